@@ -1,0 +1,1 @@
+"""Derive, check and teach conjugate Bayesian posteriors."""
