@@ -1,0 +1,1 @@
+"""Check hand-written derivations: untyped tree and declarations, to claims, to findings."""
