@@ -1,0 +1,394 @@
+r"""The untyped tree: what a formula looks like, before types say what it means.
+
+`p(x)`, `|A|`, `A'` and `x_i` stay as they are written, since only types tell a density from a
+product, a determinant from a modulus, a transpose from a derivative, and an index from a label.
+Spacing, `\left`, `\underbrace`, colour and grouping braces are gone. Nodes compare and hash by
+their structure, whatever their spans.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, fields, replace
+from fractions import Fraction
+from typing import Any, Literal
+
+from derive.syntax.source import NOWHERE, Span
+
+
+@dataclass(frozen=True)
+class Node:
+    span: Span = field(default=NOWHERE, compare=False, repr=False, kw_only=True)
+
+    @property
+    def children(self) -> list[Node]:
+        """The nodes just below this one."""
+        return [node for f in fields(self) for node in _nodes(getattr(self, f.name))]
+
+    def walk(self) -> Iterator[Node]:
+        """This node and all below it, each before its children."""
+        stack = [self]
+        while stack:
+            yield (node := stack.pop())
+            stack += reversed(node.children)
+
+    def map(self, change: Callable[[Node], Node]) -> Node:
+        """This node with each child changed."""
+        return replace(self, **{f.name: _map(getattr(self, f.name), change) for f in fields(self)})
+
+
+def _nodes(value: object) -> Iterator[Node]:
+    if isinstance(value, Node):
+        yield value
+    elif isinstance(value, tuple):
+        for part in value:
+            yield from _nodes(part)
+
+
+def _map(value: Any, change: Callable[[Node], Node]) -> Any:
+    if isinstance(value, tuple):
+        return tuple(_map(part, change) for part in value)
+    return change(value) if isinstance(value, Node) else value
+
+
+@dataclass(frozen=True)
+class Number(Node):
+    """A literal, never negative. `12` in `\\Sigma_{12}` is one number."""
+
+    value: Fraction
+
+
+@dataclass(frozen=True)
+class Symbol(Node):
+    r"""One letter with its font and accents, in one spelling: `x`, `\mu`, `\pi`, `\infty`,
+    `\bar{y}`, `\hat{\beta}`, `\mathbf{x}` (any bold), `\mathbf{1}`, `\mathcal{N}`, `\mathbb{E}`.
+
+    A mark in a script is a symbol too: `*`, `+`, `-`, `\cdot`. `\hat{\beta_0}` is `\hat{\beta}_0`.
+    """
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Word(Node):
+    r"""An upright name: `Gam`, `N`, `Var`, `RSS`, `const`, `Inv-Gamma`, `N-Inv-chi2`."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Dots(Node):
+    r"""`\ldots`, `\cdots`, `\vdots` or `...`, as an item, a summand or a factor."""
+
+
+@dataclass(frozen=True)
+class Accent(Node):
+    r"""An accent (`bar`, `hat`, `tilde`, ...) over more than a letter: `\overline{xy}`."""
+
+    mark: str
+    body: Node
+
+
+@dataclass(frozen=True)
+class Subscript(Node):
+    """`x_{ij}` has a `Product` as its index, and `x_{i,j}` a `Series`."""
+
+    base: Node
+    index: Node
+
+
+@dataclass(frozen=True)
+class Power(Node):
+    """Any superscript but a transpose or a prime. `x_i^2` and `x^2_i` are both `(x_i)^2`."""
+
+    base: Node
+    exponent: Node
+
+
+@dataclass(frozen=True)
+class Transpose(Node):
+    """`bare` marks a plain `^T`, which might be a power. `^{-T}` is the transpose of `^{-1}`."""
+
+    base: Node
+    bare: bool = field(default=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Prime(Node):
+    """`'`, `^{'}` or `^\\prime`. Two primes nest."""
+
+    base: Node
+
+
+@dataclass(frozen=True)
+class Negative(Node):
+    body: Node
+
+
+@dataclass(frozen=True)
+class Sum(Node):
+    """Two or more terms. One that is subtracted is a `Negative`, whose span takes in the sign."""
+
+    terms: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Product(Node):
+    r"""Two or more factors side by side. `f(x)^2` is `f` beside `(x)^2`."""
+
+    factors: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Operation(Node):
+    r"""Two operands with a sign between them, grouped from the left and looser than `Product`.
+
+    The sign is `\cdot` (also for `*`), `\times`, `/`, `\otimes`, `\odot` or `\circ`; `\pm` and
+    `\mp` bind like `+`. So `a / b c` has `b c` on the right, and the reader must doubt it.
+    """
+
+    sign: str
+    left: Node
+    right: Node
+
+
+@dataclass(frozen=True)
+class Quotient(Node):
+    r"""`\frac` or `\over`."""
+
+    numerator: Node
+    denominator: Node
+
+
+@dataclass(frozen=True)
+class Bracket(Node):
+    r"""`kind` is `(`, `[`, `{`, `|`, `||`, `<` (angle), `floor` or `ceil`; `(]`, `[)` are intervals."""
+
+    kind: str
+    body: Node
+
+
+@dataclass(frozen=True)
+class Series(Node):
+    """Items between separators. From loose to tight: `||`, `|`, `;`, `,`, `:`.
+
+    `x | a, b` is `Series("|", (x, Series(",", (a, b))))`.
+    """
+
+    separator: str
+    items: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Relation(Node):
+    """A relation within brackets or a script: `i=1`, `z_i = k`, `0 < x < 1`.
+
+    It binds tighter than a comma. The signs are those of `Link`.
+    """
+
+    signs: tuple[str, ...]
+    members: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Apply(Node):
+    r"""A function that is never a variable, with its brackets taken off.
+
+    One argument: exp, log (also ln), sqrt, tr, det, diag, vec, rank, sin, cos, tan, tanh,
+    factorial, logit, ...; several: binom, max, min. `\exp^{x}` is exp, but `e^{x}` is a `Power`.
+    `\log_2 x` has the name `log_2`. Without brackets the argument is the factors that follow, up
+    to the next such function, big operator or sign. `\Gamma`, `B`, `\psi` and `E` are symbols.
+    """
+
+    name: str
+    arguments: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Big(Node):
+    r"""`sum`, `prod`, `max`, `min`, `argmax`, `argmin`, `lim`, `sup` or `inf`.
+
+    The body runs to the next `+` or `-`, so it may hold a later operator of the same kind.
+    `below` is often a `Relation` (`i=1`) or a `Symbol`.
+    """
+
+    operator: str
+    below: Node | None
+    above: Node | None
+    body: Node
+
+
+@dataclass(frozen=True)
+class Integral(Node):
+    r"""One integral sign with its differential. `\iint f dx dy` is two, with x the inner."""
+
+    below: Node | None
+    above: Node | None
+    body: Node
+    variable: Node | None
+
+
+@dataclass(frozen=True)
+class Derivative(Node):
+    r"""`\frac{d f}{d x}`, `\frac{\partial}{\partial x} f` or `\nabla_x f`.
+
+    A second derivative lists its variable twice; `d\sigma^2` in a first one is in σ². A bare
+    `\nabla` lists none.
+    """
+
+    body: Node
+    variables: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Evaluated(Node):
+    r"""`\left. f \right|_{x=a}`, or `\left. F \right|_a^b`."""
+
+    body: Node
+    below: Node
+    above: Node | None
+
+
+@dataclass(frozen=True)
+class Matrix(Node):
+    """A matrix environment or an array, without the brackets around it."""
+
+    rows: tuple[tuple[Node, ...], ...]
+
+
+@dataclass(frozen=True)
+class Unreadable(Node):
+    """A member that could not be parsed. `at` is the place of the trouble.
+
+    It is `malformed` if it means nothing to any reader, and else merely beyond this one.
+    """
+
+    reason: str
+    malformed: bool = False
+    at: Span = field(default=NOWHERE, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Link:
+    r"""A relation sign between two members.
+
+    The sign is `=`, `:=` (also `\equiv`, `\triangleq`), `=:`, `\propto`, `\sim`, `\approx`, `<`,
+    `>`, `\le`, `\ge`, `\ne`, `\in`, `\to`, `\gets`, `\subset` or `\perp`. `note` is the text set
+    over it (`iid`, `!`), and `references` are the labels that the note cites.
+    """
+
+    sign: str
+    span: Span
+    note: str = ""
+    references: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Statement:
+    r"""A chain: `links[k]` joins `members[k]` and `members[k + 1]`. It may be a lone member.
+
+    `lead` holds the words and arrows between the last statement of the formula and this one, such
+    as `where` or `\Rightarrow`. If the chain `continues` one from the display before, its first
+    member is that chain's last, and `head` is that chain's first.
+    """
+
+    members: tuple[Node, ...]
+    links: tuple[Link, ...]
+    lead: str = ""
+    continues: bool = False
+    head: Node | None = None
+
+    @property
+    def span(self) -> Span:
+        first = self.links[0].span if self.continues else self.members[0].span
+        return first.to(self.members[-1].span)
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A stretch of math. `before` and `after` are the prose up to the neighbouring formulas."""
+
+    span: Span
+    display: bool
+    statements: tuple[Statement, ...]
+    labels: tuple[str, ...] = ()
+    before: str = ""
+    after: str = ""
+
+
+@dataclass(frozen=True)
+class Range:
+    """`i = 1..n`."""
+
+    index: Node
+    first: Node
+    last: Node
+
+
+@dataclass(frozen=True)
+class TypeLine:
+    """`y_i, x_i: vector(d) for i = 1..n`."""
+
+    span: Span
+    names: tuple[Node, ...]
+    kind: str
+    sizes: tuple[Node, ...] = ()
+    ranges: tuple[Range, ...] = ()
+
+
+@dataclass(frozen=True)
+class GivenLine:
+    """`given STATEMENT`, perhaps with `for i = 1..n`."""
+
+    span: Span
+    statement: Statement
+    ranges: tuple[Range, ...] = ()
+
+
+@dataclass(frozen=True)
+class ProptoLine:
+    r"""`propto in \mu, \Sigma`."""
+
+    span: Span
+    variables: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class BadLine:
+    """A line that declares nothing, and why."""
+
+    span: Span
+    reason: str
+
+
+Declaration = TypeLine | GivenLine | ProptoLine | BadLine
+
+
+@dataclass(frozen=True)
+class Block:
+    """Declarations that hold from here on. A `fresh` block drops all that came before it."""
+
+    span: Span
+    lines: tuple[Declaration, ...]
+    fresh: bool = False
+
+
+@dataclass(frozen=True)
+class Skipped:
+    r"""A part of the document that was not read, such as an `\input` that was refused."""
+
+    span: Span
+    reason: str
+
+
+@dataclass(frozen=True)
+class Document:
+    """Formulas and declarations in reading order, those of a `--declare` file in their places."""
+
+    path: str
+    kind: Literal["markdown", "tex", "notebook"]
+    items: tuple[Formula | Block | Skipped, ...]
+
+    @property
+    def formulas(self) -> list[Formula]:
+        return [item for item in self.items if isinstance(item, Formula)]
