@@ -1,0 +1,38 @@
+"""Writes that leave the old files whole if anything fails."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Mapping
+from pathlib import Path
+
+
+def write_all(files: Mapping[Path, str]) -> None:
+    """Write each text as UTF-8, with its line ends as they are.
+
+    Every text is first put on disk beside its file, and only then does each take its file's
+    place. Folders are made as needed, a file keeps its permissions, and a link is followed.
+    """
+    staged: dict[Path, Path] = {}
+    try:
+        for path, text in files.items():
+            target = path.resolve()
+            target.parent.mkdir(parents=True, exist_ok=True)
+            draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+            staged[draft] = target
+            with draft.open("xb") as stream:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                stream.write(text.encode(errors="surrogateescape"))
+                stream.flush()
+                os.fsync(stream.fileno())
+        for draft, target in staged.items():
+            draft.replace(target)
+    finally:
+        for draft in staged:
+            draft.unlink(missing_ok=True)
+
+
+def read(path: Path) -> str:
+    """The file as text that `write_all` turns back into the same bytes."""
+    return path.read_bytes().decode(errors="surrogateescape")
