@@ -1,6 +1,8 @@
-"""Writes that leave the old files whole if anything fails."""
+"""Files byte for byte: atomic writes, and the difference between two versions."""
 
+import difflib
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Mapping
@@ -36,3 +38,13 @@ def write_all(files: Mapping[Path, str]) -> None:
 def read(path: Path) -> str:
     """The file as text that `write_all` turns back into the same bytes."""
     return path.read_bytes().decode(errors="surrogateescape")
+
+
+def difference(path: Path, old: str, new: str) -> str:
+    """A unified diff that `git apply` takes."""
+    name = path.as_posix() + "\t" * (" " in str(path))  # the tab ends a name that holds a space
+    before, after = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (old, new))
+    return "".join(
+        line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+        for line in difflib.unified_diff(before, after, f"a/{name}", f"b/{name}")
+    )

@@ -1,0 +1,77 @@
+"""What every format says of findings."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+from derive.check.finding import Counterexample, Finding, Report
+
+VERDICTS = ("refuted", "malformed", "proved", "tested", "unchecked", "definition")
+
+
+def findings(reports: Sequence[Report]) -> list[Finding]:
+    return [finding for report in reports for finding in report.findings]
+
+
+def fails(finding: Finding, strict: bool) -> bool:
+    return finding.is_faulty or (strict and finding.verdict in ("tested", "unchecked"))
+
+
+def printable(text: str) -> str:
+    """The text with nothing in it that a terminal would obey, a character for a character."""
+    return "".join(
+        " " if c in "\t\n" else "�" if unicodedata.category(c) in ("Cc", "Cf", "Cs") else c
+        for c in text
+    )
+
+
+def place(finding: Finding) -> str:
+    cell = "" if finding.cell is None else f":cell {finding.cell}"
+    return f"{finding.file}{cell}:{finding.line}:{finding.column}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def tally(reports: Sequence[Report]) -> str:
+    """The closing count, such as "9 steps in 1 file: 1 refuted, 8 proved"."""
+    counts = Counter(finding.verdict for finding in findings(reports))
+    parts = [
+        counted(counts[verdict], verdict)
+        if verdict == "definition"
+        else f"{counts[verdict]} {verdict}"
+        for verdict in VERDICTS
+        if counts[verdict]
+    ]
+    files = counted(sum(report.error is None for report in reports), "file")
+    total = f"{counted(counts.total(), 'step')} in {files}"
+    return f"{total}: {', '.join(parts)}" if parts else total
+
+
+def most_wanted(reports: Sequence[Report]) -> list[tuple[str, int]]:
+    """The few declarations that the most unchecked steps are waiting for."""
+    return Counter(line for finding in findings(reports) for line in finding.wanted).most_common(5)
+
+
+def values(example: Counterexample) -> str:
+    from derive.terms.printing.names import unicode
+
+    return ", ".join(f"{unicode(name)} = {value}" for name, value in example.values.items())
+
+
+def notes(finding: Finding) -> list[tuple[str, str]]:
+    """What there is to say beyond the message, as labels and texts."""
+    said = []
+    if example := finding.counterexample:
+        if example.values:
+            said.append(("counterexample", values(example)))
+        said += [("left side", example.left), ("right side", example.right)]
+    if finding.assumptions:
+        said.append(("assuming", "; ".join(finding.assumptions)))
+    if repair := finding.repair:
+        edit = f"replace `{repair.old}` by `{repair.new}`"
+        if not (repair.old and repair.new):
+            edit = f"insert `{repair.new}`" if repair.new else f"delete `{repair.old}`"
+        said.append(("proved repair", edit))
+    return said
