@@ -1,0 +1,1 @@
+"""Families, models, and the moves that derive a posterior from them."""

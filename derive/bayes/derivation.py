@@ -1,0 +1,149 @@
+"""Derivations and their results, as data. Finding them and printing them happen elsewhere.
+
+A `Report` holds results, a `Result` one `Derivation` for each method, a derivation chains, and a
+`Chain` steps. Symbols such as κₙ are `Defined` terms, so a line carries its own definitions.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from derive.bayes.family import Distribution, Statement
+from derive.terms import Defined, Fact, Term, definitions
+
+if TYPE_CHECKING:
+    from derive.algebra import Proof
+    from derive.bayes.model import Model
+
+# Words with mathematics between them, spaces included: ("complete the square in ", mu).
+Prose: TypeAlias = tuple[str | Term | Fact, ...]
+Method: TypeAlias = Literal["square", "derivative", "collect", "integration", "division", "fisher"]
+Kind: TypeAlias = Literal[
+    "conditional", "joint", "marginal", "predictive", "evidence", "prior", "objective"
+]
+
+
+def words(prose: Prose) -> str:
+    """Prose as plain text."""
+    return "".join(map(str, prose))
+
+
+class ModelError(ValueError):
+    """A model, or a question about it, that has no answer as it is stated."""
+
+
+class NotConjugate(ModelError):
+    """No family fits `variable`, for `term` stands in its log density."""
+
+    def __init__(self, head: Term, variable: Term, term: Term) -> None:
+        self.head, self.variable, self.term = head, variable, term
+        self.prose: Prose = (
+            head, " is not conjugate: no family for ", variable, " has the term ", term,
+            " in its log density",
+        )  # fmt: skip
+        super().__init__(words(self.prose))
+
+
+class Unproved(ModelError):
+    """The algebra could not certify a step, so nothing that rests on it is given out."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """One line of a chain. `proof` is None where the line is the model's own meaning: Bayes'
+    rule, or the sum or product rule."""
+
+    relation: Literal["=", "∝"]
+    term: Term
+    reason: Prose
+    proof: Proof | None
+
+    @property
+    def conditions(self) -> tuple[Fact, ...]:
+        return self.proof.conditions if self.proof else ()
+
+
+@dataclass(frozen=True)
+class Chain:
+    """`head`, then each step related to the one before. `variables` are those of ∝, and `lead`
+    is a sentence to put first."""
+
+    head: Term
+    steps: tuple[Step, ...]
+    variables: tuple[Term, ...] = ()
+    lead: Prose = ()
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """One way to a result. `value` is what this method alone arrives at."""
+
+    title: Prose
+    method: Method
+    chains: tuple[Chain, ...]
+    value: Term
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return tuple(step for chain in self.chains for step in chain.steps)
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """A proved answer: `head` equals `value` (a prior is proportional to it) under `conditions`.
+
+    `factors` name the families in `value`, each given those before it, so they are in the order
+    to sample in. There are none for the evidence, nor for a density that has no name. `after`
+    are the results that the derivations start from. Those are worked out when first read.
+    """
+
+    kind: Kind
+    title: Prose
+    head: Term
+    value: Term
+    factors: tuple[Statement, ...]
+    conditions: tuple[Fact, ...]
+    proof: Proof
+    work: Callable[[], tuple[tuple[Derivation, ...], Proof | None]] = field(repr=False)
+    after: tuple[Result, ...] = field(default=(), repr=False)
+
+    @cached_property
+    def _worked(self) -> tuple[tuple[Derivation, ...], Proof | None]:
+        return self.work()
+
+    @property
+    def derivations(self) -> tuple[Derivation, ...]:
+        return self._worked[0]
+
+    @property
+    def agreement(self) -> Proof | None:
+        """The proof that the methods arrive at one value. None where there is one method."""
+        return self._worked[1]
+
+    @property
+    def distribution(self) -> Distribution:
+        """The family and parameters of a result about one variable."""
+        if len(self.factors) != 1 or self.factors[0].distribution is None:
+            raise ModelError(f"{self.head} is not one named distribution; see its value")
+        return self.factors[0].distribution
+
+    @property
+    def definitions(self) -> list[Defined]:
+        """The symbols in the result, each after those that it uses."""
+        return definitions(self.value)
+
+    def __getitem__(self, name: str) -> Term:
+        r"""What a symbol of the result stands for: `posterior[r"\kappa_n"]`."""
+        return {symbol.name: symbol.value for symbol in self.definitions}[name]
+
+
+@dataclass(frozen=True)
+class Report:
+    """What `derive show` prints of a model, in order, and then of its `companions`."""
+
+    model: Model
+    results: tuple[Result | NotConjugate, ...]
+    companions: tuple[Report, ...] = ()

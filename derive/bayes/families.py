@@ -1,0 +1,344 @@
+"""The families, one record each. Conventions are those of Gelman et al., but the inverse Wishart's
+scale is scipy's, and counts of failures start at 0."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from derive.bayes.family import HOLE, Distribution, Family
+from derive.terms import (
+    ONE,
+    PI,
+    ZERO,
+    Call,
+    Det,
+    Filled,
+    Identity,
+    Index,
+    Indicator,
+    Like,
+    Number,
+    Power,
+    Product,
+    Stack,
+    Sum,
+    Term,
+    Trace,
+    exp,
+    gamma,
+    identity,
+    inverse,
+    lift,
+    log,
+    sqrt,
+    zeros,
+)
+
+HALF = Number(Fraction(1, 2))
+
+
+def entry_index(size: Term, *terms: Term) -> Index:
+    """An index over the entries of a vector, named like nothing in the terms."""
+    taken = {free.name.lower() for term in (size, *terms) for free in term.free}
+    names = (name for name in ("k", "j", "l", "h", "r", "q", "u", "v") if name not in taken)
+    return Index(next(names), size)
+
+
+def _inverse(matrix: Term) -> Term:
+    inverted = isinstance(matrix, Power) and matrix.args[1] is Number(-1)
+    return matrix.args[0] if inverted else inverse(matrix)
+
+
+def _distance(residual: Term, covariance: Term) -> Term:
+    """The squared Mahalanobis distance."""
+    if isinstance(covariance, Identity):
+        return residual.T * residual
+    return residual.T * _inverse(covariance) * residual
+
+
+def _factorial(x: Term) -> Term:
+    return Call("factorial", x)
+
+
+def _entries(x: Term, *terms: Term) -> Index:
+    return entry_index(x.shape[0], x, *terms)
+
+
+def _ones(vector: Term) -> Term:
+    return Filled(1, vector.shape[0])
+
+
+def _total(vector: Term) -> Term:
+    return Sum(vector[k := _entries(vector)], k)
+
+
+def _multivariate_beta(alpha: Term) -> Term:
+    return Product(gamma(alpha[k := _entries(alpha)]), k) / gamma(_total(alpha))
+
+
+def _arrangements(x: Term, trials: Term) -> Term:
+    return _factorial(trials) / Product(_factorial(x[k := _entries(x)]), k)
+
+
+def _between(lower: Term, x: Term, upper: Term) -> Term:
+    """The indicator of an interval, less what the domain of x says already."""
+    domain = next((v.domain for v in reversed(x.free) if not isinstance(v, Index)), "real")
+    above = lower is ZERO and domain in ("positive", "probability")
+    below = upper is ONE and domain == "probability"
+    return (ONE if above else Indicator(lower, "<=", x)) * (
+        ONE if below else Indicator(x, "<=", upper)
+    )
+
+
+def _wishart_constant(df: Term, d: Term) -> Term:
+    return 2 ** (df * d / 2) * Call("multigamma", df / 2, d)
+
+
+ScalarNormal = Family(
+    "normal", r"\mathcal{N}", {"mean": "real", "variance": "positive"}, "real",
+    density=lambda x, m, v: 1 / sqrt(2 * PI * v) * exp(-((x - m) ** 2 / (2 * v))),
+    scipy="stats.norm({mean}, np.sqrt({variance}))",
+    mean=lambda m, v: m,
+)  # fmt: skip
+MultivariateNormal = Family(
+    "multivariate normal", r"\mathcal{N}", {"mean": "real", "covariance": "spd"}, "real",
+    density=lambda x, m, V: (2 * PI) ** -(x.shape[0] / 2) * Det(V) ** -HALF
+    * exp(-HALF * _distance(x - m, V)),
+    scipy="stats.multivariate_normal({mean}, {covariance})",
+    mean=lambda m, V: m,
+    shaped_like=0,
+)  # fmt: skip
+MatrixNormal = Family(
+    "matrix normal", r"\mathcal{MN}", {"mean": "real", "rows": "spd", "columns": "spd"}, "real",
+    density=lambda X, M, U, V: (2 * PI) ** -(X.shape[0] * X.shape[1] / 2)
+    * Det(U) ** -(X.shape[1] / 2) * Det(V) ** -(X.shape[0] / 2)
+    * exp(-HALF * Trace(_inverse(V) * _distance(X - M, U))),
+    scipy="stats.matrix_normal({mean}, {rows}, {columns})",
+    mean=lambda M, U, V: M,
+    shaped_like=0,
+)  # fmt: skip
+ScalarT = Family(
+    "Student t", "t", {"df": "positive", "location": "real", "scale": "positive"}, "real",
+    density=lambda x, df, m, s2: gamma((df + 1) / 2) / (gamma(df / 2) * sqrt(df * PI * s2))
+    * (1 + (x - m) ** 2 / (df * s2)) ** -((df + 1) / 2),
+    scipy="stats.t({df}, {location}, np.sqrt({scale}))",
+    mean=lambda df, m, s2: m,
+)  # fmt: skip
+MultivariateT = Family(
+    "multivariate t", "t", {"df": "positive", "location": "real", "scale": "spd"}, "real",
+    density=lambda x, df, m, S: gamma((df + x.shape[0]) / 2)
+    / (gamma(df / 2) * (df * PI) ** (x.shape[0] / 2)) * Det(S) ** -HALF
+    * (1 + 1 / df * _distance(x - m, S)) ** -((df + x.shape[0]) / 2),
+    scipy="stats.multivariate_t({location}, {scale}, {df})",
+    mean=lambda df, m, S: m,
+    shaped_like=1,
+)  # fmt: skip
+LogNormal = Family(
+    "log-normal", r"\mathrm{LogNormal}", {"mean": "real", "variance": "positive"}, "positive",
+    density=lambda x, m, v: 1 / (x * sqrt(2 * PI * v)) * exp(-((log(x) - m) ** 2 / (2 * v))),
+    scipy="stats.lognorm(np.sqrt({variance}), scale=np.exp({mean}))",
+    mean=lambda m, v: exp(m + v / 2),
+    statistics=lambda x: (log(x), log(x) ** 2),
+    from_natural=lambda a, b: (-(a + 1) / (2 * b), -1 / (2 * b)),
+)  # fmt: skip
+Gamma = Family(
+    "gamma", r"\mathrm{Gamma}", {"shape": "positive", "rate": "positive"}, "positive",
+    density=lambda x, a, b: b**a / gamma(a) * x ** (a - 1) * exp(-b * x),
+    scipy="stats.gamma({shape}, scale=1 / {rate})",
+    mean=lambda a, b: a / b,
+    statistics=lambda x: (log(x), x),
+    from_natural=lambda a, b: (a + 1, -b),
+)  # fmt: skip
+ScaledInverseChiSquared = Family(
+    "scaled inverse chi-squared", r"\text{Inv-}\chi^2", {"df": "positive", "scale": "positive"},
+    "positive",
+    density=lambda x, df, s2: (df * s2 / 2) ** (df / 2) / gamma(df / 2) * x ** -(df / 2 + 1)
+    * exp(-(df * s2 / (2 * x))),
+    scipy="stats.invgamma({df} / 2, scale={df} * {scale} / 2)",
+    mean=lambda df, s2: df * s2 / (df - 2),
+    statistics=lambda x: (log(x), 1 / x),
+    from_natural=lambda a, b: (df := -2 * (a + 1), -2 * b / df),
+)  # fmt: skip
+InverseGamma = Family(
+    "inverse gamma", r"\mathrm{InvGamma}", {"shape": "positive", "scale": "positive"}, "positive",
+    density=lambda x, a, b: b**a / gamma(a) * x ** -(a + 1) * exp(-(b / x)),
+    scipy="stats.invgamma({shape}, scale={scale})",
+    mean=lambda a, b: b / (a - 1),
+    statistics=lambda x: (log(x), 1 / x),
+    from_natural=lambda a, b: (-a - 1, -b),
+)  # fmt: skip
+Exponential = Family(
+    "exponential", r"\mathrm{Exponential}", {"rate": "positive"}, "positive",
+    density=lambda x, rate: rate * exp(-rate * x),
+    scipy="stats.expon(scale=1 / {rate})",
+    mean=lambda rate: 1 / rate,
+    statistics=lambda x: (x,),
+    from_natural=lambda a: (-a,),
+)  # fmt: skip
+Weibull = Family(
+    "Weibull", r"\mathrm{Weibull}", {"shape": "positive", "scale": "positive"}, "positive",
+    density=lambda x, k, s: k / s * (x / s) ** (k - 1) * exp(-((x / s) ** k)),
+    scipy="stats.weibull_min({shape}, scale={scale})",
+    mean=lambda k, s: s * gamma(1 + 1 / k),
+)  # fmt: skip
+Pareto = Family(
+    "Pareto", r"\mathrm{Pareto}", {"minimum": "positive", "shape": "positive"}, "positive",
+    density=lambda x, m, a: a * m**a * x ** -(a + 1) * Indicator(m, "<=", x),
+    scipy="stats.pareto({shape}, scale={minimum})",
+    mean=lambda m, a: a * m / (a - 1),
+    statistics=lambda x: (log(x), log(Indicator(HOLE, "<=", x))),
+    from_natural=lambda a, _, minimum: (minimum, -a - 1),
+)  # fmt: skip
+Lomax = Family(
+    "Lomax", r"\mathrm{Lomax}", {"shape": "positive", "scale": "positive"}, "positive",
+    density=lambda x, a, s: a * s**a * (s + x) ** -(a + 1),
+    scipy="stats.lomax({shape}, scale={scale})",
+    mean=lambda a, s: s / (a - 1),
+    statistics=lambda x: (log(HOLE + x),),
+    from_natural=lambda a, scale: (-a - 1, scale),
+)  # fmt: skip
+Uniform = Family(
+    "uniform", r"\mathrm{Uniform}", {"lower": "real", "upper": "real"}, "real",
+    density=lambda x, a, b: 1 / (b - (a if a is not ZERO else 0)) * _between(a, x, b),
+    scipy="stats.uniform({lower}, {upper} - {lower})",
+    mean=lambda a, b: (a + b) / 2,
+    requires=lambda a, b: (b > a,),
+)  # fmt: skip
+Beta = Family(
+    "beta", r"\mathrm{Beta}", {"a": "positive", "b": "positive"}, "probability",
+    density=lambda x, a, b: 1 / Call("beta", a, b) * x ** (a - 1) * (1 - x) ** (b - 1),
+    scipy="stats.beta({a}, {b})",
+    mean=lambda a, b: a / (a + b),
+    statistics=lambda x: (log(x), log(1 - x)),
+    from_natural=lambda a, b: (a + 1, b + 1),
+)  # fmt: skip
+Dirichlet = Family(
+    "Dirichlet", r"\mathrm{Dirichlet}", {"alpha": "positive"}, "simplex",
+    density=lambda x, a: 1 / _multivariate_beta(a)
+    * Product(x[k := _entries(x, a)] ** (a[k] - 1), k),
+    scipy="stats.dirichlet({alpha})",
+    mean=lambda a: a / _total(a),
+    shaped_like=0,
+    statistics=lambda x: (Stack(log(x[k := _entries(x)]), k),),
+    from_natural=lambda a: (a + _ones(a),),
+)  # fmt: skip
+Wishart = Family(
+    "Wishart", r"\mathrm{Wishart}", {"df": "positive", "scale": "spd"}, "spd",
+    density=lambda X, df, W: Det(W) ** -(df / 2) / _wishart_constant(df, X.shape[0])
+    * Det(X) ** ((df - X.shape[0] - 1) / 2) * exp(-HALF * Trace(_inverse(W) * X)),
+    scipy="stats.wishart({df}, {scale})",
+    mean=lambda df, W: df * W,
+    shaped_like=1,
+    requires=lambda df, W: (df > W.shape[0] - 1,),
+    statistics=lambda X: (log(Det(X)), X),
+    from_natural=lambda a, B: (2 * a + B.shape[0] + 1, inverse(-2 * B)),
+)  # fmt: skip
+InverseWishart = Family(
+    "inverse Wishart", r"\mathrm{InvWishart}", {"df": "positive", "scale": "spd"}, "spd",
+    density=lambda X, df, S: Det(S) ** (df / 2) / _wishart_constant(df, X.shape[0])
+    * Det(X) ** -((df + X.shape[0] + 1) / 2) * exp(-HALF * Trace(S * inverse(X))),
+    scipy="stats.invwishart({df}, {scale})",
+    mean=lambda df, S: S / (df - S.shape[0] - 1),
+    shaped_like=1,
+    requires=lambda df, S: (df > S.shape[0] - 1,),
+    statistics=lambda X: (log(Det(X)), inverse(X)),
+    from_natural=lambda a, B: (-2 * a - B.shape[0] - 1, -2 * B),
+)  # fmt: skip
+Bernoulli = Family(
+    "Bernoulli", r"\mathrm{Bernoulli}", {"p": "probability"}, "binary",
+    density=lambda x, p: p**x * (1 - p) ** (1 - x),
+    scipy="stats.bernoulli({p})",
+    mean=lambda p: p,
+)  # fmt: skip
+Categorical = Family(
+    "categorical", r"\mathrm{Categorical}", {"p": "simplex"}, "natural",
+    density=lambda x, p: p[x],
+    scipy="stats.rv_discrete(values=(np.arange(1, len({p}) + 1), {p}))",
+)  # fmt: skip
+Poisson = Family(
+    "Poisson", r"\mathrm{Poisson}", {"rate": "positive"}, "count",
+    density=lambda x, rate: rate**x / _factorial(x) * exp(-rate),
+    scipy="stats.poisson({rate})",
+    mean=lambda rate: rate,
+    statistics=lambda x: (x, log(_factorial(x))),
+    from_natural=lambda a, _: (exp(a),),
+)  # fmt: skip
+Geometric = Family(
+    "geometric", r"\mathrm{Geometric}", {"p": "probability"}, "count",
+    density=lambda x, p: p * (1 - p) ** x,
+    scipy="stats.geom({p}, loc=-1)",
+    mean=lambda p: (1 - p) / p,
+    statistics=lambda x: (x,),
+    from_natural=lambda a: (1 - exp(a),),
+)  # fmt: skip
+NegativeBinomial = Family(
+    "negative binomial", r"\mathrm{NegBinomial}", {"successes": "positive", "p": "probability"},
+    "count",
+    density=lambda x, r, p: gamma(r + x) / (gamma(r) * _factorial(x)) * p**r * (1 - p) ** x,
+    scipy="stats.nbinom({successes}, {p})",
+    mean=lambda r, p: r * (1 - p) / p,
+    statistics=lambda x: (x, log(_factorial(x)), log(gamma(HOLE + x))),
+    from_natural=lambda a, _, __, r: (r, 1 - exp(a)),
+)  # fmt: skip
+Binomial = Family(
+    "binomial", r"\mathrm{Binomial}", {"trials": "count", "p": "probability"}, "count",
+    density=lambda x, m, p: Call("binomial", m, x) * p**x * (1 - p) ** (m - x),
+    scipy="stats.binom({trials}, {p})",
+    mean=lambda m, p: m * p,
+    statistics=lambda x: (x, log(Call("binomial", HOLE, x))),
+    from_natural=lambda a, _, m: (m, exp(a) / (1 + exp(a))),
+)  # fmt: skip
+BetaBinomial = Family(
+    "beta-binomial", r"\mathrm{BetaBinomial}",
+    {"trials": "count", "a": "positive", "b": "positive"}, "count",
+    density=lambda x, m, a, b: Call("binomial", m, x) * Call("beta", a + x, b + m - x)
+    / Call("beta", a, b),
+    scipy="stats.betabinom({trials}, {a}, {b})",
+    mean=lambda m, a, b: m * a / (a + b),
+    statistics=lambda x: (log(Call("binomial", HOLE, x)), log(Call("beta", HOLE + x, HOLE - x))),
+    from_natural=lambda _, __, m, a, b: (m, a, b - m),
+)  # fmt: skip
+Multinomial = Family(
+    "multinomial", r"\mathrm{Multinomial}", {"trials": "count", "p": "simplex"}, "count",
+    density=lambda x, m, p: _arrangements(x, m) * Product(p[k := _entries(x, p)] ** x[k], k),
+    scipy="stats.multinomial({trials}, {p})",
+    mean=lambda m, p: m * p,
+    shaped_like=1,
+)  # fmt: skip
+DirichletMultinomial = Family(
+    "Dirichlet-multinomial", r"\mathrm{DirMult}", {"trials": "count", "alpha": "positive"}, "count",
+    density=lambda x, m, a: _arrangements(x, m) * gamma(_total(a)) / gamma(_total(a) + m)
+    * Product(gamma(a[k := _entries(x, a)] + x[k]) / gamma(a[k]), k),
+    scipy="stats.dirichlet_multinomial({alpha}, {trials})",
+    mean=lambda m, a: m * a / _total(a),
+    shaped_like=1,
+)  # fmt: skip
+
+# In the order in which they are tried, after the family of the variable's own prior.
+FAMILIES = tuple(record for record in list(globals().values()) if isinstance(record, Family))
+
+
+def Normal(
+    mean: Like, variance: Like | None = None, *, precision: Like | None = None
+) -> Distribution:
+    """A normal scalar or vector, by its variance or covariance, or by its precision.
+
+    A scalar variance beside a vector mean is that multiple of I, and the mean 0 fits any size.
+    """
+    given = variance if precision is None else precision
+    if given is None or (variance is not None and precision is not None):
+        raise TypeError("a normal takes either a variance or a precision")
+    centre, spread = _fitted(lift(mean), lift(given))
+    family = ScalarNormal if centre.is_scalar else MultivariateNormal
+    return family(centre, spread if precision is None else inverse(spread))
+
+
+def StudentT(df: Like, location: Like, scale: Like) -> Distribution:
+    """A Student t scalar or vector. `scale` is the squared scale."""
+    centre, spread = _fitted(lift(location), lift(scale))
+    return (ScalarT if centre.is_scalar else MultivariateT)(df, centre, spread)
+
+
+def _fitted(centre: Term, spread: Term) -> tuple[Term, Term]:
+    centre = zeros(spread.shape[0]) if centre is ZERO else centre
+    return centre, spread * identity(centre.shape[0]) if spread.is_scalar else spread

@@ -1,0 +1,166 @@
+"""A family of distributions, one of its members, and the statement that a variable follows it.
+
+An exponential family has log p(x) = Σₖ ⟨ηₖ, Tₖ(x)⟩ + log h(x) − A(η). So a log density that is a
+combination of the statistics Tₖ belongs to the family, and its coefficients η give the parameters.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from derive.terms import (
+    ONE,
+    At,
+    Density,
+    Domain,
+    Fact,
+    Index,
+    Like,
+    Product,
+    Shape,
+    ShapeError,
+    Term,
+    Var,
+    describe,
+    lift,
+)
+
+# In a statistic, any term free of the variable: log(HOLE + x) is the statistic of a Lomax.
+HOLE = Var(r"\square")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Family:
+    """All that is known of a family. Calling it with parameters gives a `Distribution`.
+
+    The functions take the parameters in order, `density` after the point.
+    """
+
+    name: str
+    latex: str
+    parameters: dict[str, Domain]
+    support: Domain
+    density: Callable[..., Term]
+    # A frozen scipy.stats distribution, as Python with `stats`, `np` and {parameter} in it.
+    scipy: str
+    mean: Callable[..., Term] | None = None
+    # The position of the parameter that has the variable's shape. With none it is a scalar.
+    shaped_like: int | None = None
+    # What the parameters must meet beyond their domains.
+    requires: Callable[..., Sequence[Fact]] = lambda *parameters: ()
+    # T(x). The Gaussian families and the t have none: they are found by completing the square.
+    statistics: Callable[[Term], Sequence[Term]] | None = None
+    # The parameters from the coefficients of T(x), and then from what stood in each HOLE.
+    from_natural: Callable[..., Sequence[Like]] = lambda *natural: natural
+
+    def __call__(self, *parameters: Like, **named: Like) -> Distribution:
+        values = dict(zip(self.parameters, parameters, strict=False)) | named
+        if len(parameters) + len(named) != len(values) or set(values) != set(self.parameters):
+            raise TypeError(f"the {self.name} family takes {', '.join(self.parameters)}")
+        return Distribution(self, tuple(lift(values[name]) for name in self.parameters))
+
+    def __repr__(self) -> str:
+        return f"<{self.name} family>"
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """A family with its parameters. `distribution["rate"]` is one of them."""
+
+    family: Family
+    arguments: tuple[Term, ...]
+
+    def __post_init__(self) -> None:
+        try:
+            self.at(Var("x", self.family.support, *self.shape))
+        except ShapeError as error:
+            given = ", ".join(f"{k} is {describe(v.shape)}" for k, v in self.parameters.items())
+            message = f"the parameters of the {self.family.name} family do not fit: {given}"
+            raise ShapeError(message, *self.arguments) from error
+
+    @property
+    def parameters(self) -> dict[str, Term]:
+        return dict(zip(self.family.parameters, self.arguments, strict=True))
+
+    def __getitem__(self, name: str) -> Term:
+        return self.parameters[name]
+
+    @property
+    def shape(self) -> Shape:
+        position = self.family.shaped_like
+        return (ONE, ONE) if position is None else self.arguments[position].shape
+
+    @property
+    def mean(self) -> Term | None:
+        return self.family.mean(*self.arguments) if self.family.mean else None
+
+    def at(self, point: Term) -> Density:
+        """The density at a point, which prints by its name."""
+        value = self.family.density(point, *self.arguments)
+        if not value.is_scalar:
+            raise ShapeError(f"a density is {describe(value.shape)}", value)
+        return Density(self.family.latex, point, self.arguments, value)
+
+    def __str__(self) -> str:
+        return f"{self.family.name}({', '.join(f'{k}={v}' for k, v in self.parameters.items())})"
+
+    __repr__ = __str__
+
+
+@dataclass(frozen=True)
+class Statement:
+    """`point ~ distribution`, for each value of the indices of the point where `mask` is 1.
+
+    An improper prior has no distribution but a `kernel`, and may be of several `points`.
+    """
+
+    points: tuple[Term, ...]
+    distribution: Distribution | None
+    kernel: Term = ONE
+    mask: Term = ONE
+    observed: bool = False
+    # Names for the parameters of the point's posterior, by the parameter's name in its family.
+    names: tuple[tuple[str, str], ...] = field(default=(), compare=False)
+
+    @property
+    def point(self) -> Term:
+        """The variable, or its member at loose indices, such as y[i]."""
+        return self.points[0]
+
+    @property
+    def variables(self) -> tuple[Var, ...]:
+        return tuple(map(variable_of, self.points))
+
+    @property
+    def plates(self) -> tuple[Index, ...]:
+        return plates_of(self.point)
+
+    @property
+    def density(self) -> Term:
+        """The factor of one member."""
+        return (self.distribution.at(self.point) if self.distribution else self.kernel) ** self.mask
+
+    @property
+    def joint(self) -> Term:
+        """The factor of all members."""
+        return product_over(self.density, self.plates)
+
+
+def variable_of(point: Term) -> Var:
+    """y, of y or of y[i]."""
+    base = point.base if isinstance(point, At) else point
+    if not isinstance(base, Var):
+        raise TypeError(f"{point} is not a variable, nor a member of one")
+    return base
+
+
+def plates_of(point: Term) -> tuple[Index, ...]:
+    indices = point.indices if isinstance(point, At) else ()
+    return tuple(index for index in indices if isinstance(index, Index))
+
+
+def product_over(term: Term, indices: Sequence[Index]) -> Term:
+    for index in reversed(indices):
+        term = Product(term, index)
+    return term
