@@ -1,0 +1,302 @@
+"""What all distributions share. Their formulas are in `numeric.generated`."""
+
+from __future__ import annotations
+
+import inspect
+from collections import namedtuple
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
+from typing import Any, ClassVar, NoReturn, Self
+
+import numpy as np
+from numpy.random import Generator
+
+from numeric.definite import Definite, cached
+from numeric.draws import Shape, variates
+from numeric.statistics import Statistics
+from numeric.triangular import diagonal_of
+from numeric.validation import BATCH, ENTRIES, Sizes, bind, checked
+from numeric.wide import Array, Wide, quietly, rounded, select
+
+
+def plain(value: Any) -> Array:
+    """An exact value as the floats that a user sees."""
+    return value.dense if isinstance(value, Definite) else rounded(value)
+
+
+def where_supported(supported: Array, log_density: Array) -> Array:
+    return rounded(select(supported, log_density, -np.inf))
+
+
+class Parameter:
+    """A field of a distribution: its domain, as `checked` names it, and its own axes.
+
+    It reads as a float, or as a read-only array with the whole batch's leading axes.
+    """
+
+    def __init__(self, domain: str, *dims: str | int, known: bool = False) -> None:
+        self.domain, self.dims, self.known = domain, dims, known
+
+    def __set_name__(self, owner: type[Distribution], name: str) -> None:
+        self.name, self.place = name, len(vars(owner).get("_parameters", ()))
+        owner._parameters = (*vars(owner).get("_parameters", ()), self)
+
+    def __get__(self, instance: Distribution | None, owner: type | None = None) -> Array:
+        if instance is None:
+            return self
+        value = plain(instance._values[self.place])
+        if batch := instance.batch_shape:
+            own = np.shape(value)[np.ndim(value) - len(self.dims) :]
+            value = np.broadcast_to(value, batch + own)
+        elif self.dims:
+            value.setflags(write=False)
+        else:
+            value = float(value)
+        vars(instance)[self.name] = value
+        return value
+
+
+class Distribution:
+    """An immutable batch of distributions of one family, with scipy's method names."""
+
+    _parameters: ClassVar[tuple[Parameter, ...]] = ()
+    _values: tuple[Any, ...]  # exact: means may be Wide, and definite matrices are Definite
+    _proper = True
+
+    def __init__(self, *values: Any) -> None:
+        sizes: Sizes = {}
+        exact = []
+        for parameter, given in zip(self._parameters, values, strict=True):
+            value = checked(parameter.name, given, parameter.domain, parameter.dims, sizes)
+            if any(sizes.get(str(dim)) == 0 for dim in parameter.dims):
+                raise ValueError(f"{parameter.name} is empty")
+            exact.append(value.copy() if isinstance(value, np.ndarray) else value)
+        vars(self).update(_values=tuple(exact), _sizes=sizes)
+        for holds, condition in self._conditions():
+            if not np.all(holds):
+                raise ValueError(f"{type(self).__name__} needs {condition}{self._with_sizes()}")
+
+    @classmethod
+    def _derived(cls, *values: Any) -> Self:
+        """The distribution with these parameters, which a derivation has shown to be valid."""
+        self = object.__new__(cls)
+        self.__dict__["_values"] = values
+        return self
+
+    def _conditions(self) -> Iterable[tuple[Array, str]]:
+        """What must hold beyond the parameters' domains: where it does, and in words."""
+        return ()
+
+    @cached
+    def _sizes(self) -> Sizes:
+        sizes: Sizes = {}
+        for parameter, value in zip(self._parameters, self._values, strict=True):
+            bind(parameter.name, getattr(value, "shape", ()), parameter.dims, sizes)
+        return sizes
+
+    def _with_sizes(self) -> str:
+        sizes = [f"{name} = {size}" for name, size in self._sizes.items() if name != BATCH]
+        return f" (here {', '.join(sizes)})" if sizes else ""
+
+    @property
+    def batch_shape(self) -> Shape:
+        return self._sizes.get(BATCH, ())
+
+    @property
+    def parameters(self) -> dict[str, Array]:
+        return {parameter.name: getattr(self, parameter.name) for parameter in self._parameters}
+
+    def __setattr__(self, name: str, value: object = None) -> NoReturn:
+        raise AttributeError(f"{type(self).__name__} is immutable: {name} cannot be changed")
+
+    __delattr__ = __setattr__
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_values": self._values, "_proper": self._proper}
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Distribution) or type(other) is not type(self):
+            return NotImplemented
+        return all(map(np.array_equal, self.parameters.values(), other.parameters.values()))
+
+    def __repr__(self) -> str:
+        def shown(name: str, value: Array, indent: str) -> str:
+            style: Any = {"float_kind": "{:.10g}".format}
+            prefix = f"{indent}{name}="
+            return prefix + np.array2string(
+                np.asarray(value), 88, separator=", ", prefix=prefix, formatter=style, threshold=100
+            )
+
+        fields = self.parameters.items()
+        line = f"{type(self).__name__}({', '.join(shown(*field, '') for field in fields)})"
+        if "\n" not in line and len(line) <= 88:
+            return line
+        lines = "".join(f"{shown(*field, '    ')},\n" for field in fields)
+        return f"{type(self).__name__}(\n{lines})"
+
+    def _need_proper(self) -> None:
+        if not self._proper:
+            raise ValueError(f"this {type(self).__name__} is improper: update it with data first")
+
+    def _marginals(self) -> Mapping[str, Callable[[], Distribution]]:
+        return {}
+
+    def marginal(self, name: str) -> Any:
+        """The distribution of one variable, with the others integrated out."""
+        self._need_proper()
+        marginals = self._marginals()
+        return marginals[name]() if name in marginals else self._unknown(name, marginals)
+
+    def _unknown(self, name: str, choices: Iterable[str]) -> NoReturn:
+        known = " and ".join(map(repr, choices)) or "none"
+        raise ValueError(f"{type(self).__name__} has no marginal {name!r}; it has {known}")
+
+    def _scipy(self) -> tuple[str, dict[str, Any]]:
+        """scipy's name for the family, and its keywords."""
+        hint = "; take a marginal first" if self._marginals() else ""
+        raise ValueError(f"scipy has no counterpart of {type(self).__name__}{hint}")
+
+    def to_scipy(self) -> Any:
+        """The same distribution, frozen, from `scipy.stats`."""
+        from scipy import stats  # slow to import
+
+        self._need_proper()
+        name, keywords = self._scipy()
+        family = getattr(stats, name)
+        if self.batch_shape and not isinstance(family, stats.rv_continuous | stats.rv_discrete):
+            raise ValueError(f"scipy's {name} takes no batch, and this one is {self.batch_shape}")
+        return family(**{key: np.array(plain(value))[()] for key, value in keywords.items()})
+
+    def _draw(self, shape: Shape, rng: Generator) -> Any:
+        return variates(*self._scipy(), shape, rng)
+
+    def sample(self, size: int | Shape | None = None, rng: Generator | int | None = None) -> Any:
+        """Draws of shape (*size, *batch, ...); a named tuple of them for several variables."""
+        self._need_proper()
+        shape = () if size is None else np.broadcast_shapes(size)
+        drawn = self._draw(shape + self.batch_shape, np.random.default_rng(rng))
+        return named(**drawn) if isinstance(drawn, dict) else plain(drawn)
+
+    def logpdf(self, *point: Any, **by_name: Any) -> Array:
+        raise NotImplementedError
+
+    def pdf(self, *point: Any, **by_name: Any) -> Array:
+        return np.exp(self.logpdf(*point, **by_name))
+
+    def _ask_scipy(self, method: str, *arguments: Any) -> Any:
+        frozen = self.to_scipy()
+        if not hasattr(frozen, method):
+            raise ValueError(f"{type(self).__name__} has no {method}, since scipy's has none")
+        return getattr(frozen, method)(*arguments)
+
+    def interval(self, confidence: Any) -> tuple[Array, Array]:
+        """The central interval that holds this share of the probability."""
+        return self._ask_scipy("interval", confidence)
+
+    def cdf(self, x: Any) -> Array:
+        return self._ask_scipy("cdf", x)
+
+    def sf(self, x: Any) -> Array:
+        return self._ask_scipy("sf", x)
+
+    def ppf(self, q: Any) -> Array:
+        return self._ask_scipy("ppf", q)
+
+    def median(self) -> Array:
+        return self._ask_scipy("median")
+
+    def var(self) -> Array:
+        return self._ask_scipy("var")
+
+    def std(self) -> Array:
+        return np.sqrt(self.var())
+
+    def entropy(self) -> Array:
+        return self._ask_scipy("entropy")
+
+
+def draw(distribution: Distribution, rng: Generator, shape: Shape = ()) -> Any:
+    """One exact draw for each member of the batch, which is first broadcast with `shape`."""
+    return distribution._draw(np.broadcast_shapes(shape, distribution.batch_shape), rng)
+
+
+@cache
+def _record(names: tuple[str, ...]) -> Any:
+    record: Any = namedtuple("Values", names, rename=True)  # type: ignore[misc]
+    record.__reduce__ = lambda self: (_rebuilt, (names, tuple(self)))
+    return record
+
+
+def _rebuilt(names: tuple[str, ...], values: Iterable[Any]) -> Any:
+    return _record(names)(*values)
+
+
+def named(**values: Any) -> Any:
+    """A named tuple with a value for each variable of a joint distribution."""
+    return _rebuilt(tuple(values), map(plain, values.values()))
+
+
+class Prior(Distribution):
+    """A distribution that data turn into another of its own type."""
+
+    @classmethod
+    def _improper(cls, *values: Any) -> Self:
+        """The limit of the family at these parameters, outside their domains."""
+        exact = (v if isinstance(v, Definite) else np.array(v, dtype=float)[()] for v in values)
+        self = cls._derived(*exact)
+        vars(self)["_proper"] = False
+        return self
+
+    def statistics(self, *data: Any, **by_name: Any) -> Statistics:
+        raise NotImplementedError
+
+    def _update(self, statistics: Statistics, /) -> Self:
+        raise NotImplementedError
+
+    def _log_evidence(self, statistics: Statistics, /) -> Wide | Array:
+        raise ValueError(f"{type(self).__name__} has no evidence in closed form")
+
+    def _summarised(self, data: tuple[Any, ...], by_name: dict[str, Any]) -> Statistics:
+        if len(data) == 1 and not by_name and isinstance(data[0], Statistics):
+            data[0].joined(self._sizes)
+            return data[0]
+        return self.statistics(*data, **by_name)
+
+    def update(self, *data: Any, **by_name: Any) -> Self:
+        """The posterior, given the arguments of `statistics` or its result."""
+        statistics = self._summarised(data, by_name)
+        if self._proper:
+            return self._update(statistics) if statistics.n else self
+        posterior = quietly(self._update)(statistics) if statistics.n else self
+        for condition in posterior._failures():
+            name = " and ".join(inspect.signature(self.statistics).parameters)
+            raise ValueError(
+                f"too little data for an improper prior: with {statistics.n} "
+                f"observation{'s' * (statistics.n != 1)} in {name}, the posterior still needs "
+                f"{condition}{self._with_sizes()}"
+            )
+        return posterior
+
+    def _failures(self) -> Iterator[str]:
+        """The conditions for being proper that do not hold."""
+        yield from (condition for holds, condition in self._conditions() if not np.all(holds))
+        for parameter, value in zip(self._parameters, self._values, strict=True):
+            if isinstance(value, Definite):
+                # A pivot within rounding of zero: the data lie in a subspace.
+                noise = 1e-14 * np.sqrt(diagonal_of(value.dense))
+                if not np.all(diagonal_of(value.factor) > noise):
+                    yield f"{parameter.name} to be positive definite"
+            elif parameter.domain in ENTRIES:
+                wanted, holds = ENTRIES[parameter.domain]
+                if not np.all(holds(rounded(value))):
+                    yield f"{parameter.name} to be {wanted}"
+            elif not np.all(np.isfinite(rounded(value))):
+                yield f"{parameter.name} to be determined"
+
+    def log_evidence(self, *data: Any, **by_name: Any) -> Array:
+        """The log probability, or log density, of the data with the parameters integrated out."""
+        self._need_proper()
+        statistics = self._summarised(data, by_name)
+        if not statistics.n:
+            return np.zeros(statistics.joined(self._sizes).get(BATCH, ()))[()]
+        return rounded(self._log_evidence(statistics))

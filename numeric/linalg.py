@@ -1,0 +1,131 @@
+"""Batched products, least squares, and sums over the stored entries of a sparse matrix."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from numeric.definite import Definite, Part
+from numeric.triangular import batch_last, stacked, substitute, triangularise
+from numeric.wide import Array, rounded
+
+_BLOCK = 4096  # pairs of rows gathered at a time, to stay in the cache
+
+
+def dot(a: Array, b: Array) -> Array:
+    return np.vecdot(a, b)
+
+
+def squared_norm(vector: Array) -> Array:
+    return np.vecdot(vector, vector)
+
+
+def matvec(matrix: Array, vector: Array) -> Array:
+    return (matrix @ vector[..., None])[..., 0]
+
+
+def one_hot(labels: Array, size: int) -> Array:
+    """The indicators [z = k] of labels from 0, along a new last axis."""
+    return (_labels(labels, size)[..., None] == np.arange(size)).astype(float)
+
+
+def _labels(labels: Array, size: int) -> Array:
+    whole = np.asarray(labels).astype(int)
+    if (wrong := (whole != labels) | (whole < 0) | (whole >= size)).any():
+        found = np.asarray(labels)[wrong][0]
+        raise ValueError(f"labels must be whole numbers from 0 to {size - 1}, but one is {found:g}")
+    return whole
+
+
+def take(members: Any, labels: Array, axes: int) -> Any:
+    """Member labels[..., i] of (..., K, *own) for each i, where `own` are the last `axes` axes."""
+    *batch, size = members.shape[: len(members.shape) - axes]
+    grid = [index[..., None] for index in np.indices(batch, sparse=True)]
+    return members[*grid, _labels(labels, size), *[slice(None)] * axes]
+
+
+def transposed(matrix: Array) -> Array:
+    return matrix.T if sparse.issparse(matrix) else matrix.mT
+
+
+def least_squares(*terms: tuple[Array, Array, Array], matrix: bool = False) -> Array:
+    """The x that minimises Σ (b − Ax)ᵀW(b − Ax) over the terms (W, A, b): (Σ AᵀWA)⁻¹ Σ AᵀWb.
+
+    W is a Definite or a scalar, and None stands for the identity as W or as A. With `matrix`,
+    b and x are matrices. QR squares no condition number, and a second solve, for the residual,
+    gives back the digits that small rows lose beside large ones.
+
+    >>> least_squares((1.0, None, np.array([0.0])), (3.0, None, np.array([4.0]))).round(12)
+    array([3.])
+    """
+    designs, targets = [], []
+    for weight, design, target in terms:
+        target = rounded(target) if matrix else rounded(target)[..., None]
+        design = np.eye(target.shape[-2]) if design is None else design
+        if isinstance(weight, Definite):
+            design, target = weight.root @ design, weight.root @ target
+        elif weight is not None:
+            root = np.sqrt(rounded(weight))[..., None, None]
+            design, target = root * design, root * target
+        designs.append(design)
+        targets.append(target)
+    design, target = stacked(designs), stacked(targets)
+    size = design.shape[-1]
+
+    def solve(right: Array) -> Array:
+        upper = triangularise(stacked([design, right], axis=-1), size)
+        return substitute(upper[..., :size].mT, upper[..., size:], transposed=True)
+
+    solution = solve(target)
+    solution = solution + solve(target - design @ solution)
+    return solution if matrix else solution[..., 0]
+
+
+def weighted_gram(weights: Array, vectors: Array) -> Definite:
+    """Σⱼ wᵢⱼ vⱼvⱼᵀ for each i. The weights, (..., N, M), may be sparse; the vectors are rows."""
+    size = vectors.shape[-1]
+    row, column = np.tril_indices(size)
+    packed = weights @ (vectors[..., row] * vectors[..., column])
+    product = batch_last(packed.shape[:-1], size, size)
+    product[..., row, column] = product[..., column, row] = packed
+    return Definite(Part(1.0, product=product))
+
+
+def masked(mask: Array, values: Array) -> Array:
+    """The entrywise product, sparse if either factor is."""
+    if sparse.issparse(mask) and sparse.issparse(values) and _same_places(mask, values):
+        return type(mask)((mask.data * values.data, mask.indices, mask.indptr), shape=mask.shape)
+    return mask * values
+
+
+def _same_places(a: Array, b: Array) -> bool:
+    return (
+        a.format == b.format in ("csr", "csc")
+        and np.array_equal(a.indptr, b.indptr)
+        and np.array_equal(a.indices, b.indices)
+    )
+
+
+def paired_dot(left: Array, rows: Array, right: Array, columns: Array) -> Array:
+    """The entries of left @ rightᵀ at the given places alone."""
+    products = np.empty(len(rows))
+    for start in range(0, len(rows), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        pairs = left.take(rows[block], 0), right.take(columns[block], 0)
+        np.einsum("nd,nd->n", *pairs, out=products[block])
+    return products
+
+
+def masked_squares(mask: Array, values: Array, left: Array, right: Array) -> Array:
+    """Σᵢⱼ Iᵢⱼ (Rᵢⱼ − uᵢᵀvⱼ)², for the rows uᵢ of `left` and vⱼ of `right`."""
+    if not sparse.issparse(mask):
+        return (mask * (values - left @ right.mT) ** 2).sum((-2, -1))
+    places = mask.tocoo()
+    aligned = sparse.issparse(values) and _same_places(mask, values)
+    observed = values.data if aligned else values[places.row, places.col]
+    return places.data @ (observed - paired_dot(left, places.row, right, places.col)) ** 2
+
+
+def total_of(matrix: Array) -> Array:
+    """The sum of the entries of a matrix, dense or sparse."""
+    return matrix.data.sum() if sparse.issparse(matrix) else matrix.sum((-2, -1))

@@ -1,0 +1,80 @@
+"""Logarithms and log Γ to about 24 digits, so that their differences keep a float's 15.
+
+    log x   = e log 2 + log t + 2 artanh((m − t)/(m + t))   for x = 2ᵉm and a tabled t near m
+    log Γ(x) = (x − ½) log x − x + ½ log 2π + Σₖ B₂ₖ / (2k (2k − 1) x²ᵏ⁻¹)        (Stirling)
+
+Only the leading terms need more than a float.
+"""
+
+from decimal import Context, Decimal
+from functools import cache
+
+import numpy as np
+from scipy import special
+
+from numeric.wide import Array, Wide, quietly, rounded, select, wide
+
+_STEPS = 256  # tabled points in a unit interval
+_STIRLING = (-691 / 360360, 1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
+_STIRLING_FROM = 16  # from here on, the terms left out are below 1e-17
+
+
+@cache
+def _table() -> Wide:
+    """log(k/256), for k up to 512."""
+    digits = Context(prec=40)
+    exact = [digits.ln(Decimal(max(k, 1) / _STEPS)) for k in range(2 * _STEPS + 1)]
+    low = [float(digits.subtract(value, Decimal(float(value)))) for value in exact]
+    return Wide(np.array(exact, dtype=float), np.array(low))
+
+
+@quietly
+def log(x: Array) -> Wide:
+    """The natural logarithm: −∞ at zero and NaN below, without a warning."""
+    x = wide(x)
+    regular = (x.high > 0) & (x.high < np.inf)
+    if not regular.all():
+        return select(regular, log(select(regular, x, 1.0)), np.log(x.high))
+    exponent = np.frexp(x.high / 1.5)[1]  # m in [¾, 1½), so that nothing cancels near x = 1
+    m = Wide(np.ldexp(x.high, -exponent), np.ldexp(x.low, -exponent))
+    k = np.rint(m.high * _STEPS).astype(int)
+    s = (m - k / _STEPS) / (m + k / _STEPS)
+    square = s.high**2
+    tail = 2 * s.high * square * (1 / 3 + square * (1 / 5 + square / 7))
+    return _table()[-1] * exponent + _table()[k] + Wide(2 * s.high, 2 * s.low + tail)
+
+
+def log1p(x: Array) -> Wide:
+    return log(wide(x) + 1)
+
+
+def xlogy(x: Array, y: Array) -> Wide:
+    """x log y, and zero where x is."""
+    return x * log(select(rounded(x) == 0, 1.0, y))
+
+
+@quietly
+def log_gamma(x: Array) -> Wide:
+    x = wide(x)
+    large = (x.high >= _STIRLING_FROM) & (x.high < np.inf)
+    plain = wide(special.gammaln(x.high))
+    if not large.any():
+        return plain
+    x = select(large, x, _STIRLING_FROM)
+    series = np.polyval(_STIRLING, x.high**-2) / x.high + np.log(2 * np.pi) / 2
+    return select(large, (x - 0.5) * log(x) - x + series, plain)
+
+
+def log_rising(a: Array, steps: Array) -> Wide:
+    """log Γ(a + steps) − log Γ(a).
+
+    >>> bool(rounded(log_rising(1e9, 1)) == np.log(1e9))
+    True
+    """
+    return log_gamma(wide(a) + steps) - log_gamma(a)
+
+
+def log_multigamma(a: Array, d: int) -> Wide:
+    """log Γ_d(a) = d(d − 1)/4 log π + Σⱼ log Γ(a − j/2), for j from 0 to d − 1."""
+    terms = log_gamma(wide(a)[..., None] - np.arange(d) / 2)
+    return terms.sum() + d * (d - 1) / 4 * log(np.pi)

@@ -1,0 +1,202 @@
+"""Sufficient statistics as values that merge, in any order, without losing digits.
+
+Two groups with counts m and n, means a and b and scatters S and T have together
+
+    mean = (ma + nb)/(m + n)        scatter = S + T + mn/(m + n) (a − b)(a − b)ᵀ
+
+(Chan, Golub and LeVeque, 1979). Nothing is subtracted but the means, and those are Wide.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any, NoReturn
+
+import numpy as np
+
+from numeric.definite import Definite, Part, lost_digits, outer
+from numeric.triangular import cholesky, diagonal_of, stacked
+from numeric.validation import BATCH, Sizes, bind
+from numeric.wide import Array, Wide, average, difference, rounded, shifted, wide
+
+_BLOCK = 2048  # rows at a time, to stay in the cache
+_FEW = 32  # so many rows, or twice the columns, are kept as they are and not factored
+
+
+@dataclass(eq=False, slots=True)
+class Moments:
+    """The count (or total weight), the mean and the scatter about it, of scalars or of vectors."""
+
+    count: Array
+    mean: Wide
+    scatter: Any
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.count, self.mean, self.scatter))
+
+    def __add__(self, other: Moments) -> Moments:
+        vectors = isinstance(self.scatter, Definite)
+        count, gap = self.count + other.count, difference(self.mean, other.mean)
+        weight = self.count * other.count / np.where(count == 0, 1, count)
+        return Moments(
+            count,
+            average(self.count, self.mean, other.count, other.mean, axes=int(vectors)),
+            self.scatter + other.scatter + weight * (outer(gap) if vectors else gap**2),
+        )
+
+    def reduced(self, *widths: int) -> list[Array]:
+        """A few rows with the same sums of squares and products as the data, cut into blocks."""
+        mean = np.sqrt(self.count)[..., None] * rounded(self.mean)
+        rows = stacked([mean[..., None, :], self.scatter.root])
+        return np.split(rows, np.cumsum(widths)[:-1], axis=-1)
+
+
+def moments(y: Array, weights: Array = None) -> Moments:
+    """The moments of the rows of y, (..., n, d), with weights of shape (..., n) if any."""
+    n = y.shape[-2]
+    if n <= _BLOCK:
+        return _of_block(y, weights)
+    if weights is not None:
+        weights = np.broadcast_to(weights, (*np.shape(weights)[:-1], n))
+    elif y.ndim == 2 and (quick := _in_one_pass(y)):
+        return quick
+    blocks = (slice(start, start + _BLOCK) for start in range(0, n, _BLOCK))
+    each = (_of_block(y[..., b, :], None if weights is None else weights[..., b]) for b in blocks)
+    count, mean, scatter = reduce(operator.add, each)
+    return Moments(count, mean, scatter.compact())
+
+
+def _of_block(y: Array, weights: Array) -> Moments:
+    """Two passes: move the origin into the data, which is exact, and then to their mean."""
+    n, d = y.shape[-2:]
+    if weights is None and n:
+        count, shares, origin = np.float64(n), np.full(n, 1 / n), y[..., :1, :]
+    else:
+        weights = np.ones(n) * (1.0 if weights is None else weights)
+        count = weights.sum(-1)
+        shares = (weights / np.where(count == 0, 1, count)[..., None])[..., None, :]
+        origin = shares @ y
+    rows = y - origin
+    offset = (shares @ rows).reshape(origin.shape)
+    rows -= offset
+    if weights is not None:
+        rows *= np.sqrt(weights)[..., None]
+    scatter = Definite(Part(1.0, rows))
+    if n > _FEW and n > 2 * d:
+        scatter = scatter.compact()
+    return Moments(count, shifted(origin, offset)[..., 0, :], scatter)
+
+
+def _in_one_pass(y: Array) -> Moments | None:
+    """Sums about one origin near the mean, or None if centring them afterwards cancels digits."""
+    n, d = y.shape
+    origin = y[0] + (y[:: n // 256] - y[0]).mean(0)
+    origins, rows, ones = np.tile(origin, (_BLOCK, 1)), np.empty((_BLOCK, d)), np.ones(_BLOCK)
+    sums, products = np.zeros(d), np.zeros((d, d))
+    for start in range(0, n, _BLOCK):
+        size = min(_BLOCK, n - start)
+        block = np.subtract(y[start : start + size], origins[:size], out=rows[:size])
+        sums += ones[:size] @ block
+        products += block.T @ block
+    scatter = products - np.outer(sums, sums) / n
+    factor = cholesky(scatter)
+    if lost_digits(factor, diagonal_of(products)):
+        return None
+    return Moments(np.float64(n), shifted(origin, sums / n), Definite(Part(1.0, factor.T, scatter)))
+
+
+def scalar_moments(y: Array, weights: Array = None) -> Moments:
+    """The moments of the entries of y, (..., n).
+
+    >>> count, mean, scatter = scalar_moments(np.array([1e9, 1e9 + 1, 1e9 + 2]))
+    >>> float(count), float(rounded(mean)), float(scatter)
+    (3.0, 1000000001.0, 2.0)
+    """
+    count, mean, scatter = moments(y[..., None], weights)
+    return Moments(count, mean[..., 0], scatter.dense[..., 0, 0][()])
+
+
+def joint_moments(*blocks: Array, weights: Array = None) -> Moments:
+    """The moments of blocks of columns side by side, as of [X Y] in a regression."""
+    return moments(stacked(blocks, axis=-1), weights)
+
+
+def total(values: Array, axis: int | tuple[int, ...] = -1) -> Wide:
+    return wide(values).sum(axis)
+
+
+@dataclass(frozen=True, eq=False)
+class Extreme:
+    """The largest or the smallest value seen."""
+
+    value: Array
+    pick: np.ufunc
+
+    def __add__(self, other: Extreme) -> Extreme:
+        return Extreme(self.pick(self.value, other.value), self.pick)
+
+
+def largest(y: Array) -> Extreme:
+    return Extreme(y.max(-1, initial=-np.inf), np.maximum)
+
+
+def smallest(y: Array) -> Extreme:
+    return Extreme(y.min(-1, initial=np.inf), np.minimum)
+
+
+@dataclass(frozen=True, eq=False)
+class Kept:
+    """Data that have no smaller summary."""
+
+    value: Any
+
+    def __add__(self, other: Kept) -> NoReturn:
+        raise ValueError("this model's data have no summary that merges: update with each in turn")
+
+
+def kept(value: Any) -> Kept:
+    return Kept(value.copy() if isinstance(value, np.ndarray) else value)
+
+
+class Statistics:
+    """All that a model needs to know of some data. `+` merges two, and `sum` many.
+
+    `n` is the number of observations, and `sizes` are those that the data must share to merge.
+    """
+
+    __slots__ = ("_fields", "n", "sizes")
+
+    def __init__(self, sizes: Sizes, n: int, /, **fields: Any) -> None:
+        self.sizes, self.n, self._fields = sizes, n, fields
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self._fields:
+            raise ValueError(f"these statistics are another model's: they have no {name!r}")
+        return self._fields[name]
+
+    def joined(self, sizes: Sizes) -> Sizes:
+        """These sizes and the given ones together, if they agree."""
+        for name, size in self.sizes.items():
+            if name != BATCH and sizes.get(name, size) != size:
+                raise ValueError(f"the statistics have {name} = {size}, not {sizes[name]}")
+        joined = {**self.sizes, **sizes}
+        bind("the statistics' data", self.sizes.get(BATCH, ()), (), joined)
+        return joined
+
+    def __add__(self, other: Statistics) -> Statistics:
+        if not isinstance(other, Statistics):
+            return NotImplemented
+        if self._fields.keys() != other._fields.keys():
+            raise ValueError("statistics of different models do not merge")
+        sizes = other.joined(self.sizes)
+        merged = {name: value + other[name] for name, value in self._fields.items()}
+        return Statistics(sizes, self.n + other.n, **merged)
+
+    def __radd__(self, other: object) -> Statistics:
+        return self if isinstance(other, int) and other == 0 else NotImplemented
+
+    def __repr__(self) -> str:
+        return f"<Statistics of {self.n} observation{'s' * (self.n != 1)}>"

@@ -1,0 +1,154 @@
+"""Turn what a user passes into float64 of a known shape and domain, or say what is wrong."""
+
+import math
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy import sparse
+
+from numeric.definite import Definite, Part
+from numeric.triangular import diagonal_of
+from numeric.wide import Array, Wide
+
+# The sizes met so far, by name, and under BATCH the shape that the leading axes broadcast to.
+Sizes: TypeAlias = dict[str, Any]
+BATCH = "..."
+Dims: TypeAlias = tuple[Any, ...]  # names of sizes, or numbers
+
+# Rounding in a caller's own arithmetic, float32 included, stays below this.
+_TOLERANCE = 1e-6
+
+ENTRIES: dict[str, tuple[str, Callable[[Array], Array]]] = {
+    "positive": ("positive", lambda x: x > 0),
+    "nonnegative": ("zero or more", lambda x: x >= 0),
+    "probability": ("strictly between 0 and 1", lambda x: (x > 0) & (x < 1)),
+    "natural": ("a whole number from 1", lambda x: (x >= 1) & (x == np.floor(x))),
+    "count": ("a whole number from 0", lambda x: (x >= 0) & (x == np.floor(x))),
+    "binary": ("0 or 1", lambda x: (x == 0) | (x == 1)),
+    "simplex": ("positive", lambda x: x > 0),
+}
+
+
+def require(condition: Array, message: str) -> None:
+    if not np.all(condition):
+        raise ValueError(message)
+
+
+def checked(
+    name: str, value: Any, domain: str, dims: Dims, sizes: Sizes, shared: bool = False
+) -> Array:
+    """The argument as float64, or as a Definite for the domain "spd". It may share memory.
+
+    `dims` names its last axes, and `sizes` learns those that it did not know. If `shared`, one
+    number may stand for all the entries of a vector.
+
+    >>> checked("y", [[1, 2, 3]], "real", ("n", "d"), {"d": 2})
+    Traceback (most recent call last):
+    ValueError: y must have shape (..., n, d) with d = 2, but has shape (1, 3)
+    """
+    if isinstance(value, Wide | Definite):
+        bind(name, value.shape, dims, sizes)
+        return value
+    if type(value) is not np.ndarray and sparse.issparse(value):
+        value = sparse.csr_array(value, dtype=float)
+        bind(name, value.shape, dims, sizes)
+        _check_entries(f"the stored entries of {name}", value.data, domain)
+        return value
+    array = _floats(name, value)
+    if array.shape == (0,) and len(dims) > 1:  # an empty list has no other axes to show
+        array = array.reshape(0, *(sizes.get(dim, 0) for dim in dims[1:]))
+    if array.ndim == 0 and len(dims) == 1 and shared and dims[0] in sizes:
+        array = np.full(sizes[dims[0]], array)
+    bind(name, array.shape, dims, sizes)
+    _check_entries(name, array, domain)
+    if domain == "simplex":
+        sums = array.sum(-1)
+        _each(f"the sum of {name}", sums, abs(sums - 1) <= _TOLERANCE, "1")
+    if domain in ("symmetric", "spd"):
+        array = _symmetric(name, array)
+    return _definite(name, array) if domain == "spd" else array[()]
+
+
+def _floats(name: str, value: Any) -> Array:
+    if type(value) is np.ndarray and value.dtype == float:
+        return value
+    if np.ma.is_masked(value):
+        raise ValueError(f"{name} has masked entries; leave those observations out")
+    try:
+        array = np.asarray(value)
+        if array.dtype.kind in "biufO" and value is not None:
+            return np.asarray(array, dtype=float)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{name} must be a rectangular array of real numbers: {error}") from None
+    found = "None" if value is None else "text" if array.dtype.kind in "SU" else array.dtype.name
+    raise ValueError(f"{name} must hold real numbers, not {found}")
+
+
+def bind(name: str, shape: tuple[int, ...], dims: Dims, sizes: Sizes) -> None:
+    """Match the last axes of a shape to named sizes, and the others to the batch."""
+    lead = len(shape) - len(dims)
+    fits = lead >= 0
+    for dim, size in zip(dims, shape[lead:], strict=False) if fits else ():
+        fits &= size == (sizes.setdefault(dim, size) if isinstance(dim, str) else dim)
+    if not fits:
+        actual = dict(zip(reversed(dims), reversed(shape), strict=False))
+        known = [f"{d} = {sizes[d]}" for d in dict.fromkeys(dims) if sizes.get(d) != actual.get(d)]
+        raise ValueError(
+            f"{name} must have shape (..., {', '.join(map(str, dims))})"
+            f"{' with ' + ' and '.join(known) if known and lead >= 0 else ''}"
+            f", but has shape {shape}"
+        )
+    if lead:
+        batch = sizes.get(BATCH, ())
+        try:
+            sizes[BATCH] = np.broadcast_shapes(batch, shape[:lead])
+        except ValueError:
+            raise ValueError(
+                f"{name} has the batch shape {shape[:lead]}, which does not broadcast with {batch}"
+            ) from None
+
+
+def _check_entries(name: str, array: Array, domain: str) -> None:
+    flat = array.ravel("K")
+    if not math.isfinite(np.vdot(flat, flat)):  # one pass of BLAS finds NaN and infinity
+        _each(name, array, np.isfinite(array), "finite")
+        if domain == "real":
+            raise ValueError(f"{name} is too large: its sum of squares overflows float64")
+    if domain in ENTRIES:
+        wanted, holds = ENTRIES[domain]
+        _each(name, array, holds(array), wanted)
+
+
+def _each(name: str, array: Array, holds: Array, wanted: str) -> None:
+    if not holds.all():
+        place = tuple(map(int, np.argwhere(~holds)[0]))
+        found = "NaN" if np.isnan(array[place]) else f"{array[place]:.12g}"
+        where = f" at index {place[0] if len(place) == 1 else place}" if place else ""
+        raise ValueError(f"{name} must be {wanted}, but is {found}{where}")
+
+
+def _symmetric(name: str, matrix: Array) -> Array:
+    scale = np.sqrt(abs(diagonal_of(matrix)))
+    scale = np.maximum(scale[..., None] * scale[..., None, :], abs(matrix))
+    close = abs(matrix - matrix.mT) <= _TOLERANCE * scale
+    if not close.all():
+        *batch, i, j = map(int, np.argwhere(~close)[0])
+        a, b = (*batch, i, j), (*batch, j, i)
+        raise ValueError(
+            f"{name} must be symmetric, but is {matrix[a]:.12g} at {a} and {matrix[b]:.12g} at {b}"
+        )
+    return matrix / 2 + matrix.mT / 2
+
+
+def _definite(name: str, matrix: Array) -> Definite:
+    try:
+        factor = np.linalg.cholesky(matrix)
+    except np.linalg.LinAlgError:
+        least = np.linalg.eigvalsh(matrix).min()
+        raise ValueError(
+            f"{name} must be positive definite, but its least eigenvalue is {least:.3g}"
+        ) from None
+    definite = Definite(Part(1.0, factor.mT, matrix))
+    vars(definite).update(dense=matrix, factor=factor)
+    return definite
