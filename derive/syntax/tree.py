@@ -144,7 +144,7 @@ class Operation(Node):
     r"""Two operands with a sign between them, grouped from the left and looser than `Product`.
 
     The sign is `\cdot` (also for `*`), `\times`, `/`, `\otimes`, `\odot` or `\circ`; `\pm` and
-    `\mp` bind like `+`. So `a / b c` has `b c` on the right, and the reader must doubt it.
+    `\mp` bind like `+`. So `a / b c` has `b c` on the right.
     """
 
     sign: str
@@ -162,7 +162,7 @@ class Quotient(Node):
 
 @dataclass(frozen=True)
 class Bracket(Node):
-    r"""`kind` is `(`, `[`, `{`, `|`, `||`, `<` (angle), `floor` or `ceil`; `(]`, `[)` are intervals."""
+    """`kind` is `(`, `[`, `{`, `|`, `||`, `<` (angle), `floor`, `ceil`, `(]` or `[)`."""
 
     kind: str
     body: Node
@@ -208,7 +208,7 @@ class Apply(Node):
 class Big(Node):
     r"""`sum`, `prod`, `max`, `min`, `argmax`, `argmin`, `lim`, `sup` or `inf`.
 
-    The body runs to the next `+` or `-`, so it may hold a later operator of the same kind.
+    The body runs to the next `+` or `-`, or to the next operator over the same index.
     `below` is often a `Relation` (`i=1`) or a `Symbol`.
     """
 
@@ -290,6 +290,9 @@ class Statement:
     `lead` holds the words and arrows between the last statement of the formula and this one, such
     as `where` or `\Rightarrow`. If the chain `continues` one from the display before, its first
     member is that chain's last, and `head` is that chain's first.
+
+    `rivals[k]` are the other ways to read `members[k]`, where notation leaves open how far an
+    operator reaches: `a/bc`, `\log a b`, `\log(a)^2`, `\prod_i a_i b`, `\sum_i a_i + b_i`.
     """
 
     members: tuple[Node, ...]
@@ -297,6 +300,7 @@ class Statement:
     lead: str = ""
     continues: bool = False
     head: Node | None = None
+    rivals: tuple[tuple[Node, ...], ...] = ()
 
     @property
     def span(self) -> Span:
@@ -354,6 +358,14 @@ class ProptoLine:
 
 
 @dataclass(frozen=True)
+class SwitchLine:
+    """`off` or `on`. A document leaves out the formulas between them."""
+
+    span: Span
+    on: bool
+
+
+@dataclass(frozen=True)
 class BadLine:
     """A line that declares nothing, and why."""
 
@@ -361,7 +373,7 @@ class BadLine:
     reason: str
 
 
-Declaration = TypeLine | GivenLine | ProptoLine | BadLine
+Declaration = TypeLine | GivenLine | ProptoLine | SwitchLine | BadLine
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,87 @@
+"""The lines of a declaration block."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from derive.syntax import tree
+from derive.syntax.formulas import prepare, statements_in
+from derive.syntax.macros import Macros
+from derive.syntax.source import Span
+from derive.syntax.tree import Node
+
+_RANGES = re.compile(r"\sfor\s+(?=\S+\s*=.*\.\.)")
+_RANGE = re.compile(r"\s*(?:(?:,|and|for)\s+)?([^=,]+)=([^=]+?)\.\.+(.+?)(?=,|\sand\s|\sfor\s|$)")
+_TYPE = re.compile(r"(.+):\s*([a-z]+)\s*(?:\((.*)\))?\s*$")
+_LONGEST_LINE = 5_000
+
+
+class _Bad(Exception):
+    pass
+
+
+def lines_of(span: Span) -> Iterator[Span]:
+    """The lines that say something, without their margins. `#` and `%` start a comment line."""
+    for line in re.compile(r"\S[^\n]*").finditer(span.source.text, span.start, span.end):
+        if line[0][0] not in "#%":
+            yield Span(span.source, line.start(), line.start() + len(line[0].rstrip()))
+
+
+def declaration(line: Span, macros: Macros) -> tree.Declaration:
+    try:
+        return _Line(line, macros).read()
+    except _Bad as error:
+        return tree.BadLine(line, str(error))
+
+
+class _Line:
+    def __init__(self, span: Span, macros: Macros) -> None:
+        self.span, self.text, self.macros = span, span.text, macros
+
+    def read(self) -> tree.Declaration:
+        if len(self.text) > _LONGEST_LINE:
+            raise _Bad(f"the line is over {_LONGEST_LINE:,} characters")
+        if self.text in ("on", "off"):
+            return tree.SwitchLine(self.span, self.text == "on")
+        if match := re.match(r"propto\s+in\s", self.text):
+            return tree.ProptoLine(self.span, self.items(match.end(), len(self.text)))
+        clause = _RANGES.search(self.text)
+        end = clause.start() if clause else len(self.text)
+        ranges = tuple(self.ranges(clause.end())) if clause else ()
+        if match := re.match(r"given\s", self.text):
+            statement = self.statement(match.end(), end)
+            if not statement.links:
+                raise _Bad(r"`given` needs a relation, such as =, > or \sim")
+            return tree.GivenLine(self.span, statement, ranges)
+        if match := _TYPE.match(self.text, 0, end):
+            sizes = self.items(*match.span(3)) if match[3] else ()
+            return tree.TypeLine(self.span, self.items(*match.span(1)), match[2], sizes, ranges)
+        raise _Bad("expected `NAMES: TYPE`, `given ...`, `propto in ...`, `off` or `on`")
+
+    def ranges(self, at: int) -> Iterator[tree.Range]:
+        while at < len(self.text):
+            if not (match := _RANGE.match(self.text, at)):
+                raise _Bad("a range is written `for i = 1..n`")
+            yield tree.Range(*(self.expression(*match.span(k)) for k in (1, 2, 3)))
+            at = match.end()
+
+    def statement(self, start: int, end: int) -> tree.Statement:
+        span = Span(self.span.source, self.span.start + start, self.span.start + end)
+        found = statements_in(prepare(span, self.macros), span)
+        if len(found) != 1:
+            raise _Bad(f"expected one formula in `{span.text.strip()}`")
+        for member in found[0].members:
+            if isinstance(member, tree.Unreadable):
+                raise _Bad(member.reason)
+        return found[0]
+
+    def expression(self, start: int, end: int) -> Node:
+        statement = self.statement(start, end)
+        if statement.links:
+            raise _Bad(f"{statement.links[0].span.text} is out of place")
+        return statement.members[0]
+
+    def items(self, start: int, end: int) -> tuple[Node, ...]:
+        node = self.expression(start, end)
+        return node.items if isinstance(node, tree.Series) and node.separator == "," else (node,)

@@ -1,0 +1,110 @@
+"""TeX's tokens, with Unicode and Markdown's escapes read as the commands they stand for."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from derive.syntax.source import Span
+from derive.syntax.vocabulary import GREEK, UNICODE
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    """At first a command or a character, of no `kind`. Later passes classify and nest them."""
+
+    text: str
+    span: Span
+    kind: str = ""
+    parts: tuple[Tokens, ...] = ()
+
+
+Tokens = list[Token]
+
+_TOKEN = re.compile(
+    r"\\(?:begin|end)\s*\{\w+\*?\}|\\[a-zA-Z]+|\\\\\*?\[-?[\d.]+\s*[a-z]{2}\]|\\.|%[^\n]*|\s+"
+    r"|&(?:lt|gt|amp|nbsp);|<br\s*/?>|#\d|\.\.\.|[⁰¹²³⁴-⁹⁺⁻ⁿᵀ]+|[₀-₉ᵢⱼₖₙₜ]+|.[\u0300-\u036f]*",
+    re.DOTALL,
+)
+_ESCAPES = {
+    r"\_": "_", r"\*": "*", "&lt;": "<", "&gt;": ">", "&amp;": "&", "&nbsp;": " ", "...": r"\dots",
+    "`": " ", "\\\n": r"\ ", "\\\t": r"\ ",
+}  # fmt: skip
+_MARKS = {"\u0302": r"\hat", "\u0303": r"\tilde", "\u0304": r"\bar", "\u0305": r"\bar"}
+_FONTS = {"BOLD": r"\mathbf", "SCRIPT": r"\mathcal", "DOUBLE-STRUCK": r"\mathbb"}
+
+
+def tokenize(span: Span, text: str | None = None) -> Tokens:
+    r"""The tokens in the span. `text` is the source's text with parts blanked out.
+
+    >>> from derive.syntax.source import Source
+    >>> [token.text for token in tokenize(Span(Source("", "μ²−ȳ"), 0, 4))]
+    ['\\mu', '^', '{', '2', '}', '-', '\\bar', 'y']
+    """
+    return [
+        Token(piece, Span(span.source, *match.span()))
+        for match in _TOKEN.finditer(text or span.source.text, span.start, span.end)
+        for piece in _plain(match[0])
+    ]
+
+
+def _plain(text: str) -> Iterator[str]:
+    if text in _ESCAPES:
+        yield _ESCAPES[text]
+    elif text.isspace() or text.startswith("<br"):
+        yield " "
+    elif text.startswith("\\\\"):
+        yield "\\\\"
+    elif text.startswith((r"\begin", r"\end")):
+        yield re.sub(r"[\s*]", "", text)
+    elif text[0] != "%":
+        yield from (text,) if text.isascii() else _from_unicode(text)
+
+
+def _from_unicode(text: str) -> Iterator[str]:
+    if text in UNICODE:
+        yield UNICODE[text]
+        return
+    form = unicodedata.decomposition(text[0])
+    letters = unicodedata.normalize("NFKD", text)
+    name = unicodedata.name(text[0], "")
+    if form.startswith(("<super>", "<sub>")):
+        yield from ("^" if form.startswith("<super>") else "_", "{")
+        yield from (UNICODE.get(letter, letter) for letter in letters)
+        yield "}"
+    elif form.startswith("<fraction>"):
+        top, _, bottom = letters.partition("⁄")
+        yield from (r"\frac", "{", *top, "}", "{", *bottom, "}")
+    elif unicodedata.category(text[0]) == "Cf":
+        yield " "
+    elif all(mark in _MARKS for mark in letters[1:]):
+        yield from (_MARKS[mark] for mark in reversed(letters[1:]))
+        yield from (font for style, font in _FONTS.items() if style in name)
+        yield GREEK.get(letters[0]) or UNICODE.get(letters[0], letters[0])
+    else:
+        yield text
+
+
+def cover(tokens: Tokens) -> Span:
+    """The span from the first token to the last."""
+    return tokens[0].span.to(tokens[-1].span)
+
+
+def flatten(tokens: Tokens) -> Iterator[Token]:
+    """The tokens and all that are nested in them."""
+    for token in tokens:
+        yield token
+        for part in token.parts:
+            yield from flatten(part)
+
+
+def split(tokens: Tokens, *separators: str) -> list[Tokens]:
+    pieces: list[Tokens] = [[]]
+    for token in tokens:
+        if token.text in separators:
+            pieces.append([])
+        else:
+            pieces[-1].append(token)
+    return pieces
