@@ -1,22 +1,24 @@
-"""The `derive` command: arguments, streams and exit status. Each command imports what it needs."""
+"""The `derive` command line: its grammar, its streams and its exit status."""
 
 import argparse
 import io
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
-WELL, FAULTY, UNUSABLE = 0, 1, 2
+from derive import commands
+
+_MODEL = "a name from `derive list`, a document that states a model, or a Python file"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
+    """Run a command, and return its exit status."""
+    for stream, errors in ((sys.stdout, "surrogateescape"), (sys.stderr, "backslashreplace")):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="surrogateescape", newline="")
-    options = parser().parse_args(argv)
+            stream.reconfigure(encoding="utf-8", errors=errors, newline="")
+    options = _parser().parse_args(argv)
     try:
-        status = options.run(options)
+        status: int = options.run(options)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -24,61 +26,70 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except OSError as error:
-        _complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-        return UNUSABLE
+        commands.complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        return commands.UNUSABLE
     except ValueError as error:
-        _complain(str(error))
-        return UNUSABLE
+        commands.complain(str(error))
+        return commands.UNUSABLE
     return status
 
 
-def parser() -> argparse.ArgumentParser:
-    top = argparse.ArgumentParser(prog="derive")
-    commands = top.add_subparsers(required=True, metavar="COMMAND")
-    check = commands.add_parser("check", help="check hand-written derivations, step by step")
-    check.set_defaults(run=_check)
-    check.add_argument("paths", nargs="+", metavar="PATH")
-    check.add_argument("--declare", metavar="FILE")
-    check.add_argument("--format", choices=["text", "json", "github", "html"], default="text")
-    check.add_argument("--strict", action="store_true")
-    check.add_argument("--all", action="store_true")
-    check.add_argument("--diff", action="store_true")
-    return top
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print("derive", version("derive-bayes"))
+        parser.exit()
 
 
-def _complain(message: str) -> None:
-    from derive.render.findings.wording import printable
-
-    print("derive:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[int, int, str], None] | None]:
-    yield None
-
-
-def _check(options: argparse.Namespace) -> int:
-    from rich.console import Console
-
-    from derive.check import check_paths
-    from derive.render.findings import github, json, patch, terminal, wording
-
-    with _progress() as progress:
-        reports = check_paths(options.paths, options.declare, progress)
-    if options.diff:
-        sys.stdout.write(patch.render(reports)[0])
-    elif options.format == "json":
-        sys.stdout.write(json.render(reports))
-    elif options.format == "github":
-        sys.stdout.write(github.render(reports, options.strict))
-    else:
-        console = Console(soft_wrap=True)
-        console.print(terminal.render(reports, options.strict, options.all, console.width), end="")
-    for report in reports:
-        if report.error:
-            _complain(report.error)
-    if any(report.error for report in reports):
-        return UNUSABLE
-    return (
-        FAULTY if any(wording.fails(f, options.strict) for f in wording.findings(reports)) else WELL
+def _parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="derive",
+        description="Derive conjugate posteriors, check hand-written derivations, and emit "
+        "tested numpy kernels. Try `derive show niw`.",
+        epilog="Exit status: 0 all is well; 1 something is refuted, malformed, stale or not "
+        "conjugate; 2 bad usage or an unreadable file.",
     )
+    top.add_argument("--version", action=_Version, nargs=0, help="print the version and exit")
+    verbs = top.add_subparsers(required=True, metavar="COMMAND")
+
+    def verb(name: str, run: object, purpose: str) -> argparse.ArgumentParser:
+        parser = verbs.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.")
+        parser.set_defaults(run=run)
+        return parser
+
+    verb("list", commands.catalogue, "name the built-in models")
+
+    show = verb("show", commands.show, "derive a model's results and print the steps")
+    commands.add_show_arguments(show, _MODEL)
+    show.add_argument(
+        "--format", choices=["text", "latex", "markdown", "html", "json"], default="text"
+    )
+
+    check = verb("check", commands.check, "check hand-written derivations, step by step")
+    check.add_argument("paths", nargs="+", metavar="PATH", help="a document, or a folder of them")
+    check.add_argument("--declare", metavar="FILE", help="declarations kept outside the document")
+    check.add_argument(
+        "--strict", action="store_true", help="fail on steps that are tested or unchecked too"
+    )
+    check.add_argument("--all", action="store_true", help="print every step, not only the failing")
+    output = check.add_mutually_exclusive_group()
+    output.add_argument("--format", choices=["text", "json", "github", "html"], default="text")
+    output.add_argument("--diff", action="store_true", help="print the repairs as a patch")
+    output.add_argument(
+        "--inferred", action="store_true", help="print the inferred declarations, to paste in"
+    )
+
+    regen = verb("regen", commands.regen, "refill the marked regions of notes")
+    regen.add_argument(
+        "paths",
+        nargs="*",
+        metavar="PATH",
+        help="notes, or a folder of them; with none, the kernels and notes of this checkout",
+    )
+    regen.add_argument("--check", action="store_true", help="write nothing, and show what is stale")
+
+    emit = verb("emit", commands.emit, "write numpy kernels for a model, with tests for them")
+    emit.add_argument("model", metavar="MODEL", help=_MODEL)
+    emit.add_argument("-o", "--output", metavar="DIR", required=True, help="the folder to write in")
+    return top

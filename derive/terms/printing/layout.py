@@ -87,16 +87,25 @@ class Layout:
     def script(self, term: Term) -> Box:
         return replace(self, small=True).box(term)
 
-    def listed(self, parts: tuple[Term, ...]) -> Box:
+    def listed(self, parts: tuple[Term, ...], given: tuple[Term, ...] = ()) -> Box:
+        """a, b | c, d"""
+        if given:
+            return self.listed(parts) + self.infix("|", -1) + self.listed(given)
         comma = self.notation.sign(",") + self.notation.space(cost=-1)
         return comma.join([self.box(part) for part in parts])
 
     def applied(self, head: Box, args: tuple[Term, ...], given: tuple[Term, ...] = ()) -> Phrase:
         """f(args), or f(args | given)."""
-        inside = self.listed(args)
-        if given:
-            inside += self.infix("|", -1) + self.listed(given)
-        return Phrase(head + self.notation.fence(inside), Level.FUNCTION)
+        return Phrase(head + self.notation.fence(self.listed(args, given)), Level.FUNCTION)
+
+    def law(self, name: str, parameters: tuple[Term, ...], point: Term | None = None) -> Phrase:
+        """A named distribution, or its density at a point."""
+        head = self.notation.name(name)
+        if name == "t":  # by custom its degrees of freedom are a subscript
+            head, parameters = self._indexed(head, parameters[0]).box, parameters[1:]
+        if point is None:
+            return self.applied(head, parameters)
+        return self.applied(head, (point,), parameters)
 
     def _phrase(self, term: Term) -> Phrase:
         write, args = self.notation, term.args
@@ -153,7 +162,7 @@ class Layout:
             case binders.Derivative():
                 return self._derivative(term)
             case Density():
-                return self.applied(write.name(term.name), (term.point,), term.parameters)
+                return self.law(term.name, term.parameters, term.point)
             case Probability():
                 return self.applied(self.symbol(term.name).box, term.subjects, term.given)
             case Unknown():

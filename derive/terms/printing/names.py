@@ -15,7 +15,7 @@ _GREEK |= {name.title(): sign.upper() for name, sign in _GREEK.items() if sign i
 _SIGNS = _GREEK | {
     "varepsilon": "ε", "vartheta": "ϑ", "varphi": "φ", "varrho": "ϱ", "ell": "ℓ", "infty": "∞",
     "top": "T", "intercal": "T", "ast": "*", "star": "*", "prime": "′", "cdot": "·", "dagger": "†",
-    "times": "×", "mid": "|", "neg": "¬", ",": " ", " ": " ", "_": "_",
+    "times": "×", "mid": "|", "neg": "¬", "square": "□", ",": " ", " ": " ", "_": "_",
 }  # fmt: skip
 _ACCENTS = {
     "bar": "\u0304", "overline": "\u0304", "hat": "\u0302", "widehat": "\u0302", "dot": "\u0307",
@@ -69,7 +69,7 @@ def parse(name: str) -> Name:
     """
     base, primes = "", 0
     scripts: dict[str, str] = {}
-    units = _units(name)
+    units = _units(commands(name))
     for unit in units:
         if unit in ("_", "^") and unit not in scripts:
             scripts[unit] = _argument(units)
@@ -116,6 +116,20 @@ def unicode(source: str, upright: bool = False) -> str:
     return unicodedata.normalize("NFC", spelled)
 
 
+def commands(source: str) -> str:
+    r"""The text with each Greek letter as its command, since pdflatex has no other.
+
+    >>> commands("μ_0")
+    '\\mu_0'
+    """
+    spelled = {sign: name for name, sign in _GREEK.items()}
+    return re.sub(
+        f"([{''.join(spelled)}])(?=([A-Za-z]?))",
+        lambda match: f"\\{spelled[match[1]]}{' ' * len(match[2])}",
+        source,
+    )
+
+
 def _words(source: str) -> list[str]:
     words = [""]
     units = _units(source)
@@ -128,7 +142,7 @@ def _words(source: str) -> list[str]:
         elif unit.isascii() and unit.isalnum():
             words[-1] += unit
         elif not _FONT.match(unit):
-            spoken = {"*": "star", "-": "minus", "+": "plus"} | {v: k for k, v in _GREEK.items()}
+            spoken = {"*": "star", "-": "minus", "+": "plus"}
             words += [spoken.get(unit, re.sub("[^A-Za-z]", "", unit)), ""]
     return [word for word in words if word]
 

@@ -1,0 +1,255 @@
+"""What each command does. Each imports what it needs, so that `derive --help` is instant."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import chdir, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+if TYPE_CHECKING:
+    from derive.bayes.derivation import Report
+    from derive.bayes.model import Model
+    from derive.render.blocks import Block
+
+WELL, FAULTY, UNUSABLE = 0, 1, 2
+
+
+def complain(message: str) -> None:
+    from derive.render.findings.wording import printable
+
+    print("derive:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[int, int, str], None]]:
+    """A function of (done, total, name) that draws a bar, if standard error is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda done, total, name: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn
+
+    from derive.render.findings.wording import printable
+
+    label = TextColumn("{task.description}", markup=False)
+    columns = SpinnerColumn(), BarColumn(), MofNCompleteColumn(), label
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total, name: bar.update(
+            task, completed=done, total=total, description=printable(name)
+        )
+
+
+def _model(name: str) -> Model:
+    """A name with a suffix or a folder is a file, and any other is built in."""
+    from derive import models
+
+    path = Path(name)
+    if path.name == name and not path.suffix:
+        return models.find(name)
+    if not path.is_file():
+        raise ValueError(f"{name}: no such file")
+    if path.suffix == ".py":
+        return models.load(path)
+    from derive.check import document_model
+
+    return document_model(path)
+
+
+def catalogue(options: argparse.Namespace) -> int:
+    from derive import models
+
+    rows = [(", ".join([m.name, *m.aliases]), m.title) for m in models.catalogue()]
+    width = max(len(names) for names, _ in rows)
+    for names, title in rows:
+        print(f"{names:{width}}  {title}")
+    return WELL
+
+
+def add_show_arguments(parser: argparse.ArgumentParser, model: str = "") -> None:
+    """The arguments that `derive show` shares with the marker of a region."""
+    parser.add_argument("model", metavar="MODEL", help=model)
+    parser.add_argument(
+        "--method",
+        choices=["square", "derivative", "integration", "division"],
+        help="where there are two methods, show this one",
+    )
+    parser.add_argument(
+        "--result", metavar="NAME", help="one result, such as 'mu|Sigma,y' or evidence"
+    )
+    parser.add_argument(
+        "--part",
+        action="append",
+        choices=["model", "steps", "result", "updates"],
+        help="only this part; may be repeated",
+    )
+    parser.add_argument("--exercise", action="store_true", help="leave steps blank to fill in")
+
+
+def _outline(report: Report, options: argparse.Namespace, titled: bool) -> list[Block]:
+    from derive.render.outline import Outline
+
+    outline = Outline(options.part or Outline.parts, options.method, options.exercise)
+    return list(outline.report(report, titled))
+
+
+def show(options: argparse.Namespace) -> int:
+    from importlib import import_module
+
+    from derive.bayes.derivation import NotConjugate
+    from derive.render import selection
+
+    if options.format == "json" and (options.exercise or options.part):
+        raise ValueError("--exercise and --part are for reading, and do not apply to JSON")
+    report = selection.select(_model(options.model), options.result)
+    writer = import_module(f"derive.render.{options.format}")
+    if options.format == "json":
+        sys.stdout.write(writer.render(report, options.method))
+    else:
+        sys.stdout.write(writer.render(_outline(report, options, titled=True)))
+    results = (result for part in selection.reports(report) for result in part.results)
+    return FAULTY if any(isinstance(result, NotConjugate) for result in results) else WELL
+
+
+def check(options: argparse.Namespace) -> int:
+    from derive.check import check_paths
+    from derive.render.findings import github, inferred, json, patch, wording
+
+    with _progress() as progress:
+        reports = check_paths(options.paths, options.declare, progress)
+    if options.diff:
+        diff, left_out = patch.render(reports)
+        sys.stdout.write(diff)
+        for finding in left_out:
+            complain(f"{wording.place(finding)}: this repair is not in the patch; make it by hand")
+        print(wording.tally(reports), file=sys.stderr)
+    elif options.inferred:
+        sys.stdout.write(inferred.render(reports))
+    elif options.format == "json":
+        sys.stdout.write(json.render(reports))
+    elif options.format == "github":
+        sys.stdout.write(github.render(reports, options.strict))
+    elif options.format == "html":
+        from derive.render.findings import html
+
+        sys.stdout.write(html.render(reports))
+    else:
+        from rich.console import Console
+
+        from derive.render.findings import terminal
+
+        console = Console(soft_wrap=True)
+        width = max(console.width, 60) if console.is_terminal else 100
+        console.print(terminal.render(reports, options.strict, options.all, width), end="")
+    errors = [report.error for report in reports if report.error]
+    for error in errors:
+        complain(error)
+    failing = any(wording.fails(finding, options.strict) for finding in wording.findings(reports))
+    return UNUSABLE if errors else FAULTY if failing else WELL
+
+
+def emit(options: argparse.Namespace) -> int:
+    from derive.bayes.derivation import NotConjugate
+    from derive.emit import emit as write_kernels
+
+    try:
+        written = write_kernels(_model(options.model), Path(options.output))
+    except NotConjugate as obstacle:
+        complain(str(obstacle))
+        return FAULTY
+    print(*written, sep="\n")
+    return WELL
+
+
+def regen(options: argparse.Namespace) -> int:
+    from derive import files, regions
+
+    wanted: dict[Path, str | None] = {}
+    given = [Path(path) for path in options.paths]
+    if not given:
+        if not _is_checkout():
+            raise ValueError("this folder is no checkout of derive; name the notes to refresh")
+        if not Path(__file__).parent.samefile("derive"):
+            return _rerun_in_checkout(options.check)
+    with _progress() as progress:
+        notes = list(
+            regions.notes(given or [p for p in (Path("README.md"), Path("notes")) if p.exists()])
+        )
+        for done, path in enumerate(notes):
+            progress(done, len(notes) + (not given), str(path))
+            text = regions.refresh(path, files.read(path), partial(_fill, path))
+            if text is not None:
+                wanted[path] = text
+            elif path in given:
+                complain(f"{path}: no marked region")
+        if not given:
+            from derive.emit import kernels
+
+            progress(len(notes), len(notes) + 1, "numeric/generated")
+            wanted |= kernels(Path())
+    present = {path: files.read(path) if path.exists() else None for path in wanted}
+    stale = {path: text for path, text in wanted.items() if text != present[path]}
+    if options.check:
+        for path, text in stale.items():
+            sys.stdout.write(files.difference(path, present[path] or "", text or ""))
+            complain(f"{path} is stale; `derive regen` refreshes it")
+        return FAULTY if stale else WELL
+    files.write_all({path: text for path, text in stale.items() if text is not None})
+    for path, text in stale.items():
+        if text is None:
+            path.unlink()
+        print("removed" if text is None else "wrote", path)
+    print(f"{len(stale)} of {len(wanted)} files changed")
+    return WELL
+
+
+def _is_checkout() -> bool:
+    return all(Path(name).is_file() for name in ("pyproject.toml", "derive/commands.py"))
+
+
+def _rerun_in_checkout(only_check: bool) -> int:
+    """An installed copy knows its own models, and it is the checkout's that are wanted."""
+    import subprocess
+
+    command = [sys.executable, "-m", "derive", "regen", *["--check"] * only_check]
+    return subprocess.call(command, env=os.environ | {"PYTHONPATH": os.getcwd()})
+
+
+class _MarkerParser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(message)
+
+
+def _fill(path: Path, words: list[str]) -> str:
+    """What the command in a marker prints, run in the folder of the notes."""
+    from derive import regions
+
+    parser = _MarkerParser(add_help=False)
+    verbs = parser.add_subparsers(dest="verb", required=True, metavar="show or check")
+    add_show_arguments(verbs.add_parser("show", add_help=False))
+    verbs.add_parser("check", add_help=False).add_argument("path", metavar="PATH")
+    options = parser.parse_args(words)
+    with chdir(path.parent):
+        if options.verb == "check":
+            return _diagnostics(options.path, regions.is_tex(path))
+        from derive.render import latex, markdown, selection
+
+        blocks = _outline(selection.select(_model(options.model), options.result), options, False)
+    return latex.fragment(blocks) if regions.is_tex(path) else markdown.render(blocks)
+
+
+def _diagnostics(name: str, tex: bool) -> str:
+    from derive.check import check_paths
+    from derive.render.findings import terminal
+
+    reports = check_paths([name])
+    for report in reports:
+        if report.error:
+            raise ValueError(report.error)
+    text = terminal.render(reports, strict=True, width=88).plain
+    return f"\\begin{{verbatim}}\n{text}\\end{{verbatim}}" if tex else f"```text\n{text}```"

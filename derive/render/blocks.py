@@ -1,0 +1,118 @@
+"""A page in no format yet: headings, paragraphs and displayed mathematics."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from derive.bayes.derivation import Prose
+from derive.bayes.family import Distribution
+from derive.terms import Term, Var
+from derive.terms.printing import Layout
+from derive.terms.printing.boxes import Box
+
+BLANK = Var(r"\square")
+
+
+@dataclass(frozen=True)
+class Given:
+    """`points | given`, as it stands to the left of ~."""
+
+    points: tuple[Term, ...]
+    given: tuple[Term, ...]
+
+
+Member: TypeAlias = Term | Given | Distribution
+
+
+@dataclass(frozen=True)
+class Row:
+    """`left relation right`. With no left it goes on from the row before."""
+
+    left: Member | None
+    relation: str
+    right: Member
+    reason: Prose = ()
+    changed: frozenset[Term] = frozenset()
+
+
+@dataclass(frozen=True)
+class Heading:
+    level: int
+    text: Prose
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Prose
+
+
+@dataclass(frozen=True)
+class Equations:
+    """Statements, aligned at their relations."""
+
+    rows: tuple[Row, ...]
+
+
+@dataclass(frozen=True)
+class Steps:
+    """A chain, each row under its reason."""
+
+    rows: tuple[Row, ...]
+
+
+@dataclass(frozen=True)
+class Table:
+    header: tuple[str, ...]
+    rows: tuple[tuple[Prose, ...], ...]
+
+
+@dataclass(frozen=True)
+class Declarations:
+    """Lines for the checker, which a reader does not see."""
+
+    lines: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Group:
+    """Blocks that a format may set apart: `methods` side by side, or an `answer` in a frame."""
+
+    role: str
+    blocks: tuple[Block, ...]
+
+
+Block: TypeAlias = Heading | Paragraph | Equations | Steps | Table | Declarations | Group
+
+
+def set_member(member: Member, layout: Layout) -> Box:
+    if isinstance(member, Given):
+        return layout.listed(member.points, member.given)
+    if isinstance(member, Distribution):
+        return layout.law(member.family.latex, member.arguments).box
+    return layout.box(member)
+
+
+def set_row(row: Row, layout: Layout) -> Box:
+    """The row on one line."""
+    left = Box() if row.left is None else set_member(row.left, layout)
+    return left + layout.infix(row.relation) + set_member(row.right, layout)
+
+
+def sentence(prose: Prose, stop: str = "") -> Prose:
+    """The prose with a capital letter, and with `stop` unless it ends in a stop of its own."""
+    if not prose:
+        return prose
+    first, last = prose[0], prose[-1]
+    if isinstance(first, str) and first[:1].isascii():
+        first = first[:1].upper() + first[1:]
+    ended = isinstance(last, str) and last.endswith((".", ":"))
+    return (first, *prose[1:]) if ended or not stop else (first, *prose[1:], stop)
+
+
+def listing(items: list[Prose]) -> Prose:
+    """a, b and c"""
+    joints = ["", *[", "] * (len(items) - 2), " and "]
+    return tuple(
+        part for joint, item in zip(joints, items, strict=False) for part in (joint, *item)
+    )[1:]

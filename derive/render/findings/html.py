@@ -1,0 +1,87 @@
+"""The checked document as a web page, with each verdict beside its formula."""
+
+import re
+from collections.abc import Sequence
+from html import escape
+
+from markdown_it import MarkdownIt
+
+from derive import syntax
+from derive.check.finding import Finding, Report
+from derive.render import page
+from derive.render.findings import wording
+
+_SIGNS = {"proved": "✓", "definition": "≔", "tested": "?", "unchecked": "?"}
+# A private-use character stands on each side of a formula's number while the prose is set.
+_SLOT = "\ue000"
+
+
+def render(reports: Sequence[Report]) -> str:
+    return page.document("derive check", body(reports))
+
+
+def body(reports: Sequence[Report]) -> str:
+    parts = [f"<p><strong>{escape(wording.tally(reports))}</strong></p>"]
+    for report in reports:
+        parts.append(f"<h2><code>{escape(report.file)}</code></h2>")
+        if report.error or not report.formulas:
+            parts.append(f"<p>{escape(report.error or 'No formula found.')}</p>")
+        typeset = page.Typesetter()
+        for (file, cell), text in report.sources.items():
+            findings = [f for f in report.findings if (f.file, f.cell) == (file, cell)]
+            parts.append(_document(file, text.replace(_SLOT, "�"), findings, typeset))
+    return "\n".join(parts)
+
+
+def _document(file: str, text: str, findings: list[Finding], typeset: page.Typesetter) -> str:
+    """The text with its formulas typeset. Its own HTML, links and images stay mere text."""
+    tex = file.lower().endswith(".tex")
+    waiting = sorted(findings, key=lambda finding: (finding.line, finding.column))
+    prose, slots, done = "", [], 0
+    for formula in syntax.parse(text, "page.tex" if tex else "page.md").formulas:
+        span = formula.span
+        own = [f for f in waiting if (f.line, f.column) <= span.source.place(span.end)]
+        waiting = waiting[len(own) :]
+        prose += f"{text[done : span.start]}{_SLOT}{len(slots)}{_SLOT}"
+        slots.append(_formula(span.text, formula.display, own, typeset))
+        done = span.end
+    prose += text[done:]
+    if tex:
+        html = escape(prose)
+    else:
+        prose = re.sub(r"<!--.*?-->", "", prose, flags=re.DOTALL)
+        parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+        html = parser.disable(["image", "link", "autolink", "reference"]).render(prose)
+    html = re.sub(f"{_SLOT}([0-9]+){_SLOT}", lambda match: slots[int(match[1])], html)
+    rest = "".join(card(finding, typeset) for finding in waiting)
+    return f'<div class="document{" plain" * tex}">{html}{rest}</div>'
+
+
+def _formula(source: str, display: bool, findings: list[Finding], typeset: page.Typesetter) -> str:
+    source = re.sub(r"(\\(?:begin|end))\{split\}", r"\1{aligned}", source)
+    math = typeset(source, display)
+    if display:
+        math = f'<span class="display">{math}</span>'
+    return math + "".join(card(f, typeset, brief=not (display or f.is_faulty)) for f in findings)
+
+
+def card(finding: Finding, typeset: page.Typesetter, brief: bool = False) -> str:
+    """One finding. A `brief` one is a sign, with the message as its tooltip."""
+    verdict, message = finding.verdict, escape(finding.message)
+    if brief:
+        opening = f'<span class="finding brief {verdict}" title="{verdict}: {message}">'
+        return f"{opening}<b>{_SIGNS[verdict]}</b></span>"
+    notes = {label: escape(text) for label, text in wording.notes(finding)}
+    if finding.counterexample and finding.counterexample.values:
+        values = finding.counterexample.values.items()
+        notes["counterexample"] = ", ".join(f"{typeset(k)} = {escape(v)}" for k, v in values)
+    said = "".join(
+        f"<span><i>{label}:</i> {re.sub('`(.*?)`', _code, text)}</span>"
+        for label, text in notes.items()
+    )
+    line = f"<small>line {finding.line}</small>"
+    return f'<span class="finding {verdict}"><b>{verdict}</b> {line} {message}{said}</span>'
+
+
+def _code(match: re.Match[str]) -> str:
+    return f"<code>{match[1]}</code>"

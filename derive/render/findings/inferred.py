@@ -1,0 +1,18 @@
+"""The declarations that the checker inferred, as a block to correct and paste in."""
+
+from collections.abc import Sequence
+
+from derive.check.finding import Report
+from derive.render.findings.wording import printable
+
+
+def render(reports: Sequence[Report]) -> str:
+    sections = []
+    for report in (report for report in reports if report.error is None):
+        if report.file.lower().endswith(".tex"):
+            lines = [f"% derive: {line}" for line in report.inferred]
+        else:
+            lines = ["<!-- derive", *report.inferred, "-->"]
+        title = [f"{report.file}:"] * (len(reports) > 1)
+        sections.append("".join(f"{printable(line)}\n" for line in title + lines))
+    return "\n".join(sections)

@@ -1,0 +1,77 @@
+"""Derivations as a web page, with what each step changes in colour and the methods side by side."""
+
+from collections.abc import Iterable, Iterator
+from html import escape
+
+from derive import terms
+from derive.bayes.derivation import Prose, words
+from derive.render import page
+from derive.render.blocks import (
+    Block,
+    Equations,
+    Group,
+    Heading,
+    Member,
+    Paragraph,
+    Row,
+    Steps,
+    Table,
+    set_member,
+)
+from derive.terms import Term
+from derive.terms.printing import Latex, Layout
+
+# A formula is cut into pieces of at most this many ems, which flow like words at any width.
+_PIECE = 14
+# The converter has no classes, so the style sheet finds what changed by this colour.
+_CHANGED = r"{\color[RGB]{192,64,0} ", "}"
+
+
+def render(blocks: Iterable[Block]) -> str:
+    blocks = list(blocks)
+    title = next((words(b.text) for b in blocks if isinstance(b, Heading)), "Derivation")
+    return page.document(title, "\n".join(_Writer().chunks(blocks)))
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self.typeset = page.Typesetter()
+
+    def chunks(self, blocks: Iterable[Block]) -> Iterator[str]:
+        for block in blocks:
+            match block:
+                case Heading(level, text):
+                    yield f"<h{level}>{self.prose(text)}</h{level}>"
+                case Paragraph(text):
+                    yield f"<p>{self.prose(text)}</p>"
+                case Equations(rows):
+                    yield from map(self.row, rows)
+                case Steps(rows):
+                    for row in rows:
+                        yield f'<p class="reason">{self.prose(row.reason)}</p>{self.row(row)}'
+                case Table(header, rows):
+                    yield "<table><tr>" + "".join(f"<th>{escape(c)}</th>" for c in header) + "</tr>"
+                    for cells in rows:
+                        yield f"<tr>{''.join(f'<td>{self.prose(c)}</td>' for c in cells)}</tr>"
+                    yield "</table>"
+                case Group(role, inner):
+                    yield from (f'<section class="{role}">', *self.chunks(inner), "</section>")
+
+    def prose(self, prose: Prose) -> str:
+        return "".join(
+            escape(part) if isinstance(part, str) else self.typeset(terms.latex(part))
+            for part in prose
+        )
+
+    def row(self, row: Row) -> str:
+        left = [] if row.left is None else _pieces(row.left, frozenset())
+        first, *rest = _pieces(row.right, row.changed)
+        pieces = [*left, f"{Latex().sign(row.relation).source} {first}", *rest]
+        formulas = (self.typeset(rf"\displaystyle {{}} {piece}") for piece in pieces)
+        return f'<div class="row">{"<wbr>".join(formulas)}</div>'
+
+
+def _pieces(member: Member, changed: frozenset[Term]) -> list[str]:
+    layout = Layout(Latex(breakable=True), 1.5 * _PIECE, changed, _CHANGED)
+    first, *rest = set_member(member, layout).lines(_PIECE)
+    return [first, *(piece.removeprefix(r"\times ") for piece in rest)]

@@ -1,0 +1,59 @@
+"""Derivations in the Markdown that GitHub renders, with their declarations in comments."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from derive.bayes.derivation import Prose
+from derive.render import displays
+from derive.render.blocks import (
+    Block,
+    Declarations,
+    Equations,
+    Group,
+    Heading,
+    Paragraph,
+    Row,
+    Steps,
+    Table,
+)
+
+_WIDTH = 38  # ems of mathematics across GitHub's column of text
+
+
+def render(blocks: Iterable[Block]) -> str:
+    return "\n\n".join(_chunks(blocks)) + "\n"
+
+
+def _chunks(blocks: Iterable[Block]) -> Iterator[str]:
+    for block in blocks:
+        match block:
+            case Heading(level, text):
+                yield f"{'#' * level} {_prose(text)}"
+            case Paragraph(text):
+                yield _prose(text)
+            case Equations(rows):
+                yield _display(*rows)
+            case Steps(rows):
+                for row in rows:
+                    yield from [_prose(row.reason)] * bool(row.reason)
+                    yield _display(row)
+            case Table(header, rows):
+                cells = [header, ["---"] * len(header), *(map(_prose, row) for row in rows)]
+                yield "\n".join(f"| {' | '.join(row)} |" for row in cells)
+            case Declarations(lines):
+                yield "\n".join(["<!-- derive", *lines]).replace("-->", "-- >") + "\n-->"
+            case Group(_, inner):
+                yield from _chunks(inner)
+
+
+def _display(*rows: Row) -> str:
+    return f"$$\n{_inert(displays.aligned(rows, _WIDTH))}\n$$"
+
+
+def _prose(prose: Prose) -> str:
+    return _inert(displays.inline(prose, lambda text: re.sub(r"[\\`*_\[\]$|&]", r"\\\g<0>", text)))
+
+
+def _inert(source: str) -> str:
+    """A space after < keeps it from opening a tag, and means nothing in a formula."""
+    return re.sub(r"<(?=\S)", "< ", source)
