@@ -27,7 +27,14 @@ _PREAMBLE = r"""\documentclass[fleqn]{article}
 \begin{document}
 """
 _SECTIONS = {1: "section", 2: "subsection", 3: "subsubsection"}
-_ESCAPES = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum", "<": "less", ">": "greater", "|": "bar"}  # fmt: skip
+_ESCAPES = {
+    "\\": "backslash",
+    "~": "asciitilde",
+    "^": "asciicircum",
+    "<": "less",
+    ">": "greater",
+    "|": "bar",
+}
 
 
 def render(blocks: Iterable[Block]) -> str:

@@ -6,10 +6,12 @@ from html import escape
 
 from markdown_it import MarkdownIt
 
-from derive import syntax
 from derive.check.finding import Finding, Report
 from derive.render import page
 from derive.render.findings import wording
+from derive.syntax.macros import Macros
+from derive.syntax.scanner import Scanner
+from derive.syntax.source import Source
 
 _SIGNS = {"proved": "✓", "definition": "≔", "tested": "?", "unchecked": "?"}
 # A private-use character stands on each side of a formula's number while the prose is set.
@@ -38,13 +40,16 @@ def _document(file: str, text: str, findings: list[Finding], typeset: page.Types
     tex = file.lower().endswith(".tex")
     waiting = sorted(findings, key=lambda finding: (finding.line, finding.column))
     prose, slots, done = "", [], 0
-    for formula in syntax.parse(text, "page.tex" if tex else "page.md").formulas:
-        span = formula.span
-        own = [f for f in waiting if (f.line, f.column) <= span.source.place(span.end)]
-        waiting = waiting[len(own) :]
-        prose += f"{text[done : span.start]}{_SLOT}{len(slots)}{_SLOT}"
-        slots.append(_formula(span.text, formula.display, own, typeset))
-        done = span.end
+    source = Source(file, text)
+    for piece in Scanner(source, tex, Macros()):
+        if piece.kind == "macro":
+            typeset(piece.inner.text)  # so that it knows the macro
+        elif piece.kind in ("inline", "display"):
+            own = [f for f in waiting if (f.line, f.column) < source.place(piece.outer.end)]
+            waiting = waiting[len(own) :]
+            prose += f"{text[done : piece.outer.start]}{_SLOT}{len(slots)}{_SLOT}"
+            slots.append(_formula(piece.inner.text, piece.kind == "display", own, typeset))
+            done = piece.outer.end
     prose += text[done:]
     if tex:
         html = escape(prose)

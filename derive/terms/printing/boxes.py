@@ -39,9 +39,10 @@ class Box:
         pieces = [piece for box in boxes for piece in (*self.pieces, *box.pieces)]
         return Box(tuple(pieces[len(self.pieces) :]), max((b.height for b in boxes), default=0))
 
-    def nested(self) -> Box:
-        """This box inside brackets, where a break is harder to read."""
-        pieces = (p if p.cost is None else replace(p, cost=p.cost + 2) for p in self.pieces)
+    def nested(self, short: float) -> Box:
+        """This box inside brackets, where a break is harder to read, the more so if it is short."""
+        extra = 40 if self.width <= short else 2
+        pieces = (p if p.cost is None else replace(p, cost=p.cost + extra) for p in self.pieces)
         return Box(tuple(pieces), self.height)
 
     def wrapped(self, before: str, after: str) -> Box:

@@ -71,7 +71,7 @@ class Text(Notation):
         return Box((Piece(sign, columns(sign)),))
 
     def fence(self, body: Box, pair: str = "()") -> Box:
-        return self.sign(pair[0]) + body.nested() + self.sign(pair[1])
+        return self.sign(pair[0]) + body.nested(short=20) + self.sign(pair[1])
 
     def scripts(self, base: Box, sub: Box | None = None, sup: Box | None = None) -> Box:
         for sign, script in (("_", sub), ("^", sup)):
@@ -115,7 +115,7 @@ class Latex(Notation):
         width = 0.4 + 0.17 * body.height
         opening = self.solid(sizes[0] + left, width, max(body.height, 1))
         closing = self.solid(sizes[1] + right, width)
-        return opening + body.nested() + closing
+        return opening + body.nested(short=9) + closing
 
     def scripts(self, base: Box, sub: Box | None = None, sup: Box | None = None) -> Box:
         given = [(sign, box) for sign, box in (("_", sub), ("^", sup)) if box]
@@ -123,7 +123,8 @@ class Latex(Notation):
             sign + (box.source if _is_token(box.source) else f"{{{box.source}}}")
             for sign, box in given
         )
-        return base + self.solid(source, max((0.05 + 0.8 * b.width for _, b in given), default=0))
+        width = max((0.05 + 0.8 * box.width for _, box in given), default=0)
+        return base + self.solid(source, width) if given else base
 
     def gap(self, left: Box, right: Box, spaced: bool) -> Box:
         # TeX spaces its own operators, and an upright word is spaced by hand.
