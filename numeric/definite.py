@@ -9,7 +9,7 @@ asked for, and nothing twice.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -40,28 +40,32 @@ def lost_digits(factor: Array, diagonal: Array) -> Array:
     return (diagonal_of(factor) ** 2 < _LEAST_PIVOT * diagonal).any(-1)
 
 
-def _scaled(weight: Array, matrix: Array) -> Array:
-    if isinstance(weight, np.ndarray):
-        return weight[..., None, None] * matrix
-    return matrix if weight == 1 else weight * matrix
-
-
-class Part(NamedTuple):
+class Part:
     """weight · RᵀR, given by the rows R, by their product, or by both."""
 
-    weight: Array
-    rows: Array = None
-    product: Array = None
+    __slots__ = ("product", "rows", "weight")
+
+    def __init__(self, weight: Array, rows: Array = None, product: Array = None) -> None:
+        self.weight, self.rows, self.product = weight, rows, product
 
     def dense(self) -> Array:
-        weight, rows, product = self
-        if product is None:
-            product = rows.mT * rows if rows.shape[-2] == 1 else rows.mT @ rows
-        return _scaled(weight, product)
+        rows, product = self.rows, self.product
+        if product is None:  # numpy makes AᵀA exactly symmetric
+            if rows.ndim == 2:
+                product = rows.T.dot(rows)
+            elif rows.shape[-2] == 1:
+                product = np.einsum("...ki,...kj->...ij", rows, rows)
+            else:
+                product = rows.mT @ rows
+        if isinstance(self.weight, np.ndarray):
+            return self.weight[..., None, None] * product
+        if self.weight == 1:
+            return product
+        return np.multiply(self.weight, product, product if self.product is None else None)
 
     def root(self) -> Array:
         rows = cholesky(self.product).mT if self.rows is None else self.rows
-        return _scaled(np.sqrt(self.weight), rows)
+        return np.sqrt(self.weight)[..., None, None] * rows
 
     def members(self, batch: tuple[int, ...], index: tuple[Any, ...]) -> Part:
         """The part at some places of a batch that it broadcasts to."""
@@ -90,8 +94,8 @@ class Definite:
 
     @property
     def size(self) -> int:
-        _, rows, product = self.parts[0]
-        return (product if rows is None else rows).shape[-1]
+        part = self.parts[0]
+        return (part.product if part.rows is None else part.rows).shape[-1]
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -100,9 +104,13 @@ class Definite:
     @cached
     def dense(self) -> Array:
         """The matrices themselves, exactly symmetric."""
-        total = self.parts[0].dense()
-        for part in self.parts[1:]:
-            total = total + part.dense()
+        first, *others = self.parts
+        total = first.dense()
+        for part in others:
+            term = part.dense()
+            # For a large batch, fresh memory costs more than the sum.
+            spare = term is not part.product and total.shape in (term.shape, term.shape[-2:])
+            total = np.add(total, term, term if spare else None)
         return total
 
     @cached
@@ -135,7 +143,7 @@ class Definite:
 
     def __mul__(self, scale: Array) -> Definite:
         scale = rounded(scale)
-        return Definite(*[Part(scale * weight, *rest) for weight, *rest in self.parts])
+        return Definite(*[Part(scale * p.weight, p.rows, p.product) for p in self.parts])
 
     __rmul__ = __mul__
 
@@ -227,6 +235,16 @@ class Inverse(Definite):
         return -self.of.log_det
 
 
+def plain(value: Any) -> Array:
+    """An exact value as the floats that a user sees."""
+    return value.dense if isinstance(value, Definite) else rounded(value)
+
+
+def is_definite(matrix: Definite) -> Array:
+    """False where a pivot is within rounding of zero, as when data lie in a subspace."""
+    return (diagonal_of(matrix.factor) > 1e-14 * np.sqrt(diagonal_of(matrix.dense))).all(-1)
+
+
 def definite(matrix: Array) -> Definite:
     """A dense matrix that is known to be positive semidefinite, but for rounding."""
     return Definite(Part(1.0, product=(matrix + matrix.mT) / 2))
@@ -239,7 +257,7 @@ def gram(rows: Array) -> Definite:
 
 def outer(vector: Array) -> Definite:
     """vvᵀ."""
-    return gram(vector[..., None, :])
+    return Definite(Part(1.0, vector[..., None, :].copy()))
 
 
 def diagonal(entries: Array) -> Definite:

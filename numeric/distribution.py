@@ -11,21 +11,16 @@ from typing import Any, ClassVar, NoReturn, Self
 import numpy as np
 from numpy.random import Generator
 
-from numeric.definite import Definite, cached
-from numeric.draws import Shape, variates
+from numeric.definite import Definite, cached, is_definite, plain
+from numeric.draws import Counterpart, Shape
 from numeric.statistics import Statistics
-from numeric.triangular import diagonal_of
 from numeric.validation import BATCH, ENTRIES, Sizes, bind, checked
 from numeric.wide import Array, Wide, quietly, rounded, select
 
 
-def plain(value: Any) -> Array:
-    """An exact value as the floats that a user sees."""
-    return value.dense if isinstance(value, Definite) else rounded(value)
-
-
 def where_supported(supported: Array, log_density: Array) -> Array:
-    return rounded(select(supported, log_density, -np.inf))
+    """The log density, and −∞ off the support or where it is ∞ − ∞ on the support's edge."""
+    return rounded(select(supported & ~np.isnan(rounded(log_density)), log_density, -np.inf))
 
 
 class Parameter:
@@ -52,7 +47,7 @@ class Parameter:
             value.setflags(write=False)
         else:
             value = float(value)
-        vars(instance)[self.name] = value
+        instance.__dict__[self.name] = value
         return value
 
 
@@ -98,7 +93,7 @@ class Distribution:
         sizes = [f"{name} = {size}" for name, size in self._sizes.items() if name != BATCH]
         return f" (here {', '.join(sizes)})" if sizes else ""
 
-    @property
+    @cached
     def batch_shape(self) -> Shape:
         return self._sizes.get(BATCH, ())
 
@@ -151,24 +146,34 @@ class Distribution:
         known = " and ".join(map(repr, choices)) or "none"
         raise ValueError(f"{type(self).__name__} has no marginal {name!r}; it has {known}")
 
-    def _scipy(self) -> tuple[str, dict[str, Any]]:
-        """scipy's name for the family, and its keywords."""
-        hint = "; take a marginal first" if self._marginals() else ""
+    def _scipy(self) -> Counterpart:
+        marginals = list(self._marginals().values())
+        if len(marginals) == 1:
+            return marginals[0]()._scipy()
+        hint = "; take a marginal first" if marginals else ""
         raise ValueError(f"scipy has no counterpart of {type(self).__name__}{hint}")
 
     def to_scipy(self) -> Any:
         """The same distribution, frozen, from `scipy.stats`."""
-        from scipy import stats  # slow to import
-
         self._need_proper()
-        name, keywords = self._scipy()
-        family = getattr(stats, name)
-        if self.batch_shape and not isinstance(family, stats.rv_continuous | stats.rv_discrete):
-            raise ValueError(f"scipy's {name} takes no batch, and this one is {self.batch_shape}")
-        return family(**{key: np.array(plain(value))[()] for key, value in keywords.items()})
+        return self._scipy().frozen(self.batch_shape)
 
     def _draw(self, shape: Shape, rng: Generator) -> Any:
-        return variates(*self._scipy(), shape, rng)
+        return self._scipy().draw(shape, rng)
+
+    def _spread(self, value: Any, axes: int) -> Array:
+        """A fresh array of the value, which has `axes` axes of its own, for the whole batch."""
+        value = plain(value)
+        own = np.shape(value)[np.ndim(value) - axes :]
+        return np.broadcast_to(value, self.batch_shape + own).astype(float)[()]
+
+    def mean(self) -> Any:
+        """The expectation; a named tuple of them for several variables."""
+        self._need_proper()
+        means = {name: marginal().mean() for name, marginal in self._marginals().items()}
+        if not means:
+            raise ValueError(f"{type(self).__name__} has no mean in closed form")
+        return named(**means) if len(means) > 1 else means.popitem()[1]
 
     def sample(self, size: int | Shape | None = None, rng: Generator | int | None = None) -> Any:
         """Draws of shape (*size, *batch, ...); a named tuple of them for several variables."""
@@ -213,11 +218,6 @@ class Distribution:
 
     def entropy(self) -> Array:
         return self._ask_scipy("entropy")
-
-
-def draw(distribution: Distribution, rng: Generator, shape: Shape = ()) -> Any:
-    """One exact draw for each member of the batch, which is first broadcast with `shape`."""
-    return distribution._draw(np.broadcast_shapes(shape, distribution.batch_shape), rng)
 
 
 @cache
@@ -266,7 +266,10 @@ class Prior(Distribution):
         """The posterior, given the arguments of `statistics` or its result."""
         statistics = self._summarised(data, by_name)
         if self._proper:
-            return self._update(statistics) if statistics.n else self
+            posterior = self._update(statistics) if statistics.n else self
+            if BATCH not in statistics.sizes:  # which saves a small update a tenth of its time
+                posterior.__dict__["batch_shape"] = self.batch_shape
+            return posterior
         posterior = quietly(self._update)(statistics) if statistics.n else self
         for condition in posterior._failures():
             name = " and ".join(inspect.signature(self.statistics).parameters)
@@ -282,9 +285,7 @@ class Prior(Distribution):
         yield from (condition for holds, condition in self._conditions() if not np.all(holds))
         for parameter, value in zip(self._parameters, self._values, strict=True):
             if isinstance(value, Definite):
-                # A pivot within rounding of zero: the data lie in a subspace.
-                noise = 1e-14 * np.sqrt(diagonal_of(value.dense))
-                if not np.all(diagonal_of(value.factor) > noise):
+                if not np.all(is_definite(value)):
                     yield f"{parameter.name} to be positive definite"
             elif parameter.domain in ENTRIES:
                 wanted, holds = ENTRIES[parameter.domain]

@@ -1,88 +1,150 @@
-"""Random vectors and matrices, by scipy's names and keywords, but batched and from factors.
+"""Random draws, by scipy's names and arguments, but batched and from factors.
 
-Each function takes the generator and the shape of the batch to draw.
+Each function takes the generator and the shape of the batch to draw. A draw that would round to
+the edge of an open support is moved just inside, so that it is a valid parameter in its turn.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.random import Generator
 
-from numeric.definite import Definite, gram
-from numeric.triangular import substitute
+from numeric.definite import Definite, gram, plain
+from numeric.triangular import EPSILON, substitute
 from numeric.wide import Array, rounded
 
 Shape: TypeAlias = tuple[int, ...]
 
-
-def _normal(rng: Generator, shape: Shape, mean: Array, cov: Definite) -> Array:
-    return mean + cov.colour(rng.standard_normal((*shape, cov.size, 1)))[..., 0]
+_TINY = np.finfo(float).tiny
 
 
-def _student(rng: Generator, batch: Shape, loc: Array, shape: Definite, df: Array) -> Array:
-    stretch = np.sqrt(df / rng.chisquare(df, batch))
-    return loc + np.asarray(stretch)[..., None] * _normal(rng, batch, 0.0, shape)
+def _normal(rng: Generator, size: Shape, loc: Array = 0.0, scale: Array = 1.0) -> Array:
+    return rng.normal(loc, scale, size)
+
+
+def _gamma(rng: Generator, size: Shape, a: Array, scale: Array = 1.0) -> Array:
+    return np.maximum(rng.gamma(a, scale, size), _TINY)
+
+
+def _inverse_gamma(rng: Generator, size: Shape, a: Array, scale: Array = 1.0) -> Array:
+    return 1 / _gamma(rng, size, a, 1 / scale)
+
+
+def _beta(rng: Generator, size: Shape, a: Array, b: Array) -> Array:
+    return np.clip(rng.beta(a, b, size), _TINY, 1 - EPSILON / 2)
+
+
+def _multivariate_normal(rng: Generator, size: Shape, mean: Array, cov: Definite) -> Array:
+    return mean + cov.colour(rng.standard_normal((*size, cov.size, 1)))[..., 0]
+
+
+def _multivariate_t(rng: Generator, size: Shape, loc: Array, shape: Definite, df: Array) -> Array:
+    stretch = np.sqrt(_inverse_gamma(rng, size, df / 2, df / 2))
+    return loc + stretch[..., None] * _multivariate_normal(rng, size, 0.0, shape)
 
 
 def _matrix_normal(
-    rng: Generator, shape: Shape, mean: Array, rowcov: Definite, colcov: Definite
+    rng: Generator, size: Shape, mean: Array, rowcov: Definite, colcov: Definite
 ) -> Array:
-    noise = rng.standard_normal((*shape, colcov.size, rowcov.size))
+    noise = rng.standard_normal((*size, colcov.size, rowcov.size))
     return mean + rowcov.colour(colcov.colour(noise).mT)
 
 
-def _bartlett(rng: Generator, shape: Shape, df: Array, size: int) -> Array:
+def _bartlett(rng: Generator, size: Shape, df: Array, d: int) -> Array:
     """A lower triangular A with AAᵀ ~ Wishart(df, I)."""
-    factor = np.tril(rng.standard_normal((*shape, size, size)), -1)
-    steps = np.arange(size)
-    squares = rng.chisquare(np.asarray(df)[..., None] - steps, (*shape, size))
-    factor[..., steps, steps] = np.sqrt(np.maximum(squares, np.finfo(float).tiny))
+    factor, steps = np.tril(rng.standard_normal((*size, d, d)), -1), np.arange(d)
+    squares = _gamma(rng, (*size, d), (np.asarray(df)[..., None] - steps) / 2, 2.0)
+    factor[..., steps, steps] = np.sqrt(squares)
     return factor
 
 
-def _wishart(rng: Generator, shape: Shape, df: Array, scale: Definite) -> Definite:
-    return gram(scale.colour(_bartlett(rng, shape, df, scale.size)).mT)
+def _wishart(rng: Generator, size: Shape, df: Array, scale: Definite) -> Definite:
+    return gram(scale.colour(_bartlett(rng, size, df, scale.size)).mT)
 
 
-def _inverse_wishart(rng: Generator, shape: Shape, df: Array, scale: Definite) -> Definite:
-    """C(AAᵀ)⁻¹Cᵀ, for scale = CCᵀ."""
-    return gram(substitute(_bartlett(rng, shape, df, scale.size), scale.factor.mT))
+def _inverse_wishart(rng: Generator, size: Shape, df: Array, scale: Definite) -> Definite:
+    """L(AAᵀ)⁻¹Lᵀ, for scale = LLᵀ."""
+    return gram(substitute(_bartlett(rng, size, df, scale.size), scale.factor.mT))
 
 
-def _dirichlet(rng: Generator, shape: Shape, alpha: Array) -> Array:
+def _dirichlet(rng: Generator, size: Shape, alpha: Array) -> Array:
     # Gamma(α) = Gamma(α + 1)·U^(1/α), in logarithms: for a small α all the gammas underflow.
-    full = (*shape, alpha.shape[-1])
-    logs = np.log(rng.standard_gamma(alpha + 1, full)) - rng.standard_exponential(full) / alpha
+    full = (*size, alpha.shape[-1])
+    logs = np.log(_gamma(rng, full, alpha + 1)) - rng.standard_exponential(full) / alpha
     gammas = np.exp(logs - logs.max(-1, keepdims=True))
-    return gammas / gammas.sum(-1, keepdims=True)
+    return np.maximum(gammas / gammas.sum(-1, keepdims=True), _TINY)
 
 
-def _multinomial(rng: Generator, shape: Shape, n: Array, p: Array) -> Array:
-    return rng.multinomial(np.asarray(n, dtype=int), p / p.sum(-1, keepdims=True), shape)
+def _categorical(rng: Generator, size: Shape, p: Array) -> Array:
+    edges = p.cumsum(-1)
+    return (edges[..., :-1] <= rng.random((*size, 1)) * edges[..., -1:]).sum(-1)
 
 
-def _dirichlet_multinomial(rng: Generator, shape: Shape, alpha: Array, n: Array) -> Array:
-    return _multinomial(rng, shape, n, _dirichlet(rng, shape, alpha))
+def _multinomial(rng: Generator, size: Shape, n: Array, p: Array) -> Array:
+    return rng.multinomial(np.asarray(n, dtype=int), p / p.sum(-1, keepdims=True), size)
 
 
-_MULTIVARIATE: dict[str, Callable[..., Any]] = {
-    "multivariate_normal": _normal,
-    "multivariate_t": _student,
+def _binomial(rng: Generator, size: Shape, n: Array, p: Array) -> Array:
+    return rng.binomial(np.asarray(n, dtype=int), p, size)
+
+
+def _beta_binomial(rng: Generator, size: Shape, n: Array, a: Array, b: Array) -> Array:
+    return _binomial(rng, size, n, _beta(rng, size, a, b))
+
+
+def _dirichlet_multinomial(rng: Generator, size: Shape, alpha: Array, n: Array) -> Array:
+    return _multinomial(rng, size, n, _dirichlet(rng, size, alpha))
+
+
+_OURS: dict[str, Callable[..., Any]] = {
+    "norm": _normal,
+    "gamma": _gamma,
+    "invgamma": _inverse_gamma,
+    "beta": _beta,
+    "multivariate_normal": _multivariate_normal,
+    "multivariate_t": _multivariate_t,
     "matrix_normal": _matrix_normal,
     "wishart": _wishart,
     "invwishart": _inverse_wishart,
     "dirichlet": _dirichlet,
+    "categorical": _categorical,
+    "binom": _binomial,
+    "betabinom": _beta_binomial,
     "multinomial": _multinomial,
     "dirichlet_multinomial": _dirichlet_multinomial,
 }
 
 
-def variates(family: str, keywords: dict[str, Any], shape: Shape, rng: Generator) -> Any:
-    """Draws from the family that scipy calls so. A positive definite one comes as a Definite."""
-    keywords = {name: rounded(value) for name, value in keywords.items()}
-    if family in _MULTIVARIATE:
-        return _MULTIVARIATE[family](rng, shape, **keywords)
-    from scipy import stats  # slow to import
+class Counterpart:
+    """A family of `scipy.stats` with its arguments, definite matrices as Definite.
 
-    return np.asarray(getattr(stats, family).rvs(**keywords, size=shape, random_state=rng))[()]
+    The one other name is "categorical", on the labels 0, 1, ...
+    """
+
+    def __init__(self, name: str, /, *arguments: Any, **keywords: Any) -> None:
+        self.name, self.arguments, self.keywords = name, arguments, keywords
+
+    def _call(self, function: Callable[..., Any], convert: Callable[[Any], Any]) -> Any:
+        keywords = {name: convert(value) for name, value in self.keywords.items()}
+        return function(*map(convert, self.arguments), **keywords)
+
+    def frozen(self, batch: Shape = ()) -> Any:
+        from scipy import stats  # slow to import
+
+        if self.name == "categorical":
+            family = lambda p: stats.rv_discrete(values=(np.arange(len(p)), p))  # noqa: E731
+        else:
+            family = getattr(stats, self.name)
+        if batch and not isinstance(family, stats.rv_continuous | stats.rv_discrete):
+            raise ValueError(f"scipy's {self.name} takes no batch, and this one has shape {batch}")
+        return self._call(family, lambda value: np.array(plain(value))[()])
+
+    def draw(self, size: Shape, rng: Generator) -> Any:
+        """Draws for a batch of that shape. A definite matrix comes as a Definite."""
+        if self.name in _OURS:
+            drawn = self._call(partial(_OURS[self.name], rng, size), rounded)
+        else:
+            drawn = self.frozen().rvs(size, rng)
+        return drawn if isinstance(drawn, Definite) else np.asarray(drawn)[()]

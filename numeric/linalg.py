@@ -24,24 +24,14 @@ def matvec(matrix: Array, vector: Array) -> Array:
     return (matrix @ vector[..., None])[..., 0]
 
 
-def one_hot(labels: Array, size: int) -> Array:
-    """The indicators [z = k] of labels from 0, along a new last axis."""
-    return (_labels(labels, size)[..., None] == np.arange(size)).astype(float)
+def pick(members: Any, labels: Array, axes: int = 0) -> Any:
+    """The members of (..., K, *own) at labels (...) from 0, where `own` are `axes` axes.
 
-
-def _labels(labels: Array, size: int) -> Array:
-    whole = np.asarray(labels).astype(int)
-    if (wrong := (whole != labels) | (whole < 0) | (whole >= size)).any():
-        found = np.asarray(labels)[wrong][0]
-        raise ValueError(f"labels must be whole numbers from 0 to {size - 1}, but one is {found:g}")
-    return whole
-
-
-def take(members: Any, labels: Array, axes: int) -> Any:
-    """Member labels[..., i] of (..., K, *own) for each i, where `own` are the last `axes` axes."""
+    A label out of range is clipped: the caller has rejected it, or gives it no probability.
+    """
     *batch, size = members.shape[: len(members.shape) - axes]
-    grid = [index[..., None] for index in np.indices(batch, sparse=True)]
-    return members[*grid, _labels(labels, size), *[slice(None)] * axes]
+    labels = np.clip(labels, 0, size - 1).astype(int)
+    return members[*np.indices(batch, sparse=True), labels, *[slice(None)] * axes]
 
 
 def transposed(matrix: Array) -> Array:

@@ -2,18 +2,27 @@
 
 # ruff: noqa: F401
 
-from numeric.definite import Definite, definite, diagonal, gram, identity, log_det_ratio, outer
-from numeric.distribution import Distribution, Parameter, Prior, draw, named, plain, where_supported
-from numeric.draws import Shape
+from numeric.definite import (
+    Definite,
+    definite,
+    diagonal,
+    gram,
+    identity,
+    is_definite,
+    log_det_ratio,
+    outer,
+    plain,
+)
+from numeric.distribution import Distribution, Parameter, Prior, named, where_supported
+from numeric.draws import Counterpart, Shape
 from numeric.linalg import (
     dot,
     least_squares,
     masked,
     masked_squares,
     matvec,
-    one_hot,
+    pick,
     squared_norm,
-    take,
     total_of,
     transposed,
     weighted_gram,
@@ -22,6 +31,7 @@ from numeric.special import log, log1p, log_gamma, log_multigamma, log_rising, x
 from numeric.statistics import (
     Moments,
     Statistics,
+    fixed,
     joint_moments,
     kept,
     largest,
@@ -30,5 +40,5 @@ from numeric.statistics import (
     smallest,
     total,
 )
-from numeric.validation import checked, require
-from numeric.wide import Array, Wide, average, difference, rounded, select, wide
+from numeric.validation import BATCH, checked, in_domain, require
+from numeric.wide import Array, Wide, average, difference, quietly, rounded, select, wide

@@ -12,7 +12,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 from typing import Any, NoReturn
 
 import numpy as np
@@ -22,7 +22,8 @@ from numeric.triangular import cholesky, diagonal_of, stacked
 from numeric.validation import BATCH, Sizes, bind
 from numeric.wide import Array, Wide, average, difference, rounded, shifted, wide
 
-_BLOCK = 2048  # rows at a time, to stay in the cache
+_BLOCK = 4096  # rows at a time, to stay in the cache
+_ONES = np.ones(_BLOCK)  # a product with these sums rows far faster than `sum`
 _FEW = 32  # so many rows, or twice the columns, are kept as they are and not factored
 
 
@@ -57,49 +58,67 @@ class Moments:
 def moments(y: Array, weights: Array = None) -> Moments:
     """The moments of the rows of y, (..., n, d), with weights of shape (..., n) if any."""
     n = y.shape[-2]
-    if n <= _BLOCK:
-        return _of_block(y, weights)
-    if weights is not None:
-        weights = np.broadcast_to(weights, (*np.shape(weights)[:-1], n))
-    elif y.ndim == 2 and (quick := _in_one_pass(y)):
+    if weights is None and 0 < n <= _FEW:
+        return _by_contrasts(y)
+    if weights is None and n > _BLOCK and y.ndim == 2 and (quick := _in_one_pass(y)):
         return quick
-    blocks = (slice(start, start + _BLOCK) for start in range(0, n, _BLOCK))
-    each = (_of_block(y[..., b, :], None if weights is None else weights[..., b]) for b in blocks)
-    count, mean, scatter = reduce(operator.add, each)
-    return Moments(count, mean, scatter.compact())
+    weights = np.ones(n) * (1.0 if weights is None else weights)
+    blocks = (slice(start, start + _BLOCK) for start in range(0, max(n, 1), _BLOCK))
+    return reduce(operator.add, (_in_two_passes(y[..., b, :], weights[..., b]) for b in blocks))
 
 
-def _of_block(y: Array, weights: Array) -> Moments:
-    """Two passes: move the origin into the data, which is exact, and then to their mean."""
-    n, d = y.shape[-2:]
-    if weights is None and n:
-        count, shares, origin = np.float64(n), np.full(n, 1 / n), y[..., :1, :]
-    else:
-        weights = np.ones(n) * (1.0 if weights is None else weights)
-        count = weights.sum(-1)
-        shares = (weights / np.where(count == 0, 1, count)[..., None])[..., None, :]
-        origin = shares @ y
+def _in_two_passes(y: Array, weights: Array) -> Moments:
+    """Move the origin to the heaviest row, which takes away any offset, and then to the mean."""
+    count = weights.sum(-1)
+    shares = (weights / np.where(count == 0, 1, count)[..., None])[..., None, :]
+    heaviest = (shares > 0) & (shares == shares.max(-1, keepdims=True, initial=0))
+    origin = (heaviest & (heaviest.cumsum(-1) == 1)) @ y
     rows = y - origin
-    offset = (shares @ rows).reshape(origin.shape)
+    offset = shares @ rows
     rows -= offset
-    if weights is not None:
-        rows *= np.sqrt(weights)[..., None]
+    rows *= np.sqrt(weights)[..., None]
     scatter = Definite(Part(1.0, rows))
-    if n > _FEW and n > 2 * d:
-        scatter = scatter.compact()
-    return Moments(count, shifted(origin, offset)[..., 0, :], scatter)
+    many = rows.shape[-2] > max(_FEW, rows.shape[-1])
+    return Moments(
+        count, shifted(origin, offset)[..., 0, :], scatter.compact() if many else scatter
+    )
+
+
+@cache
+def _contrasts(n: int) -> Array:
+    """From the steps yₖ₊₁ − yₖ to ȳ − y₁, and to Helmert's n − 1 orthonormal contrasts."""
+    k = np.arange(1, n)
+    return np.vstack([(n - k) / n, np.tril(k / np.sqrt(k * (k + 1))[:, None])])
+
+
+def _by_contrasts(y: Array) -> Moments:
+    """For few rows, one product centres them. It takes their steps, which hold no offset."""
+    n, d = y.shape[-2:]
+    if y.size <= _BLOCK:
+        rows = _contrasts(n) @ (y[..., 1:, :] - y[..., :-1, :])
+    else:  # a cacheful of the batch at a time, as one run of numbers
+        groups = y.reshape(-1, n, d)
+        rows, many = np.empty(groups.shape), 8 * _BLOCK // (n * d) + 1
+        steps = np.empty((many, n, d))
+        for start in range(0, len(groups), many):
+            flat, out = groups[start : start + many].ravel(), rows[start : start + many]
+            np.subtract(flat[d:], flat[:-d], steps.ravel()[: flat.size - d])
+            np.matmul(_contrasts(n), steps[: len(out), :-1], out)
+        rows = rows.reshape(y.shape)
+    mean = shifted(y[..., 0, :], rows[..., 0, :])
+    return Moments(np.float64(n), mean, Definite(Part(1.0, rows[..., 1:, :])))
 
 
 def _in_one_pass(y: Array) -> Moments | None:
     """Sums about one origin near the mean, or None if centring them afterwards cancels digits."""
     n, d = y.shape
     origin = y[0] + (y[:: n // 256] - y[0]).mean(0)
-    origins, rows, ones = np.tile(origin, (_BLOCK, 1)), np.empty((_BLOCK, d)), np.ones(_BLOCK)
+    origins, rows = np.tile(origin, (_BLOCK, 1)), np.empty((_BLOCK, d))
     sums, products = np.zeros(d), np.zeros((d, d))
     for start in range(0, n, _BLOCK):
         size = min(_BLOCK, n - start)
         block = np.subtract(y[start : start + size], origins[:size], out=rows[:size])
-        sums += ones[:size] @ block
+        sums += _ONES[:size] @ block
         products += block.T @ block
     scatter = products - np.outer(sums, sums) / n
     factor = cholesky(scatter)
@@ -159,6 +178,25 @@ class Kept:
 
 def kept(value: Any) -> Kept:
     return Kept(value.copy() if isinstance(value, np.ndarray) else value)
+
+
+@dataclass(frozen=True, eq=False)
+class Fixed:
+    """A known quantity that other statistics depend on, such as the k of Σ yᵏ."""
+
+    value: Array
+
+    def same(self, value: Array) -> None:
+        if np.any(self.value != value):
+            raise ValueError(f"the statistics were taken with the value {self.value}, not {value}")
+
+    def __add__(self, other: Fixed) -> Fixed:
+        self.same(other.value)
+        return self
+
+
+def fixed(value: Array) -> Fixed:
+    return Fixed(np.array(value)[()])
 
 
 class Statistics:

@@ -16,6 +16,7 @@ Sizes: TypeAlias = dict[str, Any]
 BATCH = "..."
 Dims: TypeAlias = tuple[Any, ...]  # names of sizes, or numbers
 
+_FLOAT = np.dtype(float)
 # Rounding in a caller's own arithmetic, float32 included, stays below this.
 _TOLERANCE = 1e-6
 
@@ -28,6 +29,15 @@ ENTRIES: dict[str, tuple[str, Callable[[Array], Array]]] = {
     "binary": ("0 or 1", lambda x: (x == 0) | (x == 1)),
     "simplex": ("positive", lambda x: x > 0),
 }
+
+
+def in_domain(x: Array, domain: str) -> Array:
+    """Where x is in the closure of a domain. A simplex takes up the last axis."""
+    if domain == "simplex":
+        return (x >= 0).all(-1) & (abs(x.sum(-1) - 1) <= _TOLERANCE)
+    if domain in ("positive", "probability"):
+        return (x >= 0) & (x <= (1 if domain == "probability" else np.inf))
+    return ENTRIES[domain][1](x) if domain in ENTRIES else np.isfinite(x)
 
 
 def require(condition: Array, message: str) -> None:
@@ -47,15 +57,18 @@ def checked(
     Traceback (most recent call last):
     ValueError: y must have shape (..., n, d) with d = 2, but has shape (1, 3)
     """
-    if isinstance(value, Wide | Definite):
+    if type(value) is np.ndarray and value.dtype is _FLOAT:
+        array = value
+    elif isinstance(value, Wide | Definite):
         bind(name, value.shape, dims, sizes)
         return value
-    if type(value) is not np.ndarray and sparse.issparse(value):
+    elif sparse.issparse(value):
         value = sparse.csr_array(value, dtype=float)
         bind(name, value.shape, dims, sizes)
         _check_entries(f"the stored entries of {name}", value.data, domain)
         return value
-    array = _floats(name, value)
+    else:
+        array = _floats(name, value)
     if array.shape == (0,) and len(dims) > 1:  # an empty list has no other axes to show
         array = array.reshape(0, *(sizes.get(dim, 0) for dim in dims[1:]))
     if array.ndim == 0 and len(dims) == 1 and shared and dims[0] in sizes:
@@ -71,8 +84,6 @@ def checked(
 
 
 def _floats(name: str, value: Any) -> Array:
-    if type(value) is np.ndarray and value.dtype == float:
-        return value
     if np.ma.is_masked(value):
         raise ValueError(f"{name} has masked entries; leave those observations out")
     try:
@@ -89,7 +100,8 @@ def bind(name: str, shape: tuple[int, ...], dims: Dims, sizes: Sizes) -> None:
     """Match the last axes of a shape to named sizes, and the others to the batch."""
     lead = len(shape) - len(dims)
     fits = lead >= 0
-    for dim, size in zip(dims, shape[lead:], strict=False) if fits else ():
+    for axis, dim in enumerate(dims if fits else (), lead):
+        size = shape[axis]
         fits &= size == (sizes.setdefault(dim, size) if isinstance(dim, str) else dim)
     if not fits:
         actual = dict(zip(reversed(dims), reversed(shape), strict=False))
