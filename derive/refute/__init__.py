@@ -1,5 +1,22 @@
-"""Evaluate terms at points, and look for a point where a claim fails."""
+"""Evaluate terms at points, and look for a point where a claim fails.
+
+Only this package says "refuted". It rewrites nothing, and shares no code with the prover.
+"""
 
 from derive.refute.claim import Claim
+from derive.refute.comparison import Counterexample
+from derive.refute.numbers import Inconclusive, Undefined
+from derive.refute.search import Trial, refute, why_undefined
+from derive.refute.values import evaluate, sample
 
-__all__ = ["Claim"]
+__all__ = [
+    "Claim",
+    "Counterexample",
+    "Inconclusive",
+    "Trial",
+    "Undefined",
+    "evaluate",
+    "refute",
+    "sample",
+    "why_undefined",
+]

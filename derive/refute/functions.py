@@ -1,0 +1,80 @@
+"""The scalar functions of terms, from the few that each kind of number supplies."""
+
+import math
+from fractions import Fraction
+
+from mpmath.libmp import libmpi
+
+from derive.refute.numbers import (
+    Extended,
+    Inconclusive,
+    Interval,
+    Scalar,
+    Undefined,
+    apply,
+    integer,
+    reciprocal,
+)
+
+HALF = Fraction(1, 2)
+LARGEST_ORDER = 200
+
+
+def pi(bits: int) -> Interval:
+    return Interval(libmpi.mpi_pi(bits), bits)
+
+
+def power(base: Scalar, exponent: Scalar, bits: int) -> Scalar:
+    if isinstance(exponent, Extended):
+        return apply("exp", exponent * apply("log", base, bits), bits)
+    return apply("power", base, bits, exponent)
+
+
+def indicator(relation: str, difference: Scalar, bits: int) -> Scalar:
+    """Whether the difference is = 0 or ≤ 0, as a polynomial in its sign."""
+    side = apply("sign", difference, bits)
+    return 1 - side * side if relation == "=" else 1 - side * (1 + side) * HALF
+
+
+def call(name: str, arguments: list[Scalar], bits: int) -> Scalar:
+    """One of `terms.FUNCTIONS`.
+
+    >>> call("beta", [2, 3], 100)
+    Fraction(1, 12)
+    """
+
+    def gamma(x: Scalar) -> Scalar:
+        return apply("gamma", x, bits)
+
+    a, b = arguments[0], arguments[-1]
+    match name:
+        case "abs":
+            return a * apply("sign", a, bits)
+        case "max" | "min":
+            gap = call("abs", [a - b], bits)
+            return (a + b + (gap if name == "max" else -gap)) * HALF
+        case "factorial":
+            return gamma(a + 1)
+        case "beta":
+            return gamma(a) * gamma(b) * reciprocal(gamma(a + b))
+        case "binomial" if isinstance(b, Extended) or b.denominator != 1 or b > LARGEST_ORDER:
+            return gamma(a + 1) * reciprocal(gamma(b + 1) * gamma(a - b + 1))
+        case "binomial":
+            k = _order(b, "the lower entry of a binomial")
+            return math.prod(a - j for j in range(k)) * Fraction(1, math.factorial(k))
+        case "polygamma":
+            return apply(name, b, bits, _order(a, "the order of a polygamma"))
+        case "multigamma":
+            d = _order(b, "the dimension of a multivariate Γ")
+            constant = power(pi(bits), Fraction(d * (d - 1), 4), bits) if d > 1 else 1
+            return constant * math.prod(gamma(a - j * HALF) for j in range(d))
+    return apply(name, a, bits)
+
+
+def _order(x: Scalar, what: str) -> int:
+    order = integer(x, what)
+    if order < 0:
+        raise Undefined(f"{what} is negative")
+    if order > LARGEST_ORDER:
+        raise Inconclusive(f"{what} is too large")
+    return order

@@ -1,0 +1,198 @@
+"""Look for a point where a claim fails, and make it small enough to check by hand."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import count, islice
+
+from derive import terms
+from derive.refute import points
+from derive.refute.claim import Claim
+from derive.refute.comparison import Comparison, Counterexample
+from derive.refute.evaluation import BITS, Budget, Scope, mirror
+from derive.refute.hypotheses import Sampler
+from derive.refute.matrices import entries, like
+from derive.refute.numbers import Extended, Inconclusive, Scalar, Undefined, magnitude
+from derive.refute.points import Pool, in_domain
+
+MOST_BITS = 8000
+
+
+@dataclass(frozen=True)
+class Effort:
+    points: int  # at which the sides are compared
+    tries: int
+    work: int
+
+
+QUICK = Effort(points=3, tries=20, work=300_000)
+THOROUGH = Effort(points=150, tries=250, work=1_200_000)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`agreed` counts the points where the claim held. `reason` says why others told nothing."""
+
+    counterexample: Counterexample | None
+    agreed: int
+    reason: str
+
+
+def refute(claim: Claim, *, thorough: bool = False, shrink: bool = True) -> Trial:
+    """Test a claim at a few general points or, to be thorough, at many of all kinds.
+
+    >>> x = terms.Var("x")
+    >>> refute(Claim(terms.sqrt(x**2), "=", x)).counterexample.values
+    {'x': '-1'}
+    """
+    comparison = Comparison(claim)
+    if comparison.obstacle:
+        return Trial(None, 0, comparison.obstacle)
+    effort = THOROUGH if thorough else QUICK
+    wanted = math.ceil(effort.points / 10) if comparison.is_costly else effort.points
+    agreed, reasons = 0, Counter[str]()
+    for scope in explore(comparison, effort):
+        try:
+            if not comparison.holds(scope):
+                scope = _shrunk(comparison, scope) if shrink else scope
+                return Trial(comparison.counterexample(scope), agreed, "")
+        except (Undefined, Inconclusive) as error:
+            reasons[str(error)] += 1
+            continue
+        if (agreed := agreed + 1) == wanted:
+            break
+    reason = max(reasons, key=reasons.__getitem__, default="")
+    return Trial(None, agreed, reason or ("" if agreed else NO_POINT))
+
+
+NO_POINT = "no values were found that satisfy the assumptions"
+
+
+def why_undefined(claim: Claim) -> str | None:
+    """None if both sides have a value at some point that satisfies the facts, and else why not.
+
+    That xxᵀ has an inverse where x has one entry does not count.
+    """
+    comparison = Comparison(claim)
+    reason, singular, unknown = NO_POINT, False, False
+    for scope in explore(comparison, Effort(1, 100, QUICK.work)):
+        general = all(scope.values[size] > 1 for size in comparison.sampler.sizes)
+        try:
+            scope(comparison.left), scope(comparison.right)
+        except Undefined as error:
+            reason, singular = str(error), singular or general
+        except Inconclusive as error:
+            reason, unknown = str(error), unknown or general
+        else:
+            if general or unknown or not singular:
+                return None
+    return reason
+
+
+def explore(comparison: Comparison, effort: Effort) -> Iterator[Scope]:
+    """Points that satisfy the facts, the most general first, until the work is spent."""
+    sampler, left = comparison.sampler, effort.work
+    sides = (comparison.left, comparison.right) if effort is THOROUGH else ()
+    constants = Scope({}, Budget(QUICK.work)).constants(*sides)
+    # A difference as small as a constant in the claim must not be lost to rounding.
+    extent = max((abs(magnitude(x)) for x in constants), default=0)
+    bits = min(MOST_BITS, BITS + 2 * int(extent))
+    pools = [points.GENERAL, points.NEGATIVE, points.FRACTIONS, points.POSITIVE, points.SMALL]
+    if effort is THOROUGH:
+        exact = [abs(x) for x in constants if not isinstance(x, Extended)]
+        near = [x * k for x in exact for k in (1, 2, Fraction(1, 2))]
+        pools += [points.EXTREME, points.SPARSE, points.GENERAL, Pool((1, 2, *near))]
+    if comparison.is_costly:
+        pools = [points.MILD]
+    for turn, sizes in enumerate(islice(_sizes(sampler, comparison.is_costly), effort.tries)):
+        budget = Budget(allowed := min(left, effort.work // 2))
+        scope = None
+        with suppress(Undefined, Inconclusive):
+            scope = sampler.point(sizes, pools[turn % len(pools)], budget, bits)
+        if scope:
+            yield scope
+        left -= int(allowed - budget.left)
+        if left < effort.work // 20 or not sampler.variables:
+            return
+
+
+def _sizes(sampler: Sampler, costly: bool) -> Iterator[dict[terms.Var, int]]:
+    """Mostly sizes that all differ, since an error can hide where two are equal or one is 1."""
+    random, n = sampler.random, len(sampler.sizes)
+    for turn in count():
+        if costly:
+            sizes = [random.randint(1, 2 + (turn > 8)) if turn > 1 else 2 - turn for _ in range(n)]
+        elif turn % 4 == 3:
+            top = (2, 1, 3, 6)[turn // 4 % 4]
+            sizes = [top if turn % 3 else random.randint(1, top) for _ in range(n)]
+        else:
+            sizes = [(3, 4, 2, 5)[(turn + k) % max(3, min(n, 4))] for k in range(n)]
+            random.shuffle(sizes)
+        yield dict(zip(sampler.sizes, sizes, strict=True))
+
+
+def _shrunk(comparison: Comparison, scope: Scope) -> Scope:
+    """Greedily: smaller sizes, then smaller values, then each entry as plain as it can be."""
+    sampler, budget = comparison.sampler, Budget(QUICK.work)
+
+    def weight(scope: Scope) -> tuple[int, float]:
+        values = (x for value in scope.values.values() for x in entries(value))
+        return sum(scope.values[size] for size in sampler.sizes), sum(map(_awkwardness, values))
+
+    def improve(candidate: Scope | None) -> bool:
+        nonlocal scope
+        if candidate and weight(candidate) < weight(scope) and not comparison.holds(candidate):
+            scope = candidate
+        return scope is candidate
+
+    def resample(sizes: dict[terms.Var, int], pools: Sequence[Pool]) -> bool:
+        for pool in pools:
+            with suppress(Undefined, Inconclusive):
+                if improve(sampler.point(sizes, pool, budget, scope.bits)):
+                    return True
+        return False
+
+    def sizes() -> dict[terms.Var, int]:
+        return {size: scope.values[size] for size in sampler.sizes}
+
+    pools = [points.SMALL, points.MILD]
+    if not comparison.is_costly:
+        pools += [points.SMALL, points.GENERAL, points.FRACTIONS]
+    any(resample({size: min(top, k) for size, k in sizes().items()}, pools) for top in (1, 2))
+    for size in 2 * sampler.sizes:
+        any(resample(sizes() | {size: k}, pools) for k in range(1, min(scope.values[size], 5)))
+
+    def replace(variable: terms.Var, flat: Sequence[Scalar]) -> bool:
+        value = like(scope.values[variable], flat)
+        changed = Scope({**scope.values, variable: value}, budget, scope.bits)
+        with suppress(Undefined, Inconclusive):
+            if weight(changed) < weight(scope) and in_domain(variable, changed):
+                return improve(sampler.mend(changed, points.SMALL, rounds=2))
+        return False
+
+    for variable in 3 * [v for v in sampler.variables if v not in sampler.shaping]:
+        value = scope.values[variable]
+        places = range(len(entries(value)))
+        twins = [mirror(variable, value, place) for place in places]
+        replace(variable, [int(place == twins[place]) for place in places])  # I, or all ones
+        for place in places:
+            flat = list(entries(scope.values[variable]))
+            for x in (0, 1, -1, 2, -2, 3, Fraction(1, 2), Fraction(1, 3)):
+                if _awkwardness(x) >= _awkwardness(flat[place]) or budget.left < 1000:
+                    break
+                if replace(
+                    variable, [x if k in (place, twins[place]) else flat[k] for k in places]
+                ):
+                    break
+    return scope
+
+
+def _awkwardness(x: Scalar) -> float:
+    if isinstance(x, Extended):
+        return 1000
+    return math.log2(1 + abs(x.numerator)) + 2 * math.log2(x.denominator) + (x < 0) / 4
