@@ -19,6 +19,7 @@ from numeric.wide import Array, rounded
 T = TypeVar("T")
 
 _MOST_PARTS = 16  # beyond this a sum is compacted, so that a stream runs in constant memory
+_CACHEFUL = 2**16  # numbers
 _LEAST_PIVOT = 2.0**-8  # of its diagonal entry: Cholesky's method may cancel eight bits
 
 
@@ -48,8 +49,13 @@ class Part:
     def __init__(self, weight: Array, rows: Array = None, product: Array = None) -> None:
         self.weight, self.rows, self.product = weight, rows, product
 
+    @property
+    def batch(self) -> tuple[int, ...]:
+        matrix = self.product if self.rows is None else self.rows
+        return np.broadcast_shapes(np.shape(self.weight), matrix.shape[:-2])
+
     def dense(self) -> Array:
-        rows, product = self.rows, self.product
+        weight, rows, product = self.weight, self.rows, self.product
         if product is None:  # numpy makes AᵀA exactly symmetric
             if rows.ndim == 2:
                 product = rows.T.dot(rows)
@@ -57,11 +63,9 @@ class Part:
                 product = np.einsum("...ki,...kj->...ij", rows, rows)
             else:
                 product = rows.mT @ rows
-        if isinstance(self.weight, np.ndarray):
-            return self.weight[..., None, None] * product
-        if self.weight == 1:
-            return product
-        return np.multiply(self.weight, product, product if self.product is None else None)
+        if type(weight) is np.ndarray:
+            return weight[..., None, None] * product
+        return product if weight == 1 else weight * product
 
     def root(self) -> Array:
         rows = cholesky(self.product).mT if self.rows is None else self.rows
@@ -76,7 +80,8 @@ class Part:
             own = np.shape(x)[np.ndim(x) - axes :]
             return np.broadcast_to(x, batch + own)[*index, *[slice(None)] * axes]
 
-        return Part(pick(self.weight, 0), pick(self.rows, 2), pick(self.product, 2))
+        weight = pick(self.weight, 0) if np.ndim(self.weight) else self.weight
+        return Part(weight, pick(self.rows, 2), pick(self.product, 2))
 
 
 class Definite:
@@ -97,20 +102,28 @@ class Definite:
         part = self.parts[0]
         return (part.product if part.rows is None else part.rows).shape[-1]
 
-    @property
+    @cached
     def shape(self) -> tuple[int, ...]:
-        return self.dense.shape
+        return (*np.broadcast_shapes(*(part.batch for part in self.parts)), self.size, self.size)
 
     @cached
     def dense(self) -> Array:
         """The matrices themselves, exactly symmetric."""
-        first, *others = self.parts
-        total = first.dense()
-        for part in others:
-            term = part.dense()
-            # For a large batch, fresh memory costs more than the sum.
-            spare = term is not part.product and total.shape in (term.shape, term.shape[-2:])
-            total = np.add(total, term, term if spare else None)
+        total = None
+        for part in self.parts:
+            if part.product is None and part.rows.size > _CACHEFUL and part.rows.ndim > 2:
+                return self._dense_by_slices()
+            total = part.dense() if total is None else total + part.dense()
+        return total
+
+    def _dense_by_slices(self) -> Array:
+        """For a large batch, fresh memory for each term would cost more than the sum."""
+        total = np.zeros(self.shape)
+        step = _CACHEFUL // total[0].size + 1
+        for start in range(0, len(total), step):
+            some = slice(start, start + step)
+            for part in self[some, ..., :, :].parts:
+                total[some] += part.dense()
         return total
 
     @cached
@@ -207,7 +220,7 @@ class Inverse(Definite):
     def size(self) -> int:
         return self.of.size
 
-    @property
+    @cached
     def shape(self) -> tuple[int, ...]:
         return self.of.shape
 

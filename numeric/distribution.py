@@ -222,9 +222,9 @@ class Distribution:
 
 @cache
 def _record(names: tuple[str, ...]) -> Any:
-    record: Any = namedtuple("Values", names, rename=True)  # type: ignore[misc]
-    record.__reduce__ = lambda self: (_rebuilt, (names, tuple(self)))
-    return record
+    record = namedtuple("Values", names, rename=True)  # type: ignore[misc]
+    methods = {"__slots__": (), "__reduce__": lambda self: (_rebuilt, (names, tuple(self)))}
+    return type("Values", (record,), methods)
 
 
 def _rebuilt(names: tuple[str, ...], values: Iterable[Any]) -> Any:
