@@ -9,11 +9,21 @@ asked for, and nothing twice.
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from numeric.triangular import cholesky, diagonal_of, stacked, substitute, triangularise
+from numeric.parts import Packed, Part
+from numeric.triangular import (
+    batch_last,
+    cholesky,
+    diagonal_of,
+    factorise,
+    stacked,
+    substitute,
+    triangularise,
+)
 from numeric.wide import Array, rounded
 
 T = TypeVar("T")
@@ -41,49 +51,6 @@ def lost_digits(factor: Array, diagonal: Array) -> Array:
     return (diagonal_of(factor) ** 2 < _LEAST_PIVOT * diagonal).any(-1)
 
 
-class Part:
-    """weight · RᵀR, given by the rows R, by their product, or by both."""
-
-    __slots__ = ("product", "rows", "weight")
-
-    def __init__(self, weight: Array, rows: Array = None, product: Array = None) -> None:
-        self.weight, self.rows, self.product = weight, rows, product
-
-    @property
-    def batch(self) -> tuple[int, ...]:
-        matrix = self.product if self.rows is None else self.rows
-        return np.broadcast_shapes(np.shape(self.weight), matrix.shape[:-2])
-
-    def dense(self) -> Array:
-        weight, rows, product = self.weight, self.rows, self.product
-        if product is None:  # numpy makes AᵀA exactly symmetric
-            if rows.ndim == 2:
-                product = rows.T.dot(rows)
-            elif rows.shape[-2] == 1:
-                product = np.einsum("...ki,...kj->...ij", rows, rows)
-            else:
-                product = rows.mT @ rows
-        if type(weight) is np.ndarray:
-            return weight[..., None, None] * product
-        return product if weight == 1 else weight * product
-
-    def root(self) -> Array:
-        rows = cholesky(self.product).mT if self.rows is None else self.rows
-        return np.sqrt(self.weight)[..., None, None] * rows
-
-    def members(self, batch: tuple[int, ...], index: tuple[Any, ...]) -> Part:
-        """The part at some places of a batch that it broadcasts to."""
-
-        def pick(x: Array, axes: int) -> Array:
-            if x is None:
-                return None
-            own = np.shape(x)[np.ndim(x) - axes :]
-            return np.broadcast_to(x, batch + own)[*index, *[slice(None)] * axes]
-
-        weight = pick(self.weight, 0) if np.ndim(self.weight) else self.weight
-        return Part(weight, pick(self.rows, 2), pick(self.product, 2))
-
-
 class Definite:
     """A batch of symmetric positive semidefinite matrices. Solves need them to be definite.
 
@@ -99,8 +66,7 @@ class Definite:
 
     @property
     def size(self) -> int:
-        part = self.parts[0]
-        return (part.product if part.rows is None else part.rows).shape[-1]
+        return self.parts[0].size
 
     @cached
     def shape(self) -> tuple[int, ...]:
@@ -134,8 +100,17 @@ class Definite:
     @cached
     def factor(self) -> Array:
         """The lower triangular L with LLᵀ = P."""
-        factor = cholesky(self.dense)
-        lost = lost_digits(factor, diagonal_of(self.dense))
+        if any(isinstance(part, Packed) for part in self.parts):
+            lower = batch_last(self.shape[:-2], self.size, self.size)
+            for j, (first, *others) in enumerate(
+                zip(*(p.columns() for p in self.parts), strict=True)
+            ):
+                np.add(first, reduce(np.add, others) if others else 0, out=lower[..., j:, j])
+            diagonal = diagonal_of(lower).copy("K")
+            factor = factorise(lower)
+        else:
+            factor, diagonal = cholesky(self.dense), diagonal_of(self.dense)
+        lost = lost_digits(factor, diagonal)
         if lost.any():
             factor[lost] = triangularise(self[lost, :, :].root, self.size).mT
         return factor
@@ -156,7 +131,7 @@ class Definite:
 
     def __mul__(self, scale: Array) -> Definite:
         scale = rounded(scale)
-        return Definite(*[Part(scale * p.weight, p.rows, p.product) for p in self.parts])
+        return Definite(*[type(p)(scale * p.weight, p.rows, p.product) for p in self.parts])
 
     __rmul__ = __mul__
 

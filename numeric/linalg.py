@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from numeric.definite import Definite, Part
-from numeric.triangular import batch_last, stacked, substitute, triangularise
+from numeric.definite import Definite
+from numeric.parts import Packed, Part
+from numeric.triangular import stacked, substitute, triangularise
 from numeric.wide import Array, rounded
 
+_CALL = 5000  # multiplications in a row of a sparse product, from which on a call to BLAS pays
 _BLOCK = 4096  # pairs of rows gathered at a time, to stay in the cache
 
 
@@ -74,11 +76,19 @@ def least_squares(*terms: tuple[Array, Array, Array], matrix: bool = False) -> A
 def weighted_gram(weights: Array, vectors: Array) -> Definite:
     """Σⱼ wᵢⱼ vⱼvⱼᵀ for each i. The weights, (..., N, M), may be sparse; the vectors are rows."""
     size = vectors.shape[-1]
-    row, column = np.tril_indices(size)
+    if sparse.issparse(weights) and weights.nnz * size**2 > _CALL * weights.shape[0]:
+        weights, vectors = weights.tocsr(), np.ascontiguousarray(vectors)
+        product, ends = np.empty((weights.shape[0], size, size)), weights.indptr.tolist()
+        roots = None if (weights.data == 1).all() else np.sqrt(weights.data)[:, None]
+        for out, start, end in zip(product, ends, ends[1:], strict=False):
+            rows = vectors.take(weights.indices[start:end], 0)
+            if roots is not None:
+                rows *= roots[start:end]
+            rows.T.dot(rows, out)
+        return Definite(Part(1.0, product=product))
+    column, row = np.triu_indices(size)
     packed = weights @ (vectors[..., row] * vectors[..., column])
-    product = batch_last(packed.shape[:-1], size, size)
-    product[..., row, column] = product[..., column, row] = packed
-    return Definite(Part(1.0, product=product))
+    return Definite(Packed(1.0, product=np.asfortranarray(packed)[..., None]))
 
 
 def masked(mask: Array, values: Array) -> Array:
@@ -98,7 +108,7 @@ def _same_places(a: Array, b: Array) -> bool:
 
 def paired_dot(left: Array, rows: Array, right: Array, columns: Array) -> Array:
     """The entries of left @ rightᵀ at the given places alone."""
-    products = np.empty(len(rows))
+    products, left, right = np.empty(len(rows)), *map(np.ascontiguousarray, (left, right))
     for start in range(0, len(rows), _BLOCK):
         block = slice(start, start + _BLOCK)
         pairs = left.take(rows[block], 0), right.take(columns[block], 0)

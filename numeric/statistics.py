@@ -17,7 +17,8 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from numeric.definite import Definite, Part, lost_digits, outer
+from numeric.definite import Definite, lost_digits, outer
+from numeric.parts import Part
 from numeric.triangular import cholesky, diagonal_of, stacked
 from numeric.validation import BATCH, Sizes, bind
 from numeric.wide import Array, Wide, average, difference, rounded, shifted, wide

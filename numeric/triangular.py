@@ -28,23 +28,32 @@ def batch_last(batch: tuple[int, ...], rows: int, columns: int) -> Array:
 
 
 def cholesky(matrix: Array) -> Array:
-    """The lower L with LLᵀ = matrix, which may be singular.
-
-    A pivot that is lost in rounding is raised to the size of that rounding, so it never fails.
-    """
+    """The lower L with LLᵀ = matrix, which may be singular."""
     batch, size = matrix.shape[:-2], matrix.shape[-1]
     if math.prod(batch) < _MANY or size > 16:
         with suppress(np.linalg.LinAlgError):
             return np.linalg.cholesky(matrix)
     factor = batch_last(batch, size, size)
     for j in range(size):
-        column = factor[..., j:, j]
-        np.einsum("...ik,...k->...i", factor[..., j:, :j], factor[..., j, :j], out=column)
-        np.subtract(matrix[..., j:, j], column, out=column)
-        pivot = np.sqrt(np.maximum(column[..., 0], 4 * size * EPSILON * matrix[..., j, j]))
+        factor[..., j:, j] = matrix[..., j:, j]
+    return factorise(factor)
+
+
+def factorise(lower: Array) -> Array:
+    """Overwrite the lower triangles of symmetric matrices with their Cholesky factors.
+
+    A pivot that is lost in rounding is raised to the size of that rounding, so it never fails.
+    """
+    size = lower.shape[-1]
+    for j in range(size):
+        column = lower[..., j:, j]
+        least = 4 * size * EPSILON * column[..., 0]
+        if j:
+            column -= np.einsum("...ik,...k->...i", lower[..., j:, :j], lower[..., j, :j])
+        pivot = np.sqrt(np.maximum(column[..., 0], least))
         column *= (1 / np.where(pivot > 0, pivot, np.inf))[..., None]
         column[..., 0] = pivot
-    return factor
+    return lower
 
 
 def stacked(blocks: Sequence[Array], axis: int = -2) -> Array:

@@ -7,7 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from numeric.definite import Definite, Part
+from numeric.definite import Definite
+from numeric.parts import Part
 from numeric.triangular import diagonal_of
 from numeric.wide import Array, Wide
 
