@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from derive import terms
 from derive.terms.base import Term
 
 
@@ -21,6 +22,12 @@ class Fact:
     @property
     def difference(self) -> Term:
         return self.left - self.right
+
+    def __str__(self) -> str:
+        return terms.text(self)
+
+    def _repr_latex_(self) -> str:
+        return f"${terms.latex(self)}$"
 
     def __bool__(self) -> bool:
         raise TypeError("a Fact is neither true nor false until it is proved or evaluated")

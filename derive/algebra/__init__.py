@@ -1,0 +1,24 @@
+"""The trusted algebra. It proves for every size and value, and never samples.
+
+Read it in this order: `context` (the normal form), `normal` (how each kind of term gets there),
+`lemmas` (what the normal form misses) and `prove`. `table` lists the integrals that are cited.
+"""
+
+from derive.algebra.collecting import Collected
+from derive.algebra.polynomial import OutOfReach
+from derive.algebra.propose import collect, monomials, simplify, split
+from derive.algebra.prove import Proof, prove_constant, prove_equal, prove_fact, prove_proportional
+
+__all__ = [
+    "Collected",
+    "OutOfReach",
+    "Proof",
+    "collect",
+    "monomials",
+    "prove_constant",
+    "prove_equal",
+    "prove_fact",
+    "prove_proportional",
+    "simplify",
+    "split",
+]

@@ -1,0 +1,89 @@
+"""Where a term is defined: a condition for each denominator, inverse, logarithm and root."""
+
+from collections.abc import Iterator
+
+from derive.algebra.signs import is_integer
+from derive.terms import (
+    ZERO,
+    At,
+    Basis,
+    Call,
+    Derivative,
+    Det,
+    Fact,
+    Index,
+    Integral,
+    Number,
+    Over,
+    Power,
+    Sum,
+    Term,
+    Times,
+    Trace,
+    substitute,
+    subterms,
+)
+
+
+def conditions(*roots: Term) -> list[Fact]:
+    """Inner conditions come first. One under a sum has the index loose, and holds for each."""
+    found: dict[Term, list[Fact]] = {}
+    for term in subterms(*roots):
+        below = [fact for arg in term.args for fact in found[arg]]
+        if isinstance(term, Integral | Derivative):
+            inside = [fact for fact in found[term.body] if _holds(fact, term.variable)]
+            below = [fact for fact in below if fact not in inside]
+            if isinstance(term, Derivative) and not term.variable.plates:
+                at = {term.variable: term.point}
+                below += [
+                    Fact(substitute(f.left, at), f.relation, substitute(f.right, at))
+                    for f in inside
+                ]
+        found[term] = list(dict.fromkeys([*below, *_own(term)]))
+    return list(dict.fromkeys(fact for root in roots for fact in found[root]))
+
+
+def _holds(fact: Fact, variable: Term) -> bool:
+    return fact.left.depends_on(variable) or fact.right.depends_on(variable)
+
+
+def _own(term: Term) -> Iterator[Fact]:
+    match term:
+        case Over(args=(_, denominator)):
+            yield Fact(denominator, "!=", ZERO)
+        case Power(args=(base, exponent)):
+            if not is_integer(exponent):
+                yield base > 0
+            elif not (isinstance(exponent, Number) and exponent.value >= 0):
+                yield Fact(base if base.is_scalar else Det(base), "!=", ZERO)
+        case Call(label="log" | "gamma" | "beta"):
+            yield from (arg > 0 for arg in term.args)
+        case Call(label="polygamma", args=(_, z)):
+            yield z > 0
+        case Call(label="multigamma", args=(a, d)):
+            yield 2 * a > d - 1
+        case Call(label="factorial", args=(n,)):
+            yield n + 1 > 0
+        case Call(label="binomial", args=(n, k)):
+            yield from (k + 1 > 0, n >= k if is_integer(n - k) else n + 1 > k)
+        case At() | Basis():
+            axes = (
+                zip(term.indices, term.axes, strict=False) if isinstance(term, At) else [term.args]
+            )
+            for place, size in axes:
+                if not (isinstance(place, Index) and place is Index(place.name, size)):
+                    yield from (place >= 1, size >= place)
+
+
+def possible_squares(*roots: Term) -> list[Term]:
+    """The scalar subterms that may be nonnegative by a form that multiplying out would hide."""
+    return [
+        term
+        for term in subterms(*roots)
+        if term.is_scalar
+        and (
+            isinstance(term, Sum | Trace)
+            or (isinstance(term, Times) and not term.args[-1].is_scalar)
+            or (isinstance(term, Power) and term.args[1] is Number(2))
+        )
+    ]

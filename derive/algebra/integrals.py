@@ -1,0 +1,256 @@
+"""Integrals.
+
+An integrand is a sum of kernels exp L(x), each times a polynomial in statistics. A kernel is
+looked up in the table, and moments follow by differentiating its integral:
+
+    ∫ T(x) exp L(x) dx = d/dt ∫ exp(L(x) + t T(x)) dx  at t = 0
+
+What is not in the table stays as an atom, with what is free of x taken out.
+"""
+
+import math
+from collections.abc import Iterator
+
+from derive.algebra.calculus import (
+    bound_copy,
+    differential,
+    displacement,
+    summed_over,
+    unit_directions,
+)
+from derive.algebra.collecting import collect
+from derive.algebra.conditions import possible_squares
+from derive.algebra.context import Context, Matrix
+from derive.algebra.elementary import logarithm, opaque, sign_of
+from derive.algebra.polynomial import Monomial, OutOfReach
+from derive.algebra.readback import scalar_term, tidy
+from derive.algebra.scalar import UNIT, Scalar, total
+from derive.algebra.table import Entry, entries
+from derive.terms import (
+    INFINITY,
+    ONE,
+    ZERO,
+    At,
+    Call,
+    Fact,
+    Indicator,
+    Integral,
+    Maximum,
+    Probability,
+    Term,
+    Trace,
+    Var,
+    add,
+    exp,
+    fresh,
+    log,
+    multiply,
+    substitute,
+    unfold,
+)
+
+_DOMAINS = {(ZERO, INFINITY): "positive", (ZERO, ONE): "probability", (-INFINITY, INFINITY): "real"}
+HIGHEST_MOMENT = 6
+
+
+def integral(ctx: Context, term: Integral) -> Matrix:
+    if not term.is_scalar:
+        unit, indices = unit_directions(term.shape, term, term.body)
+        entry = term.func(Trace(unit.T * term.body), *term.args[1:])
+        return ctx.normal(summed_over(unit * entry, indices))
+    limits = tuple(unfold(limit) for limit in term.limits)
+    domain = term.variable.domain
+    if term.variable.plates or (limits and not term.variable.is_scalar):
+        if _DOMAINS.get(limits, domain if not limits else None) != domain or term.variable.plates:
+            raise OutOfReach(f"there is no rule to integrate over {term.variable} like that")
+    if limits in _DOMAINS:
+        domain, limits = _DOMAINS[limits], ()
+    elif limits:
+        positive = all(limit is INFINITY or ctx.knows(limit >= 0) for limit in _finite(limits))
+        domain = "positive" if positive and -INFINITY not in limits else "real"
+        limits = tuple(limit if limit.has(INFINITY) else tidy(ctx, limit) for limit in limits)
+    x = bound_copy(term.variable, domain, term)
+    body = substitute(term.body, {term.variable: x})
+    ctx.targets.add(x)
+    ctx.squares += possible_squares(body)
+    ctx.introduce(x)
+    groups: dict[Scalar, list[tuple[Scalar, Monomial]]] = {}
+    for coefficient, part in ctx.scalar(body).split(ctx.holding(x)):
+        moments = tuple(pair for pair in next(iter(part.top)) if _is_moment(ctx, x, *pair))
+        groups.setdefault(part / Scalar.of(1, moments), []).append((coefficient, moments))
+    return Matrix.of(total(_integrate(ctx, x, limits, *group) for group in groups.items()))
+
+
+def _finite(limits: tuple[Term, ...]) -> list[Term]:
+    return [limit for limit in limits if not limit.has(INFINITY)]
+
+
+def _is_moment(ctx: Context, x: Var, number: int, power: float) -> bool:
+    """Whether this factor is a statistic in front of the kernel, and not a part of it."""
+    atom = ctx.atoms[number]
+    if atom.kind in ("exp", "root", "det", "sign") or atom.is_binary or power < 1:
+        return False
+    if isinstance(atom.term, Probability):
+        return False
+    return x.domain == "real" or not (atom.term is x or isinstance(atom.term, At))
+
+
+def _integrate(
+    ctx: Context,
+    x: Var,
+    limits: tuple[Term, ...],
+    kernel: Scalar,
+    terms: list[tuple[Scalar, Monomial]],
+) -> Scalar:
+    def one(moments: list[Term]) -> Scalar | None:
+        value = _sum_rule(ctx, x, kernel) if not (moments or limits) else None
+        value = value or _by_antiderivative(ctx, x, limits, kernel, moments)
+        value = value or (None if limits else _by_table(ctx, x, kernel, moments))
+        return None if value is None else ctx.scalar(value)
+
+    def each(coefficient: Scalar, monomial: Monomial) -> Scalar:
+        value = one([ctx.atoms[atom].term for atom, k in monomial for _ in range(int(k))])
+        if value is None:
+            body = scalar_term(ctx, kernel * Scalar.of(1, monomial))
+            value = opaque(ctx, Integral(body, x, limits))
+        return coefficient * value
+
+    # The terms of first degree make one statistic, and so take one derivative between them.
+    first = [term for term in terms if sum(k for _, k in term[1]) == 1]
+    statistic = total(coefficient * Scalar.of(1, monomial) for coefficient, monomial in first)
+    together = one([scalar_term(ctx, statistic)]) if len(first) > 1 else None
+    if together is None:
+        return total(each(*term) for term in terms)
+    return total([together, *(each(*term) for term in terms if term not in first)])
+
+
+def _sum_rule(ctx: Context, x: Var, kernel: Scalar) -> Term | None:
+    """∫ p(x, y) dx = p(y)."""
+    joint = None if kernel.atom is None else ctx.atoms[kernel.atom].term
+    if not isinstance(joint, Probability):
+        return None
+    rest = [part for part in joint.subjects if part is not x]
+    if any(part.depends_on(x) for part in rest):
+        return None
+    ctx.used["the sum rule of probability"] = None
+    return Probability(rest, name=joint.name) if rest else ONE
+
+
+def _by_table(ctx: Context, x: Var, kernel: Scalar, moments: list[Term]) -> Term | None:
+    if len(moments) > HIGHEST_MOMENT or ctx.has_indicator(kernel):
+        return None
+    exponent = logarithm(ctx, kernel)
+    direction = sign_of(ctx, kernel)
+    dials = [
+        fresh(Var(f"t°{k}"), x, *moments, scalar_term(ctx, kernel)) for k in range(len(moments))
+    ]
+    tilted = add(scalar_term(ctx, exponent), *map(multiply, dials, moments))
+    for entry in _candidates(ctx, x, ctx.scalar(tilted)):
+        found = collect(ctx, tilted, x, entry.statistics)
+        if found.stray or any(map(ctx.holding(x), direction.atoms())):
+            continue
+        value, conditions = entry.value(*found.coefficients)
+        rest = dict.fromkeys(dials, 0)
+        if not _converges(ctx, [_at(condition, rest) for condition in conditions]):
+            continue
+        value *= exp(found.constant)
+        for dial in dials:
+            value = differential(ctx, value, dial, displacement(dial, (), ONE))
+        ctx.used[entry.name] = None
+        return scalar_term(ctx, direction) * substitute(value, rest)
+    return None
+
+
+def _at(fact: Fact, values: dict[Var, int]) -> Fact:
+    return Fact(substitute(fact.left, values), fact.relation, substitute(fact.right, values))
+
+
+def _converges(ctx: Context, conditions: list[Fact]) -> bool:
+    """Take on the conditions, unless one is known to fail."""
+    differences = [tidy(ctx, fact.difference) for fact in conditions]
+    if any(not ctx.normal(gap).words or ctx.knows(-gap >= 0) for gap in differences):
+        return False
+    for gap in differences:
+        ctx.require(gap > 0)
+    return True
+
+
+def _candidates(ctx: Context, x: Var, exponent: Scalar) -> Iterator[Entry]:
+    powers, logs = [], []
+    for _, part in exponent.split(ctx.holding(x)):
+        statistic = scalar_term(ctx, part)
+        if part.atom is not None and ctx.atoms[part.atom].kind == "log":
+            q = statistic.args[0]
+            if isinstance(q, Call) and q.label == "abs":
+                q = q.args[0]
+            for degrees in ([x], [x, x * x.T]) if x.shape[1] is ONE else ():
+                found = collect(ctx, q, x, degrees)
+                if not found.stray and (len(degrees) == 2) == (x.domain == "real"):
+                    logs.append((statistic, (found.constant, *found.coefficients)))
+        elif x.is_scalar and x.domain == "positive" and part != UNIT:
+            k = scalar_term(ctx, logarithm(ctx, part) / ctx.scalar(log(x)))
+            if not k.depends_on(x) and sign_of(ctx, part) == UNIT:
+                powers.append((statistic, k))
+    return entries(x, powers, logs)
+
+
+def _by_antiderivative(
+    ctx: Context, x: Var, limits: tuple[Term, ...], kernel: Scalar, moments: list[Term]
+) -> Term | None:
+    """∫ xˢ exp(cx) dx between limits, where c = 0 or s is a whole number."""
+    if not x.is_scalar or any(moment is not x for moment in moments):
+        return None
+    limits, kernel = _cut_off(ctx, x, limits, kernel)
+    if not limits or ctx.has_indicator(kernel) or sign_of(ctx, kernel) != UNIT:
+        return None
+    statistics = [x, log(x)] if x.domain == "positive" else [x]
+    found = collect(ctx, scalar_term(ctx, logarithm(ctx, kernel)), x, statistics)
+    if found.stray:
+        return None
+    c, s = found.coefficients[0], add(len(moments), *found.coefficients[1:])
+    whole = ctx.scalar(s).number
+    if c is not ZERO:
+        if whole not in range(HIGHEST_MOMENT + 1):
+            return None
+        k = int(whole or 0)
+        steps = ((-1) ** j * math.perm(k, j) * x ** (k - j) / c ** (j + 1) for j in range(k + 1))
+        primitive, vanishing = exp(c * x) * add(*steps), {INFINITY: -c > 0, -INFINITY: c > 0}
+        divisor = c
+    elif whole == -1:
+        primitive, vanishing, divisor = log(x), {}, ONE
+    else:
+        divisor = s + 1
+        primitive, vanishing = x**divisor / divisor, {INFINITY: -divisor > 0, ZERO: divisor > 0}
+    if any(limit.has(INFINITY) and limit not in vanishing for limit in limits):
+        return None
+    ends = [limit for limit in limits if limit not in vanishing]
+    conditions = [vanishing[limit] for limit in limits if limit in vanishing]
+    if c is ZERO and (whole is None or whole < 0):
+        conditions += [limit > 0 for limit in ends]
+    if not _converges(ctx, conditions):
+        return None
+    ctx.require(Fact(divisor, "!=", ZERO))
+    ctx.used["the fundamental theorem of calculus"] = None
+    lower, upper = (substitute(primitive, {x: end}) if end in ends else ZERO for end in limits)
+    return exp(found.constant) * (upper - lower)
+
+
+def _cut_off(
+    ctx: Context, x: Var, limits: tuple[Term, ...], kernel: Scalar
+) -> tuple[tuple[Term, ...], Scalar]:
+    """Over positive x, factors [a ≤ x] become the lower limit max a."""
+    cuts = [atom for atom in kernel.atoms() if ctx.atoms[atom].is_binary]
+    if limits or x.domain != "positive" or not cuts or kernel.bottom:
+        return limits, kernel
+    lower: Term = ZERO
+    rest = kernel
+    for atom in cuts:
+        term = ctx.atoms[atom].term
+        step = term if isinstance(term, Indicator) else term.args[0]
+        if not (isinstance(step, Indicator) and step.label == "<=" and step.args[1] is x):
+            return limits, kernel
+        bound = step.args[0] if step is term else Maximum(step.args[0], term.index)
+        if bound.depends_on(x):
+            return limits, kernel
+        lower, rest = Call("max", lower, bound), rest / Scalar.of(1, ((atom, 1),))
+    return (lower, INFINITY), rest

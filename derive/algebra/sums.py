@@ -1,0 +1,296 @@
+"""Finite sums.
+
+A sum splits by linearity, and what is free of the index comes out. Scalars that hold the index
+are first glued back into words, so that more can come out:
+
+    Σ (uᵀvᵢ)² = uᵀ(Σ vᵢvᵢᵀ)u        Σ yᵢᵀAyᵢ = tr(A Σ yᵢyᵢᵀ)
+
+What remains is a moment: a new atom or letter. An entry xᵢ is eᵢᵀx, and Σ eᵢ = 1, Σ eᵢeᵢᵀ = I, so
+Σ xᵢyᵢ and xᵀy meet. An indicator [i = j] picks out one term.
+"""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from sympy.polys.appellseqs import bernoulli_poly
+
+from derive.algebra.context import Context, Matrix, Word
+from derive.algebra.readback import matrix_term, scalar_term, word_term
+from derive.algebra.scalar import UNIT, Scalar, product
+from derive.algebra.signs import is_integer
+from derive.algebra.words import reduce, rotations, times, trace
+from derive.terms import (
+    ONE,
+    SCALAR,
+    At,
+    Basis,
+    Filled,
+    Index,
+    Indicator,
+    Number,
+    Shape,
+    Sum,
+    Term,
+    Times,
+    Trace,
+    Transpose,
+    add,
+    fresh,
+    identity,
+    size,
+    substitute,
+    subterms,
+    zeros,
+)
+
+LONGEST_WRITTEN_OUT = 24
+
+
+def summation(ctx: Context, term: Sum) -> Matrix:
+    if (shifted := _on_usual_range(ctx, term)) is not None:
+        return ctx.normal(shifted)
+    index = ctx.index_for(term.index, term)
+    body = substitute(term.body, {term.index: index})
+    if (picked := _pick(ctx, body, index)) is not None:
+        return ctx.normal(picked)
+    parts = [
+        _moment(ctx, index, inside, word, term.shape).scaled(outside)
+        for word, scalar in ctx.normal(body).words.items()
+        for outside, inside in scalar.split(ctx.holding(index))
+    ]
+    return Matrix.gather(term.shape, (pair for part in parts for pair in part.words.items()))
+
+
+def _on_usual_range(ctx: Context, term: Sum) -> Term | None:
+    """Where the range is a few terms off the usual one, that sum with the difference added."""
+    index = term.index
+    axes = [
+        axis
+        for part in subterms(term.body)
+        if isinstance(part, At | Basis)
+        for place, axis in (
+            zip(part.indices, part.axes, strict=False) if isinstance(part, At) else [part.args]
+        )
+        if place is index
+    ]
+    if not axes and isinstance(index.last, Number):
+        return written_out(term)
+    free_part = ctx.scalar(index.last) - Scalar.of(ctx.scalar(index.last).top.get((), 0))
+    usual = ctx.first_seen.setdefault(("range", free_part), index.last)
+    last = axes[0] if axes else usual
+    gaps = size(index.last - last), size(1 - index.first)
+    if not all(isinstance(gap, Number) and abs(gap.value) <= 3 for gap in gaps):
+        return written_out(term)
+    above, below = (int(gap.value) for gap in gaps)
+    # A sum from a to b is F(b) − F(a − 1) unless b is further below a than that.
+    if not (above or below) or not ctx.knows(index.last + 1 >= index.first):
+        return None
+    ends = [(1 if above > 0 else -1, last + k + 1) for k in range(min(above, 0), max(above, 0))]
+    ends += [(1 if below > 0 else -1, -k) for k in range(min(below, 0), max(below, 0))]
+    whole = Index(index.name, last)
+    if not ctx.knows(last >= 0):
+        return None
+    return Sum(substitute(term.body, {index: whole}), whole) + add(
+        *(direction * substitute(term.body, {index: place}) for direction, place in ends)
+    )
+
+
+def written_out(term: Sum) -> Term | None:
+    first, last = term.index.first, term.index.last
+    if not (isinstance(first, Number) and isinstance(last, Number)):
+        return None
+    places = range(int(first.value), int(last.value) + 1)
+    if len(places) > LONGEST_WRITTEN_OUT:
+        return None
+    return add(zeros(*term.shape), *(substitute(term.body, {term.index: k}) for k in places))
+
+
+def _pick(ctx: Context, body: Term, index: Index) -> Term | None:
+    """Σ f(i, [i = j]) = Σ f(i, 0) + f(j, 1) − f(j, 0), for j in the range."""
+    for part in subterms(body):
+        if isinstance(part, Indicator) and part.label == "=" and index in part.args:
+            place = part.args[part.args[0] is index]
+            if place.depends_on(index) or not set(body.free).issuperset(place.free):
+                continue
+            if is_integer(place) and ctx.knows(place >= index.first, place <= index.last):
+                off, on = (substitute(body, {part: value}) for value in (0, 1))
+                if off is not body:
+                    return Sum(off, index) + substitute(on - off, {index: place})
+    return None
+
+
+def _moment(ctx: Context, index: Index, weight: Scalar, word: Word, shape: Shape) -> Matrix:
+    """Σ weight · word, where each atom of the weight holds the index."""
+    if not _holds(ctx, word, index) and shape != SCALAR:
+        return Matrix(shape, {word: UNIT}).scaled(_moment(ctx, index, weight, (), SCALAR).scalar)
+    if weight == UNIT and not word:
+        ctx.require(index.last + 1 >= index.first)
+        result = ctx.normal(1 + index.last - index.first)
+    else:
+        body = scalar_term(ctx, weight) * word_term(ctx, word)
+        other = _simpler(ctx, Sum(body, index))
+        result = _glued(ctx, index, weight, word) if other is None else ctx.normal(other)
+    ctx.summed.setdefault((index, word), {})[weight] = matrix_term(ctx, result)
+    return result
+
+
+def _holds(ctx: Context, word: Word, index: Index) -> list[int]:
+    return [k for k, letter in enumerate(word) if ctx.letters[letter].term.depends_on(index)]
+
+
+def _simpler(ctx: Context, term: Sum) -> Term | None:
+    """The sum of one product in another form, if a rule applies to it."""
+    body, index = term.body, term.index
+    if ctx.index_for(index, term) is not index:
+        return term
+    return (
+        _pick(ctx, body, index)
+        or _power_sum(body, index)
+        or _relabelled(body, index)
+        or _swapped(ctx, body, index)
+    )
+
+
+def _power_sum(body: Term, index: Index) -> Term | None:
+    """Σ iᵏ, by Bernoulli's polynomials."""
+    k = next((k for k in range(1, 9) if body is index**k), None)
+    if k is None:
+        return None
+    numbers = bernoulli_poly(k + 1, polys=True).terms()
+    return add(
+        *(
+            Fraction(int(c.p), int(c.q) * (k + 1)) * ((index.last + 1) ** m - index.first**m)
+            for (m,), c in numbers
+            if m
+        )
+    )
+
+
+def _relabelled(body: Term, index: Index) -> Term | None:
+    """[zᵢ = k] f(zᵢ) = [zᵢ = k] f(k)."""
+    factors = list(body.args) if isinstance(body, Times) else []
+    for part in factors:
+        if isinstance(part, Indicator) and part.label == "=":
+            for label, place in (part.args, part.args[::-1]):
+                if isinstance(label, At) and not place.depends_on(index):
+                    changed = [f if f is part else substitute(f, {label: place}) for f in factors]
+                    if changed != factors:
+                        return Sum(Times(*changed), index)
+    return None
+
+
+def _inner_sum(term: Term, index: Index, whole: Term) -> tuple[Term, Index] | None:
+    """The term with a sum that holds the index, and in which it is linear, moved outside."""
+    if isinstance(term, Sum) and term.depends_on(index):
+        inner = fresh(term.index, whole)
+        independent = not inner.depends_on(index) and inner.last.free_symbols.isdisjoint([index])
+        return (substitute(term.body, {term.index: inner}), inner) if independent else None
+    if isinstance(term, Times | Trace | Transpose):
+        for k, part in enumerate(term.args):
+            if found := _inner_sum(part, index, whole):
+                return term.func(*term.args[:k], found[0], *term.args[k + 1 :]), found[1]
+    return None
+
+
+def _swapped(ctx: Context, body: Term, index: Index) -> Term | None:
+    """ΣᵢΣⱼ as ΣⱼΣᵢ, where the sum over i then goes away, or else to put the ranges in order."""
+    found = _inner_sum(body, index, body)
+    key = ("swapping", index.args, found and found[1].args)
+    if found is None or ctx.first_seen.get(key):
+        return None
+    summand, inner = found
+    ctx.admit(inner)
+    ctx.first_seen[key] = True
+    try:
+        first = matrix_term(ctx, ctx.normal(Sum(summand, index)))
+        left = [
+            part for part in subterms(first) if isinstance(part, Sum) and part.depends_on(inner)
+        ]
+        order = [known.args for known in ctx.indices]
+        if left and order.index(inner.args) >= order.index(index.args):
+            return None
+        back = ("swapping", inner.args, index.args)
+        before, ctx.first_seen[back] = ctx.first_seen.get(back), bool(left)
+        result = matrix_term(ctx, ctx.normal(Sum(first, inner)))
+        ctx.first_seen[back] = before
+        return result
+    finally:
+        ctx.first_seen[key] = False
+
+
+def _glued(ctx: Context, index: Index, weight: Scalar, host: Word) -> Matrix:
+    """Glue the 1×1 words of the weight into the host, and name the stretch with the index."""
+    ((monomial, _),) = weight.top.items()
+    loose = [
+        (atom, ctx.atoms[atom].data)
+        for atom, power in monomial
+        if ctx.atoms[atom].kind in ("word", "trace") and power in (1, 2)
+        for _ in range(int(power))
+    ]
+    # Entries are glued only if the sum then goes away. Otherwise they are weights.
+    for pieces in (loose, [piece for piece in loose if not _is_weight(ctx, piece[0], index)]):
+        if len(pieces) + bool(host) not in (1, 2):
+            continue
+        words = [host] * bool(host) + [word for _, word in pieces]
+        rest = weight / product(Scalar.of(1, ((atom, 1),)) for atom, _ in pieces)
+        cuts = [_cut(ctx, word, index) for word in _joinings(ctx, words, cyclic=not host)]
+        if not cuts:
+            continue
+        before, core, after = min(cuts, key=lambda cut: _rank(ctx, cut[1]))
+        value = _contracted(ctx, index, core) if rest == UNIT else None
+        if value is None and pieces is loose:
+            continue
+        value = value or _named(ctx, index, rest, core)
+        value = times(ctx, reduce(ctx, before), value) if before else value
+        value = times(ctx, value, reduce(ctx, after)) if after else value
+        return value if host else Matrix.of(trace(ctx, value))
+    if not host:
+        return _named(ctx, index, weight, ())
+    before, core, after = _cut(ctx, host, index)
+    middle = matrix_term(ctx, _named(ctx, index, weight, core))
+    return ctx.normal(word_term(ctx, before) * middle * word_term(ctx, after))
+
+
+def _is_weight(ctx: Context, number: int, index: Index) -> bool:
+    atom = ctx.atoms[number]
+    once = isinstance(atom.term, At) and len(_holds(ctx, atom.data, index)) == 1
+    places = isinstance(atom.term, At) and any(k.depends_on(index) for k in atom.term.indices)
+    return once and places and not atom.term.depends_on(*ctx.targets)
+
+
+def _joinings(ctx: Context, words: list[Word], cyclic: bool) -> Iterator[Word]:
+    """Each way to write the product as one word, or as one word under a trace."""
+    host, *rest = words
+    joined = [] if rest else [host]
+    if rest and ctx.shape(rest[0]) == SCALAR:
+        sizes = [ctx.shape(host)[0], *(ctx.letters[letter].term.shape[1] for letter in host)]
+        for k in (k for k, joint in enumerate(sizes) if joint is ONE):
+            joined += [host[:k] + piece + host[k:] for piece in (rest[0], ctx.mirror(rest[0]))]
+    for word in joined:
+        yield from rotations(word) + rotations(ctx.mirror(word)) if cyclic else [word]
+
+
+def _cut(ctx: Context, word: Word, index: Index) -> tuple[Word, Word, Word]:
+    places = _holds(ctx, word, index)
+    return word[: places[0]], word[places[0] : places[-1] + 1], word[places[-1] + 1 :]
+
+
+def _rank(ctx: Context, core: Word) -> tuple[int, bool, Word]:
+    return len(core), ctx.shape(core) == SCALAR, min(core, ctx.mirror(core))
+
+
+def _contracted(ctx: Context, index: Index, core: Word) -> Matrix | None:
+    unit = Basis(index, index.last)
+    ones = Filled(1, index.last)
+    known = {unit: ones, unit.T: ones.T, unit * unit.T: identity(index.last)}
+    value = known.get(word_term(ctx, core)) if index.first is ONE else None
+    return None if value is None else ctx.normal(value)
+
+
+def _named(ctx: Context, index: Index, weight: Scalar, core: Word) -> Matrix:
+    least = min(core, ctx.mirror(core))
+    term = Sum(scalar_term(ctx, weight) * word_term(ctx, least), index)
+    if term.is_scalar:
+        return Matrix.of(ctx.atom("plain", term, lambda: term))
+    letter = ctx.letter("sum", (weight, least, index), term, symmetric=core == ctx.mirror(core))
+    return reduce(ctx, (letter,) if least == core else ctx.mirror((letter,)))

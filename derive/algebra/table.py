@@ -1,0 +1,120 @@
+"""The table of integrals. Everything else about integrals is derived from these lines.
+
+Each entry gives ∫ exp(Σₖ ⟨cₖ, Tₖ(x)⟩) dx over the domain of x, and the conditions for it to
+converge. DLMF is the NIST Digital Library of Mathematical Functions.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from derive.terms import (
+    ONE,
+    PI,
+    Call,
+    Det,
+    Fact,
+    Index,
+    Kron,
+    Product,
+    Stack,
+    Sum,
+    Term,
+    Trace,
+    Var,
+    exp,
+    fresh,
+    gamma,
+    inverse,
+    log,
+    sqrt,
+)
+
+Value = tuple[Term, list[Fact]]
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    statistics: list[Term]
+    value: Callable[..., Value]  # of the coefficients
+
+
+def _gaussian(linear: Term, quadratic: Term) -> Value:
+    rows, columns = linear.shape
+    across, down = quadratic.args if isinstance(quadratic, Kron) else (ONE, quadratic)
+    precision = -2 * down
+    peak = exp(Trace(linear.T * inverse(precision) * linear * inverse(across)) / 2)
+    volume = sqrt((2 * PI) ** (rows * columns) / (Det(precision) ** columns * Det(across) ** rows))
+    return volume * peak, [precision > 0, across > 0]
+
+
+def _gamma(power: Term, rate: Term, k: Term) -> Value:
+    """∫ xᵖ exp(r xᵏ) dx, by z = −r xᵏ."""
+    shape = (power + 1) / k
+    return gamma(shape) / (Call("abs", k) * (-rate) ** shape), [shape > 0, -rate > 0]
+
+
+def _beta(first: Term, second: Term) -> Value:
+    return Call("beta", first + 1, second + 1), [first + 1 > 0, second + 1 > 0]
+
+
+def _beta_prime(power: Term, tail: Term, base: Term, slope: Term) -> Value:
+    """∫ xᵖ (b + sx)ᵗ dx, by z = sx/(b + sx)."""
+    value, conditions = _beta(power, -tail - power - 2)
+    return base**tail * (base / slope) ** (power + 1) * value, [base > 0, slope > 0, *conditions]
+
+
+def _student(tail: Term, constant: Term, linear: Term, quadratic: Term) -> Value:
+    """∫ (c + bᵀx + xᵀAx)ᵗ dx: a Gaussian integral under a gamma integral."""
+    half = linear.shape[0] / 2
+    least = constant - linear.T * inverse(quadratic) * linear / 4
+    ratio = gamma(-tail - half) / gamma(-tail)
+    value = PI**half * ratio * least ** (tail + half) / sqrt(Det(quadratic))
+    return value, [quadratic > 0, least > 0, -tail - half > 0]
+
+
+def _dirichlet(powers: Term) -> Value:
+    k = fresh(Index("k", powers.shape[0]), powers)
+    alpha = powers[k] + 1
+    return Product(gamma(alpha), k) / gamma(Sum(alpha, k)), [alpha > 0]
+
+
+def _wishart(power: Term, rate: Term, k: int) -> Value:
+    """∫ |X|ᵖ exp tr(R Xᵏ) dX for k = ±1. Inversion has the Jacobian |X|^−(d+1)."""
+    d = rate.shape[0]
+    shape = k * (power + (d + 1) / 2)
+    return Call("multigamma", shape, d) / Det(-rate) ** shape, [2 * shape > d - 1, -rate > 0]
+
+
+def entries(
+    x: Var, powers: list[tuple[Term, Term]], logs: list[tuple[Term, tuple[Term, ...]]]
+) -> Iterator[Entry]:
+    """The entries for x's domain.
+
+    Some have a statistic that is read off the integrand: `powers` are its (xᵏ, k), and `logs`
+    are its (log q, coefficients of q in rising degree) for a q of degree 1 or 2.
+    """
+    if x.domain == "real":
+        yield Entry("the Gaussian integral (DLMF 5.9.1)", [x, x * x.T], _gaussian)
+        for statistic, q in logs:
+            name = "Student's integral (DLMF 5.12.3)"
+            yield Entry(name, [statistic], lambda tail, q=q: _student(tail, *q))
+    elif x.domain == "positive" and x.is_scalar:
+        for statistic, k in powers:
+            name = "the gamma integral (DLMF 5.2.1)"
+            yield Entry(name, [log(x), statistic], lambda p, r, k=k: _gamma(p, r, k))
+        name = "the Gaussian integral (DLMF 5.9.1)"
+        yield Entry(name, [log(x), log(x) ** 2], lambda p, q: _gaussian(p + 1, q))
+        for statistic, q in logs:
+            if len(q) == 2:
+                name = "the beta integral (DLMF 5.12.3)"
+                yield Entry(name, [log(x), statistic], lambda p, t, q=q: _beta_prime(p, t, *q))
+    elif x.domain == "probability" and x.is_scalar:
+        yield Entry("the beta integral (DLMF 5.12.1)", [log(x), log(1 - x)], _beta)
+    elif x.domain == "simplex":
+        k = fresh(Index("k", x.shape[0]), x)
+        yield Entry("Dirichlet's integral (DLMF 5.14.2)", [Stack(log(x[k]), k)], _dirichlet)
+    elif x.domain == "spd":
+        for sign in (1, -1):
+            name = "the Wishart integral (DLMF 35.3.1)"
+            yield Entry(name, [log(Det(x)), x**sign], lambda p, r, k=sign: _wishart(p, r, k))
