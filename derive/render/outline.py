@@ -175,7 +175,7 @@ class Outline:
             ways = [way for result in results for way in selection.derivations(result, self.method)]
             roots += [step.term for way in ways for step in way.steps]
         facts = dict.fromkeys([*model.facts, *(f for result in results for f in result.conditions)])
-        lines = declarations.types(*roots) + [_given(fact) for fact in facts]
+        lines = ["reset", *declarations.types(*roots), *map(_given, facts)]
         if "model" not in self.parts:
             for statement in model.statements:
                 row = set_row(_stated(statement, model), Layout(Latex()))
