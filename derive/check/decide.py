@@ -1,19 +1,91 @@
-"""The one place where a claim gets its verdict."""
+"""The one place where a claim gets its verdict.
 
-from dataclasses import dataclass
-from typing import Any
+The evaluator goes first, since it is quick. A proof counts only if there is a point where its
+conditions hold and both sides have a value. Without a proof the evaluator looks much harder.
+"""
 
+from dataclasses import dataclass, replace
+
+from derive import algebra, terms
 from derive.check.finding import Counterexample, Verdict
-from derive.refute import Claim
+from derive.refute import Claim, Trial, refute, why_undefined
+from derive.terms import Fact, Term
 
 
 @dataclass(frozen=True)
 class Decision:
+    """`reason` says why a claim is only tested, or unchecked."""
+
     verdict: Verdict
     reason: str = ""
-    proof: Any = None
+    proof: algebra.Proof | None = None
     counterexample: Counterexample | None = None
 
 
 def decide(claim: Claim) -> Decision:
-    raise NotImplementedError
+    """
+    >>> A, B = (terms.Var(name, "real", 2, 2) for name in "AB")
+    >>> decide(Claim((A * B).T, "=", B.T * A.T)).verdict, decide(Claim(A * B, "=", B * A)).verdict
+    ('proved', 'refuted')
+    """
+    trial = refute(claim)
+    if trial.counterexample:
+        return _refuted(trial)
+    if proof := _prove(claim):
+        conditional = replace(claim, facts=(*claim.facts, *proof.conditions))
+        reason = why_undefined(conditional)
+        if reason is None or ((closed := _closed(conditional)) and not why_undefined(closed)):
+            return Decision("proved", proof=proof)
+    trial = refute(claim, thorough=True)
+    if not trial.counterexample and (closed := _closed(claim)):
+        # Quadrature reaches three dimensions and some ten digits, and a closed form has no limit.
+        second = refute(closed, thorough=True)
+        trial = second if second.counterexample or not trial.agreed else trial
+        claim = closed if trial is second else claim
+    if trial.counterexample:
+        return _refuted(trial)
+    if not trial.agreed:
+        return Decision("unchecked", trial.reason)
+    if reason := why_undefined(claim):
+        return Decision("unchecked", f"it has a value only where a size is 1, as {reason}")
+    return Decision("tested", "no proof was found, and it held at every point that was tried")
+
+
+def _refuted(trial: Trial) -> Decision:
+    found = trial.counterexample
+    example = found and Counterexample(found.values, found.left, found.right)
+    return Decision("refuted", counterexample=example)
+
+
+def _prove(claim: Claim) -> algebra.Proof | None:
+    left, right, facts = claim.left, claim.right, claim.facts
+    if claim.relation == "=":
+        return algebra.prove_equal(left, right, facts)
+    if claim.relation == "propto":
+        return algebra.prove_proportional(left, right, claim.variables, facts)
+    if claim.relation == "offset":
+        return algebra.prove_constant(left - right, claim.variables, facts)
+    holds = algebra.prove_fact(Fact(left, claim.relation, right), facts)
+    return algebra.Proof() if holds else None
+
+
+def _closed(claim: Claim) -> Claim | None:
+    """The claim with its integrals in a form proved equal to them, where the proofs' terms hold."""
+    closed: dict[Term, Term] = {}
+    facts = list(claim.facts)
+    for integral in terms.subterms(claim.left, claim.right):
+        if isinstance(integral, terms.Integral):
+            try:
+                value = algebra.simplify(integral, claim.facts)
+            except algebra.OutOfReach:
+                continue
+            is_open = any(isinstance(part, terms.Integral) for part in terms.subterms(value))
+            proof = None if is_open else algebra.prove_equal(integral, value, claim.facts)
+            if proof and {*integral.free} <= {*claim.left.free, *claim.right.free}:
+                closed[integral] = value
+                facts += proof.conditions
+    # Substitution leaves alone an integral whose variables are bound further out.
+    left, right = (terms.substitute(side, closed) for side in (claim.left, claim.right))
+    if (left, right) == (claim.left, claim.right):
+        return None
+    return replace(claim, left=left, right=right, facts=tuple(facts))

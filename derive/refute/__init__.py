@@ -7,12 +7,14 @@ from derive.refute.claim import Claim
 from derive.refute.comparison import Counterexample
 from derive.refute.numbers import Inconclusive, Undefined
 from derive.refute.search import Trial, refute, why_undefined
+from derive.refute.sieve import Sieve
 from derive.refute.values import evaluate, sample
 
 __all__ = [
     "Claim",
     "Counterexample",
     "Inconclusive",
+    "Sieve",
     "Trial",
     "Undefined",
     "evaluate",

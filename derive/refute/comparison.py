@@ -37,16 +37,14 @@ class Comparison:
 
     def __init__(self, claim: Claim) -> None:
         self.relation = claim.relation
-        sides = [terms.zeros(*a.shape) if b is ZERO else b for a, b in
-                 ((claim.right, claim.left), (claim.left, claim.right))]  # fmt: skip
-        parts = list(terms.subterms(*sides))
+        parts = list(terms.subterms(*sides(claim)))
         unknown = next((part for part in parts if isinstance(part, _OPAQUE)), None)
         self.obstacle = "" if unknown is None else f"nothing is known of {unknown}"
         self.is_costly = terms.INFINITY in parts or any(
             isinstance(p, terms.Integral) for p in parts
         )
         stand_ins: dict[Term, Term] = {}
-        self.left, self.right = (_transparent(side, stand_ins) for side in sides)
+        self.left, self.right = (_transparent(side, stand_ins) for side in sides(claim))
         hypotheses = [
             Hypothesis(Fact(_transparent(fact.difference, stand_ins), fact.relation, ZERO))
             for fact in claim.facts
@@ -94,7 +92,7 @@ class Comparison:
 
     def holds(self, scope: Scope) -> bool:
         """Whether the claim is true at the point. It raises where the point tells nothing."""
-        left, right = self._crossed(scope)
+        left, right = self.crossed(scope)
         gaps = [a - b for a, b in zip(left, right, strict=True)]
         if self.relation in ("!=", ">", ">="):
             answer = holds(self.relation, like(scope(self.left), gaps), is_square(self.left))
@@ -108,7 +106,7 @@ class Comparison:
             raise Inconclusive("the two sides could not be computed closely enough")
         return True
 
-    def _crossed(self, scope: Scope) -> tuple[list[Scalar], list[Scalar]]:
+    def crossed(self, scope: Scope) -> tuple[list[Scalar], list[Scalar]]:
         """The numbers to be compared, pair by pair."""
         scopes = self._scopes(scope)
         f, g = ([x for s in scopes for x in entries(s(side))] for side in (self.left, self.right))
@@ -138,7 +136,7 @@ class Comparison:
                 found = [s.values[term] if isinstance(term, Var) else s(term) for s in scopes]
                 words = dict.fromkeys(spell(term, value) for value in found)
                 values.setdefault(term.name, ", then ".join(words))
-        pairs = zip(*self._crossed(scope), strict=True)
+        pairs = zip(*self.crossed(scope), strict=True)
         shared = min((magnitude(a) - magnitude(a - b) for a, b in pairs if sign(a - b)), default=0)
         digits = max(6, 3 + int(max(0, shared) * math.log10(2)))  # enough to show the difference
         left, right = (
@@ -146,6 +144,13 @@ class Comparison:
             for side in (self.left, self.right)
         )
         return Counterexample(values, left, right, scope)
+
+
+def sides(claim: Claim) -> tuple[Term, Term]:
+    """The two sides, with a scalar 0 in the shape of the other."""
+    left, right = claim.left, claim.right
+    zero = terms.zeros(*(right if left is ZERO else left).shape)
+    return zero if left is ZERO else left, zero if right is ZERO else right
 
 
 _OPAQUE = terms.Probability | terms.Unknown

@@ -244,6 +244,10 @@ def magnitude(x: Scalar) -> float:
     return x.numerator.bit_length() - x.denominator.bit_length() + 1 if x else -math.inf
 
 
+def approximately(x: Scalar) -> float:
+    return libmp.to_float(Interval.of(x, 60).middle)
+
+
 def length(x: Scalar) -> int:
     """The bits that it takes to write a rational, or the exponent of an interval."""
     if isinstance(x, Dual):

@@ -25,13 +25,16 @@ MOST_BITS = 8000
 
 @dataclass(frozen=True)
 class Effort:
-    points: int  # at which the sides are compared
-    tries: int
+    """The sides are compared at `points` points, or at up to five times as many if it is cheap."""
+
+    points: int
+    cheap: int
     work: int
 
 
-QUICK = Effort(points=3, tries=20, work=300_000)
-THOROUGH = Effort(points=150, tries=250, work=1_200_000)
+QUICK = Effort(points=3, cheap=4_000, work=300_000)
+THOROUGH = Effort(points=100, cheap=100_000, work=1_200_000)
+NO_POINT = "no values were found that satisfy the assumptions"
 
 
 @dataclass(frozen=True)
@@ -55,8 +58,9 @@ def refute(claim: Claim, *, thorough: bool = False, shrink: bool = True) -> Tria
         return Trial(None, 0, comparison.obstacle)
     effort = THOROUGH if thorough else QUICK
     wanted = math.ceil(effort.points / 10) if comparison.is_costly else effort.points
-    agreed, reasons = 0, Counter[str]()
-    for scope in explore(comparison, effort):
+    agreed, spent, reasons = 0, 0.0, Counter[str]()
+    for scope in filter(None, explore(comparison, effort)):
+        before = scope.budget.left
         try:
             if not comparison.holds(scope):
                 scope = _shrunk(comparison, scope) if shrink else scope
@@ -64,13 +68,11 @@ def refute(claim: Claim, *, thorough: bool = False, shrink: bool = True) -> Tria
         except (Undefined, Inconclusive) as error:
             reasons[str(error)] += 1
             continue
-        if (agreed := agreed + 1) == wanted:
+        agreed, spent = agreed + 1, spent + before - scope.budget.left
+        if agreed >= wanted * (5 if spent < effort.cheap and not comparison.is_costly else 1):
             break
     reason = max(reasons, key=reasons.__getitem__, default="")
     return Trial(None, agreed, reason or ("" if agreed else NO_POINT))
-
-
-NO_POINT = "no values were found that satisfy the assumptions"
 
 
 def why_undefined(claim: Claim) -> str | None:
@@ -80,7 +82,10 @@ def why_undefined(claim: Claim) -> str | None:
     """
     comparison = Comparison(claim)
     reason, singular, unknown = NO_POINT, False, False
-    for scope in explore(comparison, Effort(1, 100, QUICK.work)):
+    for scope in explore(comparison, Effort(20, 0, QUICK.work)):
+        if scope is None:
+            singular = True
+            continue
         general = all(scope.values[size] > 1 for size in comparison.sampler.sizes)
         try:
             scope(comparison.left), scope(comparison.right)
@@ -94,8 +99,8 @@ def why_undefined(claim: Claim) -> str | None:
     return reason
 
 
-def explore(comparison: Comparison, effort: Effort) -> Iterator[Scope]:
-    """Points that satisfy the facts, the most general first, until the work is spent."""
+def explore(comparison: Comparison, effort: Effort) -> Iterator[Scope | None]:
+    """Points that satisfy the facts, the most general first, and None for each failed try."""
     sampler, left = comparison.sampler, effort.work
     sides = (comparison.left, comparison.right) if effort is THOROUGH else ()
     constants = Scope({}, Budget(QUICK.work)).constants(*sides)
@@ -105,17 +110,18 @@ def explore(comparison: Comparison, effort: Effort) -> Iterator[Scope]:
     pools = [points.GENERAL, points.NEGATIVE, points.FRACTIONS, points.POSITIVE, points.SMALL]
     if effort is THOROUGH:
         exact = [abs(x) for x in constants if not isinstance(x, Extended)]
-        near = [x * k for x in exact for k in (1, 2, Fraction(1, 2))]
-        pools += [points.EXTREME, points.SPARSE, points.GENERAL, Pool((1, 2, *near))]
+        near = dict.fromkeys(y for x in exact for y in (x, x + 1, x * Fraction(9, 10)))
+        pools += [points.EXTREME, points.SPARSE, points.GENERAL, Pool((1, *near))]
     if comparison.is_costly:
         pools = [points.MILD]
-    for turn, sizes in enumerate(islice(_sizes(sampler, comparison.is_costly), effort.tries)):
+    for turn, sizes in enumerate(
+        islice(_sizes(sampler, comparison.is_costly), 6 * effort.points + 6)
+    ):
         budget = Budget(allowed := min(left, effort.work // 2))
         scope = None
         with suppress(Undefined, Inconclusive):
             scope = sampler.point(sizes, pools[turn % len(pools)], budget, bits)
-        if scope:
-            yield scope
+        yield scope
         left -= int(allowed - budget.left)
         if left < effort.work // 20 or not sampler.variables:
             return
