@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from derive.bayes.family import Distribution, Statement
+from derive.display import Displayed
 from derive.terms import Defined, Fact, Term, definitions
 
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ class Chain:
 
 
 @dataclass(frozen=True)
-class Derivation:
+class Derivation(Displayed):
     """One way to a result. `value` is what this method alone arrives at."""
 
     title: Prose
@@ -92,7 +93,7 @@ class Derivation:
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class Result(Displayed):
     """A proved answer: `head` equals `value` (a prior is proportional to it) under `conditions`.
 
     `factors` name the families in `value`, each given those before it, so they are in the order
@@ -141,7 +142,7 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Report:
+class Report(Displayed):
     """What `derive show` prints of a model, in order, and then of its `companions`."""
 
     model: Model

@@ -12,6 +12,7 @@ from derive.terms import (
     ZERO,
     Call,
     Det,
+    Fact,
     Filled,
     Identity,
     Index,
@@ -118,11 +119,12 @@ MatrixNormal = Family(
     shaped_like=0,
 )  # fmt: skip
 ScalarT = Family(
-    "Student t", "t", {"df": "positive", "location": "real", "scale": "positive"}, "real",
+    "Student t", "t", {"df": "positive", "location": "real", "squared_scale": "positive"}, "real",
     density=lambda x, df, m, s2: gamma((df + 1) / 2) / (gamma(df / 2) * sqrt(df * PI * s2))
     * (1 + (x - m) ** 2 / (df * s2)) ** -((df + 1) / 2),
-    scipy="stats.t({df}, {location}, np.sqrt({scale}))",
+    scipy="stats.t({df}, {location}, np.sqrt({squared_scale}))",
     mean=lambda df, m, s2: m,
+    mean_needs=lambda df, m, s2: (df > 1,),
 )  # fmt: skip
 MultivariateT = Family(
     "multivariate t", "t", {"df": "positive", "location": "real", "scale": "spd"}, "real",
@@ -131,6 +133,7 @@ MultivariateT = Family(
     * (1 + 1 / df * _distance(x - m, S)) ** -((df + x.shape[0]) / 2),
     scipy="stats.multivariate_t({location}, {scale}, {df})",
     mean=lambda df, m, S: m,
+    mean_needs=lambda df, m, S: (df > 1,),
     shaped_like=1,
 )  # fmt: skip
 LogNormal = Family(
@@ -156,6 +159,7 @@ ScaledInverseChiSquared = Family(
     * exp(-(df * s2 / (2 * x))),
     scipy="stats.invgamma({df} / 2, scale={df} * {scale} / 2)",
     mean=lambda df, s2: df * s2 / (df - 2),
+    mean_needs=lambda df, s2: (df > 2,),
     statistics=lambda x: (log(x), 1 / x),
     from_natural=lambda a, b: (df := -2 * (a + 1), -2 * b / df),
 )  # fmt: skip
@@ -164,6 +168,7 @@ InverseGamma = Family(
     density=lambda x, a, b: b**a / gamma(a) * x ** -(a + 1) * exp(-(b / x)),
     scipy="stats.invgamma({shape}, scale={scale})",
     mean=lambda a, b: b / (a - 1),
+    mean_needs=lambda a, b: (a > 1,),
     statistics=lambda x: (log(x), 1 / x),
     from_natural=lambda a, b: (-a - 1, -b),
 )  # fmt: skip
@@ -186,6 +191,7 @@ Pareto = Family(
     density=lambda x, m, a: a * m**a * x ** -(a + 1) * Indicator(m, "<=", x),
     scipy="stats.pareto({shape}, scale={minimum})",
     mean=lambda m, a: a * m / (a - 1),
+    mean_needs=lambda m, a: (a > 1,),
     statistics=lambda x: (log(x), log(Indicator(HOLE, "<=", x))),
     from_natural=lambda a, _, minimum: (minimum, -a - 1),
 )  # fmt: skip
@@ -194,12 +200,13 @@ Lomax = Family(
     density=lambda x, a, s: a * s**a * (s + x) ** -(a + 1),
     scipy="stats.lomax({shape}, scale={scale})",
     mean=lambda a, s: s / (a - 1),
+    mean_needs=lambda a, s: (a > 1,),
     statistics=lambda x: (log(HOLE + x),),
     from_natural=lambda a, scale: (-a - 1, scale),
 )  # fmt: skip
 Uniform = Family(
     "uniform", r"\mathrm{Uniform}", {"lower": "real", "upper": "real"}, "real",
-    density=lambda x, a, b: 1 / (b - (a if a is not ZERO else 0)) * _between(a, x, b),
+    density=lambda x, a, b: 1 / (b - a) * _between(a, x, b),
     scipy="stats.uniform({lower}, {upper} - {lower})",
     mean=lambda a, b: (a + b) / 2,
     requires=lambda a, b: (b > a,),
@@ -239,6 +246,7 @@ InverseWishart = Family(
     * Det(X) ** -((df + X.shape[0] + 1) / 2) * exp(-HALF * Trace(S * inverse(X))),
     scipy="stats.invwishart({df}, {scale})",
     mean=lambda df, S: S / (df - S.shape[0] - 1),
+    mean_needs=lambda df, S: (df > S.shape[0] + 1,),
     shaped_like=1,
     requires=lambda df, S: (df > S.shape[0] - 1,),
     statistics=lambda X: (log(Det(X)), inverse(X)),
@@ -284,6 +292,7 @@ Binomial = Family(
     "binomial", r"\mathrm{Binomial}", {"trials": "count", "p": "probability"}, "count",
     density=lambda x, m, p: Call("binomial", m, x) * p**x * (1 - p) ** (m - x),
     scipy="stats.binom({trials}, {p})",
+    restricts=lambda x, m, p: (m >= x,),
     mean=lambda m, p: m * p,
     statistics=lambda x: (x, log(Call("binomial", HOLE, x))),
     from_natural=lambda a, _, m: (m, exp(a) / (1 + exp(a))),
@@ -294,6 +303,7 @@ BetaBinomial = Family(
     density=lambda x, m, a, b: Call("binomial", m, x) * Call("beta", a + x, b + m - x)
     / Call("beta", a, b),
     scipy="stats.betabinom({trials}, {a}, {b})",
+    restricts=lambda x, m, a, b: (m >= x,),
     mean=lambda m, a, b: m * a / (a + b),
     statistics=lambda x: (log(Call("binomial", HOLE, x)), log(Call("beta", HOLE + x, HOLE - x))),
     from_natural=lambda _, __, m, a, b: (m, a, b - m),
@@ -302,6 +312,7 @@ Multinomial = Family(
     "multinomial", r"\mathrm{Multinomial}", {"trials": "count", "p": "simplex"}, "count",
     density=lambda x, m, p: _arrangements(x, m) * Product(p[k := _entries(x, p)] ** x[k], k),
     scipy="stats.multinomial({trials}, {p})",
+    restricts=lambda x, m, p: (Fact(_total(x), "=", m),),
     mean=lambda m, p: m * p,
     shaped_like=1,
 )  # fmt: skip
@@ -310,8 +321,13 @@ DirichletMultinomial = Family(
     density=lambda x, m, a: _arrangements(x, m) * gamma(_total(a)) / gamma(_total(a) + m)
     * Product(gamma(a[k := _entries(x, a)] + x[k]) / gamma(a[k]), k),
     scipy="stats.dirichlet_multinomial({alpha}, {trials})",
+    restricts=lambda x, m, a: (Fact(_total(x), "=", m),),
     mean=lambda m, a: m * a / _total(a),
     shaped_like=1,
+    statistics=lambda x: (
+        Stack(log(_factorial(x[k := _entries(x)])), k), Stack(log(gamma(HOLE + x[k])), k)
+    ),
+    from_natural=lambda _, __, alpha: (None, alpha),
 )  # fmt: skip
 
 # In the order in which they are tried, after the family of the variable's own prior.

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from derive.display import Displayed
 from derive.terms import (
     ONE,
     At,
@@ -45,14 +46,18 @@ class Family:
     # A frozen scipy.stats distribution, as Python with `stats`, `np` and {parameter} in it.
     scipy: str
     mean: Callable[..., Term] | None = None
+    # When the mean exists.
+    mean_needs: Callable[..., Sequence[Fact]] = lambda *parameters: ()
     # The position of the parameter that has the variable's shape. With none it is a scalar.
     shaped_like: int | None = None
     # What the parameters must meet beyond their domains.
     requires: Callable[..., Sequence[Fact]] = lambda *parameters: ()
+    # What the point, which comes first, meets beyond the domain `support`.
+    restricts: Callable[..., Sequence[Fact]] = lambda *arguments: ()
     # T(x). The Gaussian families and the t have none: they are found by completing the square.
     statistics: Callable[[Term], Sequence[Term]] | None = None
     # The parameters from the coefficients of T(x), and then from what stood in each HOLE.
-    from_natural: Callable[..., Sequence[Like]] = lambda *natural: natural
+    from_natural: Callable[..., Sequence[Like | None]] = lambda *natural: natural
 
     def __call__(self, *parameters: Like, **named: Like) -> Distribution:
         values = dict(zip(self.parameters, parameters, strict=False)) | named
@@ -65,7 +70,7 @@ class Family:
 
 
 @dataclass(frozen=True)
-class Distribution:
+class Distribution(Displayed):
     """A family with its parameters. `distribution["rate"]` is one of them."""
 
     family: Family
@@ -94,6 +99,13 @@ class Distribution:
     @property
     def mean(self) -> Term | None:
         return self.family.mean(*self.arguments) if self.family.mean else None
+
+    @property
+    def conditions(self) -> tuple[Fact, ...]:
+        """What the parameters must meet for this to be a distribution."""
+        pairs = zip(self.arguments, self.family.parameters.values(), strict=True)
+        facts = [fact for value, domain in pairs for fact in domain_facts(value, domain)]
+        return (*self.family.requires(*self.arguments), *facts)
 
     def at(self, point: Term) -> Density:
         """The density at a point, which prints by its name."""
@@ -137,6 +149,17 @@ class Statement:
         return plates_of(self.point)
 
     @property
+    def support(self) -> Domain:
+        """The family's, or the variable's own where the density is flat."""
+        flat = self.distribution is None or "lower" in self.distribution.parameters
+        return self.variables[0].domain if flat else self.distribution.family.support
+
+    @property
+    def is_finite(self) -> bool:
+        labelled = self.support == "natural" and self.distribution is not None
+        return labelled or self.support == "binary"
+
+    @property
     def density(self) -> Term:
         """The factor of one member."""
         return (self.distribution.at(self.point) if self.distribution else self.kernel) ** self.mask
@@ -145,6 +168,13 @@ class Statement:
     def joint(self) -> Term:
         """The factor of all members."""
         return product_over(self.density, self.plates)
+
+
+def domain_facts(value: Term, domain: Domain) -> tuple[Fact, ...]:
+    """The inequalities that say of a scalar or a square matrix that it lies in the domain."""
+    if domain == "spd" or (domain == "positive" and value.is_scalar):
+        return (value > 0,)
+    return (value > 0, value < 1) if domain == "probability" else ()
 
 
 def variable_of(point: Term) -> Var:

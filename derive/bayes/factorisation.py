@@ -1,0 +1,118 @@
+"""A product of densities, factored into one distribution for each unknown, and its steps."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from derive.bayes.derivation import NotConjugate, Prose
+from derive.bayes.elimination import Stage, eliminate
+from derive.bayes.family import Statement
+from derive.bayes.kernel import Kernel, Stray, as_density, log_kernel, partition, written_out
+from derive.bayes.monomials import merge
+from derive.bayes.naming import Namer
+from derive.bayes.proving import Prover, Writer
+from derive.terms import ONE, Fact, Product, Term, multiply
+
+
+@dataclass(frozen=True)
+class Factorisation:
+    """The product of `densities` is that of the stages' factors, times exp(`remainder`).
+
+    `prover` knows the `conditions` under which those factors are distributions.
+    """
+
+    densities: Sequence[Term]
+    formulas: Sequence[Term]
+    stages: Sequence[Stage]
+    conditions: tuple[Fact, ...]
+    prover: Prover
+
+    @property
+    def kernel(self) -> Kernel:
+        return merge(m for formula in self.formulas for m in log_kernel(formula))
+
+    @property
+    def remainder(self) -> Kernel:
+        return self.stages[-1].remainder if self.stages else self.kernel
+
+    @property
+    def value(self) -> Term:
+        """The factors, in the order to sample in."""
+        return multiply(*(stage.density for stage in reversed(self.stages)))
+
+    def extended(self, prior: Statement, later: Sequence[Term], namer: Namer) -> Factorisation:
+        """With one more variable factored out. Raises `Stray`."""
+        stage = eliminate(self.remainder, prior, later, namer, self.prover)
+        needs = () if prior.is_finite else self.prover.open(stage.distribution.conditions)
+        stages, conditions = (*self.stages, stage), (*self.conditions, *needs)
+        return Factorisation(
+            self.densities, self.formulas, stages, conditions, self.prover.assuming(needs)
+        )
+
+
+def factorise(
+    head: Term,
+    densities: Sequence[Term],
+    unknowns: Sequence[Statement],
+    namer: Namer,
+    prover: Prover,
+    later: Sequence[Term] = (),
+) -> Factorisation:
+    """Factor the unknowns out in order. `later` are variables that are to be factored out after."""
+    # The weights of a label read best as named densities.
+    only = (
+        [unknowns[0].point] if len(unknowns) == 1 and unknowns[0].is_finite and not later else None
+    )
+    found = Factorisation(densities, [written_out(d, only) for d in densities], (), (), prover)
+    for place, prior in enumerate(unknowns):
+        following = [u.variables[0] for u in unknowns[place + 1 :] if u.support == "real"]
+        try:
+            found = found.extended(prior, [*following, *later], namer)
+        except Stray as stray:
+            raise NotConjugate(head, prior.point, stray.term) from None
+    return found
+
+
+class Sheet:
+    """Writes kernels into a chain, without their factors that are free of `points`."""
+
+    def __init__(self, writer: Writer, points: Sequence[Term]) -> None:
+        self.writer, self.points = writer, points
+        # What stands around a kernel: the factors that are done, or integrals.
+        self.around: Callable[[Term], Term] = lambda kernel: kernel
+        self.dropped: set[Term] | None = None
+
+    def shown(self, kernel: Kernel) -> Term:
+        return as_density(partition(kernel, *self.points)[0])
+
+    def line(self, kernel: Kernel, reason: Prose) -> None:
+        dropped = {m.term for m in partition(kernel, *self.points)[1]}
+        relation = "=" if dropped == self.dropped else "∝"
+        self.writer.step(relation, self.around(self.shown(kernel)), *reason)
+        self.dropped = dropped
+
+    def start(self, found: Factorisation) -> None:
+        """From the named densities to one kernel."""
+        apart = multiply(*map(self._trimmed, found.formulas))
+        self.writer.step("∝", self.around(apart), "write out the densities, and drop constants")
+        self.dropped = {m.term for m in partition(found.kernel, *self.points)[1]}
+        self.line(found.kernel, ("gather the powers and the exponents",))
+
+    def _trimmed(self, formula: Term) -> Term:
+        if isinstance(formula, Product):
+            body = self._trimmed(formula.body)
+            return ONE if body is ONE else Product(body, formula.index)
+        return self.shown(log_kernel(formula))
+
+    def recognise(self, stages: Sequence[Stage]) -> None:
+        """From the kernel to a named density for each stage."""
+        done: list[Term] = []
+        self.around = lambda kernel: multiply(*done, kernel)
+        for stage in stages:
+            for kernel, reason in stage.lines:
+                self.line(kernel, reason)
+            done.insert(0, stage.density)
+            name, x = stage.distribution.family.name, stage.factor.point
+            self.dropped = None
+            self.line(stage.remainder, (f"recognise the {name} family in ", x))

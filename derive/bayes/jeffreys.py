@@ -1,0 +1,156 @@
+"""Jeffreys priors: p(θ) ∝ √det I(θ), where I(θ) = −E ∂² log p(y | θ) is the Fisher information.
+
+The information in a symmetric matrix is a quadratic form in a symmetric direction H. Where it is
+c · tr(AHAH), its determinant is a constant times |A|ᵈ⁺¹, the Jacobian of H ↦ AHA (Muirhead,
+Aspects of Multivariate Statistical Theory, 1982, section 2.1).
+"""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from derive.bayes.derivation import Chain, Derivation, ModelError, Result
+from derive.bayes.families import HALF
+from derive.bayes.family import Statement
+from derive.bayes.kernel import as_density, as_log_density, log_kernel, partition
+from derive.bayes.marginal import DISCRETE, integral
+from derive.bayes.monomials import closed, expand
+from derive.bayes.naming import decorated
+from derive.bayes.proving import Prover, Writer
+from derive.bayes.squares import letters
+from derive.terms import (
+    ONE,
+    Defined,
+    Derivative,
+    Det,
+    Fact,
+    Probability,
+    Sum,
+    Term,
+    Trace,
+    Var,
+    fresh,
+    multiply,
+    substitute,
+)
+
+
+class Information:
+    """The Fisher information of one observation, with the chains that find it."""
+
+    def __init__(self, likelihood: Statement, prover: Prover) -> None:
+        assert likelihood.distribution is not None
+        self.likelihood, self.law, self.prover = likelihood, likelihood.distribution, prover
+        name = decorated(likelihood.variables[0].name, "tilde")
+        self.y = Var(name, likelihood.support, *self.law.shape)
+        self.ell = Defined(r"\ell", as_log_density(log_kernel(self.law.at(self.y).value)))
+        self.chains: list[Chain] = []
+
+    def direction(self, theta: Var) -> Var:
+        return fresh(Var("H", "symmetric", *theta.shape), self.ell)
+
+    def _slope(self, term: Term, theta: Var) -> Term:
+        gradient = Derivative(term, theta)
+        return gradient if theta.shape[1] is ONE else Trace(self.direction(theta) * gradient)
+
+    def between(self, theta: Var, phi: Var) -> Term:
+        y, prover, law = self.y, self.prover, self.law
+        first, second = sorted((theta, phi), key=lambda v: (v.shape[1] is ONE, not v.is_scalar))
+        head = -self._slope(self._slope(self.ell, first), second)
+        curvature = prover.simplified(head, theta, phi)
+        about = (theta,) if theta is phi else (theta, " and ", phi)
+        lead = ("The curvature in ", *about, " of the log likelihood of one observation:")
+        self.chains.append(
+            Writer(head, prover, (), *lead).step("=", curvature, "differentiate twice").chain
+        )
+        if not curvature.depends_on(y):
+            return curvature
+        if y.domain in DISCRETE:
+            low, high = (substitute(curvature, {y: value}) for value in (0, 1))
+            prover.prove(curvature, low + y * (high - low))
+            mean = substitute(curvature, {y: law.mean})
+            lead = ("That is linear in ", y, ", so its expectation is its value at the mean:")
+        else:
+            mean = integral(law.at(y) * curvature, [y])
+            lead = ("Its expectation is the Fisher information:",)
+        information = prover.simplified(mean, theta, phi)
+        self.chains.append(
+            Writer(mean, prover, (), *lead).step("=", information, "work it out").chain
+        )
+        return information
+
+    def total(self, theta: Var, phi: Var) -> Term:
+        """Of all observations where they differ. Where they do not, n is a constant factor."""
+        information = self.between(theta, phi)
+        for index in self.likelihood.plates:
+            if self.law.at(self.y).depends_on(index):
+                information = Sum(information, index)
+        return information
+
+    def determinant(self, theta: Var) -> Term:
+        information = self.total(theta, theta)
+        if theta.shape[1] is ONE:
+            return information if theta.is_scalar else Det(information)
+        direction = self.direction(theta)
+        weight, held = closed(information).split(direction)
+        matrix = next(letter for letter in letters(held[0][0]) if letter is not direction)
+        self.prover.prove(information, weight.term * Trace(matrix * direction * matrix * direction))
+        d = theta.shape[0]
+        return (
+            weight.term ** (d * (d + 1) / 2) * Det(matrix) ** (d + 1)
+            if weight.factors
+            else Det(matrix) ** (d + 1)
+        )
+
+
+def prior(
+    likelihood: Sequence[Statement], variables: Sequence[Var], joint: bool, facts: Sequence[Fact]
+) -> Result:
+    if len(likelihood) != 1 or likelihood[0].distribution is None or not variables:
+        raise ModelError("a Jeffreys prior needs variables with one likelihood, stated before it")
+    for theta in variables:
+        if (
+            theta.domain == "simplex"
+            or theta.plates
+            or not (theta.shape[1] is ONE or theta.domain == "spd")
+        ):
+            raise ModelError(
+                f"a Jeffreys prior is for scalars, vectors and covariances, and {theta} is none"
+            )
+    prover = Prover(tuple(facts))
+    information = Information(likelihood[0], prover)
+    blocks = [information.determinant(theta) for theta in variables]
+    if joint:
+        cross = [information.total(*pair) for pair in combinations(variables, 2)]
+        if any(map(expand, cross)):
+            if len(variables) > 2 or not all(theta.is_scalar for theta in variables):
+                raise ModelError(
+                    "a joint Jeffreys prior is for two scalars or for orthogonal parameters"
+                )
+            blocks = [blocks[0] * blocks[1] - cross[0] ** 2]
+        root = multiply(*blocks) ** HALF
+        reason = "Jeffreys' rule: the root of the determinant of the whole information"
+    else:
+        own = [partition(log_kernel(b), v)[0] for b, v in zip(blocks, variables, strict=True)]
+        root = multiply(*(as_density(kernel) ** HALF for kernel in own if kernel))
+        reason = "Jeffreys' rule for each unknown, with the others held fixed"
+    if any(theta.shape[1] is not ONE for theta in variables):
+        reason += "; a form tr(AHAH) in symmetric H has the determinant of A to the power of the size plus 1"
+    value = as_density(partition(log_kernel(root), *variables)[0])
+    proof = prover.prove(root, value, variables)
+    head = Probability(variables)
+    writer = Writer(head, prover, variables).rule("∝", root, reason).step("∝", value, "simplify")
+    derivation = Derivation(
+        ("From the Fisher information",), "fisher", (*information.chains, writer.chain), value
+    )
+    kind = "" if len(variables) == 1 else "joint " if joint else "independence "
+    title = (f"The {kind}Jeffreys prior",)
+    return Result(
+        "prior",
+        title,
+        head,
+        value,
+        (),
+        prover.conditions((), proof),
+        proof,
+        lambda: ((derivation,), None),
+    )

@@ -1,0 +1,149 @@
+"""A kernel is a density up to a constant factor, held as the monomials of its logarithm.
+
+So a product of densities is a list, a product over a plate is a summed index, and dropping a
+constant factor is dropping a monomial.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TypeAlias
+
+from derive.bayes.derivation import Prose
+from derive.bayes.family import plates_of, variable_of
+from derive.bayes.monomials import (
+    Monomial,
+    as_powers,
+    atom,
+    close,
+    closed,
+    expand,
+    logarithms,
+    merge,
+    spare_index,
+)
+from derive.terms import (
+    At,
+    Density,
+    Index,
+    Indicator,
+    Term,
+    add,
+    exp,
+    log,
+    multiply,
+    substitute,
+    subterms,
+    transform,
+)
+
+Kernel: TypeAlias = Sequence[Monomial]
+# A kernel rewritten, and why it is still the same.
+Line: TypeAlias = tuple[Kernel, Prose]
+
+
+class Stray(Exception):
+    """A term of a log density that the family being tried has no place for."""
+
+    def __init__(self, term: Term) -> None:
+        self.term = term
+
+
+def log_kernel(density: Term) -> Kernel:
+    return expand(log(density))
+
+
+def written_out(term: Term, only: Sequence[Term] | None = None) -> Term:
+    """Put in the formula of each named density, or of those at some points."""
+
+    def rule(part: Term) -> Term:
+        chosen = isinstance(part, Density) and (only is None or part.point in only)
+        return part.value if chosen else part
+
+    return transform(term, rule)
+
+
+def rewritten(kernel: Kernel, values: dict[Term, Term]) -> list[Monomial]:
+    """The kernel with values put in for variables or subterms."""
+    return merge(part for m in kernel for part in expand(substitute(m.term, values)))
+
+
+def opened(kernel: Kernel, point: Term) -> list[Monomial]:
+    """The kernel with the brackets that hold the point's variable multiplied out."""
+    x = variable_of(point)
+    return merge(part for m in kernel for part in (expand(m.term, x) if m.holds(x) else (m,)))
+
+
+def partition(kernel: Kernel, *points: Term) -> tuple[list[Monomial], list[Monomial]]:
+    """The monomials that hold the points' variables, and the constants."""
+    variables = [variable_of(point) for point in points]
+    return (
+        [m for m in kernel if m.holds(*variables)],
+        [m for m in kernel if not m.holds(*variables)],
+    )
+
+
+def as_density(kernel: Kernel) -> Term:
+    """Powers, each base once, times one exponential."""
+    powers, rest = as_powers(kernel)
+    return multiply(*powers, *([exp(close(rest).term)] if rest else []))
+
+
+def as_log_density(kernel: Kernel) -> Term:
+    """Logarithms, each base once, plus the other terms."""
+    logs, rest = logarithms(kernel)
+    gathered = [(closed(weight) * atom(log(base))).summed(outer) for base, weight, outer in logs]
+    return add(*(m.term for m in gathered), *([close(rest).term] if rest else []))
+
+
+def _uses(monomial: Monomial, x: Term) -> list[Term]:
+    """The members of x in a monomial, or x itself where it is used whole."""
+    members = [t for t in subterms(*monomial.factors) if isinstance(t, At) and t.base is x]
+    whole = any(
+        part is x or (x in part.args and part not in members)
+        for factor in monomial.factors
+        for part in subterms(factor)
+        if part is not x or factor is x
+    )
+    return [x] if whole else members
+
+
+def sorted_by_label(kernel: Kernel, x: Term, plates: Sequence[Index]) -> list[Monomial]:
+    """Rewrite f(x[z]) as Σₖ 1[z = k] f(x[k]) wherever the index z is a label and not a plate."""
+    result = []
+    for m in kernel:
+        uses = _uses(m, x)
+        if len(uses) == 1 and isinstance(uses[0], At):
+            for label, k in zip(uses[0].indices, plates, strict=False):
+                if not isinstance(label, Index):
+                    if any(factor.depends_on(k) for factor in m.factors):
+                        k = spare_index(k, *m.factors)
+                    body = replace(m, indices=()).substituted({label: k})
+                    m = (atom(Indicator(label, "=", k)) * body).summed((k, *m.indices))
+        result.append(m)
+    return result
+
+
+def of_member(kernel: Kernel, point: Term) -> list[Monomial]:
+    """Of a sum over a plate's members, the terms of the one at `point`.
+
+    Raises `Stray` where a term holds several members, which are then not independent.
+    """
+    plates = plates_of(point)
+    result = []
+    for m in kernel if plates else ():
+        uses = _uses(m, variable_of(point))
+        if len(uses) != 1 or not isinstance(uses[0], At):
+            raise Stray(m.term)
+        found = uses[0].indices
+        if not all(index in m.indices for index in found) or len(set(found)) < len(plates):
+            raise Stray(m.term)
+        others = tuple(index for index in m.indices if index not in found)
+        renaming: dict[Term, Term] = dict(zip(found, plates, strict=True))
+        renaming |= {i: spare_index(i, point, *m.factors) for i in others if i in plates}
+        result.append(replace(m, indices=others).substituted(renaming))
+    return result if plates else list(kernel)
+
+
+def over_plates(kernel: Kernel, plates: Sequence[Index]) -> list[Monomial]:
+    """The inverse of `of_member`."""
+    return [m.summed(plates) for m in kernel]

@@ -1,0 +1,258 @@
+"""State a model, and ask it questions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
+from typing import TypeAlias
+
+from derive.bayes import jeffreys, objective
+from derive.bayes.derivation import ModelError, NotConjugate, Report, Result
+from derive.bayes.family import Distribution, Statement, plates_of, variable_of
+from derive.bayes.network import Network
+from derive.bayes.symbols import Plates, indices, symbol
+from derive.display import Displayed
+from derive.terms import ONE, ZERO, At, Fact, Index, Like, Term, Var, describe, lift
+
+Question: TypeAlias = "Callable[[], Result]"
+
+
+class Model(Displayed):
+    r"""Priors and a likelihood. Whatever they mention and do not draw is known.
+
+    >>> from derive import Gamma, Poisson, natural, plate, positive
+    >>> model = Model("Counts with an unknown rate")
+    >>> rate = model.draw(r"\lambda", Gamma(*positive("a, b")))
+    >>> y = model.observe("y", Poisson(rate), over=plate("i", natural("n")))
+    >>> model.posterior()["b_n"]
+    b + n
+    """
+
+    def __init__(self, title: str = "", name: str = "model", aliases: Sequence[str] = ()) -> None:
+        self.title, self.name, self.aliases = title, name, tuple(aliases)
+        self._stated: list[Statement] = []
+        self._assumed: list[Fact] = []
+        self._priors: list[Result] = []
+        self._shown: list[Question | Model] = []
+        self._usual = True
+
+    def draw(
+        self,
+        name: str | Term,
+        distribution: Distribution,
+        over: Plates = (),
+        *,
+        names: Mapping[str, str] | None = None,
+    ) -> Var:
+        """An unknown with this prior, or one for each value of the plates `over`.
+
+        `name` may be a variable or its member. `names` names the parameters of its posterior.
+        """
+        point = _point(name, distribution, over)
+        return self._state(Statement((point,), distribution, names=tuple((names or {}).items())))
+
+    def observe(
+        self, name: str | Term, distribution: Distribution, over: Plates = (), *, where: Like = 1
+    ) -> Var:
+        """Data with this likelihood. `where` is a mask: 1 where a value is seen, else 0."""
+        point = _point(name, distribution, over)
+        return self._state(Statement((point,), distribution, mask=lift(where), observed=True))
+
+    def improper(self, kernel: Like, *variables: Term) -> None:
+        """A prior on the variables that is proportional to `kernel`, whatever its integral."""
+        if not variables or not lift(kernel).is_scalar:
+            raise ModelError("an improper prior takes a scalar kernel, and then its variables")
+        self._state(Statement(variables, None, lift(kernel)))
+
+    def jeffreys(self, *variables: Var, joint: bool = False) -> Result:
+        """State the Jeffreys prior of the variables, after their likelihood, and give its
+        derivation. By default it is the product of each one's own, the others held fixed."""
+        likelihood = [s for s in self._stated if s.joint.depends_on(*variables)]
+        self._priors.append(prior := jeffreys.prior(likelihood, variables, joint, self.facts))
+        self.improper(prior.value, *variables)
+        return prior
+
+    def assume(self, *facts: Fact) -> None:
+        """Take facts such as `n > d` for granted."""
+        self._assumed += facts
+        vars(self).pop("_network", None)
+
+    def show(self, *questions: Question | Model, alone: bool = False) -> None:
+        """Add to the report what these functions give, as in `model.show(model.objective)`, or
+        other models. With `alone`, the report has nothing else."""
+        self._shown += questions
+        self._usual = self._usual and not alone
+
+    def _state(self, statement: Statement) -> Var:
+        for variable in statement.variables:
+            if any(variable.name == v.name for s in self._stated for v in s.variables):
+                raise ModelError(f"{variable} has a distribution already")
+        loose = [free for free in statement.joint.free if isinstance(free, Index)]
+        if loose:
+            raise ModelError(
+                f"the distribution of {statement.point} uses {loose[0]}, so it needs over={loose[0]}"
+            )
+        seen: dict[str, Var] = {}
+        for free in (v for s in (*self._stated, statement) for v in s.joint.free):
+            if seen.setdefault(free.name, free) is not free:
+                raise ModelError(f"two different symbols are named {free}")
+        self._stated.append(statement)
+        vars(self).pop("_network", None)
+        return statement.variables[0]
+
+    @cached_property
+    def _network(self) -> Network:
+        ordered: dict[Statement, None] = {}
+
+        def place(statement: Statement, path: tuple[Statement, ...]) -> None:
+            if statement in path:
+                raise ModelError(f"{statement.point} depends on itself, through the model")
+            for other in self._stated:
+                if (
+                    other is not statement
+                    and other not in ordered
+                    and statement.joint.depends_on(*other.variables)
+                ):
+                    place(other, (*path, statement))
+            ordered[statement] = None
+
+        for statement in self._stated:
+            place(statement, ())
+        return Network(tuple(ordered), tuple(self._assumed))
+
+    @property
+    def statements(self) -> tuple[Statement, ...]:
+        """Each after those of the variables that it depends on."""
+        return self._network.statements
+
+    def statement(self, variable: Term) -> Statement:
+        return self._network.statement(variable)
+
+    @property
+    def latent(self) -> tuple[Var, ...]:
+        return tuple(v for s in self.statements if not s.observed for v in s.variables)
+
+    @property
+    def observed(self) -> tuple[Var, ...]:
+        return tuple(v for s in self.statements if s.observed for v in s.variables)
+
+    @property
+    def known(self) -> tuple[Var, ...]:
+        """Sizes, hyperparameters and covariates."""
+        return tuple(free for free in self.joint.free if free not in self._network.random)
+
+    @property
+    def facts(self) -> tuple[Fact, ...]:
+        """What is assumed, and what the distributions need beyond the domains of the symbols."""
+        return self._network.prover.facts
+
+    @property
+    def joint(self) -> Term:
+        """The joint density."""
+        return self._network.joint
+
+    def _given(self, given: Sequence[Term] | Term | None) -> tuple[Var, ...]:
+        if given is None:
+            return self.observed
+        variables = set(map(variable_of, [given] if isinstance(given, Term) else given))
+        return tuple(v for v in self._network.random if v in variables)
+
+    def posterior(self, *targets: Term, given: Sequence[Term] | None = None) -> Result:
+        """The distribution of the targets, by default all unknowns, given the data or `given`.
+
+        Other random variables are integrated out. Raises `NotConjugate`.
+        """
+        known = self._given(given)
+        targets = targets or tuple(v for v in self.latent if v not in known)
+        if not targets:
+            raise ModelError("the model has no unknown; state a prior with `draw`")
+        return self._network.posterior(
+            [self._member(t) for t in targets] if len(targets) == 1 else targets, known
+        )
+
+    def _member(self, target: Term) -> Term:
+        points = self.statement(target).points
+        return next((p for p in points if variable_of(p) is target), target)
+
+    def marginal(self, target: Term) -> Result:
+        """The distribution of one unknown given the data alone."""
+        return self.posterior(target)
+
+    def conditional(self, *targets: Term) -> Result:
+        """The full conditional of a variable, of one member if it is on a plate, or of a block."""
+        own = set(map(variable_of, targets))
+        return self.posterior(*targets, given=[v for v in self._network.random if v not in own])
+
+    def predictive(self, of: Term | None = None, given: Sequence[Term] | None = None) -> Result:
+        """The distribution of a new observation like `of`. With `given=()` it is the prior's."""
+        if of is None and len(self.observed) != 1:
+            raise ModelError(
+                f"the model observes {len(self.observed)} variables; name the one to predict"
+            )
+        return self._network.predictive(
+            self.statement(self.observed[0] if of is None else of), self._given(given)
+        )
+
+    def evidence(self, given: Sequence[Term] = ()) -> Result:
+        """The logarithm of the density of the data, the unknowns not `given` integrated out."""
+        if not self.observed:
+            raise ModelError("the model has no data; state a likelihood with `observe`")
+        return self._network.evidence(self.observed, self._given(given))
+
+    def objective(self, *variables: Var) -> Result:
+        """What the MAP estimate of the variables minimises."""
+        return objective.objective(self._network, variables or self.latent)
+
+    def _usual_questions(self) -> list[Question]:
+        latent = self.latent
+        try:
+            joint = self.posterior()
+        except NotConjugate:
+            return [partial(self.conditional, v) for v in latent]
+        questions: list[Question] = [
+            partial(self.conditional, variable_of(joint.factors[-1].point))
+        ]
+        if len(latent) > 1:
+            questions += [self.posterior, *(partial(self.marginal, v) for v in latent)]
+        if len(self.observed) == 1:
+            questions.append(self.predictive)
+        if self.observed and all(s.distribution for s in self.statements):
+            questions.append(self.evidence)
+        return questions
+
+    def report(self) -> Report:
+        """The results worth showing: all about the posterior if it has a closed form, and else
+        the full conditionals."""
+        questions = self._usual_questions() if self._usual else []
+        results: dict[Result | NotConjugate, None] = dict.fromkeys(self._priors)
+        for question in (*questions, *self._shown):
+            if not isinstance(question, Model):
+                try:
+                    results |= dict.fromkeys(_with_grounds(question()))
+                except NotConjugate as answer:
+                    results[answer] = None
+        companions = tuple(other.report() for other in self._shown if isinstance(other, Model))
+        return Report(self, tuple(results), companions)
+
+
+def _with_grounds(result: Result) -> list[Result]:
+    return [*(earlier for ground in result.after for earlier in _with_grounds(ground)), result]
+
+
+def _point(name: str | Term, distribution: Distribution, over: Plates) -> Term:
+    if not isinstance(distribution, Distribution):
+        raise TypeError(f"expected a distribution such as Normal(0, 1), not {distribution!r}")
+    plates = indices(over)
+    if isinstance(name, str):
+        support = distribution.family.support
+        if distribution.parameters.get("lower") is ZERO:
+            support = "probability" if distribution["upper"] is ONE else "positive"
+        name = symbol(name, support, *distribution.shape, plates)
+    point = name[plates] if plates and not isinstance(name, At) else name
+    if point.shape != distribution.shape or (
+        isinstance(point, At) and plates_of(point) != point.indices
+    ):
+        raise ModelError(
+            f"{point} is {describe(point.shape)}, and its distribution is that of {describe(distribution.shape)}"
+        )
+    return point

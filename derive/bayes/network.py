@@ -1,0 +1,245 @@
+"""A model as a directed graph: which factors a question needs, and in what order to take them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from derive.bayes.derivation import ModelError, Result
+from derive.bayes.factorisation import Factorisation, factorise
+from derive.bayes.families import ScaledInverseChiSquared
+from derive.bayes.family import Distribution, Statement, domain_facts, plates_of, variable_of
+from derive.bayes.kernel import Stray, as_density, log_kernel, of_member, sorted_by_label
+from derive.bayes.marginal import marginal
+from derive.bayes.naming import Namer, decorated
+from derive.bayes.posterior import evidence, posterior
+from derive.bayes.proving import Prover
+from derive.terms import (
+    At,
+    Fact,
+    Index,
+    Probability,
+    Term,
+    Var,
+    definitions,
+    multiply,
+    substitute,
+    subterms,
+)
+
+
+@dataclass(frozen=True)
+class Network:
+    """Statements, parents first, with the answers that were found so far."""
+
+    statements: tuple[Statement, ...]
+    assumed: tuple[Fact, ...]
+    _answers: dict[object, tuple[Result, Factorisation]] = field(default_factory=dict)
+
+    @cached_property
+    def random(self) -> tuple[Var, ...]:
+        return tuple(v for statement in self.statements for v in statement.variables)
+
+    @cached_property
+    def joint(self) -> Term:
+        return multiply(*(statement.joint for statement in self.statements))
+
+    @cached_property
+    def prover(self) -> Prover:
+        facts = Prover(self.assumed).open(f for s in self.statements for f in stated_facts(s))
+        return Prover((*self.assumed, *facts))
+
+    def statement(self, point: Term) -> Statement:
+        variable = variable_of(point)
+        for statement in self.statements:
+            if variable in statement.variables:
+                return statement
+        raise ModelError(f"{variable} is not a random variable of the model")
+
+    def ancestry(self, variables: Sequence[Var]) -> list[Statement]:
+        """The statements of the variables and their ancestors. All others integrate to 1."""
+        wanted, kept = set(variables), []
+        for statement in reversed(self.statements):
+            if wanted & set(statement.variables):
+                kept.append(statement)
+                wanted |= {*statement.joint.free, *statement.variables}
+        return kept[::-1]
+
+    def namer(self, suffix: str | None = None, *terms: Term) -> Namer:
+        symbols = (*self.joint.free, *self.random, *definitions(self.joint, *terms))
+        by_variance = any(
+            s.distribution.family is ScaledInverseChiSquared
+            if s.distribution
+            else any(v.domain == "positive" for v in s.variables)
+            for s in self.statements
+        )
+        return Namer({symbol.name for symbol in symbols}, self.random, suffix, by_variance)
+
+    def _unknown(self, point: Term) -> Statement:
+        """The statement of one variable, at the indices that the question has."""
+        statement = self.statement(point)
+        own = next(p for p in statement.points if variable_of(p) is variable_of(point))
+        if isinstance(point, At) and len(plates_of(point)) != len(plates_of(own)):
+            raise ModelError(f"ask for {variable_of(point)} whole, or for its member {own}")
+        return replace(statement, points=(point if isinstance(point, At) else own,))
+
+    def posterior(self, targets: Sequence[Term], given: Sequence[Var]) -> Result:
+        variables = [variable_of(target) for target in targets]
+        for variable in variables:
+            if variable in given:
+                raise ModelError(f"{variable} is both asked for and given")
+        statements = self.ancestry([*variables, *given])
+        linked = set(variables)
+        for _ in statements:
+            for s in statements:
+                own = {*s.joint.free, *s.variables} & set(self.random) - set(given)
+                linked |= own if own & linked else set()
+        hidden = [self._unknown(v) for v in self.random if v in linked - set(variables)]
+        wanted = [self._unknown(target) for target in targets]
+        if not hidden:
+            return self._joint(wanted, targets, given)[0]
+        key = ("marginal", tuple(targets), tuple(given))
+        if key not in self._answers:
+            unknowns = [*hidden, *wanted]
+            whole = [v for v in self.random if v in linked]
+            joint, found = self._joint(unknowns, whole, given, last=variables)
+            densities = [
+                stage.factor.density if stage.factor.point in targets else stage.density
+                for stage in reversed(found.stages)
+            ]
+            head, namer = Probability(targets, given), self.namer(None, joint.value)
+            nuisance, wanted = self._ordered(hidden), self._ordered(wanted)
+            result = marginal(
+                "marginal", head, densities, nuisance, wanted, joint, namer, self.prover
+            )
+            self._answers[key] = result, found
+        return self._answers[key][0]
+
+    def _ordered(self, unknowns: Sequence[Statement], last: Sequence[Var] = ()) -> list[Statement]:
+        """Members of plates first, then locations before scales, and children before parents."""
+
+        def rank(s: Statement) -> tuple[bool, bool, bool, int]:
+            variable = s.variables[0]
+            return not s.plates, s.support != "real", variable in last, -self.random.index(variable)
+
+        return sorted(unknowns, key=rank)
+
+    def _joint(
+        self,
+        unknowns: Sequence[Statement],
+        targets: Sequence[Term],
+        given: Sequence[Var],
+        last: Sequence[Var] = (),
+    ) -> tuple[Result, Factorisation]:
+        order = self._ordered(unknowns, last)
+        key = (tuple(s.point for s in order), frozenset(targets), frozenset(given))
+        if key not in self._answers:
+            variables = [s.variables[0] for s in order]
+            statements = self.ancestry([*variables, *given])
+            densities = [s.joint for s in statements if s.joint.depends_on(*variables)]
+            whole = multiply(*densities)
+            if len(targets) == 1 and isinstance(targets[0], At):
+                try:
+                    densities = [_of_member(density, targets[0]) for density in densities]
+                except Stray:
+                    return self._joint(unknowns, variables, given)
+            elif any(isinstance(target, At) for target in targets):
+                return self._joint(unknowns, [variable_of(t) for t in targets], given)
+            # A Gibbs conditional is given a variable that was drawn after it.
+            place = min(map(self.random.index, variables))
+            gibbs = any(v in given and not self.statement(v).observed for v in self.random[place:])
+            sized = any(free.name == "n" for free in whole.free)
+            namer = self.namer("n" if sized and not gibbs else "")
+            head = Probability(targets, given)
+            found = factorise(head, densities, order, namer, self.prover)
+            self._answers[key] = posterior(head, whole, found), found
+        return self._answers[key]
+
+    def evidence(self, observed: Sequence[Var], given: Sequence[Var]) -> Result:
+        key = ("evidence", tuple(given))
+        if key not in self._answers:
+            statements = [s for s in self.ancestry(observed) if s.variables[0] not in given]
+            if any(s.distribution is None for s in statements):
+                raise ModelError("under an improper prior there is no evidence")
+            latent = [s.variables[0] for s in statements if s.variables[0] not in observed]
+            unknowns = list(map(self._unknown, latent))
+            joint, found = self._joint(unknowns, latent, [*given, *observed])
+            if len(found.densities) > sum(s.joint.depends_on(*latent) for s in statements):
+                raise ModelError("the evidence can be given only variables that come first")
+            constants = [s for s in statements if not s.joint.depends_on(*latent)]
+            self._answers[key] = (
+                evidence(Probability(observed, given), found, constants, joint),
+                found,
+            )
+        return self._answers[key][0]
+
+    def predictive(self, of: Statement, given: Sequence[Var]) -> Result:
+        key = ("predictive", of, tuple(given))
+        if key not in self._answers:
+            new = self._replicate(of)
+            parents = [v for v in self.random if new.density.depends_on(v) and v not in given]
+            members = [t for t in subterms(new.density) if isinstance(t, At) and t.base in parents]
+            points = [
+                next(
+                    (
+                        m
+                        for m in members
+                        if m.base is v
+                        and plates_of(m) == m.indices
+                        and new.density.depends_on(*m.indices)
+                    ),
+                    v,
+                )
+                for v in parents
+            ]
+            if not points:
+                raise ModelError(
+                    f"{of.point} depends on no unknown, so its predictive is its own law"
+                )
+            after = self.posterior(points, given)
+            hidden = self._ordered(list(map(self._unknown, points)))
+            head, namer = Probability([new.point], given), self.namer(None, after.value)
+            prover = self.prover.assuming(self.prover.open(stated_facts(new)))
+            result = marginal(
+                "predictive", head, [after.value, new.density], hidden, [new], after, namer, prover
+            )
+            self._answers[key] = result, None
+        return self._answers[key][0]
+
+    def _replicate(self, of: Statement) -> Statement:
+        """A new observation. What is known of each observation is new too, and has a tilde."""
+        assert of.distribution is not None
+        latent = [v for v in self.random if v not in of.variables]
+        rows = of.point.shape[0]
+        new: dict[Term, Term] = {}
+        if isinstance(rows, Var) and not any(v.depends_on(rows) for v in latent):
+            new[rows] = rows.renamed(decorated(rows.name, "tilde"))
+        trials = of.distribution.parameters.get("trials")
+        for term in subterms(of.point, *of.distribution.arguments):
+            base = term.base if isinstance(term, At) else term
+            if isinstance(base, Var) and base not in latent and not isinstance(base, Index):
+                own = set(plates_of(term)) & set(of.plates) or (rows in new and rows in base.shape)
+                if (own and (term is not base or not of.plates)) or term in (trials, of.point):
+                    shape = (new.get(size, size) for size in term.shape)
+                    new[term] = Var(decorated(base.name, "tilde"), base.domain, *shape)
+        arguments = tuple(substitute(argument, new) for argument in of.distribution.arguments)
+        return Statement((new[of.point],), Distribution(of.distribution.family, arguments))
+
+
+def _of_member(density: Term, point: Term) -> Term:
+    """The factors of a product over plates that hold one member."""
+    kernel = sorted_by_label(log_kernel(density), variable_of(point), plates_of(point))
+    return as_density(of_member(kernel, point))
+
+
+def stated_facts(statement: Statement) -> tuple[Fact, ...]:
+    """What a statement takes for granted: sound parameters, and a point in the support."""
+    if statement.distribution is None:
+        return ()
+    law, x = statement.distribution, statement.point
+    return (
+        *law.conditions,
+        *law.family.restricts(x, *law.arguments),
+        *domain_facts(x, statement.support),
+    )

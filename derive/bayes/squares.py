@@ -1,0 +1,266 @@
+"""Centre the data and complete the square.
+
+A log density that is quadratic in x is a sum of weighted squares of residuals r = b + L x R, so
+
+    −2 log p = tr(xᵀ A x C) − 2 tr(hᵀx) + c = tr((x − m)ᵀ A (x − m) C) + (its value at m),
+
+with m = A⁻¹ h C⁻¹. R and C are 1 unless x is a matrix. The value at m is again a sum of squares,
+and of two squares it is one: that of the distance between their centres.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from derive.bayes.family import variable_of
+from derive.bayes.kernel import Kernel, Line, Stray, rewritten
+from derive.bayes.monomials import (
+    MINUS_ONE,
+    Monomial,
+    atom,
+    close,
+    closed,
+    expand,
+    factor,
+    merge,
+    product,
+    tidy,
+    transposed,
+)
+from derive.terms import (
+    ONE,
+    At,
+    Basis,
+    Identity,
+    Number,
+    Sum,
+    Term,
+    Times,
+    Trace,
+    Transpose,
+    Var,
+    identity,
+    substitute,
+    zeros,
+)
+
+UNIT = Monomial()
+HALF = Fraction(1, 2)
+
+
+def letters(scalar: Term) -> tuple[Term, ...]:
+    """The word whose trace a scalar is: (rᵀ, P, r) of rᵀPr."""
+    inner = scalar.args[0] if isinstance(scalar, Trace) else scalar
+    return inner.args if isinstance(inner, Times) else (inner,)
+
+
+def quadratic_form(left: Term, inner: Monomial, right: Term, outer: Monomial = UNIT) -> Monomial:
+    """tr(leftᵀ inner right outer)."""
+    form = closed(left).T * inner * closed(right) * outer
+    return closed(Trace(form.term)) if form.word else form
+
+
+@dataclass(frozen=True)
+class Square:
+    """weight × tr(rᵀ P r Q), where r = offset + L x R. The weight carries the summed indices.
+
+    With no `inner` P it is the linear term weight × tr(r Q).
+    """
+
+    weight: Monomial
+    residual: Term
+    inner: Monomial | None
+    outer: Monomial
+    left: Monomial
+    right: Monomial
+    offset: Term
+
+    def weighted(self, *factors: Monomial) -> Monomial:
+        return product([replace(self.weight, indices=()), *factors]).summed(self.weight.indices)
+
+
+def _slope(residual: Term, x: Term) -> tuple[Monomial, Monomial]:
+    """L and R of a residual b + L x R."""
+    if residual is x:
+        return UNIT, UNIT
+    if isinstance(residual, At) and residual.base is x and x.shape[1] is ONE:
+        return atom(Basis(residual.indices[0], x.shape[0]).T), UNIT
+    variable = variable_of(x)
+    lefts, rights = [], set()
+    for m in expand(residual, variable):
+        if m.holds(variable):
+            rest, held = m.split(variable)
+            word = [*m.word, *(letter for base, _ in held for letter in letters(base))]
+            places = [k for k, letter in enumerate(word) if letter.depends_on(variable)]
+            if held and isinstance(word[places[0]], Transpose):
+                word[len(m.word) :] = map(transposed, reversed(letters(held[0][0])))
+                places = [k for k, letter in enumerate(word) if letter.depends_on(variable)]
+            linear = all(power is ONE and not isinstance(base, Trace) for base, power in held)
+            if len(places) != 1 or not linear or word[places[0]] is residual:
+                raise Stray(residual)
+            left, right = _slope(word[places[0]], x)
+            before = product(map(atom, word[: places[0]]))
+            lefts.append(
+                product([replace(rest, word=(), indices=()), before, left]).summed(m.indices)
+            )
+            rights.add(product([right, *map(atom, word[places[0] + 1 :])]))
+    if len(rights) != 1:
+        raise Stray(residual)
+    return close(lefts), rights.pop()
+
+
+def as_square(monomial: Monomial, x: Term) -> Square:
+    """Raises `Stray` unless the monomial is a square or is linear in x."""
+    variable = variable_of(x)
+    weight, held = monomial.split(variable)
+    (base, power), *others = held
+    word = (base, base) if power is Number(2) else letters(base)
+    places = [k for k, letter in enumerate(word) if letter.depends_on(variable)]
+    if others or power not in (ONE, Number(2)) or len(places) > 2:
+        raise Stray(monomial.term)
+    first, last = places[0], places[-1]
+    if first != last and transposed(word[first]) is not word[last]:
+        raise Stray(monomial.term)
+    inner = product(map(atom, word[first + 1 : last]))
+    outer = product(map(atom, (*word[last + 1 :], *word[:first])))
+    readings = (
+        [(word[last], inner, outer), (word[first], outer, inner)]
+        if first != last
+        else [(word[last], None, outer), (transposed(word[last]), None, outer.T)]
+    )
+    for residual, p, q in readings:
+        try:
+            left, right = _slope(residual, x)
+        except Stray:
+            continue
+        offset = tidy(substitute(residual, {x: zeros(*x.shape)}))
+        return Square(weight, residual, p, q, left, right, offset)
+    raise Stray(monomial.term)
+
+
+def centre(
+    kernel: Kernel, x: Term, define: Callable[[str, Term], Term], unbiased: bool
+) -> list[Line]:
+    """Σᵢ (yᵢ − μ)ᵀP(yᵢ − μ) = tr(SP) + n (ȳ − μ)ᵀP(ȳ − μ), for the cross terms sum to zero.
+
+    With `unbiased`, a scalar S is written (n − 1)s².
+    """
+    result: list[Monomial] = []
+    means = []
+    for m in kernel:
+        square = as_square(m, x)
+        moving = [part for part in expand(square.residual) if part.holds(*m.indices)]
+        fixed = (replace(square.weight, indices=()), square.inner or m, square.outer, square.left)
+        if (
+            len(m.indices) != 1
+            or [(abs(part.number), len({*part.factors} - {ONE})) for part in moving] != [(1, 1)]
+            or any(part.holds(*m.indices) for part in fixed)
+            or square.inner is None
+            or square.residual.shape[1] is not ONE
+        ):
+            result.append(m)
+            continue
+        (i,), y = m.indices, replace(moving[0], number=Fraction(1)).term
+        n, member = i.last, isinstance(y, At) and isinstance(y.base, Var)
+        others = ",".join(
+            index.name for index in y.free if isinstance(index, type(i)) and index is not i
+        )
+        suffix = f"_{{{others}}}" if len(others) > 1 else f"_{others}" if others else ""
+        mean = define(rf"\bar{{{y.base.name if member else 'r'}}}{suffix}", 1 / n * Sum(y, i))
+        deviation = y - mean
+        if y.is_scalar and unbiased:
+            scatter = (n - 1) * define(f"s{suffix}^2", 1 / (n - 1) * Sum(deviation**2, i))
+        else:
+            outer = deviation**2 if y.is_scalar else deviation * deviation.T
+            scatter = define(f"S{suffix}", Sum(outer, i))
+        weight = fixed[0]
+        spread = closed(scatter) * square.inner
+        result.append(weight * (closed(Trace(spread.term)) if spread.word else spread))
+        residual = substitute(square.residual, {y: mean})
+        result.append(closed(n) * weight * quadratic_form(residual, square.inner, residual))
+        means.append(mean)
+    reason = ("centre the data at ", *means[:1], ": the cross terms sum to zero")
+    return [(result, reason)] if means else []
+
+
+@dataclass(frozen=True)
+class Quadratic:
+    """A kernel as −½ tr(xᵀ A x C) + tr(hᵀx) + c: `precision` A, `columns` C and `shift` h."""
+
+    x: Term
+    kernel: Kernel
+    squares: Sequence[Square]
+    precision: Sequence[Monomial]
+    columns: Monomial
+    shift: Monomial
+
+    @classmethod
+    def of(cls, kernel: Kernel, x: Term) -> Quadratic:
+        squares = [as_square(m, x) for m in kernel]
+        precision, shift, columns = [], [], set()
+        for m, s in zip(kernel, squares, strict=True):
+            if s.inner is None:
+                shift.append(s.weighted(s.left.T, s.outer.T, s.right.T))
+                continue
+            gram = s.left.T * s.inner * s.left
+            if not gram.word and x.shape[0] is not ONE:
+                gram *= closed(Identity(x.shape[0]))
+            precision.append(s.weighted(gram) * -2)
+            shift.append(s.weighted(s.left.T, s.inner, closed(s.offset), s.outer, s.right.T) * 2)
+            columns.add(column := s.right * s.outer * s.right.T)
+            if len(columns) > 1 or column.holds(*m.indices):
+                raise Stray(m.term)
+        return cls(x, kernel, squares, merge(precision), next(iter(columns), UNIT), close(shift))
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether the kernel is the one square (x − m)ᵀA(x − m) already."""
+        return len(self.squares) == 1 and _centred_on_x(self.squares[0])
+
+    def mean(self, precision: Monomial) -> Term:
+        if self.is_complete:
+            return tidy(self.squares[0].offset * -self.squares[0].left.number)
+        mean = precision**MINUS_ONE * self.shift * self.columns**MINUS_ONE
+        return mean.term if mean.number else zeros(*self.x.shape)
+
+    def square(self, precision: Monomial, mean: Term) -> Monomial:
+        distance = self.x - mean
+        return quadratic_form(distance, precision, distance, self.columns) * -HALF
+
+    def multiplied_out(self) -> list[Monomial]:
+        origin = zeros(*self.x.shape)
+        linear = [quadratic_form(self.x, UNIT, self.shift.term)] if self.shift.number else []
+        constant = rewritten(self.kernel, {self.x: origin})
+        return [self.square(close(self.precision), origin), *linear, *constant]
+
+    def minimum(self, mean: Term, later: Sequence[Term]) -> list[Monomial]:
+        """The value at the mean. `later` are the variables whose squares are still to complete."""
+        if self.is_complete:
+            return []
+        for one, two in (self.squares, self.squares[::-1]) if len(self.squares) == 2 else ():
+            plain = two.inner is not None and not two.weight.indices and two.right == UNIT
+            if _centred_on_x(one) and plain and one.inner is not None and two.inner is not None:
+                if not two.left.word or two.residual.depends_on(*later):
+                    return [
+                        self._distance(one, one.weight * one.inner, two, two.weight * two.inner)
+                    ]
+        return rewritten(self.kernel, {self.x: mean})
+
+    def _distance(self, one: Square, first: Monomial, two: Square, second: Monomial) -> Monomial:
+        """The square of the distance between two centres, whose variances add."""
+        residual = tidy(substitute(two.residual, {self.x: one.offset * -one.left.number}))
+        shared, rest, _ = factor(self.precision)
+        if shared.factors and not two.left.factors and not any(m.word for m in rest):
+            inner = first * close(self.precision) ** MINUS_ONE * second * -2
+        else:
+            ones = closed(identity(residual.shape[0]))
+            variances = [second**MINUS_ONE * ones, two.left * first**MINUS_ONE * two.left.T * ones]
+            inner = close(variances) ** MINUS_ONE
+        return quadratic_form(residual, inner, residual, self.columns)
+
+
+def _centred_on_x(square: Square) -> bool:
+    plain = square.inner is not None and not square.weight.indices and square.right == UNIT
+    return plain and square.left in (UNIT, -UNIT)
