@@ -254,6 +254,8 @@ class _Parser:
                 base = tree.Power(base, tree.Negative(one, span=script.span), span=span)
             bare = texts[-1] == "T" and script.parts[0][-1].kind == "symbol"
             return tree.Transpose(base, bare, span=span)
+        if texts in (["11"], ["12"], ["21"], ["22"]) and _is_capital(base):  # a block of an inverse
+            return tree.Power(base, tree.Word(texts[0], span=script.span), span=span)
         return tree.Power(base, self.script(script), span=span) if texts else base
 
     def script(self, script: Token) -> Node:
@@ -500,6 +502,10 @@ def _is_call(head: Node, following: Node) -> bool:
         following = following.base
     named = isinstance(head, tree.Symbol | tree.Word | tree.Subscript)
     return named and isinstance(following, tree.Bracket) and following.kind in "(["
+
+
+def _is_capital(node: Node) -> bool:
+    return isinstance(node, tree.Symbol) and node.name != node.name.lower()
 
 
 def _bare(node: Node) -> Node:

@@ -1,24 +1,187 @@
-"""Infer the declarations that a document does not make."""
+"""Infer the declarations that a document does not make.
 
-from dataclasses import dataclass
+Types come from usage, from the prose, and from the habits of the field. They are guesses, and a
+guess never refutes: each formula has a best reading and a few others, and a step is faulty only
+if it fails under all of them.
+"""
 
-from derive.syntax import tree
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from derive.check.infer.conventions import Convention, conventions
+from derive.check.infer.evidence import Evidence, Key
+from derive.check.infer.sections import Section, sections
+from derive.check.infer.shapes import Search, Sizes
+from derive.check.infer.types import Type, Typing, narrowed
+from derive.syntax import Source, Span, expression, spell
+from derive.syntax import tree as t
+from derive.syntax.declarations import declaration
+from derive.syntax.macros import Macros
+from derive.syntax.source import NOWHERE
 
 
 @dataclass(frozen=True)
 class Reading:
-    """Declarations for a page's symbols. `guessed` names those whose line the page does not state."""
+    """Declarations for a page's symbols. `guessed` names those whose type the page does not state."""
 
-    lines: tuple[tree.TypeLine | tree.GivenLine, ...] = ()
+    lines: tuple[t.TypeLine | t.GivenLine, ...] = ()
     guessed: frozenset[str] = frozenset()
 
 
 class Inference:
-    lines: tuple[str, ...] = ()
+    """The readings of each formula. `lines` are the best ones, as text for `--declare`."""
 
-    def readings(self, formula: tree.Formula) -> list[Reading]:
-        return [Reading()]
+    def __init__(self, document: t.Document) -> None:
+        self._parts: dict[Span, tuple[_Part, Evidence]] = {}
+        self._lines: dict[Type | str, t.Declaration] = {}
+        self._first: _Part | None = None
+        text: list[str] = []
+        part: _Part | None = None
+        for section in sections(document):
+            before = None if section.fresh else part
+            part = _Part(section, before, self)
+            self._first = self._first or part
+            self._parts |= {formula.span: (part, found) for formula, found in section.formulas}
+            for lemma in section.lemmas:
+                [(formula, found)] = lemma.formulas
+                self._parts[formula.span] = _Part(lemma, None, self), found
+            if section.formulas and (own := part.text()):
+                start = section.formulas[0][0].span
+                text += [f"from line {start.line}"] * (
+                    bool(text) and start.source.cell is None
+                ) + own
+        self.lines = tuple(text)
+
+    def readings(self, formula: t.Formula | None) -> list[Reading]:
+        """The best reading, which is one object throughout a section, and then its rivals."""
+        if formula is None or formula.span not in self._parts:
+            return [self._first.best if self._first else Reading()]
+        part, evidence = self._parts[formula.span]
+        return list(dict.fromkeys([part.best, *part.rivals(evidence)]))
+
+    def reading(self, types: Mapping[Key, Type], givens: Sequence[str]) -> Reading:
+        lines = [self._line(each) for each in (*types.values(), *givens)]
+        guessed = (spell(found.node) for found in types.values() if not found.stated)
+        kept = (line for line in lines if isinstance(line, t.TypeLine | t.GivenLine))
+        return Reading(tuple(kept), frozenset(guessed))
+
+    def _line(self, meaning: Type | str) -> t.Declaration:
+        if meaning not in self._lines:
+            if isinstance(meaning, Type):
+                sizes = tuple(map(expression, meaning.sizes))
+                line: t.Declaration = t.TypeLine(
+                    NOWHERE, (meaning.node,), meaning.kind, sizes, meaning.ranges
+                )
+            else:
+                text = f"given {meaning}"
+                line = declaration(Span(Source("<inferred>", text), 0, len(text)), Macros())
+            self._lines[meaning] = line
+        return self._lines[meaning]
 
 
-def infer(document: tree.Document) -> Inference:
-    return Inference()
+def infer(document: t.Document) -> Inference:
+    r"""
+    >>> from derive.syntax import parse
+    >>> page = parse(r"For an $n \times p$ matrix $X$, $$X^T (y - X \beta) = X^T r$$")
+    >>> print("\n".join(infer(page).lines))
+    n, p: natural
+    X: matrix(n, p)
+    y, r: vector(n)
+    \beta: vector(p)
+    """
+    return Inference(document)
+
+
+class _Part:
+    """The readings of one section."""
+
+    def __init__(self, section: Section, before: _Part | None, inference: Inference) -> None:
+        self.section, self.inference = section, inference
+        self.earlier = before.types if before else {}
+        self.typing = Typing(section.evidence, section.kinds, self.earlier)
+        self.types = self._over_earlier(self.typing)
+        self.conventions: list[Convention] = conventions(self.typing, section.evidence.defined)
+        self.givens = [each.ways[0] for each in self.conventions]
+        self.best = inference.reading(self.types, self.givens)
+
+    def _over_earlier(self, typing: Typing) -> dict[Key, Type]:
+        """Earlier types stay for the sake of earlier definitions, the latest few hundred."""
+        names = {key.name for key in typing.types}
+        kept = [(key, found) for key, found in self.earlier.items() if key.name not in names]
+        return dict(kept[-300:]) | typing.types
+
+    def text(self) -> list[str]:
+        groups: dict[str, list[str]] = defaultdict(list)
+        evidence = self.section.evidence
+        for key, found in sorted(self.typing.types.items(), key=lambda x: x[1].kind != "natural"):
+            named = key in evidence.used or found.sizes or found.kind != "real"
+            if named and key not in evidence.declared and found.kind != "index":
+                groups[str(found)].append(spell(found.node))
+        lines = [f"{', '.join(names)}: {kind}" for kind, names in groups.items()]
+        return lines + [f"given {given}" for given in self.givens]
+
+    def rivals(self, own: Evidence) -> Iterator[Reading]:
+        reading, types = self.inference.reading, self.types
+        open_ = [key for key in own.nodes if key not in self.section.evidence.declared]
+        if not open_:
+            return
+        if local := self._local(own):
+            yield reading(types | local, self.givens)
+        # Authors leave symmetry unsaid, and some properties have no declaration. The identity has
+        # them all, so what fails even for it is wrong.
+        narrow = {key: narrowed(found) for key, found in types.items()}
+        special = [
+            f"{key.name} = I_{{{types[key].sizes[0]}}}"
+            for key in open_
+            if "special" in self.typing.stated[key] and key in types and narrow[key].kind == "spd"
+        ]
+        others = [each.ways[-1] for each in self.conventions]
+        yield reading(narrow, others + special)
+        widened = {
+            key: replace(types[key], kind="positive" if types[key].kind == "real" else "real")
+            for key in open_
+            if key in own.integrated and key in types and not types[key].stated
+            if types[key].kind in ("real", "positive", "probability")
+        }
+        if widened:
+            yield reading(types | widened, self.givens)
+        yield from self._resized(open_)
+
+    def _local(self, own: Evidence) -> dict[Key, Type]:
+        """Types from the formula alone, if it does not fit the page: it may reuse the letters."""
+        fit = Sizes(self.section.kinds)
+        fit.parent = dict(self.typing.sizes.parent)
+        if not any(fit.of(skeleton) and fit.misfits for skeleton in own.skeletons):
+            return {}
+        page = self.section.evidence
+        uses = [sum(key in e.used for _, e in self.section.formulas) for key in own.used]
+        stated = {key: kind for key, kind in page.kinds.items() if key in own.used}
+        if min(uses, default=0) <= 1:  # a lemma in letters of its own
+            stated = {key: kind for key, kind in stated.items() if key in page.declared}
+        evidence = Evidence(sizes={key: page.sizes[key] for key in stated if key in page.sizes})
+        evidence.add(own)
+        evidence.add(Evidence(stated=page.stated, ranges=+page.ranges, indices=page.indices))
+        kinds = Search(own.skeletons, stated | own.kinds, {}, own.nodes).run().kinds
+        return Typing(evidence, kinds, {}).types
+
+    def _resized(self, keys: list[Key]) -> Iterator[Reading]:
+        """A size that was only guessed may be one that the formula names."""
+        types = self.types
+        guessed = {size for key in keys if key in types for size in types[key].sizes}
+        guessed &= self.typing.guessed_sizes
+        named = [
+            key.name
+            for key in keys
+            if key in types and key.name in "nNpdDkKmMqr" and key.name not in guessed
+            if types[key].kind in ("natural", "real", "positive") and not key.indices
+        ]
+        for name in named[:2] if guessed else ():
+            resized = {
+                key: replace(found, sizes=tuple(name if s in guessed else s for s in found.sizes))
+                for key, found in types.items()
+            }
+            resized[Key(name)] = replace(types[Key(name)], kind="natural")
+            yield self.inference.reading(resized, self.givens)

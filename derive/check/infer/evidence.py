@@ -1,0 +1,66 @@
+"""What a stretch of a page says about its symbols, before any of it is weighed."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from derive.syntax import tree as t
+
+Kind: TypeAlias = Literal["scalar", "vector", "row", "matrix"]
+
+# An expression reduced to what bears on shapes: a key, or an operation and its operands.
+Skeleton: TypeAlias = "Key | tuple[Any, ...]"
+
+
+class Key(NamedTuple):
+    r"""A symbol: `\mu_0` has no indices, and the family `y_i` is `y` with one."""
+
+    name: str
+    indices: int = 0
+
+
+@dataclass
+class Evidence:
+    """`domains` are hinted by usage, and `stated` by a law, by ∈ or in words.
+
+    For a matrix, "positive" means positive definite.
+    """
+
+    skeletons: list[Skeleton] = field(default_factory=list)
+    nodes: dict[Key, t.Node] = field(default_factory=dict)  # each symbol, as first written
+    used: set[Key] = field(default_factory=set)  # more than mentioned as an argument
+    kinds: dict[Key, Kind] = field(default_factory=dict)
+    sizes: dict[Key, tuple[t.Node, ...]] = field(default_factory=dict)
+    domains: set[tuple[Key, str]] = field(default_factory=set)
+    stated: set[tuple[Key, str]] = field(default_factory=set)
+    supports: dict[Key, str] = field(default_factory=dict)
+    ranges: Counter[tuple[Key, int, t.Node, t.Node]] = field(default_factory=Counter)
+    indices: dict[str, tuple[t.Node, t.Node] | None] = field(default_factory=dict)
+    loose: dict[tuple[Key, int], str] = field(default_factory=dict)
+    dimensions: list[tuple[str, tuple[Key, ...]]] = field(default_factory=list)  # d in (2π)ᵈ
+    bounds: list[tuple[t.Node, t.Node]] = field(default_factory=list)  # n ≥ y in a binomial
+    defined: set[Key] = field(default_factory=set)
+    declared: set[Key] = field(default_factory=set)
+    integrated: set[Key] = field(default_factory=set)
+
+    def add(self, other: Evidence) -> None:
+        """Take in later evidence. Where the two differ, the earlier stands."""
+        for name, mine in vars(self).items():
+            theirs = getattr(other, name)
+            if isinstance(mine, list):
+                mine += theirs
+            elif isinstance(mine, set | Counter):
+                mine.update(theirs)
+            else:
+                mine.update({k: v for k, v in theirs.items() if mine.get(k) is None})
+
+    def contradicts(self, later: Evidence) -> bool:
+        """Whether the later evidence gives a symbol another stated type."""
+        tables = zip(
+            (self.kinds, self.sizes, self.supports),
+            (later.kinds, later.sizes, later.supports),
+            strict=True,
+        )
+        return any(mine.get(k, v) != v for mine, theirs in tables for k, v in theirs.items())

@@ -1,0 +1,131 @@
+"""How a page uses its letters: which are indices, which are functions, and what a prime means."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Container, Iterable
+from itertools import pairwise
+
+from derive.check.infer.evidence import Key
+from derive.check.names import Name, items, letters, name_of, variable_name
+from derive.syntax import spell
+from derive.syntax import tree as t
+
+ONE = t.Number(1)
+
+
+def letter(name: str) -> str:
+    r"""The letter in a name.
+
+    >>> letter(r"\hat{\mathbf{\beta}}_0"), letter("X_{ij}")
+    ('\\beta', 'X')
+    """
+    match = re.match(r"(?:\\[a-z]+\{)*(\\?[A-Za-z]+|.)", name)
+    return match[1] if match else name
+
+
+def unaccented(name: str) -> str:
+    r"""`\hat{\beta}_0` and `\beta_0^{*}` are both of the kind of `\beta_0`."""
+    name = re.sub(r"^\\(?:hat|tilde|check)\{(.*?)\}(?=$|[_^'])", r"\1", name)
+    return re.sub(r"(\^.*|'+)$", "", name)
+
+
+def range_of(node: t.Node | None, above: t.Node | None = None) -> t.Range | None:
+    r"""`i = 1, ..., n`, `i \in \{1, ..., n\}`, `1 \le i \le n`, or the limits of a sum."""
+    match node:
+        case t.Relation(("=" | r"\in",), (t.Symbol() as index, values)):
+            listed = items(values.body if isinstance(values, t.Bracket) else values, ",:")
+            if above or (isinstance(listed[0], t.Number) and t.Dots() in listed[1:-1]):
+                return t.Range(index, listed[0], above or listed[-1])
+        case t.Relation((r"\le", r"\le"), (t.Number() as first, t.Symbol() as index, last)):
+            return t.Range(index, first, last)
+        case t.Symbol() if above:
+            return t.Range(node, ONE, above)
+    return None
+
+
+def as_relation(statement: t.Statement) -> t.Relation:
+    return t.Relation(tuple(link.sign for link in statement.links), statement.members)
+
+
+def bound_by(big: t.Big) -> list[str]:
+    below = big.below.members[0] if isinstance(big.below, t.Relation) else big.below
+    return letters(below) if below and big.operator in ("sum", "prod") else []
+
+
+class Lexicon:
+    def __init__(self, statements: Iterable[t.Statement], lines: Iterable[t.TypeLine]) -> None:
+        self.indices, self.sizes = {"i", "j"}, set[str]()
+        self.functions: set[str] = set()
+        self.plain: set[str] = set()
+        self.primes_transpose = False
+        nodes: list[t.Node] = []
+        for statement in statements:
+            nodes += (node for member in statement.members for node in member.walk())
+            self._note_range(range_of(as_relation(statement)))
+        for node in nodes:
+            self._note(node)
+        # For each family, its number of indices and the letters in which its length is given.
+        self.families: dict[str, int] = {}
+        self.lengths: dict[str, set[str]] = defaultdict(set)
+        for line in lines:
+            own = {spell(each.index) for each in line.ranges}
+            self.indices |= own
+            for name in filter(None, map(variable_name, line.names)):
+                self._note_family(name, own)
+                self.plain |= {name.key} if name.family(own) == name.key else set()
+        for node in nodes:
+            if isinstance(node, t.Big) and (bound := bound_by(node)):
+                for name in filter(None, map(name_of, node.body.walk())):
+                    if self._note_family(name, bound) and node.above:
+                        self.lengths[name.family(bound)].update(letters(node.above))
+            elif isinstance(node, t.Subscript | t.Power) and (name := name_of(node)):
+                self._note_family(name, self.indices - self.sizes)
+
+    def _note_range(self, found: t.Range | None) -> None:
+        if found:
+            self.indices.add(spell(found.index))
+            self.sizes.update(letters(found.last))
+
+    def _note(self, node: t.Node) -> None:
+        if isinstance(node, t.Big):
+            self.indices.update(bound_by(node))
+            self._note_range(range_of(node.below, node.above))
+        for left, right in pairwise(node.factors if isinstance(node, t.Product) else ()):
+            if isinstance(left, t.Prime):
+                called = isinstance(right, t.Bracket) and variable_name(items(right.body)[0])
+                capital = any(spell(x)[:1].isupper() for x in (left, right))
+                mirrored = left.base in node.children or isinstance(left.base, t.Bracket)
+                self.primes_transpose |= not called and (mirrored or capital)
+            elif isinstance(right, t.Bracket) and right.kind in "([" and (name := name_of(left)):
+                if isinstance(right.body, t.Series | t.Relation) or name_of(right.body):
+                    self.functions.add(name.key)
+
+    def _note_family(self, name: Name, indices: Container[str]) -> bool:
+        labels = name.labels(indices)
+        if labels == len(name.parts) or any(isinstance(part, t.Series) for part in name.parts):
+            return False
+        labels = min(labels, name.labels(self.indices - self.sizes))
+        self.families.setdefault(name.stem(labels), len(name.parts) - labels)
+        return True
+
+    def key(self, name: Name, bound: Container[str] = ()) -> Key:
+        """x₁ and xₙ are members of the family xᵢ, but μ₀ and μₙ are symbols beside μᵢ."""
+        if name.key in self.plain or any(isinstance(part, t.Series) for part in name.parts):
+            return Key(name.key)
+        for labels, part in enumerate(name.parts):
+            stem, held = name.stem(labels), letters(part)
+            known = stem in self.families and name.key not in self.families
+            last = labels == len(name.parts) - 1
+            if (
+                any(x in bound or (x in self.indices and x not in self.sizes) for x in held)
+                or (
+                    known
+                    and any(x in self.indices or x in self.lengths[stem] for x in held)
+                    and last
+                )
+                or (known and last and isinstance(part, t.Number) and 0 < part.value < 10)
+            ):
+                return Key(stem, len(name.parts) - labels)
+        return Key(name.key)

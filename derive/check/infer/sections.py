@@ -1,0 +1,180 @@
+"""Cut a page where its letters change their meaning, as from a scalar model to a vector one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from derive.check.infer.evidence import Evidence, Key, Kind
+from derive.check.infer.lexicon import Lexicon
+from derive.check.infer.prose import Prose
+from derive.check.infer.shapes import MISFIT, Search
+from derive.check.infer.usage import Usage
+from derive.check.names import variable_name
+from derive.syntax import spell
+from derive.syntax import tree as t
+
+_HEADING = re.compile(
+    r"^#{1,6} |^(?:-{3,}|={3,})\s*$|\\(?:sub)*section|\\chapter|\\paragraph|<h\d|^\*\*[^*\n]+\*\*\s*$",
+    re.MULTILINE,
+)
+# In text copied from a web page, a heading is a short paragraph that more prose follows.
+_TITLE = re.compile(r"\n\n[^\n.,:。，：]{2,40}\n\n(?=\S)")
+_LONGEST = 400  # formulas, which keeps the work linear in the length of a book
+
+
+@dataclass
+class Section:
+    """Formulas in which each symbol has one type. Nothing carries over into a `fresh` one."""
+
+    formulas: list[tuple[t.Formula, Evidence]] = field(default_factory=list)
+    evidence: Evidence = field(default_factory=Evidence)
+    kinds: dict[Key, Kind] = field(default_factory=dict)
+    cost: float = 0.0
+    lemmas: list[Section] = field(default_factory=list)  # each in letters of its own
+    headed: bool = False
+    fresh: bool = False
+
+
+def sections(document: t.Document) -> Iterator[Section]:
+    current: Section | None = None
+    earlier: dict[Key, Kind] = {}
+    for part in _parts(document):
+        _solve(part, {})
+        if current and not part.fresh and _absorbs(current, part, earlier):
+            continue
+        if current:
+            yield current
+            earlier = {} if part.fresh else earlier | current.kinds
+            _solve(part, earlier)
+        current = part
+    if current:
+        yield current
+
+
+def _search(evidence: Evidence, earlier: dict[Key, Kind]) -> Search:
+    return Search(evidence.skeletons, evidence.kinds, earlier, evidence.nodes)
+
+
+def _solve(section: Section, earlier: dict[Key, Kind]) -> None:
+    search = _search(section.evidence, earlier).run()
+    section.kinds, section.cost = search.kinds, search.cost
+    for lemma in section.lemmas:
+        _solve(lemma, {})
+
+
+def _absorbs(section: Section, part: Section, earlier: dict[Key, Kind]) -> bool:
+    """Join the part to the section, if the two fit together about as well as apart."""
+    if section.evidence.contradicts(part.evidence) or len(section.formulas) > _LONGEST:
+        return False
+    mine, theirs = _lengths(section.evidence), _lengths(part.evidence)
+    if any(key in mine and mine[key].isdisjoint(lengths) for key, lengths in theirs.items()):
+        return False
+    joint = Evidence()
+    joint.add(section.evidence)
+    joint.add(part.evidence)
+    kinds, cost = section.kinds | part.kinds, section.cost + part.cost
+    if kinds != part.kinds | section.kinds:
+        starts = (None, kinds, part.kinds | section.kinds)
+        best = min((_search(joint, earlier).run(start) for start in starts), key=lambda s: s.total)
+        if best.cost - cost > MISFIT * (0.9 if part.headed else 1.6):
+            return False
+        kinds, cost = best.kinds, best.cost
+    section.formulas += part.formulas
+    section.lemmas += part.lemmas
+    section.evidence, section.kinds, section.cost = joint, kinds, cost
+    return True
+
+
+def _lengths(evidence: Evidence) -> dict[tuple[Key, int], set[t.Node]]:
+    found: dict[tuple[Key, int], set[t.Node]] = {}
+    for key, axis, _, last in evidence.ranges:
+        if isinstance(last, t.Symbol):
+            found.setdefault((key, axis), set()).add(last)
+    return found
+
+
+def _parts(document: t.Document) -> Iterator[Section]:
+    """The page cut at headings, and wherever it states another type for a symbol."""
+    formulas = document.formulas
+    lines = [line for item in document.items if isinstance(item, t.Block) for line in item.lines]
+    statements = [statement for formula in formulas for statement in formula.statements]
+    statements += [line.statement for line in lines if isinstance(line, t.GivenLine)]
+    lexicon = Lexicon(statements, [line for line in lines if isinstance(line, t.TypeLine)])
+    prose, gathered = Prose(formulas), []
+    for at, formula in enumerate(formulas):
+        usage = Usage(lexicon)
+        gathered.append(usage.statements(formula.statements))
+        prose.describe(at, usage)
+    own = {key for found in gathered for key in (*found.kinds, *found.defined, *found.supports)}
+    own |= {key for found in gathered if not _is_generic(found) for key in found.used}
+    part, declared, evidence = Section(), Evidence(), iter(gathered)
+    for item in document.items:
+        if isinstance(item, t.Skipped):
+            continue
+        if isinstance(item, t.Block):
+            found = _declare(item.lines, Usage(lexicon))
+            found.add(Evidence() if item.fresh else _standing(declared))
+            declared, headed, cut, lemma = found, True, item.fresh, False
+        else:
+            found, headed = next(evidence), bool(_HEADING.search(item.before))
+            cut = headed or bool(_TITLE.search(item.before))
+            lemma = _is_rule(item) or (_is_generic(found) and len(found.used - own) > 0)
+            lemma &= found.used.isdisjoint(declared.declared)
+        if cut or len(part.formulas) > _LONGEST or (not lemma and part.evidence.contradicts(found)):
+            yield part
+            part = Section(headed=headed, fresh=isinstance(item, t.Block) and item.fresh)
+            part.evidence.add(_standing(declared))
+        if isinstance(item, t.Formula) and lemma:
+            part.lemmas.append(Section([(item, found)], found))
+            continue
+        part.evidence.add(found)
+        if isinstance(item, t.Formula):
+            part.formulas.append((item, found))
+    yield part
+
+
+def _is_rule(formula: t.Formula) -> bool:
+    """X ∼ χ²(k) ⇒ ... speaks of any X."""
+    match formula.statements:
+        case (t.Statement(_, (t.Link(r"\sim"),)), t.Statement(lead=r"\Rightarrow"), *_):
+            return True
+    return False
+
+
+def _is_generic(found: Evidence) -> bool:
+    """So does tr(ABC) = tr(BCA), if the page has no use of its own for one of the letters."""
+    capitals = [key for key in found.used if re.fullmatch(r"(\\mathbf\{)?[A-D]\}?", key.name)]
+    others = [key.name for key in found.used if key not in capitals]
+    return len(capitals) > 1 and set(others) <= {"m", "n"} and not found.defined
+
+
+def _standing(declared: Evidence) -> Evidence:
+    """What the author has declared holds in every later part."""
+    return Evidence(
+        kinds=declared.kinds,
+        sizes=declared.sizes,
+        stated=declared.stated,
+        ranges=+declared.ranges,
+        indices=declared.indices,
+        defined=declared.defined,
+        declared=declared.declared,
+    )
+
+
+def _declare(lines: Sequence[t.Declaration], usage: Usage) -> Evidence:
+    for line in lines:
+        if isinstance(line, t.TypeLine | t.GivenLine):
+            usage.bound = {spell(each.index): each for each in line.ranges}
+            for each in line.ranges:
+                usage.note_range(each)
+        if isinstance(line, t.GivenLine):
+            usage.statement(line.statement)
+        elif isinstance(line, t.TypeLine):
+            square = line.kind in ("spd", "symmetric")
+            for node in filter(variable_name, line.names):
+                usage.state(node, () if line.kind == "index" else line.sizes * (1 + square))
+                usage.mark(node, "positive" if line.kind == "spd" else line.kind, stated=True)
+                usage.found.declared.update(filter(None, [usage.key(node)]))
+    return usage.found

@@ -1,0 +1,280 @@
+"""Turn the kinds and the evidence of a section into declarations."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from derive.check.infer.evidence import Evidence, Key, Kind
+from derive.check.infer.lexicon import ONE, letter, unaccented
+from derive.check.infer.shapes import Size, Sizes
+from derive.check.names import name_of
+from derive.syntax import expression, spell
+from derive.syntax import tree as t
+
+_NARROWEST_FIRST = ("binary", "probability", "natural", "count", "positive", "real")
+_POSITIVE = (r"\sigma", r"\tau", r"\kappa", r"\nu")
+_COVARIANCES = (r"\Sigma", r"\Lambda", r"\Omega", r"\Psi")
+# Letters that name a size, and the symbols whose rows they usually count.
+_USUAL_SIZES = (("n", ("y", "X")), ("N", ("y", "X", "t")), ("p", (r"\beta",)), ("d", ()), ("D", ()))
+_CONSTANTS = (r"\pi", "e", r"\top", r"\cdot", r"\mathrm{const}")
+
+
+@dataclass(frozen=True)
+class Type:
+    """The type of one symbol, as a declaration would give it."""
+
+    node: t.Node
+    kind: str
+    sizes: tuple[str, ...] = ()
+    ranges: tuple[t.Range, ...] = ()
+    stated: bool = False
+
+    def __str__(self) -> str:
+        sizes = f"({', '.join(self.sizes)})" if self.sizes else ""
+        return f"{self.kind}{sizes}{clause(self.ranges)}"
+
+
+def clause(ranges: Iterable[t.Range]) -> str:
+    text = ", ".join(f"{spell(r.index)} = {spell(r.first)}..{spell(r.last)}" for r in ranges)
+    return f" for {text}" if text else ""
+
+
+class Typing:
+    """The types of a section's symbols. `earlier` are those of the sections before it."""
+
+    def __init__(
+        self, evidence: Evidence, kinds: Mapping[Key, Kind], earlier: Mapping[Key, Type]
+    ) -> None:
+        self.evidence, self.kinds, self.earlier = evidence, kinds, earlier
+        self.hinted, self.stated = _grouped(evidence.domains), _grouped(evidence.stated)
+        self.ranges: dict[tuple[Key, int], tuple[t.Node, t.Node]] = {}
+        for key, axis, first, last in sorted(
+            evidence.ranges, key=lambda r: (not name_of(r[3]), -evidence.ranges[r])
+        ):
+            self.ranges.setdefault((key, axis), (first, last))
+        self.names = {key.name for key in evidence.nodes}
+        self.sizes = Sizes(kinds)
+        self.guessed_sizes: set[str] = set()
+        self._unify()
+        types = {key: self._type(key, node) for key, node in evidence.nodes.items()}
+        self.types = {key: found for key, found in types.items() if self._is_needed(key)}
+        for size in self.guessed_sizes_in_order():
+            self.types[Key(size)] = Type(expression(size), "natural")
+        for index, known in evidence.indices.items():
+            _, last = known or self._usual_range(index)
+            self.types[Key(index)] = Type(t.Symbol(index), "index", (spell(last),), (), bool(known))
+
+    def guessed_sizes_in_order(self) -> list[str]:
+        return sorted(size for size in self.guessed_sizes if re.fullmatch(r"\w+", size))
+
+    def kind(self, key: Key) -> Kind:
+        return self.kinds.get(key, "scalar")
+
+    def _usual_range(self, index: str) -> tuple[t.Node, t.Node]:
+        """The range of an index that has no limits: that of its family, or else by its letter."""
+        for place, letter_ in self.evidence.loose.items():
+            if letter_ == index and place in self.ranges:
+                return self.ranges[place]
+            whole = Key(place[0].name)
+            if letter_ == index and self._is_whole(whole, place[0]):
+                size = self.sizes.find((whole, place[1]))
+                if isinstance(size, str):
+                    return ONE, expression(size)
+        if old := self.earlier.get(Key(index)):
+            if old.kind == "index":
+                return ONE, expression(old.sizes[0])
+        usual = {"i": "nNm", "j": "Jmpn", "k": "Km", "t": "T", "n": "N"}.get(index, "Mm")
+        last = next((x for x in usual[: 2 + (index == "i")] if x in self.names), usual[0])
+        self.guessed_sizes.add(last)
+        return ONE, t.Symbol(last)
+
+    def range(self, key: Key, axis: int) -> tuple[t.Node, t.Node]:
+        index = self.evidence.loose.get((key, axis), "i")
+        known = self.ranges.get((key, axis)) or self.evidence.indices.get(index)
+        return known or self._usual_range(index)
+
+    def _is_whole(self, whole: Key, family: Key) -> bool:
+        """Whether y is the vector of the yᵢ, or X the matrix of the Xᵢⱼ."""
+        wanted = {1: "vector", 2: "matrix"}.get(family.indices)
+        return self.kind(whole) == wanted and self.kind(family) == "scalar"
+
+    def _is_definite(self, key: Key) -> bool:
+        label = key.name.partition("_")[2].strip("{}")
+        crossed = len(label) == 2 and label[0] != label[1] and not label.startswith("\\")
+        if crossed or re.search(r"\^\{?\(?\d", key.name):
+            return False
+        return "positive" in self.stated[key] | self.hinted[key] or letter(key.name) in _COVARIANCES
+
+    def _axes(self, key: Key) -> list[Size]:
+        axes = {"scalar": (), "vector": (0,), "row": (1,), "matrix": (0, 1)}[self.kind(key)]
+        return [(key, axis) for axis in axes]
+
+    def _unify(self) -> None:
+        """Stated sizes come first, then usage, then what is only likely."""
+        evidence, unify = self.evidence, self.sizes.unify
+        for key, stated in evidence.sizes.items():
+            for axis, size in zip(self._axes(key), stated, strict=False):
+                unify(axis, spell(size))
+        for skeleton in dict.fromkeys(evidence.skeletons):
+            self.sizes.of(skeleton)
+        families = [key for key in evidence.nodes if key.indices]
+        for key, axis in self.ranges:
+            self._unify_entries(key, axis)
+        for key in evidence.nodes:
+            axes = self._axes(key)
+            square = self._is_definite(key) or self.stated[key] & {
+                "symmetric",
+                "square",
+                "identity",
+            }
+            if len(axes) == 2 and square:
+                unify(*axes)
+            for kin in (Key(unaccented(key.name), key.indices), Key(key.name), _mean_of(key)):
+                if kin in evidence.nodes and self.kind(kin) == self.kind(key):
+                    for a, b in zip(axes, self._axes(kin), strict=True):
+                        unify(a, b)
+        for key in families:
+            for axis in range(key.indices):
+                self._unify_entries(key, axis)
+        for key in evidence.nodes:
+            old = self.earlier.get(key)
+            sizes = old.sizes * (2 if old.kind in ("spd", "symmetric") else 1) if old else ()
+            for axis, size in zip(self._axes(key), sizes, strict=False):
+                if self._is_open(axis) and len(sizes) == len(self._axes(key)):
+                    unify(axis, size)
+        self._name_sizes()
+
+    def _unify_entries(self, key: Key, axis: int) -> None:
+        last, member = spell(self.range(key, axis)[1]), Key(key.name, key.indices - 1)
+        if self._is_whole(Key(key.name), key):
+            self.sizes.unify((Key(key.name), axis), last)
+        if axis == member.indices and self.kind(key) == "scalar" and self.kind(member) == "vector":
+            self.sizes.unify((member, 0), last)
+
+    def _is_open(self, size: Size) -> bool:
+        return not isinstance(self.sizes.find(size), str)
+
+    def _name_sizes(self) -> None:
+        """Give each size with no name the page's spare dimension, or else a letter of its own."""
+        axes = [axis for key in self.evidence.nodes for axis in self._axes(key)]
+        taken = {size for size in map(self.sizes.find, axes) if isinstance(size, str)}
+        lengths = {spell(last) for _, last in self.ranges.values()}
+        keys = tuple(self.evidence.nodes)
+        scalars = {key.name for key in keys if not key.indices and self.kind(key) == "scalar"}
+        offers = [offer for offer in self.evidence.dimensions if offer[0] not in lengths]
+        for size, usual in _USUAL_SIZES:
+            if size in scalars and self._domain(Key(size))[0] in ("natural", "real"):
+                fitting = (
+                    k for k in keys if not usual or (letter(k.name) in usual and not k.indices)
+                )
+                offers.append((size, tuple(fitting)))
+        for size, fitting in offers + self.evidence.dimensions:
+            open_ = [axis for key in fitting for axis in self._axes(key)[:1] if self._is_open(axis)]
+            if open_ and size not in taken and size in scalars:
+                self._guess(open_[0], size, taken)
+        fresh = (*"dpqrkm", *(f"d_{{{k}}}" if k > 9 else f"d_{k}" for k in range(1, len(axes) + 9)))
+        unused = (
+            size for size in fresh if size not in {*self.names, *taken, *self.evidence.indices}
+        )
+        for axis in axes:
+            if self._is_open(axis):
+                self._guess(axis, next(unused, "d"), taken)
+
+    def _guess(self, axis: Size, size: str, taken: set[str]) -> None:
+        self.sizes.unify(axis, size)
+        taken.add(size)
+        self.guessed_sizes.add(size)
+
+    def _domain(self, key: Key) -> tuple[str, bool]:
+        """The narrowest domain that the page gives the entries, and whether it states it."""
+        related = [Key(key.name)] if self._is_whole(Key(key.name), key) else []
+        for keys in ([key, *related], [Key(unaccented(key.name), key.indices)]):
+            stated = {domain for each in keys for domain in self.stated[each]}
+            found = stated | {domain for each in keys for domain in self.hinted[each]}
+            found |= {"probability"} if "simplex" in found else set()
+            if domain := next((d for d in _NARROWEST_FIRST if d in found), None):
+                if domain == "count" and letter(key.name) in "nN":
+                    domain = "natural"
+                return domain, domain in stated and key in keys
+        base, old = letter(key.name), self.earlier.get(key)
+        if old and old.kind in _NARROWEST_FIRST:
+            return old.kind, False
+        return "positive" if base in _POSITIVE else "natural" if base in "nN" else "real", False
+
+    def _type(self, key: Key, node: t.Node) -> Type:
+        name = name_of(node)
+        indices = name.parts[len(name.parts) - key.indices :] if name else ()
+        ranges = tuple(t.Range(index, *self.range(key, k)) for k, index in enumerate(indices))
+        sizes = tuple(str(self.sizes.find(axis)) for axis in self._axes(key))
+        stated = key in self.evidence.sizes
+        match self.kind(key):
+            case "scalar":
+                domain, stated = self._domain(key)
+                return Type(node, domain, (), ranges, stated)
+            case "row":
+                return Type(node, "matrix", ("1", *sizes), ranges, stated)
+            case "vector":
+                simplex = "simplex" in self.stated[key] | self.hinted[key]
+                if not simplex and not key.indices and not self._is_whole(key, Key(key.name, 1)):
+                    domain, stated = self._domain(key)
+                    if (
+                        domain in ("count", "binary", "probability")
+                        or "positive" in self.stated[key]
+                    ):
+                        each = t.Range(t.Symbol("j"), ONE, expression(sizes[0]))
+                        return Type(_indexed(node, each.index), domain, (), (each,), stated)
+                return Type(node, "simplex" if simplex else "vector", sizes, ranges, stated)
+        if sizes[0] == sizes[1] and self._is_definite(key):
+            return Type(node, "spd", sizes[:1], ranges, stated and "positive" in self.stated[key])
+        if sizes[0] == sizes[1] and "symmetric" in self.stated[key]:
+            return Type(node, "symmetric", sizes[:1], ranges, stated)
+        return Type(node, "matrix", sizes, ranges, stated)
+
+    def _is_needed(self, key: Key) -> bool:
+        """Of a whole and its entries, one line declares both."""
+        evidence, whole = self.evidence, Key(key.name)
+        if key.name in _CONSTANTS and not (
+            key.indices or self.stated[key] or key in evidence.defined
+        ):
+            return False
+        simplex = self.kind(whole) == "vector" and "simplex" in self.stated[whole]
+        if key.indices:
+            if self._is_whole(whole, key) and whole in evidence.nodes:
+                return key.indices == 1 and not simplex
+            member = Key(key.name, key.indices - 1)
+            if member.indices and member in evidence.nodes:
+                return self.kind(member) == "scalar"
+            return (
+                self.kind(key) != "scalar" or Key(key.name, key.indices + 1) not in evidence.nodes
+            )
+        families = [Key(key.name, k) for k in (1, 2, 3) if Key(key.name, k) in evidence.nodes]
+        if any(self._is_whole(key, family) for family in families):
+            return simplex or self.kind(key) == "matrix"
+        return key in evidence.used or (not families and key not in self.earlier)
+
+
+def narrowed(found: Type) -> Type:
+    """The type with a square matrix taken to be positive definite, unless the page says more."""
+    if found.kind == "symmetric" or (found.kind == "matrix" and len(set(found.sizes)) == 1):
+        return replace(found, kind="spd", sizes=found.sizes[:1], stated=False)
+    return found
+
+
+def _indexed(node: t.Node, index: t.Node) -> t.Node:
+    if isinstance(node, t.Subscript):
+        return t.Subscript(node.base, t.Series(",", (node.index, index)))
+    return t.Subscript(node, index)
+
+
+def _mean_of(key: Key) -> Key:
+    return Key(re.sub(r"^\\bar\{(.*)\}$", r"\1", key.name), 1)
+
+
+def _grouped(pairs: Iterable[tuple[Key, str]]) -> dict[Key, set[str]]:
+    groups: dict[Key, set[str]] = defaultdict(set)
+    for key, value in pairs:
+        groups[key].add(value)
+    return groups
