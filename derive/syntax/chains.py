@@ -166,7 +166,7 @@ def _cuts(row: Tokens) -> set[int]:
             cuts.add(k)
         elif token.text == r"\to" and token.kind == "relation":
             cuts.update(
-                [k] if before is None or _related(row[:k]) and _related(row[k + 1 :]) else []
+                [k] if before is None or (_related(row[:k]) and _related(row[k + 1 :])) else []
             )
     marks = sorted({*cuts, *(k for k in seen if row[k].kind == "relation")})
     for left, right in pairwise([*marks, len(row)]):

@@ -57,7 +57,7 @@ class _Line:
         if match := _TYPE.match(self.text, 0, end):
             sizes = self.items(*match.span(3)) if match[3] else ()
             return tree.TypeLine(self.span, self.items(*match.span(1)), match[2], sizes, ranges)
-        raise _Bad("expected `NAMES: TYPE`, `given ...`, `propto in ...`, `off` or `on`")
+        raise _Bad("expected `NAMES: TYPE`, `given ...`, `propto in ...`, `reset`, `off` or `on`")
 
     def ranges(self, at: int) -> Iterator[tree.Range]:
         while at < len(self.text):

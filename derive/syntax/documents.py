@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -13,7 +13,7 @@ from derive.syntax import limits, tree
 from derive.syntax.chains import visible
 from derive.syntax.declarations import declaration, lines_of
 from derive.syntax.formulas import prepare, statements_in
-from derive.syntax.macros import Macros
+from derive.syntax.macros import Macros, Table
 from derive.syntax.scanner import Piece, Scanner
 from derive.syntax.source import Source, Span
 from derive.syntax.tokens import Token, Tokens, flatten
@@ -89,6 +89,7 @@ class _Math:
     display: bool
     tokens: Tokens
     before: str
+    macros: Table
 
 
 class _Reader:
@@ -127,13 +128,20 @@ class _Reader:
             self.items.append(tree.Block(span, declared, fresh=start > 0))
 
     def block(self, piece: Piece) -> None:
-        lines = tuple(declaration(line, self.macros) for line in lines_of(piece.inner))
-        last = self.items[-1] if self.items else None
-        adjacent = isinstance(last, tree.Block) and last.span.source is piece.outer.source
-        if self.tex and adjacent and isinstance(last, tree.Block):
-            self.items[-1] = tree.Block(last.span.to(piece.outer), last.lines + lines)
-        else:
-            self.items.append(tree.Block(piece.outer, lines))
+        """In LaTeX a block comes a line at a time. `reset` starts a fresh one."""
+        last = self.items[-1] if self.items and self.tex else None
+        block = tree.Block(piece.outer, ())
+        if isinstance(last, tree.Block) and last.span.source is piece.outer.source:
+            block = replace(last, span=last.span.to(piece.outer))
+            self.items.pop()
+        lines = list(block.lines)
+        for line in lines_of(piece.inner):
+            if line.text == "reset":
+                block = replace(block, fresh=True)
+                lines = [kept for kept in lines if isinstance(kept, tree.SwitchLine)]
+            else:
+                lines.append(declaration(line, self.macros))
+        self.items.append(replace(block, lines=tuple(lines)))
 
     def math(self, piece: Piece, text: str) -> None:
         tokens = prepare(piece.inner, self.macros, text)
@@ -143,7 +151,8 @@ class _Reader:
             last.span = last.span.to(piece.outer)
             last.tokens += [Token("\\\\", piece.outer, "row"), *tokens]
         else:
-            self.items.append(_Math(piece.outer, piece.kind == "display", tokens, before))
+            display = piece.kind == "display"
+            self.items.append(_Math(piece.outer, display, tokens, before, self.macros.table))
 
     def input(self, piece: Piece, within: tuple[Path, ...]) -> None:
         name, folder = piece.inner.text.strip(), Path(self.path).parent
@@ -186,7 +195,11 @@ class _Reader:
             previous = adjacent or (displayed if item.display else None)
             found = statements_in(item.tokens, item.span, previous)
             labels = tuple(t.text for t in flatten(item.tokens) if t.kind == "label")
-            done.append(tree.Formula(item.span, item.display, found, labels, item.before, after))
+            done.append(
+                tree.Formula(
+                    item.span, item.display, found, labels, item.before, after, item.macros
+                )
+            )
             inline = _main(found)
             displayed = inline if item.display else displayed
         return tuple(done)

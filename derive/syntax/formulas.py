@@ -5,25 +5,25 @@ from __future__ import annotations
 from derive.syntax import limits, tree
 from derive.syntax.brackets import pair
 from derive.syntax.chains import chains
-from derive.syntax.macros import Macros
+from derive.syntax.macros import Macros, Table
 from derive.syntax.source import Source, Span
 from derive.syntax.tokens import Token, Tokens, tokenize
 from derive.syntax.typeset import typeset
 
 
-def statements(latex: str) -> tuple[tree.Statement, ...]:
+def statements(latex: str, macros: Table | None = None) -> tuple[tree.Statement, ...]:
     r"""The statements in one formula.
 
     >>> [len(chain.links) for chain in statements(r"a &= b \\ &= c, \quad x > 0")]
     [2, 1]
     """
     span = Span(Source("<formula>", latex), 0, len(latex))
-    return statements_in(prepare(span, Macros()), span)
+    return statements_in(prepare(span, Macros(macros)), span)
 
 
-def expression(latex: str) -> tree.Node:
+def expression(latex: str, macros: Table | None = None) -> tree.Node:
     """The tree of a formula that holds no relation, or an `Unreadable`."""
-    found = statements(latex)
+    found = statements(latex, macros)
     if len(found) == 1 and not found[0].links:
         return found[0].members[0]
     return tree.Unreadable("expected one expression")

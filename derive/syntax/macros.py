@@ -2,6 +2,7 @@ r"""`\newcommand` and its kin, expanded on tokens so that every token keeps a pl
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 
@@ -12,8 +13,17 @@ from derive.syntax.vocabulary import PRELUDE
 
 DEFINERS = frozenset(
     "\\" + name
-    for name in """newcommand renewcommand providecommand DeclareRobustCommand def gdef let
-    DeclareMathOperator DeclarePairedDelimiter""".split()
+    for name in [
+        "newcommand",
+        "renewcommand",
+        "providecommand",
+        "DeclareRobustCommand",
+        "def",
+        "gdef",
+        "let",
+        "DeclareMathOperator",
+        "DeclarePairedDelimiter",
+    ]
 )
 
 
@@ -24,11 +34,14 @@ class Macro:
     default: Tokens | None = None
 
 
-class Macros:
-    """The macros that are in force at a place in a document."""
+Table = Mapping[str, Macro]
 
-    def __init__(self, table: dict[str, Macro] | None = None) -> None:
-        self.table = dict(_prelude() if table is None else table)
+
+class Macros:
+    """The macros in force as a document is read. A definition makes a new table."""
+
+    def __init__(self, table: Table | None = None) -> None:
+        self.table = _prelude() if table is None else table
 
     def expand(self, tokens: Tokens) -> Tokens:
         """The tokens with each definition noted and dropped, and each call replaced."""
@@ -95,12 +108,12 @@ class Macros:
             default = _optional(stack)
             arity = int(count) if len(count) == 1 and count in "123456789" else 0
             macro = Macro(_argument(stack)[0], arity, default)
-        if name.startswith("\\"):
-            self.table[name] = macro
+        if name.startswith("\\") and len(self.table) < limits.MACROS:
+            self.table = {**self.table, name: macro}
 
 
 @cache
-def _prelude() -> dict[str, Macro]:
+def _prelude() -> Table:
     macros = Macros({})
     macros.expand(tokenize(Span(Source("", PRELUDE), 0, len(PRELUDE))))
     return macros.table

@@ -399,9 +399,9 @@ class _Parser:
                 break
             if token.text in ADDING and stop > self.at and self.tokens[stop - 1].kind != "sign":
                 ends.append(stop)
-            elif _holds(token, index) and not any(t.kind == "big" for t in flatten([token])):
-                holding = stop + 1
-            elif not ends and _holds(token, index):
+            elif (_holds(token, index) and not any(t.kind == "big" for t in flatten([token]))) or (
+                not ends and _holds(token, index)
+            ):
                 holding = stop + 1
         while stop > self.at + 1 and self.tokens[stop - 1].kind == "sign":
             stop -= 1

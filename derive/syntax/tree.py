@@ -13,6 +13,7 @@ from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from typing import Any, Literal
 
+from derive.syntax.macros import Table
 from derive.syntax.source import NOWHERE, Span
 
 
@@ -318,6 +319,7 @@ class Formula:
     labels: tuple[str, ...] = ()
     before: str = ""
     after: str = ""
+    macros: Table | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

@@ -132,7 +132,7 @@ class _Typesetter:
                 side = {r"\mid": "middle", r"\lvert": "left", r"\rvert": "right"}.get(text)
                 marks = ([Token(side, token.span)],) if side else ()
                 return [Token(table[text], token.span, kind, marks)]
-        if text[1:] in v.FUNCTIONS and text != r"\vec" or text[1:] in v.BIG:
+        if (text[1:] in v.FUNCTIONS and text != r"\vec") or text[1:] in v.BIG:
             return [_name(text[1:], token)]
         return self.command(token)
 
@@ -336,7 +336,7 @@ def _stacked(token: Token, note: Tokens, base: Tokens) -> Tokens:
     r"""A note over a relation stays with it, and one under `\max` is its script."""
     if len(base) == 1 and base[0].kind == "relation":
         return [Token(base[0].text, token.span, "relation", (note,))]
-    if base and base[0].kind in ("big", "word") or [t.text for t in base] == [r"\mathbb{E}"]:
+    if (base and base[0].kind in ("big", "word")) or [t.text for t in base] == [r"\mathbb{E}"]:
         return [*base, Token("", token.span, "_" if token.text == r"\underset" else "^", (note,))]
     return base
 

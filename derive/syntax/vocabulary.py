@@ -13,9 +13,42 @@ GREEK = {
     letter: "\\" + name
     for letter, name in zip(
         "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ",
-        """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma
-        tau upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi
-        Omega""".split(),
+        [
+            "alpha",
+            "beta",
+            "gamma",
+            "delta",
+            "varepsilon",
+            "zeta",
+            "eta",
+            "theta",
+            "iota",
+            "kappa",
+            "lambda",
+            "mu",
+            "nu",
+            "xi",
+            "pi",
+            "rho",
+            "sigma",
+            "tau",
+            "upsilon",
+            "phi",
+            "chi",
+            "psi",
+            "omega",
+            "Gamma",
+            "Delta",
+            "Theta",
+            "Lambda",
+            "Xi",
+            "Pi",
+            "Sigma",
+            "Upsilon",
+            "Phi",
+            "Psi",
+            "Omega",
+        ],
         strict=True,
     )
 }
@@ -106,23 +139,91 @@ DECORATIONS: dict[str, tuple[int, int | None]] = {
 FUNCTIONS = _spellings({
     "exp": "exp", "log": "log ln", "tr": "tr Tr trace Trace", "det": "det Det",
     "diag": "diag Diag", "vec": "vec Vec", "rank": "rank rk", "sign": "sign sgn",
-    **{name: name for name in """lg etr logit sin cos tan cot sec sinh cosh tanh arcsin arccos
-        arctan erf dim""".split()},
+    **{name: name for name in ["lg", "etr", "logit", "sin", "cos", "tan", "cot", "sec", "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan", "erf", "dim"]},
 })  # fmt: skip
-BIG = frozenset("sum prod max min argmax argmin lim sup inf arg".split())
+BIG = frozenset(["sum", "prod", "max", "min", "argmax", "argmin", "lim", "sup", "inf", "arg"])
 # Names that people type with no backslash, beside the functions.
-NAMES = frozenset("var cov Var Cov const KL ELBO RSS SSE SSR SST TSS ESS MSE pdf".split())
+NAMES = frozenset(
+    [
+        "var",
+        "cov",
+        "Var",
+        "Cov",
+        "const",
+        "KL",
+        "ELBO",
+        "RSS",
+        "SSE",
+        "SSR",
+        "SST",
+        "TSS",
+        "ESS",
+        "MSE",
+        "pdf",
+    ]
+)
 CONNECTIVES = frozenset(
-    """and or so if for with where when then thus hence since because therefore as by given let
-    otherwise else st ie eg iid all any each which but is are gives giving implies using""".split()
+    [
+        "and",
+        "or",
+        "so",
+        "if",
+        "for",
+        "with",
+        "where",
+        "when",
+        "then",
+        "thus",
+        "hence",
+        "since",
+        "because",
+        "therefore",
+        "as",
+        "by",
+        "given",
+        "let",
+        "otherwise",
+        "else",
+        "st",
+        "ie",
+        "eg",
+        "iid",
+        "all",
+        "any",
+        "each",
+        "which",
+        "but",
+        "is",
+        "are",
+        "gives",
+        "giving",
+        "implies",
+        "using",
+    ]
 )
 MATRICES = {
     "matrix": "", "smallmatrix": "", "array": "", "pmatrix": "(", "bmatrix": "[", "Bmatrix": "{",
     "vmatrix": "|", "Vmatrix": "||", "psmallmatrix": "(", "bsmallmatrix": "[",
 }  # fmt: skip
 DISPLAYS = frozenset(
-    """equation align aligned alignat alignedat flalign gather gathered multline multlined split
-    eqnarray displaymath math dmath IEEEeqnarray""".split()
+    [
+        "equation",
+        "align",
+        "aligned",
+        "alignat",
+        "alignedat",
+        "flalign",
+        "gather",
+        "gathered",
+        "multline",
+        "multlined",
+        "split",
+        "eqnarray",
+        "displaymath",
+        "math",
+        "dmath",
+        "IEEEeqnarray",
+    ]
 )
 
 # Shorthands from common packages, and those that a site defines out of the page's sight.

@@ -175,7 +175,7 @@ class _Part:
         named = [
             key.name
             for key in keys
-            if key in types and key.name in "nNpdDkKmMqr" and key.name not in guessed
+            if key in types and key.name in "nNpdDkKmMqr" and {key.name} != guessed
             if types[key].kind in ("natural", "real", "positive") and not key.indices
         ]
         for name in named[:2] if guessed else ():

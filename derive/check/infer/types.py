@@ -108,7 +108,7 @@ class Typing:
             return False
         return "positive" in self.stated[key] | self.hinted[key] or letter(key.name) in _COVARIANCES
 
-    def _axes(self, key: Key) -> list[Size]:
+    def _axes(self, key: Key) -> list[tuple[Key, int]]:
         axes = {"scalar": (), "vector": (0,), "row": (1,), "matrix": (0, 1)}[self.kind(key)]
         return [(key, axis) for axis in axes]
 
@@ -139,13 +139,17 @@ class Typing:
         for key in families:
             for axis in range(key.indices):
                 self._unify_entries(key, axis)
-        for key in evidence.nodes:
-            old = self.earlier.get(key)
-            sizes = old.sizes * (2 if old.kind in ("spd", "symmetric") else 1) if old else ()
-            for axis, size in zip(self._axes(key), sizes, strict=False):
-                if self._is_open(axis) and len(sizes) == len(self._axes(key)):
-                    unify(axis, size)
+        self._inherit_sizes(stated=True)
         self._name_sizes()
+
+    def _inherit_sizes(self, stated: bool) -> None:
+        for key in self.evidence.nodes:
+            if (old := self.earlier.get(key)) and old.stated == stated:
+                sizes = old.sizes * (2 if old.kind in ("spd", "symmetric") else 1)
+                for axis, size in zip(self._axes(key), sizes, strict=False):
+                    if self._is_open(axis) and len(sizes) == len(self._axes(key)):
+                        self.sizes.unify(axis, size)
+                        self.guessed_sizes |= set() if stated else {size}
 
     def _unify_entries(self, key: Key, axis: int) -> None:
         last, member = spell(self.range(key, axis)[1]), Key(key.name, key.indices - 1)
@@ -162,7 +166,7 @@ class Typing:
         axes = [axis for key in self.evidence.nodes for axis in self._axes(key)]
         taken = {size for size in map(self.sizes.find, axes) if isinstance(size, str)}
         lengths = {spell(last) for _, last in self.ranges.values()}
-        keys = tuple(self.evidence.nodes)
+        keys = [key for key in self.evidence.nodes if key in self.evidence.used]
         scalars = {key.name for key in keys if not key.indices and self.kind(key) == "scalar"}
         offers = [offer for offer in self.evidence.dimensions if offer[0] not in lengths]
         for size, usual in _USUAL_SIZES:
@@ -175,12 +179,14 @@ class Typing:
             open_ = [axis for key in fitting for axis in self._axes(key)[:1] if self._is_open(axis)]
             if open_ and size not in taken and size in scalars:
                 self._guess(open_[0], size, taken)
+        self._inherit_sizes(stated=False)
+        taken |= self.guessed_sizes
         fresh = (*"dpqrkm", *(f"d_{{{k}}}" if k > 9 else f"d_{k}" for k in range(1, len(axes) + 9)))
         unused = (
             size for size in fresh if size not in {*self.names, *taken, *self.evidence.indices}
         )
         for axis in axes:
-            if self._is_open(axis):
+            if self._is_open(axis) and self._is_needed(axis[0]):
                 self._guess(axis, next(unused, "d"), taken)
 
     def _guess(self, axis: Size, size: str, taken: set[str]) -> None:
@@ -253,7 +259,8 @@ class Typing:
         families = [Key(key.name, k) for k in (1, 2, 3) if Key(key.name, k) in evidence.nodes]
         if any(self._is_whole(key, family) for family in families):
             return simplex or self.kind(key) == "matrix"
-        return key in evidence.used or (not families and key not in self.earlier)
+        described = key in evidence.kinds or self.stated[key] or key in evidence.integrated
+        return key in evidence.used or (bool(described) and not families)
 
 
 def narrowed(found: Type) -> Type:

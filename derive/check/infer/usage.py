@@ -6,7 +6,15 @@ from collections.abc import Iterator
 
 from derive.check.infer.evidence import Evidence, Key, Kind, Skeleton
 from derive.check.infer.lexicon import ONE, Lexicon, as_relation, bound_by, letter, range_of
-from derive.check.names import conditioned, density_of, items, letters, name_of, variable_name
+from derive.check.names import (
+    call_of,
+    conditioned,
+    density_of,
+    items,
+    letters,
+    name_of,
+    variable_name,
+)
 from derive.check.spelling import IDENTITIES, MOMENTS, ONES, family_named, word
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -101,7 +109,8 @@ class Usage:
         self.seen = []
         members = statement.members
         if not statement.links:
-            self.mention(members[0])
+            call = call_of(members[0])  # "where Γ(x) is ..." says nothing of x
+            self.mention(call.bracket.body if call else members[0])
             return
         runs: list[list[Skeleton]] = [[self.skeleton(members[0])]]
         for k, link in enumerate(statement.links):
@@ -255,6 +264,7 @@ class Usage:
         lone = len(subjects) == 1 or t.Dots() in subjects or family == "normal-gamma"
         variable = self.skeleton(subjects[0]) if lone else ANY
         if family == "normal-gamma" and len(subjects) == 2:
+            self.state(subjects[1], ())
             self.mark(subjects[1], "positive", stated=True)
         if lone and (key := self.key(subjects[0])):
             domain = support.removeprefix("each:").replace("spd", "positive")
@@ -263,7 +273,7 @@ class Usage:
         shapes: list[Skeleton] = []
         if family == "binomial" and lone and arguments:
             self.found.bounds.append((arguments[0], subjects[0]))
-        spread = len(arguments) > len(slots) or family == "Dirichlet" and len(arguments) > 1
+        spread = len(arguments) > len(slots) or (family == "Dirichlet" and len(arguments) > 1)
         for slot, argument in zip([support, *slots], [None, *arguments], strict=False):
             part = variable if argument is None else self.skeleton(argument)
             if slot in ("mean", "scale", "across"):
