@@ -28,7 +28,7 @@ def decide(claim: Claim) -> Decision:
     >>> decide(Claim((A * B).T, "=", B.T * A.T)).verdict, decide(Claim(A * B, "=", B * A)).verdict
     ('proved', 'refuted')
     """
-    trial = refute(claim)
+    trial = refute(claim, thorough=claim.relation in ("!=", ">", ">="))  # they fail at the edges
     if trial.counterexample:
         return _refuted(trial)
     if proof := _prove(claim):
@@ -46,8 +46,8 @@ def decide(claim: Claim) -> Decision:
         return _refuted(trial)
     if not trial.agreed:
         return Decision("unchecked", trial.reason)
-    if reason := why_undefined(claim):
-        return Decision("unchecked", f"it has a value only where a size is 1, as {reason}")
+    if reason := why_undefined(claim, strict=True):
+        return Decision("unchecked", f"it could be tested only where a size is 1, as {reason}")
     return Decision("tested", "no proof was found, and it held at every point that was tried")
 
 

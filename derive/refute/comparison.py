@@ -39,7 +39,6 @@ class Comparison:
         self.relation = claim.relation
         parts = list(terms.subterms(*sides(claim)))
         unknown = next((part for part in parts if isinstance(part, _OPAQUE)), None)
-        self.obstacle = "" if unknown is None else f"nothing is known of {unknown}"
         self.is_costly = terms.INFINITY in parts or any(
             isinstance(p, terms.Integral) for p in parts
         )
@@ -50,8 +49,11 @@ class Comparison:
             for fact in claim.facts
         ]
         self.twins: dict[Var, Var] = {}
+        self.fixed = ""  # why there is no second point for ∝
         if self.relation in ("propto", "offset"):
+            self.fixed = "" if claim.variables else "it is not known what varies"
             hypotheses += self._second_point(claim.variables, hypotheses)
+        self.obstacle = self.fixed if unknown is None else f"nothing is known of {unknown}"
         moving = [*claim.variables, *self.twins.values()] if self.twins else []
         self.sampler = Sampler([self.left, self.right, *moving], hypotheses, seed=0)
 
@@ -64,7 +66,7 @@ class Comparison:
         for target in variables:
             base = target.base if isinstance(target, At) else target
             if not isinstance(base, Var) or base in shaping:
-                self.obstacle = f"{target} cannot be varied on its own"
+                self.fixed = f"{target} cannot be varied on its own"
                 continue
             self.twins[base] = base.renamed(base.name + " again")
             if isinstance(target, At) and base not in variables:
@@ -112,7 +114,7 @@ class Comparison:
         f, g = ([x for s in scopes for x in entries(s(side))] for side in (self.left, self.right))
         if len(scopes) == 1:
             return f, g
-        if self.twins and all(scope.values[a] == scope.values[b] for a, b in self.twins.items()):
+        if all(scope.values[a] == scope.values[b] for a, b in self.twins.items()):
             raise Inconclusive("the assumptions leave the variables no room to vary")
         if self.relation == "offset":
             n = len(f) // 2

@@ -75,26 +75,30 @@ def refute(claim: Claim, *, thorough: bool = False, shrink: bool = True) -> Tria
     return Trial(None, agreed, reason or ("" if agreed else NO_POINT))
 
 
-def why_undefined(claim: Claim) -> str | None:
+def why_undefined(claim: Claim, *, strict: bool = False) -> str | None:
     """None if both sides have a value at some point that satisfies the facts, and else why not.
 
-    That xxᵀ has an inverse where x has one entry does not count.
+    That xxᵀ has an inverse where x has one entry does not count. For ∝ there must be two points.
+    Unless `strict`, a size of 1 does count where larger ones are beyond the evaluator.
     """
     comparison = Comparison(claim)
+    if comparison.fixed:
+        return comparison.fixed
     reason, singular, unknown = NO_POINT, False, False
-    for scope in explore(comparison, Effort(20, 0, QUICK.work)):
+    for scope in explore(comparison, Effort(20, 0, (THOROUGH if strict else QUICK).work)):
         if scope is None:
             singular = True
             continue
         general = all(scope.values[size] > 1 for size in comparison.sampler.sizes)
         try:
-            scope(comparison.left), scope(comparison.right)
+            comparison.crossed(scope)
         except Undefined as error:
             reason, singular = str(error), singular or general
         except Inconclusive as error:
             reason, unknown = str(error), unknown or general
+            singular = singular or general
         else:
-            if general or unknown or not singular:
+            if general or not singular or (unknown and not strict):
                 return None
     return reason
 
