@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from derive import terms
 from derive.bayes.derivation import Chain, Derivation, NotConjugate, Prose, Report, Result
-from derive.bayes.family import Statement, variable_of
+from derive.bayes.family import Distribution, Statement, variable_of
 from derive.bayes.model import Model
 from derive.render import declarations, selection
 from derive.render.blocks import (
@@ -24,6 +24,7 @@ from derive.render.blocks import (
     sentence,
     set_row,
 )
+from derive.render.changes import changed
 from derive.terms import Defined, Fact, Probability, Term, latex
 from derive.terms.printing import Latex, Layout
 
@@ -54,6 +55,7 @@ class Outline:
                 yield Paragraph((_INSTRUCTIONS,))
             yield self._declarations(report)
             if "model" in self.parts:
+                yield from [Paragraph(("The model is",))] * titled
                 yield from self.model(model)
             for result in report.results if set(self.parts) != {"model"} else ():
                 if isinstance(result, NotConjugate):
@@ -71,31 +73,35 @@ class Outline:
         runs = [(index, " from ", index.first, " to ", index.last) for index in plates]
         text: Prose = ("independently for ", *listing(runs), ".") if runs else ()
         yield from [Paragraph(text)] * bool(text)
-        yield from self._where(_terms_of(model), "Here")
+        yield from self._define(self._new(_terms_of(model)))
 
     def result(self, result: Result, model: Model | None = None) -> Iterator[Block]:
         if "steps" in self.parts:
             ways = selection.derivations(result, self.method)
-            yield from self._methods(ways)
+            if len(ways) == 1:  # the answer is next, so its symbols can wait for it
+                later = _symbols(result) if "result" in self.parts else []
+                yield from self.derivation(ways[0], later)
+            else:
+                yield self._methods(ways)
             if len(ways) > 1 and result.agreement:
-                yield Paragraph(("The two methods are proved to agree.",))
+                yield Paragraph(("The methods are proved to agree.",))
         if "result" in self.parts:
             yield Group("answer", tuple(self._answer(result)))
         if "updates" in self.parts and model:
             yield _updates(result, model)
 
-    def derivation(self, derivation: Derivation) -> Iterator[Block]:
+    def derivation(self, derivation: Derivation, later: Sequence[Defined] = ()) -> Iterator[Block]:
         for chain in derivation.chains:
             yield from self._chain(chain)
+            spoken = [p for step in chain.steps for p in step.reason if isinstance(p, Term)]
+            members = [chain.head, *(step.term for step in chain.steps), *spoken]
+            waiting = later if chain is derivation.chains[-1] else ()
+            yield from self._define([s for s in self._new(members) if s not in waiting])
         used = [name for step in derivation.steps if step.proof for name in step.proof.used]
         if used:
-            cited = listing([(name,) for name in dict.fromkeys(used)])
-            yield Paragraph(("These steps rest on ", *cited, "."))
+            yield Paragraph((f"The proofs use {'; '.join(dict.fromkeys(used))}.",))
 
-    def _methods(self, ways: list[Derivation]) -> Iterator[Block]:
-        if len(ways) == 1:
-            yield from self.derivation(ways[0])
-            return
+    def _methods(self, ways: list[Derivation]) -> Group:
         before, after, columns = self._meanings, {}, []
         for way in ways:  # each method can be read without the other
             self._meanings = dict(before)
@@ -103,7 +109,7 @@ class Outline:
             columns.append(Group("method", blocks))
             after |= self._meanings
         self._meanings = before | after
-        yield Group("methods", tuple(columns))
+        return Group("methods", tuple(columns))
 
     def _chain(self, chain: Chain) -> Iterator[Block]:
         members = [chain.head, *(step.term for step in chain.steps)]
@@ -130,40 +136,38 @@ class Outline:
             for k, step in enumerate(chain.steps)
         ]
         yield Steps(tuple(rows))
-        spoken = [part for step in chain.steps for part in step.reason if isinstance(part, Term)]
-        yield from self._where([*members, *spoken], "where")
 
-    def _where(self, members: Iterable[Term], lead: str) -> Iterator[Block]:
-        new = [s for s in terms.definitions(*members) if self._meanings.get(s.name) is not s]
-        yield from self._define(new, lead)
+    def _new(self, members: Iterable[Term]) -> list[Defined]:
+        return [s for s in terms.definitions(*members) if self._meanings.get(s.name) is not s]
 
-    def _define(self, symbols: list[Defined], lead: str) -> Iterator[Block]:
+    def _define(self, symbols: list[Defined]) -> Iterator[Block]:
         self._meanings |= {symbol.name: symbol for symbol in symbols}
         if symbols:
-            yield Paragraph((lead,))
+            yield Paragraph(("where",))
             yield Equations(tuple(Row(symbol, "=", symbol.value) for symbol in symbols))
 
     def _answer(self, result: Result) -> Iterator[Block]:
         rows = [Row(result.head, "∝" if result.kind == "prior" else "=", result.value)]
-        shown = [result.value]
-        if result.factors and all(factor.distribution for factor in result.factors):
+        if laws := _laws(result):
             given = result.head.given if isinstance(result.head, Probability) else ()
-            rows, shown = [], []
-            for factor in result.factors:
-                assert factor.distribution
-                rows.append(Row(Given(factor.points, given), "~", factor.distribution))
-                shown += factor.distribution.arguments
-                given = (*factor.points, *given)
+            rows = []
+            for points, law in laws:
+                rows.append(Row(Given(points, given), "~", law))
+                given = (*points, *given)
         if "steps" in self.parts:
             yield Paragraph(("Result:",))
         yield Equations(tuple(rows))
-        symbols = [
-            symbol
-            for symbol in terms.definitions(*shown)
-            if symbol not in self._answered or self._meanings[symbol.name] is not symbol
-        ]
+        # An update is given whole. What follows from it gives only its own symbols.
+        symbols = _symbols(result)
+        whole = result.kind in ("conditional", "joint")
+        yield from self._define(
+            symbols
+            if whole
+            else [
+                s for s in symbols if self._meanings.get(s.name) is not s or s not in self._answered
+            ]
+        )
         self._answered.update(symbols)
-        yield from self._define(symbols, "where")
         if result.conditions:
             yield Paragraph(("provided that ", *listing([(f,) for f in result.conditions]), "."))
 
@@ -190,6 +194,18 @@ def _given(fact: Fact) -> str:
     return f"given {latex(fact)}{declarations.ranges(loose)}"
 
 
+def _laws(result: Result) -> list[tuple[tuple[Term, ...], Distribution]]:
+    """Each factor's points and distribution, if all have a name."""
+    laws = [(f.points, f.distribution) for f in result.factors if f.distribution]
+    return laws if len(laws) == len(result.factors) else []
+
+
+def _symbols(result: Result) -> list[Defined]:
+    """The defined symbols in the answer as it is printed."""
+    parameters = [argument for _, law in _laws(result) for argument in law.arguments]
+    return terms.definitions(*parameters or [result.value])
+
+
 def _terms_of(model: Model) -> list[Term]:
     return [statement.density for statement in model.statements]
 
@@ -208,46 +224,10 @@ def _stated(statement: Statement, model: Model) -> Row:
 def _updates(result: Result, model: Model) -> Table:
     """Each parameter of the result beside the prior's, where the prior is of the same family."""
     rows: list[tuple[Prose, ...]] = []
-    for factor in result.factors:
-        prior = model.statement(variable_of(factor.point)).distribution
-        for name, value in factor.distribution.parameters.items() if factor.distribution else ():
-            assert factor.distribution
-            same = prior is not None and prior.family is factor.distribution.family
-            before: Prose = (prior[name],) if prior and same else ("none",)
+    for (point, *_), law in _laws(result):
+        prior = model.statement(variable_of(point)).distribution
+        for name, value in law.parameters.items():
+            before = prior[name] if prior and prior.family is law.family else "none"
             after = Fact(value, "=", value.value) if isinstance(value, Defined) else value
-            rows.append(((f"{name} of ", factor.point), before, (after,)))
+            rows.append(((f"{name} of ", point), (before,), (after,)))
     return Table(("Parameter", "Prior", "Posterior"), tuple(rows))
-
-
-def changed(before: Term, after: Term) -> frozenset[Term]:
-    """The parts of a line that are new since the line before, each as large as it can be read."""
-    old = set(_written(before))
-    frames = {(type(term), term.label) for term in old}
-
-    def new(term: Term) -> list[Term]:
-        if term in old or isinstance(term, terms.Number):
-            return []
-        parts = _visible(term)
-        solid = [part for part in parts if not isinstance(part, terms.Number)]
-        wrapper = isinstance(term, terms.Call | terms.Binder) and (type(term), term.label) in frames
-        keeps = any(part in old and _visible(part) for part in solid)
-        holds = any(isinstance(part, terms.Call | terms.Binder) for part in solid)
-        if wrapper or (
-            isinstance(term, terms.Plus | terms.Times) and (keeps or holds or len(solid) == 1)
-        ):
-            return [found for part in parts for found in new(part)]
-        return [term]
-
-    return frozenset(new(after))
-
-
-def _visible(term: Term) -> tuple[Term, ...]:
-    if isinstance(term, terms.Var | terms.Abbreviation):
-        return ()
-    return term.args[:1] if isinstance(term, terms.Binder) else term.args
-
-
-def _written(term: Term) -> Iterator[Term]:
-    yield term
-    for part in _visible(term):
-        yield from _written(part)

@@ -5,14 +5,8 @@ from collections.abc import Iterator
 from derive.bayes.derivation import Derivation, ModelError, NotConjugate, Report, Result
 from derive.bayes.family import variable_of
 from derive.bayes.model import Model
-from derive.terms import Probability
+from derive.terms import Probability, Term
 from derive.terms.printing import identifier
-
-# Methods that lead to the same result. Asking for one of a pair leaves out only the other.
-RIVALS = {
-    "square": "derivative", "derivative": "square",
-    "integration": "division", "division": "integration",
-}  # fmt: skip
 
 
 def key(result: Result | NotConjugate) -> str:
@@ -21,13 +15,13 @@ def key(result: Result | NotConjugate) -> str:
     if not isinstance(result.head, Probability):
         return str(result.head)
     sides = (result.head.subjects, result.head.given)
-    return "|".join(
-        ",".join(identifier(variable_of(p).name) for p in side) for side in sides if side
-    )
+    return "|".join(",".join(map(_name, side)) for side in sides if side)
 
 
 def derivations(result: Result, method: str | None) -> list[Derivation]:
-    return [d for d in result.derivations if d.method != RIVALS.get(method or "")]
+    """The derivation by that method if there is one, and else the usual ones."""
+    ways = [way for way in result.derivations if way.method == method] or list(result.derivations)
+    return [way for way in ways if (method, way.method) != ("square", "derivative")] or ways
 
 
 def reports(report: Report) -> Iterator[Report]:
@@ -37,30 +31,34 @@ def reports(report: Report) -> Iterator[Report]:
 
 
 def select(model: Model, wanted: str | None) -> Report:
-    """The model's whole report, or one result of it, or any posterior written as `a,b|c,d`.
-
-    A companion's result has the companion's name and a slash in front.
-    """
-    whole = model.report()
+    """The model's whole report, or a report of the one result with that name."""
     if wanted is None:
-        return whole
-    known = {
-        ("" if report is whole else f"{report.model.name}/") + key(result): (report.model, result)
-        for report in reports(whole)
-        for result in report.results
-    }
-    wanted = wanted.replace(" ", "")
-    if wanted in known:
-        return Report(known[wanted][0], known[wanted][1:])
-    variables = {identifier(v.name): v for v in (*model.latent, *model.observed)}
-    targets, _, given = (side.split(",") if side else [] for side in wanted.partition("|"))
-    if not targets or not variables.keys() >= {*targets, *given}:
-        raise ModelError(
-            f"{model.name} has no result named {wanted!r}. It has {', '.join(map(repr, known))}, "
-            f"and any other 'a,b|c,d' in {', '.join(variables)}"
-        )
-    asked = [variables[name] for name in targets]
+        return model.report()
     try:
-        return Report(model, (model.posterior(*asked, given=[variables[name] for name in given]),))
+        return Report(model, (_result(model, wanted.replace(" ", "")),))
     except NotConjugate as obstacle:
         return Report(model, (obstacle,))
+
+
+def _result(model: Model, wanted: str) -> Result | NotConjugate:
+    variables = {_name(variable): variable for variable in (*model.latent, *model.observed)}
+    targets, _, given = (side.split(",") if side else [] for side in wanted.partition("|"))
+    if targets and variables.keys() >= set(targets):
+        asked = [variables[name] for name in targets]
+        if given == ["rest"] or (given and {*targets, *given} == variables.keys()):
+            return model.conditional(*asked)
+        if variables.keys() >= set(given):
+            return model.posterior(*asked, given=[variables[name] for name in given])
+    if wanted in ("evidence", "predictive", "objective"):
+        return getattr(model, wanted)()
+    shown = {key(result): result for result in model.report().results}
+    if wanted not in shown:
+        raise ModelError(
+            f"{model.name} has no result named {wanted!r}. It shows {', '.join(map(repr, shown))}, "
+            f"and takes any other 'a,b|c,d' or 'a|rest' in {', '.join(variables)}"
+        )
+    return shown[wanted]
+
+
+def _name(point: Term) -> str:
+    return identifier(variable_of(point).name)

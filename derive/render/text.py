@@ -76,11 +76,11 @@ def _left(row: Row) -> str:
 def _row(row: Row, margin: int, width: int) -> Iterator[str]:
     """The row, with its right member on lines of its own if it is long and has little room."""
     left, right = _left(row), set_member(row.right, _LAYOUT)
-    lead = f"{_INDENT}{' ' * (margin - columns(left))}{left} {row.relation} "
+    lead = f"{_INDENT}{' ' * (margin - columns(left))}{left}{' ' * bool(left)}{row.relation} "
     if columns(lead) + right.width > width and columns(lead) > width // 5 and row.left is not None:
         for line in set_member(row.left, _LAYOUT).lines(width - len(_INDENT)):
             yield _INDENT + line
-        lead = f"{_INDENT} {row.relation} "
+        lead = f"{_INDENT}{row.relation} "
     fits = columns(lead) + right.width <= width
     first, *rest = [right.source] if fits else right.lines(width - columns(lead) - 4)
     yield lead + first

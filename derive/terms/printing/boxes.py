@@ -41,7 +41,7 @@ class Box:
 
     def nested(self, short: float) -> Box:
         """This box inside brackets, where a break is harder to read, the more so if it is short."""
-        extra = 40 if self.width <= short else 2
+        extra = 40 if self.width <= short else 4
         pieces = (p if p.cost is None else replace(p, cost=p.cost + extra) for p in self.pieces)
         return Box(tuple(pieces), self.height)
 

@@ -195,8 +195,9 @@ class Layout:
         return Phrase(self.notation.scripts(base, self._indices(indices)), Level.INDEXED)
 
     def _raised(self, base: Term, exponent: Box) -> Phrase:
-        box = self.notation.scripts(self.box(base, Level.INDEXED), sup=exponent)
-        return Phrase(box, Level.POWER)
+        level = Level.FUNCTION if _is_named_function(base) else Level.INDEXED
+        box = self.notation.scripts(self.box(base, level), sup=exponent)
+        return Phrase(box, min(level, Level.POWER))
 
     def _number(self, value: Fraction) -> Phrase:
         if value.denominator == 1:
@@ -255,7 +256,7 @@ class Layout:
         numeral = start[0].isnumeric() and not start.startswith(("1_", "1ₙ"))
         mixed = left.box.source.isdigit() and start.startswith(r"\frac")
         if numeral or mixed or Level.SLASH in (left.level, right.level):
-            dot = write.infix("·", 2, tight=not write.stacks)
+            dot = write.infix("·", 3, tight=not write.stacks)
             return Box((replace(dot.pieces[0], restart=write.sign("×").source + " "),))
         spaced = right.reaches_right or Level.FUNCTION in (left.level, right.level)
         return write.gap(
@@ -270,9 +271,13 @@ class Layout:
                 return Phrase(box, Level.PRODUCT)
         above = self.at_least(self.phrase(top), Level.PRODUCT)
         above = self.at_least(above, Level.ATOM) if above.reaches_right else above
-        short = isinstance(bottom, nodes.Plus) and not any(arg.args[2:] for arg in bottom.args)
+        short = isinstance(bottom, nodes.Plus) and all(
+            isinstance(arg, Var | Defined | Number) for arg in bottom.args
+        )
         below = replace(self, small=self.small or short).box(bottom, Level.FUNCTION)
-        return Phrase(above.box + write.infix("/", 2.5, tight=True) + below, Level.SLASH)
+        long = not write.stacks and not self.small and min(above.box.width, below.width) > 12
+        slash = write.infix("/", 0 if long else 6, tight=not long)
+        return Phrase(above.box + slash + below, Level.SLASH)
 
     def _power(self, base: Term, exponent: Term) -> Phrase:
         write = self.notation
@@ -370,6 +375,15 @@ def _is_plain(term: Term) -> bool:
         return not names.parse(term.name).is_product
     if isinstance(term, Number):
         return term.value.denominator == 1 and term.value >= 0
-    if isinstance(term, nodes.Call):
-        return term.label in ("gamma", "multigamma", "beta", "binomial")
-    return isinstance(term, nodes.Constant | nodes.At | nodes.Det | Density | Probability | Unknown)
+    return isinstance(term, nodes.Constant | nodes.At | nodes.Det) or _is_named_function(term)
+
+
+def _is_named_function(term: Term) -> bool:
+    """Whether the term is like Γ(a), which takes a power or a logarithm as it stands."""
+    special = isinstance(term, nodes.Call) and term.label in (
+        "gamma",
+        "multigamma",
+        "beta",
+        "binomial",
+    )
+    return special or isinstance(term, Density | Probability | Unknown)

@@ -81,7 +81,7 @@ class Text(Notation):
 
     def gap(self, left: Box, right: Box, spaced: bool) -> Box:
         end = left.pieces[-1].source
-        cost = 1.5 if spaced else 8
+        cost = 0.5 if spaced else 8
         spaced = (
             spaced
             or re.search(r"[_^]|[A-Za-z]{2}", end + " " + right.pieces[0].source[:2]) is not None
@@ -136,7 +136,7 @@ class Latex(Notation):
             spaced
             and not re.match(rf"\\(sum|prod|int|{'|'.join(_OPERATORS)})(?![a-z])", right.source)
         )
-        box = self.space(r" \, " if thin else " ", r"\times ", 1.5 if spaced else 8)
+        box = self.space(r" \, " if thin else " ", r"\times ", 0.5 if spaced else 8)
         return box if spaced else Box((replace(box.pieces[0], width=0),))
 
     def stack(self, command: str, top: Box, bottom: Box) -> Box:
