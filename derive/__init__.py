@@ -16,6 +16,8 @@ _SOURCES = ("derive.bayes", "derive.terms")
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__all__":
+        return __dir__()
     # Python asks for a subpackage by this route too, before it imports one.
     if not name.startswith("_") and find_spec(f"derive.{name}") is None:
         for source in map(import_module, _SOURCES):

@@ -14,16 +14,14 @@ from derive.bayes.monomials import (
     expand,
     is_symmetric,
     product,
+    stacked,
     tidy,
     total,
 )
 from derive.bayes.squares import letters
 from derive.terms import (
     ONE,
-    At,
     Call,
-    Filled,
-    Index,
     Indicator,
     Maximum,
     Number,
@@ -86,21 +84,10 @@ def _pair(monomial: Monomial, x: Term) -> tuple[Term, Monomial]:
     if len(entries) == 1:
         k, common = entries[0], entry_index(x.shape[0], x)
         entry = replace(rest, indices=tuple(index for index in rest.indices if index is not k))
-        statistic, rest = Stack(substitute(statistic, {k: common}), common), _stacked(entry, k)
+        statistic, rest = Stack(substitute(statistic, {k: common}), common), stacked(entry, k)
     if statistic.depends_on(*rest.indices):
         raise Stray(monomial.term)
     return statistic, rest
-
-
-def _stacked(entry: Monomial, k: Index) -> Monomial:
-    """The vector that has these entries."""
-    rest, held = entry.split(k)
-    if not held:
-        return replace(rest, word=(Filled(1, k.last),))
-    (base, power), *others = held
-    if isinstance(base, At) and base.indices == (k,) and power is ONE and not others:
-        return replace(rest, word=(base.base,))
-    return atom(Stack(entry.term, k))
 
 
 def _match(pattern: Term, term: Term, x: Term) -> list[Term] | None:
@@ -115,7 +102,7 @@ def _match(pattern: Term, term: Term, x: Term) -> list[Term] | None:
         return None if shift.depends_on(variable) else [shift]
     if isinstance(pattern, Stack) and isinstance(term, Stack):
         entries = _match(pattern.body, term.body, x)
-        return entries and [total(_stacked(m, term.index) for m in expand(e)) for e in entries]
+        return entries and [tidy(Stack(e, term.index)) for e in entries]
     if (type(pattern), pattern.label) != (type(term), term.label):
         return None
     parts = [_match(p, t, x) for p, t in zip(pattern.args, term.args, strict=True)]

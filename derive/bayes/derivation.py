@@ -134,7 +134,8 @@ class Result(Displayed):
     @property
     def definitions(self) -> list[Defined]:
         """The symbols in the result, each after those that it uses."""
-        return definitions(self.value)
+        laws = [factor.distribution for factor in reversed(self.factors) if factor.distribution]
+        return definitions(*(value for law in laws for value in law.arguments), self.value)
 
     def __getitem__(self, name: str) -> Term:
         r"""What a symbol of the result stands for: `posterior[r"\kappa_n"]`."""

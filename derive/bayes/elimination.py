@@ -58,7 +58,20 @@ from derive.bayes.monomials import (
 from derive.bayes.naming import Namer
 from derive.bayes.proving import Prover
 from derive.bayes.squares import HALF, Quadratic, centre, quadratic_form
-from derive.terms import ONE, Det, Index, Number, Stack, Sum, Term, inverse, log, substitute
+from derive.terms import (
+    ONE,
+    Det,
+    Fact,
+    Index,
+    Number,
+    Power,
+    Stack,
+    Sum,
+    Term,
+    inverse,
+    log,
+    substitute,
+)
 
 
 @dataclass
@@ -165,8 +178,15 @@ def _gaussian(own: Kernel, prior: Statement, later: Sequence[Term], namer: Namer
         aside_and = [*aside, *quadratic.multiplied_out()]
         lines.append((aside_and, ("multiply out, and collect the powers of ", x)))
         aside += quadratic.minimum(mean, later)
-        lines.append(([quadratic.square(precision, mean), *aside], ("complete the square in ", x)))
-    covariance = (precision**MINUS_ONE).term
+        lines.append(([*aside, quadratic.square(precision, mean)], ("complete the square in ", x)))
+    covariance = tidy(inverse(precision.term))
+    if (
+        precision.word
+        and precision.scalars
+        and not any(isinstance(part, Power) for part in precision.word)
+        and all(e is ONE for _, e in precision.scalars)
+    ):
+        covariance = inverse(precision.term)
     if x.shape[1] is ONE:
         distribution = Normal(mean, covariance)
     else:
@@ -182,9 +202,11 @@ def _named_precision(terms: Sequence[Monomial], prior: Statement, namer: Namer) 
     core, first = total(rest), rest[0] if prior.distribution else Monomial()
     hinted = dict(prior.names)
     if "precision" in hinted or (namer.symbol(first.term) and "variance" not in hinted):
-        return before * closed(namer.parameter(prior, "precision", first.term, "", core)) * after
+        named = closed(namer.parameter(prior, "precision", first.term, "", core))
+        return named * before * after if core.is_scalar else before * named * after
     spread = 1 / core if core.is_scalar else inverse(core)
-    spread = namer.parameter(prior, "variance", (first**MINUS_ONE).term, "V", spread)
+    stem = next(stem for stem in ("V", "C", r"\Omega", "") if stem not in namer.taken)
+    spread = namer.parameter(prior, "variance", (first**MINUS_ONE).term, stem, spread)
     return before * closed(spread) ** MINUS_ONE * after
 
 
@@ -231,6 +253,13 @@ def _bell(own: Kernel, x: Term, prover: Prover) -> Recognition:
 def _collected(own: Kernel, prior: Statement, namer: Namer, prover: Prover) -> Recognition:
     x = prior.point
     lines = merge_bounds(own, x) if x.is_scalar else []
+    totals = {
+        f.left: f.right
+        for f in prover.facts
+        if f.relation == "=" and f.left.depends_on(x) and not f.right.depends_on(x)
+    }
+    if totals and (fixed := rewritten(own, totals)) != own:
+        lines.append((fixed, ("use that ", *(Fact(a, "=", b) for a, b in totals.items()))))
     own = lines[-1][0] if lines else own
     natural, aside = coefficients(own, x), partition(multiplied_out(own, x), x)[1]
     if x.shape[1] is not ONE:

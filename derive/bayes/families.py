@@ -262,6 +262,7 @@ Categorical = Family(
     "categorical", r"\mathrm{Categorical}", {"p": "simplex"}, "natural",
     density=lambda x, p: p[x],
     scipy="stats.rv_discrete(values=(np.arange(1, len({p}) + 1), {p}))",
+    restricts=lambda x, p: (p.shape[0] >= x,),
 )  # fmt: skip
 Poisson = Family(
     "Poisson", r"\mathrm{Poisson}", {"rate": "positive"}, "count",

@@ -4,8 +4,9 @@ So a product of densities is a list, a product over a plate is a summed index, a
 constant factor is dropping a monomial.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 from typing import TypeAlias
 
 from derive.bayes.derivation import Prose
@@ -17,12 +18,15 @@ from derive.bayes.monomials import (
     close,
     closed,
     expand,
+    length,
     logarithms,
     merge,
     spare_index,
+    total,
 )
 from derive.terms import (
     At,
+    Call,
     Density,
     Index,
     Indicator,
@@ -82,17 +86,40 @@ def partition(kernel: Kernel, *points: Term) -> tuple[list[Monomial], list[Monom
     )
 
 
+def _bracketed(terms: Kernel) -> Term:
+    """A sum with its common factor out, and with −½ out if that is the factor of a square."""
+    half = Fraction(-1, 2)
+    if any(m.number == half for m in terms) and any(m.number > 0 for m in terms):
+        return (close(m * (1 / half) for m in terms) * half).term
+    return close(terms).term
+
+
 def as_density(kernel: Kernel) -> Term:
     """Powers, each base once, times one exponential."""
     powers, rest = as_powers(kernel)
-    return multiply(*powers, *([exp(close(rest).term)] if rest else []))
+    return multiply(*powers, *([exp(_bracketed(rest))] if rest else []))
 
 
 def as_log_density(kernel: Kernel) -> Term:
-    """Logarithms, each base once, plus the other terms."""
+    """Logarithms, each base once and like beside like, plus the other terms."""
     logs, rest = logarithms(kernel)
-    gathered = [(closed(weight) * atom(log(base))).summed(outer) for base, weight, outer in logs]
-    return add(*(m.term for m in gathered), *([close(rest).term] if rest else []))
+    kinds = [base.label if isinstance(base, Call) else type(base) for base, _, _ in logs]
+    terms = [(closed(weight) * atom(log(base))).summed(outer) for base, weight, outer in logs]
+    ranked = sorted(
+        zip(kinds, terms, strict=True), key=lambda p: (kinds.index(p[0]), p[1].number < 0)
+    )
+    return add(total(term for _, term in ranked), _bracketed(rest))
+
+
+def as_fraction(kernel: Kernel) -> Term:
+    """A density with its divisors below the line."""
+    powers, rest = as_powers(kernel)
+    top, bottom = [], []
+    for power in powers:
+        flipped = as_density([-m for m in log_kernel(power)])
+        below = length(flipped) <= length(power) and all(m.number < 0 for m in log_kernel(power))
+        (bottom if below else top).append(flipped if below else power)
+    return multiply(*top) / multiply(*bottom) * (exp(_bracketed(rest)) if rest else 1)
 
 
 def _uses(monomial: Monomial, x: Term) -> list[Term]:

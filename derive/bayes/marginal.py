@@ -13,7 +13,7 @@ from derive.bayes.derivative import by_derivatives
 from derive.bayes.elimination import Stage
 from derive.bayes.factorisation import Factorisation, Sheet, factorise
 from derive.bayes.family import Statement, variable_of
-from derive.bayes.kernel import Stray, as_density, log_kernel, written_out
+from derive.bayes.kernel import Stray, as_density, as_fraction, log_kernel, written_out
 from derive.bayes.monomials import tidy
 from derive.bayes.naming import Namer
 from derive.bayes.posterior import agreed, listed
@@ -55,7 +55,7 @@ class Marginal:
     @property
     def value(self) -> Term:
         named = multiply(*(stage.density for stage in reversed(self.stages)))
-        return named if self.stages else as_density(self.hidden.remainder)
+        return named if self.stages else as_fraction(self.hidden.remainder)
 
     def _finish(self, writer: Writer, reason: Prose) -> None:
         sheet = Sheet(writer, self.head.subjects)
@@ -73,7 +73,7 @@ class Marginal:
         )
         sheet.start(self.hidden)
         for stage in self.hidden.stages:
-            for kernel, reason in stage.lines:
+            for kernel, reason in stage.lines[-1:] if stage.is_gaussian else stage.lines:
                 sheet.line(kernel, reason)
             h = left.pop(0)
             outside = sheet.shown(stage.others)
@@ -164,7 +164,9 @@ def marginal(
         for fact in factor.distribution.conditions
     ).hiding(symbols)  # fmt: skip
     later = variables[len(hidden) :]
-    found = inner = factorise(head, densities, hidden, namer, prover, later)
+    found = inner = factorise(
+        head, densities, hidden, replace(namer, suffix="", scales=False), prover, later
+    )
     try:
         for place, target in enumerate(targets):
             found = found.extended(target, later[place + 1 :], namer)

@@ -37,6 +37,7 @@ from derive.terms import (
     Times,
     Trace,
     Transpose,
+    Var,
     add,
     exp,
     fresh,
@@ -166,8 +167,10 @@ class Monomial:
                 bottom.append(base ** Number(-exponent.value))
             else:
                 (large if _is_large(base) else top).append(base**exponent)
-        if bottom and len(word) == 1 and not large and not _is_large(word[0]):
-            top, word = [*top, *word], ()
+        top.sort(key=lambda part: isinstance(part, Power) and isinstance(part.args[0], Plus))
+        bottom.sort(key=lambda part: isinstance(part, Plus))
+        if bottom and len(word) == 1 and not (top or large or _is_large(word[0])):
+            top, word = list(word), ()
         number = abs(self.number)
         fraction = multiply(number.numerator, *top) / multiply(number.denominator, *bottom)
         return multiply(-1 if self.number < 0 else 1, fraction, *large, *word)
@@ -244,7 +247,10 @@ def factor(monomials: Sequence[Monomial]) -> tuple[Monomial, list[Monomial], Mon
     """A sum as before × (what is left of each term) × after, the outer two shared by all."""
     first = monomials[0]
     bound = [index for m in monomials for index in m.indices]
-    number = abs(first.number) if len({abs(m.number) for m in monomials}) == 1 else Fraction(1)
+    # (ν + d + 2)/2, but ν/2 + 1.
+    symbolic = [m for m in monomials if m.factors]
+    numbers = {abs(m.number) for m in (symbolic if len(symbolic) > 1 else monomials)}
+    number = numbers.pop() if len(numbers) == 1 else Fraction(1)
     number *= -1 if all(m.number < 0 for m in monomials) else 1
     shared = tuple(
         pair for pair in first.split(*bound)[0].scalars if all(pair in m.scalars for m in monomials)
@@ -295,6 +301,15 @@ def tidy(term: Term) -> Term:
     return monomial.term if monomial.number else zeros(*term.shape)
 
 
+def length(term: Term) -> int:
+    return 1 if isinstance(term, Var | Defined) else 1 + sum(map(length, term.args))
+
+
+def briefest(term: Term) -> Term:
+    """A scalar tidied, with its brackets and definitions opened if enough cancels: νₙ − ν₀ = n."""
+    return min(tidy(term), close(expand(term, *term.free)).term, key=length)
+
+
 @lru_cache(maxsize=8192)
 def expand(term: Term, *variables: Term) -> tuple[Monomial, ...]:
     """The monomials of a term. A bracket is opened if only numbers multiply it, or if it is a
@@ -335,6 +350,8 @@ def _expand(term: Term, variables: tuple[Term, ...]) -> Iterable[Monomial]:
             if all(m.holds(term.index) for m in parts) and not term.depends_on(*variables):
                 parts = (close(parts),)
             return [m.summed([term.index]) for m in parts]
+        case Stack():
+            return [stacked(m, term.index) for m in expand(term.body, *variables)]
         case At(base=Stack() as stack):
             return expand(substitute(stack.body, {stack.index: term.indices[0]}), *variables)
         case At(base=Filled() as filled):
@@ -378,6 +395,17 @@ def _entry(vector: Monomial, index: Term) -> Monomial:
     entry = multiply(*vector.word)[index]
     value = closed(entry) if isinstance(entry.base, Stack | Filled) else atom(entry)
     return (replace(vector, word=(), indices=()) * value).summed(vector.indices)
+
+
+def stacked(entry: Monomial, k: Index) -> Monomial:
+    """The vector that has these entries."""
+    rest, held = entry.split(k)
+    if not held:
+        return replace(rest, word=(Filled(1, k.last),))
+    (base, power), *others = held
+    if isinstance(base, At) and base.indices == (k,) and power is ONE and not others:
+        return replace(rest, word=(base.base,))
+    return atom(Stack(entry.term, k))
 
 
 def _trace(matrix: Monomial) -> Monomial:
@@ -437,7 +465,7 @@ def logarithms(
             indices=tuple(index for index in m.indices if index not in outer),
         )
         groups.setdefault((logs[-1].args[0], outer), []).append(weight)
-    weights = {key: tidy(total(group)) for key, group in groups.items()}
+    weights = {key: briefest(total(group)) for key, group in groups.items()}
     two, pi = (Number(2), ()), (PI, ())
     if weights.get(two, ZERO) is weights.get(pi):
         weights = {

@@ -42,13 +42,15 @@ class Namer:
     """Gives out each name once within a result.
 
     `suffix` is "n", or "" for hats, or None to leave parameters unnamed. With `unbiased`, a scalar
-    sum of squares is written with the sample variance.
+    sum of squares is written with the sample variance. Without `scales`, only the parameters of
+    Gaussians are named.
     """
 
     taken: set[str]
     random: tuple[Var, ...] = ()
     suffix: str | None = None
     unbiased: bool = False
+    scales: bool = True
     given: dict[Term, Term] = field(default_factory=dict)
 
     def define(self, names: Iterable[str], value: Term) -> Term:
@@ -61,7 +63,7 @@ class Namer:
 
     def parameter(self, of: Statement, key: str, like: Term | None, stem: str, value: Term) -> Term:
         """Name the parameter `key`, which is `like` in the prior. Failing that, `stem` serves."""
-        if self.suffix is None:
+        if self.suffix is None or not (self.scales or of.support == "real"):
             return value
         indices = "".join(index.name for index in plates_of(of.point) if value.depends_on(index))
         names = [name for hinted, name in of.names if hinted == key]

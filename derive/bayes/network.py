@@ -146,9 +146,9 @@ class Network:
                     return self._joint(unknowns, variables, given)
             elif any(isinstance(target, At) for target in targets):
                 return self._joint(unknowns, [variable_of(t) for t in targets], given)
-            # A Gibbs conditional is given a variable that was drawn after it.
-            place = min(map(self.random.index, variables))
-            gibbs = any(v in given and not self.statement(v).observed for v in self.random[place:])
+            # A Gibbs conditional is given an unknown that is not among its ancestors.
+            earlier = [v for s in self.ancestry(variables) for v in s.variables]
+            gibbs = any(v not in earlier and not self.statement(v).observed for v in given)
             sized = any(free.name == "n" for free in whole.free)
             namer = self.namer("n" if sized and not gibbs else "")
             head = Probability(targets, given)

@@ -83,7 +83,10 @@ def evidence(
         writer.step("=", value, "take the logarithm")
         return (Derivation(("By division",), "division", (writer.chain,), value),), None
 
+    # The ratio may be taken at any point of the support.
+    unknowns = [stage.factor.variables[0] for stage in found.stages]
     conditions = prover.conditions(found.conditions, proof)
+    conditions = tuple(fact for fact in conditions if not fact.left.depends_on(*unknowns))
     return Result(
         "evidence", ("The log evidence",), log(head), value, (), conditions, proof, work, (after,)
     )

@@ -10,12 +10,15 @@ from typing import Literal
 from derive import algebra
 from derive.algebra import Proof
 from derive.bayes.derivation import Chain, Step, Unproved
-from derive.bayes.monomials import expand, is_symmetric, tidy, total
+from derive.bayes.monomials import MINUS_ONE, closed, expand, is_symmetric, length, tidy, total
 from derive.terms import (
+    ZERO,
     Defined,
     Fact,
     Index,
+    Integral,
     Plus,
+    Power,
     Term,
     Var,
     definitions,
@@ -61,7 +64,7 @@ class Prover:
         kept: list[Fact] = []
         for fact in dict.fromkeys(map(_balanced, facts)):
             if not self.assuming(kept).knows(fact):
-                kept = [old for old in kept if not self.assuming([fact]).knows(old)] + [fact]
+                kept.append(fact)
         return tuple(kept)
 
     def conditions(self, needed: Sequence[Fact], proof: Proof) -> tuple[Fact, ...]:
@@ -70,6 +73,14 @@ class Prover:
 
     def prove(self, left: Term, right: Term, variables: Sequence[Term] = ()) -> Proof:
         """That the terms are equal or, given variables, proportional. Raises `Unproved`."""
+        while (
+            isinstance(left, Integral)
+            and type(right) is Integral
+            and left.args[1:] == right.args[1:]
+        ):
+            # Integrals are alike if what is under them is.
+            variables = (*variables, left.variable) if variables else ()
+            left, right = left.body, right.args[0]
         for hidden in (self.opaque, {}) if self.opaque else ({},):
             facts = [_substituted(fact, hidden) for fact in self.facts]
             a, b = substitute(left, hidden), substitute(right, hidden)
@@ -102,13 +113,9 @@ class Prover:
         if not term.is_scalar or not nested:
             return term
         try:
-            return min(term, self.simplified(term), key=_length)
+            return min(term, self.simplified(term), key=length)
         except Unproved:
             return term
-
-
-def _length(term: Term) -> int:
-    return 1 if isinstance(term, Var | Defined) else 1 + sum(map(_length, term.args))
 
 
 def _key(fact: Fact) -> tuple[Term, str]:
@@ -121,6 +128,17 @@ def _substituted(fact: Fact, values: dict[Term, Term]) -> Fact:
 
 def _balanced(fact: Fact) -> Fact:
     """n > d, of n − 1 > d − 1."""
+    if fact.right is ZERO and fact.relation == ">":
+        # A positive factor changes no sign, and nor does an inverse.
+        m = closed(fact.left)
+        scalars = tuple(
+            p
+            for p in m.scalars
+            if not (isinstance(p[0], Var) and p[0].domain in ("positive", "natural"))
+        )
+        m = replace(m, scalars=scalars)
+        inverted = len(m.word) == 1 and isinstance(m.word[0], Power) and not scalars
+        fact = (m**MINUS_ONE if inverted else m).term > 0
     if not fact.left.is_scalar:
         return fact
     parts = expand(fact.difference)

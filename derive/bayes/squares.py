@@ -77,6 +77,21 @@ class Square:
     right: Monomial
     offset: Term
 
+    @property
+    def centre(self) -> Term:
+        """Where a residual b ± x vanishes."""
+        return tidy(self.offset * -self.left.number)
+
+    @property
+    def shift(self) -> Monomial:
+        """This term's part of h."""
+        if self.inner is None:
+            return self.weighted(self.left.T, self.outer.T, self.right.T)
+        return (
+            self.weighted(self.left.T, self.inner, closed(self.offset), self.outer, self.right.T)
+            * 2
+        )
+
     def weighted(self, *factors: Monomial) -> Monomial:
         return product([replace(self.weight, indices=()), *factors]).summed(self.weight.indices)
 
@@ -199,20 +214,19 @@ class Quadratic:
     @classmethod
     def of(cls, kernel: Kernel, x: Term) -> Quadratic:
         squares = [as_square(m, x) for m in kernel]
-        precision, shift, columns = [], [], set()
+        precision, columns = [], set()
         for m, s in zip(kernel, squares, strict=True):
             if s.inner is None:
-                shift.append(s.weighted(s.left.T, s.outer.T, s.right.T))
                 continue
             gram = s.left.T * s.inner * s.left
             if not gram.word and x.shape[0] is not ONE:
                 gram *= closed(Identity(x.shape[0]))
             precision.append(s.weighted(gram) * -2)
-            shift.append(s.weighted(s.left.T, s.inner, closed(s.offset), s.outer, s.right.T) * 2)
             columns.add(column := s.right * s.outer * s.right.T)
             if len(columns) > 1 or column.holds(*m.indices):
                 raise Stray(m.term)
-        return cls(x, kernel, squares, merge(precision), next(iter(columns), UNIT), close(shift))
+        shift = close(square.shift for square in squares)
+        return cls(x, kernel, squares, merge(precision), next(iter(columns), UNIT), shift)
 
     @property
     def is_complete(self) -> bool:
@@ -221,9 +235,19 @@ class Quadratic:
 
     def mean(self, precision: Monomial) -> Term:
         if self.is_complete:
-            return tidy(self.squares[0].offset * -self.squares[0].left.number)
+            return self.squares[0].centre
+        if pulled := self._pulled():
+            centre, pull = pulled
+            return centre + (precision**MINUS_ONE * pull * self.columns**MINUS_ONE).term
         mean = precision**MINUS_ONE * self.shift * self.columns**MINUS_ONE
         return mean.term if mean.number else zeros(*self.x.shape)
+
+    def _pulled(self) -> tuple[Term, Monomial] | None:
+        """The centre and the slope, if the kernel is one square in x and linear terms."""
+        squares = [s for s in self.squares if s.inner is not None]
+        if len(squares) != 1 or not _centred_on_x(squares[0]):
+            return None
+        return squares[0].centre, close(s.shift for s in self.squares if s.inner is None)
 
     def square(self, precision: Monomial, mean: Term) -> Monomial:
         distance = self.x - mean
@@ -233,12 +257,17 @@ class Quadratic:
         origin = zeros(*self.x.shape)
         linear = [quadratic_form(self.x, UNIT, self.shift.term)] if self.shift.number else []
         constant = rewritten(self.kernel, {self.x: origin})
-        return [self.square(close(self.precision), origin), *linear, *constant]
+        return [*constant, self.square(close(self.precision), origin), *linear]
 
     def minimum(self, mean: Term, later: Sequence[Term]) -> list[Monomial]:
         """The value at the mean. `later` are the variables whose squares are still to complete."""
         if self.is_complete:
             return []
+        if pulled := self._pulled():
+            centre, pull = pulled
+            inner, outer = close(self.precision) ** MINUS_ONE, self.columns**MINUS_ONE
+            gained = quadratic_form(pull.term, inner, pull.term, outer) * HALF
+            return [*rewritten(self.kernel, {self.x: centre}), gained]
         for one, two in (self.squares, self.squares[::-1]) if len(self.squares) == 2 else ():
             plain = two.inner is not None and not two.weight.indices and two.right == UNIT
             if _centred_on_x(one) and plain and one.inner is not None and two.inner is not None:
@@ -250,13 +279,13 @@ class Quadratic:
 
     def _distance(self, one: Square, first: Monomial, two: Square, second: Monomial) -> Monomial:
         """The square of the distance between two centres, whose variances add."""
-        residual = tidy(substitute(two.residual, {self.x: one.offset * -one.left.number}))
+        residual = tidy(substitute(two.residual, {self.x: one.centre}))
         shared, rest, _ = factor(self.precision)
         if shared.factors and not two.left.factors and not any(m.word for m in rest):
             inner = first * close(self.precision) ** MINUS_ONE * second * -2
         else:
             ones = closed(identity(residual.shape[0]))
-            variances = [second**MINUS_ONE * ones, two.left * first**MINUS_ONE * two.left.T * ones]
+            variances = [two.left * first**MINUS_ONE * two.left.T * ones, second**MINUS_ONE * ones]
             inner = close(variances) ** MINUS_ONE
         return quadratic_form(residual, inner, residual, self.columns)
 
