@@ -1,7 +1,8 @@
 """The trusted algebra. It proves for every size and value, and never samples.
 
 Read it in this order: `context` (the normal form), `normal` (how each kind of term gets there),
-`lemmas` (what the normal form misses) and `prove`. `table` lists the integrals that are cited.
+and `prove`, which lists the lemmas for what the normal form misses. `table` and `series` hold the
+integrals and sums that are cited rather than derived.
 """
 
 from derive.algebra.collecting import Collected

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from derive.algebra.context import Context
+from derive.algebra.moving import displacement
 from derive.algebra.polynomial import OutOfReach
 from derive.algebra.readback import tidy
 from derive.terms import (
@@ -26,7 +27,6 @@ from derive.terms import (
     Diag,
     Fact,
     Index,
-    Indicator,
     Integral,
     Kron,
     Number,
@@ -55,6 +55,9 @@ from derive.terms import (
     zeros,
 )
 
+# A derivative moves its variable through an open set.
+_OPEN = {"simplex": "positive", "natural": "positive", "count": "real", "binary": "real"}
+
 
 def bound_copy(variable: Var, domain: str, *beside: Term) -> Var:
     """A variable to bind in this one's place, of which no hypothesis speaks."""
@@ -75,34 +78,10 @@ def summed_over(body: Term, indices: list[Index]) -> Term:
     return body
 
 
-def displacement(x: Var, indices: tuple[Term, ...], change: Term) -> Callable[[Term], Term | None]:
-    """How each mention of x moves when its member or entry at `indices` moves by `change`."""
-    members, entries = indices[: len(x.plates)], indices[len(x.plates) :]
-    if entries:
-        if x.domain in ("symmetric", "spd"):
-            raise OutOfReach("one entry of a symmetric matrix cannot vary alone")
-        places = iter(entries)
-        row, column = (ONE if n is ONE else Basis(next(places), n) for n in x.shape)
-        change = row * column.T * change
-
-    def moved(term: Term) -> Term | None:
-        if not x.plates:
-            return change if term is x else None
-        if not (isinstance(term, At) and term.base is x):
-            return None
-        if not members:
-            raise OutOfReach(f"{x} is a family, and only a member of it can vary")
-        same = [Indicator(a, "=", b) for a, b in zip(term.indices, members, strict=False)]
-        inner = term.indices[len(members) :]
-        return multiply(*same, At(change, *inner) if inner else change)
-
-    return moved
-
-
 def derivative(ctx: Context, term: Derivative) -> Term | None:
     """The derivative with no derivative sign, or None if it is that of an unknown function."""
     old = term.variable
-    x = bound_copy(old, "positive" if old.domain == "simplex" else old.domain, term)
+    x = bound_copy(old, _OPEN.get(old.domain, old.domain), term)
     body = substitute(term.body, {old: x})
     if _is_unknown(body) and body.depends_on(x):
         renamed = term.func(body, x, *term.args[2:])
@@ -175,6 +154,11 @@ def differential(
                 if isinstance(term, Product):
                     return term * Sum(change / body, index)
                 return term.func(change, index)
+            case Integral(args=(body, _, lower, upper)) if not (
+                body.depends_on(x) and term.variable is not x
+            ):
+                ends = [(k, end) for k, end in ((-1, lower), (1, upper)) if end.depends_on(x)]
+                return add(*(k * substitute(body, {term.variable: e}) * d(e) for k, e in ends))
             case _ if _is_unknown(term) and not x.plates:
                 return Trace(Derivative(term, x).T * d(x))
             case Derivative() | Integral() | Sum() if (worked := tidy(ctx, term)) is not term:

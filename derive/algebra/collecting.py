@@ -80,7 +80,7 @@ def _coefficient(ctx: Context, statistic: Term, parts: list[Term], x: Var) -> Te
 
 
 def _matrix_statistic(ctx: Context, part: Scalar, x: Var) -> tuple[Term | None, list[Term]]:
-    """Read a product of atoms as ⟨C, x⟩, ⟨C, x⁻¹⟩ or tr(xᵀAxC): the statistic, and [C] or [A, C]."""
+    """Read a product as ⟨C, x⟩, ⟨C, x⁻¹⟩ or tr(xᵀAxC): the statistic, and [C] or [A, C]."""
     ((monomial, _),) = part.top.items()
     if part.bottom or any(
         ctx.atoms[atom].kind not in ("word", "trace") or k not in (1, 2) for atom, k in monomial
@@ -95,7 +95,7 @@ def _matrix_statistic(ctx: Context, part: Scalar, x: Var) -> tuple[Term | None, 
     def between(word: Word, size: Term) -> Term:
         return word_term(ctx, word) if word else identity(size)
 
-    for word in (w for word in words for w in rotations(word) + rotations(ctx.mirror(word))):
+    for word in (turned for w in words for turned in rotations(w) + rotations(ctx.mirror(w))):
         terms = [ctx.letters[letter].term for letter in word]
         held = [k for k, letter in enumerate(terms) if letter.depends_on(x)]
         if held == [0] and (terms[0] is x or (x.domain == "spd" and terms[0] is inverse(x))):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from derive.algebra.context import domain_of
 from derive.algebra.signs import is_integer
 from derive.terms import (
     ZERO,
@@ -12,6 +13,7 @@ from derive.terms import (
     Det,
     Fact,
     Index,
+    Indicator,
     Integral,
     Number,
     Over,
@@ -20,7 +22,6 @@ from derive.terms import (
     Term,
     Times,
     Trace,
-    substitute,
     subterms,
 )
 
@@ -34,17 +35,21 @@ def conditions(*roots: Term) -> list[Fact]:
             inside = [fact for fact in found[term.body] if _holds(fact, term.variable)]
             below = [fact for fact in below if fact not in inside]
             if isinstance(term, Derivative) and not term.variable.plates:
-                at = {term.variable: term.point}
-                below += [
-                    Fact(substitute(f.left, at), f.relation, substitute(f.right, at))
-                    for f in inside
-                ]
+                below += [fact.substituted({term.variable: term.point}) for fact in inside]
         found[term] = list(dict.fromkeys([*below, *_own(term)]))
     return list(dict.fromkeys(fact for root in roots for fact in found[root]))
 
 
 def _holds(fact: Fact, variable: Term) -> bool:
     return fact.left.depends_on(variable) or fact.right.depends_on(variable)
+
+
+def _is_polynomial(base: Term, exponent: Term) -> bool:
+    if isinstance(exponent, Number):
+        return exponent.value >= 0
+    # Such a power is handled through log|base|, which is right at a zero only by continuity.
+    steps = any(isinstance(p, Indicator) or domain_of(p) == "binary" for p in subterms(base))
+    return domain_of(exponent) is not None and not isinstance(exponent, Index) and not steps
 
 
 def _own(term: Term) -> Iterator[Fact]:
@@ -54,7 +59,7 @@ def _own(term: Term) -> Iterator[Fact]:
         case Power(args=(base, exponent)):
             if not is_integer(exponent):
                 yield base > 0
-            elif not (isinstance(exponent, Number) and exponent.value >= 0):
+            elif not _is_polynomial(base, exponent):
                 yield Fact(base if base.is_scalar else Det(base), "!=", ZERO)
         case Call(label="log" | "gamma" | "beta"):
             yield from (arg > 0 for arg in term.args)

@@ -47,10 +47,10 @@ def sign_of(ctx: Context, scalar: Scalar) -> Scalar:
 
 def logarithm(ctx: Context, scalar: Scalar) -> Scalar:
     """log|r|."""
-    number = abs(scalar.factors()[0])
+    number = scalar.factors()[0]
     primes = [
         (Scalar.of(int(prime)), direction * int(power))
-        for whole, direction in ((number.numerator, 1), (number.denominator, -1))
+        for whole, direction in ((abs(number.numerator), 1), (number.denominator, -1))
         for prime, power in _integer_factors(whole).items()
     ]
     return total(Scalar.of(k) * _log_prime(ctx, p) for p, k in [*primes, *scalar.primes()])

@@ -159,7 +159,7 @@ class Expansion:
             if span.add(dict(functional.items()), {}) is None:
                 shifted: dict[int, list[tuple[Word, Scalar]]] = {}
                 for other, value in span.rows[-1][1].items():
-                    for x, word, scalar in sources.get(other, ()):  # type: ignore[call-overload]
+                    for x, word, scalar in sources.get(other, ()):
                         shifted.setdefault(x, []).append((word, scalar * value))
                 pending += map(_gather, shifted.values())
         return [

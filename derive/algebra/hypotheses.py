@@ -46,6 +46,8 @@ def assume_inequality(ctx: Context, fact: Fact) -> None:
         if (scalar.number == 0 and strict) or (scalar.number < 0 and fact.relation != "!="):
             raise OutOfReach(f"it needs {fact.left} {fact.relation} {fact.right}, which is false")
         return
+    if any(atom.kind == "sign" or atom.is_binary for atom in ctx.atoms):
+        ctx.memo.clear()  # these may stand only because this was not yet known
     primes = list(scalar.primes())
     if strict:
         ctx.nonzero.update(prime for prime, _ in primes)
@@ -55,8 +57,6 @@ def assume_inequality(ctx: Context, fact: Fact) -> None:
     unknown = [p for p in unknown if p.atom is None or ctx.atoms[p.atom].kind != "sign"]
     if unknown and (strict or is_nonzero(ctx, scalar / unknown[-1])):
         direction = ctx.signs[unknown[-1]] = sign_of(ctx, scalar / unknown[-1])
-        if any(atom.kind == "sign" for atom in ctx.atoms):
-            ctx.memo.clear()
         if direction.number is not None:
             scalar = unknown[-1] * direction
     if not scalar.bottom:

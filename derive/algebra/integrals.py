@@ -10,11 +10,11 @@ What is not in the table stays as an atom, with what is free of x taken out.
 
 import math
 from collections.abc import Iterator
+from typing import cast
 
 from derive.algebra.calculus import (
     bound_copy,
     differential,
-    displacement,
     summed_over,
     unit_directions,
 )
@@ -22,7 +22,8 @@ from derive.algebra.collecting import collect
 from derive.algebra.conditions import possible_squares
 from derive.algebra.context import Context, Matrix
 from derive.algebra.elementary import logarithm, opaque, sign_of
-from derive.algebra.polynomial import Monomial, OutOfReach
+from derive.algebra.moving import displacement
+from derive.algebra.polynomial import Monomial, OutOfReach, Rational
 from derive.algebra.readback import scalar_term, tidy
 from derive.algebra.scalar import UNIT, Scalar, total
 from derive.algebra.table import Entry, entries
@@ -32,11 +33,13 @@ from derive.terms import (
     ZERO,
     At,
     Call,
+    Domain,
     Fact,
     Indicator,
     Integral,
     Maximum,
     Probability,
+    Product,
     Term,
     Trace,
     Var,
@@ -46,10 +49,15 @@ from derive.terms import (
     log,
     multiply,
     substitute,
+    subterms,
     unfold,
 )
 
-_DOMAINS = {(ZERO, INFINITY): "positive", (ZERO, ONE): "probability", (-INFINITY, INFINITY): "real"}
+_DOMAINS: dict[tuple[Term, ...], Domain] = {
+    (ZERO, INFINITY): "positive",
+    (ZERO, ONE): "probability",
+    (-INFINITY, INFINITY): "real",
+}
 HIGHEST_MOMENT = 6
 
 
@@ -59,18 +67,25 @@ def integral(ctx: Context, term: Integral) -> Matrix:
         entry = term.func(Trace(unit.T * term.body), *term.args[1:])
         return ctx.normal(summed_over(unit * entry, indices))
     limits = tuple(unfold(limit) for limit in term.limits)
-    domain = term.variable.domain
-    if term.variable.plates or (limits and not term.variable.is_scalar):
-        if _DOMAINS.get(limits, domain if not limits else None) != domain or term.variable.plates:
-            raise OutOfReach(f"there is no rule to integrate over {term.variable} like that")
-    if limits in _DOMAINS:
-        domain, limits = _DOMAINS[limits], ()
-    elif limits:
-        positive = all(limit is INFINITY or ctx.knows(limit >= 0) for limit in _finite(limits))
-        domain = "positive" if positive and -INFINITY not in limits else "real"
+    domain = _DOMAINS.get(limits, term.variable.domain)
+    if domain in ("natural", "count", "binary"):
+        raise OutOfReach(f"{term.variable} is a whole number, and is integrated over")
+    unnamed = any(isinstance(part, Probability) for part in subterms(term.body))
+    if limits in _DOMAINS and (domain == term.variable.domain or not unnamed):
+        limits = ()
+    if term.variable.plates or not (
+        term.variable.is_scalar or (domain == term.variable.domain and not limits)
+    ):
+        raise OutOfReach(f"there is no rule to integrate over {term.variable} like that")
+    if limits:
+        finite = [limit for limit in limits if limit is not INFINITY]
+        positive = not any(k.has(INFINITY) for k in finite) and ctx.knows(*(k >= 0 for k in finite))
+        domain = "positive" if positive else "real"
         limits = tuple(limit if limit.has(INFINITY) else tidy(ctx, limit) for limit in limits)
     x = bound_copy(term.variable, domain, term)
     body = substitute(term.body, {term.variable: x})
+    if domain == "real" and x.is_scalar and not limits and (halves := _folded(ctx, body, x)):
+        return ctx.normal(halves)
     ctx.targets.add(x)
     ctx.squares += possible_squares(body)
     ctx.introduce(x)
@@ -81,18 +96,25 @@ def integral(ctx: Context, term: Integral) -> Matrix:
     return Matrix.of(total(_integrate(ctx, x, limits, *group) for group in groups.items()))
 
 
-def _finite(limits: tuple[Term, ...]) -> list[Term]:
-    return [limit for limit in limits if not limit.has(INFINITY)]
+def _folded(ctx: Context, body: Term, x: Var) -> Term | None:
+    """Where the integrand has |ax + b|, the integral over both sides of its kink."""
+    for part in subterms(body):
+        if isinstance(part, Call) and part.label == "abs" and part.depends_on(x):
+            line = collect(ctx, part.args[0], x, [x])
+            if not line.stray and ctx.knows(Fact(line.coefficients[0], "!=", ZERO)):
+                kink, t = -line.constant / line.coefficients[0], bound_copy(x, "positive", body)
+                return Integral(add(*(substitute(body, {x: kink + k * t}) for k in (1, -1))), t)
+    return None
 
 
-def _is_moment(ctx: Context, x: Var, number: int, power: float) -> bool:
+def _is_moment(ctx: Context, x: Var, number: int, power: Rational) -> bool:
     """Whether this factor is a statistic in front of the kernel, and not a part of it."""
     atom = ctx.atoms[number]
     if atom.kind in ("exp", "root", "det", "sign") or atom.is_binary or power < 1:
         return False
     if isinstance(atom.term, Probability):
         return False
-    return x.domain == "real" or not (atom.term is x or isinstance(atom.term, At))
+    return x.domain in ("real", "spd") or not (atom.term is x or isinstance(atom.term, At))
 
 
 def _integrate(
@@ -104,8 +126,8 @@ def _integrate(
 ) -> Scalar:
     def one(moments: list[Term]) -> Scalar | None:
         value = _sum_rule(ctx, x, kernel) if not (moments or limits) else None
-        value = value or _by_antiderivative(ctx, x, limits, kernel, moments)
         value = value or (None if limits else _by_table(ctx, x, kernel, moments))
+        value = value or _by_antiderivative(ctx, x, limits, kernel, moments)
         return None if value is None else ctx.scalar(value)
 
     def each(coefficient: Scalar, monomial: Monomial) -> Scalar:
@@ -151,7 +173,7 @@ def _by_table(ctx: Context, x: Var, kernel: Scalar, moments: list[Term]) -> Term
             continue
         value, conditions = entry.value(*found.coefficients)
         rest = dict.fromkeys(dials, 0)
-        if not _converges(ctx, [_at(condition, rest) for condition in conditions]):
+        if not _converges(ctx, [condition.substituted(rest) for condition in conditions]):
             continue
         value *= exp(found.constant)
         for dial in dials:
@@ -159,10 +181,6 @@ def _by_table(ctx: Context, x: Var, kernel: Scalar, moments: list[Term]) -> Term
         ctx.used[entry.name] = None
         return scalar_term(ctx, direction) * substitute(value, rest)
     return None
-
-
-def _at(fact: Fact, values: dict[Var, int]) -> Fact:
-    return Fact(substitute(fact.left, values), fact.relation, substitute(fact.right, values))
 
 
 def _converges(ctx: Context, conditions: list[Fact]) -> bool:
@@ -201,9 +219,10 @@ def _by_antiderivative(
     if not x.is_scalar or any(moment is not x for moment in moments):
         return None
     limits, kernel = _cut_off(ctx, x, limits, kernel)
+    limits = limits or ((ZERO, ONE) if x.domain == "probability" else ())
     if not limits or ctx.has_indicator(kernel) or sign_of(ctx, kernel) != UNIT:
         return None
-    statistics = [x, log(x)] if x.domain == "positive" else [x]
+    statistics = [x] if x.domain == "real" else [x, log(x)]
     found = collect(ctx, scalar_term(ctx, logarithm(ctx, kernel)), x, statistics)
     if found.stray:
         return None
@@ -249,7 +268,7 @@ def _cut_off(
         step = term if isinstance(term, Indicator) else term.args[0]
         if not (isinstance(step, Indicator) and step.label == "<=" and step.args[1] is x):
             return limits, kernel
-        bound = step.args[0] if step is term else Maximum(step.args[0], term.index)
+        bound = step.args[0] if step is term else Maximum(step.args[0], cast(Product, term).index)
         if bound.depends_on(x):
             return limits, kernel
         lower, rest = Call("max", lower, bound), rest / Scalar.of(1, ((atom, 1),))

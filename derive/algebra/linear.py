@@ -1,12 +1,12 @@
 """Linear dependence of sparse vectors over the rational functions."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from derive.algebra.context import Context
 from derive.algebra.scalar import UNIT, Scalar
 
-Vector: TypeAlias = dict[Hashable, Scalar]
+Vector: TypeAlias = dict[Any, Scalar]
 
 
 def _less(vector: Vector, scale: Scalar, other: Vector) -> Vector:
@@ -47,9 +47,6 @@ def dependencies(
         zero = span.add(vector, {place: UNIT})
         if zero is not None:
             earlier = {k: -zero[k] for k in range(place) if k in zero}
-            bottoms = (
-                Scalar({m: 1 for m in c.top if any(e < 0 for _, e in m)} or {(): 1}, c.bottom)
-                for c in earlier.values()
-            )
-            if not any(map(ctx.has_indicator, bottoms)):
+            divisors = (p for c in earlier.values() for p, power in c.primes() if power < 0)
+            if not any(map(ctx.has_indicator, divisors)):
                 yield place, earlier

@@ -12,7 +12,7 @@ from derive.algebra.integrals import integral
 from derive.algebra.polynomial import OutOfReach
 from derive.algebra.readback import matrix_term, tidy
 from derive.algebra.scalar import UNIT, Scalar
-from derive.algebra.series import infinite_sum
+from derive.algebra.series import series
 from derive.algebra.structured import from_blocks
 from derive.algebra.sums import summation
 from derive.terms import (
@@ -109,10 +109,7 @@ class Normaliser(Context):
             self.universal.append(fact)
         choices = [[index for index in self.indices if index.args == v.args] for v in loose]
         for chosen in combinations(*choices):
-            values = dict(zip(loose, chosen, strict=True))
-            case = Fact(
-                substitute(fact.left, values), fact.relation, substitute(fact.right, values)
-            )
+            case = fact.substituted(dict(zip(loose, chosen, strict=True)))
             if case in self.taken:
                 continue
             self.taken.add(case)
@@ -128,7 +125,9 @@ class Normaliser(Context):
     def require(self, fact: Fact) -> None:
         if fact not in self.conditions and not self.knows(fact):
             self.conditions[fact] = None
-        self.assume(fact)
+        # A definite matrix is invertible by its form, which is cheaper to see again than to store.
+        if fact in self.conditions or fact.relation != "!=":
+            self.assume(fact)
 
     def normal(self, term: Term) -> Matrix:
         form = self.memo.get(term)
@@ -187,9 +186,9 @@ class Normaliser(Context):
                 return special.function(self, term)
             case Indicator():
                 return special.indicator(self, term)
-            case Sum() if term.index.last is INFINITY:
-                return infinite_sum(self, term)
-            case Sum():
+            case Sum() if closed := series(self, term):
+                return closed
+            case Sum() if term.index.last is not INFINITY:
                 return summation(self, term)
             case Product() if term.index.last is not INFINITY:
                 return elementary.product_over(self, term)
@@ -308,7 +307,7 @@ class Normaliser(Context):
             return inverses.inverse(self, self.normal(base))
         if number == Fraction(1, 2):
             return inverses.square_root(self, self.normal(base))
-        if number is None or number.denominator > 2 or abs(number) > 16:
+        if number is None or number.denominator > 2 or not -16 <= number <= 16:
             raise OutOfReach(f"there is no rule for a matrix to the power {exponent}")
         root = base if whole else Power(base, Fraction(1, 2))
         factor = root if number > 0 else inverse(root)

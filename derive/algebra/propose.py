@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Sequence
 
 from derive.algebra import collecting
+from derive.algebra.blocks import invert_blocks
 from derive.algebra.collecting import Collected
 from derive.algebra.context import Context
-from derive.algebra.lemmas import invert_blocks
 from derive.algebra.normal import Normaliser
 from derive.algebra.readback import matrix_term, scalar_term
 from derive.algebra.scalar import Scalar
-from derive.terms import Fact, Term, Var, add, subterms
+from derive.algebra.sight import Sight
+from derive.terms import Fact, Term, Var, add
 
 
 def _context(term: Term, facts: Iterable[Fact]) -> Context:
@@ -31,7 +32,7 @@ def simplify(term: Term, facts: Iterable[Fact] = ()) -> Term:
     True
     """
     ctx = _context(term, facts)
-    invert_blocks(ctx, set(subterms(matrix_term(ctx, ctx.normal(term)))))
+    invert_blocks(ctx, Sight(ctx, ctx.normal(term)))
     form = ctx.normal(term)
     return _spread(ctx, form.scalar) if term.is_scalar else matrix_term(ctx, form, factored=True)
 

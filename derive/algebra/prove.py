@@ -3,27 +3,44 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from derive.algebra.calculus import displacement
+from derive.algebra.blocks import blocks, invert_blocks, write_out
 from derive.algebra.context import Context, Matrix
 from derive.algebra.elementary import settle
-from derive.algebra.lemmas import LEMMAS, blocks, series_is_zero
+from derive.algebra.moving import moved, second_point
 from derive.algebra.normal import Normaliser
 from derive.algebra.polynomial import OutOfReach
+from derive.algebra.rank_one import peel_rank_one, relate_rank_one
 from derive.algebra.readback import matrix_term
+from derive.algebra.relations import (
+    relate_determinants,
+    relate_moments,
+    relate_traces,
+    relate_words,
+    series_is_zero,
+)
 from derive.algebra.scalar import Scalar
+from derive.algebra.sight import Sight
 from derive.terms import (
-    ZERO,
     At,
-    Binder,
     Fact,
+    Index,
     ShapeError,
     Term,
     Var,
-    fresh,
     substitute,
-    subterms,
 )
 
+# A lemma rewrites some atoms or letters in sight in terms of others, and says whether it did.
+Lemma = Callable[[Context, Sight], bool]
+LEMMAS = (
+    invert_blocks,
+    relate_rank_one,
+    relate_words,
+    relate_traces,
+    relate_determinants,
+    relate_moments,
+    peel_rank_one,
+)
 MOST_LEMMAS = 24
 
 
@@ -45,23 +62,37 @@ def _attempt(
         return None
 
 
-def _until(ctx: Context, term: Term, done: Callable[[Matrix], bool]) -> bool:
+def _until(
+    ctx: Context, term: Term, done: Callable[[Matrix], bool], lemmas: Sequence[Lemma]
+) -> bool:
     """Apply lemmas to what is left of the term until it is `done`, or none applies."""
     for _ in range(MOST_LEMMAS):
         form = ctx.normal(term)
         if done(form):
             return True
-        live = set(subterms(matrix_term(ctx, form)))
-        if not any(lemma(ctx, live) for lemma in LEMMAS):
+        sight = Sight(ctx, form)
+        if not any(lemma(ctx, sight) for lemma in lemmas):
             break
     return False
 
 
-def _is_zero(ctx: Context, form: Matrix) -> bool:
+def _is_zero(ctx: Context, term: Term) -> bool:
+    if _until(ctx, term, lambda form: _cancels(ctx, form), (*LEMMAS, write_out)):
+        return True
+    rest = matrix_term(ctx, ctx.normal(term))
+    for atom in ctx.atoms:  # what holds at 0 and at 1 holds for an indicator
+        if atom.is_binary and set(rest.free).issuperset(atom.term.free):
+            cases = [substitute(rest, {atom.term: value}) for value in (0, 1)]
+            if cases[0] is not rest:
+                return all(_is_zero(ctx, case) for case in cases)
+    return False
+
+
+def _cancels(ctx: Context, form: Matrix) -> bool:
     if all(_vanishes(ctx, scalar) for scalar in form.words.values()):
         return True
     if parts := blocks(ctx, form):
-        return all(_is_zero(ctx, ctx.normal(part)) for row in parts for part in row)
+        return all(_cancels(ctx, ctx.normal(part)) for row in parts for part in row)
     return series_is_zero(ctx, form)
 
 
@@ -87,137 +118,101 @@ def prove_equal(left: Term, right: Term, facts: Iterable[Fact] = ()) -> Proof | 
     True
     """
     try:
-        gap = left if right is ZERO else right if left is ZERO else left - right
+        gap = left - right
     except ShapeError:
         return None
-    return _attempt([left, right], facts, lambda c: _until(c, gap, lambda f: _is_zero(c, f)))
+    return _attempt([left, right], facts, lambda ctx: _is_zero(ctx, gap))
 
 
 def prove_constant(
     term: Term, variables: Iterable[Term], facts: Iterable[Fact] = ()
 ) -> Proof | None:
     """A proof that the term keeps its value when only those variables, or members, change."""
-    return _unchanged(term, list(variables), list(facts))
+    chosen, given = _varying(variables, facts)
+    return _attempt([term], given, lambda ctx: _loses(ctx, term, chosen)) or _at_two_points(
+        [term], chosen, given, lambda here, there: here - there
+    )
 
 
 def prove_proportional(
     left: Term, right: Term, variables: Iterable[Term], facts: Iterable[Fact] = ()
 ) -> Proof | None:
-    """A proof that left = c·right for a c that is not zero and is free of the variables."""
+    """A proof that left = c·right, for a c that is free of the variables and is not zero."""
     if not (left.is_scalar and right.is_scalar):
         return None
-    return _proportional(left, right, list(variables), list(facts))
+    sides = [left, right]
+    chosen, given = _varying(variables, facts)
 
-
-def _free_of(ctx: Context, form: Matrix, variables: list[Term]) -> bool:
-    wholes = [v.base if isinstance(v, At) else v for v in variables]
-    return not matrix_term(ctx, form).depends_on(*wholes)
-
-
-def _moved(term: Term, variables: list[Term], copies: list[Var]) -> Term:
-    """The term with the copies in the places of the variables."""
-    for variable, copy in zip(variables, copies, strict=True):
-        if isinstance(variable, At):
-            move = displacement(variable.base, variable.indices, copy - variable)
-            term = _displace(term, variable.base, move, variable)
-        else:
-            term = substitute(term, {variable: copy})
-    return term
-
-
-def _displace(term: Term, x: Var, move: Callable[[Term], Term | None], member: Term) -> Term:
-    if not term.depends_on(x):
-        return term
-    if (change := move(term)) is not None:
-        return term + change
-    if isinstance(term, Binder):
-        if term.variable is x:
-            raise OutOfReach(f"{x} is both bound and free")
-        index = fresh(term.variable, term, member)
-        body = _displace(substitute(term.body, {term.variable: index}), x, move, member)
-        return term.func(body, index, *(_displace(arg, x, move, member) for arg in term.args[2:]))
-    return term.func(*(_displace(arg, x, move, member) for arg in term.args))
-
-
-def _copy(variable: Term, *beside: Term) -> Var:
-    whole = variable.base if isinstance(variable, At) else variable
-    if not isinstance(whole, Var):
-        raise OutOfReach(f"{variable} is not a variable")
-    if whole is variable:
-        return fresh(whole.renamed(whole.name + "°°"), *beside)
-    domain = (
-        whole.domain if variable.shape == whole.shape or whole.domain != "simplex" else "positive"
-    )
-    return fresh(Var(whole.name + "°°", domain, *variable.shape), *beside)
-
-
-def _by_copies(
-    sides: list[Term], variables: list[Term], facts: list[Fact], claim: Callable[..., Term]
-) -> Proof | None:
-    """Prove that `claim`, of the sides and of the sides at a second point, is zero."""
-    try:
-        copies: list[Var] = []
-        for variable in variables:
-            copies.append(_copy(variable, *sides, *copies))
-        others = [_moved(side, variables, copies) for side in sides]
-        more = [
-            Fact(_moved(f.left, variables, copies), f.relation, _moved(f.right, variables, copies))
-            for f in facts
-            if not any(isinstance(v, At) for v in variables)
-        ]
-    except OutOfReach:
-        return None
-    gap = claim(*sides, *others)
-    proof = _attempt(
-        [*sides, *others], facts + more, lambda c: _until(c, gap, lambda f: _is_zero(c, f))
-    )
-    if proof is None:
-        return None
-    # Each condition at the second point is one at the first, moved.
-    own = (f for f in proof.conditions if not f.difference.depends_on(*copies))
-    return Proof(tuple(own), proof.used)
-
-
-def _unchanged(term: Term, variables: list[Term], facts: list[Fact]) -> Proof | None:
-    return _attempt(
-        [term], facts, lambda c: _until(c, term, lambda f: _free_of(c, f, variables))
-    ) or _by_copies([term], variables, facts, lambda here, there: here - there)
-
-
-def _proportional(
-    left: Term, right: Term, variables: list[Term], facts: list[Fact]
-) -> Proof | None:
-    def constant_ratio(ctx: Context) -> bool:
-        def done(form: Matrix) -> bool:
-            return bool(form.words) and _free_of(ctx, form, variables)
-
-        if any(ctx.has_indicator(ctx.scalar(side)) for side in (left, right)):
-            # Dividing would hide a difference in where the two sides vanish.
-            if _support(ctx, left, variables) != _support(ctx, right, variables):
-                return False
-        return _until(ctx, left / right, done)
+    def by_ratio(ctx: Context) -> bool:
+        return _loses(ctx, left / right, chosen) and bool(ctx.scalar(left / right))
 
     def nonzero(ctx: Context) -> bool:
-        return bool(ctx.scalar(left)) and bool(ctx.scalar(right))
+        return not any(_is_zero(ctx, side) for side in sides)
 
-    return _attempt([left, right], facts, constant_ratio) or (
-        _attempt([left, right], facts, nonzero)
-        and _by_copies([left, right], variables, facts, lambda a, b, c, d: a * d - b * c)
+    return _attempt(sides, given, by_ratio) or (
+        _attempt(sides, given, nonzero)
+        and _at_two_points(sides, chosen, given, lambda a, b, c, d: a * d - b * c)
     )
-
-
-def _support(ctx: Context, side: Term, variables: list[Term]) -> set[Scalar]:
-    """The factors with an indicator of the variables in them."""
-    return {
-        prime
-        for prime, _ in ctx.scalar(side).primes()
-        if any(ctx.atoms[atom].is_binary for atom in prime.atoms())
-        and not _free_of(ctx, Matrix.of(prime), variables)
-    }
 
 
 def prove_fact(fact: Fact, facts: Iterable[Fact] = ()) -> bool:
     """Whether the fact follows from the others, wherever its terms are defined."""
     if fact.relation == "=":
         return prove_equal(fact.left, fact.right, facts) is not None
-    return _attempt([fact.left, fact.right], facts, lambda ctx: ctx.knows(fact)) is not None
+    proof = _attempt([fact.left, fact.right], facts, lambda ctx: ctx.knows(fact))
+    return proof is not None and all(condition.relation == "!=" for condition in proof.conditions)
+
+
+def _varying(variables: Iterable[Term], facts: Iterable[Fact]) -> tuple[list[Term], list[Fact]]:
+    """The variables with those defined from them, and the facts that let them all vary."""
+    chosen, kept = list(variables), list(facts)
+    for fact in kept * len(kept):
+        defines = fact.relation == "=" and isinstance(fact.left, Var) and fact.left not in chosen
+        if defines and fact.right.depends_on(*map(_whole, chosen)):
+            chosen.append(fact.left)
+    wholes = [_whole(variable) for variable in chosen]
+
+    def ties_down(fact: Fact) -> bool:
+        free = fact.difference.free
+        held = [v for v in free if v in wholes]
+        alone = all(
+            v in wholes or any(v in other.free for other in held) or isinstance(v, Index)
+            for v in free
+        )
+        defines = fact.left in wholes and fact.right.depends_on(*wholes)
+        return fact.relation == "=" and bool(held) and not (alone or defines)
+
+    return chosen, [fact for fact in kept if not ties_down(fact)]
+
+
+def _whole(variable: Term) -> Term:
+    return variable.base if isinstance(variable, At) else variable
+
+
+def _loses(ctx: Context, term: Term, variables: list[Term]) -> bool:
+    """Whether the variables cancel out of the term."""
+    wholes = [_whole(variable) for variable in variables]
+
+    def done(form: Matrix) -> bool:
+        return not matrix_term(ctx, form).depends_on(*wholes)
+
+    return all(isinstance(whole, Var) for whole in wholes) and _until(ctx, term, done, LEMMAS)
+
+
+def _at_two_points(
+    sides: list[Term], variables: list[Term], facts: list[Fact], gap: Callable[..., Term]
+) -> Proof | None:
+    """Prove that `gap`, of the sides and of the sides with the variables moved, is zero."""
+    try:
+        copies = second_point(variables, *sides)
+        others = [moved(side, copies) for side in sides]
+        wholes = {old: new for old, new in copies.items() if isinstance(old, Var)}
+        both = facts + [fact.substituted(wholes) for fact in facts]
+    except OutOfReach:
+        return None
+    proof = _attempt([*sides, *others], both, lambda ctx: _is_zero(ctx, gap(*sides, *others)))
+    if proof is None:
+        return None
+    # Each condition at the second point is one at the first, moved.
+    own = (f for f in proof.conditions if not f.difference.depends_on(*copies.values()))
+    return Proof(tuple(own), proof.used)

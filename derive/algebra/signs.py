@@ -6,10 +6,19 @@ nonnegative if its terms are, after some positive multiples of known inequalitie
 
 from collections.abc import Iterator
 from enum import IntEnum
+from itertools import product
 
 from derive.algebra.context import Context, domain_of
-from derive.algebra.polynomial import Monomial, Polynomial, atoms_of, gather, join, raised, ratio
-from derive.algebra.polynomial import times as polynomial_times
+from derive.algebra.polynomial import (
+    Monomial,
+    Polynomial,
+    atoms_of,
+    gather,
+    join,
+    raised,
+    ratio,
+    times,
+)
 from derive.algebra.scalar import UNIT, Scalar
 from derive.terms import (
     ONE,
@@ -215,35 +224,44 @@ def is_nonzero(ctx: Context, scalar: Scalar) -> bool:
 
 
 def _polynomial_sign(ctx: Context, p: Polynomial, depth: int) -> Sign:
+    key = ("polynomial sign", frozenset(p.items()), depth, len(ctx.bounds), len(ctx.signs))
+    if key not in ctx.memo:
+        ctx.memo[key] = _search(ctx, p, depth)
+    return ctx.memo[key]
+
+
+def _search(ctx: Context, p: Polynomial, depth: int) -> Sign:
     ctx.spend(len(p))
     signs = {m: _monomial_sign(ctx, m) if x > 0 else UNKNOWN for m, x in p.items()}
     doubtful = [monomial for monomial, found in signs.items() if not found]
     best = UNKNOWN if doubtful else max(signs.values(), default=NONNEGATIVE)
     if best == POSITIVE or not depth or not p:
         return best
-    aim = max(doubtful or p)
-    for bound, strict in _bounds(ctx, p):
+    linear = all(sum(k for _, k in monomial) <= 1 for monomial in p)
+    aims = list(p) if linear and len(p) <= 4 else [max(doubtful or p)]
+    for (bound, strict), aim in product(list(_bounds(ctx, p)), aims):
         for monomial, number in bound.items():
             shift, scale = join(aim, raised(monomial, -1)), ratio(p[aim], number)
-            fits = bool(monomial) or aim == ()
-            if scale > 0 and fits and all(k > 0 for _, k in shift):
-                if not (weight := _monomial_sign(ctx, shift)):
-                    continue
-                rest = gather([*p.items(), *polynomial_times(bound, {shift: -scale}).items()])
-                if len(rest) <= len(p) + 1 and (found := _polynomial_sign(ctx, rest, depth - 1)):
-                    best = max(best, found, weight if strict else found)
-                    if best == POSITIVE:
-                        return best
+            if scale < 0 or (aim and not monomial) or any(k < 0 for _, k in shift):
+                continue
+            rest = gather([*p.items(), *times(bound, {shift: -scale}).items()])
+            weight = _monomial_sign(ctx, shift) if len(rest) <= len(p) else UNKNOWN
+            if weight and (found := _polynomial_sign(ctx, rest, depth - 1)):
+                best = max(best, found, weight if strict else found)
+                if best == POSITIVE:
+                    return best
     return best
 
 
 def _bounds(ctx: Context, p: Polynomial) -> Iterator[tuple[Polynomial, bool]]:
     """The known inequalities that bear on p, those of its atoms' domains among them."""
-    while ctx.squares:
-        term = ctx.squares.pop()
-        if (found := _by_form(ctx, term)) and not (square := ctx.scalar(term)).bottom:
-            ctx.bounds.append((square.top, found == POSITIVE))
     atoms = atoms_of(p)
+    free = {variable for atom in atoms for variable in ctx.atoms[atom].term.free}
+    for term in ctx.squares[:]:
+        if term in ctx.squares and all(v in free or is_integer(v) for v in term.free):
+            ctx.squares.remove(term)
+            if (found := _by_form(ctx, term)) and not (square := ctx.scalar(term)).bottom:
+                ctx.bounds.append((square.top, found == POSITIVE))
     yield from (b for b in ctx.bounds[:] if not set(atoms).isdisjoint(atoms_of(b[0])))
     for atom in atoms:
         term, itself = ctx.atoms[atom].term, Scalar.of(1, ((atom, 1),))

@@ -14,6 +14,7 @@ from derive.terms import (
     Basis,
     Block,
     Filled,
+    Index,
     Indicator,
     Kron,
     Number,
@@ -81,7 +82,7 @@ def _is_stack(ctx: Context, letter: Letter, end: int) -> bool:
     return edge.kind == "basis" and edge.flipped == bool(end)
 
 
-def opened(ctx: Context, letter: Letter, *beside: Term) -> tuple[Term, Term]:
+def opened(ctx: Context, letter: Letter, *beside: Term) -> tuple[Term, Index]:
     """The summand of a sum, and its index, which is free in none of the terms beside it."""
     weight, word, old = letter.data
     body = scalar_term(ctx, weight) * word_term(ctx, ctx.mirror(word) if letter.flipped else word)
@@ -136,7 +137,7 @@ def _has_entries(ctx: Context, letter: Letter) -> bool:
     return known or letter.kind in ("basis", "ones") or _is_stack(ctx, letter, 0)
 
 
-def diagonal(ctx: Context, letter: Letter) -> tuple[Term, Term] | None:
+def diagonal(ctx: Context, letter: Letter) -> tuple[Term, Index] | None:
     """The entry and the index, if the letter is Σ vᵢ eᵢeᵢᵀ."""
     if letter.kind != "sum":
         return None

@@ -10,13 +10,11 @@ What remains is a moment: a new atom or letter. An entry xᵢ is eᵢᵀx, and �
 """
 
 from collections.abc import Iterator
-from fractions import Fraction
-
-from sympy.polys.appellseqs import bernoulli_poly
 
 from derive.algebra.context import Context, Matrix, Word
 from derive.algebra.readback import matrix_term, scalar_term, word_term
 from derive.algebra.scalar import UNIT, Scalar, product
+from derive.algebra.series import closed_form
 from derive.algebra.signs import is_integer
 from derive.algebra.words import reduce, rotations, times, trace
 from derive.terms import (
@@ -81,7 +79,7 @@ def _on_usual_range(ctx: Context, term: Sum) -> Term | None:
     gaps = size(index.last - last), size(1 - index.first)
     if not all(isinstance(gap, Number) and abs(gap.value) <= 3 for gap in gaps):
         return written_out(term)
-    above, below = (int(gap.value) for gap in gaps)
+    above, below = (int(gap.label) for gap in gaps)
     # A sum from a to b is F(b) − F(a − 1) unless b is further below a than that.
     if not (above or below) or not ctx.knows(index.last + 1 >= index.first):
         return None
@@ -141,28 +139,11 @@ def _holds(ctx: Context, word: Word, index: Index) -> list[int]:
 def _simpler(ctx: Context, term: Sum) -> Term | None:
     """The sum of one product in another form, if a rule applies to it."""
     body, index = term.body, term.index
-    if ctx.index_for(index, term) is not index:
-        return term
     return (
         _pick(ctx, body, index)
-        or _power_sum(body, index)
+        or closed_form(ctx, body, index)
         or _relabelled(body, index)
         or _swapped(ctx, body, index)
-    )
-
-
-def _power_sum(body: Term, index: Index) -> Term | None:
-    """Σ iᵏ, by Bernoulli's polynomials."""
-    k = next((k for k in range(1, 9) if body is index**k), None)
-    if k is None:
-        return None
-    numbers = bernoulli_poly(k + 1, polys=True).terms()
-    return add(
-        *(
-            Fraction(int(c.p), int(c.q) * (k + 1)) * ((index.last + 1) ** m - index.first**m)
-            for (m,), c in numbers
-            if m
-        )
     )
 
 
@@ -290,6 +271,8 @@ def _contracted(ctx: Context, index: Index, core: Word) -> Matrix | None:
 def _named(ctx: Context, index: Index, weight: Scalar, core: Word) -> Matrix:
     least = min(core, ctx.mirror(core))
     term = Sum(scalar_term(ctx, weight) * word_term(ctx, least), index)
+    if ctx.index_for(index, term) is not index:  # what clashed with the usual index came out
+        return ctx.normal(term if least == core else term.T)
     if term.is_scalar:
         return Matrix.of(ctx.atom("plain", term, lambda: term))
     letter = ctx.letter("sum", (weight, least, index), term, symmetric=core == ctx.mirror(core))

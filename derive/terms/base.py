@@ -12,14 +12,20 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 from weakref import WeakValueDictionary
 
-import sympy
-
 from derive import terms
 
 if TYPE_CHECKING:
     from fractions import Fraction
 
     from derive.terms.nodes import Var
+
+    class Expr:
+        """sympy has no annotations, and an untyped base would hide the types of `1 - x`."""
+
+        def has(self, *parts: object) -> bool: ...
+
+else:
+    from sympy import Expr
 
 Shape: TypeAlias = "tuple[Term, Term]"
 Like: TypeAlias = "Term | int | Fraction"
@@ -33,10 +39,10 @@ class ShapeError(ValueError):
         self.parts = parts
 
 
-_interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+_interned: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
 
 
-class Term(sympy.Expr):
+class Term(Expr):
     """A scalar, vector or matrix of symbolic size. A 1×1 matrix is a scalar.
 
     `label` holds a node's plain data, such as a name, and `args` its subterms.
@@ -44,6 +50,7 @@ class Term(sympy.Expr):
 
     _op_priority = 20.0
     is_number = False
+    _hash: int
     label: Any
     shape: Shape
     args: tuple[Term, ...]
@@ -55,7 +62,7 @@ class Term(sympy.Expr):
         key = (cls, label, parts)
         term = _interned.get(key)
         if term is None:
-            term = sympy.Expr.__new__(cls, *parts)
+            term = Expr.__new__(cls, *parts)
             term.label = label
             term._hash = hash(key)
             term.shape = term._shape()
@@ -156,10 +163,10 @@ class Term(sympy.Expr):
         return terms.Fact(self, ">=", terms.lift(other))
 
     def __lt__(self, other: Like) -> terms.Fact:
-        return terms.lift(other) > self
+        return terms.Fact(terms.lift(other), ">", self)
 
     def __le__(self, other: Like) -> terms.Fact:
-        return terms.lift(other) >= self
+        return terms.Fact(terms.lift(other), ">=", self)
 
     def __str__(self) -> str:
         return terms.text(self)

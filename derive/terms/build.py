@@ -44,8 +44,9 @@ def add(*summands: Like) -> Term:
     """The flat sum, less its zeros. A scalar 0 fits any shape."""
     flat = [p for s in map(lift, summands) for p in (s.args if isinstance(s, Plus) else (s,))]
     flat = [part for part in flat if part is not ZERO]
-    if all(isinstance(part, Number) for part in flat):
-        return Number(sum(part.value for part in flat))
+    numbers = [part.value for part in flat if isinstance(part, Number)]
+    if len(numbers) == len(flat):
+        return Number(sum(numbers))
     Plus(*flat)  # checks the shapes of the zeros too
     kept = [part for part in flat if not (isinstance(part, Filled) and part.label == 0)] or flat[:1]
     return kept[0] if len(kept) == 1 else Plus(*kept)

@@ -1,10 +1,11 @@
 """Hypotheses and side conditions."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from derive import terms
-from derive.terms.base import Term
+from derive.terms.base import Like, Term
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,10 @@ class Fact:
     @property
     def difference(self) -> Term:
         return self.left - self.right
+
+    def substituted(self, values: Mapping[Any, Like]) -> "Fact":
+        left, right = (terms.substitute(side, values) for side in (self.left, self.right))
+        return Fact(left, self.relation, right)
 
     def __str__(self) -> str:
         return terms.text(self)

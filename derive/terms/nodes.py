@@ -69,7 +69,7 @@ class Constant(Term):
 
 
 ONE = Number(1)
-SCALAR = (ONE, ONE)
+SCALAR: Shape = (ONE, ONE)
 ZERO = Number(0)
 PI = Constant.of("pi")
 INFINITY = Constant.of("infinity")

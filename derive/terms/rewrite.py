@@ -1,7 +1,7 @@
 """Walk over terms and substitute into them, without capturing a bound variable."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from derive.terms.base import Like, Term
 from derive.terms.binders import Binder
@@ -54,7 +54,7 @@ def fresh(variable: V, *taken: Term) -> V:
     return variable
 
 
-def substitute(root: Term, values: Mapping[Term, Like] | Mapping[Var, Like]) -> Term:
+def substitute(root: Term, values: Mapping[Any, Like]) -> Term:
     """Replace the free occurrences of variables, or of whole subterms, all at once."""
     table: dict[Term, Term] = {key: lift(value) for key, value in values.items()}
     done = dict(table)
@@ -72,7 +72,7 @@ def substitute(root: Term, values: Mapping[Term, Like] | Mapping[Var, Like]) -> 
         old = binder.variable
         inside = set(binder.body.free) - {old}
         inner = {key: value for key, value in table.items() if inside.issuperset(key.free)}
-        new = rebuild(old)
+        new = old.of(old.label, *map(visit, old.args))
         arriving = list(inner.values())
         if any(free.name == new.name for value in arriving for free in value.free):
             new = fresh(new, binder.body, *arriving)

@@ -98,6 +98,7 @@ schur = S - W * inverse(Q) * W.T
 joint = Block([[S, W], [W.T, Q]])
 design = Block([[ones, x]])
 pair = Var("q", "real", 2)
+coin = Var("z", "binary")
 shorter = Index("i", n - 1)
 whole = Index("r", INFINITY, 0)
 trials = Index("r", n, 0)
@@ -128,6 +129,8 @@ def wishart(point):
 
 dirichlet = gamma(Sum(alpha[k], k)) * Product(pi[k] ** (alpha[k] - 1) / gamma(alpha[k]), k)
 beta = theta ** (a - 1) * (1 - theta) ** (b - 1) / Call("beta", a, b)
+poisson = a**whole * exp(-a) / Call("factorial", whole)
+binomial = Call("binomial", n, trials) * theta**trials * (1 - theta) ** (n - trials)
 residual = (ratings[i, k] - Y[i].T * V[k]) ** 2
 
 TRUE = {
@@ -209,6 +212,21 @@ TRUE = {
     ),
     "last term": (Sum(x[shorter], shorter) + x[n], n * x_bar),
     "sum of squares": (Sum(i**2, i), n * (n + 1) * (2 * n + 1) / 6),
+    "Poisson variance": (Sum((whole - a) ** 2 * poisson, whole), a),
+    "geometric mean": (Sum(whole * theta * (1 - theta) ** whole, whole), (1 - theta) / theta),
+    "finite geometric": (Sum(theta**trials, trials), (1 - theta ** (n + 1)) / (1 - theta)),
+    "binomial mean": (Sum(trials * binomial, trials), n * theta),
+    "binomial theorem": (Sum(Call("binomial", n, trials) * a**trials, trials), (1 + a) ** n),
+    "factorial": (Product(i, i), Call("factorial", n)),
+    "rising factorial": (Product(a + i - 1, i), gamma(a + n) / gamma(a)),
+    "multivariate gamma as a product": (
+        Call("multigamma", a, d),
+        PI ** (d * (d - 1) / 4) * Product(gamma(a + (1 - m) / 2), m),
+    ),
+    "Bernoulli": (theta**coin * (1 - theta) ** (1 - coin), coin * theta + (1 - coin) * (1 - theta)),
+    "Laplace": (Integral(exp(-Call("abs", s - t) / b), s), 2 * b),
+    "over the unit interval": (Integral(exp(s), s, (0, 1)), exp(1) - 1),
+    "upper limit": (Derivative(Integral(exp(-(t**2)), t, (0, 2 * s)), s), 2 * exp(-4 * s**2)),
     "simplex": (Sum(a * pi[k], k), a),
     "product": (
         Product(a ** counts[i] * exp(-a * w[i]), i),
@@ -304,6 +322,9 @@ NOT_TRUE = {
     "label out of range": (Sum(Indicator(z[i], "=", k), k), ONE),
     "an opaque sum is not constant": (Derivative(Sum(log(1 + exp(s * x[i])), i), s), ZERO),
     "gradient without symmetry": (Derivative(square(u, A), u), 2 * A * u),
+    "divergent series": (Sum(2**whole, whole), -ONE),
+    "half of an unnamed density": (Integral(Probability([s]), s, positive_line), ONE),
+    "derivative in an indicator": (Derivative(Derivative(coin**3, coin), coin), 3 * ONE),
     "divergent": (Integral(1 / t**2, t, (-1, 1)), -2 * ONE),
     "divergent gamma": (Integral(exp(t), t, positive_line), -ONE),
     "mean of a Cauchy": (Integral(s / (1 + s**2), s), ZERO),

@@ -1,0 +1,135 @@
+"""Linear relations among atoms: bilinear forms, traces, log determinants and moments."""
+
+from derive.algebra.context import Context, Matrix, Word
+from derive.algebra.expansion import Expansion, Words
+from derive.algebra.hypotheses import assume_zero
+from derive.algebra.inverses import inverse as inverse_form
+from derive.algebra.linear import Vector, dependencies
+from derive.algebra.readback import scalar_term, word_term
+from derive.algebra.scalar import UNIT, Scalar, common_denominator
+from derive.algebra.sight import Sight
+from derive.terms import (
+    ONE,
+    Sum,
+    add,
+    multiply,
+)
+
+
+def _has_inverse_of_sum(ctx: Context, words: list[Word]) -> bool:
+    letters = (ctx.letters[number] for word in words for number in word)
+    return any(letter.kind == "inverse" and len(letter.data.words) > 1 for letter in letters)
+
+
+def series_is_zero(ctx: Context, gap: Matrix) -> bool:
+    if not _has_inverse_of_sum(ctx, list(gap.words)):
+        return False
+    expansion = Expansion(ctx, gap.words)
+    return not expansion.signatures([expansion.named(gap.words)])[0]
+
+
+def relate_words(ctx: Context, sight: Sight) -> bool:
+    """Linear relations among the xᵀRy with the same x and y."""
+    groups: dict[tuple[int, int], list[int]] = {}
+    for atom in sight.atoms("word"):
+        word = ctx.atoms[atom].data
+        groups.setdefault((word[0], word[-1]), []).append(atom)
+    before = len(ctx.atom_rules)
+    for (first, last), atoms in groups.items():
+        words = [ctx.atoms[atom].data for atom in atoms]
+        if len(words) < 2 or not _has_inverse_of_sum(ctx, words):
+            continue
+        middles = [word[1:-1] for word in words]
+        expansion = Expansion(ctx, middles)
+        elements = [{middle: UNIT} for middle in middles]
+        if ctx.letters[first].mirror == last:
+            elements = [_with_mirror(ctx, middle) for middle in middles]
+        signatures = expansion.signatures([expansion.named(element) for element in elements])
+        for place, earlier in dependencies(ctx, signatures):
+            parts = (scalar_term(ctx, c) * ctx.atoms[atoms[k]].term for k, c in earlier.items())
+            ctx.rewrite_atom(atoms[place], add(*parts))
+    return len(ctx.atom_rules) > before
+
+
+def _with_mirror(ctx: Context, word: Word) -> Words:
+    return Matrix.gather((ONE, ONE), [(word, UNIT), (ctx.mirror(word), UNIT)]).words
+
+
+def _sum(a: Words, b: Words) -> Words:
+    return Matrix.gather((ONE, ONE), [*a.items(), *b.items()]).words
+
+
+def relate_traces(ctx: Context, sight: Sight) -> bool:
+    """A sum of traces with no gradient is constant, and equals its value at the base point."""
+    atoms = sight.atoms("trace")
+    words = [ctx.atoms[atom].data for atom in atoms]
+    if not _has_inverse_of_sum(ctx, words):
+        return False
+    expansion = Expansion(ctx, words)
+    gradients, moved = [], []
+    for atom, word in zip(atoms, words, strict=True):
+        both = [expansion.cyclic(word), expansion.cyclic(ctx.mirror(word))]
+        gradients.append(_sum(*(expansion.gradient({named: UNIT}) for _, named in both)))
+        values = (
+            ctx.shape(turned)[0] * scalar_term(ctx, expansion.constant({named: UNIT}))
+            for turned, named in both
+        )
+        moved.append((ctx.atoms[atom].term, add(*values) / 2))
+    found = list(dependencies(ctx, expansion.signatures(gradients)))
+    for place, earlier in found:
+        parts = (scalar_term(ctx, c) * (moved[k][0] - moved[k][1]) for k, c in earlier.items())
+        ctx.rewrite_atom(atoms[place], add(moved[place][1], *parts))
+    return bool(found)
+
+
+def relate_determinants(ctx: Context, sight: Sight) -> bool:
+    """The same for log determinants, whose differential is tr(P⁻¹dP)."""
+    atoms = sight.atoms("det")
+    forms: list[Matrix] = [ctx.atoms[atom].data for atom in atoms]
+    if len(atoms) < 2 or all(len(form.words) == 1 for form in forms):
+        return False
+    pairs = [[(f, inverse_form(ctx, f)) for f in (form, ctx.transpose(form))] for form in forms]
+    words = [w for pair in pairs for both in pair for form in both for w in form.words]
+    expansion = Expansion(ctx, words)
+    gradients, values = [], []
+    for pair in pairs:
+        gradient: Words = {}
+        for form, undone in pair:
+            for word, scalar in expansion.named(undone.words).items():
+                scaled = expansion.named(form.scaled(scalar).words)
+                gradient = _sum(gradient, expansion.gradient(scaled, word))
+        gradients.append(gradient)
+        values.append([expansion.constant(expansion.named(form.words)) for form, _ in pair])
+    before = len(ctx.atom_rules)
+    for place, earlier in dependencies(ctx, expansion.signatures(gradients)):
+        powers = {k: c.number for k, c in earlier.items()}
+        involved = [values[k] for k in (place, *powers)]
+        if any(p is None or p % 1 for p in powers.values()) or not all(map(all, involved)):
+            continue
+        if any(a != b for a, b in involved):
+            continue
+        at_base = [
+            scalar_term(ctx, v[0], True) ** f.shape[0] for v, f in zip(values, forms, strict=True)
+        ]
+        ratios = ((ctx.atoms[atoms[k]].term / at_base[k]) ** (p or 0) for k, p in powers.items())
+        ctx.rewrite_atom(atoms[place], multiply(at_base[place], *ratios))
+    return len(ctx.atom_rules) > before
+
+
+def relate_moments(ctx: Context, sight: Sight) -> bool:
+    """Sums whose summands are linearly related, as Σ sᵢ/(sᵢ + t) + t Σ 1/(sᵢ + t) = n."""
+    changed = False
+    for (index, word), known in list(ctx.summed.items()):
+        table = {UNIT: Sum(word_term(ctx, word), index)} | known
+        weights = sorted(table, key=lambda weight: weight.size)
+        if not any(weight.bottom for weight in weights):
+            continue
+        vectors: list[Vector] = [
+            {part: c for c, part in Scalar(top).split(ctx.holding(index))}
+            for top in common_denominator(weights)[0]
+        ]
+        for place, earlier in list(dependencies(ctx, vectors)):
+            parts = (scalar_term(ctx, c) * table[weights[k]] for k, c in earlier.items())
+            own = table[weights[place]]
+            changed |= assume_zero(ctx, ctx.normal(own - add(*parts)), own)
+    return changed
