@@ -88,13 +88,18 @@ def add_show_arguments(parser: argparse.ArgumentParser, model: str = "") -> None
         choices=["model", "steps", "result", "updates"],
         help="only this part; may be repeated",
     )
+    parser.add_argument(
+        "--continued", action="store_true", help="take the posterior's symbols as defined before"
+    )
     parser.add_argument("--exercise", action="store_true", help="leave steps blank to fill in")
 
 
 def _outline(report: Report, options: argparse.Namespace, titled: bool) -> list[Block]:
     from derive.render.outline import Outline
 
-    outline = Outline(options.part or Outline.parts, options.method, options.exercise)
+    outline = Outline(
+        options.part or Outline.parts, options.method, options.exercise, options.continued
+    )
     return list(outline.report(report, titled))
 
 

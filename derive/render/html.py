@@ -1,5 +1,6 @@
 """Derivations as a web page, with what each step changes in colour and the methods side by side."""
 
+import re
 from collections.abc import Iterable, Iterator
 from html import escape
 
@@ -22,7 +23,7 @@ from derive.terms import Term
 from derive.terms.printing import Latex, Layout
 
 # A formula is cut into pieces of at most this many ems, which flow like words at any width.
-_PIECE = 14
+_PIECE = 19
 # The converter has no classes, so the style sheet finds what changed by this colour.
 _CHANGED = r"{\color[RGB]{192,64,0} ", "}"
 
@@ -58,20 +59,27 @@ class _Writer:
                     yield from (f'<section class="{role}">', *self.chunks(inner), "</section>")
 
     def prose(self, prose: Prose) -> str:
-        return "".join(
-            escape(part) if isinstance(part, str) else self.typeset(terms.latex(part))
-            for part in prose
-        )
+        parts = (escape(p) if isinstance(p, str) else self.typeset(terms.latex(p)) for p in prose)
+        # A stop stays on the line of the formula before it.
+        return re.sub(r"<math>(?:(?!</math>).)*</math>[.,:;]", _unbroken, "".join(parts))
 
     def row(self, row: Row) -> str:
         left = [] if row.left is None else _pieces(row.left, frozenset())
         first, *rest = _pieces(row.right, row.changed)
-        pieces = [*left, f"{Latex().sign(row.relation).source} {first}", *rest]
-        formulas = (self.typeset(rf"\displaystyle {{}} {piece}") for piece in pieces)
+        pieces = [
+            *left,
+            f"{{}} {Latex().sign(row.relation).source} {first}",
+            *(f"{{}} {piece}" for piece in rest),
+        ]
+        formulas = (self.typeset(rf"\displaystyle {piece}") for piece in pieces)
         return f'<div class="row">{"<wbr>".join(formulas)}</div>'
 
 
+def _unbroken(match: re.Match[str]) -> str:
+    return f'<span class="unbroken">{match[0]}</span>'
+
+
 def _pieces(member: Member, changed: frozenset[Term]) -> list[str]:
-    layout = Layout(Latex(breakable=True), 1.5 * _PIECE, changed, _CHANGED)
-    first, *rest = set_member(member, layout).lines(_PIECE)
-    return [first, *(piece.removeprefix(r"\times ") for piece in rest)]
+    layout = Layout(Latex(breakable=True), _PIECE, changed, _CHANGED)
+    pieces = set_member(member, layout).lines(_PIECE, line_cost=-9)
+    return [re.sub(r"^\\times |(?<=,)$", r"\\,", piece) for piece in pieces]

@@ -43,6 +43,7 @@ class Outline:
     parts: Sequence[str] = PARTS[:3]
     method: str | None = None
     exercise: bool = False
+    continued: bool = False  # the reader has the symbols of the model's posterior from before
     _meanings: dict[str, Defined] = field(default_factory=dict)
     _answered: set[Defined] = field(default_factory=set)
 
@@ -53,7 +54,9 @@ class Outline:
                 yield Heading(1, (model.title or model.name,))
             if self.exercise and report is whole:
                 yield Paragraph((_INSTRUCTIONS,))
-            yield self._declarations(report)
+            known = _symbols(model.posterior()) if self.continued else []
+            self._meanings, self._answered = {symbol.name: symbol for symbol in known}, set(known)
+            yield self._declarations(report, known)
             if "model" in self.parts:
                 yield from [Paragraph(("The model is",))] * titled
                 yield from self.model(model)
@@ -65,7 +68,6 @@ class Outline:
                 if titled or len(report.results) > 1:
                     yield Heading(2, sentence(result.title))
                 yield from self.result(result, model)
-            self._answered.clear()
 
     def model(self, model: Model) -> Iterator[Block]:
         yield Equations(tuple(_stated(statement, model) for statement in model.statements))
@@ -82,7 +84,8 @@ class Outline:
                 later = _symbols(result) if "result" in self.parts else []
                 yield from self.derivation(ways[0], later)
             else:
-                yield self._methods(ways)
+                columns = [(Heading(3, sentence(w.title)), *self.derivation(w)) for w in ways]
+                yield Group("methods", tuple(Group("method", column) for column in columns))
             if len(ways) > 1 and result.agreement:
                 yield Paragraph(("The methods are proved to agree.",))
         if "result" in self.parts:
@@ -100,16 +103,6 @@ class Outline:
         used = [name for step in derivation.steps if step.proof for name in step.proof.used]
         if used:
             yield Paragraph((f"The proofs use {'; '.join(dict.fromkeys(used))}.",))
-
-    def _methods(self, ways: list[Derivation]) -> Group:
-        before, after, columns = self._meanings, {}, []
-        for way in ways:  # each method can be read without the other
-            self._meanings = dict(before)
-            blocks = (Heading(3, sentence(way.title)), *self.derivation(way))
-            columns.append(Group("method", blocks))
-            after |= self._meanings
-        self._meanings = before | after
-        return Group("methods", tuple(columns))
 
     def _chain(self, chain: Chain) -> Iterator[Block]:
         members = [chain.head, *(step.term for step in chain.steps)]
@@ -159,7 +152,7 @@ class Outline:
         yield Equations(tuple(rows))
         # An update is given whole. What follows from it gives only its own symbols.
         symbols = _symbols(result)
-        whole = result.kind in ("conditional", "joint")
+        whole = result.kind in ("conditional", "joint") and not self.continued
         yield from self._define(
             symbols
             if whole
@@ -171,7 +164,7 @@ class Outline:
         if result.conditions:
             yield Paragraph(("provided that ", *listing([(f,) for f in result.conditions]), "."))
 
-    def _declarations(self, report: Report) -> Declarations:
+    def _declarations(self, report: Report, known: list[Defined]) -> Declarations:
         model = report.model
         results = [result for result in report.results if isinstance(result, Result)]
         roots = [*_terms_of(model), *(result.value for result in results)]
@@ -179,7 +172,9 @@ class Outline:
             ways = [way for result in results for way in selection.derivations(result, self.method)]
             roots += [step.term for way in ways for step in way.steps]
         facts = dict.fromkeys([*model.facts, *(f for result in results for f in result.conditions)])
-        lines = ["reset", *declarations.types(*roots), *map(_given, facts)]
+        defined = terms.definitions(*known, *(side for f in facts for side in (f.left, f.right)))
+        stated = [*(Fact(symbol, "=", symbol.value) for symbol in defined), *facts]
+        lines = ["reset", *declarations.types(*roots, *known), *map(_given, stated)]
         if "model" not in self.parts:
             for statement in model.statements:
                 row = set_row(_stated(statement, model), Layout(Latex()))

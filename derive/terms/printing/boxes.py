@@ -53,8 +53,11 @@ class Box:
             pieces += [Piece(before + box.source + after, box.width)] if solid else box.pieces
         return Box(tuple(pieces), self.height)
 
-    def lines(self, width: float) -> list[str]:
-        """The source in lines of that width, by the cheapest breaks, as in Knuth and Plass."""
+    def lines(self, width: float, line_cost: float = 3) -> list[str]:
+        """The source in lines of that width, by the cheapest breaks, as in Knuth and Plass.
+
+        With a negative `line_cost`, a long formula is cut at every place that reads well.
+        """
         pieces = self.pieces
         if self.width <= width:
             return [self.source]
@@ -67,7 +70,7 @@ class Box:
                 fill = (offsets[stop] - offsets[start]) / width
                 if fill > 1 and cost < math.inf:
                     break
-                spent += 3 + (1000 * fill if fill > 1 else 3 * (1 - fill) ** 2)
+                spent += line_cost + (1000 * fill if fill > 1 else 3 * (1 - fill) ** 2)
                 if spent < cost:
                     cost, before = spent, path
             if stop < len(pieces):

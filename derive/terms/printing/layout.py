@@ -24,6 +24,7 @@ from derive.terms.printing.notation import Latex, Notation
 
 Level = IntEnum("Level", "SUM SIGNED SLASH PRODUCT FUNCTION POWER INDEXED ATOM")
 
+_SYMBOLS = Var | Defined | Number
 _RELATIONS = {"!=": "≠", ">=": "≥", "<=": "≤"}
 _FUNCTIONS = {"gamma": "Γ", "beta": "B", "binomial": "binom"}
 _RANGED = {binders.Sum: "∑", binders.Product: "∏", binders.Maximum: "max"}
@@ -52,7 +53,8 @@ def unsigned(term: Term) -> Term | None:
 class Layout:
     """Sets terms in a notation.
 
-    `small` is the style of an exponent: fractions on the line, and no space around signs. A
+    `small` is the style of an exponent: fractions on the line, and no space around signs. `flat`
+    is that of a list of parameters, where one symbol over another stays on the line. A
     fraction or a root that is wider than `width` is set so that it can break. The `marked`
     subterms are put between the two strings of `marks`.
     """
@@ -62,6 +64,7 @@ class Layout:
     marked: frozenset[Term] = frozenset()
     marks: tuple[str, str] = ("", "")
     small: bool = False
+    flat: bool = False
 
     def box(self, term: Term | Fact, level: Level = Level.SUM) -> Box:
         if isinstance(term, Fact):
@@ -103,9 +106,10 @@ class Layout:
         head = self.notation.name(name)
         if name == "t":  # by custom its degrees of freedom are a subscript
             head, parameters = self._indexed(head, parameters[0]).box, parameters[1:]
+        inner = replace(self, flat=True)
         if point is None:
-            return self.applied(head, parameters)
-        return self.applied(head, (point,), parameters)
+            return inner.applied(head, parameters)
+        return inner.applied(head, (point,), parameters)
 
     def _phrase(self, term: Term) -> Phrase:
         write, args = self.notation, term.args
@@ -235,7 +239,7 @@ class Layout:
         linear = sum(not factor.is_scalar or _is_run(factor) for factor in factors)
         box, before, level = Box(), None, Level.PRODUCT
         for position, factor in enumerate(factors, 1):
-            phrase = self.at_least(self.phrase(factor), Level.SLASH)
+            phrase = self.at_least(replace(self, flat=False).phrase(factor), Level.SLASH)
             followed = position < len(factors)
             slash = phrase.level is Level.SLASH
             if (
@@ -265,14 +269,15 @@ class Layout:
 
     def _quotient(self, top: Term, bottom: Term) -> Phrase:
         write = self.notation
-        if isinstance(write, Latex) and not self.small:
+        simple = self.flat and isinstance(top, _SYMBOLS) and isinstance(bottom, _SYMBOLS)
+        if isinstance(write, Latex) and not (self.small or simple):
             box = write.stack("frac", self.box(top), self.box(bottom))
             if box.width <= self.width:
                 return Phrase(box, Level.PRODUCT)
         above = self.at_least(self.phrase(top), Level.PRODUCT)
         above = self.at_least(above, Level.ATOM) if above.reaches_right else above
         short = isinstance(bottom, nodes.Plus) and all(
-            isinstance(arg, Var | Defined | Number) for arg in bottom.args
+            isinstance(arg, _SYMBOLS) for arg in bottom.args
         )
         below = replace(self, small=self.small or short).box(bottom, Level.FUNCTION)
         long = not write.stacks and not self.small and min(above.box.width, below.width) > 12
