@@ -282,7 +282,7 @@ class Scope:
                 Dual(x, direction[k], rank) if k in direction else x
                 for k, x in enumerate(entries(point))
             ]
-            value = self.bind(term.variable, like(point, moved), 4 * self.cost)(term.body)
+            value = self.bind(term.variable, like(point, moved), 10 * self.cost)(term.body)
             slopes.append([Dual(0, 0, rank).parts(x)[1] for x in entries(value)])
         return Array(self.sizes(term), Array.of(slopes).T.entries)
 

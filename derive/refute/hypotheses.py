@@ -146,6 +146,7 @@ class Sampler:
             touched = [h for h in active if variable in h.variables]
             for value in self._moves(variable, broken, touched, scope, pool):
                 moved = Scope({**scope.values, variable: value}, scope.budget, scope.bits)
+                scope.budget.spend(100 + 20 * len(entries(value)))
                 if not in_domain(variable, moved):
                     continue
                 after = {h: h.faults(moved) for h in touched}
@@ -189,6 +190,7 @@ class Sampler:
 
         def change(flat: Sequence[Scalar]) -> list[Scalar]:
             found = residual(flat)
+            scope.budget.spend(3 * len(found) * min(len(found), len(flat)))  # to eliminate it
             if len(found) != len(base):
                 raise Inconclusive("the variable sets the range of an index")
             return [a - b for a, b in zip(found, base, strict=True)]

@@ -84,7 +84,7 @@ class Cloud(Extended):
         # Over so short a range the function is as good as monotone.
         value, *ends = _function(name, parameter, np.array([self.middle, low, high]))
         radius = abs(ends[0] - value) + abs(ends[1] - value)
-        return self.rounded(value, radius, ROUNDING * (1 if name == "exp" else 1000))
+        return self.rounded(value, radius, ROUNDING * (1 if whole or name == "exp" else 1000))
 
 
 def _function(name: str, parameter: Scalar, x: Any) -> Any:

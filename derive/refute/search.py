@@ -67,6 +67,8 @@ def refute(claim: Claim, *, thorough: bool = False, shrink: bool = True) -> Tria
                 return Trial(comparison.counterexample(scope), agreed, "")
         except (Undefined, Inconclusive) as error:
             reasons[str(error)] += 1
+            if reasons.total() > 3 * wanted + 20 and not agreed:
+                break
             continue
         agreed, spent = agreed + 1, spent + before - scope.budget.left
         if agreed >= wanted * (5 if spent < effort.cheap and not comparison.is_costly else 1):
@@ -105,7 +107,7 @@ def why_undefined(claim: Claim, *, strict: bool = False) -> str | None:
 
 def explore(comparison: Comparison, effort: Effort) -> Iterator[Scope | None]:
     """Points that satisfy the facts, the most general first, and None for each failed try."""
-    sampler, left = comparison.sampler, effort.work
+    sampler, left, failures = comparison.sampler, effort.work, 0
     sides = (comparison.left, comparison.right) if effort is THOROUGH else ()
     constants = Scope({}, Budget(QUICK.work)).constants(*sides)
     # A difference as small as a constant in the claim must not be lost to rounding.
@@ -126,8 +128,9 @@ def explore(comparison: Comparison, effort: Effort) -> Iterator[Scope | None]:
         with suppress(Undefined, Inconclusive):
             scope = sampler.point(sizes, pools[turn % len(pools)], budget, bits)
         yield scope
+        failures = 0 if scope else failures + 1
         left -= int(allowed - budget.left)
-        if left < effort.work // 20 or not sampler.variables:
+        if left < effort.work // 20 or failures > 20 or not sampler.variables:
             return
 
 
