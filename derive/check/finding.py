@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from derive.display import Displayed
+
 Verdict: TypeAlias = Literal["proved", "tested", "refuted", "malformed", "definition", "unchecked"]
 
 
@@ -36,7 +38,7 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class Finding:
+class Finding(Displayed):
     """The verdict on one link of a chain, or on a formula or declaration that can't be read.
 
     `line` and `column` are those of the relation sign, or of the fault in an unreadable formula,
@@ -62,7 +64,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Report:
+class Report(Displayed):
     """All that is known of one file.
 
     `sources` holds the text that findings point into, by their (file, cell). `error` says why

@@ -1,0 +1,307 @@
+"""From the untyped tree to terms: numbers, sums, products, powers, bars and matrices."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from derive import terms
+from derive.check import calculus, functions, moments
+from derive.check.names import BLANK, Call, items, name_of, parts_of
+from derive.check.sizeless import ANY_IDENTITY, fitted, settled
+from derive.check.spelling import IDENTITIES, ONES
+from derive.check.trail import Beyond, Malformed
+from derive.syntax import spell
+from derive.syntax import tree as t
+from derive.terms import (
+    ONE,
+    SCALAR,
+    ZERO,
+    Block,
+    Det,
+    Filled,
+    Kron,
+    Number,
+    Term,
+    Trace,
+    add,
+    identity,
+    multiply,
+    power,
+    sqrt,
+    substitute,
+)
+
+if TYPE_CHECKING:
+    from derive.check.reader import Reader
+
+LARGEST_EXPONENT = 1000
+
+
+def elaborate(reader: Reader, node: t.Node) -> Term:
+    match node:
+        case t.Number(value):
+            return Number(value)
+        case t.Unreadable(reason, malformed, at):
+            raise Malformed(reason, at) if malformed else Beyond(reason, at)
+        case t.Negative(body):
+            return -reader.term(body)
+        case t.Sum(summands):
+            return _sum(reader, [reader.term(summand) for summand in summands])
+        case t.Product(factors):
+            return _product([reader.term(x) for x in functions.grouped(reader, factors)])
+        case t.Quotient(top, bottom) | t.Operation("/", top, bottom):
+            return reader.term(top) / settled(reader.term(bottom))
+        case t.Operation(r"\cdot" | r"\times" as sign, left, right):
+            a, b = reader.term(left), reader.term(right)
+            is_dot = sign == r"\cdot" and a.shape == b.shape and a.shape[1] is ONE
+            return _product([a.T if is_dot else a, b])
+        case t.Operation(r"\otimes", left, right):
+            return Kron(settled(reader.term(left)), settled(reader.term(right)))
+        case t.Transpose(base, bare):
+            return _transpose(reader, base, bare)
+        case t.Bracket():
+            return _bracket(reader, node)
+        case t.Matrix(rows):
+            return _matrix([[reader.term(entry) for entry in row] for row in rows])
+        case t.Apply():
+            return functions.elementary(reader, node)
+        case Call():
+            return functions.applied(reader, node)
+        case t.Big():
+            return calculus.ranged(reader, node)
+        case t.Integral():
+            return calculus.integral(reader, node)
+        case t.Derivative():
+            return calculus.derivative(reader, node)
+        case t.Evaluated(body, below, above):
+            return calculus.evaluated(reader, body, below, above)
+        case t.Series():
+            raise _stray(node)
+        case t.Prime(base):
+            return _prime(reader, node, base)
+        case t.Symbol() | t.Word() | t.Accent() | t.Subscript() | t.Power():
+            return _named(reader, node)
+        case t.Operation(sign):
+            raise Beyond(f"{sign} is out of reach", node.span)
+    raise Beyond(f"{spell(node)} can't be read as a value", node.span)
+
+
+def _named(reader: Reader, node: t.Node) -> Term:
+    if node == BLANK:
+        raise Beyond("a blank is still to be filled in", node.span)
+    name = name_of(node)
+    if name and not (reader.scope.declares(name.key) or name.key in reader.bound):
+        if (built := _built_in(reader, node)) is not None:
+            return built
+    if name:
+        return reader.symbol(name)
+    match node:
+        case t.Power(base, exponent):
+            held = reader.headed(node)
+            return _power(reader, base, exponent) if held is None else held
+        case t.Subscript(base, index):
+            built = _built_in(reader, node)
+            return _subscripted(reader, base, index) if built is None else built
+    raise Beyond(f"{spell(node)} can't be read", node.span)
+
+
+def _built_in(reader: Reader, node: t.Node) -> Term | None:
+    """I, 0 and 1 of a size, and the indicator 1_{x > 0}."""
+    base, index = (node.base, node.index) if isinstance(node, t.Subscript) else (node, None)
+    letter = spell(base)
+    if (
+        letter not in (*IDENTITIES, *ONES, "0", "1", r"\mathbf{0}")
+        or letter in reader.scope.families
+    ):
+        return None
+    if index is None:
+        return ANY_IDENTITY if letter in IDENTITIES else ZERO if "0" in letter else _ones(reader)
+    if isinstance(condition := getattr(index, "body", index), t.Relation):
+        return functions.indicator(reader, condition)
+    if any(spell(part) in reader.indices for part in parts_of(index)):
+        return None
+    if isinstance(index, t.Operation) and index.sign == r"\times":
+        sizes = [reader.size(index.left), reader.size(index.right)]
+    else:
+        sizes = [reader.size(part) for part in parts_of(index)]
+    if letter in IDENTITIES:
+        return identity(multiply(*sizes) if isinstance(index, t.Product) else sizes[0])
+    if len(sizes) > 2:
+        return None
+    return Filled(0 if "0" in letter else 1, *sizes)
+
+
+def _ones(reader: Reader) -> Term:
+    """A bold 1 with no size, over the page's observations."""
+    reader.trail.doubts.append("the vector of ones has no size")
+    return Filled(1, reader.index("i").last)
+
+
+def _subscripted(reader: Reader, base: t.Node, index: t.Node) -> Term:
+    """A subscript on a bracket: a norm, an average, a point, or an entry."""
+    if isinstance(base, t.Bracket) and base.kind == "<":
+        return moments.moment(reader, "mean", base.body, index)
+    if isinstance(index, t.Relation) and isinstance(base, t.Bracket):
+        return calculus.evaluated(reader, base.body, index, None)
+    if (squared := _squared_norm(reader, t.Subscript(base, index))) is not None:
+        return sqrt(squared)
+    value = reader.term(base)
+    if (entry := reader.entry(value, parts_of(index))) is None:
+        raise Beyond(f"the subscript {spell(index)} can't be read", index.span)
+    return entry
+
+
+def _sum(reader: Reader, summands: Sequence[Term]) -> Term:
+    shape = next((x.shape for x in summands if not x.is_scalar), SCALAR)
+    parts = [fitted(x, shape) if x is not ZERO else x for x in summands]
+    is_vector = shape != SCALAR and shape[1] is ONE
+    if (
+        is_vector
+        and not reader.scope.has_types
+        and any(x.is_scalar and x is not ZERO for x in parts)
+    ):
+        reader.trail.used["a scalar beside a vector is added to each entry"] = None
+        parts = [x * Filled(1, shape[0]) if x.is_scalar else x for x in parts]
+    return add(*parts)
+
+
+def _product(factors: Sequence[Term]) -> Term:
+    if not all(factor.is_scalar for factor in factors):
+        factors = [
+            substitute(x, {ANY_IDENTITY: ONE}) if x.depends_on(ANY_IDENTITY) else x for x in factors
+        ]
+    return multiply(*factors)
+
+
+def _transpose(reader: Reader, base: t.Node, bare: bool) -> Term:
+    value = reader.term(base)
+    typed = reader.scope.plain.get("T")
+    if bare and value.is_scalar and typed and not typed.line.sizes:
+        if not reader.trail.choose("T", "notation", "^T as a transpose"):
+            return _power(reader, base, t.Symbol("T"))
+    return value.T
+
+
+def _prime(reader: Reader, node: t.Prime, base: t.Node) -> Term:
+    """A symbol of its own, a transpose, or a derivative."""
+    name = name_of(node)
+    if name and (reader.knows(name.key) or reader.knows(name.family(reader.indices))):
+        return reader.symbol(name)
+    inner = base
+    while isinstance(inner, t.Prime):
+        inner = inner.base
+    if isinstance(inner, Call):
+        return functions.applied(
+            reader, Call(node.map(_headed(inner)), inner.bracket, span=node.span)
+        )
+    value = reader.term(base)
+    if not value.is_scalar:
+        return value.T
+    if name is None or isinstance(value, terms.Defined):
+        if any(not part.is_scalar for part in terms.subterms(value)) and name is None:
+            return value
+        raise Beyond(f"the prime in {spell(node)} names no variable to differentiate in", node.span)
+    return reader.symbol(name)
+
+
+def _headed(call: Call) -> Callable[[t.Node], t.Node]:
+    """Moves the primes of f(x)′′ onto f."""
+
+    def move(node: t.Node) -> t.Node:
+        return call.head if node is call else node.map(move)
+
+    return move
+
+
+def _power(reader: Reader, base: t.Node, exponent: t.Node) -> Term:
+    match base:
+        case t.Subscript(t.Bracket("[") as body, t.Relation() as below):
+            return calculus.bracketed(reader, body.body, below, exponent)
+        case t.Subscript(t.Bracket("[") as body, below) if calculus.is_limit(reader, below):
+            return calculus.evaluated(reader, body.body, below, exponent)
+        case t.Symbol("e") if not reader.scope.declares("e") and not reader.definitions("e"):
+            return functions.scalar(reader, "exp", reader.term(exponent))
+    raised = reader.term(exponent)
+    if isinstance(raised, Number) and abs(raised.value) > LARGEST_EXPONENT:
+        raise Beyond(f"an exponent is beyond the limit of {LARGEST_EXPONENT}", exponent.span)
+    if (squared := _squared_norm(reader, base)) is not None:
+        return power(squared, raised / 2)
+    return power(reader.term(base), raised)
+
+
+def _squared_norm(reader: Reader, node: t.Node) -> Term | None:
+    """‖x‖², where the node is a norm."""
+    base, kind = (node.base, spell(node.index)) if isinstance(node, t.Subscript) else (node, "")
+    if not isinstance(base, t.Bracket) or base.kind not in ("|", "||"):
+        return None
+    value = reader.term(base.body)
+    columns = value.shape[1]
+    is_vector = ONE in value.shape and not value.is_scalar
+    if (base.kind == "|" and not is_vector) or (value.is_scalar and not kind):
+        return None
+    if ONE in value.shape and kind in ("", "2"):
+        return value.T * value if columns is ONE else value * value.T
+    if kind in ("F", r"\mathrm{F}", r"\mathrm{Fro}"):
+        return Trace(value.T * value)
+    raise Beyond("this norm is out of reach", node.span)
+
+
+def _bracket(reader: Reader, node: t.Bracket) -> Term:
+    body = node.body
+    if node.kind in ("|", "||"):
+        if (squared := _squared_norm(reader, node)) is not None:
+            return sqrt(squared)
+        value = settled(reader.term(body))
+        return terms.Call("abs", value) if value.is_scalar else Det(value)
+    if node.kind == "<":
+        if len(pair := items(body)) != 2:
+            return moments.moment(reader, "mean", body, None)
+        left, right = map(reader.term, pair)
+        return Trace(left.T * right) if left.shape[1] is not ONE else left.T * right
+    if node.kind not in ("(", "[", "{"):
+        raise Beyond(f"{spell(node)} is out of reach", node.span)
+    if isinstance(body, t.Relation) and node.kind == "[":
+        return functions.indicator(reader, body)
+    return reader.term(body)
+
+
+def _stray(node: t.Series) -> Exception:
+    """Why a list is no value. In `R_i,j - x`, the comma belongs in the subscript."""
+    for before, after in zip(node.items, node.items[1:], strict=False):
+        letter = after.terms[0] if isinstance(after, t.Sum) else after
+        touching = before.span.end + 1 == letter.span.start and node.separator == ","
+        if touching and isinstance(before, t.Subscript) and isinstance(letter, t.Symbol):
+            if (
+                spell(before.index) in "ijk"
+                and letter.name in "ijk"
+                and "{" not in before.span.text[-3:]
+            ):
+                meant = f"{spell(before.base)}_{{{spell(before.index)},{letter.name}}}"
+                reason = f"the index {letter.name} is loose: only braces, as in {meant}, take it into the subscript"
+                return Malformed(reason, before.span.to(letter.span))
+    return Beyond("a list can't be read as a value", node.span)
+
+
+def _matrix(rows: Sequence[Sequence[Term]]) -> Term:
+    """A matrix of entries or blocks. A bare 0 or I takes its size from its row and column."""
+    if len({len(row) for row in rows}) != 1:
+        return Block(rows)
+
+    def extent(line: Sequence[Term], axis: int) -> Term | None:
+        sized = (x for x in line if x is not ZERO and not x.depends_on(ANY_IDENTITY))
+        return next((x.shape[axis] for x in sized), None)
+
+    heights = [extent(row, 0) for row in rows]
+    widths = [extent(column, 1) for column in zip(*rows, strict=True)]
+    if len(heights) == len(widths):
+        heights = [h or w for h, w in zip(heights, widths, strict=True)]
+        widths = [w or h for h, w in zip(heights, widths, strict=True)]
+    blocks = [
+        [
+            settled(fitted(x, (height or ONE, width or ONE)))
+            for x, width in zip(row, widths, strict=True)
+        ]
+        for row, height in zip(rows, heights, strict=True)
+    ]
+    return blocks[0][0] if len(blocks) == len(widths) == 1 else Block(blocks)

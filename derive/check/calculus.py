@@ -1,0 +1,276 @@
+"""Sums, products, integrals and derivatives: the operators that bind a variable."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from derive.check import densities, functions
+from derive.check.names import is_hatted, items, name_of, names_in, parts_of, variable_name
+from derive.check.trail import Beyond
+from derive.syntax import spell
+from derive.syntax import tree as t
+from derive.terms import (
+    INFINITY,
+    ONE,
+    ZERO,
+    At,
+    Defined,
+    Derivative,
+    Domain,
+    Index,
+    Integral,
+    Maximum,
+    Product,
+    Stack,
+    Sum,
+    Term,
+    Var,
+    fresh,
+    substitute,
+)
+
+if TYPE_CHECKING:
+    from derive.check.reader import Reader
+
+_DOMAINS: dict[tuple[Term, ...], Domain] = {
+    (-INFINITY, INFINITY): "real",
+    (ZERO, INFINITY): "positive",
+    (ZERO, ONE): "probability",
+}
+
+
+def ranged(reader: Reader, node: t.Big) -> Term:
+    """A sum, product or maximum over one or more indices, perhaps under a condition."""
+    if node.operator not in ("sum", "prod", "max"):
+        raise Beyond(f"{node.operator} is out of reach", node.span)
+    letters, first, conditions = _below(reader, node)
+    indices: dict[str, Index] = {}
+    for letter in letters:
+        known = node.above is not None
+        index = _index(reader, letter, first, node.above) if known else _usual(reader, letter, node)
+        outer = [term for key, term in reader.bound.items() if key != letter]
+        indices[letter] = fresh(index, *outer)
+    inner = reader.binding(indices)
+    body = inner.term(node.body)
+    for condition in conditions:
+        held = functions.indicator(inner, condition)
+        body = held * body if node.operator == "sum" else body**held
+    if (node.operator == "prod" and not body.is_scalar) or (node.operator == "max" and conditions):
+        raise Beyond(f"this {node.operator} is out of reach", node.span)
+    for index in reversed(indices.values()):
+        body = {"sum": Sum, "prod": Product, "max": Maximum}[node.operator](body, index)
+    return body
+
+
+def _below(reader: Reader, node: t.Big) -> tuple[list[str], t.Node, list[t.Relation]]:
+    """The indices under the sign, where they start, and the conditions on them."""
+    letters: list[str] = []
+    first: t.Node = t.Number(ONE.value)
+    conditions: list[t.Relation] = []
+    if node.below is None:
+        held = (x.name for x in node.body.walk() if isinstance(x, t.Symbol))
+        letters = list(
+            dict.fromkeys(x for x in held if x in reader.indices and x not in reader.bound)
+        )
+        if len(letters) != 1:
+            raise Beyond("the sign names no index", node.span)
+        return letters, first, conditions
+    own, *rest = items(node.below, ":|")
+    for part in parts_of(own):
+        match part:
+            case t.Symbol(letter):
+                letters.append(letter)
+            case t.Relation(("=",), (t.Symbol(letter), start)) if node.above is not None:
+                letters.append(letter)
+                first = start
+            case t.Relation((r"\ne" | "<" | ">",), (t.Symbol(letter), t.Symbol(other))):
+                letters += [
+                    x
+                    for x in (letter, other)[
+                        : 1 + (other not in reader.bound and part.signs[0] != r"\ne")
+                    ]
+                    if x not in letters
+                ]
+                conditions.append(part)
+            case _:
+                raise Beyond(f"the range {spell(part)} is out of reach", part.span)
+    for part in (part for item in rest for part in items(item)):
+        if not isinstance(part, t.Relation):
+            raise Beyond(f"the range {spell(part)} is out of reach", part.span)
+        conditions.append(part)
+    return letters, first, conditions
+
+
+def _index(reader: Reader, letter: str, first: t.Node, last: t.Node | None) -> Index:
+    assert last is not None
+    return Index(letter, reader.size(last), reader.size(first))
+
+
+def _usual(reader: Reader, letter: str, node: t.Big) -> Index:
+    """The range of an index with no limits: that of the axis on which it stands in the body."""
+    if letter in reader.scope.plain or letter in reader.scope.families:
+        raise Beyond(f"a {node.operator} over all values of {letter} is out of reach", node.span)
+    outer = replace(reader, bound={k: v for k, v in reader.bound.items() if k != letter})
+    for _, name in names_in(node.body):
+        if any(spell(part) == letter for part in name.parts):
+            for free in outer.symbol(name).free:
+                if isinstance(free, Index) and free.name == letter:
+                    return free
+    if letter in reader.indices and (
+        letter in reader.scope.ranges or letter in reader.context.page.ranges
+    ):
+        return reader.index(letter)
+    if letter not in ("i", "j", "k"):
+        raise Beyond(f"a {node.operator} over all values of {letter} is out of reach", node.span)
+    reader.trail.doubts.append(f"the index {letter} has no range")
+    return Index(letter, Var("n" if letter == "i" else letter.upper(), "natural"))
+
+
+def bracketed(reader: Reader, body: t.Node, below: t.Relation, above: t.Node) -> Term:
+    """[f]_{i=1}^n is a vector if i is an index, and else the difference of f between limits."""
+    letter = spell(below.members[0])
+    if letter in reader.scope.plain or letter not in (*reader.indices, "k"):
+        return evaluated(reader, body, below, above)
+    index = _index(reader, letter, below.members[1], above)
+    return Stack(reader.binding({letter: index}).term(body), index)
+
+
+def is_limit(reader: Reader, node: t.Node) -> bool:
+    return not any(spell(part) in reader.indices for part in parts_of(node))
+
+
+def evaluated(reader: Reader, body: t.Node, below: t.Node, above: t.Node | None) -> Term:
+    """f at x = a, or between a and b."""
+    settings = [x for x in items(below) if isinstance(x, t.Relation) and x.signs == ("=",)]
+    if len(settings) != len(items(below)):
+        raise Beyond("the limits name no variable", below.span)
+    lower = reader
+    for setting in settings:
+        lower = lower.holding(setting.members[0], _finite(reader, setting.members[1]))
+    if above is None:
+        return lower.term(body)
+    last = above.members[-1] if isinstance(above, t.Relation) else above
+    upper = reader.holding(settings[0].members[0], _finite(reader, last))
+    return upper.term(body) - lower.term(body)
+
+
+def _finite(reader: Reader, node: t.Node) -> Term:
+    if (value := reader.term(node)) in (INFINITY, -INFINITY):
+        raise Beyond("a limit at infinity is out of reach", node.span)
+    return value
+
+
+def integral(reader: Reader, node: t.Integral) -> Term:
+    """With no limits, or with a set below the sign, it is over the whole domain of the variable."""
+    if node.variable is None:
+        raise Beyond("the integral has no differential", node.span)
+    limits: tuple[Term, ...] = ()
+    if node.below is not None and node.above is not None:
+        ends = (x.members[-1] if isinstance(x, t.Relation) else x for x in (node.below, node.above))
+        limits = tuple(map(reader.term, ends))
+    elif node.above is not None or isinstance(node.below, t.Relation | t.Bracket):
+        raise Beyond("the region of the integral is out of reach", node.span)
+    elif node.below is not None and not spell(node.below).startswith(r"\mathbb{R}"):
+        reader.trail.doubts.append(f"the region {spell(node.below)} is taken as the whole domain")
+    domain = _DOMAINS.get(limits)
+    if limits and domain is None:
+        domain = "real"
+    if node.below is not None and spell(node.below) == r"\mathbb{R}":
+        domain = "real"
+    limits = () if limits in _DOMAINS else limits
+    if (member := _member(reader, node.variable)) is not None:
+        variable = Var(spell(node.variable), domain or _base(member).domain, *member.shape)
+        body = substitute(reader.term(node.body), {member: variable})
+        if body.depends_on(_base(member)) or _base(member).domain == "simplex":
+            raise Beyond("an integral over one member of several is out of reach", node.span)
+        return Integral(body, variable, limits)
+    inner, variable = reader.under(node.variable, domain)
+    body = inner.term(node.body)
+    _doubt_constancy(reader, node.body, body, variable)
+    return Integral(body, variable, limits) if limits else densities.integrated(body, variable)
+
+
+def _member(reader: Reader, node: t.Node) -> At | None:
+    """The variable as θⱼ, if it is one of a family."""
+    name = name_of(node)
+    term = reader.symbol(name) if name and name.parts else None
+    return term if isinstance(term, At) and isinstance(term.base, Var) else None
+
+
+def _base(member: At) -> Var:
+    assert isinstance(member.base, Var)
+    return member.base
+
+
+def _doubt_constancy(reader: Reader, node: t.Node, body: Term, variable: Var) -> None:
+    """An undeclared symbol may be a function of the variable, if the body is not."""
+    if not body.depends_on(variable):
+        for free in body.free:
+            if free.name not in reader.trail.explained and not isinstance(free, Index):
+                raise Beyond(f"how {free} depends on {variable} is not known", node.span)
+
+
+def derivative(reader: Reader, node: t.Derivative) -> Term:
+    """The derivatives in turn. That of f(μ̂) in μ is the one of f(μ), taken at μ̂."""
+    if not node.variables:
+        raise Beyond("the gradient names no variable; write it as a subscript", node.span)
+    *earlier, last = node.variables
+    flipped = isinstance(last, t.Transpose | t.Prime)
+    last = last.base if isinstance(last, t.Transpose | t.Prime) else last
+    inner_node = t.Derivative(node.body, tuple(earlier), span=node.span) if earlier else node.body
+    if (member := _member(reader, last)) is not None:
+        base = _base(member)
+        if base.domain == "simplex":  # an entry varies on its own, off the simplex
+            free = Var(base.name, "positive", *base.shape)
+            body = reader.binding({base.name: free}).term(inner_node)
+            return Derivative(body, free, base, member.indices)
+        return Derivative(reader.term(inner_node), base, None, member.indices)
+    at = estimate(reader, node.body, last) or last
+    inner, variable = reader.under(last)
+    body = (inner if at is last else inner.holding(at, variable)).term(inner_node)
+    point = reader.term(at)
+    if not body.depends_on(variable) and isinstance(point, Defined) and variable_name(node.body):
+        if set(body.free) & set(point.free):  # dx/dz, where z is given by x
+            return 1 / derivative(reader, t.Derivative(last, (node.body,)))
+    _doubt_constancy(reader, node.body, body, variable)
+    value = Derivative(body, variable, point)
+    if body.is_scalar and not variable.is_scalar:
+        vector = variable.shape[1] is ONE and not reader.scope.has_types
+        words = "gradients laid out as rows (numerator layout)"
+        if flipped or (
+            not earlier
+            and reader.trail.choose(
+                "layout",
+                "convention" if vector else "doubt",
+                *[words] * (ONE in variable.shape or not reader.scope.has_types),
+            )
+        ):
+            return value.T
+    elif not variable.is_scalar and not flipped and not earlier:
+        if reader.trail.choose(
+            "jacobian", "convention", "a Jacobian with a column for each entry (denominator layout)"
+        ):
+            return value.T
+    return value
+
+
+def estimate(reader: Reader, body: t.Node, variable: t.Node) -> t.Node | None:
+    """The hatted variable that the body holds in place of the plain one."""
+    plain = variable_name(variable)
+    names = list(names_in(body))
+    if plain is None or any(name.key == plain.key for _, name in names):
+        return None
+    for node, name in names:
+        if is_hatted(name.key, plain.key):
+            return _like(variable, node)
+    return None
+
+
+def _like(variable: t.Node, name: t.Node) -> t.Node:
+    """σ̂², like σ²."""
+    return (
+        t.Power(name, variable.exponent)
+        if isinstance(variable, t.Power) and not name_of(variable)
+        else name
+    )

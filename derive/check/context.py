@@ -1,0 +1,134 @@
+"""All that the checker knows of one document, as it works through it."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import Any
+
+from derive.check import laws
+from derive.check.decide import Decision, decide
+from derive.check.definitions import Definition, Definitions
+from derive.check.infer import Reading, infer
+from derive.check.model import Model
+from derive.check.names import density_of
+from derive.check.page import Page, Place
+from derive.check.reader import Reader
+from derive.check.scope import Scope
+from derive.check.sizeless import compared
+from derive.check.trail import Beyond, Malformed, Trail
+from derive.refute import Claim
+from derive.syntax import tree as t
+from derive.terms import Fact, ShapeError
+
+_SIGNS = {"=": "=", ":=": "=", r"\ne": "!=", ">": ">", r"\ge": ">=", r"\succ": ">"}
+_TURNED = {"<": ">", r"\le": ">="}
+FACT_SIGNS = (*_SIGNS, *_TURNED)
+
+
+class Context:
+    def __init__(self, document: t.Document) -> None:
+        self.page = Page(document)
+        self.definitions = Definitions(self.page)
+        self.inference = infer(document)
+        self.models: dict[int, Model] = {}  # what has been stated before each position
+        self.omitted: dict[int, list[str]] = {}  # the data that a posterior leaves unsaid
+        self.hypotheses: list[Place] = []  # relations that the page may be taking for granted
+        self.conventions: dict[Hashable, int] = {}
+        self.kept_to: dict[Hashable, list[Callable[[Mapping[Hashable, int]], bool]]] = defaultdict(
+            list
+        )
+        self.failures: dict[int, str] = {}
+        self.answers: dict[Hashable, Any] = {}
+        self._decisions: dict[Claim, Decision] = {}
+        self._readings: dict[int, list[Reading]] = {}
+        self._scopes: dict[tuple[Scope, int], Scope] = {}
+        self._laws: dict[str, list[laws.Written]] = defaultdict(list)
+        for place in self.page.places:
+            for node in (x for member in place.members for x in member.walk()):
+                pairs = (
+                    zip(node.factors, node.factors[1:], strict=False)
+                    if isinstance(node, t.Product)
+                    else ()
+                )
+                for law in filter(None, (laws.written(t.Product(pair)) for pair in pairs)):
+                    self._laws[law.family].append(law)
+
+    def reader(self, place: Place, taken: Mapping[Hashable, int] | None = None) -> Reader:
+        """A reader for the place, which takes those options where there is a choice."""
+        trail = Trail({**self.conventions, **(taken or {})})
+        formula = place.formula or self.page.formula_after(place)
+        if id(formula) not in self._readings:
+            self._readings[id(formula)] = self.inference.readings(formula)
+        readings = self._readings[id(formula)]
+        reading = readings[trail.choose("types", "doubt", *["other types"] * (len(readings) - 1))]
+        if (key := (place.scope, id(reading))) not in self._scopes:
+            self._scopes[key] = place.scope.extended(reading.lines, guessed=reading.guessed)
+        return Reader(self, place, self._scopes[key], trail)
+
+    @contextmanager
+    def guarded(self, place: Place) -> Iterator[None]:
+        """One bad formula never ends the run: its links are left unchecked, with the cause."""
+        try:
+            yield
+        except Exception as error:
+            if os.environ.get("DERIVE_DEBUG"):
+                import traceback
+
+                print(place.line, traceback.format_exc(limit=-7))
+            too_large = isinstance(error, RecursionError | MemoryError | OverflowError)
+            cause = "it is too large" if too_large else f"the checker failed on it ({error!r})"
+            self.failures[place.position] = cause
+
+    def decide(self, claim: Claim) -> Decision:
+        if claim not in self._decisions:
+            self._decisions[claim] = decide(claim)
+        return self._decisions[claim]
+
+    def model(self, place: Place) -> Model:
+        return self.models.get(place.position) or Model()
+
+    def laws(self, family: str) -> list[laws.Written]:
+        """Where the page names that family."""
+        return self._laws.get(family, [])
+
+    def convention(self, key: str, reader: Reader) -> Definition | None:
+        """What the field takes a symbol to mean, such as ȳ."""
+        for line in reader.scope.conventions:
+            left, right = line.statement.members[0], line.statement.members[-1]
+            if reader.key(left) == key and line.statement.links[0].sign == "=":
+                place = replace(reader.place, position=-1, statement=line.statement, formula=None)
+                return Definition(key, left, left, right, place, line.statement.links[0], -1)
+        return None
+
+    def facts(self, reader: Reader) -> list[Fact]:
+        """The hypotheses among the `given` lines. Reading them leaves no trace on the link."""
+        quiet = replace(reader, trail=Trail(reader.trail.taken), bound=reader.bound, point=())
+        lines = (*reader.scope.givens, *reader.scope.conventions)
+        statements = [x.statement for x in lines if not self._defines(x, reader)]
+        return [fact for statement in statements for fact in self.relations(quiet, statement)]
+
+    def _defines(self, line: t.GivenLine, reader: Reader) -> bool:
+        links, head = line.statement.links, line.statement.members[0]
+        if line in reader.scope.conventions:
+            return links[0].sign == "=" and reader.key(head) is not None
+        return not links or links[0] in self.definitions.by_link or density_of(head) is not None
+
+    @staticmethod
+    def relations(reader: Reader, statement: t.Statement, strict: bool = False) -> list[Fact]:
+        """The statement's links as facts. Unless `strict`, those that can't be read are left out."""
+        facts = []
+        for link, *sides in zip(
+            statement.links, statement.members, statement.members[1:], strict=False
+        ):
+            if link.sign in FACT_SIGNS:
+                many, other = sides[::-1] if link.sign in _TURNED else sides
+                sign: Any = (_SIGNS | _TURNED)[link.sign]
+                with suppress(*() if strict else (Beyond, Malformed, ShapeError)):
+                    for node in many.items if isinstance(many, t.Series) else (many,):
+                        claim = compared(reader.term(node), reader.term(other))
+                        facts.append(Fact(claim.left, sign, claim.right))
+        return facts

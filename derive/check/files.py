@@ -1,0 +1,117 @@
+"""Check files and folders, on as many cores as there are."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from derive.check.finding import Report
+from derive.syntax import SUFFIXES, ReadError, parse, read, read_text
+
+if TYPE_CHECKING:
+    from derive.bayes import Model
+
+Progress: TypeAlias = Callable[[int, int, str], None]
+
+
+def check_text(text: str, name: str = "<text>.md", declare: str = "") -> Report:
+    r"""Check a Markdown text. `declare` holds more declarations, a line each.
+
+    >>> (finding,) = check_text("$$(a + b)^2 = a^2 + b^2$$", declare="a, b: real").findings
+    >>> finding.verdict, finding.counterexample.values
+    ('refuted', {'a': '1', 'b': '1'})
+    """
+    from derive.check.document import report
+
+    return report(parse(text, name, declare))
+
+
+def check_paths(
+    paths: Iterable[str | Path], declare: str | Path | None = None, progress: Progress | None = None
+) -> list[Report]:
+    """A report for each file, and for each document in each folder, in order.
+
+    `progress` is told how many files are done, of how many, and the last one's name. A file that
+    can't be read has a report with an `error`.
+    """
+    declarations = None if declare is None else Path(declare)
+    if declarations is not None:
+        try:
+            read_text(declarations)
+        except ReadError as error:
+            raise ValueError(str(error)) from None
+    files = list(dict.fromkeys(file for path in paths for file in _documents(Path(path))))
+    reports: dict[Path, Report] = {}
+    for file, report in _checked(files, declarations):
+        reports[file] = report
+        if progress:
+            progress(len(reports), len(files), str(file))
+    return [reports[file] for file in files]
+
+
+def document_model(path: str | Path) -> Model:
+    """The model that a document states. Raises `ValueError` if there is none."""
+    from derive.check.document import model
+
+    try:
+        return model(read(Path(path)))
+    except ReadError as error:
+        raise ValueError(str(error)) from None
+
+
+def _documents(path: Path) -> Iterator[Path]:
+    """The path itself, or the documents under it that are in no hidden folder."""
+    if not path.is_dir():
+        yield path
+    for folder, folders, names in os.walk(path):
+        folders[:] = sorted(x for x in folders if not x.startswith(".") and x != "node_modules")
+        yield from (Path(folder, x) for x in sorted(names) if Path(x).suffix.lower() in SUFFIXES)
+
+
+def _checked(files: list[Path], declare: Path | None) -> Iterator[tuple[Path, Report]]:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    if min(len(files), cores or 1) < 2:
+        yield from ((file, _check(file, declare)) for file in files)
+        return
+    lost = yield from _pooled(files, declare, min(len(files), cores or 1))
+    for file in lost:  # a worker died, and took the pool with it: find the file that did it
+        if (yield from _pooled([file], declare, 1)):
+            yield (
+                file,
+                Report(str(file), (), {}, error=f"{file}: the process checking it was killed"),
+            )
+
+
+def _pooled(
+    files: list[Path], declare: Path | None, workers: int
+) -> Generator[tuple[Path, Report], None, list[Path]]:
+    """The reports as they come, and at the end the files that got none."""
+    lost = []
+    pool = ProcessPoolExecutor(workers)
+    try:
+        futures = {pool.submit(_check, file, declare): file for file in files}
+        for future in as_completed(futures):
+            try:
+                yield futures[future], future.result()
+            except BrokenProcessPool:
+                lost.append(futures[future])
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return lost
+
+
+def _check(file: Path, declare: Path | None) -> Report:
+    from derive.check.document import report
+
+    try:
+        return report(read(file, declare))
+    except ReadError as error:
+        return Report(str(file), (), {}, error=str(error))
+    except Exception as error:  # one bad file never ends the run
+        if os.environ.get("DERIVE_DEBUG"):
+            raise
+        return Report(str(file), (), {}, error=f"{file}: the checker failed on it ({error!r})")

@@ -1,0 +1,246 @@
+"""A name beside a bracket: a product, or a function, a density or an expectation."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from derive import terms
+from derive.check import densities, laws, moments
+from derive.check.names import Call, Name, call_of, density_of, items, name_of, variable_name
+from derive.check.sizeless import settled
+from derive.check.spelling import INDICATORS, MOMENTS, SPECIAL, word
+from derive.check.trail import Beyond
+from derive.syntax import spell
+from derive.syntax import tree as t
+from derive.terms import (
+    ONE,
+    Derivative,
+    Det,
+    Diag,
+    Index,
+    Indicator,
+    Number,
+    Product,
+    Stack,
+    Sum,
+    Term,
+    Trace,
+    Unknown,
+    Vec,
+    exp,
+    fresh,
+    gamma,
+    log,
+    multiply,
+    sqrt,
+)
+
+if TYPE_CHECKING:
+    from derive.check.reader import Reader
+
+_POSTFIX = t.Power | t.Transpose | t.Prime | t.Subscript
+
+
+def grouped(reader: Reader, factors: Sequence[t.Node]) -> list[t.Node]:
+    """The factors, with each function joined to its bracket. In Γ(a)ⁿ the power is of the whole."""
+    done: list[t.Node] = []
+    for factor in factors:
+        inner = factor
+        while isinstance(inner, _POSTFIX):
+            inner = inner.base
+        if done and isinstance(inner, t.Bracket) and inner.kind in ("(", "[", "{"):
+            call = Call(done[-1], inner, span=done[-1].span.to(inner.span))
+            after_number = len(done) > 1 and isinstance(done[-2], t.Number)
+            if _is_application(reader, call) and not (after_number and spell(call.head) == r"\pi"):
+                done[-1] = _replacing(factor, inner, call)
+                continue
+        done.append(factor)
+    return done
+
+
+def _replacing(node: t.Node, bracket: t.Node, call: Call) -> t.Node:
+    if not isinstance(node, _POSTFIX):
+        return call
+    return replace(node, base=_replacing(node.base, bracket, call), span=call.span.to(node.span))
+
+
+def _function_name(head: t.Node) -> tuple[Name | None, int]:
+    """The name of a function less its primes, and how many there are."""
+    primes = 0
+    while isinstance(head, t.Prime):
+        head, primes = head.base, primes + 1
+    return name_of(head), primes
+
+
+def _is_application(reader: Reader, call: Call) -> bool:
+    name, primes = _function_name(call.head)
+    body = call.bracket.body
+    if isinstance(body, t.Series | t.Relation):
+        return variable_name(call.head) is not None or call.head == t.Number(ONE.value)
+    if name is None:
+        return isinstance(call.head, t.Power) and spell(call.head.base) in SPECIAL
+    if reader.definitions(name.key + "(") or name.key + "(" in reader.unfolding:
+        return True
+    is_lone = variable_name(body) is not None and call.bracket.kind == "("
+    if density_of(call):
+        typed = reader.scope.plain.get(name.key)
+        return (is_lone and not (typed and typed.line.sizes and name.key == "P")) or typed is None
+    if reader.scope.declares(name.key) or name.key in reader.bound or reader.definitions(name.key):
+        return False
+    if name.base in (r"\Gamma", r"\psi", r"\Psi") or (word(name.base) == "e" and name.base != "e"):
+        typed = reader.scope.plain.get(name.key)
+        return not (typed and typed.line.sizes)
+    if name.base.startswith(r"\math") and not name.base.startswith(r"\mathbf"):
+        return not reader.knows(name.key)
+    habitual = name.base in ("f", "g", "h", "F", r"\ell", r"\Phi", r"\phi") or primes > 0
+    return not reader.knows(name.key) and (is_lone or habitual)
+
+
+def applied(reader: Reader, call: Call) -> Term:
+    name, primes = _function_name(call.head)
+    if isinstance(call.bracket.body, t.Relation) and spell(call.head) in INDICATORS:
+        return indicator(reader, call.bracket.body)
+    if name and (own := _own(reader, call, name, primes)) is not None:
+        return own
+    if density_of(call):
+        return densities.density(reader, call)
+    if law := laws.written(call):
+        return laws.density(reader, law)
+    if name and (kind := MOMENTS.get(word(name.base))) and name.base not in ("v", "e"):
+        below = call.head.index if isinstance(call.head, t.Subscript) else None
+        return moments.moment(reader, kind, call.bracket.body, below)
+    arguments = [reader.term(node) for node in call.arguments]
+    if name is None:
+        assert isinstance(call.head, t.Power)
+        raised = reader.term(call.head.exponent)
+        if raised is Number(-1) and spell(call.head.base) not in SPECIAL:
+            raise Beyond(f"the function {spell(call.head)} is not known", call.span)
+        return applied(reader, replace(call, head=call.head.base)) ** raised
+    if (special := _special(reader, name, primes, arguments)) is not None:
+        return special
+    reader.trail.unknown[spell(call.head)] = None
+    return Unknown(spell(call.head), *arguments)
+
+
+def _own(reader: Reader, call: Call, name: Name, primes: int) -> Term | None:
+    """A function that the page defines. Of D(β, σ²) and D(β, τ), the one written so is meant."""
+    entries = reader.chosen(name.key + "(")
+    heads = [(entry, head) for entry in entries if (head := call_of(entry.target))]
+    heads = [pair for pair in heads if len(pair[1].arguments) == len(call.arguments)]
+    heads.sort(key=lambda pair: pair[1].arguments != call.arguments)
+    for entry, head in heads:
+        if len({other.arguments for _, other in heads}) > 1 and head.arguments != call.arguments:
+            reader.trail.doubts.append(f"{name.key} is defined in several sets of variables")
+        arguments = [reader.term(node) for node in call.arguments]
+        try:
+            if not primes:
+                return reader.applied(entry, arguments, f"{name.key}({spell(call.bracket.body)})")
+            if len(arguments) != 1:
+                return None
+            variable = reader.under(head.arguments[0])[1]
+            value = reader.applied(entry, [variable], spell(entry.target))
+            for order in range(primes):
+                value = Derivative(value, variable, arguments[0] if order == primes - 1 else None)
+            return value
+        except Beyond:
+            if entry is heads[-1][0]:
+                raise
+    return None
+
+
+def _special(reader: Reader, name: Name, primes: int, arguments: Sequence[Term]) -> Term | None:
+    """Γ, Γ_d, ψ, ψ′, ψ⁽ᵏ⁾ and B."""
+    if name.base == r"\Gamma" and len(arguments) == 1 and not (primes or name.marks):
+        if name.parts:
+            return terms.Call("multigamma", arguments[0], reader.size(name.parts[0]))
+        return scalar(reader, "gamma", arguments[0])
+    if name.base in (r"\psi", r"\Psi", r"\digamma") and len(arguments) == 1:
+        order = name.marks[3:-2] or "".join(map(spell, name.parts)) or "0"
+        return terms.Call("polygamma", int(order) + primes, *arguments) if order.isdigit() else None
+    if name.key in SPECIAL[3:] and len(arguments) == 2:
+        return terms.Call("beta", *arguments)
+    if name.key in SPECIAL[3:] and len(arguments) == 1 and not arguments[0].is_scalar:
+        (alpha,) = arguments
+        k = fresh(Index("k", alpha.shape[0]), alpha)
+        return Product(gamma(alpha[k]), k) / gamma(Sum(alpha[k], k))
+    return None
+
+
+def scalar(reader: Reader, name: str, argument: Term) -> Term:
+    """A scalar function. With no declarations, that of a vector is taken entry by entry."""
+    rows, columns = argument.shape
+    if rows is not ONE and columns is ONE and not reader.scope.has_types:
+        k = fresh(Index("k", rows), argument)
+        return Stack(terms.Call(name, argument[k]), k)
+    return terms.Call(name, settled(argument))
+
+
+def elementary(reader: Reader, node: t.Apply) -> Term:
+    name, _, base = node.name.partition("_")
+    if name == "binom" and len(counts := items(node.arguments[1])) > 1:
+        return _multinomial(reader, node.arguments[0], counts)
+    values = [settled(reader.term(argument)) for argument in node.arguments]
+    match name, values:
+        case "log", [x] if base:
+            return log(x) / (
+                1 if base == "e" else log(int(base) if base.isdigit() else reader.whole(base))
+            )
+        case "exp" | "log" | "sin" | "cos" | "factorial", [x]:
+            return scalar(reader, name, x)
+        case "sqrt", [x]:
+            return sqrt(x)
+        case "tr", [x]:
+            return Trace(x)
+        case "det", [x]:
+            return Det(x)
+        case "vec", [x]:
+            return Vec(x)
+        case "diag", [x] if x.shape[1] is ONE:
+            return Diag(x)
+        case "tan", [x]:
+            return terms.Call("sin", x) / terms.Call("cos", x)
+        case "sinh" | "cosh" | "tanh", [x]:
+            odd, even = (exp(x) - exp(-x)) / 2, (exp(x) + exp(-x)) / 2
+            return {"sinh": odd, "cosh": even, "tanh": odd / even}[name]
+        case "logit", [x]:
+            return log(x / (1 - x))
+        case "binom" | "max" | "min", [a, b]:
+            return terms.Call("binomial" if name == "binom" else name, a, b)
+    raise Beyond(f"{name} is out of reach here", node.span)
+
+
+def _multinomial(reader: Reader, total: t.Node, counts: Sequence[t.Node]) -> Term:
+    """n over y₁, …, y_k."""
+    top = terms.Call("factorial", reader.term(total))
+    if t.Dots() not in counts:
+        return top / multiply(*(terms.Call("factorial", reader.term(x)) for x in counts))
+    last = counts[-1]
+    if not isinstance(last, t.Subscript):
+        raise Beyond("this list is out of reach", last.span)
+    j = Index("j", reader.size(last.index))
+    count = reader.binding({"j": j}).term(replace(last, index=t.Symbol("j")))
+    return top / Product(terms.Call("factorial", count), j)
+
+
+def indicator(reader: Reader, relation: t.Relation) -> Term:
+    values = [reader.term(member) for member in relation.members]
+    factors: list[Term] = []
+    for sign, a, b in zip(relation.signs, values, values[1:], strict=False):
+        low, high = (b, a) if sign in (">", r"\ge") else (a, b)
+        if sign in ("=", r"\ne"):
+            factors.append(Indicator(a, "=", b) if sign == "=" else 1 - Indicator(a, "=", b))
+        elif sign in (r"\le", r"\ge"):
+            factors.append(Indicator(low, "<=", high))
+        elif sign in ("<", ">"):
+            is_whole = any(
+                x.domain in ("natural", "count", "binary") for x in (*a.free[-1:], *b.free[-1:])
+            )
+            # On a continuum the boundary has no mass, and authors don't mind it.
+            factors.append(
+                1 - Indicator(high, "<=", low) if is_whole else Indicator(low, "<=", high)
+            )
+        else:
+            raise Beyond(f"the condition {spell(relation)} is out of reach", relation.span)
+    return multiply(*factors)

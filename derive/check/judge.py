@@ -1,0 +1,299 @@
+"""The verdict on one link, over all the ways to read it.
+
+A link is proved if a reading that the notation allows proves it. It is faulty only if it fails
+under every reading, and nothing that the page leaves unsaid could make it hold.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
+
+from derive.check.context import Context
+from derive.check.decide import Decision
+from derive.check.finding import Counterexample, Verdict
+from derive.check.page import Place
+from derive.check.reader import Reader
+from derive.check.trail import Beyond, Malformed, Trail
+from derive.refute import Claim
+from derive.syntax import Span
+from derive.terms import Fact, Index, Over, ShapeError, Term, Times, Var, text, unfold
+from derive.terms.printing.names import unicode
+
+Build: TypeAlias = Callable[[Reader], Claim]
+Taken: TypeAlias = Mapping[Hashable, int]
+
+MOST_READINGS = 24
+MOST_UNDECIDED = 3  # readings that are neither proved nor refuted, which are the costly ones
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A finding before it has a place. `is_open` marks a link that is false for free symbols."""
+
+    verdict: Verdict
+    message: str
+    assumptions: tuple[str, ...] = ()
+    counterexample: Counterexample | None = None
+    mark: Span | None = None
+    wanted: tuple[str, ...] = ()
+    is_open: bool = False
+    claim: Claim | None = field(default=None, repr=False)
+    taken: Taken = field(default_factory=dict, repr=False)
+
+    @property
+    def is_faulty(self) -> bool:
+        return self.verdict in ("refuted", "malformed")
+
+    @property
+    def holds(self) -> bool:
+        return self.verdict in ("proved", "tested")
+
+    def noting(self, words: str) -> Outcome:
+        return replace(self, message=f"{self.message}; {words}")
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One reading: the options taken, and the claim that it gives or why there is none."""
+
+    taken: Taken
+    trail: Trail
+    claim: Claim | None = None
+    error: Beyond | Malformed | ShapeError | None = None
+
+
+def attempt(context: Context, place: Place, build: Build, taken: Taken) -> Attempt:
+    reader = context.reader(place, taken)
+    try:
+        claim = build(reader)
+    except (Beyond, Malformed, ShapeError) as error:
+        return Attempt(taken, reader.trail, error=error)
+    facts = [*claim.facts, *context.facts(reader), *reader.trail.conditions]
+    facts += _granted(context, reader, claim)
+    return Attempt(taken, reader.trail, replace(claim, facts=tuple(dict.fromkeys(facts))))
+
+
+def _symbols(*terms: Term) -> dict[str, Var]:
+    """The variables by name, less indices and sizes."""
+    free = [x for term in terms for x in term.free]
+    sizes = {size for x in free for size in x.free[:-1]}
+    return {x.name: x for x in free if not isinstance(x, Index) and x not in sizes}
+
+
+def _granted(context: Context, reader: Reader, claim: Claim) -> list[Fact]:
+    """Earlier relations among the claim's symbols, in the reading that takes them for granted."""
+    names = {x.name for side in (claim.left, claim.right) for x in side.free}
+    quiet = replace(reader, trail=Trail(reader.trail.taken))
+    found: dict[Fact, int] = {}
+    for place in context.hypotheses[-12:]:
+        if place.section == reader.place.section and place.position < reader.place.position:
+            for fact in context.relations(quiet, place.statement):
+                own = set(_symbols(fact.left, fact.right))
+                is_same = {fact.left, fact.right} == {claim.left, claim.right}
+                if own and (own <= names or len(own & names) > 1) and not is_same:
+                    found[fact] = place.line
+    words = ["what the page has taken for granted"] * bool(found)
+    if not reader.trail.choose(
+        "granted", "doubt" if reader.scope.has_types else "notation", *words
+    ):
+        return []
+    reader.trail.used |= {f"{text(fact)} (line {line})": None for fact, line in found.items()}
+    return list(found)
+
+
+def _others(context: Context, place: Place, build: Build, first: Attempt) -> Iterator[Attempt]:
+    """The other readings: one choice changed, then two. Those that can prove come first."""
+    queue, seen = deque([first]), {frozenset(first.taken.items())}
+    while queue:
+        last = queue.popleft()
+        choices = sorted(last.trail.choices.items(), key=lambda item: item[1].kind == "doubt")
+        for key, choice in choices:
+            for k in range(1, len(choice.options) + 1) if key not in last.trail.taken else ():
+                taken = {**last.taken, key: k}
+                if (mark := frozenset(taken.items())) not in seen:
+                    if len(seen) >= MOST_READINGS:
+                        return
+                    seen.add(mark)
+                    yield (other := attempt(context, place, build, taken))
+                    if len(taken) < len(first.taken) + 2:
+                        queue.append(other)
+
+
+def judge(context: Context, place: Place, build: Build) -> Outcome:
+    first = attempt(context, place, build, {})
+    outcome = _outcome(context, first)
+    doubt: Outcome | None = None
+    undecided, claims = 0, {first.claim}
+    for other in _others(context, place, build, first) if not outcome.holds else ():
+        if other.claim in claims or (not _is_kept_to(context, other) and place.scope.has_types):
+            if other.claim is None and "types" in other.taken and isinstance(other.error, Beyond):
+                doubt = doubt or (_outcome(context, other) if first.claim is None else None)
+            continue
+        kinds = {
+            key: other.trail.choices[key].kind for key in other.taken if key in other.trail.choices
+        }
+        if first.claim is None and "types" in kinds:
+            kinds["types"] = "notation"
+        can_prove = "doubt" not in kinds.values() and _is_kept_to(context, other)
+        if not can_prove and (doubt or not outcome.is_faulty):
+            continue
+        claims.add(other.claim)
+        found = _outcome(context, other)
+        if found.holds and can_prove:
+            first, outcome = other, found
+            break
+        if found.holds or (
+            found.verdict == "unchecked" and (not found.is_open or first.claim is None)
+        ):
+            reading = " and ".join(_words(other))
+            message = f"it fails as first read, but {'holds' if found.holds else 'may hold'} with {reading}"
+            doubt = doubt or Outcome("unchecked", message, wanted=_wanted(first.trail, first))
+        undecided += found.verdict == "unchecked" and not found.is_open
+        if undecided >= MOST_UNDECIDED:
+            break
+    if outcome.holds:
+        _keep_to(context, place, build, first)
+    return doubt if doubt and outcome.is_faulty else outcome
+
+
+def _words(reading: Attempt) -> list[str]:
+    choices = reading.trail.choices
+    taken = ((choices[key], k) for key, k in reading.trail.taken.items() if k and key in choices)
+    return list(
+        dict.fromkeys(choice.options[min(k, len(choice.options)) - 1] for choice, k in taken)
+    )
+
+
+def _conventions(reading: Attempt) -> dict[Hashable, int]:
+    choices = reading.trail.choices.items()
+    return {key: reading.trail.taken.get(key, 0) for key, x in choices if x.kind == "convention"}
+
+
+def _is_kept_to(context: Context, reading: Attempt) -> bool:
+    """Whether the last few links that held under a convention's default hold under this one."""
+    changed = {key: k for key, k in _conventions(reading).items() if k and key in reading.taken}
+    return all(holds(changed) for key in changed for holds in context.kept_to[key][-3:])
+
+
+def _keep_to(context: Context, place: Place, build: Build, reading: Attempt) -> None:
+    def holds(changed: Taken) -> bool:
+        again = attempt(context, place, build, {**reading.taken, **changed})
+        return again.claim is not None and context.decide(again.claim).verdict != "refuted"
+
+    for key, k in _conventions(reading).items():
+        if k:
+            context.conventions[key] = k
+        else:
+            context.kept_to[key].append(holds)
+
+
+def _outcome(context: Context, reading: Attempt) -> Outcome:
+    if reading.claim is None:
+        return unread(reading)
+    decision, claim, trail = context.decide(reading.claim), reading.claim, reading.trail
+    assumptions = _assumptions(reading, decision)
+    outcome = Outcome(
+        decision.verdict, decision.reason, assumptions, claim=claim, taken=reading.taken
+    )
+    variables = ", ".join(map(text, claim.variables))
+    if decision.verdict == "proved":
+        assert decision.proof is not None
+        message = {
+            "propto": f"the two sides are proportional in {variables}",
+            "offset": f"the two sides differ by a constant in {variables}",
+        }.get(claim.relation, "the two sides are equal")
+        used = f", by {', '.join(decision.proof.used)}" * bool(decision.proof.used)
+        read = f", read with {' and '.join(_words(reading))}" * bool(_words(reading))
+        return replace(outcome, message=message + used + read)
+    if decision.verdict == "unchecked" and trail.unknown:
+        names = list(trail.unknown)[:3]
+        message = f"nothing says what {' or '.join(map(unicode, names))} is"
+        return Outcome(
+            "unchecked",
+            message,
+            wanted=tuple(f"given {name} = ..." for name in names if " a " not in f" {name}"),
+        )
+    if decision.verdict != "refuted":
+        return outcome
+    if hidden := _unexplained(claim, trail):
+        names = [x.name for x in hidden[:3]]
+        message = f"it does not hold for every {', '.join(map(unicode, names))}, which may stand for something"
+        return Outcome(
+            "unchecked",
+            message,
+            wanted=tuple(f"given {name} = ..." for name in names),
+            is_open=True,
+            claim=claim,
+        )
+    if trail.doubts:
+        return Outcome(
+            "unchecked", f"it fails as read, but {trail.doubts[0]}", is_open=True, claim=claim
+        )
+    message = {
+        "propto": f"the two sides are not proportional in {variables}",
+        "offset": f"the difference of the two sides depends on {variables}",
+    }.get(claim.relation, "the two sides are not equal")
+    return replace(outcome, message=message, counterexample=decision.counterexample)
+
+
+def unread(reading: Attempt) -> Outcome:
+    """Why a reading gave no claim. Shapes that were only guessed are no ground for an alarm."""
+    error, trail = reading.error, reading.trail
+    if isinstance(error, Beyond):
+        return Outcome("unchecked", str(error), mark=error.span, wanted=error.wanted)
+    assert error is not None
+    held = [x for part in error.parts for x in part.free]
+    if trail.untyped & set(held) or (trail.unknown and error.parts):
+        wanted = tuple(trail.guesses[x] for x in held if x in trail.untyped)
+        return Outcome("unchecked", f"with the types that were guessed, {error}", wanted=wanted)
+    types = (known[x] for known in (trail.stated, trail.guesses) for x in held if x in known)
+    mark = error.span if isinstance(error, Malformed) else None
+    return Outcome("malformed", str(error), tuple(dict.fromkeys(types)), mark=mark)
+
+
+def _wanted(trail: Trail, reading: Attempt) -> tuple[str, ...]:
+    sides = (
+        (reading.claim.left, reading.claim.right)
+        if reading.claim
+        else getattr(reading.error, "parts", ())
+    )
+    return tuple(trail.guesses[x] for x in _symbols(*sides).values() if x in trail.guesses)[:4]
+
+
+def _unexplained(claim: Claim, trail: Trail) -> list[Var]:
+    """Undeclared symbols that stand on one side only: any of them may be short for something."""
+    left, right = (_symbols(_varying(side, claim)) for side in (claim.left, claim.right))
+    present = [{x.name for x in side.free} for side in (claim.right, claim.left)]
+    lone = [
+        x
+        for side, other in zip((right, left), present[::-1], strict=True)
+        for name, x in side.items()
+        if name not in other
+    ]
+    return [x for x in lone if x.name not in trail.explained]
+
+
+def _varying(side: Term, claim: Claim) -> Term:
+    """The side less its constant factors, where those don't count."""
+    if claim.relation != "propto" or side is claim.right:
+        return side
+    variables = [x.free[-1] if isinstance(x, Var) else x.args[0] for x in claim.variables]
+    side = unfold(side)
+    if isinstance(side, Times | Over) and all(part.is_scalar for part in side.args):
+        varying = [part for part in side.args if part.depends_on(*variables)]
+        return Times(*varying) if varying else side
+    return side
+
+
+def _assumptions(reading: Attempt, decision: Decision) -> tuple[str, ...]:
+    claim, trail = reading.claim, reading.trail
+    assert claim is not None
+    free = dict.fromkeys(x for side in (claim.left, claim.right) for x in side.free)
+    names = {x.name for x in free if not isinstance(x, Index)}
+    facts = [x for x in claim.facts if names & {v.name for v in (*x.left.free, *x.right.free)}]
+    conditions = decision.proof.conditions if decision.proof else ()
+    types = [known[x] for known in (trail.stated, trail.guesses) for x in free if x in known]
+    return tuple(dict.fromkeys([*map(text, (*facts, *conditions)), *trail.used, *types]))

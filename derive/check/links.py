@@ -1,0 +1,221 @@
+"""What a link claims: an equality, a proportionality in its own variables, or a law."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from derive.check import densities, laws
+from derive.check.model import written_laws
+from derive.check.names import (
+    call_of,
+    conditioned,
+    density_of,
+    name_of,
+    variable_name,
+)
+from derive.check.reader import Reader
+from derive.check.sizeless import compared
+from derive.check.spelling import CONSTANTS, word
+from derive.check.trail import Beyond
+from derive.refute import Claim
+from derive.syntax import spell
+from derive.syntax import tree as t
+from derive.terms import At, Derivative, Index, Integral, Term, Var, subterms, unfold
+
+PROPTO, SIM = r"\propto", r"\sim"
+
+
+@dataclass(frozen=True)
+class Step:
+    """Two members and the sign between them. Called with a reader, it gives their claim."""
+
+    left: t.Node
+    sign: str
+    right: t.Node
+
+    def __call__(self, reader: Reader) -> Claim:
+        head = reader.place.head
+        sides = [_less_constant(reader, side) for side in (self.left, self.right)]
+        is_offset = sides != [self.left, self.right]
+        is_proportional = self.sign in (PROPTO, SIM)
+        if self.sign == PROPTO and _logarithm_of(head):
+            is_offset |= not reader.trail.choose("offset", "notation", "∝ as up to a factor")
+        subjects = _subjects(head)
+        varying = _variables(reader, head) if is_proportional or is_offset else ()
+        for node in varying:
+            if (name := variable_name(node)) and reader.definitions(name.key):
+                reader = reader.holding(
+                    node.children[0] if name_of(node) is None else node, reader.plain(name)
+                )
+        exact = not (varying and set(varying) <= set(subjects))
+        reader = replace(reader, point=subjects, exact=exact)
+        if sum(map(has_density, sides)) == 2:
+            modelled = bool(reader.context.model(reader.place).factors)
+            words = ["the densities of the model"] * modelled
+            reader = replace(reader, opaque=not reader.trail.choose("model", "notation", *words))
+        if not subjects and all(map(written_laws, sides)) and not is_proportional:
+            reader = replace(reader, point=_point_of(reader, sides))
+        left, right = (reader.member(side) for side in sides)
+        claim = compared(left, right)
+        if not (is_proportional or is_offset):
+            return _antiderivative(reader, sides, claim)
+        if not left.is_scalar:
+            raise Beyond("∝ between vectors or matrices is out of reach")
+        variables = variables_of(reader, varying) if varying else _shared(reader, left, right)
+        return replace(claim, relation="offset" if is_offset else "propto", variables=variables)
+
+
+def has_density(node: t.Node) -> bool:
+    products = (x.factors for x in node.walk() if isinstance(x, t.Product))
+    return any(
+        density_of(t.Product(pair)) for x in products for pair in zip(x, x[1:], strict=False)
+    )
+
+
+def _less_constant(reader: Reader, node: t.Node) -> t.Node:
+    """The member less a term that stands for any constant."""
+    if not isinstance(node, t.Sum):
+        return node
+
+    def is_constant(term: t.Node) -> bool:
+        name = name_of(term.body if isinstance(term, t.Negative) else term)
+        if name is None or reader.scope.declares(name.key) or reader.definitions(name.key):
+            return False
+        lettered = (
+            name.base in ("C", "c") and term is node.terms[-1] and _logarithm_of(reader.place.head)
+        )
+        return word(name.base) in CONSTANTS or bool(lettered)
+
+    kept = tuple(term for term in node.terms if not is_constant(term))
+    if not kept or kept == node.terms:
+        return node
+    return kept[0] if len(kept) == 1 else replace(node, terms=kept)
+
+
+def _logarithm_of(head: t.Node) -> t.Node | None:
+    """The p(θ | y) in log p(θ | y), or the ℓ(θ) that stands for such a logarithm."""
+    if isinstance(head, t.Apply) and head.name == "log":
+        return call_of(head.arguments[0]) and head.arguments[0]
+    call = call_of(head)
+    return head if call and spell(call.head) in (r"\ell", "l", r"\mathrm{LL}") else None
+
+
+def _subjects(head: t.Node) -> tuple[t.Node, ...]:
+    """What the head is a density, a law or a function of."""
+    call = call_of(_logarithm_of(head) or head)
+    if call and (law := laws.written(call)):
+        return law.points
+    if call or isinstance(head, t.Series):
+        subjects = densities.listed(conditioned(call.bracket.body if call else head)[0])
+        return subjects if all(map(variable_name, subjects)) else ()
+    return ()
+
+
+def _variables(reader: Reader, head: t.Node) -> tuple[t.Node, ...]:
+    """The variables of ∝: as declared, or left of the bar, or a likelihood's parameters."""
+    if reader.scope.propto:
+        return reader.scope.propto
+    subjects = _subjects(head)
+    call = density_of(_logarithm_of(head) or head)
+    given = conditioned(call.bracket.body)[1] if call else ()
+    model = reader.context.model(reader.place)
+    keys = [reader.key(node) or "" for node in subjects]
+    is_joint = len(subjects) > 1 and any(model.descendants([key]) for key in keys)
+    if is_joint and (
+        unknowns := [x for x, key in zip(subjects, keys, strict=True) if model.descendants([key])]
+    ):
+        if len(unknowns) < len(subjects) and not reader.trail.choose(
+            "joint", "notation", "∝ in the data too"
+        ):
+            return tuple(unknowns)
+    is_likelihood = not any(map(is_greek, subjects)) and not model.descendants(keys)
+    parameters = tuple(x for x in given if variable_name(x) and reader.key(x) in model.of) or tuple(
+        x for x in given if variable_name(x) and is_greek(x)
+    )
+    parameters = parameters or tuple(x for x in given if variable_name(x))
+    if (
+        is_likelihood
+        and parameters
+        and not set(map(reader.key, parameters)) <= set(model.descendants(keys))
+    ):
+        if reader.trail.choose("likelihood", "notation", "∝ in the data"):
+            return subjects
+        return parameters
+    return subjects
+
+
+def is_greek(node: t.Node) -> bool:
+    """Parameters are mostly Greek, and data Latin."""
+    name = variable_name(node)
+    return (
+        name is not None
+        and len(word(name.base).removeprefix("hat").removeprefix("tilde").removeprefix("bar")) > 1
+        and not name.base.startswith(r"\mathrm")
+    )
+
+
+def variables_of(reader: Reader, nodes: Sequence[t.Node]) -> tuple[Term, ...]:
+    found: list[Term] = []
+    for node in nodes:
+        name = variable_name(node)
+        term = unfold(reader.symbol(name)) if name else None
+        if term is None or not isinstance(term, Var | At):
+            inner = _held(term) if term is not None else []
+            if len(inner) != 1:
+                raise Beyond(f"{spell(node)} is not a variable", node.span)
+            term = inner[0]
+        found.append(term)
+    return tuple(dict.fromkeys(found))
+
+
+def _held(term: Term) -> list[Var]:
+    sizes = {size for x in term.free for size in x.free[:-1]}
+    return [x for x in term.free if x not in sizes and not isinstance(x, Index)]
+
+
+def _shared(reader: Reader, left: Term, right: Term) -> tuple[Term, ...]:
+    """With no variables named, all that both sides hold; or the unknowns of the model."""
+    model = reader.context.model(reader.place)
+    held = list(dict.fromkeys(_held(left) + _held(right)))
+    unknowns = [x for x in held if x.name in model.of and model.descendants([x.name])]
+    shared = [x for x in held if x in left.free and x in right.free]
+    if not (unknowns or shared):
+        raise Beyond(
+            "nothing says in which variables this is proportional", wanted=["propto in ..."]
+        )
+    if len(unknowns or shared) > 1:
+        reader.trail.doubts.append(
+            "nothing says in which variables it is proportional (`propto in`)"
+        )
+    return tuple(unknowns or shared)
+
+
+def _point_of(reader: Reader, sides: Sequence[t.Node]) -> tuple[t.Node, ...]:
+    """Where two laws are compared: at the variable that the chain draws."""
+    subjects = conditioned(reader.place.head)[0]
+    return subjects if all(map(variable_name, subjects)) else ()
+
+
+def _antiderivative(reader: Reader, sides: Sequence[t.Node], claim: Claim) -> Claim:
+    """∫ f dx = F(x), with no limits and x on the other side, says that F′ = f."""
+    for node, own, other in (
+        (sides[0], claim.left, claim.right),
+        (sides[1], claim.right, claim.left),
+    ):
+        open_ = {
+            spell(x.variable)
+            for x in node.walk()
+            if isinstance(x, t.Integral) and x.variable and not x.below
+        }
+        for part in subterms(own):
+            if (
+                isinstance(part, Integral)
+                and part.variable.name in open_
+                and other.depends_on(part.variable)
+            ):
+                if part is not own or not part.variable.is_scalar:
+                    raise Beyond("an antiderivative within a formula is out of reach", node.span)
+                if not has_density(sides[0]):
+                    return compared(part.body, Derivative(other, part.variable))
+    return claim

@@ -1,0 +1,131 @@
+"""Expectations, variances and covariances, as integrals against the model's densities."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from derive.check import densities, engine, laws
+from derive.check.model import written_laws
+from derive.check.names import conditioned, density_of, variable_name
+from derive.check.trail import Beyond
+from derive.syntax import spell
+from derive.syntax import tree as t
+from derive.terms import INFINITY, At, Index, Integral, Sum, Term, Var, substitute, subterms
+
+if TYPE_CHECKING:
+    from derive.check.reader import Reader
+
+_SUPPORTS = {"binary": (1, 0), "count": (INFINITY, 0), "natural": (INFINITY, 1)}
+
+
+def moment(reader: Reader, kind: str, body: t.Node, below: t.Node | None) -> Term:
+    """E[f], Var[f] or Cov[f, g], under the law that a subscript or a bar names, or the model's."""
+    arguments, given = conditioned(body)
+    if len(arguments) > 1 + (kind == "covariance"):
+        raise Beyond(f"the {kind} of a list is out of reach", body.span)
+    law = None
+    subjects: Sequence[t.Node] = ()
+    if isinstance(below, t.Relation) and below.signs == (r"\sim",):
+        subjects, below = below.members[:1], below.members[1]
+    if below is not None and (call := density_of(below)):
+        subjects, given = conditioned(call.bracket.body)
+    elif below is not None and (law := laws.written(below, drawn=True)):
+        subjects = subjects or law.points or _drawn_like(reader, arguments, law)
+    elif below is not None:
+        subjects, given = conditioned(below)
+    if not subjects:
+        subjects = _random(reader, arguments, given)
+        if not given and reader.context.model(reader.place).descendants(
+            reader.key(x) or "" for x in subjects
+        ):
+            reader.trail.doubts.append("the expectation may be under the prior or the posterior")
+
+    def mean(of: Callable[[Reader], Term]) -> Term:
+        return _mean(reader, of, subjects, given, law)
+
+    first, last = arguments[0], arguments[-1]
+    if kind == "mean":
+        return mean(lambda inner: inner.term(first))
+    product = mean(lambda inner: inner.term(first) * inner.term(last).T)
+    return product - mean(lambda inner: inner.term(first)) * mean(lambda inner: inner.term(last)).T
+
+
+def _random(reader: Reader, arguments: Sequence[t.Node], given: Sequence[t.Node]) -> list[t.Node]:
+    """The model's variables in the arguments, but for those that are given."""
+    model = reader.context.model(reader.place)
+    values = [reader.term(node) for node in arguments]
+    names = {free.name for value in values for free in value.free} - set(map(reader.key, given))
+    if unsure := [
+        x for v in values for x in v.free if x.name not in {*model.symbols, *reader.trail.explained}
+    ]:
+        reader.trail.doubts.append(f"{unsure[0]} may be random too")
+    found = []
+    for factor in model.factors:
+        for node, key in zip(factor.variables, factor.keys, strict=True):
+            members = {
+                x
+                for x in subterms(*values)
+                if isinstance(x, At) and getattr(x.base, "name", "") == key
+            }
+            written = [
+                x
+                for a in arguments
+                for x in a.walk()
+                if isinstance(x, t.Subscript) and reader.key(x) == key
+            ]
+            if key in names:
+                found.append(
+                    written[0] if len(members) == 1 and written else engine.whole(node, key)
+                )
+    if not found:
+        raise Beyond(f"no law is known for {spell(arguments[0])}", arguments[0].span)
+    return found
+
+
+def _drawn_like(reader: Reader, arguments: Sequence[t.Node], law: laws.Written) -> list[t.Node]:
+    """The variable that a law with no point is meant for: the one whose prior is of its family."""
+    model = reader.context.model(reader.place)
+    for factor in model.factors:
+        for own in written_laws(factor.value, factor.drawn):
+            points = own.points or factor.variables
+            if own.family == law.family and model.descendants(reader.key(x) or "" for x in points):
+                return list(points)
+    return _random(reader, arguments, ())
+
+
+def _mean(
+    reader: Reader,
+    of: Callable[[Reader], Term],
+    subjects: Sequence[t.Node],
+    given: Sequence[t.Node],
+    law: laws.Written | None,
+) -> Term:
+    inner, variables, members = replace(reader, exact=True), [], {}
+    for node in subjects:
+        if variable_name(node) is None:
+            raise Beyond(f"{spell(node)} is not a variable", node.span)
+        if isinstance(member := reader.term(node), At) and isinstance(member.base, Var):
+            members[member] = variable = Var(spell(node), member.base.domain, *member.shape)
+        else:
+            inner, variable = inner.under(node)
+        variables.append(variable)
+    if law:
+        weight = laws.density(replace(inner, point=tuple(subjects)), law)
+    elif densities.ask(inner, subjects, given):
+        weight = densities.of(inner, subjects, given)
+    else:
+        raise Beyond(f"no law is known for {', '.join(map(spell, subjects))}")
+    value = substitute(of(inner) * weight, members)
+    if value.depends_on(*(member.base for member in members)):
+        raise Beyond("an expectation over several members is out of reach")
+    for variable in sorted(reversed(variables), key=lambda x: x.domain != "real"):
+        if variable.domain not in _SUPPORTS:
+            value = Integral(value, variable)
+        elif variable.is_scalar:
+            index = Index(variable.name, *_SUPPORTS[variable.domain])
+            value = Sum(substitute(value, {variable: index}), index)
+        else:
+            raise Beyond(f"a sum over all values of {variable} is out of reach")
+    return value

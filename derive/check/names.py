@@ -1,0 +1,166 @@
+"""Names and applications, as far as the untyped tree shows them."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from derive.syntax import spell
+from derive.syntax import tree as t
+
+_MARKS = ("*", r"\ast", r"\star", "+", r"\dagger")
+BLANK = t.Symbol(r"\square")
+
+
+@dataclass(frozen=True)
+class Name:
+    r"""A base, the parts of its subscript, and marks: `\Lambda_{0,i}^*` is Λ, (0, i) and a star.
+
+    Which parts are labels and which are indices is for types to say.
+    """
+
+    base: str
+    parts: tuple[t.Node, ...] = ()
+    marks: str = ""
+
+    @cached_property
+    def key(self) -> str:
+        """The name in one spelling."""
+        parts = [spell(part) for part in self.parts]
+        label = ("" if all(len(part) == 1 for part in parts) else ",").join(parts)
+        script = f"_{label}" if len(label) == 1 else f"_{{{label}}}"
+        return self.base + script * bool(label) + self.marks
+
+    def stem(self, labels: int) -> str:
+        """The name with only its first so many parts."""
+        return replace(self, parts=self.parts[:labels]).key
+
+    def labels(self, indices: Container[str]) -> int:
+        """How many parts come before the first that holds one of these indices."""
+        indexed = (any(letter in indices for letter in letters(part)) for part in self.parts)
+        return next((k for k, yes in enumerate(indexed) if yes), len(self.parts))
+
+    def family(self, indices: Container[str]) -> str:
+        """The name less its indices."""
+        return self.stem(self.labels(indices))
+
+
+def name_of(node: t.Node) -> Name | None:
+    """The node as a name, if it can be one."""
+    match node:
+        case t.Symbol(name):
+            return Name(name)
+        case t.Word() | t.Accent():
+            return Name(spell(node))
+        case t.Subscript(base, index) if name := name_of(base):
+            return replace(name, parts=name.parts + parts_of(index))
+        case t.Prime(base) if name := name_of(base):
+            return replace(name, marks=name.marks + "'")
+        case t.Power(base, t.Bracket("(", t.Symbol() | t.Number() as index)) if name := name_of(
+            base
+        ):
+            if isinstance(index, t.Symbol) and index.name in "ijkln":
+                return replace(name, parts=(*name.parts, index))
+            return replace(name, marks=f"{name.marks}^{{({spell(index)})}}")
+        case t.Power(base, t.Word() | t.Symbol() as mark) if name := name_of(base):
+            if isinstance(mark, t.Word) or mark.name in _MARKS:
+                return replace(name, marks=f"{name.marks}^{{{spell(mark)}}}")
+    return None
+
+
+def parts_of(index: t.Node) -> tuple[t.Node, ...]:
+    return index.factors if isinstance(index, t.Product) else items(index, ",")
+
+
+def items(node: t.Node, separators: str = ",") -> tuple[t.Node, ...]:
+    """The node as a flat list, split at any of the one-character separators."""
+    if isinstance(node, t.Series) and node.separator in separators:
+        return tuple(part for item in node.items for part in items(item, separators))
+    return (node,)
+
+
+def conditioned(node: t.Node) -> tuple[tuple[t.Node, ...], tuple[t.Node, ...]]:
+    """What stands left of a bar or a semicolon, and what stands right of it."""
+    if isinstance(node, t.Series) and node.separator in ("|", ";"):
+        first, *rest = node.items
+        return items(first, ",;"), tuple(part for item in rest for part in items(item, ",;|"))
+    return items(node), ()
+
+
+def letters(node: t.Node) -> list[str]:
+    return [part.name for part in node.walk() if isinstance(part, t.Symbol)]
+
+
+def names_in(node: t.Node) -> Iterator[tuple[t.Node, Name]]:
+    """The outermost names in the node. A prime is taken for a transpose or a derivative."""
+    if not isinstance(node, t.Prime) and (name := name_of(node)):
+        yield node, name
+    else:
+        for child in node.children:
+            yield from names_in(child)
+
+
+def variable_name(node: t.Node) -> Name | None:
+    """The name in a node that can stand for a variable: x, and also σ² or Λ⁻¹."""
+    match node:
+        case t.Power(base, t.Number() | t.Negative(t.Number())):
+            return name_of(base)
+    return name_of(node)
+
+
+@dataclass(frozen=True)
+class Call(t.Node):
+    """A head with a bracket after it, taken as a function and its arguments."""
+
+    head: t.Node
+    bracket: t.Bracket
+
+    @property
+    def arguments(self) -> tuple[t.Node, ...]:
+        return items(self.bracket.body, ",;|")
+
+    @property
+    def is_conditional(self) -> bool:
+        return isinstance(self.bracket.body, t.Series) and self.bracket.body.separator == "|"
+
+
+def call_of(node: t.Node) -> Call | None:
+    """The node as a head and one bracket, whether or not it means an application."""
+    match node:
+        case t.Product((head, t.Bracket("(" | "[" | "{") as bracket)) if variable_name(head):
+            return Call(head, bracket, span=node.span)
+    return None
+
+
+def density_of(node: t.Node) -> Call | None:
+    """The node as an unnamed density, such as p(μ | y)."""
+    call = node if isinstance(node, Call) else call_of(node)
+    name = call and name_of(call.head)
+    if not (call and name) or name.marks or name.parts:
+        return None
+    if name.base in ("p", "P", r"\pi", r"\mathrm{p}", r"\mathrm{P}", r"\mathrm{Pr}", r"\mathbb{P}"):
+        subjects, given = conditioned(call.bracket.body)
+        plain = all(variable_name(x) or isinstance(x, t.Relation) for x in subjects)
+        return call if plain or given or len(subjects) > 1 else None
+    return call if name.base == "f" and conditioned(call.bracket.body)[1] else None
+
+
+def is_zero(node: t.Node) -> bool:
+    bare = node.base if isinstance(node, t.Subscript | t.Transpose) else node
+    return bare in (t.Number(0), t.Symbol(r"\mathbf{0}"))
+
+
+def is_hatted(name: str, plain: str) -> bool:
+    r"""Whether the name is an estimate of the plain one: `\hat{\beta}_0` of `\beta_0`."""
+    base, bar, label = plain.partition("_")
+    accented = [f"{accent}{{{base}}}{bar}{label}" for accent in (r"\hat", r"\tilde")]
+    return name.startswith((*accented, f"{plain}^{{", f"{plain}_{{\\mathrm"))
+
+
+def is_listing(node: t.Node) -> bool:
+    """Whether the node just lists entries, as {y₁, …, yₙ} does."""
+    while isinstance(node, t.Bracket | t.Transpose | t.Prime):
+        node = node.children[0]
+    entries = node.children if isinstance(node, t.Series | t.Matrix) else []
+    return t.Dots() in entries

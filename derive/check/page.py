@@ -1,0 +1,139 @@
+"""A document as a list of statements, each with the declarations that hold there."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from derive.check.names import Name, conditioned, density_of, is_listing, names_in, variable_name
+from derive.check.scope import Scope
+from derive.syntax import spell
+from derive.syntax import tree as t
+
+_HEADING = re.compile(r"^#{1,6} |\\(sub)*section|\\chapter", re.MULTILINE)
+
+
+@dataclass(frozen=True, eq=False)
+class Place:
+    """A statement of a formula, or of a `given` line if there is no formula.
+
+    `section` is the position where its scope began afresh, and `topic` that of the last heading.
+    """
+
+    position: int
+    statement: t.Statement
+    formula: t.Formula | None
+    scope: Scope
+    section: int
+    topic: int
+
+    @property
+    def members(self) -> tuple[t.Node, ...]:
+        return self.statement.members
+
+    @property
+    def links(self) -> tuple[t.Link, ...]:
+        return self.statement.links
+
+    @property
+    def head(self) -> t.Node:
+        return self.statement.head or self.members[0]
+
+    @property
+    def line(self) -> int:
+        return self.statement.span.line
+
+    @property
+    def lead(self) -> str:
+        """The words just before the statement."""
+        first = self.formula is not None and self.formula.statements[0] is self.statement
+        return (self.formula.before[-200:] if first and self.formula else "") + self.statement.lead
+
+    @cached_property
+    def range(self) -> t.Range | None:
+        """The statement as `i = 1, ..., n`."""
+        match self.members:
+            case (t.Symbol() as index, t.Series(",", (first, *_, t.Dots(), last))):
+                return t.Range(index, first, last)
+        return None
+
+    @cached_property
+    def subjects(self) -> tuple[t.Node, ...]:
+        """What the statement gives a law or a density of."""
+        if not self.links or self.statement.continues:
+            return ()
+        if self.links[0].sign in ("=", ":=", r"\propto", r"\sim") and (
+            density := density_of(self.head)
+        ):
+            return conditioned(density.bracket.body)[0]
+        signs = [link.sign for link in self.links[: 1 + is_listing(self.members[1])]]
+        return conditioned(self.head)[0] if r"\sim" in signs else ()
+
+
+class Page:
+    """The statements in order, and what is known of the whole before any is read."""
+
+    def __init__(self, document: t.Document) -> None:
+        self.places: list[Place] = []
+        self.ranges: dict[str, t.Range] = {}
+        scope, section, topic = Scope(), 0, 0
+        for item in document.items:
+            statements: list[t.Statement] = []
+            position = len(self.places)
+            if isinstance(item, t.Block):
+                if item.fresh:
+                    scope, section, topic = Scope(), position, position
+                scope = scope.extended(item.lines, position)
+                statements = [x.statement for x in item.lines if isinstance(x, t.GivenLine)]
+                self.ranges |= scope.ranges
+            elif isinstance(item, t.Formula):
+                statements = list(item.statements)
+                topic = position if _HEADING.search(item.before) else topic
+            formula = item if isinstance(item, t.Formula) else None
+            for k, statement in enumerate(statements, position):
+                self.places.append(Place(k, statement, formula, scope, section, topic))
+        self.rivals: dict[int, tuple[t.Node, ...]] = {}  # by the id of a member
+        for place in self.places:
+            self._note_ranges(place)
+            self.rivals.update(zip(map(id, place.members), place.statement.rivals, strict=False))
+        self.uses: Counter[str] = Counter()
+        self.first_use: dict[str, int] = {}
+        for place in self.places:
+            for key in dict.fromkeys(key for x in place.members for key in self.mentions(x, place)):
+                self.uses[key] += 1
+                self.first_use.setdefault(key, place.position)
+
+    def _note_ranges(self, place: Place) -> None:
+        found = [place.range] if place.range else []
+        for node in (node for member in place.members for node in member.walk()):
+            match node:
+                case t.Big(_, t.Relation(("=",), (t.Symbol() as i, first)), t.Node() as last):
+                    found.append(t.Range(i, first, last))
+                case t.Big("sum" | "prod", t.Symbol() as i, t.Node() as last):
+                    found.append(t.Range(i, t.Number(1), last))
+        for each in found:
+            self.ranges.setdefault(spell(each.index), each)
+
+    def formula_after(self, place: Place) -> t.Formula | None:
+        later = self.places[place.position : place.position + 50]
+        return next((x.formula for x in later if x.formula), None)
+
+    def indices(self, scope: Scope) -> set[str]:
+        """The letters that are indices there."""
+        declared = {*scope.ranges, *self.ranges, "i", "j"}
+        return {
+            letter for letter in declared if letter in scope.ranges or letter not in scope.plain
+        }
+
+    def key(self, name: Name, place: Place) -> str:
+        """The name of the symbol, or of the family that it is a member of."""
+        return name.key if name.key in place.scope.plain else name.family(self.indices(place.scope))
+
+    def keys(self, nodes: tuple[t.Node, ...], place: Place) -> list[str]:
+        """The keys of those nodes that are variables."""
+        return [self.key(name, place) for node in nodes if (name := variable_name(node))]
+
+    def mentions(self, node: t.Node, place: Place) -> list[str]:
+        return [self.key(name, place) for _, name in names_in(node)]
