@@ -146,6 +146,7 @@ class Context:
         self.definite: set[Matrix] = set()
         self.targets: set[Var] = set()  # whose entries are kept outside sums
         self.indices: list[Index] = []
+        self.swapping: set[Hashable] = set()  # pairs of ranges whose sums are being swapped
         self.first_seen: dict[Hashable, Any] = {}
         self.summed: dict[tuple[Index, Word], dict[Scalar, Term]] = {}
         self.conditions: dict[Fact, None] = {}

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from derive.algebra.blocks import blocks, invert_blocks, write_out
+from derive.algebra.calculus import bound_copy
+from derive.algebra.conditions import conditions
 from derive.algebra.context import Context, Matrix
 from derive.algebra.elementary import settle
 from derive.algebra.moving import moved, second_point
@@ -24,9 +26,12 @@ from derive.terms import (
     At,
     Fact,
     Index,
+    Integral,
     ShapeError,
+    Sum,
     Term,
     Var,
+    fresh,
     substitute,
 )
 
@@ -121,7 +126,40 @@ def prove_equal(left: Term, right: Term, facts: Iterable[Fact] = ()) -> Proof | 
         gap = left - right
     except ShapeError:
         return None
-    return _attempt([left, right], facts, lambda ctx: _is_zero(ctx, gap))
+    given = list(facts)
+    return _termwise(left, right, lambda a, b, _: prove_equal(a, b, given)) or _attempt(
+        [left, right], given, lambda ctx: _is_zero(ctx, gap)
+    )
+
+
+def _termwise(
+    left: Term, right: Term, prove: Callable[[Term, Term, Var], Proof | None]
+) -> Proof | None:
+    """Two integrals or sums over one range, by their bodies at a new variable."""
+    if not (isinstance(left, Integral | Sum) and isinstance(right, type(left))):
+        return None
+    if left.args[1:] != right.args[1:]:
+        return None
+    old = left.variable
+    x = (
+        fresh(old, left, right)
+        if isinstance(old, Index)
+        else bound_copy(old, old.domain, left, right)
+    )
+    bodies = [substitute(side.body, {old: x}) for side in (left, right)]
+    proof = prove(bodies[0], bodies[1], x)
+    if proof is None:
+        return None
+    # Where the bodies are defined goes without saying. Any other condition on x is too much.
+    defined = conditions(*bodies) if isinstance(left, Integral) else []
+    own = [
+        fact
+        for fact in proof.conditions
+        if fact not in defined or not fact.difference.depends_on(x)
+    ]
+    if isinstance(left, Integral) and any(fact.difference.depends_on(x) for fact in own):
+        return None
+    return Proof(tuple(own), proof.used)
 
 
 def prove_constant(
@@ -149,6 +187,14 @@ def prove_proportional(
     def nonzero(ctx: Context) -> bool:
         return not any(_is_zero(ctx, side) for side in sides)
 
+    if isinstance(left, Integral) and not any(
+        limit.depends_on(*map(_whole, chosen)) for limit in left.limits
+    ):
+        proof = _termwise(
+            left, right, lambda a, b, x: prove_proportional(a, b, [*chosen, x], given)
+        )
+        if proof:
+            return proof
     return _attempt(sides, given, by_ratio) or (
         _attempt(sides, given, nonzero)
         and _at_two_points(sides, chosen, given, lambda a, b, c, d: a * d - b * c)

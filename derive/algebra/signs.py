@@ -165,6 +165,9 @@ def _atom_sign(ctx: Context, atom: int) -> Sign:
         ctx.memo[key] = UNKNOWN  # while it is being found
         kind, term = ctx.atoms[atom].kind, ctx.atoms[atom].term
         found = max(NONNEGATIVE, sign(ctx, term)) if kind == "root" else _by_form(ctx, term)
+        if kind == "exp":  # exp(n log|p|) stands for |p|ⁿ, which vanishes with p
+            bases = (ctx.atoms[k].data for k in ctx.atoms[atom].data[0].atoms())
+            found = POSITIVE if all(is_nonzero(ctx, base) for base in bases) else NONNEGATIVE
         ctx.memo[key] = found
     itself = Scalar.of(1, ((atom, 1),))
     found = max(ctx.memo[key], Sign(ctx.signs.get(itself) == UNIT))

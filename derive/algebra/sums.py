@@ -35,6 +35,7 @@ from derive.terms import (
     add,
     fresh,
     identity,
+    multiply,
     size,
     substitute,
     subterms,
@@ -126,8 +127,9 @@ def _moment(ctx: Context, index: Index, weight: Scalar, word: Word, shape: Shape
         result = ctx.normal(1 + index.last - index.first)
     else:
         body = scalar_term(ctx, weight) * word_term(ctx, word)
-        other = _simpler(ctx, Sum(body, index))
-        result = _glued(ctx, index, weight, word) if other is None else ctx.normal(other)
+        other = _pick(ctx, body, index) or closed_form(ctx, body, index) or _by_cases(body, index)
+        found = ctx.normal(other) if other else _swapped(ctx, body, index)
+        result = found or _glued(ctx, index, weight, word)
     ctx.summed.setdefault((index, word), {})[weight] = matrix_term(ctx, result)
     return result
 
@@ -136,27 +138,20 @@ def _holds(ctx: Context, word: Word, index: Index) -> list[int]:
     return [k for k, letter in enumerate(word) if ctx.letters[letter].term.depends_on(index)]
 
 
-def _simpler(ctx: Context, term: Sum) -> Term | None:
-    """The sum of one product in another form, if a rule applies to it."""
-    body, index = term.body, term.index
-    return (
-        _pick(ctx, body, index)
-        or closed_form(ctx, body, index)
-        or _relabelled(body, index)
-        or _swapped(ctx, body, index)
-    )
-
-
-def _relabelled(body: Term, index: Index) -> Term | None:
-    """[zᵢ = k] f(zᵢ) = [zᵢ = k] f(k)."""
-    factors = list(body.args) if isinstance(body, Times) else []
-    for part in factors:
-        if isinstance(part, Indicator) and part.label == "=":
-            for label, place in (part.args, part.args[::-1]):
-                if isinstance(label, At) and not place.depends_on(index):
-                    changed = [f if f is part else substitute(f, {label: place}) for f in factors]
-                    if changed != factors:
-                        return Sum(Times(*changed), index)
+def _by_cases(body: Term, index: Index) -> Term | None:
+    """f(δ) = f(0) + δ(f(1) − f(0)), and where δ is [zᵢ = k], zᵢ is k in f(1)."""
+    factors = body.args if isinstance(body, Times) else (body,)
+    for part in subterms(body):
+        if not isinstance(part, Indicator) or not set(body.free).issuperset(part.free):
+            continue
+        rest = multiply(*(factor for factor in factors if factor is not part))
+        off, on = (substitute(rest, {part: value}) for value in (0, 1))
+        for label, place in (part.args, part.args[::-1]) if part.label == "=" else ():
+            if isinstance(label, At) and not place.depends_on(index):
+                on = substitute(on, {label: place})
+                break
+        if on is not rest and (part in factors or off is not rest):
+            return Sum(part * on if part in factors else off + part * (on - off), index)
     return None
 
 
@@ -164,8 +159,8 @@ def _inner_sum(term: Term, index: Index, whole: Term) -> tuple[Term, Index] | No
     """The term with a sum that holds the index, and in which it is linear, moved outside."""
     if isinstance(term, Sum) and term.depends_on(index):
         inner = fresh(term.index, whole)
-        independent = not inner.depends_on(index) and inner.last.free_symbols.isdisjoint([index])
-        return (substitute(term.body, {term.index: inner}), inner) if independent else None
+        body = substitute(term.body, {term.index: inner})
+        return None if inner.depends_on(index) else (body, inner)
     if isinstance(term, Times | Trace | Transpose):
         for k, part in enumerate(term.args):
             if found := _inner_sum(part, index, whole):
@@ -173,30 +168,22 @@ def _inner_sum(term: Term, index: Index, whole: Term) -> tuple[Term, Index] | No
     return None
 
 
-def _swapped(ctx: Context, body: Term, index: Index) -> Term | None:
+def _swapped(ctx: Context, body: Term, index: Index) -> Matrix | None:
     """ΣᵢΣⱼ as ΣⱼΣᵢ, where the sum over i then goes away, or else to put the ranges in order."""
-    found = _inner_sum(body, index, body)
-    key = ("swapping", index.args, found and found[1].args)
-    if found is None or ctx.first_seen.get(key):
+    if (found := _inner_sum(body, index, body)) is None:
         return None
     summand, inner = found
+    if (ranges := frozenset((index.args, inner.args))) in ctx.swapping:
+        return None
     ctx.admit(inner)
-    ctx.first_seen[key] = True
-    try:
-        first = matrix_term(ctx, ctx.normal(Sum(summand, index)))
-        left = [
-            part for part in subterms(first) if isinstance(part, Sum) and part.depends_on(inner)
-        ]
-        order = [known.args for known in ctx.indices]
-        if left and order.index(inner.args) >= order.index(index.args):
-            return None
-        back = ("swapping", inner.args, index.args)
-        before, ctx.first_seen[back] = ctx.first_seen.get(back), bool(left)
-        result = matrix_term(ctx, ctx.normal(Sum(first, inner)))
-        ctx.first_seen[back] = before
-        return result
-    finally:
-        ctx.first_seen[key] = False
+    ctx.swapping.add(ranges)
+    first = matrix_term(ctx, ctx.normal(Sum(summand, index)))
+    stays = any(isinstance(part, Sum) and part.depends_on(inner) for part in subterms(first))
+    order = [known.args for known in ctx.indices]
+    in_order = order.index(index.args) <= order.index(inner.args)
+    result = None if stays and in_order else ctx.normal(Sum(first, inner))
+    ctx.swapping.remove(ranges)
+    return result
 
 
 def _glued(ctx: Context, index: Index, weight: Scalar, host: Word) -> Matrix:

@@ -224,6 +224,7 @@ TRUE = {
         PI ** (d * (d - 1) / 4) * Product(gamma(a + (1 - m) / 2), m),
     ),
     "Bernoulli": (theta**coin * (1 - theta) ** (1 - coin), coin * theta + (1 - coin) * (1 - theta)),
+    "equal integrands": (Integral(exp(exp(s)) * s / s, s), Integral(exp(exp(s)), s)),
     "Laplace": (Integral(exp(-Call("abs", s - t) / b), s), 2 * b),
     "over the unit interval": (Integral(exp(s), s, (0, 1)), exp(1) - 1),
     "upper limit": (Derivative(Integral(exp(-(t**2)), t, (0, 2 * s)), s), 2 * exp(-4 * s**2)),
