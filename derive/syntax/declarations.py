@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from derive.syntax import tree
 from derive.syntax.formulas import prepare, statements_in
@@ -14,6 +15,7 @@ from derive.syntax.tree import Node
 _RANGES = re.compile(r"\sfor\s+(?=\S+\s*=.*\.\.)")
 _RANGE = re.compile(r"\s*(?:(?:,|and|for)\s+)?([^=,]+)=([^=]+?)\.\.+(.+?)(?=,|\sand\s|\sfor\s|$)")
 _TYPE = re.compile(r"(.+):\s*([a-z]+)\s*(?:\((.*)\))?\s*$")
+_LINE = re.compile(r"(?=\S)(?:%+[ \t]*derive:[ \t]*)?([^\n]*)")
 _LONGEST_LINE = 5_000
 
 
@@ -21,11 +23,29 @@ class _Bad(Exception):
     pass
 
 
-def lines_of(span: Span) -> Iterator[Span]:
-    """The lines that say something, without their margins. `#` and `%` start a comment line."""
-    for line in re.compile(r"\S[^\n]*").finditer(span.source.text, span.start, span.end):
-        if line[0][0] not in "#%":
-            yield Span(span.source, line.start(), line.start() + len(line[0].rstrip()))
+@dataclass(frozen=True)
+class Scope:
+    """Lines that hold from a cell and a line on. (0, 0) is at once."""
+
+    span: Span
+    start: tuple[int, int] = (0, 0)
+    fresh: bool = False
+    lines: list[Span] = field(default_factory=list)
+
+
+def scopes(block: Span) -> list[Scope]:
+    """The lines of a block or a file, cut at each `reset`, `from line N` and `from cell N`."""
+    found = [Scope(block)]
+    for match in _LINE.finditer(block.source.text, block.start, block.end):
+        line = Span(block.source, match.start(1), match.start(1) + len(match[1].rstrip()))
+        if start := re.fullmatch(r"from\s+(line|cell)\s+(\d{1,9}):?", line.text):
+            number = int(start[2])
+            found.append(Scope(line, (0, number) if start[1] == "line" else (number, 0), True))
+        elif line.text == "reset":
+            found.append(Scope(line, found[-1].start, True))
+        elif not re.fullmatch(r"<!--\s*derive|-->|[#%].*|", line.text):
+            found[-1].lines.append(line)
+    return sorted((scope for scope in found if scope.fresh or scope.lines), key=lambda s: s.start)
 
 
 def declaration(line: Span, macros: Macros) -> tree.Declaration:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import json
 import os
-import re
+from bisect import insort
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from derive.syntax import limits, tree
 from derive.syntax.chains import visible
-from derive.syntax.declarations import declaration, lines_of
+from derive.syntax.declarations import declaration, scopes
 from derive.syntax.formulas import prepare, statements_in
 from derive.syntax.macros import Macros, Table
 from derive.syntax.scanner import Piece, Scanner
@@ -99,7 +99,7 @@ class _Reader:
         self.items: list[_Math | tree.Block | tree.Skipped] = []
         self.prose: list[str] = []
         self.inputs = 0
-        self.scopes = _scopes(declared)[::-1] if declared else []
+        self.scopes = scopes(Span(declared, 0, len(declared.text))) if declared else []
 
     def scan(self, source: Source, within: tuple[Path, ...]) -> None:
         """Take in a source. `within` are the files whose inputs led to it."""
@@ -108,7 +108,7 @@ class _Reader:
             self.prose.append(scanner.text[at : piece.outer.start])
             at = piece.outer.end
             if piece.kind != "macro" and piece.kind != "hidden":
-                self.declare_until(piece.outer.end_line if not within else 0)
+                self.declare_until((source.cell or 0, 0 if within else piece.outer.end_line))
             if piece.kind in ("inline", "display"):
                 self.math(piece, scanner.text)
             elif piece.kind == "declarations":
@@ -121,27 +121,20 @@ class _Reader:
                 self.items.append(tree.Skipped(piece.outer, f"{piece.outer.text} is never closed"))
         self.prose.append(scanner.text[at:] + "\n\n")
 
-    def declare_until(self, line: int) -> None:
-        while self.scopes and self.scopes[-1][0] <= line:
-            start, span, lines = self.scopes.pop()
-            declared = tuple(declaration(line, self.macros) for line in lines)
-            self.items.append(tree.Block(span, declared, fresh=start > 0))
+    def declare_until(self, place: tuple[int, int]) -> None:
+        while self.scopes and self.scopes[0].start <= place:
+            scope = self.scopes.pop(0)
+            declared = tuple(declaration(line, self.macros) for line in scope.lines)
+            self.items.append(tree.Block(scope.span, declared, scope.fresh))
 
     def block(self, piece: Piece) -> None:
-        """In LaTeX a block comes a line at a time. `reset` starts a fresh one."""
-        last = self.items[-1] if self.items and self.tex else None
-        block = tree.Block(piece.outer, ())
-        if isinstance(last, tree.Block) and last.span.source is piece.outer.source:
-            block = replace(last, span=last.span.to(piece.outer))
-            self.items.pop()
-        lines = list(block.lines)
-        for line in lines_of(piece.inner):
-            if line.text == "reset":
-                block = replace(block, fresh=True)
-                lines = [kept for kept in lines if isinstance(kept, tree.SwitchLine)]
-            else:
-                lines.append(declaration(line, self.macros))
-        self.items.append(replace(block, lines=tuple(lines)))
+        """`from line N` counts as if the block were not there, so it can be pasted at the top."""
+        height = piece.outer.end_line - piece.outer.line + 1
+        for scope in scopes(piece.inner):
+            cell, line = scope.start
+            start = (cell, line + height) if line else (cell, 0)
+            insort(self.scopes, replace(scope, start=start), key=lambda each: each.start)
+        self.declare_until((0, 0))
 
     def math(self, piece: Piece, text: str) -> None:
         tokens = prepare(piece.inner, self.macros, text)
@@ -175,8 +168,7 @@ class _Reader:
             self.items.append(tree.Skipped(piece.outer, f"this input is not read: {error}"))
 
     def finish(self) -> tuple[tree.Formula | tree.Block | tree.Skipped, ...]:
-        if self.scopes and self.scopes[-1][0] == 0:
-            self.declare_until(0)
+        self.declare_until((0, 0))
         maths = [item for item in self.items if isinstance(item, _Math)]
         afters = iter([*(math.before for math in maths[1:]), "".join(self.prose)])
         done: list[tree.Formula | tree.Block | tree.Skipped] = []
@@ -221,15 +213,3 @@ def _runs_on(first: Tokens, second: Tokens) -> bool:
         return True
     signed = start[0].kind == "sign"
     return signed and (start[0].text != "-" or all(t.kind != "relation" for t in start))
-
-
-def _scopes(declared: Source) -> list[tuple[int, Span, list[Span]]]:
-    """A declaration file, cut at each `from line N`."""
-    whole = Span(declared, 0, len(declared.text))
-    scopes: list[tuple[int, Span, list[Span]]] = [(0, whole, [])]
-    for line in lines_of(whole):
-        if start := re.fullmatch(r"from\s+line\s+(\d{1,9}):?", line.text):
-            scopes.append((max(1, int(start[1])), line, []))
-        elif not re.fullmatch(r"<!--\s*derive|-->", line.text):
-            scopes[-1][2].append(line)
-    return sorted((scope for scope in scopes if scope[0] or scope[2]), key=lambda scope: scope[0])

@@ -1,4 +1,4 @@
-r"""`\newcommand` and its kin, expanded on tokens so that every token keeps a place in the source."""
+r"""`\newcommand` and its kin, expanded on tokens so that each keeps a place in the source."""
 
 from __future__ import annotations
 
@@ -9,22 +9,7 @@ from functools import cache
 from derive.syntax import limits
 from derive.syntax.source import Source, Span
 from derive.syntax.tokens import Token, Tokens, tokenize
-from derive.syntax.vocabulary import PRELUDE
-
-DEFINERS = frozenset(
-    "\\" + name
-    for name in [
-        "newcommand",
-        "renewcommand",
-        "providecommand",
-        "DeclareRobustCommand",
-        "def",
-        "gdef",
-        "let",
-        "DeclareMathOperator",
-        "DeclarePairedDelimiter",
-    ]
-)
+from derive.syntax.vocabulary import DEFINERS, PRELUDE
 
 
 @dataclass(frozen=True)
@@ -126,7 +111,8 @@ def _take(stack: Tokens, text: str) -> bool:
 
 
 def _until(stack: Tokens, closer: str) -> tuple[Tokens, Token | None]:
-    taken, depth = [], 0
+    taken: Tokens = []
+    depth = 0
     while stack:
         token = stack.pop()
         if token.text == closer and depth == 0:

@@ -11,9 +11,9 @@ from typing import Literal
 from markdown_it import MarkdownIt
 
 from derive.syntax import limits
-from derive.syntax.macros import DEFINERS, Macros
+from derive.syntax.macros import Macros
 from derive.syntax.source import Source, Span
-from derive.syntax.vocabulary import DISPLAYS
+from derive.syntax.vocabulary import DEFINERS, DISPLAYS
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Piece:
 _COMMON = r"\$\$?|\\begin\s*\{\w+\*?\}|\\[a-zA-Z]+|"
 _MARKDOWN = re.compile(_COMMON + r"\\\\[(\[]|\\.|`+|<!--|<(?:pre|code|script|style)\b")
 _TEX = re.compile(_COMMON + r"\\.|%")
+_TEX_BLOCK = re.compile(r"%+[ \t]*derive:.*(?:\n[ \t]*%+[ \t]*derive:.*)*")
 _CLOSERS = {"$$": "$$", r"\[": r"\]", r"\(": r"\)", r"\\[": r"\\]", r"\\(": r"\\)"}
 _VERBATIM = ("verbatim", "Verbatim", "lstlisting", "minted", "comment", "tikzpicture")
 _INPUT = re.compile(r"\s*(?:\[[^\]\n]{0,200}\])?\{([^{}\n]{1,500})\}|[ \t]+([\w./-]{1,500})")
@@ -128,12 +129,9 @@ class Scanner:
     def _tex(self, match: re.Match[str]) -> Piece | None:
         opener, (start, end) = match[0], match.span()
         if opener == "%":
-            close = self.find("\n", end)
-            if heading := re.compile(r"%*[ \t]*derive:").match(self.text, end):
-                return Piece(
-                    "declarations", self.span(start, close), self.span(heading.end(), close)
-                )
-            return self._hidden(start, close)
+            if block := _TEX_BLOCK.match(self.text, start):
+                return Piece("declarations", self.span(*block.span()), self.span(*block.span()))
+            return self._hidden(start, self.find("\n", end))
         if opener == r"\verb" and end < len(self.text):
             close = min(self.find(re.escape(self.text[end]), end + 1), self.find("\n", end))
             return self._hidden(start, close + 1)

@@ -68,9 +68,9 @@ def spell(node: Node) -> str:
         case tree.Apply("factorial", (argument,)):
             return f"({spell(argument)})!"
         case tree.Apply(name, arguments):
-            name, _, base = name.partition("_")
-            below = f"_{{{base}}}" if base else ""
-            return rf"\operatorname{{{name}}}{below}({', '.join(map(spell, arguments))})"
+            name, _, radix = name.partition("_")
+            script = f"_{{{radix}}}" if radix else ""
+            return rf"\operatorname{{{name}}}{script}({', '.join(map(spell, arguments))})"
         case tree.Big(operator, below, above, body):
             return rf"\{operator}{_script('_', below)}{_script('^', above)} {spell(body)}"
         case tree.Integral(below, above, body, variable):

@@ -56,7 +56,7 @@ def _map(value: Any, change: Callable[[Node], Node]) -> Any:
 class Number(Node):
     """A literal, never negative. `12` in `\\Sigma_{12}` is one number."""
 
-    value: Fraction
+    value: Fraction | int
 
 
 @dataclass(frozen=True)

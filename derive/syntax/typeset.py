@@ -204,7 +204,7 @@ class _Typesetter:
             body.raw_argument(token)
         inside = body.run()
         related = any(t.kind == "relation" for t in inside)
-        enclosed = bool(self.done) and self.done[-1].kind == "open"
+        enclosed = bool(self.done) and self.done[-1].kind == "open" and self.after_relation()
         if name in v.DISPLAYS and not (enclosed and related):
             return inside
         if name in v.MATRICES and not related:

@@ -1,6 +1,10 @@
 """The commands, characters and words that formulas are made of."""
 
 
+def _words(text: str) -> list[str]:
+    return text.split()
+
+
 def _commands(names: str) -> frozenset[str]:
     return frozenset("\\" + name for name in names.split())
 
@@ -13,42 +17,9 @@ GREEK = {
     letter: "\\" + name
     for letter, name in zip(
         "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ",
-        [
-            "alpha",
-            "beta",
-            "gamma",
-            "delta",
-            "varepsilon",
-            "zeta",
-            "eta",
-            "theta",
-            "iota",
-            "kappa",
-            "lambda",
-            "mu",
-            "nu",
-            "xi",
-            "pi",
-            "rho",
-            "sigma",
-            "tau",
-            "upsilon",
-            "phi",
-            "chi",
-            "psi",
-            "omega",
-            "Gamma",
-            "Delta",
-            "Theta",
-            "Lambda",
-            "Xi",
-            "Pi",
-            "Sigma",
-            "Upsilon",
-            "Phi",
-            "Psi",
-            "Omega",
-        ],
+        _words("""alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho
+        sigma tau upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi
+        Psi Omega"""),
         strict=True,
     )
 }
@@ -56,8 +27,9 @@ LETTERS = frozenset(GREEK.values()) | _commands(
     "epsilon vartheta varphi varrho varsigma varpi varkappa ell infty square top dagger emptyset"
 )
 UNICODE = _spellings({
-    "-": "− – ‐ ‑ —", "*": "∗", "'": "′ ’", ".": "。", ",": "、", "/": "÷ ∕", "|": "∣", r"\|": "‖ ∥",
-    "[": "【", "]": "】", r"\times": "×", r"\cdot": "· ⋅ ∙ •", r"\pm": "±", r"\otimes": "⊗",
+    "-": "− – ‐ ‑ —", "*": "∗", "'": "′ ’", ".": "。", ",": "、", "/": "÷ ∕", "|": "∣",
+    r"\|": "‖ ∥", "[": "【", "]": "】", r"\times": "×",
+    r"\cdot": "· ⋅ ∙ •", r"\pm": "±", r"\otimes": "⊗",
     r"\odot": "⊙", r"\circ": "∘", r"\sum": "∑", r"\prod": "∏", r"\int": "∫", r"\iint": "∬",
     r"\partial": "∂", r"\nabla": "∇", r"\sqrt": "√", r"\infty": "∞", r"\propto": "∝",
     r"\sim": "∼ ～", r"\approx": "≈", r"\le": "≤ ⩽", r"\ge": "≥ ⩾", r"\ne": "≠", r"\in": "∈",
@@ -139,91 +111,28 @@ DECORATIONS: dict[str, tuple[int, int | None]] = {
 FUNCTIONS = _spellings({
     "exp": "exp", "log": "log ln", "tr": "tr Tr trace Trace", "det": "det Det",
     "diag": "diag Diag", "vec": "vec Vec", "rank": "rank rk", "sign": "sign sgn",
-    **{name: name for name in ["lg", "etr", "logit", "sin", "cos", "tan", "cot", "sec", "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan", "erf", "dim"]},
+    **{name: name for name in _words("lg etr logit erf dim sin cos tan cot sec")},
+    **{name: name for name in _words("sinh cosh tanh arcsin arccos arctan")},
 })  # fmt: skip
-BIG = frozenset(["sum", "prod", "max", "min", "argmax", "argmin", "lim", "sup", "inf", "arg"])
+BIG = frozenset(_words("""sum prod max min argmax argmin lim sup inf arg"""))
 # Names that people type with no backslash, beside the functions.
-NAMES = frozenset(
-    [
-        "var",
-        "cov",
-        "Var",
-        "Cov",
-        "const",
-        "KL",
-        "ELBO",
-        "RSS",
-        "SSE",
-        "SSR",
-        "SST",
-        "TSS",
-        "ESS",
-        "MSE",
-        "pdf",
-    ]
-)
+NAMES = frozenset(_words("""var cov Var Cov const KL ELBO RSS SSE SSR SST TSS ESS MSE pdf"""))
 CONNECTIVES = frozenset(
-    [
-        "and",
-        "or",
-        "so",
-        "if",
-        "for",
-        "with",
-        "where",
-        "when",
-        "then",
-        "thus",
-        "hence",
-        "since",
-        "because",
-        "therefore",
-        "as",
-        "by",
-        "given",
-        "let",
-        "otherwise",
-        "else",
-        "st",
-        "ie",
-        "eg",
-        "iid",
-        "all",
-        "any",
-        "each",
-        "which",
-        "but",
-        "is",
-        "are",
-        "gives",
-        "giving",
-        "implies",
-        "using",
-    ]
+    _words("""and or so if for with where when then thus hence since because therefore as by given
+        let otherwise else st ie eg iid all any each which but is are gives giving implies
+        using""")
+)
+DEFINERS = _commands(
+    """newcommand renewcommand providecommand DeclareRobustCommand def gdef let DeclareMathOperator
+    DeclarePairedDelimiter"""
 )
 MATRICES = {
     "matrix": "", "smallmatrix": "", "array": "", "pmatrix": "(", "bmatrix": "[", "Bmatrix": "{",
     "vmatrix": "|", "Vmatrix": "||", "psmallmatrix": "(", "bsmallmatrix": "[",
 }  # fmt: skip
 DISPLAYS = frozenset(
-    [
-        "equation",
-        "align",
-        "aligned",
-        "alignat",
-        "alignedat",
-        "flalign",
-        "gather",
-        "gathered",
-        "multline",
-        "multlined",
-        "split",
-        "eqnarray",
-        "displaymath",
-        "math",
-        "dmath",
-        "IEEEeqnarray",
-    ]
+    _words("""equation align aligned alignat alignedat flalign gather gathered multline multlined
+        split eqnarray displaymath math dmath IEEEeqnarray""")
 )
 
 # Shorthands from common packages, and those that a site defines out of the page's sight.

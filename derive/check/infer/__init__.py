@@ -25,7 +25,7 @@ from derive.syntax.source import NOWHERE
 
 @dataclass(frozen=True)
 class Reading:
-    """Declarations for a page's symbols. `guessed` names those whose type the page does not state."""
+    """Declarations for a page's symbols. The page does not state the types of the `guessed`."""
 
     lines: tuple[t.TypeLine | t.GivenLine, ...] = ()
     guessed: frozenset[str] = frozenset()
@@ -50,9 +50,9 @@ class Inference:
                 self._parts[formula.span] = _Part(lemma, None, self), found
             if section.formulas and (own := part.text()):
                 start = section.formulas[0][0].span
-                text += [f"from line {start.line}"] * (
-                    bool(text) and start.source.cell is None
-                ) + own
+                cell = start.source.cell
+                place = f"from cell {cell}" if cell else f"from line {start.line}"
+                text += [place] * bool(text) + own
         self.lines = tuple(text)
 
     def readings(self, formula: t.Formula | None) -> list[Reading]:
@@ -60,10 +60,10 @@ class Inference:
         if formula is None or formula.span not in self._parts:
             return [self._first.best if self._first else Reading()]
         part, evidence = self._parts[formula.span]
-        return list(dict.fromkeys([part.best, *part.rivals(evidence)]))
+        return list(dict.fromkeys(part.readings(evidence)))
 
     def reading(self, types: Mapping[Key, Type], givens: Sequence[str]) -> Reading:
-        lines = [self._line(each) for each in (*types.values(), *givens)]
+        lines = [*map(self._line, types.values()), *map(self._line, givens)]
         guessed = (spell(found.node) for found in types.values() if not found.stated)
         kept = (line for line in lines if isinstance(line, t.TypeLine | t.GivenLine))
         return Reading(tuple(kept), frozenset(guessed))
@@ -100,9 +100,9 @@ class _Part:
 
     def __init__(self, section: Section, before: _Part | None, inference: Inference) -> None:
         self.section, self.inference = section, inference
-        self.earlier = before.types if before else {}
+        self.earlier: dict[Key, Type] = before.types if before else {}
         self.typing = Typing(section.evidence, section.kinds, self.earlier)
-        self.types = self._over_earlier(self.typing)
+        self.types: dict[Key, Type] = self._over_earlier(self.typing)
         self.conventions: list[Convention] = conventions(self.typing, section.evidence.defined)
         self.givens = [each.ways[0] for each in self.conventions]
         self.best = inference.reading(self.types, self.givens)
@@ -123,13 +123,20 @@ class _Part:
         lines = [f"{', '.join(names)}: {kind}" for kind, names in groups.items()]
         return lines + [f"given {given}" for given in self.givens]
 
-    def rivals(self, own: Evidence) -> Iterator[Reading]:
+    def readings(self, own: Evidence) -> Iterator[Reading]:
         reading, types = self.inference.reading, self.types
         open_ = [key for key in own.nodes if key not in self.section.evidence.declared]
+        fit = Sizes(self.section.kinds)
+        fit.parent = dict(self.typing.sizes.parent)
+        fit.of(("apart", *own.skeletons))
+        # A formula that does not fit may reuse the page's letters. One that transposes the page's
+        # scalars surely does.
+        both = [self.best]
+        if open_ and (fit.misfits or fit.idle):
+            both.insert(bool(fit.misfits), reading(types | self._local(own), self.givens))
+        yield from both
         if not open_:
             return
-        if local := self._local(own):
-            yield reading(types | local, self.givens)
         # Authors leave symmetry unsaid, and some properties have no declaration. The identity has
         # them all, so what fails even for it is wrong.
         narrow = {key: narrowed(found) for key, found in types.items()}
@@ -151,11 +158,7 @@ class _Part:
         yield from self._resized(open_)
 
     def _local(self, own: Evidence) -> dict[Key, Type]:
-        """Types from the formula alone, if it does not fit the page: it may reuse the letters."""
-        fit = Sizes(self.section.kinds)
-        fit.parent = dict(self.typing.sizes.parent)
-        if not any(fit.of(skeleton) and fit.misfits for skeleton in own.skeletons):
-            return {}
+        """Types from the formula alone."""
         page = self.section.evidence
         uses = [sum(key in e.used for _, e in self.section.formulas) for key in own.used]
         stated = {key: kind for key, kind in page.kinds.items() if key in own.used}

@@ -43,6 +43,7 @@ class Evidence:
     bounds: list[tuple[t.Node, t.Node]] = field(default_factory=list)  # n ≥ y in a binomial
     defined: set[Key] = field(default_factory=set)
     declared: set[Key] = field(default_factory=set)
+    transposed: set[Key] = field(default_factory=set)
     integrated: set[Key] = field(default_factory=set)
 
     def add(self, other: Evidence) -> None:
@@ -58,9 +59,5 @@ class Evidence:
 
     def contradicts(self, later: Evidence) -> bool:
         """Whether the later evidence gives a symbol another stated type."""
-        tables = zip(
-            (self.kinds, self.sizes, self.supports),
-            (later.kinds, later.sizes, later.supports),
-            strict=True,
-        )
+        tables = [(vars(self)[name], vars(later)[name]) for name in ("kinds", "sizes", "supports")]
         return any(mine.get(k, v) != v for mine, theirs in tables for k, v in theirs.items())

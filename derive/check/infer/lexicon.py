@@ -80,8 +80,8 @@ class Lexicon:
                 for name in filter(None, map(name_of, node.body.walk())):
                     if self._note_family(name, bound) and node.above:
                         self.lengths[name.family(bound)].update(letters(node.above))
-            elif isinstance(node, t.Subscript | t.Power) and (name := name_of(node)):
-                self._note_family(name, self.indices - self.sizes)
+            elif isinstance(node, t.Subscript | t.Power) and (loose := name_of(node)):
+                self._note_family(loose, self.indices - self.sizes)
 
     def _note_range(self, found: t.Range | None) -> None:
         if found:
@@ -99,8 +99,8 @@ class Lexicon:
                 mirrored = left.base in node.children or isinstance(left.base, t.Bracket)
                 self.primes_transpose |= not called and (mirrored or capital)
             elif isinstance(right, t.Bracket) and right.kind in "([" and (name := name_of(left)):
-                if isinstance(right.body, t.Series | t.Relation) or name_of(right.body):
-                    self.functions.add(name.key)
+                listed = isinstance(right.body, t.Series | t.Relation)
+                self.functions.update([name.key] if listed or name_of(right.body) else [])
 
     def _note_family(self, name: Name, indices: Container[str]) -> bool:
         labels = name.labels(indices)

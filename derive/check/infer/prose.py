@@ -18,10 +18,14 @@ from derive.syntax import tree as t
 _SLOT = re.compile("⟦(\\d+)⟧")
 _MARKUP = re.compile(r"\]\([^()\s]*\)|\\(?:emph|text\w+)|[\[\]*_{}~]|<\w+>")
 _LIST = r"(?:(?:\s*(?:,|and|和|与|、|，|及)\s*)+⟦\d+⟧)*"
-_STOP = r"[,.;:()，。；：（）]|\b(?:and|with|where|of|for|in|to|as|on|at|by|from|that|which|is|are|be|if|then|let|given|between|over|times|has|have)\b|其中|则|那么|以及|和|与|对|关于|是|为"
+_STOP = re.compile(
+    r"[,.;:()，。；：（）]|其中|则|那么|以及|和|与|对(?![称角])|关于|是|为|\b(?:and|with|where|of|"
+    r"for|in|to|as|on|at|by|from|that|which|is|are|be|if|then|let|given|between|over|times|has|"
+    r"have)\b"
+)
 _COPULA = re.compile(
-    _LIST
-    + r"\s*(?:,(?= an? )|\(|（|:|：|\b(?:is|are|be|being|denotes?|represents?|has|of(?= (?:size|"
+    _LIST + r"\s*(?:,?(?= (?:an?|the) )|\(|（|:|：|"
+    r"\b(?:is|are|be|being|denotes?|represents?|has|of(?= (?:size|"
     r"dim|shape|length|order)))\b|都?是|均?为|表示|代表|的(?=维|大小|形状))"
 )
 _PREDICATE_END = re.compile(
@@ -35,7 +39,7 @@ _KINDS: tuple[tuple[str, Kind], ...] = (
     (r"scalars?|real numbers?|标量|实数", "scalar"),
 )
 _DOMAINS = (
-    (r"\b(?:semi-?)?definite|(?<!cross-)\b(?:co)?variances?|precisions?|正定|方差|精度", "positive"),
+    (r"\bdefinite|(?<!cross-)\b(?:co)?variance|precision|正定|方差|精度", "positive"),
     (r"(?<!non-)\bpositive\b|standard deviation|\brate\b|标准差|正实?数", "positive"),
     (r"(?<![-\w])symmetric|(?<![反非])对称", "symmetric"),
     (r"probability\s*$|概率\s*$", "probability"),
@@ -53,7 +57,7 @@ class Prose:
         self.formulas = formulas
 
     def describe(self, at: int, usage: Usage) -> None:
-        """Note what is said of the symbols that the formula at this place consists of or defines."""
+        """Note what is said of the symbols that this formula consists of or defines."""
         formula = self.formulas[at]
         if not formula.statements:
             return
@@ -64,7 +68,7 @@ class Prose:
         nodes = [node for node in items(statement.members[0]) if variable_name(node)]
         if not nodes or re.match(r"\s*(-|dim|维|阶)", formula.after):
             return
-        phrases = [re.split(_STOP, self._before(at))[-1]]
+        phrases = [_STOP.split(self._before(at))[-1]]
         after = self._after(at)
         copula = _COPULA.match(after)
         if copula and not (signs and "⟦" in copula[0]):

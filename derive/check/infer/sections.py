@@ -16,7 +16,8 @@ from derive.syntax import spell
 from derive.syntax import tree as t
 
 _HEADING = re.compile(
-    r"^#{1,6} |^(?:-{3,}|={3,})\s*$|\\(?:sub)*section|\\chapter|\\paragraph|<h\d|^\*\*[^*\n]+\*\*\s*$",
+    r"^#{1,6} |^(?:-{3,}|={3,})\s*$|\\(?:sub)*section|\\chapter|\\paragraph|<h\d|"
+    r"^\*\*[^*\n]+\*\*\s*$",
     re.MULTILINE,
 )
 # In text copied from a web page, a heading is a short paragraph that more prose follows.
@@ -78,7 +79,7 @@ def _absorbs(section: Section, part: Section, earlier: dict[Key, Kind]) -> bool:
     if kinds != part.kinds | section.kinds:
         starts = (None, kinds, part.kinds | section.kinds)
         best = min((_search(joint, earlier).run(start) for start in starts), key=lambda s: s.total)
-        if best.cost - cost > MISFIT * (0.9 if part.headed else 1.6):
+        if best.cost - cost > MISFIT * (0.7 if part.headed else 1.4):
             return False
         kinds, cost = best.kinds, best.cost
     section.formulas += part.formulas

@@ -20,7 +20,7 @@ from derive.check.infer.lexicon import letter, unaccented
 
 KINDS: tuple[Kind, ...] = ("scalar", "vector", "matrix", "row")
 MISFIT = 4.0
-IDLE = 2.0
+IDLE = 3.0
 STATED = 50.0
 
 # A size is 1, a size of the page in LaTeX, the rows or columns of a symbol, or 0 for "some size".
@@ -41,13 +41,14 @@ class Fit:
     """The cost of skeletons under given kinds. A shape of None fits anything."""
 
     def __init__(self, kinds: Mapping[Key, Kind]) -> None:
-        self.kinds, self.cost, self.misfits = kinds, 0.0, 0
+        self.kinds, self.cost, self.misfits, self.idle = kinds, 0.0, 0, 0
 
     def of(self, skeleton: Skeleton) -> float:
-        self.cost, self.misfits = 0.0, 0
+        self.cost, self.misfits, self.idle = 0.0, 0, 0
         shape = self.shape(skeleton)
         is_row = shape is not None and shape[0] == 1 and shape[1] != 1
-        return self.cost + 0.7 * is_row + MISFIT * min(self.misfits, 1 + self.misfits / 8)
+        misfits = min(self.misfits, 1 + self.misfits / 8)
+        return self.cost + 0.7 * is_row + IDLE * self.idle + MISFIT * misfits
 
     def unify(self, a: Size, b: Size) -> bool:
         return (a == 1) == (b == 1)
@@ -102,7 +103,7 @@ class Fit:
         rows, columns = first
         match operation:
             case "transpose" | "transpose?":
-                self.cost += IDLE * (first == _SCALAR and operation == "transpose")
+                self.idle += first == _SCALAR and operation == "transpose"
                 return columns, rows
             case "inverse" | "power":
                 self.square(first, 0)

@@ -18,7 +18,7 @@ _NARROWEST_FIRST = ("binary", "probability", "natural", "count", "positive", "re
 _POSITIVE = (r"\sigma", r"\tau", r"\kappa", r"\nu")
 _COVARIANCES = (r"\Sigma", r"\Lambda", r"\Omega", r"\Psi")
 # Letters that name a size, and the symbols whose rows they usually count.
-_USUAL_SIZES = (("n", ("y", "X")), ("N", ("y", "X", "t")), ("p", (r"\beta",)), ("d", ()), ("D", ()))
+_USUAL_SIZES = {"n": "y|X", "N": "y|X|t", "p": r"\\beta", "k": r"\\beta", "d": ".*", "D": ".*"}
 _CONSTANTS = (r"\pi", "e", r"\top", r"\cdot", r"\mathrm{const}")
 
 
@@ -83,11 +83,10 @@ class Typing:
                 size = self.sizes.find((whole, place[1]))
                 if isinstance(size, str):
                     return ONE, expression(size)
-        if old := self.earlier.get(Key(index)):
-            if old.kind == "index":
-                return ONE, expression(old.sizes[0])
-        usual = {"i": "nNm", "j": "Jmpn", "k": "Km", "t": "T", "n": "N"}.get(index, "Mm")
-        last = next((x for x in usual[: 2 + (index == "i")] if x in self.names), usual[0])
+        if (old := self.earlier.get(Key(index))) and old.kind == "index":
+            return ONE, expression(old.sizes[0])
+        usual = {"i": "nNm", "j": "Jpd", "k": "Km", "t": "T", "n": "N"}.get(index, "Mm")
+        last = next((x for x in usual if x in self.names), usual[0])
         self.guessed_sizes.add(last)
         return ONE, t.Symbol(last)
 
@@ -121,14 +120,15 @@ class Typing:
         for skeleton in dict.fromkeys(evidence.skeletons):
             self.sizes.of(skeleton)
         families = [key for key in evidence.nodes if key.indices]
-        for key, axis in self.ranges:
-            self._unify_entries(key, axis)
+        for place in self.ranges:
+            self._unify_entries(*place)
         for key in evidence.nodes:
             axes = self._axes(key)
             square = self._is_definite(key) or self.stated[key] & {
                 "symmetric",
                 "square",
                 "identity",
+                "special",
             }
             if len(axes) == 2 and square:
                 unify(*axes)
@@ -137,8 +137,8 @@ class Typing:
                     for a, b in zip(axes, self._axes(kin), strict=True):
                         unify(a, b)
         for key in families:
-            for axis in range(key.indices):
-                self._unify_entries(key, axis)
+            for k in range(key.indices):
+                self._unify_entries(key, k)
         self._inherit_sizes(stated=True)
         self._name_sizes()
 
@@ -169,12 +169,9 @@ class Typing:
         keys = [key for key in self.evidence.nodes if key in self.evidence.used]
         scalars = {key.name for key in keys if not key.indices and self.kind(key) == "scalar"}
         offers = [offer for offer in self.evidence.dimensions if offer[0] not in lengths]
-        for size, usual in _USUAL_SIZES:
+        for size, usual in _USUAL_SIZES.items():
             if size in scalars and self._domain(Key(size))[0] in ("natural", "real"):
-                fitting = (
-                    k for k in keys if not usual or (letter(k.name) in usual and not k.indices)
-                )
-                offers.append((size, tuple(fitting)))
+                offers.append((size, tuple(k for k in keys if re.fullmatch(usual, _plain(k)))))
         for size, fitting in offers + self.evidence.dimensions:
             open_ = [axis for key in fitting for axis in self._axes(key)[:1] if self._is_open(axis)]
             if open_ and size not in taken and size in scalars:
@@ -237,6 +234,11 @@ class Typing:
             return Type(node, "spd", sizes[:1], ranges, stated and "positive" in self.stated[key])
         if sizes[0] == sizes[1] and "symmetric" in self.stated[key]:
             return Type(node, "symmetric", sizes[:1], ranges, stated)
+        # A covariance is known by its letter, and by never being transposed where others are.
+        transposed = self.evidence.transposed
+        usual = letter(key.name) in "CKPQRSV" and not self.stated[key] and not stated
+        if sizes[0] == sizes[1] and usual and transposed and key not in transposed:
+            return Type(node, "spd", sizes[:1], ranges)
         return Type(node, "matrix", sizes, ranges, stated)
 
     def _is_needed(self, key: Key) -> bool:
@@ -274,6 +276,10 @@ def _indexed(node: t.Node, index: t.Node) -> t.Node:
     if isinstance(node, t.Subscript):
         return t.Subscript(node.base, t.Series(",", (node.index, index)))
     return t.Subscript(node, index)
+
+
+def _plain(key: Key) -> str:
+    return unaccented(re.sub(r"\\mathbf\{(.*?)\}", r"\1", key.name)) + "_" * key.indices
 
 
 def _mean_of(key: Key) -> Key:

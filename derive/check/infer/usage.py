@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from derive.check.infer.evidence import Evidence, Key, Kind, Skeleton
 from derive.check.infer.lexicon import ONE, Lexicon, as_relation, bound_by, letter, range_of
@@ -33,7 +34,8 @@ _LAWS = {
     "Pareto": "positive positive positive", "Lomax": "positive positive positive",
     "beta": "probability positive positive", "Dirichlet": "each:simplex each:positive",
     "Wishart": "spd positive scale", "inverse Wishart": "spd positive scale",
-    "Bernoulli": "binary probability", "categorical": "natural simplex", "Poisson": "count positive",
+    "Bernoulli": "binary probability", "categorical": "natural simplex",
+    "Poisson": "count positive",
     "geometric": "count probability", "negative binomial": "count positive positive",
     "binomial": "count natural probability", "beta-binomial": "count natural positive positive",
     "multinomial": "each:count natural each:simplex",
@@ -198,9 +200,7 @@ class Usage:
                             self.mark(factor, domain)
                 case t.Product() | t.Quotient() | t.Operation() if not _transposes(node):
                     factors = node.children
-                    if not any(
-                        self.is_call(*pair) for pair in zip(factors, factors[1:], strict=False)
-                    ):
+                    if not any(self.is_call(*pair) for pair in pairwise(factors)):
                         for factor in factors:
                             self.mark(factor, domain)
 
@@ -228,7 +228,7 @@ class Usage:
 
     def note_list(self, parts: tuple[t.Node, ...]) -> None:
         """x₁, …, xₙ tells the length of the family."""
-        for before, after in zip(parts, parts[1:], strict=False):
+        for before, after in pairwise(parts):
             name = name_of(after)
             if isinstance(before, t.Dots) and name and name.parts:
                 key = Key(name.stem(len(name.parts) - 1), 1)
@@ -365,6 +365,7 @@ class Usage:
             case t.Subscript(base, _):
                 return ("entry", self.skeleton(base))
             case t.Transpose(base) | t.Prime(base) if transposing or isinstance(node, t.Transpose):
+                self.found.transposed.update(filter(None, [self.key(base)]))
                 return ("transpose", self.skeleton(base))
             case t.Power(t.Symbol("e"), exponent):
                 return ("scalars", self.skeleton(exponent))

@@ -1,0 +1,317 @@
+r"""Operator-precedence parsing of one member of a chain.
+
+From loose to tight: `||`, `|`, `;`, `,`, relations, `:`, `+ -`, `\cdot /`, juxtaposition, scripts.
+"""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from fractions import Fraction
+
+from derive.syntax import limits, tree
+from derive.syntax.source import Span
+from derive.syntax.tokens import Token, Tokens, cover, split
+from derive.syntax.tree import Node
+from derive.syntax.vocabulary import ADDING
+
+_SERIES = ("||", "|", ";", ",", "", ":")  # the blank stands for the relations
+_OPERATORS = ("function", "big", "int", "nabla")
+STARTS = (
+    "symbol", "word", "number", "dots", "bracket", "group", "frac", "binom", "sqrt", "accent",
+    "matrix", "partial", "prose", *_OPERATORS,
+)  # fmt: skip
+_LAYOUT = ("row", "&", "gap", "label", "reference")
+END = Token("", tree.NOWHERE, "end")
+
+
+class Stuck(Exception):
+    def __init__(self, reason: str, at: Span) -> None:
+        super().__init__(reason)
+        self.at = at
+
+
+def join(kind: type[tree.Sum | tree.Product], parts: list[Node]) -> Node:
+    if len(parts) == 1:
+        return parts[0]
+    return kind(tuple(parts), span=parts[0].span.to(parts[-1].span))
+
+
+def is_d(token: Token) -> bool:
+    return token.kind == "partial" or (token.text == "d" and token.kind in ("symbol", "word"))
+
+
+def is_derivative(token: Token) -> bool:
+    if token.kind != "frac" or not all(part and is_d(part[0]) for part in token.parts):
+        return False
+    below = token.parts[1]
+    return len(below) > 1 and below[1].kind != "sign" and (below[1].kind != "^" or len(below) > 2)
+
+
+class Grammar(ABC):
+    def __init__(self, tokens: Tokens, span: Span, doubts: dict[str, bool], depth: int) -> None:
+        self.tokens: Tokens = []
+        for token in tokens:
+            if token.kind in _LAYOUT:
+                continue
+            # A sign at the end of a row is often repeated at the start of the next.
+            last = self.tokens[-1] if self.tokens else END
+            broken = last.kind == token.kind == "sign" and last.span.line != token.span.line
+            if not (broken and last.text == token.text):
+                self.tokens.append(token)
+        self.span, self.doubts, self.depth = span, doubts, depth
+        self.at, self.end, self.integrals = 0, len(self.tokens), 0
+
+    def doubt(self, kind: str) -> bool:
+        """Whether to take the less usual reading."""
+        return self.doubts.setdefault(kind, False)
+
+    def peek(self, ahead: int = 0) -> Token:
+        return self.tokens[self.at + ahead] if self.at + ahead < self.end else END
+
+    def take(self) -> Token:
+        self.at += 1
+        return self.tokens[self.at - 1]
+
+    def since(self, first: Token) -> Span:
+        return first.span.to(self.tokens[self.at - 1].span)
+
+    def inner(self, tokens: Tokens, around: Token) -> Grammar:
+        return type(self)(tokens, around.span, self.doubts, self.depth + 1)
+
+    def part(self, token: Token, which: int = 0) -> Node:
+        return self.inner(token.parts[which], token).whole()
+
+    def stuck(self) -> Stuck:
+        token = self.peek()
+        if token is END:
+            last = self.tokens[self.end - 1] if self.end else None
+            where = f" after {last.span.text}" if last else ""
+            return Stuck(f"a term is missing{where}", last.span if last else self.span)
+        if token.kind == "prose":
+            return Stuck(f'the words "{token.text}" stand for a term', token.span)
+        return Stuck(f"{token.span.text} is not understood here", token.span)
+
+    def whole(self) -> Node:
+        node = self.series(0)
+        if self.peek() is not END:
+            raise self.stuck()
+        return node
+
+    def series(self, level: int) -> Node:
+        """Items between the separators of this level or a tighter one."""
+        first, node = self.peek(), self.sum()
+        for inner in reversed(range(level, len(_SERIES))):
+            items, signs = [node], []
+            while self.separates(_SERIES[inner]):
+                signs.append(self.take().text)
+                items.append(self.series(inner + 1))
+            if signs and _SERIES[inner]:
+                node = tree.Series(signs[0], tuple(items), span=self.since(first))
+            elif signs:
+                node = tree.Relation(tuple(signs), tuple(items), span=self.since(first))
+        return node
+
+    def separates(self, separator: str) -> bool:
+        token = self.peek()
+        if not separator:
+            return token.kind == "relation"
+        return token.kind in ("given", "punctuation") and token.text == separator
+
+    def sum(self) -> Node:
+        first, terms = self.peek(), [self.term()]
+        while (sign := self.peek()).text in ADDING and sign.kind == "sign":
+            if sign.text != "-":
+                self.take()
+            terms.append(self.term())
+            if sign.text in (r"\pm", r"\mp"):
+                left, span = join(tree.Sum, terms[:-1]), self.since(first)
+                terms = [tree.Operation(sign.text, left, terms[-1], span=span)]
+        return join(tree.Sum, terms)
+
+    def term(self) -> Node:
+        first = self.peek()
+        if first.text == "-" and self.peek(1).kind in STARTS:
+            self.take()
+            return tree.Negative(self.term(), span=self.since(first))
+        node = self.product()
+        while self.peek().kind == "at" or (
+            self.peek().kind == "sign" and self.peek().text not in ADDING
+        ):
+            sign = self.take()
+            if sign.kind == "at":
+                below, above = self.limits()
+                node = tree.Evaluated(node, below or tree.Dots(), above, span=self.since(first))
+            elif self.at_differential():
+                break
+            else:
+                node = self.operation(sign.text, node, self.product())
+        return node
+
+    def operation(self, sign: str, left: Node, right: Node) -> Node:
+        span = left.span.to(right.span)
+        if sign == "/" and isinstance(right, tree.Product) and self.doubt("slash"):
+            count = 2 if is_call(*right.factors[:2]) else 1
+            under, rest = list(right.factors[:count]), right.factors[count:]
+            quotient = self.operation("//", left, join(tree.Product, under))
+            return join(tree.Product, [quotient, *rest])
+        return tree.Operation(sign[0] if sign == "//" else sign, left, right, span=span)
+
+    def product(self, argument: bool = False) -> Node:
+        """Factors side by side. The argument of a function ends at the next log or sum."""
+        factors = [self.factor()]
+        while self.peek().kind in STARTS and not self.at_differential():
+            operator = self.peek().kind in _OPERATORS or is_derivative(self.peek())
+            if argument and operator and self.peek().text not in ("exp", "prod"):
+                break
+            factors.append(self.factor())
+        return join(tree.Product, factors)
+
+    def factor(self) -> Node:
+        self.depth += 1
+        first = self.peek()
+        if self.depth > 2 * limits.NESTING:
+            raise Stuck(f"operators are nested more than {limits.NESTING} deep", first.span)
+        if first.kind == "sign" and first.text in ("+", "-") and self.peek(1) is not END:
+            self.take()
+            node = self.product()
+            node = node if first.text == "+" else tree.Negative(node, span=self.since(first))
+        else:
+            node = self.scripts(self.atom(), first)
+        self.depth -= 1
+        return node
+
+    def scripts(self, node: Node, first: Token) -> Node:
+        run: Tokens = []
+        while self.peek().kind in ("^", "_") or self.peek().text in ("'", "!"):
+            run.append(self.take())
+        # A subscript belongs to the letter, whichever script is written first.
+        if [token.kind for token in run[:2]] in (["^", "_"], ["punctuation", "_"]):
+            run[:2] = run[1], run[0]
+        span = first.span
+        for token in run:
+            span = span.to(token.span)
+            if token.kind == "_":
+                node = tree.Subscript(node, self.script(token), span=span)
+            elif token.kind == "^":
+                node = self.raised(node, token, span)
+            elif token.text == "!":
+                node = tree.Apply("factorial", (bare(node),), span=span)
+            else:
+                node = tree.Prime(node, span=span)
+        return node
+
+    def raised(self, base: Node, script: Token, span: Span) -> Node:
+        texts = [token.text for token in script.parts[0]]
+        if texts and set(texts) == {"'"}:
+            for _ in texts:
+                base = tree.Prime(base, span=span)
+            return base
+        if texts in (["T"], [r"\top"], ["-", "T"], ["-", r"\top"]) and base != tree.Symbol("e"):
+            if len(texts) == 2:
+                one = tree.Number(1, span=script.span)
+                base = tree.Power(base, tree.Negative(one, span=script.span), span=span)
+            bare = texts[-1] == "T" and script.parts[0][-1].kind == "symbol"
+            return tree.Transpose(base, bare, span=span)
+        if texts in (["11"], ["12"], ["21"], ["22"]) and _is_capital(base):  # a block of an inverse
+            return tree.Power(base, tree.Word(texts[0], span=script.span), span=span)
+        return tree.Power(base, self.script(script), span=span) if texts else base
+
+    def script(self, script: Token) -> Node:
+        r"""A script, in which a lone sign is a mark and `new` or `\max` is a label."""
+        tokens = script.parts[0]
+        text = "".join(token.text for token in tokens)
+        if len(tokens) == 1 and tokens[0].kind in ("sign", "relation"):
+            starred = text == r"\cdot" and script.kind == "^"
+            return tree.Symbol("*" if starred else text, span=tokens[0].span)
+        spelled = all(token.kind == "symbol" for token in tokens) and re.fullmatch(
+            "(?=.*[aeoA-Z])[A-Za-z]{3,}" if script.kind == "_" else "new|old|MAP|MLE", text
+        )
+        if spelled or (len(tokens) == 1 and tokens[0].kind in ("prose", "big", "function")):
+            return tree.Word(text, span=cover(tokens))
+        return self.part(script)
+
+    def limits(self) -> tuple[Node | None, Node | None]:
+        found: dict[str, Node] = {}
+        while self.peek().kind in ("_", "^"):
+            if (token := self.take()).parts[0]:
+                found[token.kind] = self.script(token)
+        return found.get("_"), found.get("^")
+
+    def atom(self) -> Node:
+        token = self.peek()
+        if token.text == r"\cdot" and self.peek(1).kind in ("end", "given", "punctuation"):
+            return tree.Symbol(self.take().text, span=token.span)
+        if token.kind not in STARTS or token.kind in ("prose", "partial"):
+            raise self.stuck()
+        span = self.take().span
+        match token.kind:
+            case "symbol":
+                return tree.Symbol(token.text, span=span)
+            case "word":
+                ahead = 1 if self.peek().kind == "_" else 0
+                named = len(token.text) > 1 or self.peek(ahead).kind == "bracket"
+                return (tree.Word if named else tree.Symbol)(token.text, span=span)
+            case "number" if len(token.text) > limits.DIGITS:
+                raise Stuck(f"a number has more than {limits.DIGITS} digits", span)
+            case "number":
+                return tree.Number(Fraction(token.text), span=span)
+            case "dots":
+                return tree.Dots(span=span)
+            case "group" | "bracket" if not token.text:
+                return replace(self.part(token), span=span)
+            case "bracket":
+                return tree.Bracket(token.text, self.part(token), span=span)
+            case "accent":
+                return tree.Accent(token.text, self.part(token), span=span)
+            case "frac" if not is_derivative(token):
+                return tree.Quotient(self.part(token), self.part(token, 1), span=span)
+            case "binom":
+                return tree.Apply("binom", (self.part(token), self.part(token, 1)), span=span)
+            case "sqrt" if len(token.parts) == 2:
+                one = tree.Number(1, span=span)
+                exponent = tree.Quotient(one, self.part(token, 1), span=span)
+                return tree.Power(
+                    tree.Bracket("(", self.part(token), span=span), exponent, span=span
+                )
+            case "sqrt":
+                return tree.Apply("sqrt", (self.part(token),), span=span)
+            case "matrix":
+                return self.matrix(token)
+        return self.operator(token)
+
+    def matrix(self, token: Token) -> Node:
+        rows = [split(row, "&") for row in split(token.parts[0], "\\\\") if row]
+        if not rows:
+            raise Stuck("the matrix is empty", token.span)
+        entries = tuple(tuple(self.inner(cell, token).whole() for cell in row) for row in rows)
+        node = tree.Matrix(entries, span=token.span)
+        return tree.Bracket(token.text, node, span=token.span) if token.text else node
+
+    def at_differential(self, ahead: int = 0) -> bool:
+        return (
+            self.integrals > 0
+            and is_d(self.peek(ahead))
+            and self.peek(ahead + 1).kind in ("symbol", "bracket", "group", "word", "function")
+        )
+
+    @abstractmethod
+    def operator(self, token: Token) -> Node:
+        """A function, a big operator, an integral or a derivative, with what it applies to."""
+
+
+def is_call(head: Node, following: Node) -> bool:
+    while isinstance(following, tree.Power):
+        following = following.base
+    named = isinstance(head, tree.Symbol | tree.Word | tree.Subscript)
+    return named and isinstance(following, tree.Bracket) and following.kind in "(["
+
+
+def _is_capital(node: Node) -> bool:
+    return isinstance(node, tree.Symbol) and node.name != node.name.lower()
+
+
+def bare(node: Node) -> Node:
+    """The node without the brackets that only enclose it."""
+    return node.body if isinstance(node, tree.Bracket) and node.kind in ("(", "[", "{") else node
