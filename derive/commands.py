@@ -64,10 +64,10 @@ def _model(name: str) -> Model:
 def catalogue(options: argparse.Namespace) -> int:
     from derive import models
 
-    rows = [(", ".join([m.name, *m.aliases]), m.title) for m in models.catalogue()]
-    width = max(len(names) for names, _ in rows)
-    for names, title in rows:
-        print(f"{names:{width}}  {title}")
+    width = max(map(len, models.names()))
+    for model in models.catalogue():
+        aliases = "".join(f" (also {alias})" for alias in model.aliases)
+        print(f"{model.name:{width}}  {model.title}{aliases}")
     return WELL
 
 

@@ -8,7 +8,7 @@ from derive.terms import Term
 
 def changed(before: Term, after: Term) -> frozenset[Term]:
     """The parts of a line that are new since the line before, each as large as it can be read."""
-    old = set(_written(before))
+    old = set(written(before))
     frames = {(type(term), term.label) for term in old}
 
     def new(term: Term) -> list[Term]:
@@ -16,12 +16,17 @@ def changed(before: Term, after: Term) -> frozenset[Term]:
             return []
         parts = _visible(term)
         solid = [part for part in parts if not isinstance(part, terms.Number)]
-        wrapper = isinstance(term, terms.Call | terms.Binder) and (type(term), term.label) in frames
-        keeps = any(part in old and _visible(part) for part in solid)
-        holds = any(isinstance(part, terms.Call | terms.Binder) for part in solid)
-        if wrapper or (
-            isinstance(term, terms.Plus | terms.Times) and (keeps or holds or len(solid) == 1)
-        ):
+        match term:
+            case terms.Call() | terms.Binder():
+                look_inside = (type(term), term.label) in frames
+            case terms.Plus():
+                look_inside = any(part in old and _visible(part) for part in solid)
+            case terms.Times():
+                framed = any(isinstance(part, terms.Call | terms.Binder) for part in solid)
+                look_inside = framed or len(solid) == 1
+            case _:
+                look_inside = False
+        if look_inside:
             return [found for part in parts for found in new(part)]
         return [term]
 
@@ -34,7 +39,8 @@ def _visible(term: Term) -> tuple[Term, ...]:
     return term.args[:1] if isinstance(term, terms.Binder) else term.args
 
 
-def _written(term: Term) -> Iterator[Term]:
+def written(term: Term) -> Iterator[Term]:
+    """The subterms that a reader sees: not what a name stands for."""
     yield term
     for part in _visible(term):
-        yield from _written(part)
+        yield from written(part)

@@ -84,6 +84,7 @@ def _prose(prose: Prose) -> str:
 
 
 def _escape(text: str) -> str:
+    text = re.sub(r"[\x00-\x1f]", " ", text)
     text = re.sub(
         r"[\\~^<>|#$%&_{}]",
         lambda m: f"\\text{_ESCAPES[m[0]]}{{}}" if m[0] in _ESCAPES else f"\\{m[0]}",

@@ -24,7 +24,7 @@ from derive.render.blocks import (
     sentence,
     set_row,
 )
-from derive.render.changes import changed
+from derive.render.changes import changed, written
 from derive.terms import Defined, Fact, Probability, Term, latex
 from derive.terms.printing import Latex, Layout
 
@@ -137,7 +137,9 @@ class Outline:
         self._meanings |= {symbol.name: symbol for symbol in symbols}
         if symbols:
             yield Paragraph(("where",))
-            yield Equations(tuple(Row(symbol, "=", symbol.value) for symbol in symbols))
+            yield Equations(
+                tuple(Row(symbol, "=", symbol.value) for symbol in sorted(symbols, key=_rank))
+            )
 
     def _answer(self, result: Result) -> Iterator[Block]:
         rows = [Row(result.head, "∝" if result.kind == "prior" else "=", result.value)]
@@ -199,6 +201,13 @@ def _symbols(result: Result) -> list[Defined]:
     """The defined symbols in the answer as it is printed."""
     parameters = [argument for _, law in _laws(result) for argument in law.arguments]
     return terms.definitions(*parameters or [result.value])
+
+
+def _rank(symbol: Defined) -> tuple[bool, int]:
+    """Statistics of the data come first, and each symbol after those that it uses."""
+    used = terms.definitions(symbol)
+    is_statistic = all(any(isinstance(t, terms.Binder) for t in written(s.value)) for s in used)
+    return not is_statistic, len(used)
 
 
 def _terms_of(model: Model) -> list[Term]:

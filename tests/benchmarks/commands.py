@@ -34,7 +34,7 @@ def main():
     parser.add_argument("--repeat", type=int, default=3)
     options = parser.parse_args()
     listed = subprocess.run([*DERIVE, "list"], capture_output=True, text=True, check=True)
-    models = [line.split()[0].rstrip(",") for line in listed.stdout.splitlines()]
+    models = [line.split()[0] for line in listed.stdout.splitlines()]
     # Each command with its goals, in seconds and megabytes.
     runs = [
         (["--help"], 0.2, 200),

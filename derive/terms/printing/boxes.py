@@ -6,6 +6,8 @@ import math
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby, pairwise
 
+_LAST_RESORT = 40  # the cost of a break within short brackets
+
 
 @dataclass(frozen=True)
 class Piece:
@@ -41,14 +43,16 @@ class Box:
 
     def nested(self, short: float) -> Box:
         """This box inside brackets, where a break is harder to read, the more so if it is short."""
-        extra = 40 if self.width <= short else 4
+        extra = _LAST_RESORT if self.width <= short else 4
         pieces = (p if p.cost is None else replace(p, cost=p.cost + extra) for p in self.pieces)
         return Box(tuple(pieces), self.height)
 
     def wrapped(self, before: str, after: str) -> Box:
-        """This box with each run between two possible breaks put between `before` and `after`."""
+        """This box with each run between two likely breaks put between `before` and `after`."""
         pieces: list[Piece] = []
-        for solid, run in groupby(self.pieces, lambda piece: piece.cost is None):
+        for solid, run in groupby(
+            self.pieces, lambda p: p.cost is None or p.cost > _LAST_RESORT / 2
+        ):
             box = Box(tuple(run))
             pieces += [Piece(before + box.source + after, box.width)] if solid else box.pieces
         return Box(tuple(pieces), self.height)

@@ -1,0 +1,127 @@
+import json
+import re
+import shutil
+import subprocess
+import unicodedata
+
+import pytest
+
+from derive import terms
+from derive.render.changes import changed
+
+ARTICLES = ["gaussian-product", "normal-noninformative", "dirichlet-multinomial", "niw", "bpmf"]
+
+LOGISTIC = """
+from derive import Bernoulli, Model, Normal, natural, plate, terms
+
+model = Model("Tom & Jerry's <b>100%</b> $\\\\input{x} μ_0 \\x1b[2J")
+w = model.draw("w", Normal(0, 1))
+model.observe("y", Bernoulli(1 / (1 + terms.exp(-w))), over=plate("i", natural("n")))
+"""
+
+
+@pytest.fixture
+def logistic(tmp_path):
+    (path := tmp_path / "logistic.py").write_text(LOGISTIC, encoding="utf-8")
+    return path
+
+
+@pytest.mark.parametrize(
+    ("kind", "suffix"), [("text", "txt"), ("markdown", "md"), ("latex", "tex")]
+)
+def test_what_the_user_sees(kind, suffix, derive, snapshot):
+    status, out, err = derive("show", "niw", "--result", "mu,Sigma|y", "--format", kind)
+    assert (status, err) == (0, "")
+    snapshot(f"niw.{suffix}", out)
+
+
+@pytest.mark.parametrize("model", ARTICLES)
+def test_text_fits_80_columns_and_has_nothing_that_a_person_would_not_write(model, derive):
+    status, out, _ = derive("show", model)
+    assert status == 0
+    assert max(sum(not unicodedata.combining(c) for c in line) for line in out.splitlines()) <= 80
+    assert not re.findall(r"[+−] −|(?<![\w/₀-₉])1·|\\|[{}]", out)
+
+
+def test_json_holds_both_methods_or_the_one_asked_for(derive):
+    def result(*more):
+        out = derive("show", "niw", "--result", "mu|Sigma,y", "--format", "json", *more)[1]
+        return json.loads(out)["results"][0]
+
+    both = result()
+    assert [way["method"] for way in both["derivations"]] == ["square", "derivative"]
+    assert both["methods_agree"] is True
+    assert both["factors"][0]["parameters"]["covariance"]["text"] == "Σ/κₙ"
+    assert [way["method"] for way in result("--method", "derivative")["derivations"]] == [
+        "derivative"
+    ]
+
+
+def test_table_of_updates(derive):
+    out = derive(
+        "show",
+        "gamma-poisson",
+        "--result",
+        "lambda_|y",
+        "--part",
+        "updates",
+        "--format",
+        "markdown",
+    )[1]
+    assert re.search(r"\| rate of \$\\lambda\$ \| \$(\S+)\$ \| \$\S+ = \1 \+ n\$ \|", out)
+
+
+def test_only_the_new_part_of_a_step_is_marked():
+    a, b, x = map(terms.Var, "abx")
+    before, after = (a * terms.exp(b**2 + part) for part in (x**2 + 2 * x + 1, (x + 1) ** 2))
+    assert changed(before, after) == {(x + 1) ** 2}
+
+
+def test_page_is_self_contained_and_all_typeset(derive):
+    page = derive("show", "niw", "--format", "html")[1]
+    assert not re.findall(r"<script|<link|src=|href=|url\(|<code>", page)
+    assert page.count('<section class="method">') >= 2 and "color:#C04000" in page
+
+
+def test_not_conjugate_is_an_answer_with_status_1(derive, logistic):
+    status, out, _ = derive("show", logistic)
+    assert status == 1 and "not conjugate" in out and "\x1b" not in out
+
+
+@pytest.mark.parametrize("kind", ["html", "markdown"])
+def test_a_models_title_stays_text(kind, derive, logistic):
+    assert "<b>" not in derive("show", logistic, "--format", kind)[1]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+@pytest.mark.parametrize("model", ["niw", "bpmf", None])
+def test_latex_compiles_within_the_page(model, derive, logistic, tmp_path):
+    source = derive("show", model or logistic, "--format", "latex")[1]
+    (tmp_path / "page.tex").write_text(source, encoding="utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "page.tex"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace")
+    assert run.returncode == 0 and "Overfull" not in run.stdout, run.stdout
+
+
+@pytest.mark.parametrize("kind", ["markdown", "latex"])
+def test_what_is_shown_passes_the_strict_check(kind, derive, tmp_path):
+    path = tmp_path / {"markdown": "shown.md", "latex": "shown.tex"}[kind]
+    path.write_text(derive("show", "mvn-known-covariance", "--format", kind)[1], encoding="utf-8")
+    status, out, _ = derive("check", "--strict", path)
+    assert status == 0, out
+
+
+def test_exercise_is_marked(derive, tmp_path):
+    words = ["show", "gaussian-product-scalar", "--result", "x|mu2", "--method", "square"]
+    sheet = derive(*words, "--exercise", "--format", "markdown")[1]
+    assert sheet.count("\\square\n") >= 2
+
+    def marked(answer):
+        (path := tmp_path / "mine.md").write_text(sheet.replace("\\square\n", answer + "\n"))
+        status, out, _ = derive("check", "--strict", "--format", "json", path)
+        return status, {finding["verdict"] for finding in json.loads(out)["findings"]}
+
+    own_form = r"e^{-\Lambda_1 (x - \mu_1)^2 / 2} / e^{\Lambda_2 (x - \mu_2)^2 / 2}"
+    assert marked(r"\square") == (1, {"proved", "definition", "unchecked"})
+    assert marked(own_form) == (0, {"proved", "definition"})
+    assert "refuted" in marked(own_form.replace("/ e", "e"))[1]
