@@ -53,6 +53,7 @@ from derive.terms.nodes import (
 )
 from derive.terms.printing import latex, text
 from derive.terms.rewrite import definitions, fresh, substitute, subterms, transform, unfold
+from derive.terms.values import to_sympy, with_values
 
 __all__ = [
     "FUNCTIONS",
@@ -120,8 +121,10 @@ __all__ = [
     "substitute",
     "subterms",
     "text",
+    "to_sympy",
     "transform",
     "transpose",
     "unfold",
+    "with_values",
     "zeros",
 ]

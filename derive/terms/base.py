@@ -168,6 +168,18 @@ class Term(Expr):
     def __le__(self, other: Like) -> terms.Fact:
         return terms.Fact(terms.lift(other), ">=", self)
 
+    def subs(self, values: Any, new: Any = None) -> Any:
+        """Put in numbers, arrays or terms, keyed by symbol or by name: `subs({"kappa0": 1})`.
+
+        Sizes are read off the arrays. Once nothing is free, the result is an exact sympy number
+        or matrix.
+        """
+        return terms.with_values(self, dict(values) if new is None else {values: new})
+
+    def doit(self, **hints: object) -> Any:
+        """The same expression in stock sympy's classes, which simplify and solve."""
+        return terms.to_sympy(self)
+
     def __str__(self) -> str:
         return terms.text(self)
 
