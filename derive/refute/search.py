@@ -140,9 +140,9 @@ def _sizes(sampler: Sampler, costly: bool) -> Iterator[dict[terms.Var, int]]:
     for turn in count():
         if costly:
             sizes = [random.randint(1, 2 + (turn > 8)) if turn > 1 else 2 - turn for _ in range(n)]
-        elif turn % 4 == 3:
-            top = (2, 1, 3, 6)[turn // 4 % 4]
-            sizes = [top if turn % 3 else random.randint(1, top) for _ in range(n)]
+        elif turn > 2 and turn % 2:
+            top = (1, 2, 1, 3, 6, 2, 1)[turn // 2 % 7]
+            sizes = [top if random.random() < 0.5 else random.randint(1, top) for _ in range(n)]
         else:
             sizes = [(3, 4, 2, 5)[(turn + k) % max(3, min(n, 4))] for k in range(n)]
             random.shuffle(sizes)
