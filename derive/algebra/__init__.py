@@ -5,21 +5,16 @@ and `prove`, which lists the lemmas for what the normal form misses. `table` and
 integrals and sums that are cited rather than derived.
 """
 
-from derive.algebra.collecting import Collected
 from derive.algebra.polynomial import OutOfReach
-from derive.algebra.propose import collect, monomials, simplify, split
+from derive.algebra.propose import simplify
 from derive.algebra.prove import Proof, prove_constant, prove_equal, prove_fact, prove_proportional
 
 __all__ = [
-    "Collected",
     "OutOfReach",
     "Proof",
-    "collect",
-    "monomials",
     "prove_constant",
     "prove_equal",
     "prove_fact",
     "prove_proportional",
     "simplify",
-    "split",
 ]

@@ -41,6 +41,10 @@ class Collected:
 
 
 def collect(ctx: Context, term: Term, x: Var, statistics: Sequence[Term]) -> Collected:
+    """A statistic is a scalar, or is `x`, `x * x.T`, `inverse(x)` or `Stack(log(x[k]), k)`.
+
+    For a matrix x the coefficient of `x * x.T` is `Kron(C, A)`, and stands for tr(xᵀAxC).
+    """
     ctx.targets.add(x)
     if len(statistics) == 1 and isinstance(statistics[0], Stack):
         return _on_log_entries(ctx, term, x)

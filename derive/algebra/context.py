@@ -181,8 +181,9 @@ class Context:
     def atom(self, kind: AtomKind, data: Hashable, term: Callable[[], Term]) -> Scalar:
         key = ("atom", kind, data)
         if key not in self.numbers:
-            self.atoms.append(Atom(kind, data, term()))
-            self.numbers[key] = len(self.atoms) - 1
+            atom = Atom(kind, data, term())  # which may itself enter this atom
+            if self.numbers.setdefault(key, len(self.atoms)) == len(self.atoms):
+                self.atoms.append(atom)
         number = self.numbers[key]
         if number in self.atom_rules:
             return self.scalar(self.atom_rules[number])

@@ -60,15 +60,10 @@ from derive.terms import (
 
 
 class Normaliser(Context):
-    """A context that knows the facts, and that the terms are defined.
+    """A context that knows the facts, and that the terms are defined."""
 
-    In a proof a fact `x = ...` eliminates x. With `name_moments`, it eliminates the most complex
-    atom instead, so that Σyᵢ comes out as nȳ.
-    """
-
-    def __init__(self, terms: Iterable[Term], facts: Iterable[Fact], name_moments: bool) -> None:
+    def __init__(self, terms: Iterable[Term], facts: Iterable[Fact]) -> None:
         super().__init__()
-        self.name_moments = name_moments
         self.universal: list[Fact] = []
         self.taken: set[Fact] = set()
         roots, given = list(terms), list(facts)
@@ -79,7 +74,7 @@ class Normaliser(Context):
             self.introduce(variable)
         equations = [fact for fact in given if fact.relation == "="]
         inequalities = [fact for fact in given if fact.relation != "="]
-        named = [fact for fact in equations if isinstance(fact.left, Var) and not name_moments]
+        named = [fact for fact in equations if isinstance(fact.left, Var)]
         for fact in [*named, *inequalities]:
             self.assume(fact)
         for fact in conditions(*roots):
@@ -114,8 +109,7 @@ class Normaliser(Context):
                 continue
             self.taken.add(case)
             if case.relation == "=":
-                prefer = None if self.name_moments else case.left
-                hypotheses.assume_zero(self, self.normal(case.difference), prefer)
+                hypotheses.assume_zero(self, self.normal(case.difference), case.left)
             else:
                 hypotheses.assume_inequality(self, case)
 

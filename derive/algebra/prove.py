@@ -61,7 +61,7 @@ def _attempt(
     terms: Sequence[Term], facts: Iterable[Fact], succeeds: Callable[[Context], bool]
 ) -> Proof | None:
     try:
-        ctx = Normaliser(terms, facts, name_moments=False)
+        ctx = Normaliser(terms, facts)
         return Proof(tuple(ctx.conditions), tuple(ctx.used)) if succeeds(ctx) else None
     except (OutOfReach, RecursionError):
         return None

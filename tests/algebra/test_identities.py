@@ -150,6 +150,10 @@ TRUE = {
         Call("multigamma", (nu + 1) / 2, d) / Call("multigamma", nu / 2, d),
         gamma((nu + 1) / 2) / gamma((nu + 1 - d) / 2),
     ),
+    "factorials of entries": (
+        Sum(-log(gamma(counts[i] + 1)), i),
+        -Sum(log(Call("factorial", counts[i])), i),
+    ),
     "Pascal": (Call("binomial", n + 1, K), Call("binomial", n, K) + Call("binomial", n, K - 1)),
     "trace cycle": (Trace(A * B * C), Trace(C * A * B)),
     "trace trick": (square(u, A), Trace(A * u * u.T)),
