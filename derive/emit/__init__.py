@@ -1,0 +1,91 @@
+"""Derived results as numpy source.
+
+result → stable form, proved equal (`stable`) → code (`printer`, through `lambdify`) → module
+"""
+
+from __future__ import annotations
+
+import hashlib
+from pathlib import Path
+
+from derive import files, models
+from derive.bayes import Model
+from derive.bayes.families import FAMILIES
+from derive.emit.code import EmitError
+from derive.emit.families import family_source
+from derive.emit.function import class_name
+from derive.emit.kernel import kernels_of
+from derive.emit.layout import laid_out
+from derive.emit.module import module
+from derive.emit.reference import tests_of
+
+__all__ = ["EmitError", "emit", "kernels"]
+
+_REGENERATED = "# Written by `derive regen`. Change the model or the emitter, not this file.\n"
+_EMITTED = "# Written by `derive emit`, which replaces this file only while it is unchanged: {}\n"
+
+# The classes that are not named for their model.
+_CLASSES = {"dirichlet-multinomial": "Dirichlet"}
+
+
+def emit(model: Model, folder: Path | str) -> list[Path]:
+    """Write the model's kernels and their tests into the folder, and give the two paths."""
+    name = f"{_module_name(model)}_kernels"
+    found = kernels_of(model)
+    tested = [*filter(None, [found.prior]), *found.functions]
+    texts = {
+        Path(folder, f"{name}.py"): found.text,
+        Path(folder, f"test_{name}.py"): tests_of(model, name, tested),
+    }
+    for path in texts:
+        present = files.read(path) if path.is_file() else ""
+        if (path.exists() or path.is_symlink()) and present != _signed(present.partition("\n")[2]):
+            raise EmitError(
+                f"{path} was not written by `derive emit`, or has been changed since; "
+                "move it away, or choose another folder"
+            )
+    files.write_all({path: _signed(text) for path, text in texts.items()})
+    return list(texts)
+
+
+def _signed(text: str) -> str:
+    digest = hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
+    return _EMITTED.format(digest[:16]) + text
+
+
+def _module_name(model: Model) -> str:
+    words = "".join(c if c.isascii() and c.isalnum() else " " for c in model.name).split()
+    name = "_".join(words).lower()
+    return name if name[:1].isalpha() else f"model_{name}".rstrip("_")
+
+
+def kernels(root: Path) -> dict[Path, str | None]:
+    """The text of each file of `numeric/generated` under the root. None is for a generated file
+    whose model is gone. Nothing is written."""
+    catalogue = models.catalogue()
+    sources = [family_source(family, class_name(family.name)) for family in FAMILIES]
+    texts = {"families": module(["The families of distributions."], sources)}
+    classes = {}
+    for model in catalogue:
+        found = kernels_of(model, _CLASSES.get(model.name, ""), catalogue)
+        texts[_module_name(model)] = found.text
+        classes |= {found.prior: _module_name(model)} if found.prior else {}
+    names = ", ".join(f'"{name}"' for name in sorted(classes) + sorted(texts))
+    texts["__init__"] = laid_out([
+        '"""A module of kernels for each built-in model, and the classes of the conjugate priors."""',
+        "",
+        f"from numeric.generated import {', '.join(sorted(texts))}",
+        *(f"from numeric.generated.{source} import {name}" for name, source in classes.items()),
+        "",
+        f"__all__ = [{names}]",
+    ])  # fmt: skip
+
+    folder = root / "numeric" / "generated"
+    ours = [
+        path for path in sorted(folder.glob("*.py")) if files.read(path).startswith(_REGENERATED)
+    ]
+    wanted = {folder / f"{name}.py": _REGENERATED + text for name, text in texts.items()}
+    for path in wanted:
+        if path.exists() and path not in ours:
+            raise EmitError(f"{path} was not written by `derive regen`; move it away")
+    return {**dict.fromkeys(ours), **wanted}

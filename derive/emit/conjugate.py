@@ -1,0 +1,183 @@
+"""The class of a conjugate prior, whose posterior is another instance of it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from derive.bayes import Model
+from derive.emit.closure import priors
+from derive.emit.code import dimensions
+from derive.emit.families import distribution_class
+from derive.emit.function import Function, constructed, distribution, formula, stated, where
+from derive.emit.layout import docstring, indented
+from derive.emit.queries import Queries, ancestral, answer
+from derive.emit.routines import Routine
+from derive.emit.scope import Scope
+from derive.emit.summaries import Summaries
+from derive.terms import Defined, Filled, Term, Var, identity
+
+# The public names of `numeric.runtime.Prior`, which a parameter must not hide.
+_METHODS = (
+    "batch_shape", "cdf", "entropy", "interval", "log_evidence", "logpdf", "marginal", "mean",
+    "median", "parameters", "pdf", "ppf", "predictive", "sample", "sf", "statistics", "std",
+    "to_scipy", "update", "var",
+)  # fmt: skip
+
+
+def observations(model: Model) -> Var | None:
+    """The number of observations, if there is one: a size that no prior knows of, and that is the
+    first axis of the data and of whatever else has it."""
+    size, *others = {(*dimensions(variable), None)[0] for variable in model.observed} or {None}
+    if others or not isinstance(size, Var) or any(s.joint.depends_on(size) for s in priors(model)):
+        return None
+    holders = [dimensions(v) for v in model.joint.free if v is not size and v.depends_on(size)]
+    return size if all(axes[0] is size and size not in axes[1:] for axes in holders) else None
+
+
+@dataclass
+class Conjugate:
+    """`step` gives each hyperparameter's value after the data."""
+
+    queries: Queries
+    step: Mapping[Var, Term]
+
+    @cached_property
+    def count(self) -> Var | None:
+        return observations(self.queries.model)
+
+    @cached_property
+    def _others(self) -> list[Var]:
+        queries = self.queries
+        variables = queries.ordered([queries.determined(queries.model.joint)], queries.scope)
+        return [v for v in variables if v not in (*queries.model.latent, *self.step)]
+
+    @cached_property
+    def data(self) -> list[Var]:
+        """The arguments of `update`. With no plate, that is everything the likelihood knows."""
+        return [v for v in self._others if self.count is None or v.depends_on(self.count)]
+
+    @cached_property
+    def scope(self) -> Scope:
+        known = [v for v in self._others if v not in (*self.data, *self.queries.scope.sizes)]
+        return replace(self.queries.scope, fields=(*self.step, *known))
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The parameter κ₀ is `kappa`, for the posterior has it too."""
+        full = [self.scope.name(field) for field in self.scope.fields]
+        short = [re.sub(r"(?<=[a-zA-Z])0$|_0$", "", name) for name in full]
+        short = ["lambda_" if name == "lambda" else name for name in short]
+        pairs = zip(short, full, strict=True)
+        names = [
+            new if short.count(new) == 1 and new not in _METHODS else old for new, old in pairs
+        ]
+        return [name + "_" * (name in _METHODS) for name in names]
+
+    def source(self, name: str, limit: Mapping[Var, Term] | None = None) -> list[str]:
+        model, scope = self.queries.model, self.scope
+        known = scope.fields[len(self.step) :]
+        changes = [
+            line
+            for own, value in zip(self.names, self.step.values(), strict=False)
+            for line in formula(own, "←", value)
+        ]
+        about = [
+            f"{model.title or name}.",
+            [line for statement in model.statements for line in stated(statement)],
+            "`update` gives the posterior, which is of this class too:",
+            [*where(*self.step.values()), *changes],
+        ]
+        methods = [self._noninformative(limit)] if limit else []
+        methods += [*self._learning(known), self._marginals()]
+        predictive = answer(partial(model.predictive, given=()))
+        if predictive:
+            methods.append(self.queries.function("predictive", predictive, scope.fields))
+        methods += [self._logpdf(), ancestral(scope, priors(model), model.latent[::-1])]
+        facts = self.queries.facts(scope.fields)
+        return distribution_class(name, "Prior", scope, self.names, about, facts, methods, known)
+
+    def _learning(self, known: Sequence[Var]) -> list[list[str]]:
+        """The methods that take the statistics of data, and turn them into results."""
+        queries, scope = self.queries, self.scope
+        stable = replace(queries.stable, parameters=scope.fields)
+        values = [stable(queries.determined(value)) for value in self.step.values()]
+        posterior = constructed("self", [*values, *known], [v.domain for v in scope.fields])
+        formulas = {"_update": posterior}
+        if evidence := answer(queries.model.evidence):
+            value = stable.log_density(queries.determined(evidence.value))
+            formulas["_log_evidence"] = Routine("{0:exact}", value)
+        summaries = Summaries.of(list(formulas.values()), self.data, self.count, list(self.step))
+
+        function = Function(scope.inner())
+        function.takes(self.data, "dict(self._sizes)")
+        function.require(queries.facts(self.data, scope.fields))
+        kinds = summaries.write(function)
+        about = "What `update` and `log_evidence` need of the data. They take these arguments too."
+        methods = [function.source("statistics", "Statistics", about, first=["self"])]
+        for name, call in formulas.items():
+            function = Function(scope.inner(), exact=call is not posterior)
+            summaries.read(function, kinds, call)
+            function.add("return ", call.template, *call.operands)
+            doc = []
+            if evidence and call is not posterior:
+                doc = ["The log evidence.", formula(evidence.head, "=", evidence.value)]
+            result = "Self" if call is posterior else "Array"
+            methods.append(
+                function.source(name, result, *doc, first=["self", "statistics: Statistics"])
+            )
+        return methods
+
+    def _marginals(self) -> list[str]:
+        model, function, entries = self.queries.model, Function(self.scope.inner()), []
+        for variable in reversed(model.latent):
+            result = answer(partial(model.posterior, variable, given=()))
+            if result and result.factors:
+                code = function.lambdified(distribution(result.distribution, self.queries.stable))
+                entries.append(f'"{function.scope.name(variable)}": lambda: {code}')
+        function.lines.append(f"return {{{', '.join(entries)}}}")
+        return function.source(
+            "_marginals", "dict[str, Callable[[], Distribution]]", first=["self"]
+        )
+
+    def _logpdf(self) -> list[str]:
+        model, function = self.queries.model, Function(self.scope.inner())
+        function.lines.append("self._need_proper()")
+        parents = [
+            v
+            for v in model.latent
+            if any(v in s.joint.free and v is not s.point for s in priors(model))
+        ]
+        if parents:
+            function.takes(parents, "dict(self._sizes)")
+        function.arguments = list(model.latent[::-1])
+        factors = [
+            f"{function.lambdified(distribution(s.distribution))}.logpdf({self.scope.name(s.variables[0])})"
+            for s in priors(model)
+            if s.distribution
+        ]
+        function.lines.append(f"return {' + '.join(factors)}")
+        return function.source(
+            "logpdf", "Array", "The log density of the unknowns.", first=["self"]
+        )
+
+    def _noninformative(self, limit: Mapping[Var, Term]) -> list[str]:
+        function = Function(self.scope.inner())
+        function.scope.fields = ()
+        values = [
+            Routine("0 * {0:own}", identity(v.shape[0])) if v.domain == "spd" else limit[v]
+            for v in self.scope.fields
+        ]
+        sizes = [size for size in self.scope.sizes if any(v.depends_on(size) for v in limit)]
+        if sizes:
+            function.takes(sizes)
+        fields = ", ".join(f"{{{k}}}" for k in range(len(values)))
+        function.add("return ", f"cls._improper({fields})", *values)
+        pairs = zip(self.names, limit.values(), strict=True)
+        about = (
+            "The improper limit of this prior, which `update` makes proper given enough data.",
+            f"It has {', '.join(f'{name} = {value}' for name, value in pairs)}.",
+        )
+        return ["@classmethod", *function.source("noninformative", "Self", *about, first=["cls"])]

@@ -1,0 +1,210 @@
+"""The source of one function: its arguments checked, and its formulas through `lambdify`."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterable, Sequence
+
+import sympy
+
+from derive.bayes.families import FAMILIES
+from derive.bayes.family import Distribution, Family, Statement
+from derive.emit.code import Kind, dimensions
+from derive.emit.layout import INDENT, WIDTH, docstring, indented, literal, names_in
+from derive.emit.printer import Printer
+from derive.emit.routines import Routine, meaning
+from derive.emit.scope import Scope
+from derive.terms import ZERO, Det, Fact, Number, Term, Var, definitions
+from derive.terms.printing import Layout, Text, identifier
+
+_IN_WORDS = {
+    "real": "real", "natural": "whole, from 1", "count": "whole, from 0", "binary": "0 or 1",
+    "probability": "between 0 and 1", "simplex": "positive, with sum 1", "spd": "positive definite",
+}  # fmt: skip
+
+
+class Function:
+    """The body grows by statements. `source` puts before them whatever they turned out to read."""
+
+    def __init__(self, scope: Scope, exact: bool = False) -> None:
+        self.scope = scope
+        self.printer = Printer(scope, exact)
+        self.arguments: list[Var] = []
+        self.lines: list[str] = []
+        self.sizes = {size: f'sizes["{scope.name(size)}"]' for size in scope.sizes}  # where found
+
+    def lambdified(self, term: Term) -> str:
+        """The code of a term. The defined symbols in it become statements of the body."""
+        printer, known = self.printer, len(self.printer.definitions)
+
+        def hoist(result: Term) -> tuple[list[tuple[Term, Term]], Term]:
+            printer.code(result)
+            return [(symbol, symbol.value) for symbol in printer.definitions[known:]], result
+
+        function = sympy.lambdify(
+            (), term, [{}], printer=printer, use_imps=False, cse=hoist, docstring_limit=0
+        )
+        _, *statements, last = (line.strip() for line in inspect.getsource(function).splitlines())
+        self.lines += statements
+        return last.removeprefix("return ")
+
+    def add(self, start: str, template: str, *operands: Term) -> None:
+        """A statement: its start, such as "return ", and then a `Routine`."""
+        code = self.lambdified(Routine(template, *operands))
+        self.lines.append(start + code)
+
+    def holds(self, fact: Fact) -> str:
+        """The code that says where a fact holds."""
+        left, right = fact.left, fact.right
+        singular = fact.relation == "!=" and isinstance(left, Det) and right is ZERO
+        if singular and self.printer.code(left.args[0]).kind is Kind.DEFINITE:
+            return self.holds(left.args[0] > 0)
+        if fact.relation == ">" and not left.is_scalar and left.shape[0] is left.shape[1]:
+            return self.lambdified(Routine("is_definite({0:definite})", fact.difference))
+        whole = all(v.domain in ("count", "natural") for v in fact.difference.free)
+        relation = "==" if fact.relation == "=" else fact.relation
+        template = "np.isclose({0}, {1})" if relation == "==" and not whole else ""
+        return self.lambdified(Routine(template or f"{{0}} {relation} {{1}}", left, right))
+
+    def require(self, facts: Iterable[Fact], complaint: str = "the model needs") -> None:
+        for fact in facts:
+            holds = self.holds(fact)
+            self.lines.append(f"require({holds}, {literal(f'{complaint} {self.words(fact)}')})")
+
+    def words(self, fact: Fact) -> str:
+        """A fact, with the symbols as Python names them if it is about no more than symbols."""
+        left, right = meaning(fact.left), meaning(fact.right)
+        if fact.relation == ">" and not left.is_scalar and right is ZERO:
+            return f"{left} to be positive definite"
+        simple = Printer(self.scope.inner())
+        codes = [simple.code(side).plain.text for side in (left, right)]
+        if simple.definitions or any(sign in code for code in codes for sign in "(["):
+            return f"{left} {fact.relation} {right}"
+        return f" {fact.relation} ".join(codes)
+
+    def takes(self, variables: Sequence[Var], sizes: str = "{}", points: bool = False) -> None:
+        """Arguments, checked against their domains and each other's sizes. A point off its
+        support is no error, for its density is zero."""
+        self.arguments += variables
+        self.lines.append(f"sizes{': dict[str, Any]' * (sizes == '{}')} = {sizes}")
+        met = {size for field in self.scope.fields for size in dimensions(field)}
+        for variable in sorted(variables, key=lambda v: v not in self.scope.sizes):
+            name, domain = self.scope.name(variable), variable.domain
+            if variable in self.scope.sizes:
+                size = f'int(checked("{name}", {name}, "natural", (), {{}}))'
+                self.lines.append(f'{name} = sizes["{name}"] = {size}')
+                continue
+            domain = "count" if variable in self.scope.labels else domain
+            domain = "real" if points and domain != "spd" else domain
+            axes = dimensions(variable)
+            # A known quantity that is the same for all members may be given as one number.
+            shared = variable in self.scope.shared and axes[0] in met
+            rest = f"{self.axes(variable)}, sizes{', shared=True' * shared}"
+            self.lines.append(f'{name} = checked("{name}", {name}, "{domain}", {rest})')
+            met.update(axes)
+        self.lines.append(_SIZES)
+        for label in () if points else variables:
+            size = self.scope.labels.get(label)
+            if size is not None and all(free in met or free in variables for free in size.free):
+                name, top = self.scope.name(label), self.lambdified(size)
+                message = literal(f"{name} must hold labels from 0 to {top} - 1")
+                self.lines.append(f"require({name} < {top}, {message})")
+
+    def axes(self, variable: Var) -> str:
+        """The sizes of a variable's own axes, as a tuple of their names."""
+        names = self.axis_names(variable)
+        quoted = [name if name.isdigit() else f'"{name}"' for name in names]
+        return f"({', '.join(quoted)}{',' * (len(quoted) == 1)})"
+
+    def axis_names(self, variable: Var) -> list[str]:
+        printer = Printer(self.scope.inner())
+        return [printer.code(size).text for size in dimensions(variable)]
+
+    def shapes(self, variables: Iterable[Var], names: Sequence[str] = ()) -> list[str]:
+        """Lines of a docstring: each variable's name, symbol, shape and domain."""
+        lines = []
+        for k, variable in enumerate(variables):
+            name = names[k] if names else self.scope.name(variable)
+            shape = f"({', '.join(['...', *self.axis_names(variable)])}), "
+            domain = _IN_WORDS.get(variable.domain, variable.domain)
+            domain = "labels from 0" if variable in self.scope.labels else domain
+            symbol = "" if str(variable) == name else f"{variable}, "
+            lines.append(
+                f"{name}: {symbol}{'a size' if variable in self.scope.sizes else shape + domain}"
+            )
+        return lines
+
+    def source(
+        self, name: str, result: str, *about: str | Iterable[str], first: Sequence[str] = ()
+    ) -> list[str]:
+        """The whole function. `first` are the arguments that come before the checked ones."""
+        scope = self.scope
+        typed = [
+            f"{scope.name(v)}: {'int' if v in scope.sizes else 'ArrayLike'}" for v in self.arguments
+        ]
+        header = f"def {name}({', '.join([*first, *typed])}) -> {result}:"
+        used = names_in([header, *indented([*self.lines, "pass"])])
+        fields = [name if name in used else "_" for name in map(scope.name, scope.fields)]
+        targets = ", ".join(fields) if len(fields) != 1 else f"({fields[0]},)"
+        lines = [f"{targets} = self._values"] * any(field != "_" for field in fields)
+        own = [size for size in scope.sizes if any(f.depends_on(size) for f in scope.fields)]
+        found = self.sizes | {size: f'self._sizes["{scope.name(size)}"]' for size in own}
+        sizes = [
+            f"{scope.name(size)} = {found[size]}"
+            for size in scope.sizes
+            if scope.name(size) in used and size not in self.arguments
+        ]
+        body = self.lines if _SIZES in self.lines else [_SIZES, *self.lines]
+        lines += [line for part in body for line in (sizes if part == _SIZES else [part])]
+        shapes = ["Arguments:", self.shapes(self.arguments)] if self.arguments else []
+        doc = docstring(*about, *shapes) if about else []
+        return [header, *indented([*doc, *lines])]
+
+
+_SIZES = "# the place for the sizes"
+
+
+def class_name(name: str) -> str:
+    """NormalInverseWishart, of normal-inverse-wishart."""
+    words = "".join(c if c.isalnum() else " " for c in name).split()
+    return identifier("".join(word[0].upper() + word[1:] for word in words)).replace("_", "")
+
+
+def family_class(family: Family) -> str:
+    """The class of a family, as the module of a model reaches it."""
+    name = class_name(family.name)
+    return f"families.{name}" if family in FAMILIES else f"{name}Family"
+
+
+def constructed(callee: str, values: Sequence[Term], domains: Iterable[str]) -> Routine:
+    """A distribution from parameters that need no check, each in the form that its class keeps."""
+    forms = [{"spd": "definite", "real": "location"}.get(domain, "array") for domain in domains]
+    fields = ", ".join(f"{{{k}:{form}}}" for k, form in enumerate(forms))
+    return Routine(f"{callee}._derived({fields})", *values)
+
+
+def distribution(law: Distribution, stable: Callable[[Term], Term] = lambda term: term) -> Routine:
+    values = [stable(argument) for argument in law.arguments]
+    return constructed(family_class(law.family), values, law.family.parameters.values())
+
+
+def formula(head: object, sign: str, term: Term) -> list[str]:
+    """An equation for a docstring, broken to fit."""
+    first, *rest = Layout(Text()).box(term).lines(WIDTH - 24 - len(str(head)))
+    return [f"{head} {sign} {first}".strip(), *(INDENT + line for line in rest)]
+
+
+def stated(statement: Statement) -> list[str]:
+    """A line of a model or of a result, for a docstring."""
+    law, points = statement.distribution, ", ".join(map(str, statement.points))
+    if law is None:
+        return formula(f"p({points})", "∝", statement.kernel)
+    box = Layout(Text()).law(law.family.latex, law.arguments).box
+    first, *rest = box.lines(WIDTH - 24 - len(points))
+    where = [] if isinstance(statement.mask, Number) else [f"where {statement.mask} = 1"]
+    return [f"{points} ~ {first}", *indented([*rest, *where])]
+
+
+def where(*terms: Term) -> list[str]:
+    """The definitions of the symbols in the terms, for a docstring."""
+    return [line for symbol in definitions(*terms) for line in formula(symbol, "=", symbol.value)]

@@ -1,0 +1,203 @@
+"""The test file of a model: its statements in scipy's densities, with loops and plain inverses.
+
+This shares nothing with the kernels but the model: no derivation, no stable form, not the printer.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from derive.bayes import Model
+from derive.bayes.family import Statement
+from derive.emit.code import EmitError, dimensions
+from derive.emit.conjugate import observations
+from derive.emit.layout import indented
+from derive.emit.module import module
+from derive.emit.scope import Scope
+from derive.terms import (
+    ONE,
+    PI,
+    Abbreviation,
+    At,
+    Basis,
+    Call,
+    Det,
+    Diag,
+    Fact,
+    Filled,
+    Identity,
+    Index,
+    Indicator,
+    Maximum,
+    Number,
+    Over,
+    Plus,
+    Power,
+    Product,
+    Ranged,
+    Stack,
+    Sum,
+    Term,
+    Times,
+    Trace,
+    Transpose,
+    Var,
+    multiply,
+)
+
+_FUNCTIONS = {
+    Trace: "np.trace", Det: "np.linalg.det", Identity: "np.eye", Diag: "np.diag",
+    Transpose: "np.transpose", Sum: "sum", Product: "np.prod", Maximum: "max", Stack: "np.array",
+    "max": "max", "min": "min", "binomial": "special.binom", "gamma": "special.gamma",
+    "beta": "special.beta", "factorial": "special.factorial", "polygamma": "special.polygamma",
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Plain:
+    """Terms as the plainest numpy, on the values `v` of one point."""
+
+    scope: Scope
+
+    def __call__(self, term: Term) -> str:
+        parts = term.args
+        match term:
+            case Number():
+                return str(term.value).replace("/", " / ")
+            case _ if isinstance(term, Index) or self._base(term) in self.scope.labels:
+                return f"({self.place(term)} + 1)"
+            case Var() | At():
+                return self.place(term)
+            case Abbreviation():
+                return self.operand(term.value)
+            case Plus():
+                return " + ".join(map(self, parts)).replace(" + -1 * ", " - ")
+            case Times():
+                before, last = multiply(*parts[:-1]), parts[-1]
+                if before.shape[1] is ONE and not before.is_scalar and not last.is_scalar:
+                    return f"np.outer({self(before)}, {self(last)})"
+                left = self(before) if isinstance(before, Times | Number) else self.operand(before)
+                return f"{left} {'*' if before.is_scalar or last.is_scalar else '@'} {self.operand(last)}"
+            case Over():
+                return " / ".join(map(self.operand, parts))
+            case Power() if term.is_scalar:
+                return f"float({self(parts[0])}) ** {self.operand(parts[1])}"
+            case Power(args=(base, exponent)):
+                return f"np.linalg.matrix_power({self(base)}, {self(exponent)})"
+            case Indicator():
+                return f"float({self(parts[0])} {term.label.replace('=', '==').replace('<==', '<=')} {self(parts[1])})"
+            case Filled():
+                return f"np.full([{', '.join(map(self, dimensions(term)))}], {term.label})"
+            case Basis():
+                return f"np.eye({self(parts[1])})[{self.label(parts[0])}]"
+            case Ranged():
+                return f"{_FUNCTIONS[type(term)]}([{self(term.body)} {self.loop(term.index)}])"
+            case Call() | Trace() | Det() | Identity() | Diag() | Transpose():
+                function = _FUNCTIONS.get(term.label or type(term), f"np.{term.label}")
+                return f"{function}({', '.join(map(self, parts))})"
+        if term is PI:
+            return "np.pi"
+        raise EmitError(f"no test can be written for {term}")
+
+    def operand(self, term: Term) -> str:
+        simple = isinstance(term, Number) and term.value.denominator == 1 and term.value >= 0
+        compound = isinstance(term, Plus | Times | Over | Power | Number) and not simple
+        return f"({self(term)})" if compound else self(term)
+
+    def _base(self, term: Term) -> Term:
+        return term.base if isinstance(term, At) else term
+
+    def place(self, term: Term) -> str:
+        """A variable or its entry as it is stored, so a label counts from 0."""
+        if isinstance(term, At):
+            return f"{self.place(term.base)}[{', '.join(map(self.label, term.indices))}]"
+        if isinstance(term, Var):
+            return "v." * (not isinstance(term, Index)) + self.scope.name(term)
+        return self.operand(term)
+
+    def label(self, term: Term) -> str:
+        counted = isinstance(term, Index) or self._base(term) in self.scope.labels
+        return self.place(term) if counted else f"int({self(term)}) - 1"
+
+    def loop(self, index: Index) -> str:
+        start = "" if index.first is ONE else f"{self(index.first - 1)}, "
+        return f"for {self.scope.name(index)} in range({start}{self(index.last)})"
+
+    def fact(self, fact: Fact) -> str:
+        relation = "==" if fact.relation == "=" else fact.relation
+        if not fact.left.is_scalar and fact.left.shape[0] is fact.left.shape[1]:
+            return f"np.linalg.eigvalsh({self(fact.difference)})[0] {relation} 0"
+        loops = [self.loop(free) for free in fact.difference.free if isinstance(free, Index)]
+        holds = f"{self(fact.left)} {relation} {self(fact.right)}"
+        return (
+            f"np.all([{' '.join([holds, *loops])}])" if loops or not fact.left.is_scalar else holds
+        )
+
+    def statement(self, statement: Statement) -> list[str]:
+        law, (variable, *_) = statement.distribution, statement.variables
+        if law is None:
+            density = f"np.log({self(statement.kernel)})"
+        else:
+            density = law.family.scipy.format(
+                **{k: self.operand(v) for k, v in law.parameters.items()}
+            )
+        place = "".join(f"{self.scope.name(index)}, " for index in statement.plates)
+        place = place[: -1 if len(statement.plates) == 1 else -2]
+        lines = [f'yield "{self.scope.name(variable)}", ({place}), {density}']
+        if statement.mask is not ONE:
+            lines = [f"if {self(statement.mask)}:", *indented(lines)]
+        for index in reversed(statement.plates):
+            lines = [f"{self.loop(index)}:", *indented(lines)]
+        return lines
+
+
+def reference(model: Model) -> list[list[str]]:
+    """The definitions that end in `REFERENCE`, the model as `derive.emit.properties` takes it."""
+    scope = Scope.of(model.joint, model.facts)
+    plain, random = Plain(scope), (*model.latent, *model.observed)
+    statements = [line for statement in model.statements for line in plain.statement(statement)]
+    facts = [plain.fact(f) for f in model.facts if not f.difference.depends_on(*random)]
+    arrays = [v for v in dict.fromkeys((*random, *model.known)) if v not in scope.sizes]
+    variables = [
+        f'"{scope.name(v)}": ("{"label" if v in scope.labels else v.domain}", '
+        f"[{', '.join(map(plain, (*dimensions(v), *([scope.labels[v]] if v in scope.labels else []))))}])"
+        for v in arrays
+    ]
+    count = observations(model)
+
+    def names(symbols: Sequence[Var]) -> str:
+        return "[" + ", ".join(f'"{scope.name(symbol)}"' for symbol in symbols) + "]"
+
+    fields = [
+        f"statements, assumed, variables, sizes={names(scope.sizes)}",
+        f"latent={names(model.latent)}, observed={names(model.observed)}",
+        *([f'count="{scope.name(count)}"'] if count else []),
+        *([f"rows={names([v for v in arrays if v.depends_on(count)])}"] if count else []),
+    ]
+    return [
+        ["def statements(v):", *indented([
+            '"""Each variable, its place in its plates, and its distribution or its log kernel."""',
+            *statements,
+        ])],
+        ["def assumed(v):", *indented([f"return [{', '.join(facts)}]"])],
+        ["def variables(v):", *indented([
+            '"""The domain and the shape of each. The last size of a label is its number of values."""',
+            f"return {{{', '.join(variables)}}}",
+        ])],
+        [f"REFERENCE = Reference({', '.join(fields)})"],
+    ]  # fmt: skip
+
+
+def tests_of(model: Model, kernels: str, names: Sequence[str]) -> str:
+    """Tests of the functions and the class that have these names in the module `kernels`."""
+    quoted = ", ".join(f'"{name}"' for name in names)
+    test = [
+        f'@pytest.mark.parametrize("name", [{quoted}])',
+        "@settings(max_examples=25, deadline=None, derandomize=True, database=None)",
+        "@given(points=REFERENCE.points())",
+        "def test_agrees_with_bayes_rule(name, points):",
+        *indented([f"REFERENCE.check({kernels}, name, *points)"]),
+    ]
+    about = [f"Tests of `{kernels}` by Bayes' rule, against scipy's densities at random points."]
+    return module(about, [*reference(model), test], kernels)

@@ -1,0 +1,82 @@
+"""What the symbols of a model are called in its kernels, and what is known of them."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from derive.bayes.proving import Prover
+from derive.emit.code import Code, Kind, dimensions
+from derive.emit.routines import meaning
+from derive.terms import At, Defined, Fact, Index, Indicator, Term, Var, subterms
+from derive.terms.printing import identifier
+
+# The names of `numeric.runtime`. They are not read from there: `numeric` imports the generated
+# files, and regenerating has to work when those are broken.
+RUNTIME = (
+    "BATCH", "Array", "Counterpart", "Distribution", "Parameter", "Prior", "Shape", "Statistics",
+    "average", "checked", "definite", "diagonal", "difference", "dot", "fixed", "gram", "identity",
+    "in_domain", "is_definite", "joint_moments", "kept", "largest", "least_squares", "log",
+    "log_det_ratio", "log_gamma", "log_multigamma", "masked", "masked_squares", "matvec", "moments",
+    "outer", "pick", "plain", "quietly", "require", "rounded", "scalar_moments", "squared_norm",
+    "total", "transposed", "weighted_gram", "where_supported", "wide", "xlogy",
+)  # fmt: skip
+_OURS = ("np", "special", "stats", "families", "self", "cls", "sizes", "statistics", "rng", "batch")
+_TAKEN = frozenset((*RUNTIME, *_OURS, *(name for name in vars(builtins) if name.islower())))
+
+
+@dataclass
+class Scope:
+    """`labels` number the members of a plate, from 0 in Python, and come with the plate's size."""
+
+    prover: Prover
+    sizes: tuple[Var, ...]
+    labels: dict[Var, Term]
+    names: dict[Term, str] = field(default_factory=dict)
+    fields: tuple[Var, ...] = ()  # of the class that the function belongs to
+    shared: tuple[Var, ...] = ()  # known scalars along a plate, for which one number may stand
+    summaries: tuple[Term, ...] = ()  # sums over the data that are kept to be merged
+
+    @classmethod
+    def of(cls, density: Term, facts: Iterable[Fact], fields: Iterable[Var] = ()) -> Scope:
+        """The scope of the symbols in a density."""
+        parts = list(subterms(density))
+        ranges = [size for part in parts if isinstance(part, Var) for size in part.args]
+        labels: dict[Var, Term] = {}
+        for part in parts:
+            places = zip(part.indices, part.axes, strict=False) if isinstance(part, At) else ()
+            if isinstance(part, Indicator) and isinstance(part.args[1], Index):
+                places = zip(part.args[:1], [part.args[1].last], strict=True)
+            for index, size in places:
+                base = index.base if isinstance(index, At) else index
+                if isinstance(base, Var) and not isinstance(base, Index):
+                    labels[base] = size
+        sizes = tuple(dict.fromkeys(free for size in ranges for free in size.free))
+        labels = {v: size for v, size in labels.items() if v not in sizes}
+        scope = cls(Prover(tuple(facts)), sizes, labels, fields=tuple(fields))
+        for variable in density.free:
+            scope.name(variable)
+        return scope
+
+    def inner(self, facts: Iterable[Fact] = ()) -> Scope:
+        """The scope of one function, which may name more symbols and know more facts."""
+        return replace(self, prover=self.prover.assuming(facts), names={**self.names})
+
+    def name(self, symbol: Var | Defined) -> str:
+        if symbol not in self.names:
+            name = identifier(symbol.name)
+            while name in _TAKEN or name in self.names.values():
+                name += "_"
+            self.names[symbol] = name
+        return self.names[symbol]
+
+    def read(self, variable: Var) -> Code:
+        kind = Kind.DEFINITE if variable.domain == "spd" else Kind.PLAIN
+        if variable.domain == "real" and variable in self.fields:
+            kind = Kind.LOCATION
+        axes = len(dimensions(variable))
+        return Code(self.name(variable), axes, kind=kind, batched=variable not in self.sizes)
+
+    def knows(self, fact: Fact) -> bool:
+        return self.prover.knows(Fact(meaning(fact.left), fact.relation, meaning(fact.right)))

@@ -1,0 +1,149 @@
+"""Rewrite a derived formula into the form that keeps its digits, and prove the two equal.
+
+A rule only proposes. What the algebra does not prove equal to the textbook form is dropped, and
+the textbook form is emitted.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from derive.bayes.derivation import Unproved
+from derive.bayes.monomials import MINUS_ONE, Monomial, atom, closed, expand, tidy, total
+from derive.bayes.proving import Prover
+from derive.emit.logarithms import expanded
+from derive.emit.means import stable_mean
+from derive.emit.moments import as_mean, centred
+from derive.emit.routines import Routine, Rows, meaning
+from derive.terms import (
+    ONE,
+    At,
+    Call,
+    Defined,
+    Index,
+    Indicator,
+    Number,
+    Over,
+    Plus,
+    Stack,
+    Sum,
+    Term,
+    Times,
+    Var,
+    exp,
+    log,
+    substitute,
+    subterms,
+    transform,
+)
+
+Rule = Callable[[Term], Term | None]
+
+
+@dataclass
+class Stabiliser:
+    """For the formulas of one model. Sums over the data are freed of `parameters` where they can
+    be, so that they are sufficient statistics. `unproved` gathers the proposals that were dropped."""
+
+    prover: Prover
+    parameters: Sequence[Var] = ()
+    unproved: list[Term] = field(default_factory=list)
+    _proved: dict[tuple[Term, Term], bool] = field(default_factory=dict)
+
+    def __call__(self, term: Term) -> Term:
+        rules = _without_variance, _normalised, _mean, self._statistic, _masked_squares, _membership
+        for rule in rules:
+            term = self._everywhere(rule, term)
+        return term
+
+    def log_density(self, term: Term, point: Var | None = None) -> Term:
+        term = self._everywhere(_without_variance, term)
+        return self(self._if_proved(term, expanded(term, point)))
+
+    def _everywhere(self, rule: Rule, root: Term) -> Term:
+        return transform(root, lambda term: self._if_proved(term, rule(term)))
+
+    def _if_proved(self, old: Term, new: Term | None) -> Term:
+        if new is None or new is old:
+            return old
+        left, right = meaning(old), meaning(new)
+        if (left, right) not in self._proved:
+            try:
+                self.prover.prove(left, right)
+            except Unproved:
+                self.unproved.append(new)
+            self._proved[left, right] = new not in self.unproved
+        return new if self._proved[left, right] else old
+
+    def _statistic(self, term: Term) -> Term | None:
+        if isinstance(term, Defined):
+            return as_mean(term)
+        return centred(term, self.parameters) if isinstance(term, Sum) else None
+
+
+def _mean(term: Term) -> Term | None:
+    # The members of a plate share one precision, or each has its own: neither gains from a QR.
+    if isinstance(term, Defined) and not any(isinstance(free, Index) for free in term.free):
+        mean = stable_mean(term.value)
+        return None if mean is None else Defined(term.name, mean)
+    return None
+
+
+def _membership(term: Term) -> Term | None:
+    """𝟙(zᵢ = k) is as large as the data for each k, so it is named and computed once."""
+    sorting = isinstance(term, Indicator) and isinstance(term.args[1], Index)
+    return Defined(r"\mathrm{member}", term) if sorting else None
+
+
+def _without_variance(term: Term) -> Term | None:
+    """(n − 1)s² is the scatter, which one observation has too."""
+    for symbol in term.args if isinstance(term, Times) else ():
+        if isinstance(symbol, Defined) and len((value := closed(symbol.value)).indices) == 1:
+            divisor, _ = value.split(*value.indices)
+            sums = [part for part in subterms(symbol.value) if isinstance(part, Sum)]
+            if any(isinstance(base, Plus) and base in term.args for base, _ in divisor.scalars):
+                scatter = Defined("S", sums[-1])
+                return tidy(
+                    substitute(term, {symbol: substitute(symbol.value, {sums[-1]: scatter})})
+                )
+    return None
+
+
+def _normalised(term: Term) -> Term | None:
+    """Probabilities wₖ/Σw from the logarithms of the weights, which underflow far from a mode."""
+    if isinstance(term, Stack) and isinstance(term.body, Over):
+        weight, whole = term.body.args
+        if isinstance(whole, Sum) and substitute(whole.body, {whole.index: term.index}) is weight:
+            logs = Defined(r"\mathrm{logits}", Stack(expanded(log(weight)), term.index))
+            k, j = term.index, whole.index
+            value = Stack(exp(logs[k]) / Sum(exp(logs[j]), j), k)
+            return Routine("special.softmax({0}, axis=-1)", logs, value=value)
+    if isinstance(term, Over) and term.is_scalar and isinstance(whole := term.args[1], Plus):
+        weight = closed(term.args[0])
+        others = [m for m in expand(whole) if m != weight]
+        grows = any(isinstance(t, Call) and t.label == "exp" for t in subterms(whole))
+        if grows and len(others) == 1 and weight in expand(whole):
+            odds = expanded(log((weight * atom(total(others)) ** MINUS_ONE).term))
+            return Routine("special.expit({0})", odds, value=1 / (1 + exp(-odds)))
+    return None
+
+
+def _masked_squares(term: Term) -> Term | None:
+    """Σᵢⱼ wᵢⱼ (rᵢⱼ − uᵢᵀvⱼ)² over the entries that a sparse w stores, with no uᵢᵀvⱼ elsewhere."""
+    if not (isinstance(term, Sum) and isinstance(term.body, Sum)):
+        return None
+    body = closed(term.body.body)
+    members = [part for part in subterms(term.body.body) if isinstance(part, At)]
+    for i, j in ((term.index, term.body.index), (term.body.index, term.index)):
+        entries = [m for m in members if m.indices == (i, j)]
+        vectors = [m for k in (i, j) for m in members if m.indices == (k,) and not m.is_scalar]
+        if len(entries) == len(vectors) == 2 and len(members) == 4:
+            (w, r), (u, v) = sorted(entries, key=lambda m: (m, ONE) not in body.scalars), vectors
+            if not any(exponent is Number(2) for _, exponent in body.scalars):
+                return None
+            value = Sum(Sum(w * (r - u.T * v) ** 2, j), i)
+            operands = w.base, r.base, Rows(u, i), Rows(v, j)
+            call = Routine("masked_squares({0}, {1}, {2}, {3})", *operands, value=value)
+            return Monomial(body.number, body.split(i, j)[0].scalars).term * call
+    return None

@@ -1,0 +1,164 @@
+# Written by `derive regen`. Change the model or the emitter, not this file.
+"""Coin flips with an unknown probability.
+
+θ ~ Beta(a, b)
+yᵢ ~ Bernoulli(θ)
+"""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from numeric.generated import families
+from numeric.runtime import (
+    BATCH,
+    Array,
+    Distribution,
+    Parameter,
+    Prior,
+    Shape,
+    Statistics,
+    checked,
+    log_gamma,
+    rounded,
+    total,
+    wide,
+)
+
+
+class BetaBernoulli(Prior):
+    """Coin flips with an unknown probability.
+
+        θ ~ Beta(a, b)
+        yᵢ ~ Bernoulli(θ)
+
+    `update` gives the posterior, which is of this class too:
+
+        aₙ = a + ∑ᵢ₌₁ⁿ yᵢ
+        bₙ = b + ∑ᵢ₌₁ⁿ (1 − yᵢ)
+        a ← aₙ
+        b ← bₙ
+
+    Parameters:
+
+        a: (...), positive
+        b: (...), positive
+    """
+
+    a = Parameter("positive")
+    b = Parameter("positive")
+
+    def __init__(self, a: ArrayLike, b: ArrayLike) -> None:
+        super().__init__(a, b)
+
+    def statistics(self, y: ArrayLike) -> Statistics:
+        """What `update` and `log_evidence` need of the data. They take these arguments too.
+
+        Arguments:
+
+            y: (..., n), 0 or 1
+        """
+        sizes = dict(self._sizes)
+        y = checked("y", y, "binary", ("n",), sizes)
+        return Statistics(sizes, sizes.pop("n"), sum_1=total(y), sum_2=total(1 - y))
+
+    def _update(self, statistics: Statistics) -> Self:
+        a, b = self._values
+        a_n = a + rounded(statistics["sum_1"])
+        b_n = b + rounded(statistics["sum_2"])
+        return self._derived(a_n, b_n)
+
+    def _log_evidence(self, statistics: Statistics) -> Array:
+        """The log evidence.
+
+        log p(y) = log B(aₙ, bₙ) − log B(a, b)
+        """
+        a, b = self._values
+        a_n = a + statistics["sum_1"]
+        b_n = b + statistics["sum_2"]
+        return (
+            log_gamma(a_n)
+            + log_gamma(b_n)
+            - log_gamma(a_n + b_n)
+            - log_gamma(a)
+            - log_gamma(b)
+            + log_gamma(wide(a) + b)
+        )
+
+    def _marginals(self) -> dict[str, Callable[[], Distribution]]:
+        a, b = self._values
+        return {"theta": lambda: families.Beta._derived(a, b)}
+
+    def predictive(self) -> families.Bernoulli:
+        """The predictive distribution of ỹ.
+
+        ỹ ~ Bernoulli(a/(a+b))
+        """
+        a, b = self._values
+        self._need_proper()
+        return families.Bernoulli._derived(a / (a + b))
+
+    def logpdf(self, theta: ArrayLike) -> Array:
+        """The log density of the unknowns.
+
+        Arguments:
+
+            theta: θ, (...), between 0 and 1
+        """
+        a, b = self._values
+        self._need_proper()
+        return families.Beta._derived(a, b).logpdf(theta)
+
+    def _draw(self, batch: Shape, rng: np.random.Generator) -> Any:
+        a, b = self._values
+        theta = families.Beta._derived(a, b)._draw(batch, rng)
+        return {"theta": theta}
+
+
+def theta_conditional(y: ArrayLike, a: ArrayLike, b: ArrayLike) -> families.Beta:
+    """The distribution of θ given y.
+
+        θ ~ Beta(aₙ, bₙ)
+        aₙ = a + ∑ᵢ₌₁ⁿ yᵢ
+        bₙ = b + ∑ᵢ₌₁ⁿ (1 − yᵢ)
+
+    Arguments:
+
+        y: (..., n), 0 or 1
+        a: (...), positive
+        b: (...), positive
+    """
+    sizes: dict[str, Any] = {}
+    y = checked("y", y, "binary", ("n",), sizes)
+    a = checked("a", a, "positive", (), sizes)
+    b = checked("b", b, "positive", (), sizes)
+    a_n = a + y.sum(-1)
+    b_n = b + (1 - y).sum(-1)
+    return families.Beta._derived(a_n, b_n)
+
+
+def gibbs_sweep(
+    rng: np.random.Generator, y: ArrayLike, theta: ArrayLike, a: ArrayLike, b: ArrayLike
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. Leading axes are
+    independent chains.
+
+    Arguments:
+
+        y: (..., n), 0 or 1
+        theta: θ, (...), between 0 and 1
+        a: (...), positive
+        b: (...), positive
+    """
+    sizes: dict[str, Any] = {}
+    y = checked("y", y, "binary", ("n",), sizes)
+    theta = checked("theta", theta, "probability", (), sizes)
+    a = checked("a", a, "positive", (), sizes)
+    b = checked("b", b, "positive", (), sizes)
+    batch = sizes.get(BATCH, ())
+    theta = theta_conditional(y, a, b)._draw(batch, rng)
+    return {"theta": theta}

@@ -1,0 +1,208 @@
+# Written by `derive regen`. Change the model or the emitter, not this file.
+"""Failures before the first success.
+
+θ ~ Beta(a, b)
+yᵢ ~ Geometric(θ)
+"""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from numeric.generated import families
+from numeric.runtime import (
+    BATCH,
+    Array,
+    Distribution,
+    Parameter,
+    Prior,
+    Shape,
+    Statistics,
+    checked,
+    in_domain,
+    log_gamma,
+    quietly,
+    rounded,
+    total,
+    where_supported,
+    wide,
+)
+
+
+class BetaGeometricPredictive(Distribution):
+    """The predictive distribution of ỹ.
+
+        p(ỹ) = B(a + 1, b + ỹ)/B(a, b)
+
+    Parameters:
+
+        a: (...), positive
+        b: (...), positive
+    """
+
+    a = Parameter("positive")
+    b = Parameter("positive")
+
+    def __init__(self, a: ArrayLike, b: ArrayLike) -> None:
+        super().__init__(a, b)
+
+    @quietly
+    def logpdf(self, x: ArrayLike) -> Array:
+        a, b = self._values
+        sizes = dict(self._sizes)
+        x = checked("x", x, "real", (), sizes)
+        log_density = (
+            log_gamma(wide(a) + 1)
+            + log_gamma(wide(b) + x)
+            - log_gamma(wide(a) + b + x + 1)
+            - log_gamma(a)
+            - log_gamma(b)
+            + log_gamma(wide(a) + b)
+        )
+        return where_supported(in_domain(x, "count"), log_density)
+
+    def _draw(self, batch: Shape, rng: np.random.Generator) -> Any:
+        a, b = self._values
+        theta = families.Beta._derived(a, b)._draw(batch, rng)
+        return families.Geometric._derived(theta)._draw(batch, rng)
+
+
+class BetaGeometric(Prior):
+    """Failures before the first success.
+
+        θ ~ Beta(a, b)
+        yᵢ ~ Geometric(θ)
+
+    `update` gives the posterior, which is of this class too:
+
+        aₙ = a + n
+        bₙ = b + ∑ᵢ₌₁ⁿ yᵢ
+        a ← aₙ
+        b ← bₙ
+
+    Parameters:
+
+        a: (...), positive
+        b: (...), positive
+    """
+
+    a = Parameter("positive")
+    b = Parameter("positive")
+
+    def __init__(self, a: ArrayLike, b: ArrayLike) -> None:
+        super().__init__(a, b)
+
+    def statistics(self, y: ArrayLike) -> Statistics:
+        """What `update` and `log_evidence` need of the data. They take these arguments too.
+
+        Arguments:
+
+            y: (..., n), whole, from 0
+        """
+        sizes = dict(self._sizes)
+        y = checked("y", y, "count", ("n",), sizes)
+        return Statistics(sizes, sizes.pop("n"), sum=total(y))
+
+    def _update(self, statistics: Statistics) -> Self:
+        a, b = self._values
+        n = statistics.n
+        a_n = a + n
+        b_n = b + rounded(statistics["sum"])
+        return self._derived(a_n, b_n)
+
+    def _log_evidence(self, statistics: Statistics) -> Array:
+        """The log evidence.
+
+        log p(y) = log B(aₙ, bₙ) − log B(a, b)
+        """
+        a, b = self._values
+        n = statistics.n
+        a_n = wide(a) + n
+        b_n = b + statistics["sum"]
+        return (
+            log_gamma(a_n)
+            + log_gamma(b_n)
+            - log_gamma(a_n + b_n)
+            - log_gamma(a)
+            - log_gamma(b)
+            + log_gamma(wide(a) + b)
+        )
+
+    def _marginals(self) -> dict[str, Callable[[], Distribution]]:
+        a, b = self._values
+        return {"theta": lambda: families.Beta._derived(a, b)}
+
+    def predictive(self) -> BetaGeometricPredictive:
+        """The predictive distribution of ỹ.
+
+        p(ỹ) = B(a + 1, b + ỹ)/B(a, b)
+        """
+        a, b = self._values
+        self._need_proper()
+        return BetaGeometricPredictive._derived(a, b)
+
+    def logpdf(self, theta: ArrayLike) -> Array:
+        """The log density of the unknowns.
+
+        Arguments:
+
+            theta: θ, (...), between 0 and 1
+        """
+        a, b = self._values
+        self._need_proper()
+        return families.Beta._derived(a, b).logpdf(theta)
+
+    def _draw(self, batch: Shape, rng: np.random.Generator) -> Any:
+        a, b = self._values
+        theta = families.Beta._derived(a, b)._draw(batch, rng)
+        return {"theta": theta}
+
+
+def theta_conditional(y: ArrayLike, a: ArrayLike, b: ArrayLike) -> families.Beta:
+    """The distribution of θ given y.
+
+        θ ~ Beta(aₙ, bₙ)
+        aₙ = a + n
+        bₙ = b + ∑ᵢ₌₁ⁿ yᵢ
+
+    Arguments:
+
+        y: (..., n), whole, from 0
+        a: (...), positive
+        b: (...), positive
+    """
+    sizes: dict[str, Any] = {}
+    y = checked("y", y, "count", ("n",), sizes)
+    a = checked("a", a, "positive", (), sizes)
+    b = checked("b", b, "positive", (), sizes)
+    n = sizes["n"]
+    a_n = a + n
+    b_n = b + y.sum(-1)
+    return families.Beta._derived(a_n, b_n)
+
+
+def gibbs_sweep(
+    rng: np.random.Generator, y: ArrayLike, theta: ArrayLike, a: ArrayLike, b: ArrayLike
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. Leading axes are
+    independent chains.
+
+    Arguments:
+
+        y: (..., n), whole, from 0
+        theta: θ, (...), between 0 and 1
+        a: (...), positive
+        b: (...), positive
+    """
+    sizes: dict[str, Any] = {}
+    y = checked("y", y, "count", ("n",), sizes)
+    theta = checked("theta", theta, "probability", (), sizes)
+    a = checked("a", a, "positive", (), sizes)
+    b = checked("b", b, "positive", (), sizes)
+    batch = sizes.get(BATCH, ())
+    theta = theta_conditional(y, a, b)._draw(batch, rng)
+    return {"theta": theta}

@@ -1,0 +1,160 @@
+# Written by `derive regen`. Change the model or the emitter, not this file.
+"""Labels from K categories, one at a time.
+
+θ ~ Dirichlet(α)
+yᵢ ~ Categorical(θ)
+"""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from numeric.generated import families
+from numeric.runtime import (
+    BATCH,
+    Array,
+    Distribution,
+    Parameter,
+    Prior,
+    Shape,
+    Statistics,
+    checked,
+    log_gamma,
+    require,
+    rounded,
+    total,
+)
+
+
+class DirichletCategorical(Prior):
+    """Labels from K categories, one at a time.
+
+        θ ~ Dirichlet(α)
+        yᵢ ~ Categorical(θ)
+
+    `update` gives the posterior, which is of this class too:
+
+        α̂ = α + [∑ᵢ₌₁ⁿ 𝟙(yᵢ = j)]ⱼ₌₁ᴷ
+        alpha ← α̂
+
+    Parameters:
+
+        alpha: α, (..., K), positive
+    """
+
+    alpha = Parameter("positive", "K")
+
+    def __init__(self, alpha: ArrayLike) -> None:
+        super().__init__(alpha)
+
+    def statistics(self, y: ArrayLike) -> Statistics:
+        """What `update` and `log_evidence` need of the data. They take these arguments too.
+
+        Arguments:
+
+            y: (..., n), labels from 0
+        """
+        sizes = dict(self._sizes)
+        y = checked("y", y, "count", ("n",), sizes)
+        K = self._sizes["K"]
+        require(y < K, "y must hold labels from 0 to K - 1")
+        member = np.where(y[..., None, :] == np.arange(K)[..., None], 1.0, 0.0)
+        return Statistics(sizes, sizes.pop("n"), sum=total(member))
+
+    def _update(self, statistics: Statistics) -> Self:
+        (alpha,) = self._values
+        K = self._sizes["K"]
+        alpha_hat = alpha + rounded(statistics["sum"])[..., None] * np.ones(K)
+        return self._derived(alpha_hat)
+
+    def _log_evidence(self, statistics: Statistics) -> Array:
+        """The log evidence.
+
+        log p(y) = log Γ(∑ⱼ₌₁ᴷ αⱼ) + ∑ⱼ₌₁ᴷ log Γ(α̂ⱼ)
+            − ∑ⱼ₌₁ᴷ log Γ(αⱼ) − log Γ(∑ⱼ₌₁ᴷ α̂ⱼ)
+        """
+        (alpha,) = self._values
+        K = self._sizes["K"]
+        return (
+            log_gamma(total(alpha))
+            + total(log_gamma(alpha + statistics["sum"][..., None]))
+            - total(log_gamma(alpha))
+            - log_gamma(total(alpha) + total(statistics["sum"][..., None] * np.ones(K)))
+        )
+
+    def _marginals(self) -> dict[str, Callable[[], Distribution]]:
+        (alpha,) = self._values
+        return {"theta": lambda: families.Dirichlet._derived(alpha)}
+
+    def predictive(self) -> families.Categorical:
+        """The predictive distribution of ỹ.
+
+        ỹ ~ Categorical(α/(∑ⱼ₌₁ᴷ αⱼ))
+        """
+        (alpha,) = self._values
+        self._need_proper()
+        return families.Categorical._derived(alpha / alpha.sum(-1)[..., None])
+
+    def logpdf(self, theta: ArrayLike) -> Array:
+        """The log density of the unknowns.
+
+        Arguments:
+
+            theta: θ, (..., K), positive, with sum 1
+        """
+        (alpha,) = self._values
+        self._need_proper()
+        return families.Dirichlet._derived(alpha).logpdf(theta)
+
+    def _draw(self, batch: Shape, rng: np.random.Generator) -> Any:
+        (alpha,) = self._values
+        theta = families.Dirichlet._derived(alpha)._draw(batch, rng)
+        return {"theta": theta}
+
+
+def theta_conditional(y: ArrayLike, alpha: ArrayLike) -> families.Dirichlet:
+    """The distribution of θ given y.
+
+        θ ~ Dirichlet(α̂)
+        α̂ = α + [∑ᵢ₌₁ⁿ 𝟙(yᵢ = j)]ⱼ₌₁ᴷ
+
+    Arguments:
+
+        y: (..., n), labels from 0
+        alpha: α, (..., K), positive
+    """
+    sizes: dict[str, Any] = {}
+    y = checked("y", y, "count", ("n",), sizes)
+    alpha = checked("alpha", alpha, "positive", ("K",), sizes)
+    K = sizes["K"]
+    require(y < K, "y must hold labels from 0 to K - 1")
+    member = np.where(y[..., None, :] == np.arange(K)[..., None], 1.0, 0.0)
+    alpha_hat = alpha + member.sum(-1)
+    return families.Dirichlet._derived(alpha_hat)
+
+
+def gibbs_sweep(
+    rng: np.random.Generator, y: ArrayLike, theta: ArrayLike, alpha: ArrayLike
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. Leading axes are
+    independent chains.
+
+    Arguments:
+
+        y: (..., n), labels from 0
+        theta: θ, (..., K), positive, with sum 1
+        alpha: α, (..., K), positive
+    """
+    sizes: dict[str, Any] = {}
+    y = checked("y", y, "count", ("n",), sizes)
+    theta = checked("theta", theta, "simplex", ("K",), sizes)
+    alpha = checked("alpha", alpha, "positive", ("K",), sizes)
+    K = sizes["K"]
+    require(y < K, "y must hold labels from 0 to K - 1")
+    batch = sizes.get(BATCH, ())
+    theta = theta_conditional(y, alpha)._draw(batch, rng)
+    return {"theta": theta}

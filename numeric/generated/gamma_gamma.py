@@ -1,0 +1,234 @@
+# Written by `derive regen`. Change the model or the emitter, not this file.
+"""Gamma data of known shape and unknown rate.
+
+λ ~ Gamma(a, b)
+yᵢ ~ Gamma(k, λ)
+"""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from numeric.generated import families
+from numeric.runtime import (
+    BATCH,
+    Array,
+    Distribution,
+    Parameter,
+    Prior,
+    Shape,
+    Statistics,
+    checked,
+    fixed,
+    in_domain,
+    log,
+    log_gamma,
+    quietly,
+    rounded,
+    total,
+    where_supported,
+    wide,
+    xlogy,
+)
+
+
+class GammaGammaPredictive(Distribution):
+    """The predictive distribution of ỹ.
+
+        p(ỹ) = Γ(a + k) b^a ỹᵏ⁻¹ / (Γ(a) Γ(k) (b + ỹ)^(a+k))
+
+    Parameters:
+
+        a: (...), positive
+        k: (...), positive
+        b: (...), positive
+    """
+
+    a = Parameter("positive")
+    k = Parameter("positive")
+    b = Parameter("positive")
+
+    def __init__(self, a: ArrayLike, k: ArrayLike, b: ArrayLike) -> None:
+        super().__init__(a, k, b)
+
+    @quietly
+    def logpdf(self, x: ArrayLike) -> Array:
+        a, k, b = self._values
+        sizes = dict(self._sizes)
+        x = checked("x", x, "real", (), sizes)
+        log_density = (
+            log_gamma(wide(a) + k)
+            + a * log(b)
+            + xlogy(wide(k) - 1, x)
+            - log_gamma(a)
+            - log_gamma(k)
+            - (wide(a) + k) * log(wide(b) + x)
+        )
+        return where_supported(in_domain(x, "positive"), log_density)
+
+    def _draw(self, batch: Shape, rng: np.random.Generator) -> Any:
+        a, k, b = self._values
+        lambda_ = families.Gamma._derived(a, b)._draw(batch, rng)
+        return families.Gamma._derived(k, lambda_)._draw(batch, rng)
+
+
+class GammaGamma(Prior):
+    """Gamma data of known shape and unknown rate.
+
+        λ ~ Gamma(a, b)
+        yᵢ ~ Gamma(k, λ)
+
+    `update` gives the posterior, which is of this class too:
+
+        aₙ = a + nk
+        bₙ = b + ∑ᵢ₌₁ⁿ yᵢ
+        a ← aₙ
+        b ← bₙ
+
+    Parameters:
+
+        a: (...), positive
+        b: (...), positive
+        k: (...), positive
+    """
+
+    a = Parameter("positive")
+    b = Parameter("positive")
+    k = Parameter("positive", known=True)
+
+    def __init__(self, a: ArrayLike, b: ArrayLike, k: ArrayLike) -> None:
+        super().__init__(a, b, k)
+
+    def statistics(self, y: ArrayLike) -> Statistics:
+        """What `update` and `log_evidence` need of the data. They take these arguments too.
+
+        Arguments:
+
+            y: (..., n), positive
+        """
+        _, _, k = self._values
+        sizes = dict(self._sizes)
+        y = checked("y", y, "positive", ("n",), sizes)
+        return Statistics(
+            sizes,
+            sizes.pop("n"),
+            sum_1=total(y),
+            sum_2=total((k - 1)[..., None] * np.log(y)),
+            k=fixed(k),
+        )
+
+    def _update(self, statistics: Statistics) -> Self:
+        a, b, k = self._values
+        n = statistics.n
+        statistics["k"].same(k)
+        a_n = a + n * k
+        b_n = b + rounded(statistics["sum_1"])
+        return self._derived(a_n, b_n, k)
+
+    def _log_evidence(self, statistics: Statistics) -> Array:
+        """The log evidence.
+
+        log p(y) = a log b + log Γ(aₙ) − log Γ(a) − n log Γ(k)
+            + (k − 1) ∑ᵢ₌₁ⁿ log yᵢ − aₙ log bₙ
+        """
+        a, b, k = self._values
+        n = statistics.n
+        statistics["k"].same(k)
+        a_n = a + n * wide(k)
+        b_n = b + statistics["sum_1"]
+        return (
+            a * log(b)
+            + log_gamma(a_n)
+            - log_gamma(a)
+            - n * log_gamma(k)
+            + statistics["sum_2"]
+            - a_n * log(b_n)
+        )
+
+    def _marginals(self) -> dict[str, Callable[[], Distribution]]:
+        a, b, _ = self._values
+        return {"lambda_": lambda: families.Gamma._derived(a, b)}
+
+    def predictive(self) -> GammaGammaPredictive:
+        """The predictive distribution of ỹ.
+
+        p(ỹ) = Γ(a + k) b^a ỹᵏ⁻¹ / (Γ(a) Γ(k) (b + ỹ)^(a+k))
+        """
+        a, b, k = self._values
+        self._need_proper()
+        return GammaGammaPredictive._derived(a, k, b)
+
+    def logpdf(self, lambda_: ArrayLike) -> Array:
+        """The log density of the unknowns.
+
+        Arguments:
+
+            lambda_: λ, (...), positive
+        """
+        a, b, _ = self._values
+        self._need_proper()
+        return families.Gamma._derived(a, b).logpdf(lambda_)
+
+    def _draw(self, batch: Shape, rng: np.random.Generator) -> Any:
+        a, b, _ = self._values
+        lambda_ = families.Gamma._derived(a, b)._draw(batch, rng)
+        return {"lambda_": lambda_}
+
+
+def lambda_conditional(y: ArrayLike, k: ArrayLike, a: ArrayLike, b: ArrayLike) -> families.Gamma:
+    """The distribution of λ given y.
+
+        λ ~ Gamma(aₙ, bₙ)
+        aₙ = a + nk
+        bₙ = b + ∑ᵢ₌₁ⁿ yᵢ
+
+    Arguments:
+
+        y: (..., n), positive
+        k: (...), positive
+        a: (...), positive
+        b: (...), positive
+    """
+    sizes: dict[str, Any] = {}
+    y = checked("y", y, "positive", ("n",), sizes)
+    k = checked("k", k, "positive", (), sizes)
+    a = checked("a", a, "positive", (), sizes)
+    b = checked("b", b, "positive", (), sizes)
+    n = sizes["n"]
+    a_n = a + n * k
+    b_n = b + y.sum(-1)
+    return families.Gamma._derived(a_n, b_n)
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    y: ArrayLike,
+    lambda_: ArrayLike,
+    k: ArrayLike,
+    a: ArrayLike,
+    b: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. Leading axes are
+    independent chains.
+
+    Arguments:
+
+        y: (..., n), positive
+        lambda_: λ, (...), positive
+        k: (...), positive
+        a: (...), positive
+        b: (...), positive
+    """
+    sizes: dict[str, Any] = {}
+    y = checked("y", y, "positive", ("n",), sizes)
+    lambda_ = checked("lambda_", lambda_, "positive", (), sizes)
+    k = checked("k", k, "positive", (), sizes)
+    a = checked("a", a, "positive", (), sizes)
+    b = checked("b", b, "positive", (), sizes)
+    batch = sizes.get(BATCH, ())
+    lambda_ = lambda_conditional(y, k, a, b)._draw(batch, rng)
+    return {"lambda_": lambda_}

@@ -1,0 +1,161 @@
+# Written by `derive regen`. Change the model or the emitter, not this file.
+"""Counts with an unknown rate.
+
+λ ~ Gamma(a, b)
+yᵢ ~ Poisson(λ)
+"""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from numeric.generated import families
+from numeric.runtime import (
+    BATCH,
+    Array,
+    Distribution,
+    Parameter,
+    Prior,
+    Shape,
+    Statistics,
+    checked,
+    log,
+    log_gamma,
+    rounded,
+    total,
+    wide,
+)
+
+
+class GammaPoisson(Prior):
+    """Counts with an unknown rate.
+
+        λ ~ Gamma(a, b)
+        yᵢ ~ Poisson(λ)
+
+    `update` gives the posterior, which is of this class too:
+
+        aₙ = a + ∑ᵢ₌₁ⁿ yᵢ
+        bₙ = b + n
+        a ← aₙ
+        b ← bₙ
+
+    Parameters:
+
+        a: (...), positive
+        b: (...), positive
+    """
+
+    a = Parameter("positive")
+    b = Parameter("positive")
+
+    def __init__(self, a: ArrayLike, b: ArrayLike) -> None:
+        super().__init__(a, b)
+
+    def statistics(self, y: ArrayLike) -> Statistics:
+        """What `update` and `log_evidence` need of the data. They take these arguments too.
+
+        Arguments:
+
+            y: (..., n), whole, from 0
+        """
+        sizes = dict(self._sizes)
+        y = checked("y", y, "count", ("n",), sizes)
+        return Statistics(sizes, sizes.pop("n"), sum_1=total(y), sum_2=total(log_gamma(y + 1)))
+
+    def _update(self, statistics: Statistics) -> Self:
+        a, b = self._values
+        n = statistics.n
+        a_n = a + rounded(statistics["sum_1"])
+        b_n = b + n
+        return self._derived(a_n, b_n)
+
+    def _log_evidence(self, statistics: Statistics) -> Array:
+        """The log evidence.
+
+        log p(y) = a log b + log Γ(aₙ) − log Γ(a) − ∑ᵢ₌₁ⁿ log(yᵢ!) − aₙ log bₙ
+        """
+        a, b = self._values
+        n = statistics.n
+        a_n = a + statistics["sum_1"]
+        b_n = wide(b) + n
+        return a * log(b) + log_gamma(a_n) - log_gamma(a) - statistics["sum_2"] - a_n * log(b_n)
+
+    def _marginals(self) -> dict[str, Callable[[], Distribution]]:
+        a, b = self._values
+        return {"lambda_": lambda: families.Gamma._derived(a, b)}
+
+    def predictive(self) -> families.NegativeBinomial:
+        """The predictive distribution of ỹ.
+
+        ỹ ~ NegBinomial(a, b/(b+1))
+        """
+        a, b = self._values
+        self._need_proper()
+        return families.NegativeBinomial._derived(a, b / (b + 1))
+
+    def logpdf(self, lambda_: ArrayLike) -> Array:
+        """The log density of the unknowns.
+
+        Arguments:
+
+            lambda_: λ, (...), positive
+        """
+        a, b = self._values
+        self._need_proper()
+        return families.Gamma._derived(a, b).logpdf(lambda_)
+
+    def _draw(self, batch: Shape, rng: np.random.Generator) -> Any:
+        a, b = self._values
+        lambda_ = families.Gamma._derived(a, b)._draw(batch, rng)
+        return {"lambda_": lambda_}
+
+
+def lambda_conditional(y: ArrayLike, a: ArrayLike, b: ArrayLike) -> families.Gamma:
+    """The distribution of λ given y.
+
+        λ ~ Gamma(aₙ, bₙ)
+        aₙ = a + ∑ᵢ₌₁ⁿ yᵢ
+        bₙ = b + n
+
+    Arguments:
+
+        y: (..., n), whole, from 0
+        a: (...), positive
+        b: (...), positive
+    """
+    sizes: dict[str, Any] = {}
+    y = checked("y", y, "count", ("n",), sizes)
+    a = checked("a", a, "positive", (), sizes)
+    b = checked("b", b, "positive", (), sizes)
+    n = sizes["n"]
+    a_n = a + y.sum(-1)
+    b_n = b + n
+    return families.Gamma._derived(a_n, b_n)
+
+
+def gibbs_sweep(
+    rng: np.random.Generator, y: ArrayLike, lambda_: ArrayLike, a: ArrayLike, b: ArrayLike
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. Leading axes are
+    independent chains.
+
+    Arguments:
+
+        y: (..., n), whole, from 0
+        lambda_: λ, (...), positive
+        a: (...), positive
+        b: (...), positive
+    """
+    sizes: dict[str, Any] = {}
+    y = checked("y", y, "count", ("n",), sizes)
+    lambda_ = checked("lambda_", lambda_, "positive", (), sizes)
+    a = checked("a", a, "positive", (), sizes)
+    b = checked("b", b, "positive", (), sizes)
+    batch = sizes.get(BATCH, ())
+    lambda_ = lambda_conditional(y, a, b)._draw(batch, rng)
+    return {"lambda_": lambda_}

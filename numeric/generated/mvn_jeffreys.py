@@ -1,0 +1,164 @@
+# Written by `derive regen`. Change the model or the emitter, not this file.
+"""Multivariate normal under the independence Jeffreys prior.
+
+p(Σ, μ) ∝ |Σ|^(−(d+1)/2)
+yᵢ ~ N(μ, Σ)
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from numeric.generated import families
+from numeric.runtime import BATCH, Array, checked, gram, is_definite, moments, plain, require
+
+
+def Sigma_conditional(y: ArrayLike, mu: ArrayLike) -> families.InverseWishart:
+    """The distribution of Σ given μ and y.
+
+        Σ ~ InvWishart(n, ∑ᵢ₌₁ⁿ (yᵢ − μ)(yᵢ − μ)ᵀ)
+
+    Arguments:
+
+        y: (..., n, d), real
+        mu: μ, (..., d), real
+    """
+    sizes: dict[str, Any] = {}
+    y = checked("y", y, "real", ("n", "d"), sizes)
+    mu = checked("mu", mu, "real", ("d",), sizes)
+    d = sizes["d"]
+    n = sizes["n"]
+    require(n > 0, "too little data for an improper prior: the posterior needs n > 0")
+    require(n + 1 > d, "too little data for an improper prior: the posterior needs n + 1 > d")
+    require(
+        is_definite(gram(y - mu[..., None, :])),
+        "too little data for an improper prior: the posterior needs ∑ᵢ₌₁ⁿ (yᵢ −"
+        " μ)(yᵢ − μ)ᵀ to be positive definite",
+    )
+    return families.InverseWishart._derived(np.float64(n), gram(y - mu[..., None, :]))
+
+
+def mu_conditional(y: ArrayLike, Sigma: ArrayLike) -> families.MultivariateNormal:
+    """The distribution of μ given Σ and y.
+
+        μ ~ N(ȳ, Σ/n)
+        ȳ = 1/n·∑ᵢ₌₁ⁿ yᵢ
+
+    Arguments:
+
+        y: (..., n, d), real
+        Sigma: Σ, (..., d, d), positive definite
+    """
+    sizes: dict[str, Any] = {}
+    y = checked("y", y, "real", ("n", "d"), sizes)
+    Sigma = checked("Sigma", Sigma, "spd", ("d", "d"), sizes)
+    n = sizes["n"]
+    require(n > 0, "too little data for an improper prior: the posterior needs n > 0")
+    y_moments = moments(y)
+    y_bar = y_moments.mean
+    return families.MultivariateNormal._derived(y_bar, Sigma / n)
+
+
+def gibbs_sweep(
+    rng: np.random.Generator, y: ArrayLike, Sigma: ArrayLike, mu: ArrayLike
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. Leading axes are
+    independent chains.
+
+    Arguments:
+
+        y: (..., n, d), real
+        Sigma: Σ, (..., d, d), positive definite
+        mu: μ, (..., d), real
+    """
+    sizes: dict[str, Any] = {}
+    y = checked("y", y, "real", ("n", "d"), sizes)
+    Sigma = checked("Sigma", Sigma, "spd", ("d", "d"), sizes)
+    mu = checked("mu", mu, "real", ("d",), sizes)
+    batch = sizes.get(BATCH, ())
+    Sigma = Sigma_conditional(y, mu)._draw(batch, rng)
+    mu = mu_conditional(y, Sigma)._draw(batch, rng)
+    return {"Sigma": plain(Sigma), "mu": mu}
+
+
+def Sigma_marginal(y: ArrayLike) -> families.InverseWishart:
+    """The marginal distribution of Σ.
+
+        Σ ~ InvWishart(n − 1, S)
+        ȳ = 1/n·∑ᵢ₌₁ⁿ yᵢ
+        S = ∑ᵢ₌₁ⁿ (yᵢ − ȳ)(yᵢ − ȳ)ᵀ
+
+    Arguments:
+
+        y: (..., n, d), real
+    """
+    sizes: dict[str, Any] = {}
+    y = checked("y", y, "real", ("n", "d"), sizes)
+    d = sizes["d"]
+    n = sizes["n"]
+    require(n > 0, "too little data for an improper prior: the posterior needs n > 0")
+    require(n > d, "too little data for an improper prior: the posterior needs n > d")
+    y_moments = moments(y)
+    S = y_moments.scatter
+    require(
+        is_definite(S),
+        "too little data for an improper prior: the posterior needs S to be " "positive definite",
+    )
+    return families.InverseWishart._derived(np.float64(n - 1), S)
+
+
+def mu_marginal(y: ArrayLike) -> families.MultivariateT:
+    """The marginal distribution of μ.
+
+        μ ~ t_(n−d)(ȳ, S/(n(n − d)))
+        ȳ = 1/n·∑ᵢ₌₁ⁿ yᵢ
+        S = ∑ᵢ₌₁ⁿ (yᵢ − ȳ)(yᵢ − ȳ)ᵀ
+
+    Arguments:
+
+        y: (..., n, d), real
+    """
+    sizes: dict[str, Any] = {}
+    y = checked("y", y, "real", ("n", "d"), sizes)
+    d = sizes["d"]
+    n = sizes["n"]
+    require(n > 0, "too little data for an improper prior: the posterior needs n > 0")
+    require(n > d, "too little data for an improper prior: the posterior needs n > d")
+    y_moments = moments(y)
+    S = y_moments.scatter
+    require(
+        is_definite(S),
+        "too little data for an improper prior: the posterior needs S to be " "positive definite",
+    )
+    y_bar = y_moments.mean
+    return families.MultivariateT._derived(np.float64(n - d), y_bar, S / (n * (n - d)))
+
+
+def predictive(y: ArrayLike) -> families.MultivariateT:
+    """The predictive distribution of ỹ.
+
+        ỹ ~ t_(n−d)(ȳ, (n + 1)/(n(n − d))·S)
+        ȳ = 1/n·∑ᵢ₌₁ⁿ yᵢ
+        S = ∑ᵢ₌₁ⁿ (yᵢ − ȳ)(yᵢ − ȳ)ᵀ
+
+    Arguments:
+
+        y: (..., n, d), real
+    """
+    sizes: dict[str, Any] = {}
+    y = checked("y", y, "real", ("n", "d"), sizes)
+    d = sizes["d"]
+    n = sizes["n"]
+    require(n > 0, "too little data for an improper prior: the posterior needs n > 0")
+    require(n > d, "too little data for an improper prior: the posterior needs n > d")
+    y_moments = moments(y)
+    S = y_moments.scatter
+    require(
+        is_definite(S),
+        "too little data for an improper prior: the posterior needs S to be " "positive definite",
+    )
+    y_bar = y_moments.mean
+    return families.MultivariateT._derived(np.float64(n - d), y_bar, (n + 1) / (n * (n - d)) * S)

@@ -1,0 +1,190 @@
+# Written by `derive regen`. Change the model or the emitter, not this file.
+"""Normal with unknown mean and known variance.
+
+μ ~ N(μ₀, τ₀²)
+yᵢ ~ N(μ, σ²)
+"""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from numeric.generated import families
+from numeric.runtime import (
+    BATCH,
+    Array,
+    Distribution,
+    Parameter,
+    Prior,
+    Shape,
+    Statistics,
+    average,
+    checked,
+    difference,
+    log,
+    scalar_moments,
+    wide,
+)
+
+
+class NormalKnownVariance(Prior):
+    """Normal with unknown mean and known variance.
+
+        μ ~ N(μ₀, τ₀²)
+        yᵢ ~ N(μ, σ²)
+
+    `update` gives the posterior, which is of this class too:
+
+        ȳ = 1/n·∑ᵢ₌₁ⁿ yᵢ
+        τₙ² = 1/(1/τ₀² + n/σ²)
+        μₙ = (μ₀/τ₀² + nȳ/σ²)τₙ²
+        mu ← μₙ
+        tau2 ← τₙ²
+
+    Parameters:
+
+        mu: μ₀, (...), real
+        tau2: τ₀², (...), positive
+        sigma2: σ², (...), positive
+    """
+
+    mu = Parameter("real")
+    tau2 = Parameter("positive")
+    sigma2 = Parameter("positive", known=True)
+
+    def __init__(self, mu: ArrayLike, tau2: ArrayLike, sigma2: ArrayLike) -> None:
+        super().__init__(mu, tau2, sigma2)
+
+    def statistics(self, y: ArrayLike) -> Statistics:
+        """What `update` and `log_evidence` need of the data. They take these arguments too.
+
+        Arguments:
+
+            y: (..., n), real
+        """
+        sizes = dict(self._sizes)
+        y = checked("y", y, "real", ("n",), sizes)
+        return Statistics(sizes, sizes.pop("n"), moments=scalar_moments(y))
+
+    def _update(self, statistics: Statistics) -> Self:
+        mu0, tau2_0, sigma2 = self._values
+        n = statistics.n
+        y_moments = statistics["moments"]
+        y_bar = y_moments.mean
+        mu_n = average(1 / tau2_0, mu0, n / sigma2, y_bar, axes=0)
+        tau2_n = 1 / (1 / tau2_0 + n / sigma2)
+        return self._derived(mu_n, tau2_n, sigma2)
+
+    def _log_evidence(self, statistics: Statistics) -> Array:
+        """The log evidence.
+
+        log p(y) = ½ log τₙ² − ½ log τ₀² − n/2·log σ² − n/2·log(2π)
+            − (S/σ² + (ȳ − μ₀)²/(τ₀² + σ²/n))/2
+        """
+        mu0, tau2_0, sigma2 = self._values
+        n = statistics.n
+        tau2_n = 1 / (1 / wide(tau2_0) + n / wide(sigma2))
+        y_moments = statistics["moments"]
+        S = y_moments.scatter
+        y_bar = y_moments.mean
+        return (
+            log(tau2_n) / 2
+            - log(tau2_0) / 2
+            - n * log(sigma2) / 2
+            - n * (log(2) + np.log(np.pi)) / 2
+            - S / (2 * wide(sigma2))
+            - difference(y_bar, mu0) ** 2 / (2 * (tau2_0 + wide(sigma2) / n))
+        )
+
+    def _marginals(self) -> dict[str, Callable[[], Distribution]]:
+        mu0, tau2_0, _ = self._values
+        return {"mu": lambda: families.Normal._derived(mu0, tau2_0)}
+
+    def predictive(self) -> families.Normal:
+        """The predictive distribution of ỹ.
+
+        ỹ ~ N(μ₀, τ₀² + σ²)
+        """
+        mu0, tau2_0, sigma2 = self._values
+        self._need_proper()
+        return families.Normal._derived(mu0, tau2_0 + sigma2)
+
+    def logpdf(self, mu: ArrayLike) -> Array:
+        """The log density of the unknowns.
+
+        Arguments:
+
+            mu: μ, (...), real
+        """
+        mu0, tau2_0, _ = self._values
+        self._need_proper()
+        return families.Normal._derived(mu0, tau2_0).logpdf(mu)
+
+    def _draw(self, batch: Shape, rng: np.random.Generator) -> Any:
+        mu0, tau2_0, _ = self._values
+        mu = families.Normal._derived(mu0, tau2_0)._draw(batch, rng)
+        return {"mu": mu}
+
+
+def mu_conditional(
+    y: ArrayLike, sigma2: ArrayLike, mu0: ArrayLike, tau2_0: ArrayLike
+) -> families.Normal:
+    """The distribution of μ given y.
+
+        μ ~ N(μₙ, τₙ²)
+        ȳ = 1/n·∑ᵢ₌₁ⁿ yᵢ
+        τₙ² = 1/(1/τ₀² + n/σ²)
+        μₙ = (μ₀/τ₀² + nȳ/σ²)τₙ²
+
+    Arguments:
+
+        y: (..., n), real
+        sigma2: σ², (...), positive
+        mu0: μ₀, (...), real
+        tau2_0: τ₀², (...), positive
+    """
+    sizes: dict[str, Any] = {}
+    y = checked("y", y, "real", ("n",), sizes)
+    sigma2 = checked("sigma2", sigma2, "positive", (), sizes)
+    mu0 = checked("mu0", mu0, "real", (), sizes)
+    tau2_0 = checked("tau2_0", tau2_0, "positive", (), sizes)
+    n = sizes["n"]
+    y_moments = scalar_moments(y)
+    y_bar = y_moments.mean
+    mu_n = average(1 / tau2_0, mu0, n / sigma2, y_bar, axes=0)
+    tau2_n = 1 / (1 / tau2_0 + n / sigma2)
+    return families.Normal._derived(mu_n, tau2_n)
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    y: ArrayLike,
+    mu: ArrayLike,
+    sigma2: ArrayLike,
+    mu0: ArrayLike,
+    tau2_0: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. Leading axes are
+    independent chains.
+
+    Arguments:
+
+        y: (..., n), real
+        mu: μ, (...), real
+        sigma2: σ², (...), positive
+        mu0: μ₀, (...), real
+        tau2_0: τ₀², (...), positive
+    """
+    sizes: dict[str, Any] = {}
+    y = checked("y", y, "real", ("n",), sizes)
+    mu = checked("mu", mu, "real", (), sizes)
+    sigma2 = checked("sigma2", sigma2, "positive", (), sizes)
+    mu0 = checked("mu0", mu0, "real", (), sizes)
+    tau2_0 = checked("tau2_0", tau2_0, "positive", (), sizes)
+    batch = sizes.get(BATCH, ())
+    mu = mu_conditional(y, sigma2, mu0, tau2_0)._draw(batch, rng)
+    return {"mu": mu}
