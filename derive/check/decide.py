@@ -31,7 +31,7 @@ def decide(claim: Claim) -> Decision:
     trial = refute(claim, thorough=claim.relation in ("!=", ">", ">="))  # they fail at the edges
     if trial.counterexample:
         return _refuted(trial)
-    if proof := _prove(claim):
+    if proof := prove(claim):
         conditional = replace(claim, facts=(*claim.facts, *proof.conditions))
         reason = why_undefined(conditional)
         if reason is None or ((closed := _closed(conditional)) and not why_undefined(closed)):
@@ -57,7 +57,8 @@ def _refuted(trial: Trial) -> Decision:
     return Decision("refuted", counterexample=example)
 
 
-def _prove(claim: Claim) -> algebra.Proof | None:
+def prove(claim: Claim) -> algebra.Proof | None:
+    """The algebra's word alone, which is not yet a verdict."""
     left, right, facts = claim.left, claim.right, claim.facts
     if claim.relation == "=":
         return algebra.prove_equal(left, right, facts)

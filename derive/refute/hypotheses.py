@@ -139,6 +139,7 @@ class Sampler:
             return scope
         shaping = {free for variable in scope.values for free in variable.free[:-1]}
         for _ in range(rounds * sum(map(bool, faults.values()))):
+            scope.budget.spend(100)
             broken = self.random.choice([h for h in active if faults[h]])
             if not (movable := [v for v in broken.variables if v not in shaping]):
                 return None

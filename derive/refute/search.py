@@ -64,6 +64,7 @@ def refute(claim: Claim, *, thorough: bool = False, shrink: bool = True) -> Tria
         try:
             if not comparison.holds(scope):
                 scope = _shrunk(comparison, scope) if shrink else scope
+                scope.budget.left = math.inf  # it has all been computed once
                 return Trial(comparison.counterexample(scope), agreed, "")
         except (Undefined, Inconclusive) as error:
             reasons[str(error)] += 1

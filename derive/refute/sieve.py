@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
 from itertools import islice
+from typing import TypeVar
 
 from derive.refute.claim import Claim
 from derive.refute.comparison import Comparison, sides
@@ -13,20 +15,24 @@ from derive.refute.numbers import Inconclusive, Undefined, approximately
 from derive.refute.search import QUICK, THOROUGH, explore
 from derive.terms import Term
 
-POINTS = 3
+T = TypeVar("T")
 
 
 class Sieve:
-    """A few points where a claim fails. They remember the values of subterms."""
+    """Up to so many points where a claim fails. They remember the values of subterms.
 
-    def __init__(self, claim: Claim) -> None:
-        self.claim = claim
+    `spent` counts the work that has gone into evaluating at them.
+    """
+
+    def __init__(self, claim: Claim, points: int = 3) -> None:
+        self.claim, self.spent = claim, 0.0
         self._comparison = Comparison(claim)
         self.points: list[Scope] = []
         if not self._comparison.obstacle:
-            found = filter(None, islice(explore(self._comparison, THOROUGH), 40))
+            tries = points * (2 if self._comparison.is_costly else 10)
+            found = filter(None, islice(explore(self._comparison, THOROUGH), tries))
             failing = (at for at in found if self._holds(self._comparison, at) is False)
-            self.points = list(islice(failing, POINTS))
+            self.points = list(islice(failing, points))
 
     def covers(self, claim: Claim) -> bool:
         """Whether the points serve for that claim too."""
@@ -47,21 +53,25 @@ class Sieve:
     def compared(self, claim: Claim) -> list[tuple[float, float]]:
         """At each point, two numbers that are equal if the claim holds. They serve for guessing."""
         comparison = self._variant(claim)
-        pairs = [comparison.crossed(point) for point in self.points]
+        pairs = [self._at(point, comparison.crossed) for point in self.points]
         return [(approximately(sum(left)), approximately(sum(right))) for left, right in pairs]
 
     def values(self, scalar: Term) -> list[float]:
-        return [approximately(point(scalar)) for point in self.points]
+        return [approximately(self._at(point, lambda at: at(scalar))) for point in self.points]
 
     def _variant(self, claim: Claim) -> Comparison:
         comparison = copy(self._comparison)
         comparison.left, comparison.right = sides(claim)
-        for point in self.points:
-            point.budget.left = QUICK.work
         return comparison
 
-    @staticmethod
-    def _holds(comparison: Comparison, point: Scope) -> bool | None:
+    def _at(self, point: Scope, compute: Callable[[Scope], T]) -> T:
+        point.budget.left = QUICK.work
+        try:
+            return compute(point)
+        finally:
+            self.spent += QUICK.work - point.budget.left
+
+    def _holds(self, comparison: Comparison, point: Scope) -> bool | None:
         with suppress(Undefined, Inconclusive):
-            return comparison.holds(point)
+            return self._at(point, comparison.holds)
         return None

@@ -13,10 +13,11 @@ from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
-from derive.check.names import name_of
+from derive.check.names import name_of, names_in
+from derive.check.repair.factors import Factor
 from derive.syntax import spell
 from derive.syntax import tree as t
-from derive.terms import SCALAR, Shape
+from derive.terms import SCALAR, At, Shape, Term, Var
 
 TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|.", re.DOTALL)
 LONGEST_PIECE = 40  # characters that an edit may bring in
@@ -65,16 +66,16 @@ def factors_of(node: t.Node) -> tuple[t.Node, ...]:
 
 
 class Editor:
-    """The edits of one member, given the other and what is known of shapes."""
+    """The edits of one member, given the other and what their parts mean."""
 
     def __init__(
         self,
         member: t.Node,
         other: t.Node,
         stock: Sequence[t.Node],
-        shape: Callable[[t.Node], Shape | None],
+        meaning: Callable[[t.Node], Term | None],
     ) -> None:
-        self.member, self.other, self.stock, self.shape = member, other, stock, shape
+        self.member, self.other, self.stock, self.meaning = member, other, stock, meaning
         self.source = member.span.source.text
         self.here, self.there = set(member.walk()), set(other.walk())
         self.parents = {id(child): node for node in member.walk() for child in node.children}
@@ -92,10 +93,17 @@ class Editor:
             for each in self._edits_at(node):
                 alike[node, tuple(change.new for change in each.changes)].append(each)
                 found.append(replace(each, cost=each.cost + trust))
-        for group in alike.values():  # the same slip wherever the node occurs
+        for (node, _), group in alike.items():  # the same slip wherever the node occurs
             if len(group) > 1 and len({each.toggle for each in group}) == 1:
                 changes = tuple(change for each in group for change in each.changes)
-                found.append(replace(group[0], cost=group[0].cost - 0.1, changes=changes))
+                found.append(
+                    replace(
+                        group[0],
+                        cost=group[0].cost + (3 if isinstance(node, t.Number) else -0.1),
+                        changes=changes,
+                    )
+                )
+        found += self._exchanges()
         toggles = sorted((each for each in found if each.toggle), key=lambda each: each.cost)
         for a, b in combinations(toggles[:40], 2):
             cost = a.cost + b.cost + (0.5 if a.toggle == b.toggle else 4)
@@ -103,8 +111,14 @@ class Editor:
         return found
 
     def trust(self, node: t.Node) -> float:
-        """A part that was carried over whole from the other member is seldom the one at fault."""
-        copied = node
+        """What was copied from the other member, or is to be worked out, is seldom at fault."""
+        copied = outer = node
+        while (parent := self.parents.get(id(outer))) and not isinstance(
+            outer, t.Derivative | t.Integral
+        ):
+            outer = parent
+        if outer is not node and isinstance(outer, t.Derivative | t.Integral):
+            return 1.5
         while (parent := self.parents.get(id(copied))) and parent in self.there:
             copied = parent
         return min(4, len(list(copied.walk())) / 3) if copied in self.there else 0
@@ -117,6 +131,33 @@ class Editor:
         gap = bool(re.search(r"\\[a-zA-Z]+$", before)) and new[:1].isalpha()
         end = self.source[node.span.end : node.span.end + 1].isalpha()
         return edit(cost, node, " " * gap + new + " " * (end and new[-1:].isalpha()), toggle)
+
+    def shape(self, node: t.Node) -> Shape | None:
+        term = self.meaning(node)
+        return None if term is None else term.shape
+
+    def _kind(self, node: t.Node) -> tuple[Shape | None, str | None]:
+        term = self.meaning(node)
+        whole = term.base if isinstance(term, At) else term
+        return self.shape(node), whole.domain if isinstance(whole, Var) else None
+
+    def scaled(self, term: t.Node, factor: Factor) -> Edit:
+        """The term times a factor. It costs more where a person would write that another way."""
+        factors = factors_of(term)
+        first, number, base = factors[0], factor.number, factor.base
+        own = first.span.text
+        if isinstance(first, t.Number):
+            number, own = number * first.value, ""
+        parts = [[str(k)] * (k != 1) for k in (number.numerator, number.denominator)]
+        if base:
+            form = {1: "?", 2: "?^2", 0.5: r"\sqrt{?}"}[abs(factor.power)]
+            parts[factor.power < 0].append(form.replace("?", base.span.text))
+        top, bottom = (" ".join(part) for part in parts)
+        new = rf"\frac{{{top or 1}}}{{{bottom}}}" if bottom else top or "1" * (not own)
+        cost = len(new) / 40 + bool(bottom) * (2 if isinstance(first, t.Quotient) else 0.5)
+        cost += 0.3 + (not name_of(base)) + (abs(factor.power) != 1) if base else 0
+        cost += 2 * any(base in (x, getattr(x, "base", x)) for x in factors)
+        return self.put(cost, first, f"{new} {own}".strip())
 
     def slots(self) -> Iterator[t.Node]:
         """The nodes that could be a sum without further brackets."""
@@ -181,23 +222,26 @@ class Editor:
             yield Edit(0.8, (sign,), "sign")
             if k < len(signs) - 1:
                 yield Edit(1.5, tuple(signs[k:]))  # a bracket was opened without minding its sign
-            yield Edit(2, (Change(before.span.end, term.span.end, ""),))
+            twice = term in terms[: k + 1]
+            yield Edit(1 if twice else 3, (Change(before.span.end, term.span.end, ""),))
             yield Edit(3, (Change(before.span.end, factors_of(term)[0].span.start, " "),))
             yield from self._brackets(node, before, term)
         if signs:
             minus = isinstance(terms[1], t.Negative)
             end = signs[0].start if minus else terms[1].span.start
-            yield Edit(2.5, (Change(first.span.start, end, ""),))
+            yield Edit(3.2, (Change(first.span.start, end, ""),))
         if self.shape(node) in (SCALAR, None):
             power = isinstance(self.parents.get(id(node)), t.Power | t.Big)
             for step in () if isinstance(node, t.Number) else (" + 1", " - 1"):
                 yield self.put(2 if power else 3.5, node, text + step)
         if signs or node is self.member:
-            sums = (x for x in self.other.walk() if isinstance(x, t.Sum) or x is self.other)
+            sums = (
+                x for x in self.other.walk() if isinstance(x, t.Sum | t.Negative) or x is self.other
+            )
             for term in dict.fromkeys(term for x in sums for term in terms_of(x)):
                 body = term.body if isinstance(term, t.Negative) else term
                 if body not in self.here and len(body.span.text) <= LONGEST_PIECE:
-                    yield from (self.put(4.5, node, f"{text} {s} {body.span.text}") for s in "+-")
+                    yield from (self.put(4, node, f"{text} {s} {body.span.text}") for s in "+-")
 
     def _sign(self, before: t.Node, term: t.Node) -> Change:
         if isinstance(term, t.Negative):
@@ -232,7 +276,7 @@ class Editor:
         yield Edit(2, (Change(factors[0].span.start, factors[1].span.start, ""),))
         for a, b in pairwise(factors):
             yield Edit(2.2, (Change(a.span.end, b.span.end, ""),))
-            yield from (Edit(4.5, (Change(a.span.end, b.span.start, f" {s} "),)) for s in "+-")
+            yield from (Edit(3.8, (Change(a.span.end, b.span.start, f" {s} "),)) for s in "+-")
         ordered = [x for x in factors if self.shape(x) != SCALAR]
         for a, b in combinations(ordered, 2):
             yield exchange(2 if (a, b) in pairwise(ordered) else 3.5, (a, b), (b, a))
@@ -241,7 +285,7 @@ class Editor:
 
     def _operand(self, node: t.Node, parent: t.Node | None) -> Iterator[Edit]:
         """A mark or a function that was left off."""
-        kinds = t.Bracket | t.Transpose | t.Power | t.Big | t.Apply | t.Quotient
+        kinds = t.Bracket | t.Transpose | t.Power | t.Big | t.Apply | t.Quotient | t.Product
         if not (name_of(node) or isinstance(node, kinds)):
             return
         shape, text = self.shape(node), node.span.text
@@ -257,7 +301,7 @@ class Editor:
             wraps = (
                 (r"\log ?", r"\sqrt{?}", "|?|") if shape == SCALAR else ("|?|", r"\mathrm{tr}(?)")
             )
-            yield from (self.put(4.5, node, wrap.replace("?", text)) for wrap in wraps)
+            yield from (self.put(3.5, node, wrap.replace("?", text)) for wrap in wraps)
         if shape == SCALAR and name_of(node) and not self._is_slot(node):
             yield from (self.put(4, node, f"({text} {sign} 1)") for sign in "+-")
         for big in dict.fromkeys(x for x in self.other.walk() if isinstance(x, t.Big)):
@@ -276,11 +320,23 @@ class Editor:
             new = set(TOKEN.findall(piece.span.text)) - set("{}_^ ")
             cost = 4.2 - 2.5 * len(old & new) / len(old | new)
             cost += 2 * (not named and not isinstance(node, t.Number)) + 2 * (not name_of(piece))
-            cost += 2 * (self.shape(node) not in (None, self.shape(piece)))
+            cost += 2 * (self.shape(node) not in (None, self.shape(piece))) + len(text) / 20
+            cost -= 0.7 * (named and self._kind(node) == self._kind(piece))
             cost -= (named and node not in self.there) + (
                 piece not in self.here and piece in self.there
             )
             yield self.put(cost, node, piece.span.text)
+
+    def _exchanges(self) -> Iterator[Edit]:
+        """Two symbols of one kind in each other's places: everywhere, or within one node."""
+        for scope in self.member.walk():
+            if scope is self.member or isinstance(scope, t.Power | t.Quotient | t.Bracket | t.Sum):
+                found = [node for node, _ in names_in(scope) if self.meaning(node) is not None]
+                for a, b in combinations(dict.fromkeys(found), 2):
+                    if self._kind(a) == self._kind(b):
+                        swaps = ((x, b if x == a else a) for x in found if x in (a, b))
+                        changes = tuple(self.put(0, x, y.span.text).changes[0] for x, y in swaps)
+                        yield Edit(2.5 + len(found) / 4 + self.trust(scope), changes)
 
     def _subscripts(self, index: t.Node) -> Iterator[Edit]:
         subscripts = (x for x in self.stock if isinstance(x, t.Subscript))

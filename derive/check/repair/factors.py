@@ -9,32 +9,40 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from typing import NamedTuple
+
+from derive.syntax.tree import Node
 
 Pairs = Sequence[tuple[float, float]]
 
-# How a power of x is written beside a fraction's numerator and beside its denominator.
-_POWERS = {1: ("?", ""), -1: ("", "?"), 2: ("?^2", ""), -2: ("", "?^2"),
-           0.5: (r"\sqrt{?}", ""), -0.5: ("", r"\sqrt{?}")}  # fmt: skip
+
+class Factor(NamedTuple):
+    """number · baseᵖᵒʷᵉʳ."""
+
+    number: Fraction
+    base: Node | None = None
+    power: float = 1
 
 
 def missing_factors(
-    before: Pairs, doubled: Pairs, known: Mapping[str, list[float]]
-) -> Iterator[str]:
-    r"""LaTeX for each factor that fits. `known` has the values of expressions at the same points.
+    before: Pairs, doubled: Pairs, known: Mapping[Node, list[float]]
+) -> Iterator[Factor]:
+    """Each factor that fits. `known` has the values of expressions at the same points.
 
-    >>> list(missing_factors([(6, 4), (9, 4)], [(6, 8), (9, 8)], {"n": [2, 3]}))
-    ['\\frac{3 n}{4}']
+    >>> from derive.syntax.tree import Symbol
+    >>> list(missing_factors([(6, 4), (9, 4)], [(6, 8), (9, 8)], {Symbol("n"): [2, 3]}))
+    [Factor(number=Fraction(3, 4), base=Symbol(name='n'), power=1)]
     """
     for wanted in _solutions(before, doubled):
-        if written := _fraction(wanted, "", ""):
-            yield written
+        if number := _simple(wanted):
+            yield Factor(number)
             continue
-        for power, forms in _POWERS.items():
-            for text, values in known.items():
+        for power in (1, -1, 2, -2, 0.5, -0.5):
+            for base, values in known.items():
                 with suppress(ArithmeticError, ValueError):
                     rest = [t / math.pow(x, power) for t, x in zip(wanted, values, strict=True)]
-                    if written := _fraction(rest, *(form.replace("?", text) for form in forms)):
-                        yield written
+                    if number := _simple(rest):
+                        yield Factor(number, base, power)
 
 
 def _solutions(before: Pairs, doubled: Pairs) -> Iterator[list[float]]:
@@ -52,15 +60,9 @@ def _solutions(before: Pairs, doubled: Pairs) -> Iterator[list[float]]:
         yield [2**step for step in steps]
 
 
-def _fraction(values: list[float], above: str, below: str) -> str | None:
-    """c·above/below, if the values are all one simple positive fraction c."""
+def _simple(values: list[float]) -> Fraction | None:
+    """The simple positive fraction that all the values are, if there is one."""
     if not 0 < values[0] < 1000:
         return None
     c = Fraction(values[0]).limit_denominator(12)
-    if not all(math.isclose(x, c, rel_tol=1e-6) for x in values):
-        return None
-    top, bottom = (
-        f"{number} {text}".strip() if number != 1 or not text else text
-        for number, text in ((c.numerator, above), (c.denominator, below))
-    )
-    return top if bottom == "1" else rf"\frac{{{top}}}{{{bottom}}}"
+    return c if all(math.isclose(x, c, rel_tol=1e-6) for x in values) else None

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property
+from fractions import Fraction
+from functools import cached_property, partial
 from itertools import count, pairwise
 from typing import Literal, TypeAlias
 
-from derive.check.decide import decide
+from derive.check.decide import decide, prove
 from derive.check.finding import Repair
 from derive.check.repair.edits import (
     LONGEST_PIECE,
@@ -17,21 +18,22 @@ from derive.check.repair.edits import (
     Change,
     Edit,
     Editor,
-    factors_of,
     pieces,
     terms_of,
 )
-from derive.check.repair.factors import missing_factors
+from derive.check.repair.factors import Factor, missing_factors
 from derive.refute import Claim, Inconclusive, Sieve, Undefined
 from derive.syntax import Source, expression
 from derive.syntax import tree as t
 from derive.syntax.macros import Macros
-from derive.terms import Shape, Term
+from derive.terms import Term
 
 Read: TypeAlias = Callable[[t.Node, str, t.Node], Claim | None]
 
-WORK = 150_000  # characters of edited members that may be read
+WORK = 150_000  # in characters of edited members that are read, each like ten operations
+SIEVE_WORK = 500
 PROOF_WORK = 8_000
+LEFT_COST = 2  # the left member is the question, or was checked a line before
 PROPTO_COST = 3
 FACTOR_COST = 1.6
 
@@ -71,29 +73,30 @@ class _Search:
         self.meanings: dict[t.Node, Term | None] = {}
         self.claim = read(members[0], link.sign, members[1])
         self.sieves = [Sieve(self.claim)] if self.claim else []
+        self.queue: list[tuple[float, int, Callable[[], Repair | None]]] = []
+        self.order = count()
         self.seen: set[Claim | None] = {None, self.claim}
 
     def run(self, sides: list[int]) -> Repair | None:
         broken = [side for side in (0, 1) if self.meaning(self.members[side]) is None]
         if len(broken) == 1 and not self.claim:
             sides = broken
-        queue: list[tuple[float, int, Iterator[tuple[Source, Change, Claim | None]]]] = []
-        order = count()
         for side in reversed(sides):
-            editor = Editor(self.members[side], self.members[1 - side], self.stock, self.shape)
-            doubt = 0.3 * (side == 0)  # the left member was most often checked a line before
+            editor = Editor(self.members[side], self.members[1 - side], self.stock, self.meaning)
+            doubt = LEFT_COST * (side == 0 and len(sides) == 2)
             for edit in editor.edits():
-                queue.append((edit.cost + doubt, next(order), self._edited(side, edit)))
-            for term in (term for slot in editor.slots() for term in terms_of(slot)):
+                self._plan(edit.cost + doubt, partial(self._edit, side, edit))
+            for term in (term for slot in editor.slots() for term in terms_of(slot) if self.claim):
                 cost = FACTOR_COST + doubt + editor.trust(term)
-                queue.append((cost, next(order), self._scaled(side, editor, term)))
-        queue.append((PROPTO_COST, next(order), self._proportional()))
-        heapq.heapify(queue)
-        while queue and self.work > 0:
-            for source, change, claim in heapq.heappop(queue)[2]:
-                if (found := _as_repair(source, change)) and self._is_proved(claim):
-                    return found
+                self._plan(cost, partial(self._scale, side, editor, term, cost))
+        self._plan(PROPTO_COST, self._proportional)
+        while self.queue and self.work > sum(sieve.spent for sieve in self.sieves) / 10:
+            if found := heapq.heappop(self.queue)[2]():
+                return found
         return None
+
+    def _plan(self, cost: float, attempt: Callable[[], Repair | None]) -> None:
+        heapq.heappush(self.queue, (cost, next(self.order), attempt))
 
     def meaning(self, node: t.Node) -> Term | None:
         if node not in self.meanings:
@@ -102,65 +105,58 @@ class _Search:
             self.meanings[node] = claim.left if claim else None
         return self.meanings[node]
 
-    def shape(self, node: t.Node) -> Shape | None:
-        term = self.meaning(node)
-        return None if term is None else term.shape
-
-    def _edited(self, side: int, edit: Edit) -> Iterator[tuple[Source, Change, Claim | None]]:
-        span, changes = self.members[side].span, sorted(edit.changes)
+    def _edited(self, side: int, change: Change) -> Claim | None:
+        span = self.members[side].span
+        if change.start < span.start or span.end < change.end:
+            return None
         text = span.source.text
+        edited = text[span.start : change.start] + change.new + text[change.end : span.end]
+        self.work -= 40 + len(edited)
+        member, other = expression(edited, self.macros), self.members[1 - side]
+        if member == other or isinstance(member, t.Unreadable):  # x = x mends nothing
+            return None
+        left, right = (other, member) if side else (member, other)
+        return self.read(left, self.link.sign, right)
+
+    def _edit(self, side: int, edit: Edit) -> Repair | None:
+        source, changes = self.members[side].span.source, sorted(edit.changes)
         if any(a.end > b.start for a, b in pairwise(changes)):
-            return
-        joints = [text[a.end : b.start] for a, b in pairwise(changes)]
+            return None
+        joints = [source.text[a.end : b.start] for a, b in pairwise(changes)]
         new = "".join(c.new + joint for c, joint in zip(changes, [*joints, ""], strict=True))
         change = Change(changes[0].start, changes[-1].end, new)
-        if span.start <= change.start and change.end <= span.end:
-            edited = text[span.start : change.start] + new + text[change.end : span.end]
-            self.work -= 40 + len(edited)
-            member, other = expression(edited, self.macros), self.members[1 - side]
-            if member != other and not isinstance(member, t.Unreadable):  # x = x mends nothing
-                left, right = (other, member) if side else (member, other)
-                yield span.source, change, self.read(left, self.link.sign, right)
+        found = _as_repair(source, change, whole=len(changes) > 1)
+        return found if found and self._is_proved(self._edited(side, change)) else None
 
-    def _scaled(
-        self, side: int, editor: Editor, term: t.Node
-    ) -> Iterator[tuple[Source, Change, Claim | None]]:
-        """The term times the factor that it seems to lack."""
-        first = factors_of(term)[0]
-
-        def times(factor: str) -> Edit:
-            if first == t.Number(1):
-                return editor.put(0, first, factor)
-            dot = r" \cdot " if first.span.text[:1].isdigit() else " "
-            return editor.put(0, first, factor + dot + first.span.text)
-
-        if not self.claim:
-            return
+    def _scale(self, side: int, editor: Editor, term: t.Node, cost: float) -> None:
+        """Plan to put before the term each factor that it seems to lack."""
+        doubled = self._edited(side, editor.scaled(term, Factor(Fraction(2))).changes[0])
         sieve = self.sieves[0]
-        for _, _, doubled in self._edited(side, times("2")):
-            if doubled and sieve.covers(doubled):
-                with suppress(Undefined, Inconclusive):
-                    pairs = sieve.compared(self.claim), sieve.compared(doubled)
-                    for factor in missing_factors(*pairs, self._scalars):
-                        yield from self._edited(side, times(factor))
+        if doubled and sieve.covers(doubled):
+            with suppress(Undefined, Inconclusive):
+                pairs = sieve.compared(sieve.claim), sieve.compared(doubled)
+                for factor in missing_factors(*pairs, self._scalars):
+                    edit = editor.scaled(term, factor)
+                    self._plan(cost + edit.cost, partial(self._edit, side, edit))
 
     @cached_property
-    def _scalars(self) -> dict[str, list[float]]:
-        """The values of the short scalar expressions, the shortest first."""
+    def _scalars(self) -> dict[t.Node, list[float]]:
+        """The values of the short scalar expressions."""
         found = {}
-        for node in sorted(self.stock, key=lambda node: len(node.span.text)):
+        for node in self.stock:
             if (term := self.meaning(node)) is not None and term.is_scalar:
                 with suppress(Undefined, Inconclusive):
-                    found[node.span.text] = self.sieves[0].values(term)
+                    found[node] = self.sieves[0].values(term)
         return found
 
-    def _proportional(self) -> Iterator[tuple[Source, Change, Claim | None]]:
+    def _proportional(self) -> Repair | None:
         span, (left, right) = self.link.span, self.members
-        if self.link.sign == "=" == span.text:
+        claim = self.read(left, r"\propto", right) if self.link.sign == "=" == span.text else None
+        varying = [free for part in claim.variables for free in part.free] if claim else []
+        if claim and claim.left.depends_on(*varying) and self._is_proved(claim):
             gap = " " * span.source.text[span.end : span.end + 1].isalpha()
-            claim = self.read(left, r"\propto", right)
-            if claim and all(side.depends_on(*_bases(claim)) for side in (claim.left, claim.right)):
-                yield span.source, Change(span.start, span.end, r"\propto" + gap), claim
+            return Repair(span.line, span.column, "=", r"\propto" + gap)
+        return None
 
     def _is_proved(self, claim: Claim | None) -> bool:
         if claim is None or claim in self.seen:
@@ -170,22 +166,18 @@ class _Search:
             if not sieve.passes(claim):
                 return False
         else:
-            self.work -= 300
-            self.sieves.append(sieve := Sieve(claim))
+            self.work -= SIEVE_WORK
+            self.sieves.append(sieve := Sieve(claim, points=1))
             if sieve.points:
                 return False
         self.work -= PROOF_WORK
-        return decide(claim).verdict == "proved"
+        return prove(claim) is not None and decide(claim).verdict == "proved"
 
 
-def _bases(claim: Claim) -> list[Term]:
-    return [part.args[0] if part.args and not part.is_symbol else part for part in claim.variables]
-
-
-def _as_repair(source: Source, change: Change) -> Repair | None:
-    """The change, cut down to a token around what differs if it is long. None if it spans lines."""
+def _as_repair(source: Source, change: Change, whole: bool) -> Repair | None:
+    """The change on one line, if it can be. A long one is cut down to what differs."""
     start, old, new = change.start, source.text[change.start : change.end], change.new
-    if len(old) > LONGEST_PIECE or "\n" in old:
+    if (len(old) > LONGEST_PIECE and not whole) or "\n" in old:
         before, after = TOKEN.findall(old), TOKEN.findall(new)
         head = _shared(before, after)
         before, after, start = before[head:], after[head:], start + len("".join(before[:head]))
