@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from derive import terms
 from derive.check import calculus, functions, moments
-from derive.check.names import BLANK, Call, items, name_of, parts_of
+from derive.check.names import BLANK, Call, items, loose_index, name_of, parts_of
 from derive.check.sizeless import ANY_IDENTITY, fitted, settled
 from derive.check.spelling import IDENTITIES, ONES
 from derive.check.trail import Beyond, Malformed
@@ -77,7 +77,9 @@ def elaborate(reader: Reader, node: t.Node) -> Term:
         case t.Evaluated(body, below, above):
             return calculus.evaluated(reader, body, below, above)
         case t.Series():
-            raise _stray(node)
+            if loose := loose_index(node):
+                raise Malformed(*loose)
+            raise Beyond("a list can't be read as a value", node.span)
         case t.Prime(base):
             return _prime(reader, node, base)
         case t.Symbol() | t.Word() | t.Accent() | t.Subscript() | t.Power():
@@ -90,6 +92,8 @@ def elaborate(reader: Reader, node: t.Node) -> Term:
 def _named(reader: Reader, node: t.Node) -> Term:
     if node == BLANK:
         raise Beyond("a blank is still to be filled in", node.span)
+    if node in (t.Symbol(r"\top"), t.Symbol(r"\intercal")):
+        raise Malformed(f"{spell(node)} is no transpose without a ^ before it", node.span)
     name = name_of(node)
     if name and not (reader.scope.declares(name.key) or name.key in reader.bound):
         if (built := _built_in(reader, node)) is not None:
@@ -264,23 +268,6 @@ def _bracket(reader: Reader, node: t.Bracket) -> Term:
     if isinstance(body, t.Relation) and node.kind == "[":
         return functions.indicator(reader, body)
     return reader.term(body)
-
-
-def _stray(node: t.Series) -> Exception:
-    """Why a list is no value. In `R_i,j - x`, the comma belongs in the subscript."""
-    for before, after in zip(node.items, node.items[1:], strict=False):
-        letter = after.terms[0] if isinstance(after, t.Sum) else after
-        touching = before.span.end + 1 == letter.span.start and node.separator == ","
-        if touching and isinstance(before, t.Subscript) and isinstance(letter, t.Symbol):
-            if (
-                spell(before.index) in "ijk"
-                and letter.name in "ijk"
-                and "{" not in before.span.text[-3:]
-            ):
-                meant = f"{spell(before.base)}_{{{spell(before.index)},{letter.name}}}"
-                reason = f"the index {letter.name} is loose: only braces, as in {meant}, take it into the subscript"
-                return Malformed(reason, before.span.to(letter.span))
-    return Beyond("a list can't be read as a value", node.span)
 
 
 def _matrix(rows: Sequence[Sequence[Term]]) -> Term:

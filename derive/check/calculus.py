@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive.check import densities, functions
+from derive.check.isolate import held
 from derive.check.names import is_hatted, items, name_of, names_in, parts_of, variable_name
 from derive.check.trail import Beyond
 from derive.syntax import spell
@@ -206,8 +207,8 @@ def _base(member: At) -> Var:
 def _doubt_constancy(reader: Reader, node: t.Node, body: Term, variable: Var) -> None:
     """An undeclared symbol may be a function of the variable, if the body is not."""
     if not body.depends_on(variable):
-        for free in body.free:
-            if free.name not in reader.trail.explained and not isinstance(free, Index):
+        for free in held(body):
+            if free.name not in reader.trail.explained:
                 raise Beyond(f"how {free} depends on {variable} is not known", node.span)
 
 

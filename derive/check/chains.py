@@ -12,7 +12,7 @@ from derive.check.definitions import EQUALS, Definition
 from derive.check.judge import Outcome, judge
 from derive.check.links import PROPTO, SIM, Step, has_density
 from derive.check.model import written_laws
-from derive.check.modelling import LawClaim, Modeller
+from derive.check.modelling import LawClaim, Modeller, Parameter
 from derive.check.names import BLANK, call_of, density_of, is_listing, name_of, variable_name
 from derive.check.page import Place
 from derive.check.reader import Reader
@@ -24,7 +24,7 @@ from derive.terms import ONE
 from derive.terms.printing.names import unicode
 
 SIGNS = (*EQUALS, PROPTO, SIM)
-Rereadable: TypeAlias = Step | LawClaim | solving.Solved
+Rereadable: TypeAlias = Step | LawClaim | Parameter | solving.Solved
 
 _SUPPOSING = re.compile(
     r"(\b(if|iff|assum\w+|suppos\w+|when(ever)?|provided|such that|subject to|s\.t\.|constraints?|"

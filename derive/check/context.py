@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
+from derive import algebra
 from derive.check import laws
 from derive.check.decide import Decision, decide
 from derive.check.definitions import Definition, Definitions
@@ -43,6 +44,8 @@ class Context:
         )
         self.failures: dict[int, str] = {}
         self.answers: dict[Hashable, Any] = {}
+        self.posteriors: dict[int, int] = {}  # by the start of the model
+        self._closed: dict[Hashable, Term] = {}
         self._decisions: dict[Claim, Decision] = {}
         self._readings: dict[int, list[Reading]] = {}
         self._scopes: dict[tuple[Scope, int], Scope] = {}
@@ -87,6 +90,19 @@ class Context:
         if claim not in self._decisions:
             self._decisions[claim] = decide(claim)
         return self._decisions[claim]
+
+    def closed(self, integral: Term, reader: Reader) -> Term:
+        """An expectation in closed form where the algebra finds one. Quadrature is far slower."""
+        facts = tuple(dict.fromkeys((*self.facts(reader), *reader.trail.conditions)))
+        if (integral, facts) not in self._closed:
+            self._closed[integral, facts] = integral
+            with suppress(algebra.OutOfReach):
+                self._closed[integral, facts] = algebra.simplify(integral, facts)
+        return self._closed[integral, facts]
+
+    def first_posterior(self, place: Place) -> int:
+        """Where the model at the place was first asked for a posterior, or else that place."""
+        return self.posteriors.get(self.model(place).start, place.position)
 
     def model(self, place: Place) -> Model:
         return self.models.get(place.position) or Model()

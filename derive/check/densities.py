@@ -15,7 +15,15 @@ from typing import TYPE_CHECKING
 from derive.bayes.family import product_over
 from derive.check import engine
 from derive.check.model import Factor
-from derive.check.names import Call, conditioned, density_of, is_hatted, name_of, variable_name
+from derive.check.names import (
+    Call,
+    conditioned,
+    density_of,
+    is_hatted,
+    letters,
+    name_of,
+    variable_name,
+)
 from derive.check.trail import Beyond
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -82,6 +90,12 @@ def of(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]) -> T
     if not reader.opaque:
         inner = _setting(reader, given)
         if question := ask(inner, subjects, given):
+            loose = [
+                {i for x in side for i in letters(x) if i in reader.indices}
+                for side in (subjects, given)
+            ]
+            if loose[1] and not loose[0]:
+                reader.trail.doubts.append(f"{spell(subjects[0])} may stand for one of its members")
             return _answer(inner, question)
     reader.trail.unknown[f"p({', '.join(map(spell, subjects))})"] = None
     conditions = [_variable(reader, node) for node in _random(reader, given)]

@@ -24,7 +24,7 @@ from derive.syntax import tree as t
 from derive.terms import ONE, ShapeError
 
 
-def report(document: t.Document) -> Report:
+def report(document: t.Document, repairs: bool = True) -> Report:
     context = Context(document)
     judged = list(Chains(context).judged.values())
     faults = sum(each.outcome.is_faulty for each in judged)
@@ -33,7 +33,7 @@ def report(document: t.Document) -> Report:
     ]
     for each in judged:
         mend = None
-        if each.outcome.is_faulty:
+        if repairs and each.outcome.is_faulty:
             with context.guarded(each.place):
                 mend = _repair(context, each, effort=max(1 / faults, 0.2))
         is_unread = (

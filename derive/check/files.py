@@ -18,8 +18,12 @@ if TYPE_CHECKING:
 Progress: TypeAlias = Callable[[int, int, str], None]
 
 
-def check_text(text: str, name: str = "<text>.md", declare: str = "") -> Report:
+def check_text(
+    text: str, name: str = "<text>.md", declare: str = "", repairs: bool = True
+) -> Report:
     r"""Check a Markdown text. `declare` holds more declarations, a line each.
+
+    Looking for `repairs` takes most of the time on a faulty step.
 
     >>> (finding,) = check_text("$$(a + b)^2 = a^2 + b^2$$", declare="a, b: real").findings
     >>> finding.verdict, finding.counterexample.values
@@ -27,7 +31,7 @@ def check_text(text: str, name: str = "<text>.md", declare: str = "") -> Report:
     """
     from derive.check.document import report
 
-    return report(parse(text, name, declare))
+    return report(parse(text, name, declare), repairs)
 
 
 def check_paths(

@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING
 
 from derive import terms
 from derive.check import densities, laws, moments
-from derive.check.names import Call, Name, call_of, density_of, items, name_of, variable_name
+from derive.check.names import (
+    Call,
+    Name,
+    call_of,
+    density_of,
+    items,
+    loose_index,
+    name_of,
+    variable_name,
+)
 from derive.check.sizeless import settled
 from derive.check.spelling import INDICATORS, MOMENTS, SPECIAL, word
 from derive.check.trail import Beyond
@@ -77,6 +86,8 @@ def _function_name(head: t.Node) -> tuple[Name | None, int]:
 def _is_application(reader: Reader, call: Call) -> bool:
     name, primes = _function_name(call.head)
     body = call.bracket.body
+    if loose_index(body):
+        return False
     if isinstance(body, t.Series | t.Relation):
         return variable_name(call.head) is not None or call.head == t.Number(ONE.value)
     if name is None:

@@ -4,12 +4,14 @@ from derive.terms import (
     ONE,
     Abbreviation,
     Call,
+    Index,
     Number,
     Over,
     Plus,
     Power,
     Term,
     Times,
+    Trace,
     Transpose,
     Var,
     add,
@@ -64,15 +66,24 @@ def _root(term: Term, exponent: Number) -> Term:
 
 
 def _ratio(top: Term, bottom: Term) -> Term | None:
-    """The scalar that the top is divided by to give the bottom."""
-    return top / bottom if top.is_scalar and bottom.is_scalar else None
+    """The scalar that the top is a multiple of the bottom by, if it is one."""
+    if top.shape != bottom.shape or top.shape[0] is not top.shape[1]:
+        return None
+    return top / bottom if top.is_scalar else Trace(inverse(bottom) * top) / top.shape[0]
 
 
 def _divided(product: Term, before: Term, after: Term, part: Term) -> Term | None:
     if any(rows is not columns for rows, columns in (before.shape, after.shape)):
         return None
     if part.is_scalar and not (before.is_scalar and after.is_scalar):
-        return None
+        return _ratio(product, before * after)
     if before is not ONE:
         product = product / before if before.is_scalar else inverse(before) * product
     return product / after if after.is_scalar else product * inverse(after)
+
+
+def held(*terms: Term) -> list[Var]:
+    """The variables in the terms, less indices and sizes."""
+    free = dict.fromkeys(x for term in terms for x in term.free)
+    sizes = {size for x in free for size in x.free[:-1]}
+    return [x for x in free if x not in sizes and not isinstance(x, Index)]

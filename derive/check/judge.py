@@ -14,6 +14,7 @@ from typing import TypeAlias
 from derive.check.context import Context
 from derive.check.decide import Decision
 from derive.check.finding import Counterexample, Verdict
+from derive.check.isolate import held
 from derive.check.page import Place
 from derive.check.reader import Reader
 from derive.check.trail import Beyond, Malformed, Trail
@@ -77,10 +78,7 @@ def attempt(context: Context, place: Place, build: Build, taken: Taken) -> Attem
 
 
 def _symbols(*terms: Term) -> dict[str, Var]:
-    """The variables by name, less indices and sizes."""
-    free = [x for term in terms for x in term.free]
-    sizes = {size for x in free for size in x.free[:-1]}
-    return {x.name: x for x in free if not isinstance(x, Index) and x not in sizes}
+    return {x.name: x for x in held(*terms)}
 
 
 def _granted(context: Context, reader: Reader, claim: Claim) -> list[Fact]:
@@ -245,11 +243,11 @@ def unread(reading: Attempt) -> Outcome:
     if isinstance(error, Beyond):
         return Outcome("unchecked", str(error), mark=error.span, wanted=error.wanted)
     assert error is not None
-    held = [x for part in error.parts for x in part.free]
-    if trail.untyped & set(held) or (trail.unknown and error.parts):
-        wanted = tuple(trail.guesses[x] for x in held if x in trail.untyped)
+    parts = [x for part in error.parts for x in part.free]
+    if trail.untyped & set(parts) or (trail.unknown and error.parts):
+        wanted = tuple(trail.guesses[x] for x in parts if x in trail.untyped)
         return Outcome("unchecked", f"with the types that were guessed, {error}", wanted=wanted)
-    types = (known[x] for known in (trail.stated, trail.guesses) for x in held if x in known)
+    types = (known[x] for known in (trail.stated, trail.guesses) for x in parts if x in known)
     mark = error.span if isinstance(error, Malformed) else None
     return Outcome("malformed", str(error), tuple(dict.fromkeys(types)), mark=mark)
 

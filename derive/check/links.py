@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from derive.check import densities, laws
+from derive.check.isolate import held
 from derive.check.model import written_laws
 from derive.check.names import (
     call_of,
@@ -21,7 +22,7 @@ from derive.check.trail import Beyond
 from derive.refute import Claim
 from derive.syntax import spell
 from derive.syntax import tree as t
-from derive.terms import At, Derivative, Index, Integral, Term, Var, subterms, unfold
+from derive.terms import At, Derivative, Integral, Term, Var, subterms, unfold
 
 PROPTO, SIM = r"\propto", r"\sim"
 
@@ -161,7 +162,7 @@ def variables_of(reader: Reader, nodes: Sequence[t.Node]) -> tuple[Term, ...]:
         name = variable_name(node)
         term = unfold(reader.symbol(name)) if name else None
         if term is None or not isinstance(term, Var | At):
-            inner = _held(term) if term is not None else []
+            inner = held(term) if term is not None else []
             if len(inner) != 1:
                 raise Beyond(f"{spell(node)} is not a variable", node.span)
             term = inner[0]
@@ -169,17 +170,12 @@ def variables_of(reader: Reader, nodes: Sequence[t.Node]) -> tuple[Term, ...]:
     return tuple(dict.fromkeys(found))
 
 
-def _held(term: Term) -> list[Var]:
-    sizes = {size for x in term.free for size in x.free[:-1]}
-    return [x for x in term.free if x not in sizes and not isinstance(x, Index)]
-
-
 def _shared(reader: Reader, left: Term, right: Term) -> tuple[Term, ...]:
     """With no variables named, all that both sides hold; or the unknowns of the model."""
     model = reader.context.model(reader.place)
-    held = list(dict.fromkeys(_held(left) + _held(right)))
-    unknowns = [x for x in held if x.name in model.of and model.descendants([x.name])]
-    shared = [x for x in held if x in left.free and x in right.free]
+    variables = held(left, right)
+    unknowns = [x for x in variables if x.name in model.of and model.descendants([x.name])]
+    shared = [x for x in variables if x in left.free and x in right.free]
     if not (unknowns or shared):
         raise Beyond(
             "nothing says in which variables this is proportional", wanted=["propto in ..."]

@@ -35,6 +35,12 @@ from derive.syntax import tree as t
 from derive.terms import Index, ShapeError, Term, Var, multiply, text
 from derive.terms.printing.names import unicode
 
+_PARAMETERS = {
+    "df": "degrees of freedom",
+    "a": "first parameter",
+    "b": "second parameter",
+    "alpha": "parameter",
+}
 _UNREAD = (Beyond, Malformed, ShapeError)
 
 
@@ -96,6 +102,35 @@ class LawClaim:
                 yield from zip(law.parameters, other.arguments, law.arguments, strict=True)
 
 
+@dataclass(frozen=True)
+class Parameter:
+    """The claim of a law, cut down to its kth parameter. `right` stands in for `part` of the law."""
+
+    left: t.Node
+    sign: str
+    right: t.Node
+    law: LawClaim
+    part: t.Node
+    k: int
+
+    def __call__(self, reader: Reader) -> Claim:
+        def edited(node: t.Node) -> t.Node:
+            return self.right if node is self.part else node.map(edited)
+
+        law = replace(self.law, right=edited(self.law.right))
+        pairs = list(law.pairs(reader, self.law.truth(reader) or []))
+        others = [x for x in self.law.pairs(reader, self.law.truth(reader) or [])]
+        if (
+            self.sign != "="
+            or len(pairs) != len(others)
+            or any(
+                a != b for j, (a, b) in enumerate(zip(pairs, others, strict=True)) if j != self.k
+            )
+        ):
+            raise Beyond("more than one parameter has changed")
+        return compared(*pairs[self.k][1:])
+
+
 class Modeller:
     """Goes through the page once, before all else, and settles the links that concern its model."""
 
@@ -103,7 +138,7 @@ class Modeller:
         self.context = context
         self.model = Model()
         self.outcomes: dict[t.Link, Outcome] = {}
-        self.builds: dict[t.Link, LawClaim] = {}
+        self.builds: dict[t.Link, LawClaim | Parameter] = {}
         self.stated: list[Model] = []  # the model after each statement of a factor
         self._open: list[Derived] = []
         section, scope = 0, None
@@ -179,6 +214,7 @@ class Modeller:
         )
         children = set(model.descendants(keys))
         if place.formula and (is_posterior or conditions & children):
+            context.posteriors.setdefault(model.start, place.position)
             return False
         factor = Factor(
             variables,
@@ -197,7 +233,10 @@ class Modeller:
             if read.claim
             else set(context.page.mentions(claim.right, place))
         )
-        held -= {*keys, *reader.indices}
+        sizes = {
+            x.name for free in (read.claim.left.free if read.claim else ()) for x in free.free[:-1]
+        }
+        held -= {*keys, *reader.indices, *sizes}
         if place.formula and (data := [key for key in model.data(keys) if key in held]):
             context.omitted[place.position] = data
             return False
@@ -315,23 +354,40 @@ class Modeller:
                     f"this defines {', '.join(map(unicode, unwritten))}"
                 )
         elif outcome.verdict == "refuted":
-            outcome = self._by_parameter(place, claim, outcome)
+            outcome = self._by_parameter(place, link, claim, outcome)
         self.outcomes[link] = outcome
 
-    def _by_parameter(self, place: Place, claim: LawClaim, outcome: Outcome) -> Outcome:
-        """Say which parameter is wrong, and what the model gives for it."""
+    def _by_parameter(
+        self, place: Place, link: t.Link, claim: LawClaim, outcome: Outcome
+    ) -> Outcome:
+        """Say which parameters are wrong, and what the model gives for them."""
         reader = self.context.reader(place)
         truth = claim.truth(reader)
         if not truth:
             return replace(outcome, message="the model does not give this law")
         facts = outcome.claim.facts if outcome.claim else ()
-        for name, derived, written in claim.pairs(reader, truth):
-            decision = self.context.decide(Claim(derived, "=", written, facts))
-            if decision.verdict == "refuted":
-                message = f"the {'parameter ' * (len(name) == 1)}{name} is wrong: the model gives {text(engine.plain(derived))}"
-                return replace(outcome, message=message, counterexample=decision.counterexample)
-        families = " and ".join(law.family.name for _, law in truth)
-        return replace(outcome, message=f"the model does not give this law, but a {families} one")
+        wrong = [
+            (k, name, derived, written, decision.counterexample)
+            for k, (name, derived, written) in enumerate(claim.pairs(reader, truth))
+            if (decision := self.context.decide(Claim(derived, "=", written, facts))).counterexample
+        ]
+        if not wrong:
+            families = " and ".join(law.family.name for _, law in truth)
+            return replace(outcome, message=f"the model gives another family: {families}")
+        k, _, _, written, example = wrong[0]
+        nodes = [x for law in written_laws(claim.right, claim.sign == SIM) for x in law.parameters]
+        node = next((x for x in nodes if x.span == reader.trail.spans.get(written)), None)
+        del self.builds[link]
+        if len(wrong) == 1:
+            self.builds[link] = Parameter(
+                claim.left, "=", node or claim.right, claim, node or claim.right, k
+            )
+        said = (
+            f"the {_PARAMETERS.get(name, name)} {text(engine.plain(value))}"
+            for _, name, value, *_ in wrong
+        )
+        message = f"the model gives {' and '.join(said)}"
+        return replace(outcome, message=message, counterexample=example, mark=node and node.span)
 
     def _name(
         self, place: Place, claim: LawClaim, outcome: Outcome | None

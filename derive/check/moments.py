@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive.check import densities, engine, laws
+from derive.check.isolate import held
 from derive.check.model import written_laws
 from derive.check.names import conditioned, density_of, variable_name
 from derive.check.trail import Beyond
@@ -37,10 +38,7 @@ def moment(reader: Reader, kind: str, body: t.Node, below: t.Node | None) -> Ter
         subjects, given = conditioned(below)
     if not subjects:
         subjects = _random(reader, arguments, given)
-        if not given and reader.context.model(reader.place).descendants(
-            reader.key(x) or "" for x in subjects
-        ):
-            reader.trail.doubts.append("the expectation may be under the prior or the posterior")
+        given = given or _data(reader, subjects)
 
     def mean(of: Callable[[Reader], Term]) -> Term:
         return _mean(reader, of, subjects, given, law)
@@ -52,13 +50,26 @@ def moment(reader: Reader, kind: str, body: t.Node, below: t.Node | None) -> Ter
     return product - mean(lambda inner: inner.term(first)) * mean(lambda inner: inner.term(last)).T
 
 
+def _data(reader: Reader, subjects: Sequence[t.Node]) -> tuple[t.Node, ...]:
+    """What a bare expectation is given: the data, once the page has come to a posterior."""
+    context, place = reader.context, reader.place
+    keys = [reader.key(node) or "" for node in subjects]
+    data = [key for key in context.model(place).data(keys) if key not in keys]
+    is_after = context.model(place).start <= context.first_posterior(place) < place.position
+    other = f"the expectation under the {'prior' if is_after else 'posterior'}"
+    is_other = reader.trail.choose(
+        "posterior", "notation" if is_after else "doubt", *[other] * bool(data)
+    )
+    return tuple(map(t.Symbol, data)) if is_after != bool(is_other) else ()
+
+
 def _random(reader: Reader, arguments: Sequence[t.Node], given: Sequence[t.Node]) -> list[t.Node]:
     """The model's variables in the arguments, but for those that are given."""
     model = reader.context.model(reader.place)
     values = [reader.term(node) for node in arguments]
     names = {free.name for value in values for free in value.free} - set(map(reader.key, given))
     if unsure := [
-        x for v in values for x in v.free if x.name not in {*model.symbols, *reader.trail.explained}
+        x for x in held(*values) if x.name not in {*model.symbols, *reader.trail.explained}
     ]:
         reader.trail.doubts.append(f"{unsure[0]} may be random too")
     found = []
@@ -122,7 +133,7 @@ def _mean(
         raise Beyond("an expectation over several members is out of reach")
     for variable in sorted(reversed(variables), key=lambda x: x.domain != "real"):
         if variable.domain not in _SUPPORTS:
-            value = Integral(value, variable)
+            value = reader.context.closed(Integral(value, variable), reader)
         elif variable.is_scalar:
             index = Index(variable.name, *_SUPPORTS[variable.domain])
             value = Sum(substitute(value, {variable: index}), index)

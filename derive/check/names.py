@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
-from derive.syntax import spell
+from derive.syntax import Span, spell
 from derive.syntax import tree as t
 
 _MARKS = ("*", r"\ast", r"\star", "+", r"\dagger")
@@ -60,8 +61,17 @@ def name_of(node: t.Node) -> Name | None:
         case t.Power(base, t.Bracket("(", t.Symbol() | t.Number() as index)) if name := name_of(
             base
         ):
-            if isinstance(index, t.Symbol) and index.name in "ijkln":
-                return replace(name, parts=(*name.parts, index))
+            if isinstance(index, t.Symbol) and index.name in (
+                "i",
+                "j",
+                "k",
+                "l",
+                "m",
+                "n",
+                "s",
+                "t",
+            ):
+                return replace(name, parts=(index, *name.parts))
             return replace(name, marks=f"{name.marks}^{{({spell(index)})}}")
         case t.Power(base, t.Word() | t.Symbol() as mark) if name := name_of(base):
             if isinstance(mark, t.Word) or mark.name in _MARKS:
@@ -164,3 +174,16 @@ def is_listing(node: t.Node) -> bool:
         node = node.children[0]
     entries = node.children if isinstance(node, t.Series | t.Matrix) else []
     return t.Dots() in entries
+
+
+def loose_index(node: t.Node) -> tuple[str, Span] | None:
+    """The fault and its place, in a list such as `R_i,j - x` whose comma belongs in a subscript."""
+    listed = items(node)
+    for before, after in pairwise(listed):
+        letter = after.terms[0] if isinstance(after, t.Sum) else after
+        if isinstance(before, t.Subscript) and before.span.end + 1 == letter.span.start:
+            first, second = spell(before.index), spell(letter)
+            if {first, second} <= set("ijk") and not before.span.text.endswith("}"):
+                meant = f"{spell(before.base)}_{{{first},{second}}}"
+                return f"the index {second} is loose: write {meant}", before.span.to(letter.span)
+    return None

@@ -126,8 +126,9 @@ class Reader:
         summed = any(isinstance(self.bound.get(letter), Index) for letter in held)
         if key in self.bound or not name.parts or (not summed and self._is_plain(name)):
             return self.whole(key)
-        for labels in reversed(range(min(len(name.parts) - 1, name.labels(self.indices)) + 1)):
-            if (member := self._member(name, labels)) is not None:
+        for labels in reversed(range(len(name.parts))):
+            is_stem = labels <= name.labels(self.indices) or name.stem(labels) in self.scope.plain
+            if is_stem and (member := self._member(name, labels)) is not None:
                 return member
         labels = name.labels(self.indices)
         if labels < len(name.parts) and (summed or self.scope.ranges.keys() & held):
@@ -281,6 +282,8 @@ class Reader:
         if len(parts) != 1 or len(axes) != 2 or plates:
             return None
         letter = spell(parts[0])
+        if letter not in self.indices:
+            return None
         known = self.bound.get(letter) or self.index(letter)
         is_row = not (isinstance(known, Index) and known.last is columns and rows is not columns)
         if rows is columns and self.trail.choose(
