@@ -204,7 +204,10 @@ class _Typesetter:
             body.raw_argument(token)
         inside = body.run()
         related = any(t.kind == "relation" for t in inside)
-        enclosed = bool(self.done) and self.done[-1].kind == "open" and self.after_relation()
+        enclosed = bool(self.done) and self.done[-1].kind == "open"
+        if enclosed and related and not self.after_relation():  # a brace beside a system
+            self.done.pop()
+            enclosed = False
         if name in v.DISPLAYS and not (enclosed and related):
             return inside
         if name in v.MATRICES and not related:

@@ -62,6 +62,16 @@ class Inference:
         part, evidence = self._parts[formula.span]
         return list(dict.fromkeys(part.readings(evidence)))
 
+    def fits(self, formula: t.Formula | None) -> bool:
+        """Whether the formula's shapes fit as inference sees them.
+
+        If they do, a shape error in it comes from a guess or from a far definition, and is no slip.
+        """
+        if formula is None or formula.span not in self._parts:
+            return False
+        part, evidence = self._parts[formula.span]
+        return not part.fit(evidence).misfits
+
     def reading(self, types: Mapping[Key, Type], givens: Sequence[str]) -> Reading:
         lines = [*map(self._line, types.values()), *map(self._line, givens)]
         guessed = (spell(found.node) for found in types.values() if not found.stated)
@@ -123,12 +133,16 @@ class _Part:
         lines = [f"{', '.join(names)}: {kind}" for kind, names in groups.items()]
         return lines + [f"given {given}" for given in self.givens]
 
-    def readings(self, own: Evidence) -> Iterator[Reading]:
-        reading, types = self.inference.reading, self.types
-        open_ = [key for key in own.nodes if key not in self.section.evidence.declared]
+    def fit(self, own: Evidence) -> Sizes:
         fit = Sizes(self.section.kinds)
         fit.parent = dict(self.typing.sizes.parent)
         fit.of(("apart", *own.skeletons))
+        return fit
+
+    def readings(self, own: Evidence) -> Iterator[Reading]:
+        reading, types = self.inference.reading, self.types
+        open_ = [key for key in own.nodes if key not in self.section.evidence.declared]
+        fit = self.fit(own)
         # A formula that does not fit may reuse the page's letters. One that transposes the page's
         # scalars surely does.
         both = [self.best]

@@ -89,8 +89,12 @@ class Fit:
             return self.product(parts)
         if operation == "equal":
             shape = None
-            for part in parts:
-                shape = self.same(shape, part)
+            arrays = any(part not in (None, _SCALAR) for part in parts)
+            for part, operand in zip(parts, operands, strict=True):
+                if arrays and part == _SCALAR and _is_intercept(operand):
+                    self.cost += 0.5
+                else:
+                    shape = self.same(shape, part)
             return shape
         if operation in ("scalars", "scalar"):
             self.misfits += sum(part not in (None, _SCALAR) for part in parts)
@@ -226,7 +230,7 @@ def is_linear_algebra(skeleton: Skeleton) -> bool:
 
 
 def _under(skeleton: Skeleton, wanted: bool = False) -> Iterator[Key]:
-    """The symbols that are transposed, alone or as terms of a sum, or that a capital acts on."""
+    """The symbols that are transposed, alone or as terms of a sum, or that a matrix acts on."""
     if isinstance(skeleton, Key):
         yield from [skeleton] * wanted
     elif isinstance(skeleton, tuple):
@@ -234,7 +238,8 @@ def _under(skeleton: Skeleton, wanted: bool = False) -> Iterator[Key]:
             wanted and skeleton[0] == "equal"
         )
         for before, part in pairwise(skeleton):
-            acts = isinstance(before, Key) and before.name[0] in "AXW" and skeleton[0] == "times"
+            acts = before.name[0] in "AXW" if isinstance(before, Key) else before[0] == "transpose"
+            acts &= skeleton[0] == "times"
             yield from _under(part, inside or (acts and isinstance(part, Key)))
 
 
@@ -266,6 +271,8 @@ class Search:
                 prior[kind] += 0.9 * (earlier.get(key, kind) != kind)
             if not key.indices and Key(key.name, 1) in self.uses:
                 prior["vector"] -= 0.35
+            if key.indices and Key(key.name, key.indices + 1) in self.uses:
+                prior["scalar"] += 2.5  # a row or a column of the xᵢⱼ
             self.kin[_stem(key)].append(key)
         self.kinds = {key: min(KINDS, key=prior.__getitem__) for key, prior in self.priors.items()}
         for key in (key for skeleton in self.skeletons for key in _under(skeleton)):
@@ -336,6 +343,11 @@ class Search:
         for k, cost in costs.items():
             self.costs[k] = cost
         return True
+
+
+def _is_intercept(operand: Skeleton) -> bool:
+    """In y = β₀ + β₁x, the scalar β₀ is added to each entry."""
+    return isinstance(operand, Key) and unaccented(operand.name) in (r"\beta_0", "w_0", "b_0")
 
 
 def _stem(key: Key) -> str:

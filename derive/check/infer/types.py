@@ -262,6 +262,7 @@ class Typing:
         if any(self._is_whole(key, family) for family in families):
             return simplex or self.kind(key) == "matrix"
         described = key in evidence.kinds or self.stated[key] or key in evidence.integrated
+        described = described or Key(unaccented(key.name)) in evidence.used
         return key in evidence.used or (bool(described) and not families)
 
 

@@ -11,6 +11,7 @@ from derive.check.names import (
     call_of,
     conditioned,
     density_of,
+    is_listing,
     items,
     letters,
     name_of,
@@ -110,6 +111,10 @@ class Usage:
     def statement(self, statement: t.Statement) -> None:
         self.seen = []
         members = statement.members
+        if len(members) == 2 and is_listing(members[1]) and statement.links[0].sign == "=":
+            self.found.defined.update(filter(None, [self.key(members[0])]))
+            self.skeleton(members[1])
+            return
         if not statement.links:
             call = call_of(members[0])  # "where Γ(x) is ..." says nothing of x
             self.mention(call.bracket.body if call else members[0])
