@@ -149,3 +149,5 @@ class Report(Displayed):
     model: Model
     results: tuple[Result | NotConjugate, ...]
     companions: tuple[Report, ...] = ()
+    # What is left out because the algebra could not certify it, such as "the evidence".
+    omitted: tuple[str, ...] = ()

@@ -6,12 +6,12 @@ The algebra does the differentiating. Nothing here reads a square or completes o
 
 from dataclasses import replace
 
-from derive.bayes.derivation import Derivation
+from derive.bayes.derivation import Derivation, Prose
 from derive.bayes.elimination import Stage
 from derive.bayes.families import MatrixNormal, Normal
 from derive.bayes.family import plates_of, variable_of
 from derive.bayes.kernel import as_log_density
-from derive.bayes.monomials import MINUS_ONE, Monomial, close, closed, expand, tidy
+from derive.bayes.monomials import MINUS_ONE, Monomial, close, closed, expand, merge, total
 from derive.bayes.proving import Prover, Writer
 from derive.terms import (
     ONE,
@@ -21,10 +21,10 @@ from derive.terms import (
     Trace,
     Var,
     add,
+    definitions,
     exp,
     fresh,
     identity,
-    inverse,
     substitute,
     zeros,
 )
@@ -43,33 +43,38 @@ def by_derivatives(start: Writer, stage: Stage, prover: Prover) -> Derivation:
     gradient = add(*(prover.simplified(slope(m.term), variable) for m in stage.own))
     first = Writer(slope(ell), prover, (), "The first derivative:")
     first.step("=", gradient, "differentiate term by term")
-    at_zero = close(expand(substitute(gradient, {x: zeros(*x.shape)})))
+    # A total is n times its mean, where the result has a name for that.
+    means = [d for d in definitions(*known.arguments) if d.name.startswith(r"\bar")]
+    totals = {d.value.args[-1]: d.value.args[-1].index.last * d for d in means}
+    at_zero = closed(substitute(substitute(gradient, {x: zeros(*x.shape)}), totals))
 
-    columns = Monomial()
     if x.shape[1] is ONE:
-        second = Writer(
-            -slope(slope(ell)), prover, (), "Minus the second derivative is the precision:"
-        )
-        precision = closed(prover.simplified(-slope(gradient), variable))
-        second.step("=", precision.term, "differentiate again")
-        second.step("=", tidy(inverse(known.arguments[1])), "name it")
+        lead: Prose = ("Minus the second derivative is the precision:",)
+        head, curvature = -slope(slope(ell)), prover.simplified(-slope(gradient), variable)
+        precision, columns = closed(curvature), Monomial()
     else:
         step = fresh(Var("H", "real", *x.shape), ell)
         lead = ("Minus the second derivative, in a direction ", step, ", shows both precisions:")
-        second = Writer(-slope(Trace(step.T * slope(ell))), prover, (), *lead)
+        head = -slope(Trace(step.T * slope(ell)))
         curvature = prover.simplified(-slope(Trace(step.T * gradient)), variable)
-        second.step("=", curvature, "differentiate again")
         precision, columns = _sides(curvature, step)
-    mode = precision**MINUS_ONE * at_zero * columns**MINUS_ONE
-    mean = mode.term if mode.number else zeros(*x.shape)
-    linear = (at_zero.term if at_zero.number else 0) - (precision * closed(x) * columns).term
+    second = Writer(head, prover, (), *lead).step("=", curvature)
+    linear = total(merge([at_zero, -precision * closed(x) * columns]))
     first.step("=", linear, "collect the terms in ", x)
-    third = Writer(mean, prover, (), "The first derivative vanishes at the mean:")
-    third.step("=", known.arguments[0], "simplify")
+
     spread = [(part**MINUS_ONE).term for part in (precision, columns)]
-    found = Normal(mean, spread[0]) if x.shape[1] is ONE else MatrixNormal(mean, *spread)
-    chains = tuple(writer.chain for writer in (start, first, second, third) if writer.chain.steps)
-    return Derivation(("By derivatives",), "derivative", chains, found.at(x))
+    mean = (
+        (precision**MINUS_ONE * at_zero * columns**MINUS_ONE).term
+        if at_zero.number
+        else zeros(*x.shape)
+    )
+    found = (Normal(mean, spread[0]) if x.shape[1] is ONE else MatrixNormal(mean, *spread)).at(x)
+    lead = ("That is constant, so ", ell, " is a parabola. Its peak is the mean:")
+    third = Writer(exp(ell), prover, [x], *lead)
+    third.step("∝", found, "set the first derivative to zero, and solve for ", x)
+    third.step("=", known.at(x), "name the parameters")
+    chains = tuple(writer.chain for writer in (start, first, second, third))
+    return Derivation(("By derivatives",), "derivative", chains, found)
 
 
 def _sides(curvature: Term, step: Term) -> tuple[Monomial, Monomial]:

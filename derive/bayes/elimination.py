@@ -25,6 +25,7 @@ from derive.bayes.families import (
     MultivariateNormal,
     Normal,
     ScalarNormal,
+    ScaledInverseChiSquared,
     StudentT,
     entry_index,
 )
@@ -44,33 +45,39 @@ from derive.bayes.kernel import (
 )
 from derive.bayes.monomials import (
     MINUS_ONE,
+    ZERO,
+    Density,
     Monomial,
     atom,
     close,
     closed,
     expand,
     factor,
+    length,
     logarithms,
     merge,
     tidy,
     total,
+    transform,
 )
 from derive.bayes.naming import Namer
 from derive.bayes.proving import Prover
-from derive.bayes.squares import HALF, Quadratic, centre, quadratic_form
+from derive.bayes.squares import HALF, Quadratic, as_square, centre, quadratic_form
 from derive.terms import (
     ONE,
+    Call,
     Det,
     Fact,
     Index,
+    Indicator,
     Number,
-    Power,
     Stack,
     Sum,
     Term,
     inverse,
     log,
     substitute,
+    subterms,
 )
 
 
@@ -82,6 +89,7 @@ class Recognition:
     constant: Kernel
     lines: list[Line] = field(default_factory=list)
     natural: Coefficients = field(default_factory=dict)
+    by_gain: Distribution | None = None
 
 
 @dataclass(frozen=True)
@@ -95,6 +103,7 @@ class Stage:
     lines: Sequence[Line]
     constant: Kernel
     natural: Coefficients
+    by_gain: Distribution | None
 
     @property
     def distribution(self) -> Distribution:
@@ -126,33 +135,43 @@ def eliminate(
 ) -> Stage:
     """Raises `Stray` where no family fits. `later` are the variables still to be factored out."""
     x, variable = prior.point, prior.variables[0]
-    own, others = partition(opened(kernel, x), x)
+    own, others = partition(kernel if prior.is_finite else opened(kernel, x), x)
     # A loose index says that the kernel is that of one member already.
     plates = () if any(m.holds(*prior.plates) for m in own) else prior.plates
-    labels = plates or ([entry_index(x.shape[0], x)] if prior.support == "simplex" else [])
-    by_label = sorted_by_label(own, variable, labels)
-    lines: list[Line] = [([*others, *by_label], ("sort the terms by label",))] * (by_label != own)
-    try:
-        own = of_member(by_label, x) if plates else by_label
-    except Stray:
-        if prior.support != "real" or variable.plates or variable.shape[1] is not ONE:
-            raise
-        # Members that are not independent may still be jointly normal.
-        return eliminate(kernel, Statement((variable,), None), later, namer, prover)
+    by_label = sorted_by_label(own, variable, plates)
+    own = of_member(by_label, x) if plates else by_label
+    if prior.support == "simplex":
+        own = sorted_by_label(own, x, [entry_index(x.shape[0], x, *(m.term for m in own))])
+    lines: list[Line] = []
+    if any(isinstance(t, Indicator) and t.label == "=" for m in own for t in m.factors):
+        lines.append(([*others, *over_plates(own, plates)], ("sort the terms by label",)))
     if not own:
         raise Improper(x)
     if prior.is_finite:
-        found = _enumerated(own, prior, namer, prover)
+        found = _enumerated(own, prior, namer)
     elif prior.support != "real":
         found = _collected(own, prior, namer, prover)
     elif any(base.depends_on(variable) for base, _, _ in logarithms(own)[0]):
         found = _bell(own, x, prover)
     else:
-        found = _gaussian(own, prior, later, namer)
+        found = _gaussian(_quadratic(own, x, prover), prior, later, namer)
+        # A least-squares residual in each member would tie the later variables into one knot.
+        if plates and any(
+            found.distribution.arguments[0] in subterms(m.term) and m.holds(*later)
+            for m in found.constant
+        ):
+            raise Stray(over_plates(found.constant, plates)[-1].term)
     lines += [([*others, *over_plates(part, plates)], why) for part, why in found.lines]
     posterior = Statement((x,), found.distribution)
     return Stage(
-        posterior, plates, own, others, lines, over_plates(found.constant, plates), found.natural
+        posterior,
+        plates,
+        own,
+        others,
+        lines,
+        over_plates(found.constant, plates),
+        found.natural,
+        found.by_gain,
     )
 
 
@@ -163,10 +182,31 @@ def _normaliser(distribution: Distribution, x: Term) -> list[Monomial]:
     return [-m for m in partition(terms, x)[1]]
 
 
+def _quadratic(own: Kernel, x: Term, prover: Prover) -> Kernel:
+    """Have the algebra multiply out what is not a square as it is written, as (x − a)ᵀB(x − b)."""
+    result: list[Monomial] = []
+    for m in own:
+        try:
+            as_square(m, x)
+        except Stray:
+            if any(
+                isinstance(part, Call) and part.depends_on(variable_of(x))
+                for part in subterms(m.term)
+            ):
+                raise
+            result += expand(prover.simplified(m.term, variable_of(x)), variable_of(x))
+        else:
+            result.append(m)
+    return result
+
+
 def _gaussian(own: Kernel, prior: Statement, later: Sequence[Term], namer: Namer) -> Recognition:
     x = prior.point
+    own, aside = partition(own, x)
     lines = centre(own, x, lambda name, value: namer.define([name], value), namer.unbiased)
-    own, aside = partition(lines[-1][0] if lines else own, x)
+    lines = [([*kernel, *aside], reason) for kernel, reason in lines]
+    if lines:
+        own, aside = partition(lines[-1][0], x)
     quadratic = Quadratic.of(own, x)
     if not quadratic.precision:
         raise Improper(x)
@@ -178,27 +218,25 @@ def _gaussian(own: Kernel, prior: Statement, later: Sequence[Term], namer: Namer
         aside_and = [*aside, *quadratic.multiplied_out()]
         lines.append((aside_and, ("multiply out, and collect the powers of ", x)))
         aside += quadratic.minimum(mean, later)
-        lines.append(([*aside, quadratic.square(precision, mean)], ("complete the square in ", x)))
-    covariance = tidy(inverse(precision.term))
-    if (
-        precision.word
-        and precision.scalars
-        and not any(isinstance(part, Power) for part in precision.word)
-        and all(e is ONE for _, e in precision.scalars)
-    ):
-        covariance = inverse(precision.term)
+        lines.append(([quadratic.square(precision, mean), *aside], ("complete the square in ", x)))
+    covariance = (precision**MINUS_ONE).term
+    if precision.word:
+        covariance = min(covariance, inverse(precision.term), key=length)
     if x.shape[1] is ONE:
         distribution = Normal(mean, covariance)
     else:
         distribution = MatrixNormal(mean, covariance, (quadratic.columns**MINUS_ONE).term)
-    return Recognition(distribution, [*_normaliser(distribution, x), *aside], lines)
+    gain = dict(prior.names).get("gain")
+    moments = quadratic.by_gain(gain) if gain and x.shape[1] is ONE else None
+    constant = [*_normaliser(distribution, x), *aside]
+    return Recognition(distribution, constant, lines, by_gain=Normal(*moments) if moments else None)
 
 
 def _named_precision(terms: Sequence[Monomial], prior: Statement, namer: Namer) -> Monomial:
     """Name what is left of a sum of precisions once their common factor is out: κₙ of κₙΣ⁻¹."""
-    if len(terms) == 1:
+    if len(terms) == 1 and not terms[0].indices:
         return terms[0]
-    before, rest, after = factor(terms)
+    before, rest, after = factor(terms) if len(terms) > 1 else (Monomial(), list(terms), Monomial())
     core, first = total(rest), rest[0] if prior.distribution else Monomial()
     hinted = dict(prior.names)
     if "precision" in hinted or (namer.symbol(first.term) and "variance" not in hinted):
@@ -284,19 +322,31 @@ def _named(found: Distribution, prior: Statement, namer: Namer, prover: Prover) 
     arguments = []
     for key, value in found.parameters.items():
         short = prover.shortest(substitute(value, named))
-        arguments.append(namer.parameter(prior, key, before.get(key), "", short))
+        # The scale of an inverse χ² is an estimate of the variable itself.
+        estimate = found.family is ScaledInverseChiSquared and key == "scale"
+        stem = prior.variables[0].name if estimate else ""
+        arguments.append(namer.parameter(prior, key, before.get(key), stem, short))
         named |= {} if isinstance(value, Number) else {value: arguments[-1]}
     return found.family(*arguments)
 
 
-def _enumerated(own: Kernel, prior: Statement, namer: Namer, prover: Prover) -> Recognition:
+def _tidy_density(term: Term) -> Term:
+    if isinstance(term, Density):
+        return Density(term.name, term.point, [tidy(p) for p in term.parameters], term.value)
+    return term
+
+
+def _enumerated(own: Kernel, prior: Statement, namer: Namer) -> Recognition:
     """On a finite support any kernel will do: weigh each value, and divide by the total."""
     x = prior.point
     weight = as_density(own)
     if prior.support == "binary":
-        one, zero = (as_density(rewritten(own, {x: Number(value)})) for value in (1, 0))
+        one, zero = (
+            transform(as_density(rewritten(own, {x: value})), _tidy_density)
+            for value in (ONE, ZERO)
+        )
         whole = one + zero
-        distribution = Bernoulli(prover.shortest(tidy(one / whole)))
+        distribution = Bernoulli(one / whole)
     else:
         assert prior.distribution is not None
         size = prior.distribution["p"].shape[0]

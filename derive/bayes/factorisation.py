@@ -44,8 +44,8 @@ class Factorisation:
     def extended(self, prior: Statement, later: Sequence[Term], namer: Namer) -> Factorisation:
         """With one more variable factored out. Raises `Stray`."""
         stage = eliminate(self.remainder, prior, later, namer, self.prover)
-        needs = () if prior.is_finite else self.prover.open(stage.distribution.conditions)
-        stages, conditions = (*self.stages, stage), (*self.conditions, *needs)
+        needs = () if prior.is_finite else stage.distribution.conditions
+        stages, conditions = (*self.stages, stage), (*self.conditions, *self.prover.open(needs))
         return Factorisation(
             self.densities, self.formulas, stages, conditions, self.prover.assuming(needs)
         )
@@ -82,14 +82,21 @@ class Sheet:
         # What stands around a kernel: the factors that are done, or integrals.
         self.around: Callable[[Term], Term] = lambda kernel: kernel
         self.dropped: set[Term] | None = None
+        self.before: Kernel = ()
 
     def shown(self, kernel: Kernel) -> Term:
         return as_density(partition(kernel, *self.points)[0])
 
     def line(self, kernel: Kernel, reason: Prose) -> None:
-        dropped = {m.term for m in partition(kernel, *self.points)[1]}
+        # Terms keep their places, and new ones take that of the first to have gone.
+        places = {m: place for place, m in enumerate(self.before)}
+        gap = next((place for m, place in places.items() if m not in kernel), len(places))
+        self.before, constants = partition(
+            sorted(kernel, key=lambda m: places.get(m, gap)), *self.points
+        )
+        dropped = {m.term for m in constants}
         relation = "=" if dropped == self.dropped else "∝"
-        self.writer.step(relation, self.around(self.shown(kernel)), *reason)
+        self.writer.step(relation, self.around(as_density(self.before)), *reason)
         self.dropped = dropped
 
     def start(self, found: Factorisation) -> None:

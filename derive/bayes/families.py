@@ -13,18 +13,19 @@ from derive.terms import (
     Call,
     Det,
     Fact,
-    Filled,
     Identity,
     Index,
     Indicator,
     Like,
     Number,
+    Plus,
     Power,
     Product,
     Stack,
     Sum,
     Term,
     Trace,
+    add,
     exp,
     gamma,
     identity,
@@ -65,11 +66,9 @@ def _entries(x: Term, *terms: Term) -> Index:
     return entry_index(x.shape[0], x, *terms)
 
 
-def _ones(vector: Term) -> Term:
-    return Filled(1, vector.shape[0])
-
-
 def _total(vector: Term) -> Term:
+    if isinstance(vector, Plus):
+        return add(*map(_total, vector.args))
     return Sum(vector[k := _entries(vector)], k)
 
 
@@ -227,7 +226,7 @@ Dirichlet = Family(
     mean=lambda a: a / _total(a),
     shaped_like=0,
     statistics=lambda x: (Stack(log(x[k := _entries(x)]), k),),
-    from_natural=lambda a: (a + _ones(a),),
+    from_natural=lambda a: (Stack(a[k := _entries(a)] + 1, k),),
 )  # fmt: skip
 Wishart = Family(
     "Wishart", r"\mathrm{Wishart}", {"df": "positive", "scale": "spd"}, "spd",

@@ -27,6 +27,7 @@ from derive.terms import (
     lift,
 )
 
+DISCRETE = ("binary", "count", "natural")
 # In a statistic, any term free of the variable: log(HOLE + x) is the statistic of a Lomax.
 HOLE = Var(r"\square")
 

@@ -10,9 +10,9 @@ from itertools import combinations
 
 from derive.bayes.derivation import Chain, Derivation, ModelError, Result
 from derive.bayes.families import HALF
-from derive.bayes.family import Statement
+from derive.bayes.family import DISCRETE, Statement
 from derive.bayes.kernel import as_density, as_log_density, log_kernel, partition
-from derive.bayes.marginal import DISCRETE, integral
+from derive.bayes.marginal import integral
 from derive.bayes.monomials import closed, expand
 from derive.bayes.naming import decorated
 from derive.bayes.proving import Prover, Writer
@@ -44,6 +44,7 @@ class Information:
         self.y = Var(name, likelihood.support, *self.law.shape)
         self.ell = Defined(r"\ell", as_log_density(log_kernel(self.law.at(self.y).value)))
         self.chains: list[Chain] = []
+        self.lemmas: tuple[str | Term, ...] = ()
 
     def direction(self, theta: Var) -> Var:
         return fresh(Var("H", "symmetric", *theta.shape), self.ell)
@@ -55,28 +56,39 @@ class Information:
     def between(self, theta: Var, phi: Var) -> Term:
         y, prover, law = self.y, self.prover, self.law
         first, second = sorted((theta, phi), key=lambda v: (v.shape[1] is ONE, not v.is_scalar))
-        head = -self._slope(self._slope(self.ell, first), second)
-        curvature = prover.simplified(head, theta, phi)
+        slope = self._slope(self.ell, first)
+        gradient = prover.simplified(slope, first)
+        if theta is phi:
+            along = (
+                ()
+                if theta.shape[1] is ONE
+                else (", in a symmetric direction ", self.direction(theta))
+            )
+            self._note(slope, gradient, "The slope in ", theta, *along, ":")
+        curvature = prover.simplified(-self._slope(gradient, second), second)
         about = (theta,) if theta is phi else (theta, " and ", phi)
-        lead = ("The curvature in ", *about, " of the log likelihood of one observation:")
-        self.chains.append(
-            Writer(head, prover, (), *lead).step("=", curvature, "differentiate twice").chain
-        )
+        self._note(-self._slope(slope, second), curvature, "The curvature in ", *about, ":")
         if not curvature.depends_on(y):
             return curvature
         if y.domain in DISCRETE:
             low, high = (substitute(curvature, {y: value}) for value in (0, 1))
             prover.prove(curvature, low + y * (high - low))
             mean = substitute(curvature, {y: law.mean})
-            lead = ("That is linear in ", y, ", so its expectation is its value at the mean:")
+            lead: tuple[str | Term, ...] = (
+                "That is linear in ",
+                y,
+                ", so its expectation is its value at the mean:",
+            )
         else:
             mean = integral(law.at(y) * curvature, [y])
             lead = ("Its expectation is the Fisher information:",)
-        information = prover.simplified(mean, theta, phi)
-        self.chains.append(
-            Writer(mean, prover, (), *lead).step("=", information, "work it out").chain
-        )
+        information = prover.simplified(mean)
+        self._note(mean, information, *lead)
         return information
+
+    def _note(self, head: Term, value: Term, *lead: str | Term) -> None:
+        if value is not head:
+            self.chains.append(Writer(head, self.prover, (), *lead).step("=", value).chain)
 
     def total(self, theta: Var, phi: Var) -> Term:
         """Of all observations where they differ. Where they do not, n is a constant factor."""
@@ -95,11 +107,18 @@ class Information:
         matrix = next(letter for letter in letters(held[0][0]) if letter is not direction)
         self.prover.prove(information, weight.term * Trace(matrix * direction * matrix * direction))
         d = theta.shape[0]
-        return (
-            weight.term ** (d * (d + 1) / 2) * Det(matrix) ** (d + 1)
-            if weight.factors
-            else Det(matrix) ** (d + 1)
+        block = Det(matrix) ** (d + 1)
+        form = Trace(matrix * direction * matrix * direction)
+        self.lemmas += (
+            "; as a form in ",
+            direction,
+            ", ",
+            form,
+            " has the determinant ",
+            block,
+            ", up to a constant",
         )
+        return weight.term ** (d * (d + 1) / 2) * block if weight.factors else block
 
 
 def prior(
@@ -133,12 +152,14 @@ def prior(
         own = [partition(log_kernel(b), v)[0] for b, v in zip(blocks, variables, strict=True)]
         root = multiply(*(as_density(kernel) ** HALF for kernel in own if kernel))
         reason = "Jeffreys' rule for each unknown, with the others held fixed"
-    if any(theta.shape[1] is not ONE for theta in variables):
-        reason += "; a form tr(AHAH) in symmetric H has the determinant of A to the power of the size plus 1"
     value = as_density(partition(log_kernel(root), *variables)[0])
     proof = prover.prove(root, value, variables)
     head = Probability(variables)
-    writer = Writer(head, prover, variables).rule("∝", root, reason).step("∝", value, "simplify")
+    writer = (
+        Writer(head, prover, variables)
+        .rule("∝", root, reason, *information.lemmas)
+        .step("∝", value, "simplify")
+    )
     derivation = Derivation(
         ("From the Fisher information",), "fisher", (*information.chains, writer.chain), value
     )

@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from derive.bayes.derivation import Prose
-from derive.bayes.family import plates_of, variable_of
+from derive.bayes.family import plates_of, product_over, variable_of
 from derive.bayes.monomials import (
     Monomial,
     as_powers,
@@ -18,13 +18,14 @@ from derive.bayes.monomials import (
     close,
     closed,
     expand,
-    length,
     logarithms,
     merge,
     spare_index,
+    tidy,
     total,
 )
 from derive.terms import (
+    ONE,
     At,
     Call,
     Density,
@@ -112,13 +113,16 @@ def as_log_density(kernel: Kernel) -> Term:
 
 
 def as_fraction(kernel: Kernel) -> Term:
-    """A density with its divisors below the line."""
-    powers, rest = as_powers(kernel)
-    top, bottom = [], []
-    for power in powers:
-        flipped = as_density([-m for m in log_kernel(power)])
-        below = length(flipped) <= length(power) and all(m.number < 0 for m in log_kernel(power))
-        (bottom if below else top).append(flipped if below else power)
+    """A density with its divisors below the line, and like powers together: √(2πσ²/n)."""
+    logs, rest = logarithms(kernel)
+    groups: dict[tuple[Term, tuple[Index, ...]], tuple[list[Term], list[Term]]] = {}
+    for base, weight, outer in logs:
+        below = closed(weight).number < 0
+        groups.setdefault((tidy(-weight) if below else weight, outer), ([], []))[below].append(base)
+    top, bottom = groups.pop((ONE, ()), ([], []))
+    for (power, outer), (over, under) in groups.items():
+        base = multiply(*over) / multiply(*under) if over else multiply(*under)
+        (top if over else bottom).append(product_over(base**power, outer))
     return multiply(*top) / multiply(*bottom) * (exp(_bracketed(rest)) if rest else 1)
 
 

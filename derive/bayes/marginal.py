@@ -4,7 +4,7 @@ By integration, p(x) = ∫ p(x, h) dh. By division, p(x) = p(x, h) / p(h | x), w
 constant of p(h | x) must be kept, for it depends on x.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from derive.algebra import Proof
@@ -12,8 +12,8 @@ from derive.bayes.derivation import Derivation, Kind, Prose, Result
 from derive.bayes.derivative import by_derivatives
 from derive.bayes.elimination import Stage
 from derive.bayes.factorisation import Factorisation, Sheet, factorise
-from derive.bayes.family import Statement, variable_of
-from derive.bayes.kernel import Stray, as_density, as_fraction, log_kernel, written_out
+from derive.bayes.family import DISCRETE, Statement, variable_of
+from derive.bayes.kernel import Stray, as_fraction, log_kernel, written_out
 from derive.bayes.monomials import tidy
 from derive.bayes.naming import Namer
 from derive.bayes.posterior import agreed, listed
@@ -27,8 +27,10 @@ from derive.terms import (
     Probability,
     Term,
     Var,
+    definitions,
     exp,
     fresh,
+    gamma,
     log,
     multiply,
 )
@@ -63,77 +65,82 @@ class Marginal:
         sheet.recognise(self.stages)
         writer.step("∝", self.value, "put back the constants")
 
-    def by_integration(self) -> Derivation:
+    def by_integration(self, from_densities: bool) -> Derivation:
         points, left = self.head.subjects, [variable_of(point) for point in self.nuisance]
         writer = Writer(self.head, self.found.prover, points)
         sheet = Sheet(writer, [*points, *left])
         sheet.around = lambda body: integral(body, left)
-        writer.rule(
-            "=", sheet.around(multiply(*self.hidden.densities)), "integrate over ", *listed(left)
-        )
-        sheet.start(self.hidden)
+        start = sheet.around(multiply(*self.hidden.densities))
+        if from_densities:
+            writer.rule("=", start, "average the likelihood over ", *listed(left))
+            sheet.start(self.hidden)
+        else:
+            writer.meaning(start)
+            sheet.line(self.hidden.kernel, ("integrate the joint kernel over ", *listed(left)))
         for stage in self.hidden.stages:
             for kernel, reason in stage.lines[-1:] if stage.is_gaussian else stage.lines:
                 sheet.line(kernel, reason)
-            h = left.pop(0)
-            outside = sheet.shown(stage.others)
-            for changed, reason in self._substitution(stage):
-                writer.step("∝", sheet.around(outside * changed), *reason)
-            name = stage.distribution.family.name
-            reason = ("integrate over ", h, f", by the constant of the {name} density")
-            writer.step("∝", sheet.around(outside * as_density(stage.constant)), *reason)
+            h, outside = left.pop(0), sheet.shown(stage.others)
+            if h.is_scalar and set(stage.natural) in ({log(h), 1 / h}, {log(h), h}):
+                reason = self._substitute(stage, writer, lambda t: sheet.around(outside * t))
+            else:
+                name = stage.distribution.family.name
+                reason = ("the integral over ", h, f" is the constant of the {name} density")
+                writer.step("∝", sheet.around(outside * as_fraction(stage.constant)), *reason)
+                reason = ("gather the powers, and drop constants",)
             sheet.dropped = None
             if left:
-                sheet.line(stage.remainder, ("gather the powers",))
-        self._finish(writer, ("gather the powers, and drop constants",))
+                sheet.line(stage.remainder, reason)
+        self._finish(writer, reason)
         return Derivation(("By integration",), "integration", (writer.chain,), self.value)
 
-    def _substitution(self, stage: Stage) -> list[tuple[Term, Prose]]:
-        """∫ hᵖ exp(−A/h) dh = Aᵖ⁺¹ ∫ z⁻ᵖ⁻² e⁻ᶻ dz with z = A/h, and likewise with z = A h."""
+    def _substitute(self, stage: Stage, writer: Writer, around: Callable[[Term], Term]) -> Prose:
+        """∫ hᵖ exp(−A/h) dh = Aᵖ⁺¹ ∫ z⁻ᵖ⁻² e⁻ᶻ dz with z = A/h, and likewise with z = A h.
+
+        Gives the reason of the step that follows.
+        """
         h, natural = stage.factor.point, stage.natural
-        if not h.is_scalar or set(natural) not in ({log(h), 1 / h}, {log(h), h}):
-            return []
         p, inverted = natural[log(h)], h not in natural
-        names = ("A", "B", "C")
-        scale = replace(self.namer, taken=set(self.namer.taken), given={}).define(
-            names, tidy(-natural[1 / h if inverted else h])
-        )
+        namer = Namer(self.namer.taken | {d.name for d in definitions(*self.hidden.densities)})
+        scale = namer.define("ABCD", tidy(-natural[1 / h if inverted else h]))
         z = fresh(Var("z", "positive"), *self.hidden.densities)
-        if inverted:
-            new, integrand, power = scale / h, (scale / z) ** p * exp(-z) * (scale / z**2), p + 1
-        else:
-            new, integrand, power = scale * h, (z / scale) ** p * exp(-z) * (1 / scale), -p - 1
-        rest = integral(z ** tidy(-power - 1) * exp(-z), [z])
-        return [
-            (integral(integrand, [z]), ("substitute ", Fact(z, "=", new))),
-            (scale ** tidy(power) * rest, ("take ", scale, " out of the integral")),
-        ]
+        new, old, stretch = (
+            (scale / h, scale / z, scale / z**2) if inverted else (scale * h, z / scale, 1 / scale)
+        )
+        shape = tidy(-p - 1 if inverted else p + 1)
+        # A is positive for the same reason that the stage's factor is a distribution.
+        writer.prover = writer.prover.assuming([scale > 0])
+        reason = ("substitute ", Fact(z, "=", new), ", which brings the factor ", stretch)
+        writer.step("∝", around(integral(old**p * exp(-z) * stretch, [z])), *reason)
+        power, rest = scale ** tidy(-shape), integral(z ** tidy(shape - 1) * exp(-z), [z])
+        writer.step("=", around(power * rest), "take ", scale, " out of the integral")
+        writer.step("=", around(power * gamma(shape)), "that is the gamma integral")
+        return ("put back ", scale, ", and drop constants")
 
     def by_division(self) -> Derivation:
         points, nuisance, prover = self.head.subjects, self.nuisance, self.found.prover
-        joint = multiply(*self.hidden.densities)
+        joint, kernel = multiply(*self.hidden.densities), self.hidden.kernel
         given = Probability(nuisance, (*points, *self.head.given))
-        first = Writer(given, prover, nuisance, "The denominator comes first.")
-        sheet = Sheet(first.rule("∝", joint, "hold ", *listed(points), " fixed"), nuisance)
-        sheet.start(self.hidden)
+        first = Writer(given, prover, nuisance, "The denominator comes first.").meaning(joint)
+        sheet = Sheet(first, nuisance)
+        sheet.line(kernel, ("take the joint kernel, with ", *listed(points), " fixed"))
         sheet.recognise(self.hidden.stages)
 
         writer = Writer(self.head, prover, points)
         both = Probability((*points, *nuisance), self.head.given)
-        writer.rule("=", both / given, "the product rule")
-        writer.rule("=", joint / self.hidden.value, "put in both densities")
+        writer.rule("=", both / given, "the product rule").meaning(joint / self.hidden.value)
         shown = Sheet(writer, [*points, *nuisance]).shown
-        below = log_kernel(written_out(self.hidden.value))
-        reason = ("write them out, and keep every factor that depends on ", *listed(points))
-        writer.step("∝", shown(self.hidden.kernel) / shown(below), *reason)
-        self._finish(writer, ("cancel, and ", *listed(nuisance), " is gone"))
+        below = shown(log_kernel(written_out(self.hidden.value)))
+        reason = ("write both out, and keep every factor that depends on ", *listed(points))
+        writer.step("∝", shown(kernel) / below, *reason)
+        self._finish(writer, ("cancel the terms in ", *listed(nuisance)))
         return Derivation(("By division",), "division", (first.chain, writer.chain), self.value)
 
     def by_derivatives(self) -> Derivation:
         points, prover = self.head.subjects, self.found.prover
         writer = Writer(self.head, prover, points)
         ratio = multiply(*self.hidden.densities) / self.hidden.value
-        return by_derivatives(writer.rule("=", ratio, "the product rule"), self.stages[0], prover)
+        return by_derivatives(writer.meaning(ratio), self.stages[0], prover)
 
 
 def integral(body: Term, variables: Sequence[Var]) -> Term:
@@ -157,15 +164,10 @@ def marginal(
 ) -> Result:
     """Integrate the hidden variables out of a product of densities that rests on `after`."""
     variables = [statement.variables[0] for statement in (*hidden, *targets)]
-    symbols = [d for d in after.definitions if not d.depends_on(*variables)]
-    prover = prover.assuming(after.conditions)
-    prover = prover.assuming(
-        fact for factor in after.factors if factor.distribution and not factor.is_finite
-        for fact in factor.distribution.conditions
-    ).hiding(symbols)  # fmt: skip
+    prover = _resting_on(after, prover)
     later = variables[len(hidden) :]
     found = inner = factorise(
-        head, densities, hidden, replace(namer, suffix="", scales=False), prover, later
+        head, densities, hidden, replace(namer, suffix="", sparing=True), prover, later
     )
     try:
         for place, target in enumerate(targets):
@@ -183,7 +185,7 @@ def marginal(
 
     def work() -> tuple[tuple[Derivation, ...], Proof | None]:
         integrable = not any(s.factor.plates or s.factor.support in DISCRETE for s in inner.stages)
-        derivations = [way.by_integration()] if integrable else []
+        derivations = [way.by_integration(kind == "predictive")] if integrable else []
         if kind == "marginal" or not integrable:
             derivations.append(way.by_division())
         if len(way.stages) == 1 and way.stages[0].is_gaussian and not way.stages[0].plates:
@@ -196,4 +198,37 @@ def marginal(
     return Result(kind, title, head, way.value, factors, conditions, proof, work, (after,))
 
 
-DISCRETE = ("binary", "count", "natural")
+def averaged(head: Probability, new: Statement, after: Result, prover: Prover) -> Result:
+    """The predictive of a label: its density is linear in p, so the average has the mean of p."""
+    assert new.distribution is not None
+    law = new.distribution.family(after.distribution.mean)
+    prover = _resting_on(after, prover)
+    value, start = law.at(new.point), integral(after.value * new.density, after.head.subjects)
+    writer = Writer(head, prover).rule(
+        "=", start, "average the likelihood over ", *after.head.subjects
+    )
+    writer.step(
+        "=", value, "the likelihood is linear in ", *after.head.subjects, ", so take the mean"
+    )
+    proof = writer.chain.steps[-1].proof
+    assert proof is not None
+    derivation = Derivation(("By integration",), "integration", (writer.chain,), value)
+    title = ("The predictive distribution of ", new.point)
+    factors, conditions = (Statement(new.points, law),), prover.conditions(after.conditions, proof)
+    return Result(
+        "predictive",
+        title,
+        head,
+        value,
+        factors,
+        conditions,
+        proof,
+        lambda: ((derivation,), None),
+        (after,),
+    )
+
+
+def _resting_on(after: Result, prover: Prover) -> Prover:
+    """Take it that an earlier result's parameters are sound."""
+    laws = [f.distribution for f in after.factors if f.distribution and not f.is_finite]
+    return prover.assuming([*after.conditions, *(c for law in laws for c in law.conditions)])

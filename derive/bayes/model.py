@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from typing import TypeAlias
 
 from derive.bayes import jeffreys, objective
-from derive.bayes.derivation import ModelError, NotConjugate, Report, Result
+from derive.bayes.derivation import ModelError, NotConjugate, Report, Result, Unproved
 from derive.bayes.family import Distribution, Statement, plates_of, variable_of
 from derive.bayes.network import Network
 from derive.bayes.symbols import Plates, indices, symbol
@@ -166,13 +166,7 @@ class Model(Displayed):
         targets = targets or tuple(v for v in self.latent if v not in known)
         if not targets:
             raise ModelError("the model has no unknown; state a prior with `draw`")
-        return self._network.posterior(
-            [self._member(t) for t in targets] if len(targets) == 1 else targets, known
-        )
-
-    def _member(self, target: Term) -> Term:
-        points = self.statement(target).points
-        return next((p for p in points if variable_of(p) is target), target)
+        return self._network.posterior(targets, known)
 
     def marginal(self, target: Term) -> Result:
         """The distribution of one unknown given the data alone."""
@@ -185,13 +179,16 @@ class Model(Displayed):
 
     def predictive(self, of: Term | None = None, given: Sequence[Term] | None = None) -> Result:
         """The distribution of a new observation like `of`. With `given=()` it is the prior's."""
+        return self._network.predictive(self._likelihood(of), self._given(given))
+
+    def replicate(self, of: Term | None = None) -> Statement:
+        """The new observation that `predictive` is of, and its likelihood."""
+        return self._network.replicate(self._likelihood(of))
+
+    def _likelihood(self, of: Term | None) -> Statement:
         if of is None and len(self.observed) != 1:
-            raise ModelError(
-                f"the model observes {len(self.observed)} variables; name the one to predict"
-            )
-        return self._network.predictive(
-            self.statement(self.observed[0] if of is None else of), self._given(given)
-        )
+            raise ModelError(f"the model observes {len(self.observed)} variables; name one")
+        return self.statement(self.observed[0] if of is None else of)
 
     def evidence(self, given: Sequence[Term] = ()) -> Result:
         """The logarithm of the density of the data, the unknowns not `given` integrated out."""
@@ -203,36 +200,48 @@ class Model(Displayed):
         """What the MAP estimate of the variables minimises."""
         return objective.objective(self._network, variables or self.latent)
 
-    def _usual_questions(self) -> list[Question]:
+    def report(self) -> Report:
+        """The results worth showing: the full conditionals that a sampler needs, and all about
+        the posterior if it has a closed form."""
+        results: list[Result | NotConjugate] = list(self._priors)
+        omitted = []
+        needed, further = self._usual_questions() if self._usual else ([], {})
+        for question in needed:
+            results += _answer(question)
+        for name, question in further.items():
+            try:
+                results += [r for r in _with_grounds(question()) if r.derivations]
+            except (NotConjugate, Unproved):
+                omitted.append(name)
+        models = [shown for shown in self._shown if isinstance(shown, Model)]
+        for shown in self._shown:
+            results += [] if isinstance(shown, Model) else _answer(shown)
+        companions = tuple(model.report() for model in models)
+        return Report(self, tuple(dict.fromkeys(results)), companions, tuple(omitted))
+
+    def _usual_questions(self) -> tuple[list[Question], dict[str, Question]]:
         latent = self.latent
+        conditionals: list[Question] = [partial(self.conditional, v) for v in latent]
         try:
             joint = self.posterior()
-        except NotConjugate:
-            return [partial(self.conditional, v) for v in latent]
-        questions: list[Question] = [
-            partial(self.conditional, variable_of(joint.factors[-1].point))
-        ]
-        if len(latent) > 1:
-            questions += [self.posterior, *(partial(self.marginal, v) for v in latent)]
-        if len(self.observed) == 1:
-            questions.append(self.predictive)
+        except (NotConjugate, Unproved):
+            return conditionals, {}
+        further: dict[str, Question] = {"the joint posterior": self.posterior}
+        further |= {f"the marginal of {v}": partial(self.marginal, v) for v in latent}
+        plated = any(factor.plates for factor in joint.factors)
+        if len(self.observed) == 1 and not plated:
+            further["the predictive"] = self.predictive
         if self.observed and all(s.distribution for s in self.statements):
-            questions.append(self.evidence)
-        return questions
+            further["the evidence"] = self.evidence
+        innermost = partial(self.conditional, joint.factors[-1].point)
+        return conditionals if plated else [innermost], further
 
-    def report(self) -> Report:
-        """The results worth showing: all about the posterior if it has a closed form, and else
-        the full conditionals."""
-        questions = self._usual_questions() if self._usual else []
-        results: dict[Result | NotConjugate, None] = dict.fromkeys(self._priors)
-        for question in (*questions, *self._shown):
-            if not isinstance(question, Model):
-                try:
-                    results |= dict.fromkeys(_with_grounds(question()))
-                except NotConjugate as answer:
-                    results[answer] = None
-        companions = tuple(other.report() for other in self._shown if isinstance(other, Model))
-        return Report(self, tuple(results), companions)
+
+def _answer(question: Question) -> Sequence[Result | NotConjugate]:
+    try:
+        return _with_grounds(question())
+    except NotConjugate as obstacle:
+        return [obstacle]
 
 
 def _with_grounds(result: Result) -> list[Result]:

@@ -20,9 +20,11 @@ from derive.terms import (
     SCALAR,
     ZERO,
     At,
+    Basis,
     Call,
     Defined,
     Det,
+    Diag,
     Filled,
     Identity,
     Index,
@@ -123,7 +125,10 @@ class Monomial:
         """The sum over more indices, outside those it has."""
         result = self
         for index in reversed(tuple(indices)):
-            if result.holds(index):
+            unit = Basis(index, index.last)
+            if result.word == (unit, unit.T) and not result.split(index)[1]:
+                result = replace(result, word=(Identity(index.last),))
+            elif result.holds(index):
                 result = replace(result, indices=(index, *result.indices))
             else:
                 result = close(expand(index.last - index.first + 1)) * result
@@ -167,8 +172,8 @@ class Monomial:
                 bottom.append(base ** Number(-exponent.value))
             else:
                 (large if _is_large(base) else top).append(base**exponent)
-        top.sort(key=lambda part: isinstance(part, Power) and isinstance(part.args[0], Plus))
-        bottom.sort(key=lambda part: isinstance(part, Plus))
+        top.sort(key=_is_square)
+        bottom.sort(key=lambda part: (_is_square(part), isinstance(part, Plus)))
         if bottom and len(word) == 1 and not (top or large or _is_large(word[0])):
             top, word = list(word), ()
         number = abs(self.number)
@@ -176,9 +181,15 @@ class Monomial:
         return multiply(-1 if self.number < 0 else 1, fraction, *large, *word)
 
 
+def _is_square(term: Term) -> bool:
+    return isinstance(term, Power) or (isinstance(term, Var | Defined) and term.name.endswith("^2"))
+
+
 def _is_large(term: Term) -> bool:
     if isinstance(term, Plus):
-        return any(_is_large(f) for part in expand(term) for f in (*part.factors, *part.indices))
+        return any(isinstance(part, Over) for part in term.args) or any(
+            _is_large(f) for m in expand(term) for f in (*m.factors, *m.indices)
+        )
     return isinstance(term, Times | Trace | Sum | Call | Index) or (
         isinstance(term, Power) and not term.is_scalar
     )
@@ -204,13 +215,13 @@ def transposed(letter: Term) -> Term:
 
 def is_symmetric(term: Term) -> bool:
     """Whether a matrix is symmetric by the way in which it is written."""
-    if term.is_scalar or term.T is term:
+    if term.is_scalar or term.T is term or isinstance(term, Diag):
         return True
     if term.shape[0] is not term.shape[1]:
         return False
     if isinstance(term, At | Power | Defined | Sum):
         return is_symmetric(term.args[0])
-    return isinstance(term, Plus | Times | Over) and all(m.T == m for m in expand(term))
+    return isinstance(term, Plus | Times | Over) and {m.T for m in expand(term)} == {*expand(term)}
 
 
 def atom(term: Term) -> Monomial:
@@ -235,11 +246,11 @@ def merge(monomials: Iterable[Monomial]) -> list[Monomial]:
 def total(monomials: Iterable[Monomial]) -> Term:
     """The sum as a term, with the number last, and a positive term first if there is one."""
     ordered = sorted(monomials, key=lambda m: not m.factors)
-    first = next((m for m in ordered if m.number > 0), None)
-    if first and not (len(ordered) > 2 and not first.factors):
+    first = next((m for m in ordered if m.number > 0 and (m.factors or len(ordered) == 2)), None)
+    if len(ordered) == 2 and ordered[1] == Monomial() and length(ordered[0].term) > 3:
+        first = ordered[1]
+    if first:
         ordered.insert(0, ordered.pop(ordered.index(first)))
-    if len(ordered) == 2 and not ordered[1].factors and _is_large(ordered[0].term):
-        ordered = ordered[:: -1 if ordered[1].number > 0 else 1]
     return add(*(m.term for m in ordered))
 
 
@@ -247,9 +258,15 @@ def factor(monomials: Sequence[Monomial]) -> tuple[Monomial, list[Monomial], Mon
     """A sum as before × (what is left of each term) × after, the outer two shared by all."""
     first = monomials[0]
     bound = [index for m in monomials for index in m.indices]
-    # (ν + d + 2)/2, but ν/2 + 1.
+    # (ν + d + 2)/2 and (n + 2)/2, but ν/2 + 1.
     symbolic = [m for m in monomials if m.factors]
-    numbers = {abs(m.number) for m in (symbolic if len(symbolic) > 1 else monomials)}
+    whole = all(free.domain == "natural" for m in symbolic for free in m.term.free)
+    shares = (
+        len(symbolic) > 1
+        or (first.number.denominator > 1 and whole)
+        or all(m.number.denominator > 1 for m in monomials)
+    )
+    numbers = {abs(m.number) for m in (symbolic if shares else monomials)}
     number = numbers.pop() if len(numbers) == 1 else Fraction(1)
     number *= -1 if all(m.number < 0 for m in monomials) else 1
     shared = tuple(
@@ -347,7 +364,8 @@ def _expand(term: Term, variables: tuple[Term, ...]) -> Iterable[Monomial]:
             return [_determinant(inner(term.args[0]), term.args[0].shape[0])]
         case Sum():
             parts = expand(term.body, *variables)
-            if all(m.holds(term.index) for m in parts) and not term.depends_on(*variables):
+            # A sum of differences stays one sum, as in Σ(1 − yᵢ).
+            if len({m.number > 0 for m in parts}) == 2 and not term.depends_on(*variables):
                 parts = (close(parts),)
             return [m.summed([term.index]) for m in parts]
         case Stack():
@@ -357,7 +375,8 @@ def _expand(term: Term, variables: tuple[Term, ...]) -> Iterable[Monomial]:
         case At(base=Filled() as filled):
             return [Monomial(Fraction(filled.label))]
         case At(base=Plus() | Times() | Over() | Sum()) if len(term.indices) == 1:
-            return [_entry(m, term.indices[0]) for m in expand(term.base, *variables)]
+            entries = [_entry(m, term.indices[0]) for m in expand(term.base, *variables)]
+            return [m for entry in entries for m in _reopen(entry, variables)]
         case Call(label="log"):
             return _logarithm(inner(term.args[0]), variables)
         case Call(label="exp"):

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from derive.bayes.family import Statement, plates_of, variable_of
+from derive.bayes.monomials import length
 from derive.terms import At, Defined, Number, Power, Term, Var
 
 _NAME = re.compile(r"(?P<stem>.+?)(?:_(?P<below>\{.*\}|\\?\w+))?(?P<above>\^\{?2\}?)?")
@@ -42,15 +43,15 @@ class Namer:
     """Gives out each name once within a result.
 
     `suffix` is "n", or "" for hats, or None to leave parameters unnamed. With `unbiased`, a scalar
-    sum of squares is written with the sample variance. Without `scales`, only the parameters of
-    Gaussians are named.
+    sum of squares is written with the sample variance. A `sparing` one names only the long
+    parameters of Gaussians.
     """
 
     taken: set[str]
     random: tuple[Var, ...] = ()
     suffix: str | None = None
     unbiased: bool = False
-    scales: bool = True
+    sparing: bool = False
     given: dict[Term, Term] = field(default_factory=dict)
 
     def define(self, names: Iterable[str], value: Term) -> Term:
@@ -63,14 +64,14 @@ class Namer:
 
     def parameter(self, of: Statement, key: str, like: Term | None, stem: str, value: Term) -> Term:
         """Name the parameter `key`, which is `like` in the prior. Failing that, `stem` serves."""
-        if self.suffix is None or not (self.scales or of.support == "real"):
+        if self.suffix is None or (self.sparing and (of.support != "real" or length(value) < 6)):
             return value
         indices = "".join(index.name for index in plates_of(of.point) if value.depends_on(index))
         names = [name for hinted, name in of.names if hinted == key]
         prior = self.symbol(like)
         if prior and (indices or self.suffix) and _NAME.fullmatch(prior)["below"] in (None, "0"):
             names.append(decorated(prior, below=indices or self.suffix))
-        if prior or key == "mean":
+        if prior or stem == variable_of(of.point).name:
             names += [decorated(prior or stem, accent, indices) for accent in ("hat", "check")]
         elif stem:
             own = variable_of(of.point).name

@@ -6,16 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from derive.bayes.derivation import ModelError, Result
+from derive.bayes.derivation import ModelError, NotConjugate, Result
 from derive.bayes.factorisation import Factorisation, factorise
 from derive.bayes.families import ScaledInverseChiSquared
 from derive.bayes.family import Distribution, Statement, domain_facts, plates_of, variable_of
 from derive.bayes.kernel import Stray, as_density, log_kernel, of_member, sorted_by_label
-from derive.bayes.marginal import marginal
+from derive.bayes.marginal import averaged, marginal
 from derive.bayes.naming import Namer, decorated
 from derive.bayes.posterior import evidence, posterior
 from derive.bayes.proving import Prover
 from derive.terms import (
+    ONE,
     At,
     Fact,
     Index,
@@ -82,7 +83,16 @@ class Network:
         own = next(p for p in statement.points if variable_of(p) is variable_of(point))
         if isinstance(point, At) and len(plates_of(point)) != len(plates_of(own)):
             raise ModelError(f"ask for {variable_of(point)} whole, or for its member {own}")
-        return replace(statement, points=(point if isinstance(point, At) else own,))
+        own = point if isinstance(point, At) else own
+        variable = variable_of(own)
+        if statement.support == "real" and len(plates_of(own)) == 1 and not variable.plates:
+            try:
+                for other in self.statements:
+                    _of_member(other.joint if other.joint.depends_on(variable) else ONE, own)
+            except Stray:
+                # Scalars that share a term, as in Xβ, may still be one normal vector.
+                return Statement((variable,), None, names=statement.names)
+        return replace(statement, points=(own,))
 
     def posterior(self, targets: Sequence[Term], given: Sequence[Var]) -> Result:
         variables = [variable_of(target) for target in targets]
@@ -97,6 +107,7 @@ class Network:
                 linked |= own if own & linked else set()
         hidden = [self._unknown(v) for v in self.random if v in linked - set(variables)]
         wanted = [self._unknown(target) for target in targets]
+        targets = [wanted[0].point] if len(wanted) == 1 else variables
         if not hidden:
             return self._joint(wanted, targets, given)[0]
         key = ("marginal", tuple(targets), tuple(given))
@@ -119,9 +130,10 @@ class Network:
     def _ordered(self, unknowns: Sequence[Statement], last: Sequence[Var] = ()) -> list[Statement]:
         """Members of plates first, then locations before scales, and children before parents."""
 
-        def rank(s: Statement) -> tuple[bool, bool, bool, int]:
+        def rank(s: Statement) -> tuple[bool | int, ...]:
             variable = s.variables[0]
-            return not s.plates, s.support != "real", variable in last, -self.random.index(variable)
+            late = variable in last or s.observed
+            return not s.plates, s.support != "real", late, -self.random.index(variable)
 
         return sorted(unknowns, key=rank)
 
@@ -142,18 +154,19 @@ class Network:
             if len(targets) == 1 and isinstance(targets[0], At):
                 try:
                     densities = [_of_member(density, targets[0]) for density in densities]
-                except Stray:
-                    return self._joint(unknowns, variables, given)
-            elif any(isinstance(target, At) for target in targets):
-                return self._joint(unknowns, [variable_of(t) for t in targets], given)
+                except Stray as stray:
+                    raise NotConjugate(
+                        Probability(targets, given), targets[0], stray.term
+                    ) from None
             # A Gibbs conditional is given an unknown that is not among its ancestors.
             earlier = [v for s in self.ancestry(variables) for v in s.variables]
             gibbs = any(v not in earlier and not self.statement(v).observed for v in given)
             sized = any(free.name == "n" for free in whole.free)
             namer = self.namer("n" if sized and not gibbs else "")
-            head = Probability(targets, given)
+            head = Probability(targets if len(targets) == 1 else variables, given)
+            normalised = not given and len(order) > 1 and all(s.distribution for s in statements)
             found = factorise(head, densities, order, namer, self.prover)
-            self._answers[key] = posterior(head, whole, found), found
+            self._answers[key] = posterior(head, whole, found, normalised), found
         return self._answers[key]
 
     def evidence(self, observed: Sequence[Var], given: Sequence[Var]) -> Result:
@@ -177,37 +190,33 @@ class Network:
     def predictive(self, of: Statement, given: Sequence[Var]) -> Result:
         key = ("predictive", of, tuple(given))
         if key not in self._answers:
-            new = self._replicate(of)
-            parents = [v for v in self.random if new.density.depends_on(v) and v not in given]
-            members = [t for t in subterms(new.density) if isinstance(t, At) and t.base in parents]
-            points = [
-                next(
-                    (
-                        m
-                        for m in members
-                        if m.base is v
-                        and plates_of(m) == m.indices
-                        and new.density.depends_on(*m.indices)
-                    ),
-                    v,
-                )
-                for v in parents
+            new = self.replicate(of)
+            loose = [
+                t
+                for t in subterms(new.density)
+                if plates_of(t) and new.density.depends_on(*t.indices)
             ]
+            members = {t.base: t for t in loose if plates_of(t) == t.indices}
+            parents = [v for v in self.random if new.density.depends_on(v) and v not in given]
+            points = [members.get(v, v) for v in parents]
             if not points:
                 raise ModelError(
-                    f"{of.point} depends on no unknown, so its predictive is its own law"
+                    f"{of.point} depends on no unknown, so there is nothing to average"
                 )
-            after = self.posterior(points, given)
-            hidden = self._ordered(list(map(self._unknown, points)))
-            head, namer = Probability([new.point], given), self.namer(None, after.value)
+            after, head = self.posterior(points, given), Probability([new.point], given)
             prover = self.prover.assuming(self.prover.open(stated_facts(new)))
-            result = marginal(
-                "predictive", head, [after.value, new.density], hidden, [new], after, namer, prover
-            )
+            if new.is_finite and new.distribution.arguments == (*parents,) and after.factors:
+                result = averaged(head, new, after, prover)
+            else:
+                hidden = self._ordered(list(map(self._unknown, points)))
+                densities, namer = [after.value, new.density], self.namer(None, after.value)
+                result = marginal(
+                    "predictive", head, densities, hidden, [new], after, namer, prover
+                )
             self._answers[key] = result, None
         return self._answers[key][0]
 
-    def _replicate(self, of: Statement) -> Statement:
+    def replicate(self, of: Statement) -> Statement:
         """A new observation. What is known of each observation is new too, and has a tilde."""
         assert of.distribution is not None
         latent = [v for v in self.random if v not in of.variables]

@@ -4,15 +4,16 @@ p(θ | y) ∝ p(θ) p(y | θ), and once that is recognised, p(y) = p(θ) p(y | �
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from derive.algebra import Proof
-from derive.bayes.derivation import Derivation, Result
+from derive.bayes.derivation import Chain, Derivation, Kind, Result
 from derive.bayes.derivative import by_derivatives
 from derive.bayes.factorisation import Factorisation, Sheet
 from derive.bayes.family import Statement
-from derive.bayes.kernel import as_density, as_log_density, log_kernel, written_out
+from derive.bayes.kernel import as_fraction, as_log_density, log_kernel, written_out
 from derive.bayes.proving import Prover, Writer
-from derive.terms import Probability, Term, log, multiply
+from derive.terms import Indicator, Probability, Term, log, multiply, subterms
 
 
 def agreed(
@@ -23,20 +24,29 @@ def agreed(
     return tuple(derivations), proofs[-1] if proofs else None
 
 
-def posterior(head: Probability, whole: Term, found: Factorisation) -> Result:
-    """`whole` is the model's joint density, of which `found` has the factors that matter."""
+def posterior(head: Probability, whole: Term, found: Factorisation, normalised: bool) -> Result:
+    """`whole` is the model's joint density, of which `found` has the factors that matter. It is
+    `normalised` if its priors are proper and nothing is given."""
     points, stages, prover = head.subjects, found.stages, found.prover
     proof = prover.prove(whole, found.value, points)
 
     def start() -> Writer:
         bayes = "Bayes' rule" if head.given else "the model"
-        return Writer(head, prover, points).rule("∝", multiply(*found.densities), bayes)
+        return Writer(head, prover, points).rule(
+            "=" if normalised else "∝", multiply(*found.densities), bayes
+        )
 
     def work() -> tuple[tuple[Derivation, ...], Proof | None]:
         sheet = Sheet(start(), points)
         sheet.start(found)
         sheet.recognise(stages)
-        chains = (sheet.writer.chain,)
+        if len(stages) == 1 and not stages[0].plates and stages[0].by_gain:
+            restated = stages[0].by_gain.at(stages[0].factor.point)
+            sheet.writer.step("=", restated, "by Woodbury's identity, in terms of the gain")
+        chains: tuple[Chain, ...] = (sheet.writer.chain,)
+        if normalised and len(stages) > 1:
+            lead = "Both sides integrate to 1, so they are equal:"
+            chains += (Writer(whole, prover, (), lead).step("=", found.value).chain,)
         if not any(stage.is_gaussian for stage in stages):
             return agreed(
                 [Derivation(("By collecting terms",), "collect", chains, found.value)], prover
@@ -48,16 +58,10 @@ def posterior(head: Probability, whole: Term, found: Factorisation) -> Result:
 
     factors = tuple(stage.factor for stage in reversed(stages))
     conditions = prover.conditions(found.conditions, proof)
-    if len(points) > 1:
-        return Result(
-            "joint", ("The joint posterior",), head, found.value, factors, conditions, proof, work
-        )
-    title = (
-        "The distribution of ",
-        *points,
-        *((" given ", *listed(head.given)) if head.given else ()),
-    )
-    return Result("conditional", title, head, found.value, factors, conditions, proof, work)
+    kind: Kind = "joint" if len(points) > 1 else "conditional"
+    given = (" given ", *listed(head.given)) if head.given else ()
+    title = (f"The {'joint ' * (kind == 'joint')}distribution of ", *listed(points), *given)
+    return Result(kind, title, head, found.value, factors, conditions, proof, work)
 
 
 def listed(terms: Sequence[Term]) -> list[str | Term]:
@@ -73,20 +77,24 @@ def evidence(
     extra = [statement.joint for statement in constants]
     ratio = multiply(*found.densities, *extra) / found.value
     kernel = [*found.remainder, *(m for term in extra for m in log_kernel(written_out(term)))]
-    value, prover = as_log_density(kernel), found.prover
+    # The ratio is taken within the support, where every indicator of a bound is 1.
+    bounds = [t for t in subterms(ratio) if isinstance(t, Indicator) and t.label == "<="]
+    inside = found.prover.open(bound.args[1] >= bound.args[0] for bound in bounds)
+    kernel = [m for m in kernel if not any(log(bound) in m.factors for bound in bounds)]
+    value, prover = as_log_density(kernel), replace(found.prover.assuming(inside), unfolds=True)
     proof = prover.prove(log(ratio), value)
 
     def work() -> tuple[tuple[Derivation, ...], None]:
         writer = Writer(log(head), prover)
         writer.rule("=", log(ratio), "Bayes' rule, solved for the evidence")
-        writer.step("=", log(as_density(kernel)), "the kernels cancel, and the constants remain")
+        writer.step("=", log(as_fraction(kernel)), "the kernels cancel, and the constants remain")
         writer.step("=", value, "take the logarithm")
         return (Derivation(("By division",), "division", (writer.chain,), value),), None
 
     # The ratio may be taken at any point of the support.
     unknowns = [stage.factor.variables[0] for stage in found.stages]
-    conditions = prover.conditions(found.conditions, proof)
-    conditions = tuple(fact for fact in conditions if not fact.left.depends_on(*unknowns))
+    conditions = prover.conditions((*found.conditions, *inside), proof)
+    conditions = tuple(fact for fact in conditions if not fact.difference.depends_on(*unknowns))
     return Result(
         "evidence", ("The log evidence",), log(head), value, (), conditions, proof, work, (after,)
     )

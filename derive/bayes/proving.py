@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 from typing import Literal
 
 from derive import algebra
 from derive.algebra import Proof
 from derive.bayes.derivation import Chain, Step, Unproved
+from derive.bayes.family import variable_of
 from derive.bayes.monomials import MINUS_ONE, closed, expand, is_symmetric, length, tidy, total
 from derive.terms import (
     ZERO,
-    Defined,
+    Domain,
     Fact,
     Index,
-    Integral,
     Plus,
     Power,
+    Sum,
     Term,
     Var,
     definitions,
@@ -29,28 +31,33 @@ from derive.terms import (
 
 @dataclass(frozen=True)
 class Prover:
-    """Proves under `facts`. What holds for any κₙ > 0 holds for κ₀ + n, so the symbols in `opaque`
-    are not written out."""
+    """Proves under `facts`. Unless it `unfolds`, it first tries with defined symbols unopened."""
 
     facts: tuple[Fact, ...]
-    opaque: dict[Term, Term] = field(default_factory=dict)
+    unfolds: bool = False
 
     def assuming(self, facts: Iterable[Fact]) -> Prover:
-        return replace(self, facts=tuple(dict.fromkeys((*self.facts, *facts))))
-
-    def hiding(self, symbols: Iterable[Defined]) -> Prover:
-        """Treat the symbols as variables, positive where that is proved."""
-        opaque = dict(self.opaque)
-        for symbol in symbols:
-            if not any(isinstance(free, Index) for free in symbol.free):
-                symmetric = is_symmetric(symbol)
-                domains = ("real", "positive") if symbol.is_scalar else ("symmetric", "spd")
-                domain = domains[self.knows(symbol > 0)] if symmetric else "real"
-                opaque[symbol] = Var(symbol.name, domain, *symbol.shape)
-        return replace(self, opaque=opaque)
+        return replace(self, facts=tuple(dict.fromkeys((*self.facts, *map(_balanced, facts)))))
 
     def knows(self, fact: Fact) -> bool:
-        return _key(fact) in map(_key, self.facts) or algebra.prove_fact(fact, self.facts)
+        return fact in self.facts or _follows(fact, self.facts)
+
+    def _stand_ins(self, symbols: Iterable[Term], variables: Sequence[Term]) -> dict[Term, Term]:
+        """A variable for each defined symbol that is free of these. What holds for any κₙ > 0
+        holds for κ₀ + n, and is quicker to prove."""
+        table: dict[Term, Term] = {}
+        for symbol in symbols:
+            loose = any(isinstance(free, Index) for free in symbol.free)
+            if not loose and not symbol.depends_on(*map(variable_of, variables)):
+                domain: Domain = "real"
+                if is_symmetric(symbol):
+                    domains = ("real", "positive") if symbol.is_scalar else ("symmetric", "spd")
+                    signed = any(free.domain == "real" for free in symbol.free)
+                    domain = domains[
+                        (symbol > 0) in self.facts or (not signed and self.knows(symbol > 0))
+                    ]
+                table[symbol] = Var(f"#{len(table)}", domain, *symbol.shape)
+        return table
 
     def refutes(self, fact: Fact) -> bool:
         """Whether a strict inequality is proved false."""
@@ -73,32 +80,37 @@ class Prover:
 
     def prove(self, left: Term, right: Term, variables: Sequence[Term] = ()) -> Proof:
         """That the terms are equal or, given variables, proportional. Raises `Unproved`."""
-        while (
-            isinstance(left, Integral)
-            and type(right) is Integral
-            and left.args[1:] == right.args[1:]
+        # A total that a fact fixes is constant, though its terms vary.
+        totals = {
+            f.left: f.right for f in self.facts if f.relation == "=" and isinstance(f.left, Sum)
+        }
+        for hidden in (
+            ({},) if self.unfolds else (self._stand_ins(definitions(left), variables) | totals, {})
         ):
-            # Integrals are alike if what is under them is.
-            variables = (*variables, left.variable) if variables else ()
-            left, right = left.body, right.args[0]
-        for hidden in (self.opaque, {}) if self.opaque else ({},):
-            facts = [_substituted(fact, hidden) for fact in self.facts]
-            a, b = substitute(left, hidden), substitute(right, hidden)
-            proof = (
-                algebra.prove_proportional(a, b, variables, facts)
-                if variables
-                else algebra.prove_equal(a, b, facts)
+            facts = tuple(
+                fact.substituted(hidden)
+                for fact in self.facts
+                if fact.left not in totals or not hidden
+            )
+            proof = _proof(
+                substitute(left, hidden), substitute(right, hidden), tuple(variables), facts
             )
             if proof is not None:
-                shown = {variable: symbol for symbol, variable in hidden.items()}
-                conditions = [_substituted(fact, shown) for fact in proof.conditions]
-                return replace(proof, conditions=tuple(conditions))
+                shown = {value: key for key, value in hidden.items() if key not in totals}
+                return replace(
+                    proof, conditions=tuple(f.substituted(shown) for f in proof.conditions)
+                )
         raise Unproved(f"could not prove that {left} {'∝' if variables else '='} {right}")
 
     def simplified(self, term: Term, *variables: Term) -> Term:
-        """The algebra's simplest form, with the defined symbols free of the variables kept."""
-        kept = self.hiding(d for d in definitions(term) if not d.depends_on(*variables)).opaque
-        facts = [_substituted(fact, kept) for fact in self.facts if fact.relation != "="]
+        """The algebra's simplest form, with the symbols and residuals free of the variables kept."""
+        residuals = [
+            t
+            for t in subterms(term)
+            if isinstance(t, Plus) and any(v.domain == "real" for v in t.free)
+        ]
+        kept = self._stand_ins([*definitions(term), *(residuals if variables else ())], variables)
+        facts = [fact.substituted(kept) for fact in self.facts if fact.relation != "="]
         try:
             simple = algebra.simplify(substitute(term, kept), facts)
         except algebra.OutOfReach as error:
@@ -107,10 +119,10 @@ class Prover:
 
     def shortest(self, term: Term) -> Term:
         """A scalar with brackets in brackets may cancel, as 1 − 1/(b + 1) does."""
-        nested = any(
-            isinstance(t, Plus) and len(t.free) for m in expand(term) for t in m.factors
-        ) or any(getattr(t, "label", None) == "beta" for t in subterms(term))
-        if not term.is_scalar or not nested:
+        brackets = [
+            t for m in expand(term) if not m.indices for t in m.factors if isinstance(t, Plus)
+        ]
+        if not term.is_scalar or not brackets:
             return term
         try:
             return min(term, self.simplified(term), key=length)
@@ -118,14 +130,21 @@ class Prover:
             return term
 
 
-def _key(fact: Fact) -> tuple[Term, str]:
-    return tidy(fact.difference), fact.relation
+@lru_cache(maxsize=256)
+def _proof(
+    left: Term, right: Term, variables: tuple[Term, ...], facts: tuple[Fact, ...]
+) -> Proof | None:
+    if variables:
+        return algebra.prove_proportional(left, right, variables, facts)
+    return algebra.prove_equal(left, right, facts)
 
 
-def _substituted(fact: Fact, values: dict[Term, Term]) -> Fact:
-    return Fact(substitute(fact.left, values), fact.relation, substitute(fact.right, values))
+@lru_cache(maxsize=1024)
+def _follows(fact: Fact, facts: tuple[Fact, ...]) -> bool:
+    return algebra.prove_fact(fact, facts)
 
 
+@lru_cache(maxsize=1024)
 def _balanced(fact: Fact) -> Fact:
     """n > d, of n − 1 > d − 1."""
     if fact.right is ZERO and fact.relation == ">":
@@ -139,7 +158,7 @@ def _balanced(fact: Fact) -> Fact:
         m = replace(m, scalars=scalars)
         inverted = len(m.word) == 1 and isinstance(m.word[0], Power) and not scalars
         fact = (m**MINUS_ONE if inverted else m).term > 0
-    if not fact.left.is_scalar:
+    if not fact.left.is_scalar or fact.relation == "=":
         return fact
     parts = expand(fact.difference)
     scale = 1 / min((abs(m.number) for m in parts if m.factors), default=Fraction(1))
@@ -155,10 +174,12 @@ class Writer:
     ) -> None:
         self.prover = prover
         self.chain = Chain(head, (), tuple(variables), lead)
+        self.last = head
 
-    @property
-    def last(self) -> Term:
-        return self.chain.steps[-1].term if self.chain.steps else self.chain.head
+    def meaning(self, term: Term) -> Writer:
+        """Say, without a line for it, what the last line is by the model."""
+        self.last = term
+        return self
 
     def rule(self, relation: Literal["=", "∝"], term: Term, *reason: str | Term) -> Writer:
         """A step that is the meaning of the model."""
@@ -173,4 +194,4 @@ class Writer:
 
     def _add(self, step: Step) -> Writer:
         self.chain = replace(self.chain, steps=(*self.chain.steps, step))
-        return self
+        return self.meaning(step.term)

@@ -24,17 +24,20 @@ from derive.bayes.monomials import (
     closed,
     expand,
     factor,
+    length,
     merge,
     product,
     tidy,
+    total,
     transposed,
 )
 from derive.terms import (
     ONE,
     At,
     Basis,
-    Identity,
+    Defined,
     Number,
+    Plus,
     Sum,
     Term,
     Times,
@@ -58,7 +61,8 @@ def letters(scalar: Term) -> tuple[Term, ...]:
 
 def quadratic_form(left: Term, inner: Monomial, right: Term, outer: Monomial = UNIT) -> Monomial:
     """tr(leftᵀ inner right outer)."""
-    form = closed(left).T * inner * closed(right) * outer
+    ends = closed(left).T, closed(right)
+    form = product([inner, *ends, outer] if left.is_scalar else [ends[0], inner, ends[1], outer])
     return closed(Trace(form.term)) if form.word else form
 
 
@@ -83,6 +87,11 @@ class Square:
         return tidy(self.offset * -self.left.number)
 
     @property
+    def variance(self) -> Monomial:
+        """Of the residual, were the square the whole log density."""
+        return (self.weight * (self.inner or UNIT) * -2) ** MINUS_ONE
+
+    @property
     def shift(self) -> Monomial:
         """This term's part of h."""
         if self.inner is None:
@@ -102,6 +111,8 @@ def _slope(residual: Term, x: Term) -> tuple[Monomial, Monomial]:
         return UNIT, UNIT
     if isinstance(residual, At) and residual.base is x and x.shape[1] is ONE:
         return atom(Basis(residual.indices[0], x.shape[0]).T), UNIT
+    if isinstance(residual, Transpose) and isinstance(residual.args[0], Plus):
+        return _slope(total(m.T for m in expand(residual.args[0])), x)
     variable = variable_of(x)
     lefts, rights = [], set()
     for m in expand(residual, variable):
@@ -196,7 +207,7 @@ def centre(
         residual = substitute(square.residual, {y: mean})
         result.append(closed(n) * weight * quadratic_form(residual, square.inner, residual))
         means.append(mean)
-    reason = ("centre the data at ", *means[:1], ": the cross terms sum to zero")
+    reason = ("centre the data at ", *means[:1], "; the cross terms sum to zero")
     return [(result, reason)] if means else []
 
 
@@ -214,19 +225,28 @@ class Quadratic:
     @classmethod
     def of(cls, kernel: Kernel, x: Term) -> Quadratic:
         squares = [as_square(m, x) for m in kernel]
-        precision, columns = [], set()
-        for m, s in zip(kernel, squares, strict=True):
-            if s.inner is None:
-                continue
-            gram = s.left.T * s.inner * s.left
-            if not gram.word and x.shape[0] is not ONE:
-                gram *= closed(Identity(x.shape[0]))
-            precision.append(s.weighted(gram) * -2)
-            columns.add(column := s.right * s.outer * s.right.T)
-            if len(columns) > 1 or column.holds(*m.indices):
-                raise Stray(m.term)
         shift = close(square.shift for square in squares)
-        return cls(x, kernel, squares, merge(precision), next(iter(columns), UNIT), shift)
+        # Each square adds a Kronecker product. Their sum is one if they share either side.
+        sides = [
+            (
+                s,
+                _sized(s.left.T * s.inner * s.left, x.shape[0]),
+                _sized(s.right * s.outer * s.right.T, x.shape[1]),
+            )
+            for s in squares
+            if s.inner is not None
+        ]
+        if len({c for _, _, c in sides}) <= 1 and not any(
+            c.holds(*s.weight.indices) for s, _, c in sides
+        ):
+            rows = merge(s.weighted(a) * -2 for s, a, _ in sides)
+            return cls(x, kernel, squares, rows, sides[0][2] if sides else UNIT, shift)
+        if len({a.word for _, a, _ in sides}) > 1 or any(
+            a.holds(*s.weight.indices) for s, a, _ in sides
+        ):
+            raise Stray(kernel[-1].term)
+        columns = close(s.weighted(replace(a, word=()), c) * -2 for s, a, c in sides)
+        return cls(x, kernel, squares, [Monomial(word=sides[0][1].word)], columns, shift)
 
     @property
     def is_complete(self) -> bool:
@@ -239,8 +259,13 @@ class Quadratic:
         if pulled := self._pulled():
             centre, pull = pulled
             return centre + (precision**MINUS_ONE * pull * self.columns**MINUS_ONE).term
-        mean = precision**MINUS_ONE * self.shift * self.columns**MINUS_ONE
-        return mean.term if mean.number else zeros(*self.x.shape)
+        if not self.shift.number:
+            return zeros(*self.x.shape)
+        # Under its name the precision would not cancel against the same factor in h.
+        both = (precision, close(self.precision))
+        return min(
+            ((p**MINUS_ONE * self.shift * self.columns**MINUS_ONE).term for p in both), key=length
+        )
 
     def _pulled(self) -> tuple[Term, Monomial] | None:
         """The centre and the slope, if the kernel is one square in x and linear terms."""
@@ -255,9 +280,10 @@ class Quadratic:
 
     def multiplied_out(self) -> list[Monomial]:
         origin = zeros(*self.x.shape)
-        linear = [quadratic_form(self.x, UNIT, self.shift.term)] if self.shift.number else []
+        pair = (self.shift.term, self.x) if self.x.is_scalar else (self.x, self.shift.term)
+        linear = [quadratic_form(pair[0], UNIT, pair[1])] if self.shift.number else []
         constant = rewritten(self.kernel, {self.x: origin})
-        return [*constant, self.square(close(self.precision), origin), *linear]
+        return [self.square(close(self.precision), origin), *linear, *constant]
 
     def minimum(self, mean: Term, later: Sequence[Term]) -> list[Monomial]:
         """The value at the mean. `later` are the variables whose squares are still to complete."""
@@ -268,28 +294,54 @@ class Quadratic:
             inner, outer = close(self.precision) ** MINUS_ONE, self.columns**MINUS_ONE
             gained = quadratic_form(pull.term, inner, pull.term, outer) * HALF
             return [*rewritten(self.kernel, {self.x: centre}), gained]
-        for one, two in (self.squares, self.squares[::-1]) if len(self.squares) == 2 else ():
-            plain = two.inner is not None and not two.weight.indices and two.right == UNIT
-            if _centred_on_x(one) and plain and one.inner is not None and two.inner is not None:
-                if not two.left.word or two.residual.depends_on(*later):
-                    return [
-                        self._distance(one, one.weight * one.inner, two, two.weight * two.inner)
-                    ]
+        if pair := self._pair():
+            one, two = pair
+            if not two.left.word or any(s.residual.depends_on(*later) for s in pair):
+                return [self._distance(one, two)]
         return rewritten(self.kernel, {self.x: mean})
 
-    def _distance(self, one: Square, first: Monomial, two: Square, second: Monomial) -> Monomial:
+    def _pair(self) -> tuple[Square, Square] | None:
+        """The squares, if they are two and the first is centred on x."""
+        for one, two in (self.squares, self.squares[::-1]) if len(self.squares) == 2 else ():
+            if _centred_on_x(one) and _is_plain(two) and two.outer == one.outer:
+                return one, two
+        return None
+
+    def by_gain(self, name: str) -> tuple[Term, Term] | None:
+        """The mean m + K r and the covariance P − KHP, with the gain K = PHᵀ(HPHᵀ + R)⁻¹."""
+        if not (pair := self._pair()):
+            return None
+        one, two = pair
+        prior, design = one.variance, -two.left
+        gain = Defined(name, (prior * design.T * _total_variance(one, two) ** MINUS_ONE).term)
+        residual = tidy(substitute(two.residual, {self.x: one.centre}))
+        return one.centre + gain * residual, prior.term - (closed(gain) * design * prior).term
+
+    def _distance(self, one: Square, two: Square) -> Monomial:
         """The square of the distance between two centres, whose variances add."""
         residual = tidy(substitute(two.residual, {self.x: one.centre}))
         shared, rest, _ = factor(self.precision)
         if shared.factors and not two.left.factors and not any(m.word for m in rest):
-            inner = first * close(self.precision) ** MINUS_ONE * second * -2
+            inner = (one.variance * close(self.precision) * two.variance) ** MINUS_ONE
         else:
-            ones = closed(identity(residual.shape[0]))
-            variances = [two.left * first**MINUS_ONE * two.left.T * ones, second**MINUS_ONE * ones]
-            inner = close(variances) ** MINUS_ONE
-        return quadratic_form(residual, inner, residual, self.columns)
+            inner = _total_variance(one, two) ** MINUS_ONE
+        return quadratic_form(residual, inner, residual, one.outer) * -HALF
+
+
+def _total_variance(one: Square, two: Square) -> Monomial:
+    """HPHᵀ + R."""
+    parts = two.left * one.variance * two.left.T, two.variance
+    return close(_sized(part, two.residual.shape[0]) for part in parts)
+
+
+def _sized(matrix: Monomial, size: Term) -> Monomial:
+    """A scalar as that multiple of I."""
+    return matrix if matrix.word else matrix * closed(identity(size))
+
+
+def _is_plain(square: Square) -> bool:
+    return square.inner is not None and not square.weight.indices and square.right == UNIT
 
 
 def _centred_on_x(square: Square) -> bool:
-    plain = square.inner is not None and not square.weight.indices and square.right == UNIT
-    return plain and square.left in (UNIT, -UNIT)
+    return _is_plain(square) and square.left in (UNIT, -UNIT)

@@ -15,5 +15,5 @@ NAMES = {"mean": r"\mu", "precision": r"\Lambda"}
 x = model.draw("x", Normal(mu1, precision=Lambda1), names=NAMES)
 mu2 = model.observe(r"\mu_2", Normal(x, precision=Lambda2))
 model.show(
-    model.posterior, lambda: model.posterior(mu2, given=()), model.evidence, scalar, alone=True
+    model.posterior, lambda: model.posterior(x, mu2, given=()), model.evidence, scalar, alone=True
 )
