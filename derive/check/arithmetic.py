@@ -114,10 +114,7 @@ def _built_in(reader: Reader, node: t.Node) -> Term | None:
     """I, 0 and 1 of a size, and the indicator 1_{x > 0}."""
     base, index = (node.base, node.index) if isinstance(node, t.Subscript) else (node, None)
     letter = spell(base)
-    if (
-        letter not in (*IDENTITIES, *ONES, "0", "1", r"\mathbf{0}")
-        or letter in reader.scope.families
-    ):
+    if letter not in (*IDENTITIES, *ONES, "0", "1", r"\mathbf{0}"):
         return None
     if index is None:
         return ANY_IDENTITY if letter in IDENTITIES else ZERO if "0" in letter else _ones(reader)

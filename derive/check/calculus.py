@@ -78,6 +78,8 @@ def _below(reader: Reader, node: t.Big) -> tuple[list[str], t.Node, list[t.Relat
             raise Beyond("the sign names no index", node.span)
         return letters, first, conditions
     own, *rest = items(node.below, ":|")
+    if isinstance(own, t.Relation) and len(split := items(own.members[0], ":")) == 2:
+        own, rest = split[0], [replace(own, members=(split[1], *own.members[1:]))]
     for part in parts_of(own):
         match part:
             case t.Symbol(letter):

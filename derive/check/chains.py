@@ -150,14 +150,9 @@ class Chains:
 
     def _claim(self, judged: Judged, step: Step, k: int) -> Judged:
         context, place = self.context, judged.place
-        if (
-            step.sign == SIM
-            and not all(written_laws(x, drawn=True) for x in (step.left, step.right))
-            and not density_of(place.head)
-        ):
-            return replace(
-                judged, outcome=Outcome("unchecked", "the law of an expression is out of reach")
-            )
+        if step.sign == SIM and not written_laws(step.left, drawn=True) and not call_of(place.head):
+            law = LawClaim(step.left, SIM, step.right)
+            return replace(judged, outcome=judge(context, place, law), build=law, suspect="right")
         outcome = judge(context, place, step)
         good = self._good.get(id(step.left))
         if good and not outcome.holds:

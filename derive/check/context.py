@@ -13,17 +13,15 @@ from derive import algebra
 from derive.check import laws
 from derive.check.decide import Decision, decide
 from derive.check.definitions import Definition, Definitions
-from derive.check.infer import Reading, infer
 from derive.check.model import Model
 from derive.check.names import density_of
 from derive.check.page import Page, Place
 from derive.check.reader import Reader
-from derive.check.scope import Scope
 from derive.check.sizeless import compared
 from derive.check.trail import Beyond, Malformed, Trail
 from derive.refute import Claim
 from derive.syntax import tree as t
-from derive.terms import Fact, ShapeError
+from derive.terms import Fact, ShapeError, Term
 
 _SIGNS = {"=": "=", ":=": "=", r"\ne": "!=", ">": ">", r"\ge": ">=", r"\succ": ">"}
 _TURNED = {"<": ">", r"\le": ">="}
@@ -34,7 +32,7 @@ class Context:
     def __init__(self, document: t.Document) -> None:
         self.page = Page(document)
         self.definitions = Definitions(self.page)
-        self.inference = infer(document)
+        self.inference = self.page.inference
         self.models: dict[int, Model] = {}  # what has been stated before each position
         self.omitted: dict[int, list[str]] = {}  # the data that a posterior leaves unsaid
         self.hypotheses: list[Place] = []  # relations that the page may be taking for granted
@@ -47,8 +45,6 @@ class Context:
         self.posteriors: dict[int, int] = {}  # by the start of the model
         self._closed: dict[Hashable, Term] = {}
         self._decisions: dict[Claim, Decision] = {}
-        self._readings: dict[int, list[Reading]] = {}
-        self._scopes: dict[tuple[Scope, int], Scope] = {}
         self._laws: dict[str, list[laws.Written]] = defaultdict(list)
         for place in self.page.places:
             for node in (x for member in place.members for x in member.walk()):
@@ -63,14 +59,10 @@ class Context:
     def reader(self, place: Place, taken: Mapping[Hashable, int] | None = None) -> Reader:
         """A reader for the place, which takes those options where there is a choice."""
         trail = Trail({**self.conventions, **(taken or {})})
-        formula = place.formula or self.page.formula_after(place)
-        if id(formula) not in self._readings:
-            self._readings[id(formula)] = self.inference.readings(formula)
-        readings = self._readings[id(formula)]
-        reading = readings[trail.choose("types", "doubt", *["other types"] * (len(readings) - 1))]
-        if (key := (place.scope, id(reading))) not in self._scopes:
-            self._scopes[key] = place.scope.extended(reading.lines, guessed=reading.guessed)
-        return Reader(self, place, self._scopes[key], trail)
+        rivals = self.page.readings(place.formula)[1:] if place.formula else []
+        k = trail.choose("types", "doubt", *["other types"] * len(rivals))
+        scope = self.page.scope(place.declared, rivals[k - 1]) if k else place.scope
+        return Reader(self, place, scope, trail)
 
     @contextmanager
     def guarded(self, place: Place) -> Iterator[None]:
@@ -81,7 +73,7 @@ class Context:
             if os.environ.get("DERIVE_DEBUG"):
                 import traceback
 
-                print(place.line, traceback.format_exc(limit=-7))
+                print(place.line, traceback.format_exc(limit=-2))
             too_large = isinstance(error, RecursionError | MemoryError | OverflowError)
             cause = "it is too large" if too_large else f"the checker failed on it ({error!r})"
             self.failures[place.position] = cause

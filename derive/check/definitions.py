@@ -66,6 +66,10 @@ class Derived:
     formula: Definition | None  # the page's own
 
 
+def _is_constant(key: str, place: Place) -> bool:
+    return key in (r"\pi", "e") and not place.scope.declares(key)
+
+
 class Definitions:
     """All the definitions of a page."""
 
@@ -162,6 +166,9 @@ class Definitions:
                 continue
             if subject is None and (own := self._subject(left, right, place, k)):
                 subject = (*own, left)
+            is_number = not any(names_in(right))
+            if subject and is_number and _is_constant(subject[0], place):
+                subject = None
             if subject and self._admits(*subject[:2], right, place):
                 special = all(map(is_reserved, (name.base for _, name in names_in(right))))
                 special &= link.sign == "=" and len(place.links) == 1
@@ -274,7 +281,7 @@ class Definitions:
         new = [key for key in mentions if self.page.first_use[key] == place.position]
         before = place.members[: place.links.index(link) + 1]
         seen = {key for member in before for key in self.page.mentions(member, place)}
-        new = [key for key in new if key not in seen]
+        new = [key for key in new if key not in seen and not _is_constant(key, place)]
         if len(new) != 1 or place.scope.declares(new[0]) or (place.section, new[0]) in self._headed:
             return None
         if (self.page.uses[new[0]] == 1 and len(factors) > 1) or (

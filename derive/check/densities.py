@@ -85,7 +85,7 @@ def listed(nodes: Sequence[t.Node]) -> tuple[t.Node, ...]:
 
 
 def of(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]) -> Term:
-    """p(subjects | given), up to a factor free of the subjects unless the reader is exact."""
+    """p(subjects | given), perhaps up to a factor that is constant in the variables of ∝."""
     given = listed(given)
     if not reader.opaque:
         inner = _setting(reader, given)
@@ -197,7 +197,7 @@ def _meant(reader: Reader, node: t.Node, subjects: Sequence[str]) -> list[str] |
     name = variable_name(node.members[0] if isinstance(node, t.Relation) else node)
     if name is None:
         return None
-    key = name.key if name.key in model.symbols else name.family(reader.indices)
+    key = name.key if name.key in model.symbols else reader.scope.key(name, reader.indices)
     if key in model.symbols:
         return [key]
     if hatted := sorted(x for x in model.symbols if is_hatted(key, x)):
@@ -236,7 +236,9 @@ def _question(
 def _answer(reader: Reader, question: Question) -> Term:
     model = reader.context.model(reader.place)
     outside = {k: term for k, term in reader.bound.items() if not isinstance(term, Index)}
-    whole = replace(reader, bound=outside, exact=True)
+    whole = replace(reader, bound=outside)
+    # The normaliser is a function of the conditions, so it is constant only if they are.
+    exact = not reader.varying or bool({*reader.varying, *outside} & set(question.given))
     for factor in question.factors:
         reader.trail.explained |= {*factor.keys, *factor.parents}
         if factor.place.formula and factor.place is not reader.place:
@@ -252,20 +254,20 @@ def _answer(reader: Reader, question: Question) -> Term:
                 f"the model has a density of {spell(own)}, not of {spell(node)}", node.span
             )
     members = [x for node in question.subjects if isinstance(x := reader.term(node), At)]
-    if question.hidden or (question.is_posterior and (reader.exact or members)):
+    if question.hidden or (question.is_posterior and (exact or members)):
         if found := engine.answer(reader, question):
             return multiply(*(law.at(point) for point, law in found))
-    if members and (question.hidden or (question.is_posterior and reader.exact)):
+    if members and (question.hidden or (question.is_posterior and exact)):
         raise Beyond("the model gives no closed form for this member")
     if members and not question.is_posterior:
         return multiply(*(_member(whole, x, members) for x in question.factors))
     value = _marginal(whole, question, question.hidden)
-    if not reader.exact:
+    if not exact:
         return value
     if question.is_posterior:
         keys = [reader.key(node) or "" for node in question.subjects]
         return value / _marginal(whole, question, (*question.hidden, *keys))
-    if not all(factor.exact for factor in question.factors):
+    if not reader.varying and not all(factor.exact for factor in question.factors):
         reader.trail.unknown["a normalising constant"] = None
         return value * Unknown("Z", *(x for x in value.free if x.name in question.given))
     return value

@@ -91,7 +91,7 @@ def _unlinked(context: Context, document: t.Document) -> Iterator[tuple[Span, Ou
                     context, place, lambda reader, place=place: _given(reader, place), {}
                 )
                 if given.claim is None:
-                    outcome = unread(given)
+                    outcome = unread(context, given)
                     yield (
                         place.statement.span,
                         replace(outcome, message=f"this `given` is of no use: {outcome.message}"),

@@ -40,14 +40,14 @@ def stated(
     for factor in factors:
         state = model.observe if set(factor.keys) <= set(observed) else model.draw
         for point, law in (pairs := factor.distributions(reader)):
-            state(*_located(point, law, [variables[key] for key in factor.keys]))
+            state(*located(point, law, [variables[key] for key in factor.keys]))
         if not pairs:
             model.improper(factor.joint(reader), *(variables[key] for key in factor.keys))
     model.assume(*reader.context.facts(reader))
     return model, reader, variables
 
 
-def _located(point: Term, law: Distribution, variables: Sequence[Var]) -> tuple[Term, Distribution]:
+def located(point: Term, law: Distribution, variables: Sequence[Var]) -> tuple[Term, Distribution]:
     """y − m ~ N(0, Σ) says that y ~ N(m, Σ)."""
     if isinstance(point, Var) or (isinstance(point, At) and isinstance(point.base, Var)):
         return point, law

@@ -60,6 +60,7 @@ class Outcome:
 class Attempt:
     """One reading: the options taken, and the claim that it gives or why there is none."""
 
+    place: Place
     taken: Taken
     trail: Trail
     claim: Claim | None = None
@@ -71,10 +72,10 @@ def attempt(context: Context, place: Place, build: Build, taken: Taken) -> Attem
     try:
         claim = build(reader)
     except (Beyond, Malformed, ShapeError) as error:
-        return Attempt(taken, reader.trail, error=error)
+        return Attempt(place, taken, reader.trail, error=error)
     facts = [*claim.facts, *context.facts(reader), *reader.trail.conditions]
     facts += _granted(context, reader, claim)
-    return Attempt(taken, reader.trail, replace(claim, facts=tuple(dict.fromkeys(facts))))
+    return Attempt(place, taken, reader.trail, replace(claim, facts=tuple(dict.fromkeys(facts))))
 
 
 def _symbols(*terms: Term) -> dict[str, Var]:
@@ -190,7 +191,7 @@ def _keep_to(context: Context, place: Place, build: Build, reading: Attempt) -> 
 
 def _outcome(context: Context, reading: Attempt) -> Outcome:
     if reading.claim is None:
-        return unread(reading)
+        return unread(context, reading)
     decision, claim, trail = context.decide(reading.claim), reading.claim, reading.trail
     assumptions = _assumptions(reading, decision)
     outcome = Outcome(
@@ -237,7 +238,7 @@ def _outcome(context: Context, reading: Attempt) -> Outcome:
     return replace(outcome, message=message, counterexample=decision.counterexample)
 
 
-def unread(reading: Attempt) -> Outcome:
+def unread(context: Context, reading: Attempt) -> Outcome:
     """Why a reading gave no claim. Shapes that were only guessed are no ground for an alarm."""
     error, trail = reading.error, reading.trail
     if isinstance(error, Beyond):
@@ -247,6 +248,14 @@ def unread(reading: Attempt) -> Outcome:
     if trail.untyped & set(parts) or (trail.unknown and error.parts):
         wanted = tuple(trail.guesses[x] for x in parts if x in trail.untyped)
         return Outcome("unchecked", f"with the types that were guessed, {error}", wanted=wanted)
+    formula = reading.place.formula
+    is_inferred = any(x in trail.guesses or x in trail.stated for x in parts)
+    if is_inferred and formula and context.inference.fits(formula):
+        return Outcome(
+            "unchecked",
+            f"with the types that were inferred, {error}",
+            wanted=_wanted(trail, reading),
+        )
     types = (known[x] for known in (trail.stated, trail.guesses) for x in parts if x in known)
     mark = error.span if isinstance(error, Malformed) else None
     return Outcome("malformed", str(error), tuple(dict.fromkeys(types)), mark=mark)
@@ -286,6 +295,12 @@ def _varying(side: Term, claim: Claim) -> Term:
     return side
 
 
+def _plain(words: str) -> str:
+    """A note that opens with a symbol's name, with that name in Unicode."""
+    name, _, rest = words.partition(" as ")
+    return f"{unicode(name)} as {rest}" if rest else words
+
+
 def _assumptions(reading: Attempt, decision: Decision) -> tuple[str, ...]:
     claim, trail = reading.claim, reading.trail
     assert claim is not None
@@ -294,4 +309,6 @@ def _assumptions(reading: Attempt, decision: Decision) -> tuple[str, ...]:
     facts = [x for x in claim.facts if names & {v.name for v in (*x.left.free, *x.right.free)}]
     conditions = decision.proof.conditions if decision.proof else ()
     types = [known[x] for known in (trail.stated, trail.guesses) for x in free if x in known]
-    return tuple(dict.fromkeys([*map(text, (*facts, *conditions)), *trail.used, *types]))
+    return tuple(
+        dict.fromkeys([*map(text, (*facts, *conditions)), *map(_plain, trail.used), *types])
+    )

@@ -18,6 +18,7 @@ from derive.terms import (
     ONE,
     ZERO,
     At,
+    Block,
     Fact,
     Filled,
     Index,
@@ -91,7 +92,7 @@ def density(reader: Reader, law: Written) -> Term:
     if not nodes:
         raise Beyond(f"the {law.family} density names no point")
     pairs = distributions(reader, law, [reader.term(node) for node in nodes])
-    if not law.points and len(nodes) != len(pairs):
+    if not law.points and len(nodes) > 1 and law.family in _ARITIES:
         raise Beyond(f"the {law.family} density names no point")
     return multiply(*(distribution.at(point) for point, distribution in pairs))
 
@@ -105,6 +106,13 @@ def distributions(
         if len(points) != 2:
             raise Beyond(f"the {law.family} law is of two variables")
         pairs = _pair(reader, law, points, values)
+    elif (
+        len(points) > 1
+        and law.family == "normal"
+        and values[1].shape[0] is not points[0].shape[0]
+        and not values[1].is_scalar
+    ):
+        pairs = [_single(reader, law, Block([[x] for x in points]), values)]
     else:
         pairs = [_single(reader, law, point, values) for point in points]
     for point, distribution in pairs:

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 from derive.check import densities, laws
 from derive.check.isolate import held
-from derive.check.model import written_laws
 from derive.check.names import (
     call_of,
     conditioned,
     density_of,
+    is_zero,
     name_of,
     variable_name,
 )
@@ -36,27 +36,34 @@ class Step:
     right: t.Node
 
     def __call__(self, reader: Reader) -> Claim:
+        if has_density(self.left) and has_density(self.right):
+            claim = self._claim(replace(reader, opaque=True))
+            is_modelled = bool(reader.context.model(reader.place).factors)
+            if not is_modelled or reader.context.decide(claim).verdict == "proved":
+                return claim
+            reader.trail.unknown.clear()
+        return self._claim(reader)
+
+    def _claim(self, reader: Reader) -> Claim:
         head = reader.place.head
         sides = [_less_constant(reader, side) for side in (self.left, self.right)]
-        is_offset = sides != [self.left, self.right]
+        pair = [law for side in sides if (law := laws.written(side, drawn=True)) and not law.points]
+        if len(pair) == 2 and not _subjects(head):
+            return _same_law(reader, pair)
+        is_offset = sides != [self.left, self.right] and not isinstance(head, t.Integral)
         is_proportional = self.sign in (PROPTO, SIM)
         if self.sign == PROPTO and _logarithm_of(head):
             is_offset |= not reader.trail.choose("offset", "notation", "∝ as up to a factor")
-        subjects = _subjects(head)
         varying = _variables(reader, head) if is_proportional or is_offset else ()
         for node in varying:
             if (name := variable_name(node)) and reader.definitions(name.key):
                 reader = reader.holding(
-                    node.children[0] if name_of(node) is None else node, reader.plain(name)
+                    node if name_of(node) else node.children[0], reader.plain(name)
                 )
-        exact = not (varying and set(varying) <= set(subjects))
-        reader = replace(reader, point=subjects, exact=exact)
-        if sum(map(has_density, sides)) == 2:
-            modelled = bool(reader.context.model(reader.place).factors)
-            words = ["the densities of the model"] * modelled
-            reader = replace(reader, opaque=not reader.trail.choose("model", "notation", *words))
-        if not subjects and all(map(written_laws, sides)) and not is_proportional:
-            reader = replace(reader, point=_point_of(reader, sides))
+        sums = (x for side in sides for x in side.walk() if isinstance(x, t.Sum))
+        is_mixture = not is_offset and any(map(has_density, sums))
+        keys = frozenset(() if is_mixture else (reader.key(node) or "" for node in varying))
+        reader = replace(reader, point=_subjects(head), varying=keys)
         left, right = (reader.member(side) for side in sides)
         claim = compared(left, right)
         if not (is_proportional or is_offset):
@@ -83,9 +90,9 @@ def _less_constant(reader: Reader, node: t.Node) -> t.Node:
         name = name_of(term.body if isinstance(term, t.Negative) else term)
         if name is None or reader.scope.declares(name.key) or reader.definitions(name.key):
             return False
-        lettered = (
-            name.base in ("C", "c") and term is node.terms[-1] and _logarithm_of(reader.place.head)
-        )
+        head = reader.place.head
+        is_open = _logarithm_of(head) or (isinstance(head, t.Integral) and head.below is None)
+        lettered = name.base in ("C", "c") and term is node.terms[-1] and is_open
         return word(name.base) in CONSTANTS or bool(lettered)
 
     kept = tuple(term for term in node.terms if not is_constant(term))
@@ -187,10 +194,19 @@ def _shared(reader: Reader, left: Term, right: Term) -> tuple[Term, ...]:
     return tuple(unknowns or shared)
 
 
-def _point_of(reader: Reader, sides: Sequence[t.Node]) -> tuple[t.Node, ...]:
-    """Where two laws are compared: at the variable that the chain draws."""
-    subjects = conditioned(reader.place.head)[0]
-    return subjects if all(map(variable_name, subjects)) else ()
+def _same_law(reader: Reader, pair: Sequence[laws.Written]) -> Claim:
+    """Two laws that name no point are one if their densities are equal everywhere."""
+    first = pair[0].parameters
+    shaped = first[0] if "normal" in pair[0].family and not is_zero(first[0]) else first[-1]
+    rows, columns = reader.term(shaped).shape
+    is_vector = pair[0].family in ("normal", "t", "Dirichlet", "multinomial")
+    point = Var(r"\xi", "real", rows, 1 if is_vector else columns)
+    support = laws.distributions(reader, pair[0], [point])[0][1].family.support
+    point = Var(point.name, support, *point.shape)
+    densities_ = [
+        law.at(x) for each in pair for x, law in laws.distributions(reader, each, [point])
+    ]
+    return compared(*densities_)
 
 
 def _antiderivative(reader: Reader, sides: Sequence[t.Node], claim: Claim) -> Claim:

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from derive.bayes.family import product_over
-from derive.check import densities, engine, laws
+from derive.check import affine, densities, engine, laws
 from derive.check.context import Context
 from derive.check.definitions import EQUALS, Definition, Derived
 from derive.check.isolate import isolate
@@ -22,6 +22,9 @@ from derive.check.names import (
     call_of,
     conditioned,
     density_of,
+    is_hatted,
+    letters,
+    name_of,
     names_in,
     variable_name,
 )
@@ -56,15 +59,19 @@ class LawClaim:
     def sides(self) -> tuple[tuple[t.Node, ...], tuple[t.Node, ...]]:
         call = call_of(self.left)
         subjects, given = conditioned(call.bracket.body if call else self.left)
-        return densities.listed(subjects), given
+        return densities.listed(subjects), densities.listed(given)
 
     def __call__(self, reader: Reader) -> Claim:
         subjects, given = self.sides
         if self.sign != SIM or call_of(self.left):
             return Step(self.left, self.sign, self.right)(reader)
-        if not all(map(variable_name, subjects)):
-            raise Beyond("the law of an expression is out of reach")
-        if not densities.ask(reader, subjects, given):
+        if not all(map(variable_name, subjects)) or not densities.ask(reader, subjects, given):
+            if len(subjects) == 1 and (
+                claim := affine.claim(reader, subjects[0], given, self.right)
+            ):
+                return claim
+            if not all(map(variable_name, subjects)):
+                raise Beyond("the law of this expression is out of reach")
             raise Beyond(
                 "no model that is stated gives this law",
                 wanted=[f"given {spell(subjects[0])} \\sim ..."],
@@ -79,7 +86,11 @@ class LawClaim:
             if isinstance(x, Index) and not any(reader.term(s).depends_on(x) for s in subjects)
         ]
         value = product_over(value, loose)
-        truth = densities.of(replace(reader, exact=False), subjects, given)
+        truth = densities.of(
+            replace(reader, varying=frozenset(reader.key(x) or "" for x in subjects)),
+            subjects,
+            given,
+        )
         return Claim(truth, "propto", value, variables=variables_of(reader, subjects))
 
     def truth(self, reader: Reader) -> engine.Laws | None:
@@ -145,16 +156,17 @@ class Modeller:
         for place in context.page.places:
             if place.section != section:
                 self._begin(Model(start=place.position), place)
-            elif place.scope is not scope:  # a new type ends a variable's law
+            elif place.declared is not scope:  # a new type ends a variable's law
                 kept = [
                     x
                     for x in self.model.factors
                     if max(map(place.scope.declared_at, x.keys)) <= x.place.position
                 ]
                 self.model = replace(self.model, factors=tuple(kept))
-            section, scope = place.section, place.scope
+            section, scope = place.section, place.declared
             context.models[place.position] = self.model
             with context.guarded(place):
+                self._foresee(place)
                 self._read(place)
 
     def _begin(self, model: Model, place: Place) -> None:
@@ -163,6 +175,29 @@ class Modeller:
                 derived.end = place.position
             self._open = []
         self.model = model
+
+    def _foresee(self, place: Place) -> None:
+        """ỹ, y* or y_{n+1} given y is a new observation, which follows the law of the yᵢ."""
+        subjects, given = (
+            LawClaim(place.head, SIM, place.head).sides if place.subjects else ((), ())
+        )
+        name = name_of(subjects[0]) if len(subjects) == 1 else None
+        for key in self.context.page.keys(given, place) if name else ():
+            factor = self.model.of.get(key)
+            is_new = (
+                name
+                and name.key not in self.model.of
+                and (is_hatted(name.key, key) or name.key in (f"{key}_{{n + 1}}", f"{key}'"))
+            )
+            if name and factor and is_new and not self.model.descendants([key]):
+                found = written_laws(factor.value, factor.drawn)
+                if (
+                    len(found) == 1
+                    and not found[0].points
+                    and not {"i", "j"} & set(letters(factor.value))
+                ):
+                    new = replace(factor, variables=subjects, points=subjects, keys=(name.key,))
+                    self.model = self.context.models[place.position] = self.model.stating(new)
 
     def _read(self, place: Place) -> None:
         if not place.links or (place.statement.continues and not place.statement.head):
@@ -207,10 +242,14 @@ class Modeller:
             return False
         keys = tuple(reader.key(node) or "" for node in variables)
         conditions = {reader.key(node) or "" for node in given}
-        is_posterior = any(map(is_greek, variables)) and any(
-            (name := variable_name(x))
-            and name.base in ("y", "x", "Y", "D", r"\mathcal{D}", r"\mathbf{y}", r"\mathbf{x}")
-            for x in given
+        is_posterior = (
+            not conditions <= set(model.of)
+            and any(map(is_greek, variables))
+            and any(
+                (name := variable_name(x))
+                and name.base in ("y", "x", "Y", "D", r"\mathcal{D}", r"\mathbf{y}", r"\mathbf{x}")
+                for x in given
+            )
         )
         children = set(model.descendants(keys))
         if place.formula and (is_posterior or conditions & children):

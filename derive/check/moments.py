@@ -113,7 +113,7 @@ def _mean(
     given: Sequence[t.Node],
     law: laws.Written | None,
 ) -> Term:
-    inner, variables, members = replace(reader, exact=True), [], {}
+    inner, variables, members = replace(reader, varying=frozenset()), [], {}
     for node in subjects:
         if variable_name(node) is None:
             raise Beyond(f"{spell(node)} is not a variable", node.span)

@@ -7,6 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
+from derive.check.infer import Reading, infer
 from derive.check.names import Name, conditioned, density_of, is_listing, names_in, variable_name
 from derive.check.scope import Scope
 from derive.syntax import spell
@@ -19,12 +20,13 @@ _HEADING = re.compile(r"^#{1,6} |\\(sub)*section|\\chapter", re.MULTILINE)
 class Place:
     """A statement of a formula, or of a `given` line if there is no formula.
 
-    `section` is the position where its scope began afresh, and `topic` that of the last heading.
+    `scope` is what is `declared` with the best guess at the rest. `section` is the position where its scope began afresh, and `topic` that of the last heading.
     """
 
     position: int
     statement: t.Statement
     formula: t.Formula | None
+    declared: Scope
     scope: Scope
     section: int
     topic: int
@@ -76,6 +78,12 @@ class Page:
     """The statements in order, and what is known of the whole before any is read."""
 
     def __init__(self, document: t.Document) -> None:
+        self.inference = infer(document)
+        self._readings: dict[int, list[Reading]] = {}
+        self._scopes: dict[tuple[Scope, int], Scope] = {}
+        self._indices: dict[Scope, set[str]] = {}
+        formulas = iter(document.formulas)
+        coming = next(formulas, None)
         self.places: list[Place] = []
         self.ranges: dict[str, t.Range] = {}
         scope, section, topic = Scope(), 0, 0
@@ -92,8 +100,10 @@ class Page:
                 statements = list(item.statements)
                 topic = position if _HEADING.search(item.before) else topic
             formula = item if isinstance(item, t.Formula) else None
+            best = self.scope(scope, self.readings(coming)[0]) if statements else scope
             for k, statement in enumerate(statements, position):
-                self.places.append(Place(k, statement, formula, scope, section, topic))
+                self.places.append(Place(k, statement, formula, scope, best, section, topic))
+            coming = next(formulas, coming) if formula else coming
         self.rivals: dict[int, tuple[t.Node, ...]] = {}  # by the id of a member
         for place in self.places:
             self._note_ranges(place)
@@ -116,20 +126,25 @@ class Page:
         for each in found:
             self.ranges.setdefault(spell(each.index), each)
 
-    def formula_after(self, place: Place) -> t.Formula | None:
-        later = self.places[place.position : place.position + 50]
-        return next((x.formula for x in later if x.formula), None)
+    def readings(self, formula: t.Formula | None) -> list[Reading]:
+        if id(formula) not in self._readings:
+            self._readings[id(formula)] = self.inference.readings(formula)
+        return self._readings[id(formula)]
+
+    def scope(self, declared: Scope, reading: Reading) -> Scope:
+        if (key := (declared, id(reading))) not in self._scopes:
+            self._scopes[key] = declared.extended(reading.lines, guessed=reading.guessed)
+        return self._scopes[key]
 
     def indices(self, scope: Scope) -> set[str]:
         """The letters that are indices there."""
-        declared = {*scope.ranges, *self.ranges, "i", "j"}
-        return {
-            letter for letter in declared if letter in scope.ranges or letter not in scope.plain
-        }
+        if scope not in self._indices:
+            letters = {*self.ranges, "i", "j"} - scope.plain.keys()
+            self._indices[scope] = letters | scope.ranges.keys()
+        return self._indices[scope]
 
     def key(self, name: Name, place: Place) -> str:
-        """The name of the symbol, or of the family that it is a member of."""
-        return name.key if name.key in place.scope.plain else name.family(self.indices(place.scope))
+        return place.scope.key(name, self.indices(place.scope))
 
     def keys(self, nodes: tuple[t.Node, ...], place: Place) -> list[str]:
         """The keys of those nodes that are variables."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -15,7 +16,7 @@ from derive.check.names import Name, call_of, letters, name_of, variable_name
 from derive.check.page import Place
 from derive.check.scope import Scope, Typed
 from derive.check.sizeless import fitted, settled
-from derive.check.trail import Beyond, Malformed, Trail
+from derive.check.trail import Beyond, Kind, Malformed, Trail
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
@@ -51,7 +52,7 @@ class Reader:
     """Turns trees into terms.
 
     `bound` holds the variables of enclosing sums, integrals and functions, by name. `point` is
-    where a law is taken that names none, and `exact` is false where constant factors don't matter.
+    where a law is taken that names none, and `varying` are the variables of ∝, if any.
     """
 
     context: Context
@@ -61,7 +62,7 @@ class Reader:
     bound: Mapping[str, Term] = field(default_factory=dict)
     unfolding: frozenset[str] = frozenset()
     point: tuple[t.Node, ...] = ()
-    exact: bool = True
+    varying: frozenset[str] = frozenset()
     opaque: bool = False  # whether unnamed densities are left to the product rule
 
     @cached_property
@@ -87,10 +88,13 @@ class Reader:
 
     def member(self, node: t.Node) -> Term:
         """A whole member, under the chosen reach of its operators."""
-        rivals = self.context.page.rivals.get(id(node), ())
-        cued = not self.scope.has_types or any(cue in node.span.text for cue in _CUES)
+        rivals, source = self.context.page.rivals.get(id(node), ()), node.span.text
+        kind: Kind = "notation"
+        # Who declares types is held to this: a product runs on over factors that stand side by side.
+        if rivals and self.scope.has_types and r"\prod" in source and not _BREAK.search(source):
+            kind, rivals = "doubt", rivals if _PAUSE.search(source) else ()
         words = ["another reach of a sum, product, logarithm or slash"] * len(rivals)
-        k = self.trail.choose(id(node), "notation" if cued else "doubt", *words)
+        k = self.trail.choose(id(node), kind, *words)
         return self.term(rivals[k - 1] if k else node)
 
     @contextmanager
@@ -106,9 +110,9 @@ class Reader:
             raise Malformed(str(error), span, error.parts) from error
 
     def key(self, node: t.Node) -> str | None:
-        """The name of the variable in x, xᵢ or σ²."""
+        """The key of the variable in x, xᵢ or σ²."""
         name = variable_name(node)
-        return name and (name.key if name.key in self.scope.plain else name.family(self.indices))
+        return self.scope.key(name, self.indices) if name else None
 
     def knows(self, key: str) -> bool:
         """Whether a name has a meaning, declared, inferred or defined."""
@@ -153,7 +157,13 @@ class Reader:
     def variable(self, key: str) -> Var:
         """The variable of that name, whether or not it is also defined."""
         plain, family = self.scope.plain.get(key), self.scope.families.get(key)
-        if plain and family and plain.line.kind == "vector" and not family.line.sizes:
+        if (
+            plain
+            and family
+            and self.scope.apart(key) == key
+            and plain.line.kind == "vector"
+            and not family.line.sizes
+        ):
             plain = None  # the family says more: the domain of the entries
         typed = plain or family
         if typed is None:
@@ -229,7 +239,7 @@ class Reader:
 
     def _member(self, name: Name, labels: int) -> Term | None:
         """The name as its first so many parts, indexed by the rest."""
-        stem, parts = name.stem(labels), name.parts[labels:]
+        stem, parts = self.scope.apart(name.stem(labels)), name.parts[labels:]
         indexed = name.labels(self.indices) < len(name.parts)
         for entry in self.definitions(stem)[:1] if stem not in self.bound else ():
             if len(own := self._own_indices(entry)) == len(parts) and indexed:
@@ -311,7 +321,7 @@ class Reader:
 
     def _guessed_member(self, name: Name, labels: int) -> Term:
         """A member of a family that no line declares as one."""
-        stem, parts = name.stem(labels), name.parts[labels:]
+        stem, parts = self.scope.apart(name.stem(labels)), name.parts[labels:]
         indices = [
             self.bound.get(spell(x)) or self.index(spell(x))
             for x in parts
@@ -498,4 +508,5 @@ class Reader:
 
 
 _CONSTANTS = {r"\pi": PI, r"\infty": INFINITY, "e": exp(1)}
-_CUES = (r"\cdot", r"\times", "/", r"\right)", r"\right]", "p(", r"\,")
+_BREAK = re.compile(r"\\cdot|\\times|\b[pP] ?\(")
+_PAUSE = re.compile(r"\\[,;]|/|\\prod\S*\s*(\\left)?[(\[]")

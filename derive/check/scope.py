@@ -64,8 +64,10 @@ class Scope:
                         axes = tuple(own[letter] for letter in held if letter in own)
                         table, key = (families, name.family(own)) if axes else (plain, name.key)
                         is_guess = spell(node) in guessed or key in guessed
-                        if declared or not self.declares(key):
+                        if declared or not self.declares(self.apart(key) if axes else key):
                             table[key] = Typed(node, line, axes, position, is_guess)
+                            if axes:
+                                table[f"{{{key}}}"] = table[key]
                 case t.GivenLine():
                     givens.append(line)
                 case t.ProptoLine():
@@ -81,6 +83,20 @@ class Scope:
             propto,
             has_types,
         )
+
+    def apart(self, stem: str) -> str:
+        """The key of a family. The yᵢ make up y, but the μⱼ are other than a μ of their own type."""
+        plain, family = self.plain.get(stem), self.families.get(stem)
+        if plain is None or (
+            plain.line.sizes and not (family and family.line.sizes and plain.line.kind != "matrix")
+        ):
+            return stem
+        return f"{{{stem}}}"
+
+    def key(self, name: Name, indices: Container[str]) -> str:
+        """The key of the symbol, or of the family that it is a member of."""
+        stem = name.key if name.key in self.plain else name.family(indices)
+        return stem if stem == name.key else self.apart(stem)
 
     def declared_at(self, key: str) -> int:
         """Where the author last gave the name a type, or −1."""

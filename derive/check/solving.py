@@ -248,7 +248,7 @@ def _run(
                 ]
                 return [*run, Equation(place, 0)], tuple(dict.fromkeys([target, *like]))
         if not any(_is_like(key, unknowns) for key in mentions) or (
-            head and not _is_like(head, unknowns)
+            entry and head and not _is_like(head, unknowns)
         ):
             if place.formula.display:
                 break
