@@ -45,8 +45,6 @@ from derive.bayes.kernel import (
 )
 from derive.bayes.monomials import (
     MINUS_ONE,
-    ZERO,
-    Density,
     Monomial,
     atom,
     close,
@@ -58,14 +56,15 @@ from derive.bayes.monomials import (
     merge,
     tidy,
     total,
-    transform,
 )
 from derive.bayes.naming import Namer
 from derive.bayes.proving import Prover
 from derive.bayes.squares import HALF, Quadratic, as_square, centre, quadratic_form
 from derive.terms import (
     ONE,
+    ZERO,
     Call,
+    Density,
     Det,
     Fact,
     Index,
@@ -78,6 +77,7 @@ from derive.terms import (
     log,
     substitute,
     subterms,
+    transform,
 )
 
 
