@@ -147,6 +147,9 @@ class Context:
         self.targets: set[Var] = set()  # whose entries are kept outside sums
         self.indices: list[Index] = []
         self.swapping: set[Hashable] = set()  # pairs of ranges whose sums are being swapped
+        # High powers of sums, and diagonal matrices times vectors, are at first left as they are.
+        self.eager = False
+        self.deferred = False
         self.first_seen: dict[Hashable, Any] = {}
         self.summed: dict[tuple[Index, Word], dict[Scalar, Term]] = {}
         self.conditions: dict[Fact, None] = {}
@@ -172,6 +175,10 @@ class Context:
 
     def scalar(self, term: Term) -> Scalar:
         return self.normal(term).scalar
+
+    def defers(self) -> bool:
+        self.deferred = not self.eager
+        return self.deferred
 
     def spend(self, work: int) -> None:
         self.work += work

@@ -14,8 +14,10 @@ from derive.algebra.context import Context, Matrix
 from derive.algebra.polynomial import Monomial, OutOfReach, Rational, common_number
 from derive.algebra.readback import scalar_term
 from derive.algebra.scalar import NIL, UNIT, Scalar, product, total
-from derive.algebra.signs import POSITIVE, is_integer, orientation, scalar_sign
-from derive.terms import Call, Product, Sum, Term, lift, substitute
+from derive.algebra.signs import POSITIVE, is_whole, orientation, scalar_sign
+from derive.terms import Call, Indicator, Product, Sum, Term, lift, substitute, subterms
+
+HIGH_POWER = 6
 
 
 def _magnitude_term(ctx: Context, prime: Scalar) -> Term:
@@ -57,7 +59,17 @@ def logarithm(ctx: Context, scalar: Scalar) -> Scalar:
 
 
 def _integer_factors(whole: int) -> dict[int, int]:
-    return sympy.factorint(whole) if whole < 1 << 48 else {whole: 1}
+    return (
+        sympy.factorint(
+            whole,
+            limit=1 << 16 if whole < 1 << 32 else 1000,
+            use_rho=False,
+            use_pm1=False,
+            use_ecm=False,
+        )
+        if whole < 1 << 4096
+        else {whole: 1}
+    )
 
 
 def _log_prime(ctx: Context, prime: Scalar) -> Scalar:
@@ -105,9 +117,13 @@ def _raise(ctx: Context, positive: Scalar, power: Rational) -> Scalar:
     return exponential(ctx, Scalar.of(power) * logarithm(ctx, positive))
 
 
+def _stays_whole(ctx: Context, base: Scalar, power: Rational) -> bool:
+    return len(base.top) > 1 and not -HIGH_POWER <= power <= HIGH_POWER and ctx.defers()
+
+
 def _magnitude(ctx: Context, prime: Scalar, power: Rational) -> Scalar:
     """|p| to a rational power."""
-    whole = math.floor(power)
+    whole = 0 if _stays_whole(ctx, prime, power) else math.floor(power)
     result = prime**whole * (_prime_sign(ctx, prime) if whole % 2 else UNIT)
     if whole == power:
         return result
@@ -117,14 +133,16 @@ def _magnitude(ctx: Context, prime: Scalar, power: Rational) -> Scalar:
 
 def power(ctx: Context, base: Scalar, exponent: Scalar) -> Scalar:
     number = exponent.number
-    if number is not None and number.denominator == 1:
+    if number is not None and number.denominator == 1 and not _stays_whole(ctx, base, number):
         return base ** int(number)
+    if base == UNIT:
+        return base
     if not base:
         if scalar_sign(ctx, exponent) == POSITIVE:
             return NIL
         raise OutOfReach("it raises zero to a power that may not be positive")
     size = exponential(ctx, exponent * logarithm(ctx, base))
-    if not is_integer(scalar_term(ctx, exponent)):
+    if not is_whole(ctx, exponent):
         return size  # the base is positive wherever this is defined
     direction = sign_of(ctx, base)
     signs = list(direction.primes()) + [(-UNIT, 1)] * (direction.factors()[0] < 0)
@@ -145,18 +163,29 @@ def product_over(ctx: Context, term: Product) -> Scalar:
         return ctx.scalar(0**count)
     parts = [ctx.scalar(body.factors()[0] ** count)]
     for prime, k in body.primes():
-        direction = orientation(ctx, prime)
-        if direction == -UNIT:
+        if orientation(ctx, prime) == -UNIT or _is_positive_by_cases(ctx, scalar_term(ctx, -prime)):
             prime = -prime
             parts.append(ctx.scalar((-1) ** (k * count)))
         factor = scalar_term(ctx, prime)
         if not factor.depends_on(index):
             parts.append(ctx.scalar(factor ** (k * count)))
-        elif k % 1 or scalar_sign(ctx, prime) == POSITIVE:
+        elif k % 1 or _is_positive_by_cases(ctx, factor):
             parts.append(ctx.scalar(Call("exp", k * Sum(Call("log", factor), index))))
         else:
             parts.append(opaque(ctx, Product(factor, index)) ** int(k))
     return product(parts)
+
+
+def _is_positive_by_cases(ctx: Context, term: Term) -> bool:
+    if ctx.knows(term > 0):
+        return True
+    for part in subterms(term):
+        if isinstance(part, Indicator) and part.label == "=":
+            off, on = (substitute(term, {part: value}) for value in (0, 1))
+            a, b = part.args
+            same = (substitute(on, {old: new}) for old, new in ((a, b), (b, a)) if old.free)
+            return off is not term and ctx.knows(off > 0) and any(ctx.knows(t > 0) for t in same)
+    return False
 
 
 def opaque(ctx: Context, term: Term) -> Scalar:
@@ -186,7 +215,7 @@ def _is_settled(ctx: Context, monomial: Monomial) -> bool:
         elif (
             (atom.kind == "sign" and power != 1)
             or (atom.is_binary and power > 1)
-            or (atom.kind == "root" and not 0 < power < 1)
+            or (atom.kind == "root" and not (0 < power < 1 or _stays_whole(ctx, atom.data, power)))
         ):
             return False
     return True

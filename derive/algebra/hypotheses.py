@@ -14,6 +14,7 @@ from derive.algebra.signs import (
     POSITIVE,
     is_integer,
     is_nonzero,
+    is_whole,
     orientation,
     scalar_sign,
     sign,
@@ -60,7 +61,7 @@ def assume_inequality(ctx: Context, fact: Fact) -> None:
         if direction.number is not None:
             scalar = unknown[-1] * direction
     if not scalar.bottom:
-        whole = strict and is_integer(scalar_term(ctx, scalar))
+        whole = strict and is_whole(ctx, scalar)
         bound = ((scalar - UNIT).top, False) if whole else (scalar.top, strict)
         if bound not in ctx.bounds:
             ctx.bounds.append(bound)

@@ -90,9 +90,13 @@ def integral(ctx: Context, term: Integral) -> Matrix:
     ctx.squares += possible_squares(body)
     ctx.introduce(x)
     groups: dict[Scalar, list[tuple[Scalar, Monomial]]] = {}
-    for coefficient, part in ctx.scalar(body).split(ctx.holding(x)):
+    integrand, common = ctx.scalar(body), UNIT
+    if integrand and domain == "probability":  # powers of 1 − x belong to the kernel
+        edge = ctx.scalar(x - 1)
+        common = edge ** max(0, int(dict(integrand.primes()).get(edge, 0)))
+    for coefficient, part in (integrand / common).split(ctx.holding(x)):
         moments = tuple(pair for pair in next(iter(part.top)) if _is_moment(ctx, x, *pair))
-        groups.setdefault(part / Scalar.of(1, moments), []).append((coefficient, moments))
+        groups.setdefault(common * part / Scalar.of(1, moments), []).append((coefficient, moments))
     return Matrix.of(total(_integrate(ctx, x, limits, *group) for group in groups.items()))
 
 
@@ -203,7 +207,7 @@ def _candidates(ctx: Context, x: Var, exponent: Scalar) -> Iterator[Entry]:
                 q = q.args[0]
             for degrees in ([x], [x, x * x.T]) if x.shape[1] is ONE else ():
                 found = collect(ctx, q, x, degrees)
-                if not found.stray and (len(degrees) == 2) == (x.domain == "real"):
+                if not found.stray and q is not x and (len(degrees) == 2) == (x.domain == "real"):
                     logs.append((statistic, (found.constant, *found.coefficients)))
         elif x.is_scalar and x.domain == "positive" and part != UNIT:
             k = scalar_term(ctx, logarithm(ctx, part) / ctx.scalar(log(x)))

@@ -26,9 +26,12 @@ class OutOfReach(Exception):
 
 
 def ratio(a: Rational, b: Rational) -> Rational:
-    """a/b, as an int where it is one, since ints are many times faster."""
-    value = Fraction(a, b)
-    return value.numerator if value.denominator == 1 else value
+    return plain(a if b == 1 else -a if b == -1 else Fraction(a, b))
+
+
+def plain(value: Rational) -> Rational:
+    """An int where it is one, since ints are many times faster."""
+    return value if type(value) is int or value.denominator != 1 else value.numerator
 
 
 @lru_cache(maxsize=1 << 15)
@@ -36,22 +39,24 @@ def join(a: Monomial, b: Monomial) -> Monomial:
     """The product of two monomials."""
     exponents = dict(a)
     for atom, exponent in b:
-        exponents[atom] = exponents.get(atom, 0) + exponent
+        exponents[atom] = plain(exponents.get(atom, 0) + exponent)
     return tuple(sorted((pair for pair in exponents.items() if pair[1]), reverse=True))
 
 
 def raised(monomial: Monomial, power: Rational) -> Monomial:
-    return tuple((atom, exponent * power) for atom, exponent in monomial) if power else ()
+    return tuple((atom, plain(exponent * power)) for atom, exponent in monomial) if power else ()
 
 
 def gather(terms: Iterable[tuple[Monomial, Rational]]) -> Polynomial:
     total: Polynomial = {}
     for monomial, number in terms:
         total[monomial] = total[monomial] + number if monomial in total else number
-    return {monomial: number for monomial, number in total.items() if number}
+    return {monomial: plain(number) for monomial, number in total.items() if number}
 
 
 def times(p: Polynomial, q: Polynomial) -> Polynomial:
+    if p == {(): 1} or q == {(): 1}:
+        return q if p == {(): 1} else p
     if len(p) * len(q) > LARGEST_PRODUCT:
         raise OutOfReach("multiplying out gives too many terms")
     return gather((join(a, b), x * y) for a, x in p.items() for b, y in q.items())
@@ -90,7 +95,7 @@ def quotient(p: Polynomial, divisor: Factor) -> Polynomial | None:
     if len(p) < 2 or not set(atoms_of(p)).issuperset(atoms_of(m for m, _ in divisor)):
         return None
     shift = common_monomial(p)
-    rest = times(p, {raised(shift, -1): 1})
+    rest = dict(times(p, {raised(shift, -1): 1}))
     lead, lead_number = divisor[-1]
     result: Polynomial = {}
     while rest:
@@ -110,13 +115,15 @@ def quotient(p: Polynomial, divisor: Factor) -> Polynomial | None:
 
 def factorise(p: Polynomial) -> tuple[Rational, Monomial, dict[Factor, int]]:
     """p as a number, times a monomial, times powers of primitive polynomials."""
+    if len(p) == 1:
+        ((monomial, number),) = p.items()
+        return number, monomial, {}
     monomial = common_monomial(p)
     rest = times(p, {raised(monomial, -1): 1})
     number = common_number(rest.values()) * (1 if rest[max(rest)] > 0 else -1)
     factors: dict[Factor, int] = {}
-    if len(rest) > 1:
-        for factor in _irreducible(tuple(sorted((m, ratio(x, number)) for m, x in rest.items()))):
-            factors[factor] = factors.get(factor, 0) + 1
+    for factor in _irreducible(tuple(sorted((m, ratio(x, number)) for m, x in rest.items()))):
+        factors[factor] = factors.get(factor, 0) + 1
     return number, monomial, factors
 
 

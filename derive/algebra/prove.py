@@ -37,6 +37,15 @@ from derive.terms import (
 
 # A lemma rewrites some atoms or letters in sight in terms of others, and says whether it did.
 Lemma = Callable[[Context, Sight], bool]
+
+
+def _multiply_out(ctx: Context, _: Sight) -> bool:
+    deferred, ctx.eager, ctx.deferred = ctx.deferred, True, False
+    if deferred:
+        ctx.memo.clear()
+    return deferred
+
+
 LEMMAS = (
     invert_blocks,
     relate_rank_one,
@@ -44,6 +53,7 @@ LEMMAS = (
     relate_traces,
     relate_determinants,
     relate_moments,
+    _multiply_out,
     peel_rank_one,
 )
 MOST_LEMMAS = 24

@@ -18,6 +18,7 @@ from derive.algebra.polynomial import (
     atoms_of,
     factorise,
     gather,
+    plain,
     quotient,
     raised,
     ratio,
@@ -38,7 +39,7 @@ class Scalar:
 
     @staticmethod
     def of(number: Rational, monomial: Monomial = ()) -> Scalar:
-        return Scalar({monomial: ratio(number, 1)} if number else {})
+        return Scalar({monomial: plain(number)} if number else {})
 
     @staticmethod
     def cancelled(top: Polynomial, bottom: Mapping[Factor, int]) -> Scalar:

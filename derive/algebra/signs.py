@@ -77,6 +77,13 @@ def is_integer(term: Term) -> bool:
     return isinstance(term, Indicator) or domain_of(term) in ("natural", "count", "binary")
 
 
+def is_whole(ctx: Context, scalar: Scalar) -> bool:
+    return not scalar.bottom and all(
+        x % 1 == 0 and all(k > 0 and k % 1 == 0 and is_integer(ctx.atoms[a].term) for a, k in m)
+        for m, x in scalar.top.items()
+    )
+
+
 def sign(ctx: Context, term: Term) -> Sign:
     key = ("sign", term)
     if key not in ctx.memo or not ctx.memo[key]:

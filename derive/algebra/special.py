@@ -1,6 +1,6 @@
 """The gamma function and its kin, and indicators.
 
-Arguments that differ by an integer share one atom, the first that was met:
+Arguments that differ by a small integer share one atom, the first that was met:
 
     Γ(z + 1) = z Γ(z)        ψ⁽ᵐ⁾(z + 1) = ψ⁽ᵐ⁾(z) + (−1)ᵐ m! / zᵐ⁺¹
     Γ_d(a + ½) = Γ_d(a) Γ(a + ½) / Γ(a + ½ − d/2)
@@ -31,21 +31,23 @@ from derive.terms import (
 )
 
 HALF = Fraction(1, 2)
-LONGEST_SHIFT = 200
+LONGEST_SHIFT = 6
+LARGEST_FACTORIAL = 300
 
 
 def _anchor(ctx: Context, family: object, z: Scalar, step: Rational) -> tuple[Scalar, int]:
     """The argument that stands for z's class, and how many steps z is above it."""
     constant = Scalar.of(z.top.get((), 0) // step * step) if not z.bottom else NIL
     start = z - constant
-    if start.number is not None:
+    anchors = ctx.first_seen.setdefault((family, start), [])
+    if start.number is not None and abs(constant.top.get((), 0)) <= LARGEST_FACTORIAL:
         anchor = start if start else Scalar.of(step)
-    else:
-        anchor = ctx.first_seen.setdefault((family, start), z)
-    steps = int(((z - anchor).number or 0) / Fraction(step))
-    if abs(steps) > LONGEST_SHIFT:
-        return z, 0
-    return anchor, steps
+        return anchor, int(((z - anchor).number or 0) / Fraction(step))
+    for anchor in anchors:
+        if abs(steps := int(((z - anchor).number or 0) / Fraction(step))) <= LONGEST_SHIFT:
+            return anchor, steps
+    anchors.append(z)
+    return z, 0
 
 
 def _between(anchor: Scalar, steps: int, step: Rational = 1) -> list[Scalar]:

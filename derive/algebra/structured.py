@@ -133,7 +133,7 @@ def _fuse(ctx: Context, left: Letter, right: Letter) -> Term | None:
 
 def _has_entries(ctx: Context, letter: Letter) -> bool:
     vector = letter.kind == "plain" and letter.term.shape[1] is ONE
-    known = vector and not letter.term.depends_on(*ctx.targets)
+    known = vector and not letter.term.depends_on(*ctx.targets) and not ctx.defers()
     return known or letter.kind in ("basis", "ones") or _is_stack(ctx, letter, 0)
 
 

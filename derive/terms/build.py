@@ -33,11 +33,16 @@ def lift(value: object) -> Term:
     """A term from a term or a number. A float is read as the decimal that it prints as."""
     if isinstance(value, Term):
         return value
-    if isinstance(value, Rational):
-        return Number(Fraction(int(value.numerator), int(value.denominator)))
+    if isinstance(value, int | Rational):
+        return _number(int(value.numerator), int(value.denominator))
     if isinstance(value, float | sympy.Float):
         return Number(Fraction(repr(float(value))))
     raise TypeError(f"expected a term or a number, not {type(value).__name__}: {value!r}")
+
+
+@lru_cache(maxsize=1024)
+def _number(numerator: int, denominator: int) -> Number:
+    return Number(Fraction(numerator, denominator))
 
 
 def add(*summands: Like) -> Term:
@@ -46,7 +51,7 @@ def add(*summands: Like) -> Term:
     flat = [part for part in flat if part is not ZERO]
     numbers = [part.value for part in flat if isinstance(part, Number)]
     if len(numbers) == len(flat):
-        return Number(sum(numbers))
+        return lift(sum(numbers))
     Plus(*flat)  # checks the shapes of the zeros too
     kept = [part for part in flat if not (isinstance(part, Filled) and part.label == 0)] or flat[:1]
     return kept[0] if len(kept) == 1 else Plus(*kept)
@@ -60,7 +65,7 @@ def multiply(*factors: Like) -> Term:
             not factor.is_scalar or all(part.is_scalar for part in factor.args)
         )
         flat += factor.args if inner else (factor,)
-    number = Number(math.prod(part.value for part in flat if isinstance(part, Number)))
+    number = lift(math.prod(p.value for p in flat if isinstance(p, Number) and p is not ONE))
     rest = _bracket([part for part in flat if not isinstance(part, Number)])
     if number is not ONE or not rest:
         rest.insert(0, number)

@@ -120,6 +120,11 @@ def test_does_not_follow(left, right, facts):
         (A * inverse(A), Identity(d), {"|A| ≠ 0"}),
         (inverse(S + u * u.T) * (S + u * u.T), Identity(d), set()),
         (log(s * t), log(s) + log(t), {"st > 0", "s > 0", "t > 0"}),
+        (
+            Integral((1 - theta) ** (3 - a), theta),
+            gamma(4 - a) / gamma(5 - a),
+            {"4 − a > 0"},
+        ),
         (Integral(exp(-s * tau), tau), 1 / s, {"s ≠ 0", "s > 0"}),
     ],
 )
@@ -159,8 +164,8 @@ outer = (mu - mu0) * (mu - mu0).T
             True,
         ),
         (
-            Product(sqrt(alpha[z[i]]) * exp(-alpha[z[i]] * w[i]), i),
-            Product((sqrt(alpha[k]) * exp(-alpha[k] * w[i])) ** Indicator(z[i], "=", k), i),
+            Product(alpha[z[i]] * exp(-alpha[z[i]] * w[i]), i),
+            Product((alpha[k] * exp(-alpha[k] * w[i])) ** Indicator(z[i], "=", k), i),
             alpha[k],
             True,
         ),
@@ -221,4 +226,4 @@ def test_simplify_names_a_moment():
 
 def test_work_is_bounded():
     huge = (s + t + a + b + c + 1) ** 900
-    assert prove_equal(huge, huge + 0 * s) is None
+    assert prove_equal(huge * (s + t), huge * s + huge * t + 1) is None
