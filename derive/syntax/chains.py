@@ -180,7 +180,7 @@ def _cuts(row: Tokens) -> set[int]:
 def _between(tokens: Tokens, closed: bool) -> int | None:
     """Where one statement ends after a relation. If `closed`, another relation follows."""
     seen = [k for k, token in enumerate(tokens) if token.kind not in _SPACE]
-    commas = [k for k in seen if tokens[k].text == ","]
+    commas = [k for k in seen if tokens[k].text == "," and not _in_number(tokens[k - 1 : k + 2])]
     dots = [k for k in seen if tokens[k].kind == "dots"]
     if dots and commas and tokens[seen[0]].kind == "number":  # 1, ..., n
         commas = [k for k in commas if k > dots[0] + 1]
@@ -197,6 +197,10 @@ def _between(tokens: Tokens, closed: bool) -> int | None:
     if commas and (closed or tokens[seen[0]].kind != "number"):
         return next((k for k in commas if k + 1 in gaps), commas[0])
     return gaps[0] if gaps else None
+
+
+def _in_number(around: Tokens) -> bool:
+    return bool(around) and re.fullmatch(r"\d+,\d{3}", cover(around).text) is not None
 
 
 def _statement(clause: _Clause, previous: tree.Statement | None) -> tree.Statement:

@@ -189,6 +189,12 @@ class Grammar(ABC):
         # A subscript belongs to the letter, whichever script is written first.
         if [token.kind for token in run[:2]] in (["^", "_"], ["punctuation", "_"]):
             run[:2] = run[1], run[0]
+        if node == tree.Symbol("C") and [token.kind for token in run] == ["_", "^"]:
+            top, bottom = map(self.script, run)
+            letters = isinstance(bottom, tree.Symbol) and bottom.name in "ijkmrxy"
+            numbers = isinstance(top, tree.Number) and isinstance(bottom, tree.Number)
+            if (letters or numbers) and self.doubt("choose") != letters:
+                return tree.Apply("binom", (top, bottom), span=self.since(first))
         span = first.span
         for token in run:
             span = span.to(token.span)
@@ -222,9 +228,9 @@ class Grammar(ABC):
         r"""A script, in which a lone sign is a mark and `new` or `\max` is a label."""
         tokens = script.parts[0]
         text = "".join(token.text for token in tokens)
-        if len(tokens) == 1 and tokens[0].kind in ("sign", "relation"):
-            starred = text == r"\cdot" and script.kind == "^"
-            return tree.Symbol("*" if starred else text, span=tokens[0].span)
+        if tokens and all(token.kind in ("sign", "relation") for token in tokens):
+            starred = text.startswith(r"\cdot") and "dot" not in cover(tokens).text
+            return tree.Symbol("*" * len(tokens) if starred else text, span=cover(tokens))
         spelled = all(token.kind == "symbol" for token in tokens) and re.fullmatch(
             "(?=.*[aeoA-Z])[A-Za-z]{3,}" if script.kind == "_" else "new|old|MAP|MLE", text
         )

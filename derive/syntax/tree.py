@@ -8,6 +8,7 @@ their structure, whatever their spans.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
@@ -15,6 +16,12 @@ from typing import Any, Literal
 
 from derive.syntax.macros import Table
 from derive.syntax.source import NOWHERE, Span
+
+_HEADING = re.compile(
+    r"^#{1,6} |^(?:-{3,}|={3,})[ \t]*$|\\(?:sub)*section|\\chapter|\\paragraph|<h\d|"
+    r"^\*\*[^*\n]+\*\*[ \t]*$",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -320,6 +327,11 @@ class Formula:
     before: str = ""
     after: str = ""
     macros: Table | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def is_headed(self) -> bool:
+        """Whether a heading or a rule stands between this formula and the last."""
+        return bool(_HEADING.search(self.before))
 
 
 @dataclass(frozen=True)

@@ -242,6 +242,11 @@ class _Typesetter:
             run.append(self.stack.pop())
         text = "".join(token.text for token in run)
         called = len(text) > 1 and self.peek() in ("(", "[", r"\left", r"\{")
+        symbols = [Token(token.text, token.span, "symbol") for token in run]
+        if run_on := re.fullmatch("(.{0,2}?)(exp|log|ln)(?!it|o)(.?)", text):  # nlogx
+            start, end = run_on.span(2)
+            symbols[start:end] = [_name(run_on[2], Token("", cover(run[start:end])))]
+            return symbols
         if text in v.CONNECTIVES and len(text) > 2:
             return [Token(text, cover(run), "prose")]
         if (
@@ -252,10 +257,6 @@ class _Typesetter:
             or re.fullmatch("(?=.*[aeou])[A-Za-z][a-z]{4,}", text)
         ):
             return [_name(text, Token(text, cover(run)))]
-        symbols = [Token(token.text, token.span, "symbol") for token in run]
-        if suffix := re.search("(?:exp|log|ln)$", text):  # nlog(x)
-            at = suffix.start()
-            symbols[at:] = [_name(suffix[0], Token("", cover(run[at:])))]
         return symbols
 
     def font(self, token: Token) -> Tokens:
@@ -372,6 +373,8 @@ def _joined(tail: Tokens) -> tuple[int, str, str] | None:
         return 2, a.text + b.text, "number"
     if first.kind == b.kind == "number" and a.text == "." and "." not in first.text:
         return 3, f"{first.text}.{b.text}", "number"
+    if first.kind == b.kind == "number" and a.text == "," and re.fullmatch(r"0\d\d", b.text):
+        return 3, first.text + b.text, "number"
     if a.kind == b.kind == "prose" and not (a.text + b.text).isascii() and "\\" not in a.text:
         return 2, a.text + b.text, "prose"
     if b.text == "." and a.text in (".", r"\dots") and _touch(a, b):

@@ -150,5 +150,5 @@ PRELUDE = r"""
 \def\varSigma{\Sigma} \def\varLambda{\Lambda} \def\varGamma{\Gamma} \def\varPhi{\Phi}
 \def\varOmega{\Omega} \def\varTheta{\Theta} \def\varPsi{\Psi} \def\Beta{\mathrm{B}}
 \def\infin{\infty} \def\triangledown{\nabla} \def\bigtriangledown{\nabla} \def\ref{\eqref}
-\def\cref{\eqref} \def\sp{^} \def\sb{_}
+\def\%{\cdot\frac{1}{100}} \def\cref{\eqref} \def\sp{^} \def\sb{_}
 """

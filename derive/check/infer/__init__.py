@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from derive.check.infer.conventions import Convention, conventions
+from derive.check.infer.conventions import Convention, conventions, properties
 from derive.check.infer.evidence import Evidence, Key
 from derive.check.infer.sections import Section, sections
 from derive.check.infer.shapes import Search, Sizes
@@ -113,7 +113,7 @@ class _Part:
         self.earlier: dict[Key, Type] = before.types if before else {}
         self.typing = Typing(section.evidence, section.kinds, self.earlier)
         self.types: dict[Key, Type] = self._over_earlier(self.typing)
-        self.conventions: list[Convention] = conventions(self.typing, section.evidence.defined)
+        self.conventions: list[Convention] = conventions(self.typing)
         self.givens = [each.ways[0] for each in self.conventions]
         self.best = inference.reading(self.types, self.givens)
 
@@ -151,16 +151,10 @@ class _Part:
         yield from both
         if not open_:
             return
-        # Authors leave symmetry unsaid, and some properties have no declaration. The identity has
-        # them all, so what fails even for it is wrong.
+        # Authors leave symmetry unsaid, and differ on conventions.
         narrow = {key: narrowed(found) for key, found in types.items()}
-        special = [
-            f"{key.name} = I_{{{types[key].sizes[0]}}}"
-            for key in open_
-            if "special" in self.typing.stated[key] and key in types and narrow[key].kind == "spd"
-        ]
         others = [each.ways[-1] for each in self.conventions]
-        yield reading(narrow, others + special)
+        yield reading(narrow, [*others, *properties(self.typing, open_)])
         widened = {
             key: replace(types[key], kind="positive" if types[key].kind == "real" else "real")
             for key in open_

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from derive.check.infer.evidence import Key
-from derive.check.infer.types import Typing, clause
-from derive.check.names import name_of
-from derive.syntax import spell
+from derive.check.infer.shapes import keys_in
+from derive.check.infer.types import Typing, clause, narrowed
+from derive.check.names import letters
+from derive.syntax import expression, spell
 from derive.syntax import tree as t
 
 
@@ -21,11 +22,29 @@ class Convention:
     ways: tuple[str, ...]
 
 
-def conventions(typing: Typing, defined: set[Key]) -> list[Convention]:
+def conventions(typing: Typing) -> list[Convention]:
     """The conventions for the symbols that the page uses and never defines."""
-    found = [*_means(typing), *_spreads(typing), *_matrices(typing), *_bounds(typing)]
-    found += _totals(typing)
-    return [each for each in found if each.key not in defined]
+    found = [*_means(typing), *_spreads(typing), *_matrices(typing), *_totals(typing)]
+    undefined = [each for each in found if each.key not in typing.evidence.defined]
+    return [*undefined, *_alike(typing), *_bounds(typing)]
+
+
+def properties(typing: Typing, keys: Iterable[Key]) -> Iterator[str]:
+    """Special cases of what the prose says and no type can: a step that fails even so is wrong.
+
+    The identity is orthogonal, diagonal, idempotent and triangular at once.
+    """
+    for key in keys:
+        said, found = typing.stated[key], typing.types.get(key)
+        if found is None:
+            continue
+        name, ranges = spell(found.node), clause(found.ranges)
+        if "special" in said and narrowed(found).kind == "spd":
+            yield f"{name} = I_{{{found.sizes[0]}}}{ranges}"
+        elif "unit" in said and found.kind == "vector":
+            yield rf"{{{name}}}^\top {name} = 1{ranges}"
+        if "centred" in said and (data := _family(typing, key.name)):
+            yield f"{data[1]} {data[0]} = 0"
 
 
 def _family(typing: Typing, name: str) -> tuple[str, str, str] | None:
@@ -44,8 +63,14 @@ def _family(typing: Typing, name: str) -> tuple[str, str, str] | None:
 
 
 def _means(typing: Typing) -> Iterator[Convention]:
-    for key in typing.evidence.nodes:
-        if not key.indices and (barred := re.fullmatch(r"\\bar\{(.*?)\}(_.*)?", key.name)):
+    for key, node in typing.evidence.nodes.items():
+        if isinstance(node, t.Accent) and node.mark == "bar":  # the mean of x², or of xy
+            families = [_family(typing, name) for name in letters(node.body)]
+            if families and all(families) and (first := families[0]):
+                body = spell(_labelled(node.body, t.Symbol("i")))
+                sum_ = rf"\sum_{{i=1}}^{{{first[2]}}}"
+                yield Convention(key, (rf"{key.name} = \frac{{1}}{{{first[2]}}} {sum_} ({body})",))
+        elif not key.indices and (barred := re.fullmatch(r"\\bar\{(.*?)\}(_.*)?", key.name)):
             name, label = barred[1], barred[2] or ""
             data = _family(typing, name + label) or _family(typing, name)
             if data and (not label or label in data[0] or label == f"_{data[2]}"):
@@ -97,6 +122,27 @@ def _matrices(typing: Typing) -> Iterator[Convention]:
                 yield Convention(key, (rf"{key.name} = {mirror.name}^\top",))
 
 
+def _alike(typing: Typing) -> Iterator[Convention]:
+    """Where Λ = 1/σ², Λ₁ is 1/σ₁², if the two meet in a formula."""
+    plain = {key.name for key in typing.evidence.used if not key.indices}
+    for left, right in dict.fromkeys(typing.evidence.conversions):
+        old, other = spell(left), letters(right)[0]
+        labels = (name.removeprefix(old) for name in sorted(plain) if name.startswith(f"{old}_"))
+        for label in labels:
+            pair = {Key(old + label), Key(other + label)}
+            together = any(pair <= set(keys_in(each)) for each in typing.evidence.skeletons)
+            if together:
+                value = spell(_labelled(right, expression(label[1:])))
+                yield Convention(Key(old + label), (f"{old}{label} = {value}",))
+
+
+def _labelled(node: t.Node, label: t.Node) -> t.Node:
+    """The node with that subscript on each letter."""
+    if isinstance(node, t.Symbol):
+        return t.Subscript(node, label)
+    return node.map(lambda part: _labelled(part, label))
+
+
 def _totals(typing: Typing) -> Iterator[Convention]:
     """Where a Gaussian in n₁ + n₂ dimensions has (2π)ⁿ, n is their sum."""
     sizes = {size for found in typing.types.values() for size in found.sizes}
@@ -110,6 +156,6 @@ def _bounds(typing: Typing) -> Iterator[Convention]:
     """There are no more successes than trials."""
     by_node = {found.node: found for found in typing.types.values()}
     for trials, successes in dict.fromkeys(typing.evidence.bounds):
-        if name_of(trials) and successes in by_node and trials in by_node:
+        if all(node in by_node and by_node[node].kind != "index" for node in (trials, successes)):
             ranges = clause(by_node[successes].ranges)
             yield Convention(Key(""), (rf"{spell(trials)} \ge {spell(successes)}{ranges}",))

@@ -41,6 +41,7 @@ class Evidence:
     loose: dict[tuple[Key, int], str] = field(default_factory=dict)
     dimensions: list[tuple[str, tuple[Key, ...]]] = field(default_factory=list)  # d in (2π)ᵈ
     bounds: list[tuple[t.Node, t.Node]] = field(default_factory=list)  # n ≥ y in a binomial
+    conversions: list[tuple[t.Node, t.Node]] = field(default_factory=list)  # τ and 1/σ²
     defined: set[Key] = field(default_factory=set)
     declared: set[Key] = field(default_factory=set)
     transposed: set[Key] = field(default_factory=set)

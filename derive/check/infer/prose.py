@@ -47,6 +47,8 @@ _DOMAINS = (
     (r"\bsquare\b|方阵", "square"),
     (r"orthogonal|orthonormal|idempotent|diagonal|triangular|projection|rotation|permutation|"
      r"unitary|正交|幂等|对角|三角|投影", "special"),
+    (r"\bunit\b|normali[sz]ed|orthonormal|单位向量", "unit"),
+    (r"cent(?:e|r)r?ed\b|zero[- ]mean|中心化|零均值", "centred"),
     (r"identity|单位矩?阵", "identity"),
     (r"sample (?:co)?variance|样本协?方差", "sample"),
 )  # fmt: skip

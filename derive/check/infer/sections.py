@@ -9,17 +9,12 @@ from dataclasses import dataclass, field
 from derive.check.infer.evidence import Evidence, Key, Kind
 from derive.check.infer.lexicon import Lexicon
 from derive.check.infer.prose import Prose
-from derive.check.infer.shapes import MISFIT, Search
+from derive.check.infer.shapes import IDLE, MISFIT, Search
 from derive.check.infer.usage import Usage
 from derive.check.names import variable_name
 from derive.syntax import spell
 from derive.syntax import tree as t
 
-_HEADING = re.compile(
-    r"^#{1,6} |^(?:-{3,}|={3,})\s*$|\\(?:sub)*section|\\chapter|\\paragraph|<h\d|"
-    r"^\*\*[^*\n]+\*\*\s*$",
-    re.MULTILINE,
-)
 # In text copied from a web page, a heading is a short paragraph that more prose follows.
 _TITLE = re.compile(r"\n\n[^\n.,:。，：]{2,40}\n\n(?=\S)")
 _LONGEST = 400  # formulas, which keeps the work linear in the length of a book
@@ -60,6 +55,10 @@ def _search(evidence: Evidence, earlier: dict[Key, Kind]) -> Search:
 
 def _solve(section: Section, earlier: dict[Key, Kind]) -> None:
     search = _search(section.evidence, earlier).run()
+    if search.cost >= IDLE:  # It may be stuck: start again from the other side.
+        vectors: dict[Key, Kind] = {key: "vector" for key in search.kinds if key.indices == 1}
+        again = _search(section.evidence, earlier).run(vectors)
+        search = min(search, again, key=lambda each: each.total)
     section.kinds, section.cost = search.kinds, search.cost
     for lemma in section.lemmas:
         _solve(lemma, {})
@@ -79,7 +78,12 @@ def _absorbs(section: Section, part: Section, earlier: dict[Key, Kind]) -> bool:
     if kinds != part.kinds | section.kinds:
         starts = (None, kinds, part.kinds | section.kinds)
         best = min((_search(joint, earlier).run(start) for start in starts), key=lambda s: s.total)
-        if best.cost - cost > MISFIT * (0.7 if part.headed else 1.4):
+        strain = sum(
+            max(0.0, prior[best.kinds[key]] - prior[kinds[key]])
+            for key, prior in best.priors.items()
+            if (key in section.kinds) != (key in part.kinds)
+        )
+        if best.cost + strain - cost > MISFIT * (0.7 if part.headed else 1.4):
             return False
         kinds, cost = best.kinds, best.cost
     section.formulas += part.formulas
@@ -119,7 +123,7 @@ def _parts(document: t.Document) -> Iterator[Section]:
             found.add(Evidence() if item.fresh else _standing(declared))
             declared, headed, cut, lemma = found, True, item.fresh, False
         else:
-            found, headed = next(evidence), bool(_HEADING.search(item.before))
+            found, headed = next(evidence), item.is_headed
             cut = headed or bool(_TITLE.search(item.before))
             lemma = _is_rule(item) or (_is_generic(found) and len(found.used - own) > 0)
             lemma &= found.used.isdisjoint(declared.declared)

@@ -216,9 +216,10 @@ def habit(key: Key, among_matrices: float) -> dict[Kind, float]:
         costs = (0.0, 0.8, 1.2, 2.0)
     elif capital:
         greek = base.startswith("\\")
-        costs = (among_matrices * (1.5 if greek else 0.9), 1.2 + greek, 0.3, 1.8 + greek)
+        vector = 2.2 if greek else 0.3 if key.indices else 1.2
+        costs = (among_matrices * (1.5 if greek else 0.9), vector, 0.35, vector + 0.6)
     else:
-        costs = (0.0, 9.0, 9.0, 9.0) if base in (r"\sigma", "n") else (0.0, 0.3, 3.0, 1.5)
+        costs = (0.0, 9.0, 9.0, 9.0) if base in (r"\sigma", "n") else (0.0, 0.3, 7.0, 1.5)
     return dict(zip(KINDS, costs, strict=True))
 
 

@@ -64,7 +64,7 @@ class Typing:
         for size in self.guessed_sizes_in_order():
             self.types[Key(size)] = Type(expression(size), "natural")
         for index, known in evidence.indices.items():
-            _, last = known or self._usual_range(index)
+            _, last = self._family_range(index) or known or self._usual_range(index)
             self.types[Key(index)] = Type(t.Symbol(index), "index", (spell(last),), (), bool(known))
 
     def guessed_sizes_in_order(self) -> list[str]:
@@ -73,11 +73,13 @@ class Typing:
     def kind(self, key: Key) -> Kind:
         return self.kinds.get(key, "scalar")
 
+    def _family_range(self, index: str) -> tuple[t.Node, t.Node] | None:
+        places = (place for place, loose in self.evidence.loose.items() if loose == index)
+        return next((self.ranges[place] for place in places if place in self.ranges), None)
+
     def _usual_range(self, index: str) -> tuple[t.Node, t.Node]:
-        """The range of an index that has no limits: that of its family, or else by its letter."""
+        """The range of an index that never has limits: that of a vector, or else by its letter."""
         for place, letter_ in self.evidence.loose.items():
-            if letter_ == index and place in self.ranges:
-                return self.ranges[place]
             whole = Key(place[0].name)
             if letter_ == index and self._is_whole(whole, place[0]):
                 size = self.sizes.find((whole, place[1]))
@@ -92,8 +94,8 @@ class Typing:
 
     def range(self, key: Key, axis: int) -> tuple[t.Node, t.Node]:
         index = self.evidence.loose.get((key, axis), "i")
-        known = self.ranges.get((key, axis)) or self.evidence.indices.get(index)
-        return known or self._usual_range(index)
+        known = self.ranges.get((key, axis)) or self._family_range(index)
+        return known or self.evidence.indices.get(index) or self._usual_range(index)
 
     def _is_whole(self, whole: Key, family: Key) -> bool:
         """Whether y is the vector of the yᵢ, or X the matrix of the Xᵢⱼ."""

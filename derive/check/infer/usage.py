@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -139,6 +140,9 @@ class Usage:
     def equated(self, left: t.Node, right: t.Node, sign: str) -> None:
         if key := self.key(left):
             self.found.defined.add(key)
+        reciprocal = re.fullmatch(r"\\frac\{1\}\{[^_]+\}|1 / [^_]+|[^_ ]+\^\{-[12]\}", spell(right))
+        if isinstance(left, t.Symbol) and reciprocal and len(letters(right)) == 1:
+            self.found.conversions.append((left, right))
         match left, right:
             case t.Big("sum", body=body), t.Number(1) if (key := self.key(body)) and key.indices:
                 self.found.stated.add((Key(key.name), "simplex"))
