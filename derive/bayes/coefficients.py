@@ -114,7 +114,9 @@ def _match(pattern: Term, term: Term, x: Term) -> list[Term] | None:
 def _read(family: Family, found: Coefficients, x: Term) -> tuple[list[Term], list[Term]] | None:
     """The arguments of `from_natural`, and the statistics that the family has no place for."""
     assert family.statistics is not None
-    etas, holes, left = [], [], dict(found)
+    etas: list[Term] = []
+    holes: list[Term] = []
+    left = dict(found)
     for statistic in family.statistics(x):
         matches = ((t, _match(statistic, t, x)) for t in left)
         term, filling = next((pair for pair in matches if pair[1] is not None), (None, None))
@@ -141,7 +143,8 @@ def fit(
             if not reading[1]:
                 values = zip(family.parameters, family.from_natural(*reading[0]), strict=True)
                 # A parameter that the kernel does not show, such as a number of trials, stays.
-                yield family(*(tidy(lift(v)) if v is not None else prior[k] for k, v in values))
+                old = prior.parameters if prior else {}
+                yield family(*(old[k] if v is None else tidy(lift(v)) for k, v in values))
     if all(strays):
         statistic = min(strays, key=len, default=list(found))[0]
         raise Stray(paired(found[statistic], statistic).term)

@@ -17,6 +17,7 @@ from derive.terms import (
     ONE,
     Defined,
     Derivative,
+    Sum,
     Term,
     Trace,
     Var,
@@ -45,7 +46,9 @@ def by_derivatives(start: Writer, stage: Stage, prover: Prover) -> Derivation:
     first.step("=", gradient, "differentiate term by term")
     # A total is n times its mean, where the result has a name for that.
     means = [d for d in definitions(*known.arguments) if d.name.startswith(r"\bar")]
-    totals = {d.value.args[-1]: d.value.args[-1].index.last * d for d in means}
+    totals: dict[Term, Term] = {
+        t: t.index.last * d for d in means for t in d.value.args if isinstance(t, Sum)
+    }
     at_zero = closed(substitute(substitute(gradient, {x: zeros(*x.shape)}), totals))
 
     if x.shape[1] is ONE:

@@ -95,8 +95,8 @@ class Sheet:
             sorted(kernel, key=lambda m: places.get(m, gap)), *self.points
         )
         dropped = {m.term for m in constants}
-        relation = "=" if dropped == self.dropped else "∝"
-        self.writer.step(relation, self.around(as_density(self.before)), *reason)
+        term = self.around(as_density(self.before))
+        self.writer.step("=" if dropped == self.dropped else "∝", term, *reason)
         self.dropped = dropped
 
     def start(self, found: Factorisation) -> None:

@@ -152,8 +152,9 @@ class Statement:
     @property
     def support(self) -> Domain:
         """The family's, or the variable's own where the density is flat."""
-        flat = self.distribution is None or "lower" in self.distribution.parameters
-        return self.variables[0].domain if flat else self.distribution.family.support
+        if self.distribution is None or "lower" in self.distribution.parameters:
+            return self.variables[0].domain
+        return self.distribution.family.support
 
     @property
     def is_finite(self) -> bool:

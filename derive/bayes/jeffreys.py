@@ -70,7 +70,7 @@ class Information:
         self._note(-self._slope(slope, second), curvature, "The curvature in ", *about, ":")
         if not curvature.depends_on(y):
             return curvature
-        if y.domain in DISCRETE:
+        if y.domain in DISCRETE and law.mean is not None:
             low, high = (substitute(curvature, {y: value}) for value in (0, 1))
             prover.prove(curvature, low + y * (high - low))
             mean = substitute(curvature, {y: law.mean})

@@ -61,8 +61,11 @@ def written_out(term: Term, only: Sequence[Term] | None = None) -> Term:
     """Put in the formula of each named density, or of those at some points."""
 
     def rule(part: Term) -> Term:
-        chosen = isinstance(part, Density) and (only is None or part.point in only)
-        return part.value if chosen else part
+        return (
+            part.value
+            if isinstance(part, Density) and (only is None or part.point in only)
+            else part
+        )
 
     return transform(term, rule)
 
@@ -135,7 +138,7 @@ def _uses(monomial: Monomial, x: Term) -> list[Term]:
         for part in subterms(factor)
         if part is not x or factor is x
     )
-    return [x] if whole else members
+    return [x] if whole else [*members]
 
 
 def sorted_by_label(kernel: Kernel, x: Term, plates: Sequence[Index]) -> list[Monomial]:

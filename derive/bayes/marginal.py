@@ -4,7 +4,7 @@ By integration, p(x) = ∫ p(x, h) dh. By division, p(x) = p(x, h) / p(h | x), w
 constant of p(h | x) must be kept, for it depends on x.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from derive.algebra import Proof
@@ -81,8 +81,8 @@ class Marginal:
             for kernel, reason in stage.lines[-1:] if stage.is_gaussian else stage.lines:
                 sheet.line(kernel, reason)
             h, outside = left.pop(0), sheet.shown(stage.others)
-            if h.is_scalar and set(stage.natural) in ({log(h), 1 / h}, {log(h), h}):
-                reason = self._substitute(stage, writer, lambda t: sheet.around(outside * t))
+            if h.is_scalar and set(stage.found.natural) in ({log(h), 1 / h}, {log(h), h}):
+                reason = self._substitute(stage, sheet, outside)
             else:
                 name = stage.distribution.family.name
                 reason = ("the integral over ", h, f" is the constant of the {name} density")
@@ -94,12 +94,13 @@ class Marginal:
         self._finish(writer, reason)
         return Derivation(("By integration",), "integration", (writer.chain,), self.value)
 
-    def _substitute(self, stage: Stage, writer: Writer, around: Callable[[Term], Term]) -> Prose:
+    def _substitute(self, stage: Stage, sheet: Sheet, outside: Term) -> Prose:
         """∫ hᵖ exp(−A/h) dh = Aᵖ⁺¹ ∫ z⁻ᵖ⁻² e⁻ᶻ dz with z = A/h, and likewise with z = A h.
 
         Gives the reason of the step that follows.
         """
-        h, natural = stage.factor.point, stage.natural
+        h, natural = stage.factor.point, stage.found.natural
+        writer = sheet.writer
         p, inverted = natural[log(h)], h not in natural
         namer = Namer(self.namer.taken | {d.name for d in definitions(*self.hidden.densities)})
         scale = namer.define("ABCD", tidy(-natural[1 / h if inverted else h]))
@@ -111,10 +112,12 @@ class Marginal:
         # A is positive for the same reason that the stage's factor is a distribution.
         writer.prover = writer.prover.assuming([scale > 0])
         reason = ("substitute ", Fact(z, "=", new), ", which brings the factor ", stretch)
-        writer.step("∝", around(integral(old**p * exp(-z) * stretch, [z])), *reason)
+        writer.step("∝", sheet.around(outside * integral(old**p * exp(-z) * stretch, [z])), *reason)
         power, rest = scale ** tidy(-shape), integral(z ** tidy(shape - 1) * exp(-z), [z])
-        writer.step("=", around(power * rest), "take ", scale, " out of the integral")
-        writer.step("=", around(power * gamma(shape)), "that is the gamma integral")
+        writer.step(
+            "=", sheet.around(outside * power * rest), "take ", scale, " out of the integral"
+        )
+        writer.step("=", sheet.around(outside * power * gamma(shape)), "that is the gamma integral")
         return ("put back ", scale, ", and drop constants")
 
     def by_division(self) -> Derivation:
@@ -200,16 +203,12 @@ def marginal(
 
 def averaged(head: Probability, new: Statement, after: Result, prover: Prover) -> Result:
     """The predictive of a label: its density is linear in p, so the average has the mean of p."""
-    assert new.distribution is not None
-    law = new.distribution.family(after.distribution.mean)
-    prover = _resting_on(after, prover)
-    value, start = law.at(new.point), integral(after.value * new.density, after.head.subjects)
-    writer = Writer(head, prover).rule(
-        "=", start, "average the likelihood over ", *after.head.subjects
-    )
-    writer.step(
-        "=", value, "the likelihood is linear in ", *after.head.subjects, ", so take the mean"
-    )
+    mean, p = after.distribution.mean, after.factors[0].variables[0]
+    assert new.distribution is not None and mean is not None
+    law, prover = new.distribution.family(mean), _resting_on(after, prover)
+    value, start = law.at(new.point), integral(after.value * new.density, [p])
+    writer = Writer(head, prover).rule("=", start, "average the likelihood over ", p)
+    writer.step("=", value, "the likelihood is linear in ", p, ", so take the mean")
     proof = writer.chain.steps[-1].proof
     assert proof is not None
     derivation = Derivation(("By integration",), "integration", (writer.chain,), value)

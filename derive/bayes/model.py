@@ -90,7 +90,7 @@ class Model(Displayed):
         loose = [free for free in statement.joint.free if isinstance(free, Index)]
         if loose:
             raise ModelError(
-                f"the distribution of {statement.point} uses {loose[0]}, so it needs over={loose[0]}"
+                f"the distribution of {statement.point} uses the plate {loose[0]}; add it to `over`"
             )
         seen: dict[str, Var] = {}
         for free in (v for s in (*self._stated, statement) for v in s.joint.free):
@@ -258,10 +258,9 @@ def _point(name: str | Term, distribution: Distribution, over: Plates) -> Term:
             support = "probability" if distribution["upper"] is ONE else "positive"
         name = symbol(name, support, *distribution.shape, plates)
     point = name[plates] if plates and not isinstance(name, At) else name
-    if point.shape != distribution.shape or (
-        isinstance(point, At) and plates_of(point) != point.indices
-    ):
-        raise ModelError(
-            f"{point} is {describe(point.shape)}, and its distribution is that of {describe(distribution.shape)}"
-        )
+    if isinstance(point, At) and plates_of(point) != point.indices:
+        raise ModelError(f"{point} is one member; state them all, at the index of a plate")
+    if point.shape != distribution.shape:
+        found, needed = describe(point.shape), describe(distribution.shape)
+        raise ModelError(f"{point} is {found}, and its distribution is that of {needed}")
     return point

@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache, reduce
 from operator import mul
+from typing import cast
 
 from derive.terms import (
     ONE,
@@ -71,7 +72,7 @@ class Monomial:
         powers, word = dict(left.scalars), list(left.word)
         scalars = list(right.scalars)
         for letter in right.word:
-            if word and letter is _inverse(word[-1]):
+            if word and letter.shape[0] is letter.shape[1] and _inverse(letter) is word[-1]:
                 word.pop()
                 letter = Identity(letter.shape[1])
             word = [part for part in (*word, letter) if not isinstance(part, Identity)] or [letter]
@@ -87,7 +88,9 @@ class Monomial:
         return self * -1
 
     def __pow__(self, exponent: Term) -> Monomial:
-        whole = isinstance(exponent, Number) and exponent.value.denominator == 1
+        whole = (
+            int(exponent.value) if isinstance(exponent, Number) and exponent.value % 1 == 0 else 0
+        )
         square = all(letter.shape[0] is letter.shape[1] for letter in self.word)
         if self.indices or (self.number < 0 and not whole):
             return atom(self.term) ** exponent
@@ -99,7 +102,7 @@ class Monomial:
             scalars = (*(p for p in ((top, ONE), (bottom, MINUS_ONE)) if p[0] is not ONE), *scalars)
         letters = self.word if square else (Times(*self.word),)
         return Monomial(
-            self.number ** int(exponent.value) if whole else Fraction(1),
+            self.number**whole,
             tuple((base, tidy(power * exponent)) for base, power in scalars),
             tuple(map(_inverse, reversed(letters))),
         )
@@ -140,7 +143,7 @@ class Monomial:
             self.number,
             tuple((substitute(b, values), substitute(e, values)) for b, e in self.scalars),
             tuple(substitute(letter, values) for letter in self.word),
-            tuple(values.get(index, index) for index in self.indices),
+            tuple(cast(Index, values.get(index, index)) for index in self.indices),
         )
 
     def apart_from(self, other: Monomial) -> Monomial:
@@ -166,7 +169,9 @@ class Monomial:
                 return multiply(Monomial(self.number, outside.scalars).term, body)
             scalars = outside.scalars if held else (*outside.scalars, (body, ONE))
             word = (*word[:start], body, *word[end:]) if held else word
-        top, bottom, large = [], [], []
+        top: list[Term] = []
+        bottom: list[Term] = []
+        large: list[Term] = []
         for base, exponent in scalars:
             if isinstance(exponent, Number) and exponent.value < 0:
                 bottom.append(base ** Number(-exponent.value))
@@ -201,9 +206,7 @@ def spare_index(index: Index, *taken: Term) -> Index:
     return fresh(index.renamed(next((c for c in "lhrquv" if c not in names), index.name)), *taken)
 
 
-def _inverse(letter: Term) -> Term | None:
-    if letter.shape[0] is not letter.shape[1]:
-        return None
+def _inverse(letter: Term) -> Term:
     if isinstance(letter, Power) and letter.args[1] is MINUS_ONE:
         return letter.args[0]
     return letter if isinstance(letter, Identity) else inverse(letter)
@@ -403,15 +406,15 @@ def _multiply_out(parts: list[tuple[Monomial, ...]], variables: tuple[Term, ...]
 def _reopen(monomial: Monomial, variables: tuple[Term, ...]) -> list[Monomial]:
     """Open a bracket that a cancellation has left alone."""
     alone = [factor for factor in monomial.factors if factor is not ONE]
-    if len(alone) == 1 and isinstance(alone[0], Plus) and not monomial.indices:
-        if all(exponent is ONE for _, exponent in monomial.scalars):
-            return [m * monomial.number for m in expand(alone[0], *variables)]
+    plain = not monomial.indices and all(exponent is ONE for _, exponent in monomial.scalars)
+    if plain and len(alone) == 1 and isinstance(alone[0], Plus):
+        return [m * monomial.number for m in expand(alone[0], *variables)]
     return [monomial]
 
 
 def _entry(vector: Monomial, index: Term) -> Monomial:
     vector = vector.apart_from(atom(index))
-    entry = multiply(*vector.word)[index]
+    entry = At(multiply(*vector.word), index)
     value = closed(entry) if isinstance(entry.base, Stack | Filled) else atom(entry)
     return (replace(vector, word=(), indices=()) * value).summed(vector.indices)
 

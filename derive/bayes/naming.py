@@ -14,22 +14,22 @@ from derive.terms import At, Defined, Number, Power, Term, Var
 _NAME = re.compile(r"(?P<stem>.+?)(?:_(?P<below>\{.*\}|\\?\w+))?(?P<above>\^\{?2\}?)?")
 
 
+def _parts(name: str) -> dict[str, str]:
+    match = _NAME.fullmatch(name)
+    return match.groupdict("") if match else {"stem": name, "below": "", "above": ""}
+
+
 def decorated(name: str, accent: str = "", below: str | None = None) -> str:
     r"""A name with an accent on its stem, and `below` in place of the subscript 0 or after another.
 
     >>> decorated(r"\sigma_0^2", below="n"), decorated(r"\mu_U", "hat", "ij")
     ('\\sigma_n^2', '\\hat{\\mu}_{U,ij}')
     """
-    parts = _NAME.fullmatch(name)
-    assert parts is not None
+    parts = _parts(name)
     stem = rf"\{accent}{{{parts['stem']}}}" if accent else parts["stem"]
-    old = (parts["below"] or "").removeprefix("{").removesuffix("}")
+    old = parts["below"].removeprefix("{").removesuffix("}")
     new = ",".join(filter(None, ("" if old == "0" and below is not None else old, below)))
-    return (
-        stem
-        + (f"_{{{new}}}" if len(new) > 1 else f"_{new}" if new else "")
-        + (parts["above"] or "")
-    )
+    return stem + (f"_{{{new}}}" if len(new) > 1 else f"_{new}" if new else "") + parts["above"]
 
 
 def is_symbol(term: Term) -> bool:
@@ -69,7 +69,7 @@ class Namer:
         indices = "".join(index.name for index in plates_of(of.point) if value.depends_on(index))
         names = [name for hinted, name in of.names if hinted == key]
         prior = self.symbol(like)
-        if prior and (indices or self.suffix) and _NAME.fullmatch(prior)["below"] in (None, "0"):
+        if prior and (indices or self.suffix) and _parts(prior)["below"] in ("", "0"):
             names.append(decorated(prior, below=indices or self.suffix))
         if prior or stem == variable_of(of.point).name:
             names += [decorated(prior or stem, accent, indices) for accent in ("hat", "check")]

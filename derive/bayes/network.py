@@ -19,7 +19,6 @@ from derive.terms import (
     ONE,
     At,
     Fact,
-    Index,
     Probability,
     Term,
     Var,
@@ -36,7 +35,8 @@ class Network:
 
     statements: tuple[Statement, ...]
     assumed: tuple[Fact, ...]
-    _answers: dict[object, tuple[Result, Factorisation]] = field(default_factory=dict)
+    _joints: dict[object, tuple[Result, Factorisation]] = field(default_factory=dict)
+    _answers: dict[object, Result] = field(default_factory=dict)
 
     @cached_property
     def random(self) -> tuple[Var, ...]:
@@ -68,14 +68,15 @@ class Network:
         return kept[::-1]
 
     def namer(self, suffix: str | None = None, *terms: Term) -> Namer:
-        symbols = (*self.joint.free, *self.random, *definitions(self.joint, *terms))
+        names = {v.name for v in (*self.joint.free, *self.random)}
+        names |= {symbol.name for symbol in definitions(self.joint, *terms)}
         by_variance = any(
             s.distribution.family is ScaledInverseChiSquared
             if s.distribution
             else any(v.domain == "positive" for v in s.variables)
             for s in self.statements
         )
-        return Namer({symbol.name for symbol in symbols}, self.random, suffix, by_variance)
+        return Namer(names, self.random, suffix, by_variance)
 
     def _unknown(self, point: Term) -> Statement:
         """The statement of one variable, at the indices that the question has."""
@@ -121,11 +122,10 @@ class Network:
             ]
             head, namer = Probability(targets, given), self.namer(None, joint.value)
             nuisance, wanted = self._ordered(hidden), self._ordered(wanted)
-            result = marginal(
+            self._answers[key] = marginal(
                 "marginal", head, densities, nuisance, wanted, joint, namer, self.prover
             )
-            self._answers[key] = result, found
-        return self._answers[key][0]
+        return self._answers[key]
 
     def _ordered(self, unknowns: Sequence[Statement], last: Sequence[Var] = ()) -> list[Statement]:
         """Members of plates first, then locations before scales, and children before parents."""
@@ -146,7 +146,7 @@ class Network:
     ) -> tuple[Result, Factorisation]:
         order = self._ordered(unknowns, last)
         key = (tuple(s.point for s in order), frozenset(targets), frozenset(given))
-        if key not in self._answers:
+        if key not in self._joints:
             variables = [s.variables[0] for s in order]
             statements = self.ancestry([*variables, *given])
             densities = [s.joint for s in statements if s.joint.depends_on(*variables)]
@@ -166,8 +166,8 @@ class Network:
             head = Probability(targets if len(targets) == 1 else variables, given)
             normalised = not given and len(order) > 1 and all(s.distribution for s in statements)
             found = factorise(head, densities, order, namer, self.prover)
-            self._answers[key] = posterior(head, whole, found, normalised), found
-        return self._answers[key]
+            self._joints[key] = posterior(head, whole, found, normalised), found
+        return self._joints[key]
 
     def evidence(self, observed: Sequence[Var], given: Sequence[Var]) -> Result:
         key = ("evidence", tuple(given))
@@ -181,57 +181,53 @@ class Network:
             if len(found.densities) > sum(s.joint.depends_on(*latent) for s in statements):
                 raise ModelError("the evidence can be given only variables that come first")
             constants = [s for s in statements if not s.joint.depends_on(*latent)]
-            self._answers[key] = (
-                evidence(Probability(observed, given), found, constants, joint),
-                found,
-            )
-        return self._answers[key][0]
+            self._answers[key] = evidence(Probability(observed, given), found, constants, joint)
+        return self._answers[key]
 
     def predictive(self, of: Statement, given: Sequence[Var]) -> Result:
         key = ("predictive", of, tuple(given))
         if key not in self._answers:
-            new = self.replicate(of)
-            loose = [
-                t
-                for t in subterms(new.density)
-                if plates_of(t) and new.density.depends_on(*t.indices)
-            ]
-            members = {t.base: t for t in loose if plates_of(t) == t.indices}
-            parents = [v for v in self.random if new.density.depends_on(v) and v not in given]
-            points = [members.get(v, v) for v in parents]
-            if not points:
-                raise ModelError(
-                    f"{of.point} depends on no unknown, so there is nothing to average"
-                )
-            after, head = self.posterior(points, given), Probability([new.point], given)
-            prover = self.prover.assuming(self.prover.open(stated_facts(new)))
-            if new.is_finite and new.distribution.arguments == (*parents,) and after.factors:
-                result = averaged(head, new, after, prover)
-            else:
-                hidden = self._ordered(list(map(self._unknown, points)))
-                densities, namer = [after.value, new.density], self.namer(None, after.value)
-                result = marginal(
-                    "predictive", head, densities, hidden, [new], after, namer, prover
-                )
-            self._answers[key] = result, None
-        return self._answers[key][0]
+            self._answers[key] = self._predictive(self.replicate(of), given)
+        return self._answers[key]
+
+    def _predictive(self, new: Statement, given: Sequence[Var]) -> Result:
+        density = new.density
+        members = {
+            t.base: t
+            for t in subterms(density)
+            if isinstance(t, At) and plates_of(t) == t.indices and density.depends_on(*t.indices)
+        }
+        points = [members.get(v, v) for v in self.random if v in density.free and v not in given]
+        if not points:
+            raise ModelError(f"{new.point} depends on no unknown, so there is nothing to average")
+        after, head = self.posterior(points, given), Probability([new.point], given)
+        prover = self.prover.assuming(self.prover.open(stated_facts(new)))
+        linear = new.is_finite and density.args[2:] == (*points,) and isinstance(points[0], Var)
+        if linear and after.factors:
+            return averaged(head, new, after, prover)
+        hidden = self._ordered(list(map(self._unknown, points)))
+        namer = self.namer(None, after.value)
+        return marginal(
+            "predictive", head, [after.value, density], hidden, [new], after, namer, prover
+        )
 
     def replicate(self, of: Statement) -> Statement:
         """A new observation. What is known of each observation is new too, and has a tilde."""
-        assert of.distribution is not None
+        if of.distribution is None:
+            raise ModelError(f"{of.point} has no distribution to draw from")
         latent = [v for v in self.random if v not in of.variables]
-        rows = of.point.shape[0]
         new: dict[Term, Term] = {}
-        if isinstance(rows, Var) and not any(v.depends_on(rows) for v in latent):
+        # Off a plate, the observations are the rows of one vector or matrix.
+        rows = of.point.shape[0]
+        if isinstance(rows, Var) and not (of.plates or any(v.depends_on(rows) for v in latent)):
             new[rows] = rows.renamed(decorated(rows.name, "tilde"))
-        trials = of.distribution.parameters.get("trials")
         for term in subterms(of.point, *of.distribution.arguments):
             base = term.base if isinstance(term, At) else term
-            if isinstance(base, Var) and base not in latent and not isinstance(base, Index):
-                own = set(plates_of(term)) & set(of.plates) or (rows in new and rows in base.shape)
-                if (own and (term is not base or not of.plates)) or term in (trials, of.point):
-                    shape = (new.get(size, size) for size in term.shape)
-                    new[term] = Var(decorated(base.name, "tilde"), base.domain, *shape)
+            own = set(plates_of(term)) & set(of.plates) or (rows in new and rows in term.shape)
+            own = own or term in (of.point, of.distribution.parameters.get("trials"))
+            if own and isinstance(base, Var) and base not in latent:
+                height, width = (new.get(size, size) for size in term.shape)
+                new[term] = Var(decorated(base.name, "tilde"), base.domain, height, width)
         arguments = tuple(substitute(argument, new) for argument in of.distribution.arguments)
         return Statement((new[of.point],), Distribution(of.distribution.family, arguments))
 

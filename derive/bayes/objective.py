@@ -1,4 +1,4 @@
-"""The MAP objective: minus the log posterior, in units that give the data's squares the weight ½."""
+"""The MAP objective: minus the log posterior, scaled so that the data's squares weigh ½."""
 
 from collections.abc import Sequence
 

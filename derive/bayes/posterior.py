@@ -40,8 +40,8 @@ def posterior(head: Probability, whole: Term, found: Factorisation, normalised: 
         sheet = Sheet(start(), points)
         sheet.start(found)
         sheet.recognise(stages)
-        if len(stages) == 1 and not stages[0].plates and stages[0].by_gain:
-            restated = stages[0].by_gain.at(stages[0].factor.point)
+        if len(stages) == 1 and not stages[0].plates and stages[0].found.by_gain:
+            restated = stages[0].found.by_gain.at(stages[0].factor.point)
             sheet.writer.step("=", restated, "by Woodbury's identity, in terms of the gain")
         chains: tuple[Chain, ...] = (sheet.writer.chain,)
         if normalised and len(stages) > 1:

@@ -51,7 +51,9 @@ class Prover:
             if not loose and not symbol.depends_on(*map(variable_of, variables)):
                 domain: Domain = "real"
                 if is_symmetric(symbol):
-                    domains = ("real", "positive") if symbol.is_scalar else ("symmetric", "spd")
+                    domains: tuple[Domain, Domain] = (
+                        ("real", "positive") if symbol.is_scalar else ("symmetric", "spd")
+                    )
                     signed = any(free.domain == "real" for free in symbol.free)
                     domain = domains[
                         (symbol > 0) in self.facts or (not signed and self.knows(symbol > 0))
@@ -103,7 +105,7 @@ class Prover:
         raise Unproved(f"could not prove that {left} {'∝' if variables else '='} {right}")
 
     def simplified(self, term: Term, *variables: Term) -> Term:
-        """The algebra's simplest form, with the symbols and residuals free of the variables kept."""
+        """The algebra's simplest form. Symbols and residuals free of the variables stay whole."""
         residuals = [
             t
             for t in subterms(term)
@@ -170,7 +172,7 @@ class Writer:
     """A chain that is being written. A step that changes nothing is left out."""
 
     def __init__(
-        self, head: Term, prover: Prover, variables: Sequence[Term] = (), *lead: str | Term
+        self, head: Term, prover: Prover, variables: Sequence[Term] = (), *lead: str | Term | Fact
     ) -> None:
         self.prover = prover
         self.chain = Chain(head, (), tuple(variables), lead)

@@ -10,10 +10,11 @@ and of two squares it is one: that of the distance between their centres.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from derive.bayes.derivation import Prose
 from derive.bayes.family import variable_of
 from derive.bayes.kernel import Kernel, Line, Stray, rewritten
 from derive.bayes.monomials import (
@@ -31,11 +32,13 @@ from derive.bayes.monomials import (
     total,
     transposed,
 )
+from derive.bayes.naming import Namer, decorated
 from derive.terms import (
     ONE,
     At,
     Basis,
     Defined,
+    Index,
     Number,
     Plus,
     Sum,
@@ -166,13 +169,8 @@ def as_square(monomial: Monomial, x: Term) -> Square:
     raise Stray(monomial.term)
 
 
-def centre(
-    kernel: Kernel, x: Term, define: Callable[[str, Term], Term], unbiased: bool
-) -> list[Line]:
-    """Σᵢ (yᵢ − μ)ᵀP(yᵢ − μ) = tr(SP) + n (ȳ − μ)ᵀP(ȳ − μ), for the cross terms sum to zero.
-
-    With `unbiased`, a scalar S is written (n − 1)s².
-    """
+def centre(kernel: Kernel, x: Term, namer: Namer) -> list[Line]:
+    """Σᵢ (yᵢ − μ)ᵀP(yᵢ − μ) = tr(SP) + n (ȳ − μ)ᵀP(ȳ − μ), for the cross terms sum to zero."""
     result: list[Monomial] = []
     means = []
     for m in kernel:
@@ -189,26 +187,27 @@ def centre(
             result.append(m)
             continue
         (i,), y = m.indices, replace(moving[0], number=Fraction(1)).term
-        n, member = i.last, isinstance(y, At) and isinstance(y.base, Var)
-        others = ",".join(
-            index.name for index in y.free if isinstance(index, type(i)) and index is not i
-        )
-        suffix = f"_{{{others}}}" if len(others) > 1 else f"_{others}" if others else ""
-        mean = define(rf"\bar{{{y.base.name if member else 'r'}}}{suffix}", 1 / n * Sum(y, i))
-        deviation = y - mean
-        if y.is_scalar and unbiased:
-            scatter = (n - 1) * define(f"s{suffix}^2", 1 / (n - 1) * Sum(deviation**2, i))
-        else:
-            outer = deviation**2 if y.is_scalar else deviation * deviation.T
-            scatter = define(f"S{suffix}", Sum(outer, i))
+        mean, scatter = _moments(y, i, namer)
         weight = fixed[0]
         spread = closed(scatter) * square.inner
         result.append(weight * (closed(Trace(spread.term)) if spread.word else spread))
         residual = substitute(square.residual, {y: mean})
-        result.append(closed(n) * weight * quadratic_form(residual, square.inner, residual))
+        result.append(closed(i.last) * weight * quadratic_form(residual, square.inner, residual))
         means.append(mean)
-    reason = ("centre the data at ", *means[:1], "; the cross terms sum to zero")
+    reason: Prose = ("centre the data at ", *means[:1], "; the cross terms sum to zero")
     return [(result, reason)] if means else []
+
+
+def _moments(y: Term, i: Index, namer: Namer) -> tuple[Term, Term]:
+    """The mean of y over i and the scatter about it, under their usual names."""
+    n, below = i.last, "".join(j.name for j in y.free if isinstance(j, Index) and j is not i)
+    stem = y.base.name if isinstance(y, At) and isinstance(y.base, Var) else "r"
+    mean = namer.define([decorated(stem, "bar", below or None)], 1 / n * Sum(y, i))
+    scatter = Sum((y - mean) ** 2 if y.is_scalar else (y - mean) * (y - mean).T, i)
+    if y.is_scalar and namer.unbiased:
+        return mean, (n - 1) * namer.define([decorated("s^2", below=below)], 1 / (n - 1) * scatter)
+    names = [decorated("S", below=below), decorated("S", below=stem + below)]
+    return mean, namer.define(names, scatter)
 
 
 @dataclass(frozen=True)

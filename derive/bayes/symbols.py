@@ -34,9 +34,10 @@ def indices(over: Plates) -> tuple[Index, ...]:
 
 def symbol(name: str, domain: Domain, rows: Like = 1, columns: Like = 1, over: Plates = ()) -> Var:
     """One symbol. Scalars along one plate are a vector, and along two a matrix."""
-    sizes = [index.last for index in indices(over)]
+    sizes: list[Like] = [index.last for index in indices(over)]
     if Var(name, domain, rows, columns).is_scalar and len(sizes) <= 2:
-        return Var(name, domain, *sizes)
+        rows, columns = (*sizes, 1, 1)[:2]
+        sizes = []
     return Var(name, domain, rows, columns, sizes)
 
 
