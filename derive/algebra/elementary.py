@@ -158,7 +158,8 @@ def product_over(ctx: Context, term: Product) -> Scalar:
     """∏ rᵢ, as exp Σ log for the positive factors of r and as atoms for the others."""
     index = ctx.index_for(term.index, term)
     body = ctx.scalar(substitute(term.body, {term.index: index}))
-    count = lift(1) + index.last - index.first
+    count = 1 + index.last - index.first
+    ctx.require(count >= 0)
     if not body:
         return ctx.scalar(0**count)
     parts = [ctx.scalar(body.factors()[0] ** count)]

@@ -163,12 +163,8 @@ class Normaliser(Context):
                 return self._reduced(flipped) if self.word_rules else flipped
             case Trace(args=(inner,)):
                 return words.trace(self, self.normal(inner))
-            case Det(args=(inner,)) if inner.is_scalar:
-                return inner
-            case Det(args=(Kron(args=(a, b)),)) if a.shape[0] is a.shape[1]:
-                return Det(a) ** b.shape[0] * Det(b) ** a.shape[0]
             case Det(args=(inner,)):
-                return inverses.determinant(self, self.normal(inner))
+                return self._determinant(inner)
             case Call(label="exp", args=(inner,)):
                 return elementary.exponential(self, self.scalar(inner))
             case Call(label="log", args=(inner,)):
@@ -306,6 +302,22 @@ class Normaliser(Context):
         root = base if whole else Power(base, Fraction(1, 2))
         factor = root if number > 0 else inverse(root)
         return Times(Identity(size(base.shape[0])), *[factor] * abs(number.numerator))
+
+    def _determinant(self, inner: Term) -> Scalar | Term:
+        """A product of square factors is taken apart before it is multiplied out."""
+        n = inner.shape[0]
+        match inner:
+            case _ if inner.is_scalar:
+                return inner
+            case Abbreviation() | Transpose():
+                return Det(inner.args[0])
+            case Times() if all(part.shape[0] is part.shape[1] for part in inner.args):
+                return Times(*(part**n if part.is_scalar else Det(part) for part in inner.args))
+            case Power(args=(base, Number() as exponent)):
+                return Det(base) ** exponent
+            case Kron(args=(a, b)) if a.shape[0] is a.shape[1]:
+                return Det(a) ** b.shape[0] * Det(b) ** a.shape[0]
+        return inverses.determinant(self, self.normal(inner))
 
     def _logarithm(self, inner: Term) -> Scalar | Term:
         """log|inner|. A product is taken apart before it is multiplied out."""

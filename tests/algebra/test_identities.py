@@ -164,6 +164,7 @@ TRUE = {
         (Diag(w) + R) * inverse(Diag(w) + R) * inverse(Diag(w)) * y,
         inverse(Diag(w)) * y,
     ),
+    "determinant of a product of sums": (Det(B * (C + P).T), Det(B) * Det(C + P)),
     "Pascal": (Call("binomial", n + 1, K), Call("binomial", n, K) + Call("binomial", n, K - 1)),
     "trace cycle": (Trace(A * B * C), Trace(C * A * B)),
     "trace trick": (square(u, A), Trace(A * u * u.T)),
