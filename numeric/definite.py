@@ -24,7 +24,7 @@ from numeric.triangular import (
     substitute,
     triangularise,
 )
-from numeric.wide import Array, rounded
+from numeric.wide import Array, Wide, rounded
 
 T = TypeVar("T")
 
@@ -126,8 +126,8 @@ class Definite:
     def __add__(self, other: Definite) -> Definite:
         if not isinstance(other, Definite):
             return NotImplemented
-        total = Definite(*self.parts, *other.parts)
-        return total.compact() if len(total.parts) > _MOST_PARTS else total
+        parts = self.parts + other.parts
+        return Definite(*parts).compact() if len(parts) > _MOST_PARTS else Definite(*parts)
 
     def __mul__(self, scale: Array) -> Definite:
         scale = rounded(scale)
@@ -225,7 +225,9 @@ class Inverse(Definite):
 
 def plain(value: Any) -> Array:
     """An exact value as the floats that a user sees."""
-    return value.dense if isinstance(value, Definite) else rounded(value)
+    if type(value) is Wide:
+        return value.high
+    return value.dense if isinstance(value, Definite) else value
 
 
 def is_definite(matrix: Definite) -> Array:

@@ -44,7 +44,7 @@ class Parameter:
             own = np.shape(value)[np.ndim(value) - len(self.dims) :]
             value = np.broadcast_to(value, batch + own)
         elif self.dims:
-            value.setflags(write=False)
+            value.setflags(False)
         else:
             value = float(value)
         instance.__dict__[self.name] = value

@@ -15,9 +15,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from numeric.generated import bpmf, normal_known_mean
+from numeric.definite import identity
+from numeric.generated import bpmf
+from numeric.generated.normal_known_mean import sigma2_conditional
 from numeric.linalg import paired_dot
-from numeric.ratings import listed, matrices, numbered, rows_of
+from numeric.ratings import Strips, listed, numbered, rows_of, strips
 from numeric.validation import checked, require
 from numeric.wide import Array, quietly
 
@@ -26,20 +28,29 @@ _BLOCK = 4096  # pairs predicted at a time
 
 def sweep(
     rng: np.random.Generator,
-    mask: Any,
-    ratings: Any,
+    sides: tuple[Strips, Strips],
     state: dict[str, Array],
-    priors: dict[str, Array],
     noise_prior: tuple[float, float] | None,
-) -> dict[str, Array]:
-    """The next state. α is drawn if it has a prior, given as shape and rate, and else is kept."""
-    state = state | bpmf.gibbs_sweep(rng, R=ratings, I=mask, **state, **priors)
+) -> None:
+    """Draw the next state in place. α is kept unless it has a prior, as shape and rate."""
+    U, V, alpha = state["U"], state["V"], state["alpha"]
+    d = U.shape[1]
+    mu0, beta0, nu0, W0 = np.zeros(d), 2.0, d, identity(d)
+
+    Lambda = bpmf.Lambda_U_conditional(state["mu_U"], U, mu0, beta0, nu0, W0).sample(rng=rng)
+    mu = state["mu_U"] = bpmf.mu_U_conditional(Lambda, U, mu0, beta0).sample(rng=rng)
+    for rows, mask, ratings in sides[0]:
+        U[rows] = bpmf.U_conditional(ratings, Lambda, mu, V, alpha, mask).sample(rng=rng)
+
+    Lambda = bpmf.Lambda_V_conditional(state["mu_V"], V, mu0, beta0, nu0, W0).sample(rng=rng)
+    mu = state["mu_V"] = bpmf.mu_V_conditional(Lambda, V, mu0, beta0).sample(rng=rng)
+    for rows, mask, ratings in sides[1]:
+        V[rows] = bpmf.V_conditional(ratings, U, Lambda, mu, alpha, mask).sample(rng=rng)
+
     if noise_prior:
-        rows, columns = ratings.tocoo().coords
-        residuals = ratings.data - paired_dot(state["U"], rows, state["V"], columns)
-        variance = normal_known_mean.sigma2_conditional(residuals, 0.0, *noise_prior)
+        residuals = [R.data - paired_dot(U[rows], V, *R.tocoo().coords) for rows, _, R in sides[0]]
+        variance = sigma2_conditional(np.concatenate(residuals), 0.0, *noise_prior)
         state["alpha"] = 1 / variance.sample(rng=rng)
-    return state
 
 
 class BPMF:
@@ -95,21 +106,22 @@ class BPMF:
         shape = len(ids[0]) + 1, len(ids[1]) + 1
         centre, scale = values.mean(), values.std() if np.ptp(values) else 1.0
         users, items = map(rows_of, (users, items), ids)
-        data = matrices(users, items, (values - centre) / scale, shape)
+        sides = strips(users, items, (values - centre) / scale, shape)
 
         rng = np.random.default_rng(self.seed)
-        origin, unit = np.zeros(self.rank), np.eye(self.rank)
-        priors = {"mu0": origin, "beta0": 2.0, "nu0": self.rank, "W0": unit}
         state: dict[str, Array] = {"alpha": 1.0 if self.alpha is None else self.alpha * scale**2}
         draws = {"alpha": np.empty(samples)}
         for side, size in zip("UV", shape, strict=True):
             start = rng.normal(0, self.rank**-0.25 / 2, (size, self.rank))
-            state |= {side: start, f"mu_{side}": origin, f"Lambda_{side}": unit}
+            state |= {side: start, f"mu_{side}": np.zeros(self.rank)}
             # Single precision halves the memory, and is far below the noise of sampling.
             draws[side] = np.empty((samples, size, self.rank), np.float32)
             draws[f"mu_{side}"] = np.empty((samples, self.rank), np.float32)
+        # glibc returns freed memory to the system beyond twice the largest block that it has seen
+        # freed. Without this untouched one, each sweep would spend half its time in page faults.
+        np.empty(30 << 20, np.uint8)
         for step in range(-burn_in, samples):
-            state = sweep(rng, *data, state, priors, None if self.alpha else (0.1, 0.001))
+            sweep(rng, sides, state, None if self.alpha else (0.1, 0.001))
             for name in draws if step >= 0 else ():
                 draws[name][step] = state[name]
             if progress:

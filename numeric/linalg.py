@@ -106,7 +106,7 @@ def _same_places(a: Array, b: Array) -> bool:
     )
 
 
-def paired_dot(left: Array, rows: Array, right: Array, columns: Array) -> Array:
+def paired_dot(left: Array, right: Array, rows: Array, columns: Array) -> Array:
     """The entries of left @ rightᵀ at the given places alone."""
     products, left, right = np.empty(len(rows)), *map(np.ascontiguousarray, (left, right))
     for start in range(0, len(rows), _BLOCK):
@@ -123,7 +123,7 @@ def masked_squares(mask: Array, values: Array, left: Array, right: Array) -> Arr
     places = mask.tocoo()
     aligned = sparse.issparse(values) and _same_places(mask, values)
     observed = values.data if aligned else values[places.row, places.col]
-    return places.data @ (observed - paired_dot(left, places.row, right, places.col)) ** 2
+    return places.data @ (observed - paired_dot(left, right, places.row, places.col)) ** 2
 
 
 def total_of(matrix: Array) -> Array:

@@ -1,12 +1,18 @@
 """Sparse ratings under any ids."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Any
+from itertools import pairwise
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 from numeric.wide import Array
+
+# Some users or some items, with their sparse mask and ratings: users down, and items across.
+Strips: TypeAlias = list[tuple[slice, Any, Any]]
+
+_STRIP = 8192  # rows, so few that their precision matrices stay in the cache
 
 
 def listed(name: str, ids: Any) -> list[Hashable]:
@@ -35,9 +41,26 @@ def rows_of(ids: list[Hashable], rows: Mapping[Hashable, int]) -> Array:
     return np.fromiter(map(rows.get, ids, [len(rows)] * len(ids)), dtype=int, count=len(ids))
 
 
-def matrices(rows: Array, columns: Array, values: Array, shape: tuple[int, int]) -> tuple[Any, Any]:
-    """The mask and the ratings, with an entry for each rating: a repeated pair counts twice."""
+def strips(
+    users: Array, items: Array, values: Array, shape: tuple[int, int]
+) -> tuple[Strips, Strips]:
+    """The ratings cut into strips of users, and again into strips of items."""
+    by_item = _cut(items, users, values, shape[::-1])
+    return _cut(users, items, values, shape), [(rows, I.T, R.T) for rows, I, R in by_item]
+
+
+def _cut(rows: Array, columns: Array, values: Array, shape: tuple[int, int]) -> Strips:
+    """Each rating is an entry of its own, so a pair that is rated twice counts twice."""
     order = np.lexsort((columns, rows))
-    places = columns[order], np.append(0, np.bincount(rows, minlength=shape[0]).cumsum())
-    mask = sparse.csr_array((np.ones(len(values)), *places), shape)
-    return mask, sparse.csr_array((values[order], mask.indices, mask.indptr), shape)
+    columns, values = columns[order], values[order]
+    ends = np.append(0, np.bincount(rows, minlength=shape[0]).cumsum())
+    # A strip also pays for each column, so it has at least as many rows.
+    count = max(shape[0] // max(_STRIP, shape[1]), 1)
+    cut = []
+    for first, last in pairwise(np.linspace(0, shape[0], count + 1, dtype=int)):
+        entries = slice(ends[first], ends[last])
+        places = columns[entries], ends[first : last + 1] - ends[first]
+        R = sparse.csr_array((values[entries], *places), (last - first, shape[1]))
+        I = sparse.csr_array((np.ones(R.nnz), R.indices, R.indptr), R.shape)
+        cut.append((slice(first, last), I, R))
+    return cut

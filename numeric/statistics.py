@@ -24,7 +24,6 @@ from numeric.validation import BATCH, Sizes, bind
 from numeric.wide import Array, Wide, average, difference, rounded, shifted, wide
 
 _BLOCK = 4096  # rows at a time, to stay in the cache
-_ONES = np.ones(_BLOCK)  # a product with these sums rows far faster than `sum`
 _FEW = 32  # so many rows, or twice the columns, are kept as they are and not factored
 
 
@@ -95,17 +94,16 @@ def _contrasts(n: int) -> Array:
 def _by_contrasts(y: Array) -> Moments:
     """For few rows, one product centres them. It takes their steps, which hold no offset."""
     n, d = y.shape[-2:]
-    if y.size <= _BLOCK:
-        rows = _contrasts(n) @ (y[..., 1:, :] - y[..., :-1, :])
-    else:  # a cacheful of the batch at a time, as one run of numbers
-        groups = y.reshape(-1, n, d)
-        rows, many = np.empty(groups.shape), 8 * _BLOCK // (n * d) + 1
-        steps = np.empty((many, n, d))
-        for start in range(0, len(groups), many):
-            flat, out = groups[start : start + many].ravel(), rows[start : start + many]
-            np.subtract(flat[d:], flat[:-d], steps.ravel()[: flat.size - d])
-            np.matmul(_contrasts(n), steps[: len(out), :-1], out)
-        rows = rows.reshape(y.shape)
+    if y.ndim == 2:
+        rows = _contrasts(n).dot(y[1:] - y[:-1])
+        return Moments(np.float64(n), shifted(y[0], rows[0]), Definite(Part(1.0, rows[1:])))
+    groups, many = y.reshape(-1, n, d), 8 * _BLOCK // (n * d) + 1
+    rows, steps = np.empty(groups.shape), np.empty((many, n, d))
+    for start in range(0, len(groups), many):  # a cacheful at a time, as one run of numbers
+        flat, out = groups[start : start + many].ravel(), rows[start : start + many]
+        np.subtract(flat[d:], flat[:-d], steps.ravel()[: flat.size - d])
+        np.matmul(_contrasts(n), steps[: len(out), :-1], out)
+    rows = rows.reshape(y.shape)
     mean = shifted(y[..., 0, :], rows[..., 0, :])
     return Moments(np.float64(n), mean, Definite(Part(1.0, rows[..., 1:, :])))
 
@@ -113,19 +111,27 @@ def _by_contrasts(y: Array) -> Moments:
 def _in_one_pass(y: Array) -> Moments | None:
     """Sums about one origin near the mean, or None if centring them afterwards cancels digits."""
     n, d = y.shape
-    origin = y[0] + (y[:: n // 256] - y[0]).mean(0)
-    origins, rows = np.tile(origin, (_BLOCK, 1)), np.empty((_BLOCK, d))
-    sums, products = np.zeros(d), np.zeros((d, d))
+    sample = y[:: n // 256] - y[0]
+    origin = y[0] + sample.mean(0)
+    centred = y.flags.c_contiguous and (abs(origin) <= sample.std(0)).all()
+    origins = np.tile(np.zeros(d) if centred else origin, (_BLOCK, 1))
+    rows, ones = np.empty((_BLOCK, d)), np.ones(_BLOCK // 16)
+    sums, products = np.zeros((16, d)), np.zeros((d, d))
     for start in range(0, n, _BLOCK):
-        size = min(_BLOCK, n - start)
-        block = np.subtract(y[start : start + size], origins[:size], out=rows[:size])
-        sums += _ONES[:size] @ block
-        products += block.T @ block
-    scatter = products - np.outer(sums, sums) / n
+        block = y[start : start + _BLOCK]
+        if not centred:
+            block = np.subtract(block, origins[: len(block)], rows[: len(block)])
+        if len(block) == _BLOCK:  # BLAS sums long rows far faster than numpy sums short ones
+            sums += ones.dot(block.reshape(-1, 16 * d)).reshape(16, d)
+        else:
+            sums[0] += block.sum(0)
+        products += block.T.dot(block)
+    offset = sums.sum(0) / n
+    scatter = products - n * np.outer(offset, offset)
     factor = cholesky(scatter)
     if lost_digits(factor, diagonal_of(products)):
         return None
-    return Moments(np.float64(n), shifted(origin, sums / n), Definite(Part(1.0, factor.T, scatter)))
+    return Moments(np.float64(n), shifted(origins[0], offset), Definite(Part(1.0, factor.T, scatter)))
 
 
 def scalar_moments(y: Array, weights: Array = None) -> Moments:

@@ -64,7 +64,8 @@ def checked(
         bind(name, value.shape, dims, sizes)
         return value
     elif sparse.issparse(value):
-        value = sparse.csr_array(value, dtype=float)
+        if not isinstance(value, sparse.csr_array | sparse.csc_array) or value.dtype != float:
+            value = sparse.csr_array(value, dtype=float)
         bind(name, value.shape, dims, sizes)
         _check_entries(f"the stored entries of {name}", value.data, domain)
         return value
@@ -123,7 +124,7 @@ def bind(name: str, shape: tuple[int, ...], dims: Dims, sizes: Sizes) -> None:
 
 
 def _check_entries(name: str, array: Array, domain: str) -> None:
-    flat = array.ravel("K")
+    flat = array if array.flags.c_contiguous else array.ravel("K")
     if not math.isfinite(np.vdot(flat, flat)):  # one pass of BLAS finds NaN and infinity
         _each(name, array, np.isfinite(array), "finite")
         if domain == "real":

@@ -14,6 +14,8 @@ import numpy as np
 # float64 of any shape, or a scalar. numpy's own types can't say "array or its scalar" usefully.
 Array: TypeAlias = Any
 
+_NUMBERS = (float, int)
+
 quietly = np.errstate(all="ignore")
 
 
@@ -145,10 +147,9 @@ def select(condition: Array, chosen: Array, otherwise: Array) -> Wide:
 
 def difference(a: Array, b: Array) -> Array:
     """a − b as floats, right to its own last place however close the two are."""
-    gap = rounded(a) - rounded(b)
-    if isinstance(a, Wide):
-        return gap + (a.low - b.low if isinstance(b, Wide) else a.low)
-    return gap - b.low if isinstance(b, Wide) else gap
+    if type(a) is not Wide:
+        return (a - b.high) - b.low if type(b) is Wide else a - b
+    return (a.high - b.high) + (a.low - b.low) if type(b) is Wide else (a.high - b) + a.low
 
 
 def average(first: Array, a: Array, second: Array, b: Array, axes: int = 1) -> Wide:
@@ -159,15 +160,15 @@ def average(first: Array, a: Array, second: Array, b: Array, axes: int = 1) -> W
     >>> float(difference(average(0.0, 1e30, 3.0, wide(1e8) + 1e-9, axes=0), 1e8))
     1e-09
     """
-    first, second = rounded(first), rounded(second)
-    if isinstance(first, np.ndarray) or isinstance(second, np.ndarray):
-        own = (..., *(None,) * axes)
-        whole, swap = first + second, (first < second)[own]
-        share = (np.minimum(first, second) / np.where(whole == 0, 1, whole))[own]
-        a, b = select(swap, b, a), select(swap, a, b)
-    else:
+    if isinstance(first, _NUMBERS) and isinstance(second, _NUMBERS):
         if first < second:
             first, a, second, b = second, b, first, a
         share = second and second / (first + second)
-    step = share * difference(b, a)
-    return shifted(a.high, a.low + step) if isinstance(a, Wide) else shifted(a, step)
+    else:
+        first, second = rounded(first), rounded(second)
+        own = (..., *(None,) * axes)
+        whole, swap = first + second, np.less(first, second)[own]
+        share = (np.minimum(first, second) / np.where(whole == 0, 1, whole))[own]
+        a, b = select(swap, b, a), select(swap, a, b)
+    step = difference(b, a) * share
+    return shifted(a.high, a.low + step) if type(a) is Wide else shifted(a, step)
