@@ -16,6 +16,7 @@ import numpy as np
 
 from numeric.parts import Packed, Part
 from numeric.triangular import (
+    EPSILON,
     batch_last,
     cholesky,
     diagonal_of,
@@ -24,7 +25,7 @@ from numeric.triangular import (
     substitute,
     triangularise,
 )
-from numeric.wide import Array, Wide, rounded
+from numeric.wide import Array, Wide, quietly, rounded
 
 T = TypeVar("T")
 
@@ -230,9 +231,14 @@ def plain(value: Any) -> Array:
     return value.dense if isinstance(value, Definite) else value
 
 
+@quietly
 def is_definite(matrix: Definite) -> Array:
-    """False where a pivot is within rounding of zero, as when data lie in a subspace."""
-    return (diagonal_of(matrix.factor) > 1e-14 * np.sqrt(diagonal_of(matrix.dense))).all(-1)
+    """False where a pivot is negative or within rounding of zero, as for data in a subspace."""
+    noise = 1e-28 * diagonal_of(matrix.dense)
+    for part in matrix.parts:
+        if part.rows is None:  # its small directions were lost in forming it
+            noise = noise + 8 * matrix.size * EPSILON * abs(diagonal_of(part.dense()))
+    return (diagonal_of(matrix.factor) ** 2 > abs(noise)).all(-1)
 
 
 def definite(matrix: Array) -> Definite:

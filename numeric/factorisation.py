@@ -15,7 +15,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from numeric.definite import identity
 from numeric.generated import bpmf
 from numeric.generated.normal_known_mean import sigma2_conditional
 from numeric.linalg import paired_dot
@@ -35,7 +34,7 @@ def sweep(
     """Draw the next state in place. α is kept unless it has a prior, as shape and rate."""
     U, V, alpha = state["U"], state["V"], state["alpha"]
     d = U.shape[1]
-    mu0, beta0, nu0, W0 = np.zeros(d), 2.0, d, identity(d)
+    mu0, beta0, nu0, W0 = np.zeros(d), 2.0, d, np.eye(d)
 
     Lambda = bpmf.Lambda_U_conditional(state["mu_U"], U, mu0, beta0, nu0, W0).sample(rng=rng)
     mu = state["mu_U"] = bpmf.mu_U_conditional(Lambda, U, mu0, beta0).sample(rng=rng)

@@ -1,11 +1,12 @@
 """Batched products, least squares, and sums over the stored entries of a sparse matrix."""
 
+import math
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from numeric.definite import Definite
+from numeric.definite import Definite, plain
 from numeric.parts import Packed, Part
 from numeric.triangular import stacked, substitute, triangularise
 from numeric.wide import Array, rounded
@@ -34,6 +35,21 @@ def pick(members: Any, labels: Array, axes: int = 0) -> Any:
     *batch, size = members.shape[: len(members.shape) - axes]
     labels = np.clip(labels, 0, size - 1).astype(int)
     return members[*np.indices(batch, sparse=True), labels, *[slice(None)] * axes]
+
+
+def group_sums(values: Array, labels: Array, size: int, axes: int = 0) -> Array:
+    """Σᵢ [zᵢ = k] xᵢ for each k: (..., n, *own) and labels (..., n) give (..., size, *own)."""
+    values = np.asarray(plain(values), dtype=float)
+    own = values.shape[values.ndim - axes :]
+    *batch, n = np.broadcast_shapes(values.shape[: values.ndim - axes], labels.shape)
+    members = math.prod(batch)
+    groups = (labels.astype(int) + size * np.arange(members).reshape(*batch, 1)).ravel()
+    count = members * n
+    indicators = sparse.csc_array(
+        (np.ones(count), groups, np.arange(count + 1)), (members * size, count)
+    )
+    rows = np.broadcast_to(values, (*batch, n, *own)).reshape(count, math.prod(own))
+    return (indicators @ rows).reshape(*batch, size, *own)
 
 
 def transposed(matrix: Array) -> Array:

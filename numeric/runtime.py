@@ -17,6 +17,7 @@ from numeric.distribution import Distribution, Parameter, Prior, named, where_su
 from numeric.draws import Counterpart, Shape
 from numeric.linalg import (
     dot,
+    group_sums,
     least_squares,
     masked,
     masked_squares,

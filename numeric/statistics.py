@@ -13,11 +13,11 @@ import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, reduce
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
-from numeric.definite import Definite, lost_digits, outer
+from numeric.definite import Definite, definite, lost_digits, outer, plain
 from numeric.parts import Part
 from numeric.triangular import cholesky, diagonal_of, stacked
 from numeric.validation import BATCH, Sizes, bind
@@ -131,7 +131,9 @@ def _in_one_pass(y: Array) -> Moments | None:
     factor = cholesky(scatter)
     if lost_digits(factor, diagonal_of(products)):
         return None
-    return Moments(np.float64(n), shifted(origins[0], offset), Definite(Part(1.0, factor.T, scatter)))
+    return Moments(
+        np.float64(n), shifted(origins[0], offset), Definite(Part(1.0, factor.T, scatter))
+    )
 
 
 def scalar_moments(y: Array, weights: Array = None) -> Moments:
@@ -175,16 +177,22 @@ def smallest(y: Array) -> Extreme:
 
 @dataclass(frozen=True, eq=False)
 class Kept:
-    """Data that have no smaller summary."""
+    """Data that have no smaller summary. If they are rows of (..., n, *own), they merge as such."""
 
     value: Any
+    axes: int | None  # the rows' own and those after it
 
-    def __add__(self, other: Kept) -> NoReturn:
-        raise ValueError("this model's data have no summary that merges: update with each in turn")
+    def __add__(self, other: Kept) -> Kept:
+        if self.axes is None:
+            raise ValueError("these data have no summary that merges: update with each in turn")
+        axes, values = self.axes, [plain(self.value), plain(other.value)]
+        batch = np.broadcast_shapes(*(value.shape[:-axes] for value in values))
+        rows = np.concatenate([np.broadcast_to(v, batch + v.shape[-axes:]) for v in values], -axes)
+        return Kept(definite(rows) if isinstance(self.value, Definite) else rows, axes)
 
 
-def kept(value: Any) -> Kept:
-    return Kept(value.copy() if isinstance(value, np.ndarray) else value)
+def kept(value: Any, axes: int | None = None) -> Kept:
+    return Kept(value.copy() if isinstance(value, np.ndarray) else value, axes)
 
 
 @dataclass(frozen=True, eq=False)

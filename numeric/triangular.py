@@ -47,7 +47,7 @@ def factorise(lower: Array) -> Array:
     size = lower.shape[-1]
     for j in range(size):
         column = lower[..., j:, j]
-        least = 4 * size * EPSILON * column[..., 0]
+        least = 4 * size * EPSILON * abs(column[..., 0])
         if j:
             column -= np.einsum("...ik,...k->...i", lower[..., j:, :j], lower[..., j, :j])
         pivot = np.sqrt(np.maximum(column[..., 0], least))

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 from numeric.definite import definite, gram, identity, is_definite, log_det_ratio, outer
-from numeric.linalg import least_squares, masked, masked_squares, pick, weighted_gram
+from numeric.linalg import group_sums, least_squares, masked, masked_squares, pick, weighted_gram
 from tests.oracles import exact as oracle
 from tests.oracles.exact import exact
 from tests.oracles.strategies import examples, generators, spd
@@ -80,6 +80,8 @@ def test_rank_is_told_from_rounding():
     rows = np.random.default_rng(0).normal(size=(2, 9, 3))
     rows[1, :, 2] = rows[1, :, 0] / 3 + rows[1, :, 1]
     assert_array_equal(is_definite(gram(rows)), [True, False])
+    dense = np.array([[[2, 1], [1, 1]], [[1, 2], [2, 1]], [[-1, 0], [0, 1]], [[1, 3], [3, 9]]])
+    assert_array_equal(is_definite(definite(dense)), [True, False, False, False])
 
 
 @examples(15)
@@ -122,3 +124,11 @@ def test_pick():
     assert_array_equal(pick(members, np.array([2, 0]), 1), [members[0, 2], members[1, 0]])
     assert_array_equal(pick(members[0], np.array([[2], [0]]), 1), members[0][[[2], [0]]])
     assert_allclose(pick(outer(members[0]), np.array([1]), 2).dense, outer(members[0, 1:2]).dense)
+
+
+def test_group_sums():
+    values, labels = np.arange(6.0).reshape(3, 2), np.array([[0, 2, 0], [1, 1, 1]])
+    sums = [[[4, 6], [0, 0], [2, 3]], [[0, 0], [6, 9], [0, 0]]]
+    assert_array_equal(group_sums(values, labels, 3, axes=1), sums)
+    assert_array_equal(group_sums(1.0, labels[0], 3), [2, 0, 1])
+    assert_array_equal(group_sums(np.zeros(0), np.zeros(0), 2), [0, 0])
