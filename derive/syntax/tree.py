@@ -12,10 +12,13 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
-from typing import Any, Literal
+from functools import cached_property
+from typing import Any, Literal, TypeVar, dataclass_transform
 
 from derive.syntax.macros import Table
 from derive.syntax.source import NOWHERE, Span
+
+N = TypeVar("N")
 
 _HEADING = re.compile(
     r"^#{1,6} |^(?:-{3,}|={3,})[ \t]*$|\\(?:sub)*section|\\chapter|\\paragraph|<h\d|"
@@ -28,9 +31,9 @@ _HEADING = re.compile(
 class Node:
     span: Span = field(default=NOWHERE, compare=False, repr=False, kw_only=True)
 
-    @property
+    @cached_property
     def children(self) -> list[Node]:
-        """The nodes just below this one."""
+        """The nodes just below this one. The list is shared, so leave it as it is."""
         return [node for f in fields(self) for node in _nodes(getattr(self, f.name))]
 
     def walk(self) -> Iterator[Node]:
@@ -43,6 +46,16 @@ class Node:
     def map(self, change: Callable[[Node], Node]) -> Node:
         """This node with each child changed."""
         return replace(self, **{f.name: _map(getattr(self, f.name), change) for f in fields(self)})
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def _node(cls: type[N]) -> type[N]:
+    """A frozen dataclass that hashes its subtree once."""
+    made: Any = dataclass(frozen=True)(cls)
+    made._hash = cached_property(made.__hash__)
+    made._hash.__set_name__(made, "_hash")
+    made.__hash__ = lambda self: self._hash
+    return made
 
 
 def _nodes(value: object) -> Iterator[Node]:
@@ -59,14 +72,14 @@ def _map(value: Any, change: Callable[[Node], Node]) -> Any:
     return change(value) if isinstance(value, Node) else value
 
 
-@dataclass(frozen=True)
+@_node
 class Number(Node):
     """A literal, never negative. `12` in `\\Sigma_{12}` is one number."""
 
     value: Fraction | int
 
 
-@dataclass(frozen=True)
+@_node
 class Symbol(Node):
     r"""One letter with its font and accents, in one spelling: `x`, `\mu`, `\pi`, `\infty`,
     `\bar{y}`, `\hat{\beta}`, `\mathbf{x}` (any bold), `\mathbf{1}`, `\mathcal{N}`, `\mathbb{E}`.
@@ -77,19 +90,19 @@ class Symbol(Node):
     name: str
 
 
-@dataclass(frozen=True)
+@_node
 class Word(Node):
     r"""An upright name: `Gam`, `N`, `Var`, `RSS`, `const`, `Inv-Gamma`, `N-Inv-chi2`."""
 
     text: str
 
 
-@dataclass(frozen=True)
+@_node
 class Dots(Node):
     r"""`\ldots`, `\cdots`, `\vdots` or `...`, as an item, a summand or a factor."""
 
 
-@dataclass(frozen=True)
+@_node
 class Accent(Node):
     r"""An accent (`bar`, `hat`, `tilde`, ...) over more than a letter: `\overline{xy}`."""
 
@@ -97,7 +110,7 @@ class Accent(Node):
     body: Node
 
 
-@dataclass(frozen=True)
+@_node
 class Subscript(Node):
     """`x_{ij}` has a `Product` as its index, and `x_{i,j}` a `Series`."""
 
@@ -105,7 +118,7 @@ class Subscript(Node):
     index: Node
 
 
-@dataclass(frozen=True)
+@_node
 class Power(Node):
     """Any superscript but a transpose or a prime. `x_i^2` and `x^2_i` are both `(x_i)^2`."""
 
@@ -113,7 +126,7 @@ class Power(Node):
     exponent: Node
 
 
-@dataclass(frozen=True)
+@_node
 class Transpose(Node):
     """`bare` marks a plain `^T`, which might be a power. `^{-T}` is the transpose of `^{-1}`."""
 
@@ -121,33 +134,33 @@ class Transpose(Node):
     bare: bool = field(default=False, compare=False)
 
 
-@dataclass(frozen=True)
+@_node
 class Prime(Node):
     """`'`, `^{'}` or `^\\prime`. Two primes nest."""
 
     base: Node
 
 
-@dataclass(frozen=True)
+@_node
 class Negative(Node):
     body: Node
 
 
-@dataclass(frozen=True)
+@_node
 class Sum(Node):
     """Two or more terms. One that is subtracted is a `Negative`, whose span takes in the sign."""
 
     terms: tuple[Node, ...]
 
 
-@dataclass(frozen=True)
+@_node
 class Product(Node):
     r"""Two or more factors side by side. `f(x)^2` is `f` beside `(x)^2`."""
 
     factors: tuple[Node, ...]
 
 
-@dataclass(frozen=True)
+@_node
 class Operation(Node):
     r"""Two operands with a sign between them, grouped from the left and looser than `Product`.
 
@@ -160,7 +173,7 @@ class Operation(Node):
     right: Node
 
 
-@dataclass(frozen=True)
+@_node
 class Quotient(Node):
     r"""`\frac` or `\over`."""
 
@@ -168,7 +181,7 @@ class Quotient(Node):
     denominator: Node
 
 
-@dataclass(frozen=True)
+@_node
 class Bracket(Node):
     """`kind` is `(`, `[`, `{`, `|`, `||`, `<` (angle), `floor`, `ceil`, `(]` or `[)`."""
 
@@ -176,7 +189,7 @@ class Bracket(Node):
     body: Node
 
 
-@dataclass(frozen=True)
+@_node
 class Series(Node):
     """Items between separators. From loose to tight: `||`, `|`, `;`, `,`, `:`.
 
@@ -187,7 +200,7 @@ class Series(Node):
     items: tuple[Node, ...]
 
 
-@dataclass(frozen=True)
+@_node
 class Relation(Node):
     """A relation within brackets or a script: `i=1`, `z_i = k`, `0 < x < 1`.
 
@@ -198,7 +211,7 @@ class Relation(Node):
     members: tuple[Node, ...]
 
 
-@dataclass(frozen=True)
+@_node
 class Apply(Node):
     r"""A function that is never a variable, with its brackets taken off.
 
@@ -212,7 +225,7 @@ class Apply(Node):
     arguments: tuple[Node, ...]
 
 
-@dataclass(frozen=True)
+@_node
 class Big(Node):
     r"""`sum`, `prod`, `max`, `min`, `argmax`, `argmin`, `lim`, `sup` or `inf`.
 
@@ -226,7 +239,7 @@ class Big(Node):
     body: Node
 
 
-@dataclass(frozen=True)
+@_node
 class Integral(Node):
     r"""One integral sign with its differential. `\iint f dx dy` is two, with x the inner."""
 
@@ -236,7 +249,7 @@ class Integral(Node):
     variable: Node | None
 
 
-@dataclass(frozen=True)
+@_node
 class Derivative(Node):
     r"""`\frac{d f}{d x}`, `\frac{\partial}{\partial x} f` or `\nabla_x f`.
 
@@ -248,7 +261,7 @@ class Derivative(Node):
     variables: tuple[Node, ...]
 
 
-@dataclass(frozen=True)
+@_node
 class Evaluated(Node):
     r"""`\left. f \right|_{x=a}`, or `\left. F \right|_a^b`."""
 
@@ -257,14 +270,14 @@ class Evaluated(Node):
     above: Node | None
 
 
-@dataclass(frozen=True)
+@_node
 class Matrix(Node):
     """A matrix environment or an array, without the brackets around it."""
 
     rows: tuple[tuple[Node, ...], ...]
 
 
-@dataclass(frozen=True)
+@_node
 class Unreadable(Node):
     """A member that could not be parsed. `at` is the place of the trouble.
 

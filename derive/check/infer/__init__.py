@@ -12,9 +12,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from derive.check.infer.conventions import Convention, conventions, properties
-from derive.check.infer.evidence import Evidence, Key
+from derive.check.infer.evidence import Evidence, Key, Kind
 from derive.check.infer.sections import Section, sections
-from derive.check.infer.shapes import Search, Sizes
+from derive.check.infer.shapes import Fit, Sizes, best_kinds
 from derive.check.infer.types import Type, Typing, narrowed
 from derive.syntax import Source, Span, expression, spell
 from derive.syntax import tree as t
@@ -70,7 +70,9 @@ class Inference:
         if formula is None or formula.span not in self._parts:
             return False
         part, evidence = self._parts[formula.span]
-        return not part.fit(evidence).misfits
+        alone = Fit(part.alone(evidence)[1])
+        alone.of(("apart", *evidence.skeletons))
+        return not part.fit(evidence).misfits or not (alone.misfits or alone.idle)
 
     def reading(self, types: Mapping[Key, Type], givens: Sequence[str]) -> Reading:
         lines = [*map(self._line, types.values()), *map(self._line, givens)]
@@ -147,7 +149,8 @@ class _Part:
         # scalars surely does.
         both = [self.best]
         if open_ and (fit.misfits or fit.idle):
-            both.insert(bool(fit.misfits), reading(types | self._local(own), self.givens))
+            local = Typing(*self.alone(own), {}).types
+            both.insert(bool(fit.misfits), reading(types | local, self.givens))
         yield from both
         if not open_:
             return
@@ -165,8 +168,8 @@ class _Part:
             yield reading(types | widened, self.givens)
         yield from self._resized(open_)
 
-    def _local(self, own: Evidence) -> dict[Key, Type]:
-        """Types from the formula alone."""
+    def alone(self, own: Evidence) -> tuple[Evidence, dict[Key, Kind]]:
+        """The evidence and the kinds, going by the formula alone and by what the page states."""
         page = self.section.evidence
         uses = [sum(key in e.used for _, e in self.section.formulas) for key in own.used]
         stated = {key: kind for key, kind in page.kinds.items() if key in own.used}
@@ -175,8 +178,7 @@ class _Part:
         evidence = Evidence(sizes={key: page.sizes[key] for key in stated if key in page.sizes})
         evidence.add(own)
         evidence.add(Evidence(stated=page.stated, ranges=+page.ranges, indices=page.indices))
-        kinds = Search(own.skeletons, stated | own.kinds, {}, own.nodes).run().kinds
-        return Typing(evidence, kinds, {}).types
+        return evidence, best_kinds(own.skeletons, stated | own.kinds, {}, own.nodes).kinds
 
     def _resized(self, keys: list[Key]) -> Iterator[Reading]:
         """A size that was only guessed may be one that the formula names."""

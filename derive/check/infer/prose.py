@@ -30,7 +30,8 @@ _COPULA = re.compile(
 )
 _PREDICATE_END = re.compile(
     r"[,.;:)，。；：）]|\b(?:and|with|where|whose|for|to|that|which|if|then|such|so|given|by|in|on|"
-    r"between|across|from|over|at|under|as|containing|of(?! (?:size|dim|shape|length|order)))\b|且|其中"
+    r"between|across|from|over|at|under|as|containing|"
+    r"of(?! (?:size|dim|shape|length|order)))\b|且|其中"
 )
 _KINDS: tuple[tuple[str, Kind], ...] = (
     (r"row vectors?|行向量", "row"),

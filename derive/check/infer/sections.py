@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from derive.check.infer.evidence import Evidence, Key, Kind
 from derive.check.infer.lexicon import Lexicon
 from derive.check.infer.prose import Prose
-from derive.check.infer.shapes import IDLE, MISFIT, Search
+from derive.check.infer.shapes import MISFIT, Search, best_kinds
 from derive.check.infer.usage import Usage
 from derive.check.names import variable_name
 from derive.syntax import spell
@@ -49,16 +49,12 @@ def sections(document: t.Document) -> Iterator[Section]:
         yield current
 
 
-def _search(evidence: Evidence, earlier: dict[Key, Kind]) -> Search:
-    return Search(evidence.skeletons, evidence.kinds, earlier, evidence.nodes)
+def _search(evidence: Evidence, earlier: dict[Key, Kind], *starts: dict[Key, Kind]) -> Search:
+    return best_kinds(evidence.skeletons, evidence.kinds, earlier, evidence.nodes, starts)
 
 
 def _solve(section: Section, earlier: dict[Key, Kind]) -> None:
-    search = _search(section.evidence, earlier).run()
-    if search.cost >= IDLE:  # It may be stuck: start again from the other side.
-        vectors: dict[Key, Kind] = {key: "vector" for key in search.kinds if key.indices == 1}
-        again = _search(section.evidence, earlier).run(vectors)
-        search = min(search, again, key=lambda each: each.total)
+    search = _search(section.evidence, earlier)
     section.kinds, section.cost = search.kinds, search.cost
     for lemma in section.lemmas:
         _solve(lemma, {})
@@ -76,8 +72,7 @@ def _absorbs(section: Section, part: Section, earlier: dict[Key, Kind]) -> bool:
     joint.add(part.evidence)
     kinds, cost = section.kinds | part.kinds, section.cost + part.cost
     if kinds != part.kinds | section.kinds:
-        starts = (None, kinds, part.kinds | section.kinds)
-        best = min((_search(joint, earlier).run(start) for start in starts), key=lambda s: s.total)
+        best = _search(joint, earlier, kinds, part.kinds | section.kinds)
         strain = sum(
             max(0.0, prior[best.kinds[key]] - prior[kinds[key]])
             for key, prior in best.priors.items()

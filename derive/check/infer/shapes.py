@@ -11,7 +11,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -172,7 +172,7 @@ class Fit:
             for shape, top in zip(row, shapes[0], strict=True):
                 self.same(shape, (row[0][0], top[1]))
         scalars = {shape == _SCALAR for row in shapes for shape in row}
-        self.cost += IDLE * (len(scalars) > 1)
+        self.cost += IDLE * (len(scalars) > 1 and 1 in (len(rows), len(rows[0]))) / 2
         height, width = shapes[0][0]
         if all(scalars):
             return tuple(n if n == 1 else str(n) for n in (len(rows), len(rows[0])))  # type: ignore[return-value]
@@ -344,6 +344,28 @@ class Search:
         for k, cost in costs.items():
             self.costs[k] = cost
         return True
+
+
+def best_kinds(
+    skeletons: Sequence[Skeleton],
+    stated: Mapping[Key, Kind],
+    earlier: Mapping[Key, Kind],
+    mentioned: Collection[Key],
+    starts: Iterable[Mapping[Key, Kind]] = (),
+) -> Search:
+    """The best of a few searches. One that leaves misfits may only be stuck, so others follow."""
+    best = Search(skeletons, stated, earlier, mentioned).run()
+    small = [key for key in best.kinds if best.priors[key]["matrix"] > 1 and key not in stated]
+    others: list[Mapping[Key, Kind]] = [
+        dict.fromkeys((key for key in best.kinds if key.indices == 1), "vector"),
+        dict.fromkeys(small, "vector"),
+        dict.fromkeys(small, "scalar"),
+    ]
+    for start in (*starts, *others):
+        if best.cost >= IDLE:
+            again = Search(skeletons, stated, earlier, mentioned).run(start)
+            best = min(best, again, key=lambda search: search.total)
+    return best
 
 
 def _is_intercept(operand: Skeleton) -> bool:
