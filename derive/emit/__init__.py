@@ -21,7 +21,9 @@ from derive.emit.reference import tests_of
 
 __all__ = ["EmitError", "emit", "kernels"]
 
-_REGENERATED = "# Written by `derive regen`. Change the model or the emitter, not this file.\n"
+_REGENERATED = (
+    "# Written by `derive regen`. Change the model or the emitter, not this file.\n# fmt: off\n"
+)
 _EMITTED = "# Written by `derive emit`, which replaces this file only while it is unchanged: {}\n"
 
 # The classes that are not named for their model.
@@ -65,14 +67,14 @@ def kernels(root: Path) -> dict[Path, str | None]:
     catalogue = models.catalogue()
     sources = [family_source(family, class_name(family.name)) for family in FAMILIES]
     texts = {"families": module(["The families of distributions."], sources)}
-    classes = {}
+    classes: dict[str, str] = {}
     for model in catalogue:
         found = kernels_of(model, _CLASSES.get(model.name, ""), catalogue)
         texts[_module_name(model)] = found.text
         classes |= {found.prior: _module_name(model)} if found.prior else {}
     names = ", ".join(f'"{name}"' for name in sorted(classes) + sorted(texts))
     texts["__init__"] = laid_out([
-        '"""A module of kernels for each built-in model, and the classes of the conjugate priors."""',
+        '"""A module for each built-in model, and the classes of the conjugate priors."""',
         "",
         f"from numeric.generated import {', '.join(sorted(texts))}",
         *(f"from numeric.generated.{source} import {name}" for name, source in classes.items()),
@@ -82,7 +84,9 @@ def kernels(root: Path) -> dict[Path, str | None]:
 
     folder = root / "numeric" / "generated"
     ours = [
-        path for path in sorted(folder.glob("*.py")) if files.read(path).startswith(_REGENERATED)
+        path
+        for path in sorted(folder.glob("*.py"))
+        if files.read(path).startswith(_REGENERATED[:28])
     ]
     wanted = {folder / f"{name}.py": _REGENERATED + text for name, text in texts.items()}
     for path in wanted:

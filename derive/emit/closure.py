@@ -12,9 +12,12 @@ from derive.bayes.derivation import ModelError, Unproved
 from derive.bayes.family import Statement
 from derive.bayes.monomials import MINUS_ONE, closed, tidy
 from derive.bayes.proving import Prover
+from derive.emit.code import dimensions
 from derive.terms import (
     ONE,
+    At,
     Identity,
+    Index,
     Term,
     Var,
     inverse,
@@ -34,6 +37,27 @@ def hyperparameters(model: Model) -> list[Var]:
     free = dict.fromkeys(v for law in laws for argument in law.arguments for v in argument.free)
     sizes = {size for v in model.joint.free for size in v.free[:-1]}
     return [v for v in free if v in model.known and v not in sizes]
+
+
+def observations(model: Model) -> Var | None:
+    """The number of observations, if there is one: a size that no prior knows of, and that is the
+    first axis of the data and of whatever else has it."""
+    size, *others = {(*dimensions(variable), None)[0] for variable in model.observed} or {None}
+    if others or not isinstance(size, Var) or any(s.joint.depends_on(size) for s in priors(model)):
+        return None
+    holders = [dimensions(v) for v in model.joint.free if v is not size and v.depends_on(size)]
+    members = [s.density for s in model.statements if s.observed and s.plates]
+    first = all(axes[0] is size and size not in axes[1:] for axes in holders)
+    return size if first and all(is_rowwise(member, size) for member in members) else None
+
+
+def is_rowwise(term: Term, count: Var) -> bool:
+    """Whether a term in one observation sees no other, nor their number, nor its own place."""
+    if isinstance(term, At) and isinstance(term.base, Var):
+        return all(isinstance(i, Index) or is_rowwise(i, count) for i in term.indices)
+    if isinstance(term, Var):
+        return not term.depends_on(count)
+    return all(is_rowwise(part, count) for part in term.args)
 
 
 def update(model: Model, posterior: Sequence[Statement]) -> dict[Var, Term] | None:

@@ -59,6 +59,12 @@ class Code:
     def becomes(self, text: str, kind: Kind | None = None) -> Code:
         return replace(self, text=text, kind=kind or self.kind, binding=Binding.ATOM)
 
+    def joined(self, operator: str, other: Code) -> Code:
+        """The two with an operator between them. The axes are taken to fit."""
+        binding = Binding.SUM if operator in "+-" else Binding.PRODUCT
+        text = f"{self.within(binding)} {operator} {other.within(Binding(binding + 1))}"
+        return replace(self, text=text, binding=binding, batched=self.batched or other.batched)
+
     @property
     def plain(self) -> Code:
         if self.kind is Kind.DEFINITE:

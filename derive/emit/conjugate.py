@@ -7,17 +7,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-from derive.bayes import Model
-from derive.emit.closure import priors
-from derive.emit.code import dimensions
+from derive.emit.closure import observations, priors
 from derive.emit.families import distribution_class
 from derive.emit.function import Function, constructed, distribution, formula, stated, where
-from derive.emit.layout import docstring, indented
-from derive.emit.queries import Queries, ancestral, answer
+from derive.emit.logarithms import has_logarithm
+from derive.emit.queries import Queries, answer
 from derive.emit.routines import Routine
+from derive.emit.sampling import ancestral
 from derive.emit.scope import Scope
-from derive.emit.summaries import Summaries
-from derive.terms import Defined, Filled, Term, Var, identity
+from derive.emit.summaries import Summaries, additive
+from derive.terms import Term, Var, identity
 
 # The public names of `numeric.runtime.Prior`, which a parameter must not hide.
 _METHODS = (
@@ -25,16 +24,6 @@ _METHODS = (
     "median", "parameters", "pdf", "ppf", "predictive", "sample", "sf", "statistics", "std",
     "to_scipy", "update", "var",
 )  # fmt: skip
-
-
-def observations(model: Model) -> Var | None:
-    """The number of observations, if there is one: a size that no prior knows of, and that is the
-    first axis of the data and of whatever else has it."""
-    size, *others = {(*dimensions(variable), None)[0] for variable in model.observed} or {None}
-    if others or not isinstance(size, Var) or any(s.joint.depends_on(size) for s in priors(model)):
-        return None
-    holders = [dimensions(v) for v in model.joint.free if v is not size and v.depends_on(size)]
-    return size if all(axes[0] is size and size not in axes[1:] for axes in holders) else None
 
 
 @dataclass
@@ -105,21 +94,24 @@ class Conjugate:
         stable = replace(queries.stable, parameters=scope.fields)
         values = [stable(queries.determined(value)) for value in self.step.values()]
         posterior = constructed("self", [*values, *known], [v.domain for v in scope.fields])
-        formulas = {"_update": posterior}
+        formulas, added = {"_update": posterior}, None
         if evidence := answer(queries.model.evidence):
             value = stable.log_density(queries.determined(evidence.value))
-            formulas["_log_evidence"] = Routine("{0:exact}", value)
-        summaries = Summaries.of(list(formulas.values()), self.data, self.count, list(self.step))
+            added = None if self.count else additive(self.step, value, self.data, scope.prover)
+            formulas["_log_evidence"] = Routine("{0:exact}", value if added is None else added)
+        summaries = Summaries.of(
+            [*formulas.values()], self.data, self.count, [*self.step], added is not None
+        )
 
         function = Function(scope.inner())
         function.takes(self.data, "dict(self._sizes)")
         function.require(queries.facts(self.data, scope.fields))
-        kinds = summaries.write(function)
+        stored = summaries.write(function)
         about = "What `update` and `log_evidence` need of the data. They take these arguments too."
         methods = [function.source("statistics", "Statistics", about, first=["self"])]
         for name, call in formulas.items():
-            function = Function(scope.inner(), exact=call is not posterior)
-            summaries.read(function, kinds, call)
+            function = Function(scope.inner(), exact=has_logarithm(call))
+            summaries.read(function, stored)
             function.add("return ", call.template, *call.operands)
             doc = []
             if evidence and call is not posterior:
@@ -151,17 +143,20 @@ class Conjugate:
             if any(v in s.joint.free and v is not s.point for s in priors(model))
         ]
         if parents:
-            function.takes(parents, "dict(self._sizes)")
+            function.takes(parents, "dict(self._sizes)", points=True)
         function.arguments = list(model.latent[::-1])
         factors = [
             f"{function.lambdified(distribution(s.distribution))}.logpdf({self.scope.name(s.variables[0])})"
             for s in priors(model)
             if s.distribution
         ]
-        function.lines.append(f"return {' + '.join(factors)}")
-        return function.source(
-            "logpdf", "Array", "The log density of the unknowns.", first=["self"]
+        joint = " + ".join(factors)
+        # Off a parent's support its child has no density, and NaN stands for that.
+        function.lines.append(
+            f"return where_supported(True, {joint})" if parents else f"return {joint}"
         )
+        about = "The log density of the unknowns."
+        return ["@quietly", *function.source("logpdf", "Array", about, first=["self"])]
 
     def _noninformative(self, limit: Mapping[Var, Term]) -> list[str]:
         function = Function(self.scope.inner())

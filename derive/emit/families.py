@@ -99,10 +99,14 @@ def distribution_class(
     return [f"class {name}({base}):", *indented(body)]
 
 
+def bounds(density: Term) -> dict[Term, Fact]:
+    """The indicators that bound the support, each with its inequality."""
+    found = (part for part in subterms(density) if isinstance(part, Indicator))
+    return {part: part.args[1] >= part.args[0] for part in found if part.label == "<="}
+
+
 def logpdf(scope: Scope, x: Var, density: Term, restrictions: Iterable[Fact]) -> list[str]:
-    bounds = [part for part in subterms(density) if isinstance(part, Indicator)]
-    bounds = [bound for bound in bounds if bound.label == "<="]
-    facts = [*(high >= low for low, high in (bound.args for bound in bounds)), *restrictions]
+    facts = [*bounds(density).values(), *restrictions]
     function = Function(scope.inner(facts), exact=True)
     function.takes([x], "dict(self._sizes)", points=True)
     name, tests = scope.name(x), []
@@ -111,7 +115,7 @@ def logpdf(scope: Scope, x: Var, density: Term, restrictions: Iterable[Fact]) ->
         entrywise = x.domain != "simplex" and not x.is_scalar
         tests.append(f'in_domain({name}, "{domain}"){".all(-1)" * entrywise}')
     tests += [f"({function.holds(fact)})" for fact in facts]
-    inside = log(substitute(density, dict.fromkeys(bounds, 1)))
+    inside = log(substitute(density, dict.fromkeys(bounds(density), 1)))
     stable = Stabiliser(function.scope.prover).log_density(inside, x)
     if tests:
         function.add("log_density = ", "{0:exact}", stable)

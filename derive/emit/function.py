@@ -32,6 +32,7 @@ class Function:
         self.arguments: list[Var] = []
         self.lines: list[str] = []
         self.sizes = {size: f'sizes["{scope.name(size)}"]' for size in scope.sizes}  # where found
+        self._checked = 0  # the number of lines after which the sizes are known
 
     def lambdified(self, term: Term) -> str:
         """The code of a term. The defined symbols in it become statements of the body."""
@@ -91,8 +92,8 @@ class Function:
         for variable in sorted(variables, key=lambda v: v not in self.scope.sizes):
             name, domain = self.scope.name(variable), variable.domain
             if variable in self.scope.sizes:
-                size = f'int(checked("{name}", {name}, "natural", (), {{}}))'
-                self.lines.append(f'{name} = sizes["{name}"] = {size}')
+                whole = f'int(checked("{name}", {name}, "natural", (), {{}}))'
+                self.lines.append(f'{name} = sizes["{name}"] = {whole}')
                 continue
             domain = "count" if variable in self.scope.labels else domain
             domain = "real" if points and domain != "spd" else domain
@@ -102,7 +103,7 @@ class Function:
             rest = f"{self.axes(variable)}, sizes{', shared=True' * shared}"
             self.lines.append(f'{name} = checked("{name}", {name}, "{domain}", {rest})')
             met.update(axes)
-        self.lines.append(_SIZES)
+        self._checked = len(self.lines)
         for label in () if points else variables:
             size = self.scope.labels.get(label)
             if size is not None and all(free in met or free in variables for free in size.free):
@@ -143,25 +144,33 @@ class Function:
             f"{scope.name(v)}: {'int' if v in scope.sizes else 'ArrayLike'}" for v in self.arguments
         ]
         header = f"def {name}({', '.join([*first, *typed])}) -> {result}:"
-        used = names_in([header, *indented([*self.lines, "pass"])])
-        fields = [name if name in used else "_" for name in map(scope.name, scope.fields)]
-        targets = ", ".join(fields) if len(fields) != 1 else f"({fields[0]},)"
-        lines = [f"{targets} = self._values"] * any(field != "_" for field in fields)
         own = [size for size in scope.sizes if any(f.depends_on(size) for f in scope.fields)]
         found = self.sizes | {size: f'self._sizes["{scope.name(size)}"]' for size in own}
-        sizes = [
-            f"{scope.name(size)} = {found[size]}"
-            for size in scope.sizes
-            if scope.name(size) in used and size not in self.arguments
-        ]
-        body = self.lines if _SIZES in self.lines else [_SIZES, *self.lines]
-        lines += [line for part in body for line in (sizes if part == _SIZES else [part])]
+        sizes = [f"{scope.name(s)} = {found[s]}" for s in scope.sizes if s not in self.arguments]
+        lines, used = _needed([*self.lines[: self._checked], *sizes, *self.lines[self._checked :]])
+        fields = [name if name in used else "_" for name in map(scope.name, scope.fields)]
+        if set(fields) - {"_"}:
+            lines.insert(0, f"{targets(fields)} = self._values")
         shapes = ["Arguments:", self.shapes(self.arguments)] if self.arguments else []
         doc = docstring(*about, *shapes) if about else []
         return [header, *indented([*doc, *lines])]
 
 
-_SIZES = "# the place for the sizes"
+def _needed(lines: Sequence[str]) -> tuple[list[str], set[str]]:
+    """The lines less the assignments that nothing reads, and the names that they hold."""
+    kept: list[str] = []
+    used: set[str] = set()
+    for line in reversed(lines):
+        target, _, value = line.partition(" = ")
+        if not target.isidentifier() or target in used or "checked(" in value:
+            kept.insert(0, line)
+            used |= names_in([line])
+    return kept, used
+
+
+def targets(names: Sequence[str]) -> str:
+    """The left side of an assignment that unpacks."""
+    return ", ".join(names) if len(names) != 1 else f"({names[0]},)"
 
 
 def class_name(name: str) -> str:

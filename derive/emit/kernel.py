@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from derive.bayes import Model
-from derive.bayes.derivation import ModelError, NotConjugate, Unproved
+from derive.bayes.derivation import ModelError, NotConjugate, Result, Unproved
 from derive.bayes.families import FAMILIES
 from derive.emit import closure
 from derive.emit.conjugate import Conjugate
@@ -16,6 +16,7 @@ from derive.emit.function import class_name, family_class, stated
 from derive.emit.layout import names_in
 from derive.emit.module import module
 from derive.emit.queries import Queries, answer
+from derive.emit.sampling import sweep
 from derive.emit.scope import Scope
 from derive.emit.stable import Stabiliser
 from derive.terms import At, Term, subterms
@@ -23,8 +24,8 @@ from derive.terms import At, Term, subterms
 
 @dataclass(frozen=True)
 class Kernels:
-    """The module's `text`, its class if the prior is conjugate, its functions, and the stable forms that were
-    proposed but not proved, and so not used."""
+    """The module's `text`, its class if the prior is conjugate, its functions, and the stable
+    forms that were proposed but not proved, and so not used."""
 
     text: str
     prior: str | None
@@ -51,11 +52,13 @@ def kernels_of(model: Model, name: str = "", relatives: Sequence[Model] = ()) ->
             continue
         function = f"{scope.name(variable).rstrip('_')}_conditional"
         definitions.append(queries.function(function, result))
-        conditionals[function] = result.factors[0]
+        arguments = ", ".join(map(scope.name, queries.signatures[function]))
+        conditionals[f"{function}({arguments})"] = result.factors[0]
     if not conditionals:
         raise obstacles[0]
     if not obstacles:
-        definitions.append(queries.sweep(conditionals))
+        needed = [*model.latent, *(v for own in queries.signatures.values() for v in own)]
+        definitions.append(sweep(scope, queries.ordered(needed, scope), conditionals))
 
     prior, joint = None, answer(model.posterior)
     step = closure.update(model, joint.factors) if joint and model.observed else None
@@ -67,7 +70,7 @@ def kernels_of(model: Model, name: str = "", relatives: Sequence[Model] = ()) ->
             0, Conjugate(queries, step).source(prior, next(filter(None, limits), None))
         )
     elif joint:
-        questions = {
+        questions: dict[str, Callable[[], Result]] = {
             f"{scope.name(v).rstrip('_')}_marginal": partial(model.marginal, v)
             for v in model.latent
             if len(model.latent) > 1

@@ -44,6 +44,7 @@ from derive.terms import (
     add,
     gamma,
     log,
+    subterms,
     transform,
     unfold,
 )
@@ -62,6 +63,11 @@ def expanded(log_density: Term, point: Var | None = None) -> Term:
         for base, weight, indices in _by_determinant_lemma(logs)
     ]
     return add(*summands, *map(_gathered, rest))
+
+
+def has_logarithm(term: Term) -> bool:
+    """Logarithms tend to be subtracted from each other, so they are worth Wide numbers."""
+    return any(isinstance(part, Call) and part.label == "log" for part in subterms(term))
 
 
 def _in_gammas(term: Term) -> Term:

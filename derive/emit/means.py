@@ -128,7 +128,7 @@ def _pulls(mean: Term) -> list[Pull] | None:
     monomial = closed(substitute(mean, opened))
     sums = [base for base, e in monomial.scalars if isinstance(base, Plus) and e is MINUS_ONE]
     precision = (monomial.word and _inverted(monomial.word[0])) or (sums and sums[0])
-    if not precision or monomial.indices and not monomial.word:
+    if not precision or (monomial.indices and not monomial.word):
         return None
     terms = [_without_identity(m) for m in expand(precision)]
     targets: list[list[Monomial]] = [[] for _ in terms]

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import partial
 from types import ModuleType, SimpleNamespace
 from typing import Any, TypeAlias
+from unittest import SkipTest
 
 import numpy as np
 from hypothesis import assume, reject, strategies
@@ -72,12 +73,15 @@ class Reference:
         return strategies.builds(self._pair, sizes, strategies.integers(0, 2**32))
 
     def _pair(self, sizes: dict[str, int], seed: int) -> tuple[Point, Point]:
-        rng = np.random.default_rng(seed)
+        rng, sizes = np.random.default_rng(seed), dict(sizes)
         kinds = self.variables(SimpleNamespace(**sizes)).values()
         if any(domain == "simplex" and shape[-1] == 1 for domain, shape in kinds):
             sizes = {name: size + 1 for name, size in sizes.items()}
-        if self.count:  # enough for an improper prior, even with one observation held out
-            sizes[self.count] += 2 + sum(sizes[name] for name in sizes if name != self.count)
+        if self.count:
+            sizes[self.count] += 1  # to hold out
+        if self.count and any(np.isscalar(s[2]) for s in self.statements(self._point(sizes, rng))):
+            # Enough data for an improper prior.
+            sizes[self.count] += 1 + sum(sizes[name] for name in sizes if name != self.count)
         return self._point(sizes, rng), self._point(sizes, rng)
 
     def _point(self, sizes: dict[str, int], rng: Generator) -> Point:
@@ -106,6 +110,12 @@ class Reference:
     def log_joint(self, v: Point) -> float:
         return sum(self._log_density(v, *statement) for statement in self.statements(v))
 
+    def _members(self, v: Point, name: str) -> int:
+        return max(1, sum(name == stated for stated, _, _ in self.statements(v)))
+
+    def _is_plated(self, v: Point) -> bool:
+        return any(place for name, place, _ in self.statements(v) if name in self.observed)
+
     def _both(self, v: Point, w: Point) -> Point:
         """The two points as one batch."""
         return _changed(v, **{n: np.stack([vars(v)[n], vars(w)[n]]) for n in self.variables(v)})
@@ -120,6 +130,7 @@ class Reference:
         """Assert the properties of the function or the class that has this name."""
         kernel = getattr(kernels, name)
         variable = next((x for x in self.latent if name.rpartition("_")[0] == x.rstrip("_")), None)
+        evidence = partial(self._evidence, kernels)
         if inspect.isclass(kernel):
             self._check_prior(kernels, kernel, v, w)
         elif name == "gibbs_sweep":
@@ -128,12 +139,12 @@ class Reference:
             self._check_density(partial(_called, kernel), variable, v, w)
         elif variable:
             self._check_marginal(kernels, partial(_called, kernel), variable, v, w)
-        elif (evidence := partial(self._evidence, kernels))(v) is None:
-            assert np.all(np.isfinite(_called(kernel, v))) if name == "log_evidence" else True
         elif name == "log_evidence":
             _same(_called(kernel, self._both(v, w)), [evidence(v), evidence(w)])
         elif self.count:
             self._check_predictive(partial(_called, kernel), evidence, v, "_tilde")
+        else:
+            raise SkipTest("the model has no observation to hold out")
 
     def _check_density(self, law: Callable[[Point], Any], name: str, v: Point, w: Point) -> None:
         """The law of a variable changes with it as the joint density does."""
@@ -155,11 +166,11 @@ class Reference:
     def _check_marginal(
         self, kernels: ModuleType, law: Callable[[Point], Any], name: str, v: Point, w: Point
     ) -> None:
-        """p(a | y) p(b | a, y) is the posterior."""
+        """p(a | y) p(b | a, y) is the posterior. On a plate, a is one member only if it is all."""
         others = [other for other in self.latent if other != name]
         self._check_batch(lambda u: law(u).logpdf(getattr(u, name)), v, w)
         moved = _changed(v, **{x: getattr(w, x) for x in self.latent})
-        if len(others) < 2 and np.isfinite(self.log_joint(moved)):
+        if len(others) < 2 and self._members(v, name) == 1 and np.isfinite(self.log_joint(moved)):
             here, there = (
                 self.log_joint(u)
                 - np.sum(law(v).logpdf(getattr(u, name)))
@@ -168,14 +179,14 @@ class Reference:
             )
             _same(here, there)
 
-    def _evidence(self, kernels: ModuleType, v: Point) -> float | None:
-        """log p(θ, y) − log p(θ | y), where the module's functions give the posterior."""
-        first, *others = self.latent
+    def _evidence(self, kernels: ModuleType, v: Point) -> float:
+        """log p(θ, y) − log p(θ | y), with the posterior from the module's functions."""
+        first, *others = sorted(self.latent, key=partial(self._members, v))
         if not others:
             return self.log_joint(v) - self._conditional(kernels, first, v)
         marginal = getattr(kernels, f"{first.rstrip('_')}_marginal", None)
-        if len(others) > 1 or marginal is None:
-            return None
+        if len(others) > 1 or marginal is None or self._members(v, first) > 1:
+            raise SkipTest("no marginal and conditional make up the posterior")
         posterior = np.sum(_called(marginal, v).logpdf(getattr(v, first)))
         return self.log_joint(v) - posterior - self._conditional(kernels, others[0], v)
 
@@ -183,7 +194,7 @@ class Reference:
         self, law: Callable[[Point], Any], evidence: Callable[[Point], Any], v: Point, mark: str
     ) -> None:
         """The last observation, given the others, has the ratio of the two evidences."""
-        plated = any(place for name, place, _ in self.statements(v) if name in self.observed)
+        plated = self._is_plated(v)
         before, last = self._rows(v, slice(-1)), self._rows(v, -1 if plated else slice(-1, None))
         new = {name + mark: value for name, value in vars(last).items()}
         predictive = law(_changed(before, **new))
@@ -219,12 +230,12 @@ class Reference:
         assert np.isfinite(posterior(v).logpdf(**values))
         for name in posterior(v)._marginals():
             self._check_marginal(kernels, lambda u, x=name: posterior(u).marginal(x), name, v, w)  # type: ignore[misc]
-        if hasattr(family, "predictive") and not self.count:
+        if hasattr(family, "predictive") and not self.count and not self._is_plated(v):
             (y,) = (getattr(v, name) for name in self.observed)
             _same(_called(prior(v).predictive, v).logpdf(y), evidence(v))
         if not self.count:
             return
-        head, tail = summary(self._rows(v, slice(2))), summary(self._rows(v, slice(2, None)))
+        head, tail = summary(self._rows(v, slice(1))), summary(self._rows(v, slice(1, None)))
         agree(prior(v).update(tail).update(head))
         agree(prior(v).update(tail + head))
         agree(posterior(self._rows(v, slice(None, None, -1))))

@@ -5,13 +5,14 @@ This shares nothing with the kernels but the model: no derivation, no stable for
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from derive.bayes import Model
 from derive.bayes.family import Statement
+from derive.emit.closure import observations
 from derive.emit.code import EmitError, dimensions
-from derive.emit.conjugate import observations
 from derive.emit.layout import indented
 from derive.emit.module import module
 from derive.emit.scope import Scope
@@ -43,12 +44,14 @@ from derive.terms import (
     Trace,
     Transpose,
     Var,
+    log,
     multiply,
 )
 
 _FUNCTIONS = {
     Trace: "np.trace", Det: "np.linalg.det", Identity: "np.eye", Diag: "np.diag",
     Transpose: "np.transpose", Sum: "sum", Product: "np.prod", Maximum: "max", Stack: "np.array",
+    Power: "np.linalg.matrix_power",
     "max": "max", "min": "min", "binomial": "special.binom", "gamma": "special.gamma",
     "beta": "special.beta", "factorial": "special.factorial", "polygamma": "special.polygamma",
 }  # fmt: skip
@@ -61,52 +64,53 @@ class Plain:
     scope: Scope
 
     def __call__(self, term: Term) -> str:
+        """The code in brackets, which `_tidied` takes away where they are not needed."""
+        return f"({self._bare(term)})"
+
+    def _bare(self, term: Term) -> str:
         parts = term.args
         match term:
             case Number():
-                return str(term.value).replace("/", " / ")
-            case _ if isinstance(term, Index) or self._base(term) in self.scope.labels:
-                return f"({self.place(term)} + 1)"
+                return str(term.value)
+            case _ if self._is_label(term):
+                return f"{self.place(term)} + 1"
             case Var() | At():
                 return self.place(term)
             case Abbreviation():
-                return self.operand(term.value)
+                return self(term.value)
             case Plus():
-                return " + ".join(map(self, parts)).replace(" + -1 * ", " - ")
+                return " + ".join(map(self, parts))
+            case Times(args=(first, *rest)) if first is Number(-1):
+                return f"-{self(multiply(*rest))}"
             case Times():
                 before, last = multiply(*parts[:-1]), parts[-1]
-                if before.shape[1] is ONE and not before.is_scalar and not last.is_scalar:
-                    return f"np.outer({self(before)}, {self(last)})"
-                left = self(before) if isinstance(before, Times | Number) else self.operand(before)
-                return f"{left} {'*' if before.is_scalar or last.is_scalar else '@'} {self.operand(last)}"
+                if before.is_scalar or last.is_scalar:
+                    return f"{self(before)} * {self(last)}"
+                form = "np.outer({}, {})" if before.shape[1] is ONE else "{} @ {}"
+                return form.format(self(before), self(last))
             case Over():
-                return " / ".join(map(self.operand, parts))
+                return " / ".join(map(self, parts))
             case Power() if term.is_scalar:
-                return f"float({self(parts[0])}) ** {self.operand(parts[1])}"
-            case Power(args=(base, exponent)):
-                return f"np.linalg.matrix_power({self(base)}, {self(exponent)})"
+                return f"np.float_power({self(parts[0])}, {self(parts[1])})"
             case Indicator():
-                return f"float({self(parts[0])} {term.label.replace('=', '==').replace('<==', '<=')} {self(parts[1])})"
+                sign = "==" if term.label == "=" else "<="
+                return f"float({self(parts[0])} {sign} {self(parts[1])})"
             case Filled():
                 return f"np.full([{', '.join(map(self, dimensions(term)))}], {term.label})"
             case Basis():
                 return f"np.eye({self(parts[1])})[{self.label(parts[0])}]"
             case Ranged():
                 return f"{_FUNCTIONS[type(term)]}([{self(term.body)} {self.loop(term.index)}])"
-            case Call() | Trace() | Det() | Identity() | Diag() | Transpose():
+            case Call() | Power() | Trace() | Det() | Identity() | Diag() | Transpose():
                 function = _FUNCTIONS.get(term.label or type(term), f"np.{term.label}")
                 return f"{function}({', '.join(map(self, parts))})"
         if term is PI:
             return "np.pi"
         raise EmitError(f"no test can be written for {term}")
 
-    def operand(self, term: Term) -> str:
-        simple = isinstance(term, Number) and term.value.denominator == 1 and term.value >= 0
-        compound = isinstance(term, Plus | Times | Over | Power | Number) and not simple
-        return f"({self(term)})" if compound else self(term)
-
-    def _base(self, term: Term) -> Term:
-        return term.base if isinstance(term, At) else term
+    def _is_label(self, term: Term) -> bool:
+        base = term.base if isinstance(term, At) else term
+        return isinstance(term, Index) or base in self.scope.labels
 
     def place(self, term: Term) -> str:
         """A variable or its entry as it is stored, so a label counts from 0."""
@@ -114,15 +118,14 @@ class Plain:
             return f"{self.place(term.base)}[{', '.join(map(self.label, term.indices))}]"
         if isinstance(term, Var):
             return "v." * (not isinstance(term, Index)) + self.scope.name(term)
-        return self.operand(term)
+        return self(term)
 
     def label(self, term: Term) -> str:
-        counted = isinstance(term, Index) or self._base(term) in self.scope.labels
-        return self.place(term) if counted else f"int({self(term)}) - 1"
+        return self.place(term) if self._is_label(term) else f"int({self(term)}) - 1"
 
     def loop(self, index: Index) -> str:
-        start = "" if index.first is ONE else f"{self(index.first - 1)}, "
-        return f"for {self.scope.name(index)} in range({start}{self(index.last)})"
+        start = "" if index.first is ONE else f"{self._bare(index.first - 1)}, "
+        return f"for {self.scope.name(index)} in range({start}{self._bare(index.last)})"
 
     def fact(self, fact: Fact) -> str:
         relation = "==" if fact.relation == "=" else fact.relation
@@ -137,19 +140,22 @@ class Plain:
     def statement(self, statement: Statement) -> list[str]:
         law, (variable, *_) = statement.distribution, statement.variables
         if law is None:
-            density = f"np.log({self(statement.kernel)})"
+            kernel = statement.kernel
+            density = self(kernel.args[0] if kernel.label == "exp" else log(kernel))
         else:
-            density = law.family.scipy.format(
-                **{k: self.operand(v) for k, v in law.parameters.items()}
-            )
+            density = law.family.scipy.format(**{k: self(v) for k, v in law.parameters.items()})
         place = "".join(f"{self.scope.name(index)}, " for index in statement.plates)
         place = place[: -1 if len(statement.plates) == 1 else -2]
-        lines = [f'yield "{self.scope.name(variable)}", ({place}), {density}']
+        lines = [f'yield "{self.scope.name(variable)}", ({place}), {_tidied(density)}']
         if statement.mask is not ONE:
-            lines = [f"if {self(statement.mask)}:", *indented(lines)]
+            lines = [f"if {_tidied(self(statement.mask))}:", *indented(lines)]
         for index in reversed(statement.plates):
             lines = [f"{self.loop(index)}:", *indented(lines)]
         return lines
+
+
+def _tidied(code: str) -> str:
+    return ast.unparse(ast.parse(code)).replace(" + -", " - ")
 
 
 def reference(model: Model) -> list[list[str]]:
@@ -157,13 +163,13 @@ def reference(model: Model) -> list[list[str]]:
     scope = Scope.of(model.joint, model.facts)
     plain, random = Plain(scope), (*model.latent, *model.observed)
     statements = [line for statement in model.statements for line in plain.statement(statement)]
-    facts = [plain.fact(f) for f in model.facts if not f.difference.depends_on(*random)]
+    facts = [_tidied(plain.fact(f)) for f in model.facts if not f.difference.depends_on(*random)]
     arrays = [v for v in dict.fromkeys((*random, *model.known)) if v not in scope.sizes]
-    variables = [
-        f'"{scope.name(v)}": ("{"label" if v in scope.labels else v.domain}", '
-        f"[{', '.join(map(plain, (*dimensions(v), *([scope.labels[v]] if v in scope.labels else []))))}])"
-        for v in arrays
-    ]
+    variables = []
+    for v in arrays:
+        values = [scope.labels[v]] if v in scope.labels else []
+        shape = ", ".join(_tidied(plain(size)) for size in (*dimensions(v), *values))
+        variables.append(f'"{scope.name(v)}": ("{"label" if values else v.domain}", [{shape}])')
     count = observations(model)
 
     def names(symbols: Sequence[Var]) -> str:
@@ -182,7 +188,7 @@ def reference(model: Model) -> list[list[str]]:
         ])],
         ["def assumed(v):", *indented([f"return [{', '.join(facts)}]"])],
         ["def variables(v):", *indented([
-            '"""The domain and the shape of each. The last size of a label is its number of values."""',
+            '"""Domains and shapes. The last size of a label is its number of values."""',
             f"return {{{', '.join(variables)}}}",
         ])],
         [f"REFERENCE = Reference({', '.join(fields)})"],

@@ -16,11 +16,12 @@ from derive.terms.printing import identifier
 # files, and regenerating has to work when those are broken.
 RUNTIME = (
     "BATCH", "Array", "Counterpart", "Distribution", "Parameter", "Prior", "Shape", "Statistics",
-    "average", "checked", "definite", "diagonal", "difference", "dot", "fixed", "gram", "identity",
-    "in_domain", "is_definite", "joint_moments", "kept", "largest", "least_squares", "log",
-    "log_det_ratio", "log_gamma", "log_multigamma", "masked", "masked_squares", "matvec", "moments",
-    "outer", "pick", "plain", "quietly", "require", "rounded", "scalar_moments", "squared_norm",
-    "total", "transposed", "weighted_gram", "where_supported", "wide", "xlogy",
+    "average", "checked", "definite", "diagonal", "difference", "dot", "fixed", "gram",
+    "group_sums", "identity", "in_domain", "is_definite", "joint_moments", "kept", "largest",
+    "least_squares", "log", "log_det_ratio", "log_gamma", "log_multigamma", "masked",
+    "masked_squares", "matvec", "moments", "outer", "pick", "plain", "quietly", "require",
+    "rounded", "scalar_moments", "squared_norm", "total", "transposed",
+    "weighted_gram", "where_supported", "wide", "xlogy",
 )  # fmt: skip
 _OURS = ("np", "special", "stats", "families", "self", "cls", "sizes", "statistics", "rng", "batch")
 _TAKEN = frozenset((*RUNTIME, *_OURS, *(name for name in vars(builtins) if name.islower())))

@@ -22,7 +22,6 @@ from derive.terms import (
     Call,
     Defined,
     Index,
-    Indicator,
     Number,
     Over,
     Plus,
@@ -44,7 +43,7 @@ Rule = Callable[[Term], Term | None]
 @dataclass
 class Stabiliser:
     """For the formulas of one model. Sums over the data are freed of `parameters` where they can
-    be, so that they are sufficient statistics. `unproved` gathers the proposals that were dropped."""
+    be, so that they are sufficient statistics. `unproved` gathers the dropped proposals."""
 
     prover: Prover
     parameters: Sequence[Var] = ()
@@ -52,14 +51,16 @@ class Stabiliser:
     _proved: dict[tuple[Term, Term], bool] = field(default_factory=dict)
 
     def __call__(self, term: Term) -> Term:
-        rules = _without_variance, _normalised, _mean, self._statistic, _masked_squares, _membership
+        rules = _without_variance, _normalised, _mean, self._statistic, _masked_squares
         for rule in rules:
             term = self._everywhere(rule, term)
         return term
 
     def log_density(self, term: Term, point: Var | None = None) -> Term:
         term = self._everywhere(_without_variance, term)
-        return self(self._if_proved(term, expanded(term, point)))
+        stable = expanded(term, point)
+        self.prover.prove(term, meaning(stable))  # the density itself would overflow
+        return self(stable)
 
     def _everywhere(self, rule: Rule, root: Term) -> Term:
         return transform(root, lambda term: self._if_proved(term, rule(term)))
@@ -90,12 +91,6 @@ def _mean(term: Term) -> Term | None:
     return None
 
 
-def _membership(term: Term) -> Term | None:
-    """𝟙(zᵢ = k) is as large as the data for each k, so it is named and computed once."""
-    sorting = isinstance(term, Indicator) and isinstance(term.args[1], Index)
-    return Defined(r"\mathrm{member}", term) if sorting else None
-
-
 def _without_variance(term: Term) -> Term | None:
     """(n − 1)s² is the scatter, which one observation has too."""
     for symbol in term.args if isinstance(term, Times) else ():
@@ -120,11 +115,11 @@ def _normalised(term: Term) -> Term | None:
             value = Stack(exp(logs[k]) / Sum(exp(logs[j]), j), k)
             return Routine("special.softmax({0}, axis=-1)", logs, value=value)
     if isinstance(term, Over) and term.is_scalar and isinstance(whole := term.args[1], Plus):
-        weight = closed(term.args[0])
-        others = [m for m in expand(whole) if m != weight]
+        one = closed(term.args[0])
+        others = [m for m in expand(whole) if m != one]
         grows = any(isinstance(t, Call) and t.label == "exp" for t in subterms(whole))
-        if grows and len(others) == 1 and weight in expand(whole):
-            odds = expanded(log((weight * atom(total(others)) ** MINUS_ONE).term))
+        if grows and len(others) == 1 and one in expand(whole):
+            odds = expanded(log((one * atom(total(others)) ** MINUS_ONE).term))
             return Routine("special.expit({0})", odds, value=1 / (1 + exp(-odds)))
     return None
 

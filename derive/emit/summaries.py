@@ -2,20 +2,26 @@
 
 A sum over the observations that holds no hyperparameter is kept as it is. A regression's sums do
 hold one, in its residuals. But they are quadratic in the rows of [y X], so any rows with the same
-sums of products give them the same value, and a few such rows stand for all. Other data are kept
-whole.
+sums of products give them the same value, and a few such rows stand for all. A lone observation,
+such as a vector of counts, is its own statistic if two updates are proved to be one by the sum.
+Other data are kept whole.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from derive.bayes.derivation import Unproved
+from derive.bayes.proving import Prover
+from derive.emit.closure import is_rowwise
 from derive.emit.code import Code, Kind, dimensions
-from derive.emit.function import Function
+from derive.emit.function import Function, targets
+from derive.emit.logarithms import has_logarithm
 from derive.emit.routines import Routine, Rows, Summary
 from derive.terms import (
     ONE,
+    ZERO,
     At,
     Defined,
     Index,
@@ -31,19 +37,27 @@ from derive.terms import (
     Trace,
     Transpose,
     Var,
+    add,
+    fresh,
+    substitute,
+    unfold,
 )
+
+_STEMS: dict[type, str] = {Sum: "sum", Maximum: "largest"}
 
 
 @dataclass(frozen=True)
 class Summaries:
     """`merging` are sums over the `data`, and `whole` says whether the formulas need more. If they
-    need only its sums of products, it is `reduced`. `count` is the number of observations."""
+    need only its sums of products, it is `reduced`, and if it merges by addition, `added`. `count`
+    is the number of observations."""
 
     data: Sequence[Var]
     count: Var | None
     merging: dict[Term, str]
     whole: Sequence[Var]
     reduced: bool
+    added: bool
 
     @classmethod
     def of(
@@ -52,6 +66,7 @@ class Summaries:
         data: Sequence[Var],
         count: Var | None,
         updated: Sequence[Var],
+        added: bool,
     ) -> Summaries:
         def pieces(term: Term) -> Iterator[Term]:
             """The largest subterms that run over the observations."""
@@ -63,68 +78,101 @@ class Summaries:
                     yield from pieces(part)
 
         found = list(dict.fromkeys(piece for formula in formulas for piece in pieces(formula)))
-        merging = [
-            piece
-            for piece in found
-            if isinstance(piece, Summary | Sum | Maximum) and count and count not in piece.shape
-            if not any(operand.depends_on(*updated) for operand in piece.args)
-        ]
+        if count:
+            merging = [p for p in found if _merges(p, count) and not p.depends_on(*updated)]
+        else:
+            merging = [piece for piece in found if added and isinstance(piece, Summary)]
         raw = [piece for piece in found if piece not in merging]
         reduced = bool(raw and count) and all(_is_quadratic(piece, count) for piece in raw)
         merging = [piece for piece in merging if not (reduced and _is_quadratic(piece, count))]
         whole = [v for v in data if any(p.depends_on(v) for p in found if p not in merging)]
-        stems = ["moments" if isinstance(p, Summary) else type(p).__name__.lower() for p in merging]
+        stems = [_STEMS.get(type(p), "constant" if added else "moments") for p in merging]
         keys = [
             stem + f"_{stems[:k].count(stem) + 1}" * (stems.count(stem) > 1)
             for k, stem in enumerate(stems)
         ]
-        return cls(data, count, dict(zip(merging, keys, strict=True)), whole, reduced)
+        return cls(data, count, dict(zip(merging, keys, strict=True)), whole, reduced, added)
 
     def _fixed(self, function: Function) -> list[Var]:
         """The known parameters that the statistics depend on."""
         operands = [operand for piece in self.merging for operand in piece.args]
         return [v for v in function.scope.fields if any(o.depends_on(v) for o in operands)]
 
-    def write(self, function: Function) -> dict[Term, Kind]:
-        """End the function that takes the data. Gives the kind of each statistic."""
-        scope, fields, kinds = function.scope, [], {}
+    def write(self, function: Function) -> dict[Term, Code]:
+        """End the function that takes the data. Gives the code that reads each statistic."""
+        scope, fields, stored = function.scope, [], {}
         scope.summaries = tuple(self.merging)
         for piece, key in self.merging.items():
             call = piece
             if isinstance(piece, Maximum):
                 call = Routine("largest({0})", Rows(piece.body, piece.index))
-            code, kinds[piece] = function.lambdified(call), function.printer.code(piece).kind
-            fields.append(f"{key}={code}{'.compact()' * (kinds[piece] is Kind.DEFINITE)}")
+            function.printer.exact = (isinstance(piece, Sum) or self.added) and has_logarithm(piece)
+            text, code = function.lambdified(call), function.printer.code(piece)
+            fields.append(f"{key}={text}{'.compact()' * (code.kind is Kind.DEFINITE)}")
+            stored[piece] = code.becomes(f'statistics["{key}"]{".value" * (call is not piece)}')
         names = [scope.name(variable) for variable in self.whole]
         if self.reduced:
             blocks = [
                 n + "[..., None]" * _is_flat(v) for n, v in zip(names, self.whole, strict=True)
             ]
             fields.append(f"rows=joint_moments({', '.join(blocks)})")
+        elif self.added:
+            fields += [f"{name}=wide({name})" for name in names]
         else:
-            fields += [f"{name}=kept({name})" for name in names]
+            axes = [f", axes={len(dimensions(v))}" * bool(self.count) for v in self.whole]
+            fields += [f"{name}=kept({name}{own})" for name, own in zip(names, axes, strict=True)]
         fields += [f"{name}=fixed({name})" for name in map(scope.name, self._fixed(function))]
         count = f'sizes.pop("{scope.name(self.count)}")' if self.count else "1"
         function.lines.append(f"return Statistics({', '.join(['sizes', count, *fields])})")
-        return kinds
+        return stored
 
-    def read(self, function: Function, kinds: dict[Term, Kind], formula: Term) -> None:
-        """Begin a function that takes the statistics, and is to compute the formula."""
+    def read(self, function: Function, stored: dict[Term, Code]) -> None:
+        """Begin a function that takes the statistics."""
         scope, lines = function.scope, function.lines
         function.sizes = {size: f'statistics.sizes["{scope.name(size)}"]' for size in scope.sizes}
         function.sizes |= {self.count: "statistics.n"} if self.count else {}
-        for piece, key in self.merging.items():
-            text = f'statistics["{key}"]{".value" * isinstance(piece, Maximum)}'
-            function.printer.codes[piece] = Code(text, len(dimensions(piece)), kind=kinds[piece])
+        function.printer.codes |= stored
         lines += [f'statistics["{n}"].same({n})' for n in map(scope.name, self._fixed(function))]
-        names = {scope.name(v): v for v in self.whole if self.reduced or formula.depends_on(v)}
+        names = {scope.name(v): v for v in self.whole}
         if not self.reduced:
-            lines += [f'{name} = statistics["{name}"].value' for name in names]
-        elif names:
+            form = 'rounded(statistics["{}"])' if self.added else 'statistics["{}"].value'
+            lines += [f"{name} = {form.format(name)}" for name in names]
+        else:
             widths = [function.lambdified((*dimensions(v), ONE)[1]) for v in self.whole]
-            targets = ", ".join(names) if len(names) > 1 else f"({next(iter(names))},)"
-            lines.append(f'{targets} = statistics["rows"].reduced({", ".join(widths)})')
+            lines.append(f'{targets([*names])} = statistics["rows"].reduced({", ".join(widths)})')
             lines += [f"{name} = {name}[..., 0]" for name, v in names.items() if _is_flat(v)]
+
+
+def additive(
+    step: Mapping[Var, Term], evidence: Term, data: Sequence[Var], prover: Prover
+) -> Term | None:
+    """The log evidence with its terms in the data alone as one statistic, if updating by y and then
+    by y′ gives the posterior, and the other terms of the evidence, that y + y′ gives."""
+    summands = evidence.args if isinstance(evidence, Plus) else (evidence,)
+    alone = [term for term in summands if term.depends_on(*data) and not term.depends_on(*step)]
+    rest = add(*(term for term in summands if term not in alone))
+    if any(variable.domain not in ("count", "positive") for variable in data):
+        return None
+    other: dict[Var, Term] = {v: fresh(v, evidence) for v in data}
+    both = {v: v + other[v] for v in data}
+    first = {v: unfold(value) for v, value in step.items()}
+    try:
+        for term, before in (*((value, ZERO) for value in first.values()), (unfold(rest),) * 2):
+            then = substitute(term, other | first)
+            prover.prove(then if before is ZERO else before + then, substitute(term, both))
+    except Unproved:
+        return None
+    return (
+        rest + Summary("{0:wide}", add(*alone), value=add(*alone), kind=Kind.WIDE)
+        if alone
+        else rest
+    )
+
+
+def _merges(piece: Term, count: Var) -> bool:
+    if isinstance(piece, Summary):
+        return all(isinstance(r, Rows) and is_rowwise(r.body, count) for r in piece.operands)
+    return isinstance(piece, Sum | Maximum) and is_rowwise(piece.body, count)
 
 
 def _is_flat(variable: Var) -> bool:

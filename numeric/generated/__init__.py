@@ -1,5 +1,6 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
-"""A module of kernels for each built-in model, and the classes of the conjugate priors."""
+# fmt: off
+"""A module for each built-in model, and the classes of the conjugate priors."""
 
 from numeric.generated import (
     beta_bernoulli,

@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Coin flips with an unknown probability.
 
 θ ~ Beta(a, b)
@@ -22,6 +23,7 @@ from numeric.runtime import (
     Statistics,
     checked,
     log_gamma,
+    quietly,
     rounded,
     total,
     wide,
@@ -100,6 +102,7 @@ class BetaBernoulli(Prior):
         self._need_proper()
         return families.Bernoulli._derived(a / (a + b))
 
+    @quietly
     def logpdf(self, theta: ArrayLike) -> Array:
         """The log density of the unknowns.
 

@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Successes in unequal numbers of trials.
 
 θ ~ Beta(a, b)
@@ -22,6 +23,7 @@ from numeric.runtime import (
     Statistics,
     checked,
     log_gamma,
+    quietly,
     require,
     rounded,
     total,
@@ -72,9 +74,7 @@ class BetaBinomial(Prior):
             sum_1=total(y),
             sum_2=total(m - y),
             sum_3=total(
-                rounded(log_gamma(m + 1))
-                - rounded(log_gamma(y + 1))
-                - rounded(log_gamma(m - y + 1))
+                log_gamma(wide(m) + 1) - log_gamma(wide(y) + 1) - log_gamma(wide(m) - y + 1)
             ),
         )
 
@@ -121,6 +121,7 @@ class BetaBinomial(Prior):
         m = checked("m", m, "count", (), sizes)
         return families.BetaBinomial._derived(m, a, b)
 
+    @quietly
     def logpdf(self, theta: ArrayLike) -> Array:
         """The log density of the unknowns.
 

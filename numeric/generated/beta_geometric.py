@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Failures before the first success.
 
 θ ~ Beta(a, b)
@@ -143,6 +144,7 @@ class BetaGeometric(Prior):
         self._need_proper()
         return BetaGeometricPredictive._derived(a, b)
 
+    @quietly
     def logpdf(self, theta: ArrayLike) -> Array:
         """The log density of the unknowns.
 

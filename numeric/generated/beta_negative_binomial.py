@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Failures before a known number of successes.
 
 θ ~ Beta(a, b)
@@ -116,8 +117,8 @@ class BetaNegativeBinomial(Prior):
             sizes,
             sizes.pop("n"),
             sum_1=total(y),
-            sum_2=total(log_gamma(r[..., None] + y)),
-            sum_3=total(log_gamma(y + 1)),
+            sum_2=total(log_gamma(wide(r)[..., None] + y)),
+            sum_3=total(log_gamma(wide(y) + 1)),
             r=fixed(r),
         )
 
@@ -165,6 +166,7 @@ class BetaNegativeBinomial(Prior):
         self._need_proper()
         return BetaNegativeBinomialPredictive._derived(r, a, b)
 
+    @quietly
     def logpdf(self, theta: ArrayLike) -> Array:
         """The log density of the unknowns.
 

@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Bayesian probabilistic matrix factorisation, with missing ratings.
 
 Λ_U ~ Wishart(ν₀, W₀)

@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Labels from K categories, one at a time.
 
 θ ~ Dirichlet(α)
@@ -21,10 +22,12 @@ from numeric.runtime import (
     Shape,
     Statistics,
     checked,
+    group_sums,
     log_gamma,
+    quietly,
     require,
-    rounded,
     total,
+    wide,
 )
 
 
@@ -59,14 +62,13 @@ class DirichletCategorical(Prior):
         sizes = dict(self._sizes)
         y = checked("y", y, "count", ("n",), sizes)
         K = self._sizes["K"]
+        n = sizes["n"]
         require(y < K, "y must hold labels from 0 to K - 1")
-        member = np.where(y[..., None, :] == np.arange(K)[..., None], 1.0, 0.0)
-        return Statistics(sizes, sizes.pop("n"), sum=total(member))
+        return Statistics(sizes, sizes.pop("n"), sum=group_sums(1 * np.ones(n), y, K))
 
     def _update(self, statistics: Statistics) -> Self:
         (alpha,) = self._values
-        K = self._sizes["K"]
-        alpha_hat = alpha + rounded(statistics["sum"])[..., None] * np.ones(K)
+        alpha_hat = alpha + statistics["sum"]
         return self._derived(alpha_hat)
 
     def _log_evidence(self, statistics: Statistics) -> Array:
@@ -76,12 +78,11 @@ class DirichletCategorical(Prior):
             − ∑ⱼ₌₁ᴷ log Γ(αⱼ) − log Γ(∑ⱼ₌₁ᴷ α̂ⱼ)
         """
         (alpha,) = self._values
-        K = self._sizes["K"]
         return (
             log_gamma(total(alpha))
-            + total(log_gamma(alpha + statistics["sum"][..., None]))
+            + total(log_gamma(wide(alpha) + statistics["sum"]))
             - total(log_gamma(alpha))
-            - log_gamma(total(alpha) + total(statistics["sum"][..., None] * np.ones(K)))
+            - log_gamma(total(alpha) + total(statistics["sum"]))
         )
 
     def _marginals(self) -> dict[str, Callable[[], Distribution]]:
@@ -97,6 +98,7 @@ class DirichletCategorical(Prior):
         self._need_proper()
         return families.Categorical._derived(alpha / alpha.sum(-1)[..., None])
 
+    @quietly
     def logpdf(self, theta: ArrayLike) -> Array:
         """The log density of the unknowns.
 
@@ -129,9 +131,9 @@ def theta_conditional(y: ArrayLike, alpha: ArrayLike) -> families.Dirichlet:
     y = checked("y", y, "count", ("n",), sizes)
     alpha = checked("alpha", alpha, "positive", ("K",), sizes)
     K = sizes["K"]
+    n = sizes["n"]
     require(y < K, "y must hold labels from 0 to K - 1")
-    member = np.where(y[..., None, :] == np.arange(K)[..., None], 1.0, 0.0)
-    alpha_hat = alpha + member.sum(-1)
+    alpha_hat = alpha + group_sums(1 * np.ones(n), y, K)
     return families.Dirichlet._derived(alpha_hat)
 
 

@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Counts in k categories, with a Dirichlet prior on their probabilities.
 
 θ ~ Dirichlet(α)
@@ -21,8 +22,9 @@ from numeric.runtime import (
     Shape,
     Statistics,
     checked,
-    kept,
     log_gamma,
+    quietly,
+    rounded,
     total,
     wide,
 )
@@ -58,11 +60,14 @@ class Dirichlet(Prior):
         """
         sizes = dict(self._sizes)
         y = checked("y", y, "count", ("k",), sizes)
-        return Statistics(sizes, 1, y=kept(y))
+        m_ = total(y)
+        return Statistics(
+            sizes, 1, constant=log_gamma(m_ + 1) - total(log_gamma(wide(y) + 1)), y=wide(y)
+        )
 
     def _update(self, statistics: Statistics) -> Self:
         (alpha,) = self._values
-        y = statistics["y"].value
+        y = rounded(statistics["y"])
         alpha_hat = alpha + y
         return self._derived(alpha_hat)
 
@@ -73,15 +78,13 @@ class Dirichlet(Prior):
             − log Γ(∑ⱼ₌₁ᵏ α̂ⱼ) + log(m!) − ∑ⱼ₌₁ᵏ log(yⱼ!)
         """
         (alpha,) = self._values
-        y = statistics["y"].value
-        m_ = total(y)
+        y = rounded(statistics["y"])
         return (
             log_gamma(total(alpha))
             + total(log_gamma(wide(alpha) + y))
             - total(log_gamma(alpha))
             - log_gamma(total(alpha) + total(y))
-            + log_gamma(m_ + 1)
-            - total(log_gamma(wide(y) + 1))
+            + statistics["constant"]
         )
 
     def _marginals(self) -> dict[str, Callable[[], Distribution]]:
@@ -103,6 +106,7 @@ class Dirichlet(Prior):
         m = checked("m", m, "count", (), sizes)
         return families.DirichletMultinomial._derived(m, alpha)
 
+    @quietly
     def logpdf(self, theta: ArrayLike) -> Array:
         """The log density of the unknowns.
 

@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """The families of distributions."""
 
 from collections.abc import Iterator
@@ -472,7 +473,7 @@ class Weibull(Distribution):
 class Pareto(Distribution):
     """The Pareto distribution.
 
-        p(x) = shape minimum^(shape) x^(−(shape+1))·𝟙(minimum ≤ x)
+        p(x) = shape minimum^(shape) x^(−(shape+1)) 𝟙(minimum ≤ x)
 
     Parameters:
 
@@ -542,7 +543,7 @@ class Lomax(Distribution):
 class Uniform(Distribution):
     """The uniform distribution.
 
-        p(x) = 1/(upper − lower)·𝟙(lower ≤ x)·𝟙(x ≤ upper)
+        p(x) = 1/(upper − lower)·𝟙(lower ≤ x) 𝟙(x ≤ upper)
 
     Parameters:
 

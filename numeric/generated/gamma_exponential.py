@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Waiting times with an unknown rate.
 
 λ ~ Gamma(a, b)
@@ -23,6 +24,7 @@ from numeric.runtime import (
     checked,
     log,
     log_gamma,
+    quietly,
     rounded,
     total,
     wide,
@@ -96,6 +98,7 @@ class GammaExponential(Prior):
         self._need_proper()
         return families.Lomax._derived(a, b)
 
+    @quietly
     def logpdf(self, lambda_: ArrayLike) -> Array:
         """The log density of the unknowns.
 

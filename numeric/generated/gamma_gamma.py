@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Gamma data of known shape and unknown rate.
 
 λ ~ Gamma(a, b)
@@ -115,7 +116,7 @@ class GammaGamma(Prior):
             sizes,
             sizes.pop("n"),
             sum_1=total(y),
-            sum_2=total((k - 1)[..., None] * np.log(y)),
+            sum_2=total((wide(k) - 1)[..., None] * log(y)),
             k=fixed(k),
         )
 
@@ -160,6 +161,7 @@ class GammaGamma(Prior):
         self._need_proper()
         return GammaGammaPredictive._derived(a, k, b)
 
+    @quietly
     def logpdf(self, lambda_: ArrayLike) -> Array:
         """The log density of the unknowns.
 

@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """The tail index of Pareto data with a known minimum.
 
 α ~ Gamma(a, b)
@@ -106,16 +107,18 @@ class GammaPareto(Prior):
 
             y: (..., n), positive
         """
+        _, _, m = self._values
         sizes = dict(self._sizes)
         y = checked("y", y, "positive", ("n",), sizes)
-        return Statistics(sizes, sizes.pop("n"), sum=total(np.log(y)))
+        require(y >= m[..., None], "the model needs y >= m")
+        return Statistics(sizes, sizes.pop("n"), sum=total(log(y)))
 
     def _update(self, statistics: Statistics) -> Self:
         a, b, m = self._values
         n = statistics.n
-        a_n = a + n
-        b_n = b - n * np.log(m) + rounded(statistics["sum"])
-        return self._derived(a_n, b_n, m)
+        a_n = wide(a) + n
+        b_n = b - n * log(m) + statistics["sum"]
+        return self._derived(rounded(a_n), rounded(b_n), m)
 
     def _log_evidence(self, statistics: Statistics) -> Array:
         """The log evidence.
@@ -141,6 +144,7 @@ class GammaPareto(Prior):
         self._need_proper()
         return GammaParetoPredictive._derived(m, a, b)
 
+    @quietly
     def logpdf(self, alpha: ArrayLike) -> Array:
         """The log density of the unknowns.
 
@@ -178,6 +182,7 @@ def alpha_conditional(y: ArrayLike, m: ArrayLike, a: ArrayLike, b: ArrayLike) ->
     a = checked("a", a, "positive", (), sizes)
     b = checked("b", b, "positive", (), sizes)
     n = sizes["n"]
+    require(y >= m[..., None], "the model needs y >= m")
     b_n = b - n * np.log(m) + np.log(y).sum(-1)
     require(b_n > 0, "the result needs bₙ > 0")
     a_n = a + n

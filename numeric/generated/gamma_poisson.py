@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Counts with an unknown rate.
 
 λ ~ Gamma(a, b)
@@ -23,6 +24,7 @@ from numeric.runtime import (
     checked,
     log,
     log_gamma,
+    quietly,
     rounded,
     total,
     wide,
@@ -63,7 +65,9 @@ class GammaPoisson(Prior):
         """
         sizes = dict(self._sizes)
         y = checked("y", y, "count", ("n",), sizes)
-        return Statistics(sizes, sizes.pop("n"), sum_1=total(y), sum_2=total(log_gamma(y + 1)))
+        return Statistics(
+            sizes, sizes.pop("n"), sum_1=total(y), sum_2=total(log_gamma(wide(y) + 1))
+        )
 
     def _update(self, statistics: Statistics) -> Self:
         a, b = self._values
@@ -96,6 +100,7 @@ class GammaPoisson(Prior):
         self._need_proper()
         return families.NegativeBinomial._derived(a, b / (b + 1))
 
+    @quietly
     def logpdf(self, lambda_: ArrayLike) -> Array:
         """The log density of the unknowns.
 

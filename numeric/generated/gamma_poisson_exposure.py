@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Counts over unequal exposures.
 
 λ ~ Gamma(a, b)
@@ -23,8 +24,10 @@ from numeric.runtime import (
     checked,
     log,
     log_gamma,
+    quietly,
     rounded,
     total,
+    wide,
 )
 
 
@@ -69,8 +72,8 @@ class GammaPoissonExposure(Prior):
             sizes.pop("n"),
             sum_1=total(y),
             sum_2=total(t),
-            sum_3=total(y * np.log(t)),
-            sum_4=total(log_gamma(y + 1)),
+            sum_3=total(y * log(t)),
+            sum_4=total(log_gamma(wide(y) + 1)),
         )
 
     def _update(self, statistics: Statistics) -> Self:
@@ -116,6 +119,7 @@ class GammaPoissonExposure(Prior):
         t = checked("t", t, "positive", (), sizes)
         return families.NegativeBinomial._derived(a, b / (b + t))
 
+    @quietly
     def logpdf(self, lambda_: ArrayLike) -> Array:
         """The log density of the unknowns.
 

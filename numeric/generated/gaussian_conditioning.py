@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """One part of a normal vector given the other.
 
 p(x, y) ∝ exp(−((x − μₓ)ᵀA(x − μₓ) + 2(x − μₓ)ᵀB(y − μ_y)

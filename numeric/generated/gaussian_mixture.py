@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """A mixture of K normals with unknown weights, means and variances.
 
 w ~ Dirichlet(α)
@@ -15,7 +16,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from numeric.generated import families
-from numeric.runtime import BATCH, Array, checked, require
+from numeric.runtime import BATCH, Array, checked, group_sums, pick, require
 
 
 def w_conditional(z: ArrayLike, alpha: ArrayLike) -> families.Dirichlet:
@@ -33,9 +34,9 @@ def w_conditional(z: ArrayLike, alpha: ArrayLike) -> families.Dirichlet:
     z = checked("z", z, "count", ("n",), sizes)
     alpha = checked("alpha", alpha, "positive", ("K",), sizes)
     K = sizes["K"]
+    n = sizes["n"]
     require(z < K, "z must hold labels from 0 to K - 1")
-    member = np.where(z[..., None, :] == np.arange(K)[..., None], 1.0, 0.0)
-    alpha_hat = alpha + member.sum(-1)
+    alpha_hat = alpha + group_sums(1 * np.ones(n), z, K)
     return families.Dirichlet._derived(alpha_hat)
 
 
@@ -63,10 +64,10 @@ def mu_conditional(
     m0 = checked("m0", m0, "real", (), sizes)
     tau2_0 = checked("tau2_0", tau2_0, "positive", (), sizes)
     K = sizes["K"]
+    n = sizes["n"]
     require(z < K, "z must hold labels from 0 to K - 1")
-    member = np.where(z[..., None, :] == np.arange(K)[..., None], 1.0, 0.0)
-    tau2_k = 1 / ((1 / tau2_0)[..., None] + member.sum(-1) / v)
-    m_k = tau2_k * ((m0 / tau2_0)[..., None] + (member * y[..., None, :]).sum(-1) / v)
+    tau2_k = 1 / ((1 / tau2_0)[..., None] + group_sums(1 * np.ones(n), z, K) / v)
+    m_k = tau2_k * ((m0 / tau2_0)[..., None] + group_sums(y, z, K) / v)
     return families.Normal._derived(m_k, tau2_k)
 
 
@@ -94,10 +95,10 @@ def v_conditional(
     a = checked("a", a, "positive", (), sizes)
     b = checked("b", b, "positive", (), sizes)
     K = sizes["K"]
+    n = sizes["n"]
     require(z < K, "z must hold labels from 0 to K - 1")
-    member = np.where(z[..., None, :] == np.arange(K)[..., None], 1.0, 0.0)
-    a_k = a[..., None] + member.sum(-1) / 2
-    b_k = b[..., None] + (member * (y[..., None, :] - mu[..., None]) ** 2).sum(-1) / 2
+    a_k = a[..., None] + group_sums(1 * np.ones(n), z, K) / 2
+    b_k = b[..., None] + group_sums((y - pick(mu[..., None, :], z)) ** 2, z, K) / 2
     return families.InverseGamma._derived(a_k, b_k)
 
 

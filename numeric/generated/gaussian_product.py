@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """The product of two Gaussian densities.
 
 x ~ N(μ₁, Λ₁⁻¹)
@@ -25,6 +26,7 @@ from numeric.runtime import (
     kept,
     log,
     log_det_ratio,
+    quietly,
     wide,
 )
 
@@ -113,6 +115,7 @@ class GaussianProduct(Prior):
         Lambda2 = checked("Lambda2", Lambda2, "spd", ("d", "d"), sizes)
         return families.MultivariateNormal._derived(mu1, Lambda1.inverse + Lambda2.inverse)
 
+    @quietly
     def logpdf(self, x: ArrayLike) -> Array:
         """The log density of the unknowns.
 

@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """The product of two scalar Gaussian densities.
 
 x ~ N(μ₁, Λ₁⁻¹)
@@ -25,6 +26,7 @@ from numeric.runtime import (
     difference,
     kept,
     log,
+    quietly,
     wide,
 )
 
@@ -112,6 +114,7 @@ class GaussianProductScalar(Prior):
         Lambda2 = checked("Lambda2", Lambda2, "positive", (), sizes)
         return families.Normal._derived(mu1, 1 / Lambda1 + 1 / Lambda2)
 
+    @quietly
     def logpdf(self, x: ArrayLike) -> Array:
         """The log density of the unknowns.
 

@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Group means drawn from a population of unknown mean and variance.
 
 μ ~ N(μ₀, γ²)
@@ -22,9 +23,9 @@ def mu_conditional(
     """The distribution of μ given τ², θ and y.
 
         μ ~ N(μ̂, γ̂²)
-        θ̄ = 1/J·∑ⱼ₌₁^J θⱼ
         γ̂² = 1/(1/γ² + J/τ²)
-        μ̂ = (μ₀/γ² + Jθ̄/τ²)γ̂²
+        θ̄ = 1/J·∑ⱼ₌₁^J θⱼ
+        μ̂ = γ̂²(μ₀/γ² + Jθ̄/τ²)
 
     Arguments:
 

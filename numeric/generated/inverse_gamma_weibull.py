@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Weibull lifetimes of known shape.
 
 θ ~ InvGamma(a, b)
@@ -115,7 +116,7 @@ class InverseGammaWeibull(Prior):
             sizes,
             sizes.pop("n"),
             sum_1=total(np.power(y, k[..., None])),
-            sum_2=total((k - 1)[..., None] * np.log(y)),
+            sum_2=total((wide(k) - 1)[..., None] * log(y)),
             k=fixed(k),
         )
 
@@ -160,6 +161,7 @@ class InverseGammaWeibull(Prior):
         self._need_proper()
         return InverseGammaWeibullPredictive._derived(k, a, b)
 
+    @quietly
     def logpdf(self, theta: ArrayLike) -> Array:
         """The log density of the unknowns.
 

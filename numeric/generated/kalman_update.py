@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """The Kalman filter's update of a state by one measurement.
 
 x ~ N(m₀, P₀)
@@ -26,6 +27,7 @@ from numeric.runtime import (
     log,
     log_det_ratio,
     matvec,
+    quietly,
     rounded,
     transposed,
     wide,
@@ -129,6 +131,7 @@ class KalmanUpdate(Prior):
         R = checked("R", R, "spd", ("k", "k"), sizes)
         return families.MultivariateNormal._derived(matvec(H, rounded(m0)), P0.congruent(H) + R)
 
+    @quietly
     def logpdf(self, x: ArrayLike) -> Array:
         """The log density of the unknowns.
 

@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Log-normal data with an unknown mean of the logarithm.
 
 μ ~ N(μ₀, τ₀²)
@@ -24,6 +25,8 @@ from numeric.runtime import (
     checked,
     difference,
     log,
+    quietly,
+    rounded,
     scalar_moments,
     total,
     wide,
@@ -38,9 +41,9 @@ class LognormalKnownVariance(Prior):
 
     `update` gives the posterior, which is of this class too:
 
-        r̄ = 1/n·∑ᵢ₌₁ⁿ log yᵢ
         τₙ² = 1/(1/τ₀² + n/σ²)
-        μₙ = (μ₀/τ₀² + nr̄/σ²)τₙ²
+        r̄ = 1/n·∑ᵢ₌₁ⁿ log yᵢ
+        μₙ = τₙ²(μ₀/τ₀² + nr̄/σ²)
         mu ← μₙ
         tau2 ← τₙ²
 
@@ -76,15 +79,15 @@ class LognormalKnownVariance(Prior):
         n = statistics.n
         f_moments = statistics["moments"]
         f_bar = f_moments.mean
-        mu_n = average(1 / tau2_0, mu0, n / sigma2, f_bar, axes=0)
-        tau2_n = 1 / (1 / tau2_0 + n / sigma2)
-        return self._derived(mu_n, tau2_n, sigma2)
+        mu_n = average(rounded(1 / wide(tau2_0)), mu0, rounded(n / wide(sigma2)), f_bar, axes=0)
+        tau2_n = 1 / (1 / wide(tau2_0) + n / wide(sigma2))
+        return self._derived(mu_n, rounded(tau2_n), sigma2)
 
     def _log_evidence(self, statistics: Statistics) -> Array:
         """The log evidence.
 
         log p(y) = ½ log τₙ² − ½ log τ₀² − n/2·log σ² − ∑ᵢ₌₁ⁿ log yᵢ
-            − n/2·log(2π) − (S/σ² + (r̄ − μ₀)²/(τ₀² + σ²/n))/2
+            − n/2·log(2π) − ½(S/σ² + (r̄ − μ₀)²/(τ₀² + σ²/n))
         """
         mu0, tau2_0, sigma2 = self._values
         n = statistics.n
@@ -115,6 +118,7 @@ class LognormalKnownVariance(Prior):
         self._need_proper()
         return families.LogNormal._derived(mu0, tau2_0 + sigma2)
 
+    @quietly
     def logpdf(self, mu: ArrayLike) -> Array:
         """The log density of the unknowns.
 
@@ -138,9 +142,9 @@ def mu_conditional(
     """The distribution of μ given y.
 
         μ ~ N(μₙ, τₙ²)
-        r̄ = 1/n·∑ᵢ₌₁ⁿ log yᵢ
         τₙ² = 1/(1/τ₀² + n/σ²)
-        μₙ = (μ₀/τ₀² + nr̄/σ²)τₙ²
+        r̄ = 1/n·∑ᵢ₌₁ⁿ log yᵢ
+        μₙ = τₙ²(μ₀/τ₀² + nr̄/σ²)
 
     Arguments:
 

@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Regression with d responses and their covariance unknown.
 
 Σ ~ InvWishart(ν₀, Λ₀)
@@ -34,6 +35,7 @@ from numeric.runtime import (
     require,
     rounded,
     transposed,
+    where_supported,
     wide,
 )
 
@@ -214,6 +216,7 @@ class MatrixNormalRegression(Prior):
         V_hat = (V0.inverse + gram(X)).inverse
         return MatrixNormalRegressionPredictive._derived(nu0, Lambda0, V_hat, V0, X, M0)
 
+    @quietly
     def logpdf(self, B: ArrayLike, Sigma: ArrayLike) -> Array:
         """The log density of the unknowns.
 
@@ -226,9 +229,10 @@ class MatrixNormalRegression(Prior):
         self._need_proper()
         sizes = dict(self._sizes)
         Sigma = checked("Sigma", Sigma, "spd", ("d", "d"), sizes)
-        return (
+        return where_supported(
+            True,
             families.InverseWishart._derived(nu0, Lambda0).logpdf(Sigma)
-            + families.MatrixNormal._derived(M0, V0, Sigma).logpdf(B)
+            + families.MatrixNormal._derived(M0, V0, Sigma).logpdf(B),
         )
 
     def _draw(self, batch: Shape, rng: np.random.Generator) -> Any:

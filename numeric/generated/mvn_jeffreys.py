@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Multivariate normal under the independence Jeffreys prior.
 
 p(Σ, μ) ∝ |Σ|^(−(d+1)/2)

@@ -1,7 +1,8 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Multivariate normal under the joint Jeffreys prior.
 
-p(Σ, μ) ∝ |Σ|^(−(d/2+1))
+p(Σ, μ) ∝ |Σ|^(−(d+2)/2)
 yᵢ ~ N(μ, Σ)
 """
 

@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Multivariate normal with unknown mean and known covariance.
 
 μ ~ N(μ₀, Λ₀)
@@ -25,6 +26,7 @@ from numeric.runtime import (
     log,
     log_det_ratio,
     moments,
+    quietly,
     wide,
 )
 
@@ -112,6 +114,7 @@ class MvnKnownCovariance(Prior):
         self._need_proper()
         return families.MultivariateNormal._derived(mu0, Lambda0 + Sigma)
 
+    @quietly
     def logpdf(self, mu: ArrayLike) -> Array:
         """The log density of the unknowns.
 

@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Multivariate normal with known mean and unknown covariance.
 
 Σ ~ InvWishart(ν₀, Λ₀)
@@ -28,6 +29,7 @@ from numeric.runtime import (
     moments,
     outer,
     plain,
+    quietly,
     require,
     wide,
 )
@@ -120,6 +122,7 @@ class MvnKnownMean(Prior):
         self._need_proper()
         return families.MultivariateT._derived(nu0 - d + 1, mu, Lambda0 / (nu0 - d + 1))
 
+    @quietly
     def logpdf(self, Sigma: ArrayLike) -> Array:
         """The log density of the unknowns.
 

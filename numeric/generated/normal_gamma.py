@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Normal with unknown mean and precision.
 
 τ ~ Gamma(a₀, b₀)
@@ -26,7 +27,9 @@ from numeric.runtime import (
     difference,
     log,
     log_gamma,
+    quietly,
     scalar_moments,
+    where_supported,
     wide,
 )
 
@@ -134,6 +137,7 @@ class NormalGamma(Prior):
         self._need_proper()
         return families.StudentT._derived(2 * a0, mu0, (kappa0 + 1) * b0 / (a0 * kappa0))
 
+    @quietly
     def logpdf(self, mu: ArrayLike, tau: ArrayLike) -> Array:
         """The log density of the unknowns.
 
@@ -145,10 +149,11 @@ class NormalGamma(Prior):
         mu0, kappa0, a0, b0 = self._values
         self._need_proper()
         sizes = dict(self._sizes)
-        tau = checked("tau", tau, "positive", (), sizes)
-        return (
+        tau = checked("tau", tau, "real", (), sizes)
+        return where_supported(
+            True,
             families.Gamma._derived(a0, b0).logpdf(tau)
-            + families.Normal._derived(mu0, 1 / (kappa0 * tau)).logpdf(mu)
+            + families.Normal._derived(mu0, 1 / (kappa0 * tau)).logpdf(mu),
         )
 
     def _draw(self, batch: Shape, rng: np.random.Generator) -> Any:

@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Normal with unknown mean and variance, under the conjugate prior.
 
 σ² ~ Inv-χ²(ν₀, σ₀²)
@@ -26,7 +27,9 @@ from numeric.runtime import (
     difference,
     log,
     log_gamma,
+    quietly,
     scalar_moments,
+    where_supported,
     wide,
 )
 
@@ -45,7 +48,7 @@ class NormalInverseChiSquared(Prior):
         μₙ = (κ₀μ₀ + nȳ)/κₙ
         νₙ = ν₀ + n
         s² = 1/(n−1)·∑ᵢ₌₁ⁿ (yᵢ − ȳ)²
-        σₙ² = (ν₀σ₀² + (n − 1)s² + κ₀n(ȳ − μ₀)²/(κ₀+n))/νₙ
+        σₙ² = 1/νₙ·(ν₀σ₀² + (n − 1)s² + κ₀n(ȳ − μ₀)²/(κ₀+n))
         mu ← μₙ
         kappa ← κₙ
         nu ← νₙ
@@ -149,6 +152,7 @@ class NormalInverseChiSquared(Prior):
         self._need_proper()
         return families.StudentT._derived(nu0, mu0, (kappa0 + 1) * sigma2_0 / kappa0)
 
+    @quietly
     def logpdf(self, mu: ArrayLike, sigma2: ArrayLike) -> Array:
         """The log density of the unknowns.
 
@@ -160,10 +164,11 @@ class NormalInverseChiSquared(Prior):
         mu0, kappa0, nu0, sigma2_0 = self._values
         self._need_proper()
         sizes = dict(self._sizes)
-        sigma2 = checked("sigma2", sigma2, "positive", (), sizes)
-        return (
+        sigma2 = checked("sigma2", sigma2, "real", (), sizes)
+        return where_supported(
+            True,
             families.ScaledInverseChiSquared._derived(nu0, sigma2_0).logpdf(sigma2)
-            + families.Normal._derived(mu0, sigma2 / kappa0).logpdf(mu)
+            + families.Normal._derived(mu0, sigma2 / kappa0).logpdf(mu),
         )
 
     def _draw(self, batch: Shape, rng: np.random.Generator) -> Any:

@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Multivariate normal with unknown mean and covariance.
 
 Σ ~ InvWishart(ν₀, Λ₀)
@@ -32,8 +33,10 @@ from numeric.runtime import (
     moments,
     outer,
     plain,
+    quietly,
     require,
     rounded,
+    where_supported,
     wide,
 )
 
@@ -163,6 +166,7 @@ class NormalInverseWishart(Prior):
             nu0 - d + 1, mu0, (kappa0 + 1) / (kappa0 * (nu0 - d + 1)) * Lambda0
         )
 
+    @quietly
     def logpdf(self, mu: ArrayLike, Sigma: ArrayLike) -> Array:
         """The log density of the unknowns.
 
@@ -175,9 +179,10 @@ class NormalInverseWishart(Prior):
         self._need_proper()
         sizes = dict(self._sizes)
         Sigma = checked("Sigma", Sigma, "spd", ("d", "d"), sizes)
-        return (
+        return where_supported(
+            True,
             families.InverseWishart._derived(nu0, Lambda0).logpdf(Sigma)
-            + families.MultivariateNormal._derived(mu0, Sigma / kappa0).logpdf(mu)
+            + families.MultivariateNormal._derived(mu0, Sigma / kappa0).logpdf(mu),
         )
 
     def _draw(self, batch: Shape, rng: np.random.Generator) -> Any:

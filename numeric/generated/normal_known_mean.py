@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Normal with known mean and unknown variance.
 
 σ² ~ InvGamma(a, b)
@@ -24,6 +25,7 @@ from numeric.runtime import (
     difference,
     log,
     log_gamma,
+    quietly,
     scalar_moments,
     wide,
 )
@@ -108,6 +110,7 @@ class NormalKnownMean(Prior):
         self._need_proper()
         return families.StudentT._derived(2 * a, mu, b / a)
 
+    @quietly
     def logpdf(self, sigma2: ArrayLike) -> Array:
         """The log density of the unknowns.
 

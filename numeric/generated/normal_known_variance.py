@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Normal with unknown mean and known variance.
 
 μ ~ N(μ₀, τ₀²)
@@ -24,6 +25,7 @@ from numeric.runtime import (
     checked,
     difference,
     log,
+    quietly,
     scalar_moments,
     wide,
 )
@@ -37,9 +39,9 @@ class NormalKnownVariance(Prior):
 
     `update` gives the posterior, which is of this class too:
 
-        ȳ = 1/n·∑ᵢ₌₁ⁿ yᵢ
         τₙ² = 1/(1/τ₀² + n/σ²)
-        μₙ = (μ₀/τ₀² + nȳ/σ²)τₙ²
+        ȳ = 1/n·∑ᵢ₌₁ⁿ yᵢ
+        μₙ = τₙ²(μ₀/τ₀² + nȳ/σ²)
         mu ← μₙ
         tau2 ← τₙ²
 
@@ -81,7 +83,7 @@ class NormalKnownVariance(Prior):
         """The log evidence.
 
         log p(y) = ½ log τₙ² − ½ log τ₀² − n/2·log σ² − n/2·log(2π)
-            − (S/σ² + (ȳ − μ₀)²/(τ₀² + σ²/n))/2
+            − ½(S/σ² + (ȳ − μ₀)²/(τ₀² + σ²/n))
         """
         mu0, tau2_0, sigma2 = self._values
         n = statistics.n
@@ -111,6 +113,7 @@ class NormalKnownVariance(Prior):
         self._need_proper()
         return families.Normal._derived(mu0, tau2_0 + sigma2)
 
+    @quietly
     def logpdf(self, mu: ArrayLike) -> Array:
         """The log density of the unknowns.
 
@@ -134,9 +137,9 @@ def mu_conditional(
     """The distribution of μ given y.
 
         μ ~ N(μₙ, τₙ²)
-        ȳ = 1/n·∑ᵢ₌₁ⁿ yᵢ
         τₙ² = 1/(1/τ₀² + n/σ²)
-        μₙ = (μ₀/τ₀² + nȳ/σ²)τₙ²
+        ȳ = 1/n·∑ᵢ₌₁ⁿ yᵢ
+        μₙ = τₙ²(μ₀/τ₀² + nȳ/σ²)
 
     Arguments:
 

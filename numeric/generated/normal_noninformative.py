@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Normal with unknown mean and variance, under the noninformative prior.
 
 p(σ², μ) ∝ 1/σ²

@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Normal with independent priors on mean and variance, for a Gibbs sampler.
 
 μ ~ N(μ₀, τ₀²)
@@ -21,9 +22,9 @@ def mu_conditional(
     """The distribution of μ given σ² and y.
 
         μ ~ N(μ̂, τ̂²)
-        ȳ = 1/n·∑ᵢ₌₁ⁿ yᵢ
         τ̂² = 1/(1/τ₀² + n/σ²)
-        μ̂ = (μ₀/τ₀² + nȳ/σ²)τ̂²
+        ȳ = 1/n·∑ᵢ₌₁ⁿ yᵢ
+        μ̂ = τ̂²(μ₀/τ₀² + nȳ/σ²)
 
     Arguments:
 

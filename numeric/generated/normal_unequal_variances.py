@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """One mean, measured with known and unequal variances.
 
 μ ~ N(μ₀, τ₀²)
@@ -24,6 +25,7 @@ from numeric.runtime import (
     checked,
     difference,
     log,
+    quietly,
     rounded,
     scalar_moments,
     total,
@@ -72,7 +74,7 @@ class NormalUnequalVariances(Prior):
             sizes.pop("n"),
             sum_1=total(1 / v),
             moments=scalar_moments(y, 1 / v),
-            sum_2=total(np.log(v) / 2),
+            sum_2=total(log(v) / 2),
         )
 
     def _update(self, statistics: Statistics) -> Self:
@@ -123,6 +125,7 @@ class NormalUnequalVariances(Prior):
         v = checked("v", v, "positive", (), sizes)
         return families.Normal._derived(mu0, tau2_0 + v)
 
+    @quietly
     def logpdf(self, mu: ArrayLike) -> Array:
         """The log density of the unknowns.
 

@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Multivariate normal with unknown mean and precision matrix.
 
 Λ ~ Wishart(ν₀, W₀)
@@ -31,8 +32,10 @@ from numeric.runtime import (
     moments,
     outer,
     plain,
+    quietly,
     require,
     rounded,
+    where_supported,
     wide,
 )
 
@@ -148,6 +151,7 @@ class NormalWishart(Prior):
             nu0 - d + 1, mu0, (kappa0 + 1) / (kappa0 * (nu0 - d + 1)) * W0.inverse
         )
 
+    @quietly
     def logpdf(self, mu: ArrayLike, Lambda: ArrayLike) -> Array:
         """The log density of the unknowns.
 
@@ -160,9 +164,10 @@ class NormalWishart(Prior):
         self._need_proper()
         sizes = dict(self._sizes)
         Lambda = checked("Lambda", Lambda, "spd", ("d", "d"), sizes)
-        return (
+        return where_supported(
+            True,
             families.Wishart._derived(nu0, W0).logpdf(Lambda)
-            + families.MultivariateNormal._derived(mu0, (kappa0 * Lambda).inverse).logpdf(mu)
+            + families.MultivariateNormal._derived(mu0, (kappa0 * Lambda).inverse).logpdf(mu),
         )
 
     def _draw(self, batch: Shape, rng: np.random.Generator) -> Any:

@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Uniform data with an unknown upper limit.
 
 θ ~ Pareto(m, a)
@@ -95,12 +96,12 @@ class ParetoUniform(Prior):
         """
         sizes = dict(self._sizes)
         y = checked("y", y, "positive", ("n",), sizes)
-        return Statistics(sizes, sizes.pop("n"), maximum=largest(y))
+        return Statistics(sizes, sizes.pop("n"), largest=largest(y))
 
     def _update(self, statistics: Statistics) -> Self:
         m, a = self._values
         n = statistics.n
-        m_n = np.maximum(m, statistics["maximum"].value)
+        m_n = np.maximum(m, statistics["largest"].value)
         a_n = a + n
         return self._derived(m_n, a_n)
 
@@ -112,7 +113,7 @@ class ParetoUniform(Prior):
         m, a = self._values
         n = statistics.n
         a_n = wide(a) + n
-        m_n = np.maximum(m, statistics["maximum"].value)
+        m_n = np.maximum(m, statistics["largest"].value)
         return log(a) + a * log(m) - log(a_n) - a_n * log(m_n)
 
     def _marginals(self) -> dict[str, Callable[[], Distribution]]:
@@ -128,6 +129,7 @@ class ParetoUniform(Prior):
         self._need_proper()
         return ParetoUniformPredictive._derived(a, m)
 
+    @quietly
     def logpdf(self, theta: ArrayLike) -> Array:
         """The log density of the unknowns.
 

@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Probabilistic matrix factorisation, whose MAP is regularised least squares.
 
 Uᵢ ~ N(0, σ_U²I_d)

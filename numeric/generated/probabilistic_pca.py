@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """The latent coordinates of probabilistic PCA.
 
 z ~ N(0, Iₖ)

@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Linear regression with unknown variance.
 
 σ² ~ InvGamma(a₀, b₀)
@@ -31,8 +32,10 @@ from numeric.runtime import (
     log_det_ratio,
     log_gamma,
     matvec,
+    quietly,
     rounded,
     squared_norm,
+    where_supported,
     wide,
 )
 
@@ -153,6 +156,7 @@ class Regression(Prior):
             2 * a0, matvec(X, rounded(m0)), b0 / a0 * (V0.congruent(X) + identity(n))
         )
 
+    @quietly
     def logpdf(self, beta: ArrayLike, sigma2: ArrayLike) -> Array:
         """The log density of the unknowns.
 
@@ -164,10 +168,11 @@ class Regression(Prior):
         m0, V0, a0, b0 = self._values
         self._need_proper()
         sizes = dict(self._sizes)
-        sigma2 = checked("sigma2", sigma2, "positive", (), sizes)
-        return (
+        sigma2 = checked("sigma2", sigma2, "real", (), sizes)
+        return where_supported(
+            True,
             families.InverseGamma._derived(a0, b0).logpdf(sigma2)
-            + families.MultivariateNormal._derived(m0, sigma2 * V0).logpdf(beta)
+            + families.MultivariateNormal._derived(m0, sigma2 * V0).logpdf(beta),
         )
 
     def _draw(self, batch: Shape, rng: np.random.Generator) -> Any:

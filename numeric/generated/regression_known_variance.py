@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Linear regression with known variance.
 
 β ~ N(m₀, V₀)
@@ -29,6 +30,7 @@ from numeric.runtime import (
     log,
     log_det_ratio,
     matvec,
+    quietly,
     rounded,
     squared_norm,
     wide,
@@ -127,6 +129,7 @@ class RegressionKnownVariance(Prior):
             matvec(X, rounded(m0)), V0.congruent(X) + sigma2 * identity(n)
         )
 
+    @quietly
     def logpdf(self, beta: ArrayLike) -> Array:
         """The log density of the unknowns.
 

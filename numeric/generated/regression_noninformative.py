@@ -1,4 +1,5 @@
 # Written by `derive regen`. Change the model or the emitter, not this file.
+# fmt: off
 """Linear regression under the noninformative prior, which gives least squares.
 
 p(σ², β) ∝ 1/σ²

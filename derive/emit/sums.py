@@ -1,0 +1,83 @@
+"""Code for sums over a plate. The index is an axis, unless a product or a count saves the array."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from derive.bayes.monomials import Monomial, closed
+from derive.emit.code import Code, Kind
+from derive.emit.routines import Rows
+from derive.terms import ONE, Index, Indicator, Ranged, Term, sqrt, substitute
+
+if TYPE_CHECKING:
+    from derive.emit.printer import Printer
+
+
+def members(printer: Printer, term: Ranged) -> Code:
+    """The members side by side: the index becomes the first own axis."""
+    with printer.ranging(term.index):
+        code = printer.code(term.body)
+        if term.index not in code.indices:
+            ones = f"np.ones({printer.code(term.index.last - (term.index.first - 1))})"
+            code = printer.infix(code, "*", Code(ones, indices=(term.index,), batched=False))
+        code = code.aligned(printer._loose(code))
+    return replace(code, axes=code.axes + 1, indices=code.indices[:-1])
+
+
+def summed(printer: Printer, term: Ranged) -> Code:
+    body = closed(term.body)
+    if not body.indices and (
+        code := _by_label(printer, body, term.index) or _as_product(printer, body, term.index)
+    ):
+        return code
+    summands = members(printer, term)
+    axes = summands.axes - 1
+    if summands.kind is Kind.DEFINITE:
+        return printer.call("{0}.sum(-3)", summands, axes=2).definite
+    if printer.exact or term in printer.scope.summaries:
+        template = f"total({{0:exact}}, {-1 - axes})" if axes else "total({0:exact})"
+        return printer.call(template, summands, axes=axes, kind=Kind.WIDE)
+    return printer.call(f"{{0}}.sum({-1 - axes})", summands, axes=axes)
+
+
+def _loose(term: Term) -> list[Index]:
+    return [free for free in term.free if isinstance(free, Index)]
+
+
+def _by_label(printer: Printer, body: Monomial, i: Index) -> Code | None:
+    """Σᵢ 𝟙(zᵢ = k) f(i, k) for every k at once, by adding each f(i, zᵢ) to its group."""
+    for pair in body.scalars:
+        if isinstance(pair[0], Indicator) and pair[0].label == "=":
+            label, k = pair[0].args
+            if isinstance(k, Index) and k is not i and k.first is ONE and not label.depends_on(k):
+                rest = replace(body, scalars=tuple(p for p in body.scalars if p != pair))
+                values = members(printer, Rows(substitute(rest.term, {k: label}), i))
+                with printer.ranging(i):
+                    labels = printer.label(label)
+                    labels = labels.aligned([*(j for j in labels.indices if j is not i), i])
+                labels = replace(labels, axes=1, indices=labels.indices[:-1])
+                axes = values.axes - 1
+                template = f"group_sums({{0}}, {{1}}, {{2}}{f', axes={axes}' * bool(axes)})"
+                code = printer.call(template, values, labels, printer.code(k.last), axes=axes)
+                code = replace(code, indices=(*code.indices, k), batched=True)
+                return code.definite if values.kind is Kind.DEFINITE else code
+    return None
+
+
+def _as_product(printer: Printer, body: Monomial, j: Index) -> Code | None:
+    """Σⱼ wᵢⱼ vⱼ and Σⱼ wᵢⱼ vⱼvⱼᵀ as matrix products, in which w may be sparse."""
+    if not body.word or body.word[0].shape[1] is not ONE:
+        return None
+    vector, weight = body.word[0], Monomial(body.number, body.scalars).term
+    squared = body.word == (vector, vector.T) and printer.scope.knows(weight >= 0)
+    crossed = len(_loose(weight)) == 2 and j in _loose(weight) and _loose(vector) == [j]
+    if crossed and (squared or len(body.word) == 1):
+        weights, rows = (printer.code(Rows(part, j)).plain for part in (weight, vector))
+        if squared:
+            return Code(f"weighted_gram({weights}, {rows})", 2, weights.indices, Kind.DEFINITE)
+        return weights.joined("@", rows)
+    if squared:
+        rows = printer.code(Rows(vector if weight is ONE else sqrt(weight) * vector, j))
+        return printer.call("gram({0})", rows, axes=2, kind=Kind.DEFINITE)
+    return None

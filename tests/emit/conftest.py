@@ -1,0 +1,45 @@
+from types import ModuleType
+
+import pytest
+from hypothesis import Phase, given, settings
+
+from derive.emit.module import module
+from derive.emit.reference import reference
+
+
+@pytest.fixture(scope="session")
+def load():
+    """A module from its text."""
+
+    def load(text):
+        loaded = ModuleType("kernels")
+        exec(compile(text, "<kernels>", "exec"), vars(loaded))
+        return loaded
+
+    return load
+
+
+@pytest.fixture(scope="session")
+def check(load):
+    """Run the properties of an emitted test file on these kernels of a model, at a few points."""
+
+    def check(model, kernels, names, examples=3):
+        oracle = load(module(["The model."], reference(model))).REFERENCE
+
+        @settings(
+            max_examples=examples,
+            deadline=None,
+            derandomize=True,
+            database=None,
+            phases=[Phase.generate],
+            report_multiple_bugs=False,
+        )
+        @given(oracle.points())
+        def at(points):
+            for name in names:
+                oracle.check(kernels, name, *points)
+
+        assert names
+        at()
+
+    return check
