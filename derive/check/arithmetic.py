@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from derive import terms
 from derive.check import calculus, functions, moments
-from derive.check.names import BLANK, Call, items, loose_index, name_of, parts_of
+from derive.check.ellipsis import filled
+from derive.check.names import BLANK, Call, items, loose_index, name_of, operands, parts_of
 from derive.check.sizeless import ANY_IDENTITY, fitted, settled
 from derive.check.spelling import IDENTITIES, ONES
 from derive.check.trail import Beyond, Malformed
@@ -47,9 +48,13 @@ def elaborate(reader: Reader, node: t.Node) -> Term:
         case t.Negative(body):
             return -reader.term(body)
         case t.Sum(summands):
-            return _sum(reader, [reader.term(summand) for summand in summands])
+            return _sum(reader, [reader.term(summand) for summand in filled("sum", summands)])
         case t.Product(factors):
-            return _product([reader.term(x) for x in functions.grouped(reader, factors)])
+            return _product(
+                [reader.term(x) for x in filled("prod", functions.grouped(reader, factors))]
+            )
+        case t.Operation(r"\cdot" | r"\times") if t.Dots() in (dotted := operands(node)):
+            return _product([reader.term(x) for x in filled("prod", dotted)])
         case t.Quotient(top, bottom) | t.Operation("/", top, bottom):
             return reader.term(top) / settled(reader.term(bottom))
         case t.Operation(r"\cdot" | r"\times" as sign, left, right):

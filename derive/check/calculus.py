@@ -2,12 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from derive.check import densities, functions
+from derive.check import densities, functions, laws
 from derive.check.isolate import held
-from derive.check.names import is_hatted, items, name_of, names_in, parts_of, variable_name
+from derive.check.names import (
+    density_of,
+    is_hatted,
+    items,
+    name_of,
+    names_in,
+    operands,
+    parts_of,
+    variable_name,
+)
 from derive.check.trail import Beyond
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -28,6 +38,7 @@ from derive.terms import (
     Term,
     Var,
     fresh,
+    multiply,
     substitute,
 )
 
@@ -53,7 +64,10 @@ def ranged(reader: Reader, node: t.Big) -> Term:
         outer = [term for key, term in reader.bound.items() if key != letter]
         indices[letter] = fresh(index, *outer)
     inner = reader.binding(indices)
-    body = inner.term(node.body)
+    if node.operator == "prod":
+        body, outside = _reach(inner, node.body, list(indices.values()))
+    else:
+        body, outside = inner.term(node.body), ONE
     for condition in conditions:
         held = functions.indicator(inner, condition)
         body = held * body if node.operator == "sum" else body**held
@@ -61,7 +75,34 @@ def ranged(reader: Reader, node: t.Big) -> Term:
         raise Beyond(f"this {node.operator} is out of reach", node.span)
     for index in reversed(indices.values()):
         body = {"sum": Sum, "prod": Product, "max": Maximum}[node.operator](body, index)
-    return body
+    return body * outside
+
+
+def _reach(reader: Reader, body: t.Node, indices: Sequence[Index]) -> tuple[Term, Term]:
+    """What stands under a product sign, and what stands after it.
+
+    Of the last factors, which don't hold the index, those are outside that follow a dot or a
+    bracket around all the rest, or start at a density.
+    """
+    nodes: list[t.Node] = []
+    breaks: list[int] = []
+    for group in operands(body):
+        breaks.append(len(nodes))
+        nodes += (
+            functions.grouped(reader, group.factors) if isinstance(group, t.Product) else [group]
+        )
+    factors = [reader.term(node) for node in nodes]
+    holding = [k for k, factor in enumerate(factors) if factor.depends_on(*indices)]
+    narrow = holding[-1] + 1 if holding else len(factors)
+    breaks += [1] * isinstance(nodes[0], t.Bracket)
+    breaks += [
+        k for k, x in enumerate(nodes) if density_of(x) or laws.written(x) or isinstance(x, t.Big)
+    ]
+    breaks = sorted(k for k in breaks if k >= narrow)
+    is_open = bool(breaks) or not reader.scope.has_types
+    cuts = list(dict.fromkeys([*breaks[:1], len(factors), *[narrow] * is_open]))
+    k = reader.trail.choose(id(body), "notation", *["another reach of a product"] * (len(cuts) - 1))
+    return multiply(*factors[: cuts[k]]), multiply(*factors[cuts[k] :])
 
 
 def _below(reader: Reader, node: t.Big) -> tuple[list[str], t.Node, list[t.Relation]]:

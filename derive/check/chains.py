@@ -172,7 +172,14 @@ class Chains:
                 return restated
         if outcome.verdict == "refuted":
             outcome = self._excused(place, step, outcome) or outcome
-        if outcome.is_open and len(place.links) == 1 and is_first and step.sign == "=":
+        is_update = variable_name(step.left) and step.left in step.right.walk()
+        if (
+            outcome.is_open
+            and len(place.links) == 1
+            and is_first
+            and step.sign == "="
+            and not is_update
+        ):
             context.hypotheses.append(place)
         is_vouched = (
             k > 0

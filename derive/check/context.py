@@ -14,10 +14,11 @@ from derive.check import laws
 from derive.check.decide import Decision, decide
 from derive.check.definitions import Definition, Definitions
 from derive.check.model import Model
-from derive.check.names import density_of
+from derive.check.names import calls_in, density_of, name_of
 from derive.check.page import Page, Place
 from derive.check.reader import Reader
 from derive.check.sizeless import compared
+from derive.check.spelling import moment_named
 from derive.check.trail import Beyond, Malformed, Trail
 from derive.refute import Claim
 from derive.syntax import tree as t
@@ -46,15 +47,13 @@ class Context:
         self._closed: dict[Hashable, Term] = {}
         self._decisions: dict[Claim, Decision] = {}
         self._laws: dict[str, list[laws.Written]] = defaultdict(list)
+        self.averaged: set[str] = set()  # what stands alone in an expectation, and so is random
         for place in self.page.places:
-            for node in (x for member in place.members for x in member.walk()):
-                pairs = (
-                    zip(node.factors, node.factors[1:], strict=False)
-                    if isinstance(node, t.Product)
-                    else ()
-                )
-                for law in filter(None, (laws.written(t.Product(pair)) for pair in pairs)):
+            for call in (x for member in place.members for x in calls_in(member)):
+                if law := laws.written(call):
                     self._laws[law.family].append(law)
+                elif (name := name_of(call.head)) and moment_named(name.base):
+                    self.averaged.update(self.page.keys(call.arguments, place))
 
     def reader(self, place: Place, taken: Mapping[Hashable, int] | None = None) -> Reader:
         """A reader for the place, which takes those options where there is a choice."""

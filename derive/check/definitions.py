@@ -208,6 +208,14 @@ class Definitions:
         name = call and name_of(call.head)
         if not (call and name) or density_of(node) or is_reserved(name.base, applied=True):
             return None
+        if name.base == "E" and (
+            call.bracket.kind != "("
+            or name.parts
+            or call.is_conditional
+            or {(place.section, x) for x in self.page.keys(call.arguments, place)}
+            & self._drawn.keys()
+        ):
+            return None
         if place.scope.declares(name.key) or not all(map(variable_name, call.arguments)):
             return None
         return (
@@ -222,15 +230,16 @@ class Definitions:
         """What the left member defines: itself, or the one undefined factor in it."""
         if key := self._function(left, place) or self._symbol(left, place):
             return key, left
+        match left:
+            case t.Quotient(t.Number(), under) | t.Operation("/", t.Number(), under):
+                key = self._symbol(under, place)
+                is_used = key and (self.page.uses[key] > 1 or not place.scope.declares(key))
+                return (key, under) if key and is_used and k == 0 else None
         if k or place.statement.continues or not isinstance(left, t.Product):
             return None
-        if (
-            is_zero(right)
-            or not all(
-                variable_name(x) or isinstance(x, t.Number | t.Bracket) for x in left.factors
-            )
-            or call_of(left)
-        ):
+        first, *rest = left.factors
+        is_plain = variable_name(first) or isinstance(first, t.Number | t.Bracket)
+        if is_zero(right) or len(rest) > 2 or not (is_plain and all(map(variable_name, rest))):
             return None
         known = self.page.mentions(right, place)
         open_ = [
@@ -242,6 +251,9 @@ class Definitions:
             and (place.section, key) not in self._drawn
         ]
         if len(open_) != 1 or self.page.mentions(left, place).count(open_[0][0]) != 1:
+            return None
+        others = set(self.page.mentions(left, place)) - {open_[0][0], *known}
+        if any((place.section, key) not in self._headed for key in others):
             return None
         return open_[0] if self.page.uses[open_[0][0]] > 1 else None
 

@@ -17,6 +17,7 @@ from derive.check import engine
 from derive.check.model import Factor
 from derive.check.names import (
     Call,
+    calls_in,
     conditioned,
     density_of,
     is_hatted,
@@ -114,9 +115,8 @@ def _joint(variables: Sequence[Term]) -> Term:
 
 def _random(reader: Reader, given: Sequence[t.Node]) -> list[t.Node]:
     """The conditions, perhaps less those that stay right of the bar throughout the statement."""
-    products = [x for m in reader.place.members for x in m.walk() if isinstance(x, t.Product)]
-    pairs = (t.Product(x.factors[k : k + 2]) for x in products for k in range(len(x.factors) - 1))
-    sides = [conditioned(call.bracket.body) for pair in pairs if (call := density_of(pair))]
+    calls = (call for member in reader.place.members for call in calls_in(member))
+    sides = [conditioned(call.bracket.body) for call in calls if density_of(call)]
     fixed = {x for _, right in sides for x in right} - {x for left, _ in sides for x in left}
     bases = [name.base for x in fixed if (name := variable_name(x)) and name.base in _LABELS]
     is_rule = len(sides) > 2 or any(isinstance(x, t.Integral) for x in reader.place.members)
@@ -256,7 +256,7 @@ def _answer(reader: Reader, question: Question) -> Term:
     members = [x for node in question.subjects if isinstance(x := reader.term(node), At)]
     if question.hidden or (question.is_posterior and (exact or members)):
         if found := engine.answer(reader, question):
-            return multiply(*(law.at(point) for point, law in found))
+            return found.value
     if members and (question.hidden or (question.is_posterior and exact)):
         raise Beyond("the model gives no closed form for this member")
     if members and not question.is_posterior:

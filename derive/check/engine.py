@@ -3,22 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeAlias
 
 from derive import bayes
 from derive.bayes.family import Distribution
+from derive.check.isolate import held
 from derive.check.model import Factor
 from derive.check.names import name_of
 from derive.check.trail import Beyond
 from derive.syntax import tree as t
-from derive.terms import At, Index, Plus, Term, Var, substitute, unfold
+from derive.terms import At, Fact, Index, Plus, ShapeError, Term, Var, substitute, unfold
 
 if TYPE_CHECKING:
     from derive.check.densities import Question
     from derive.check.reader import Reader
 
 Laws: TypeAlias = list[tuple[Term, Distribution]]
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A density, the laws that it is the product of if it is, and what its derivation needs."""
+
+    value: Term
+    laws: Laws
+    conditions: tuple[Fact, ...]
 
 
 def whole(node: t.Node, key: str) -> t.Node:
@@ -62,8 +73,8 @@ def located(point: Term, law: Distribution, variables: Sequence[Var]) -> tuple[T
     return variable, law.family(law["mean"] + shift, *law.arguments[1:])
 
 
-def answer(reader: Reader, question: Question) -> Laws | None:
-    """The laws whose product is the density that is asked for, if the engine finds them."""
+def answer(reader: Reader, question: Question) -> Answer | None:
+    """The density that is asked for, if the engine finds it."""
     try:
         model, inner, variables = stated(reader, question.factors, question.given)
         inner = inner.binding({k: x for k, x in reader.bound.items() if isinstance(x, Index)})
@@ -80,18 +91,14 @@ def answer(reader: Reader, question: Question) -> Laws | None:
     back = {
         x: reader.term(nodes[key]) for key, x in variables.items() if key not in question.hidden
     }
-    back |= {
-        x: reader.bound[x.name]
-        for p, law in found
-        for a in law.arguments
-        for x in a.free
-        if x.name in reader.bound and x not in back and not isinstance(x, Index)
-    }
+    held_ = (x for x in held(found.value) if x.name in reader.bound and x not in back)
+    back |= {x: reader.bound[x.name] for x in held_}
     back = {old: new for old, new in back.items() if old is not new}
-    return [
+    laws = [
         (substitute(point, back), law.family(*(substitute(x, back) for x in law.arguments)))
-        for point, law in found
+        for point, law in found.laws
     ]
+    return replace(found, value=substitute(found.value, back), laws=laws)
 
 
 def recognised(reader: Reader, kernel: Term, variable: Var) -> Laws | None:
@@ -99,26 +106,25 @@ def recognised(reader: Reader, kernel: Term, variable: Var) -> Laws | None:
     model = bayes.Model()
     model.improper(kernel, variable)
     model.assume(*reader.context.facts(reader))
-    return _posterior(reader, model, (variable,), ())
+    found = _posterior(reader, model, (variable,), ())
+    return found.laws if found else None
 
 
 def _posterior(
     reader: Reader, model: bayes.Model, targets: tuple[Term, ...], given: tuple[Var, ...]
-) -> Laws | None:
-    key = (model.joint, tuple(model.facts), targets, given)
+) -> Answer | None:
     answers = reader.context.answers
-    if key not in answers:
-        try:
+    if (key := (model.joint, model.facts, targets, given)) not in answers:
+        answers[key] = None
+        with suppress(bayes.ModelError, ShapeError):
             result = model.posterior(*targets, given=list(given))
-            pairs = [(x.point, x.distribution) for x in result.factors if x.distribution]
-            is_whole = len(pairs) == len(targets) and {x for x, _ in pairs} == set(targets)
-            answers[key] = (pairs, result.conditions) if is_whole else None
-        except bayes.ModelError:
-            answers[key] = None
-    if (found := answers[key]) is None:
-        return None
-    reader.trail.conditions += found[1]
-    return found[0]
+            laws = [(x.point, x.distribution) for x in result.factors if x.distribution]
+            is_named = {point for point, _ in laws} == set(targets)
+            if is_named or not any(isinstance(x, Index) for x in result.value.free):
+                answers[key] = Answer(result.value, laws if is_named else [], result.conditions)
+    if found := answers[key]:
+        reader.trail.conditions += found.conditions
+    return found
 
 
 def plain(term: Term) -> Term:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from derive import terms
 from derive.check import densities, laws, moments
+from derive.check.ellipsis import filled
 from derive.check.names import (
     Call,
     Name,
@@ -19,7 +20,7 @@ from derive.check.names import (
     variable_name,
 )
 from derive.check.sizeless import settled
-from derive.check.spelling import INDICATORS, MOMENTS, SPECIAL, word
+from derive.check.spelling import INDICATORS, SPECIAL, moment_named
 from derive.check.trail import Beyond
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -100,7 +101,7 @@ def _is_application(reader: Reader, call: Call) -> bool:
         return (is_lone and not (typed and typed.line.sizes and name.key == "P")) or typed is None
     if reader.scope.declares(name.key) or name.key in reader.bound or reader.definitions(name.key):
         return False
-    if name.base in (r"\Gamma", r"\psi", r"\Psi") or (word(name.base) == "e" and name.base != "e"):
+    if name.base in (r"\Gamma", r"\psi", r"\Psi") or (moment_named(name.base)):
         typed = reader.scope.plain.get(name.key)
         return not (typed and typed.line.sizes)
     if name.base.startswith(r"\math") and not name.base.startswith(r"\mathbf"):
@@ -119,7 +120,7 @@ def applied(reader: Reader, call: Call) -> Term:
         return densities.density(reader, call)
     if law := laws.written(call):
         return laws.density(reader, law)
-    if name and (kind := MOMENTS.get(word(name.base))) and name.base not in ("v", "e"):
+    if name and (kind := moment_named(name.base)):
         below = call.head.index if isinstance(call.head, t.Subscript) else None
         return moments.moment(reader, kind, call.bracket.body, below)
     arguments = [reader.term(node) for node in call.arguments]
@@ -224,15 +225,10 @@ def elementary(reader: Reader, node: t.Apply) -> Term:
 
 def _multinomial(reader: Reader, total: t.Node, counts: Sequence[t.Node]) -> Term:
     """n over y₁, …, y_k."""
-    top = terms.Call("factorial", reader.term(total))
-    if t.Dots() not in counts:
-        return top / multiply(*(terms.Call("factorial", reader.term(x)) for x in counts))
-    last = counts[-1]
-    if not isinstance(last, t.Subscript):
-        raise Beyond("this list is out of reach", last.span)
-    j = Index("j", reader.size(last.index))
-    count = reader.binding({"j": j}).term(replace(last, index=t.Symbol("j")))
-    return top / Product(terms.Call("factorial", count), j)
+    below = [x if x == t.Dots() else t.Apply("factorial", (x,)) for x in counts]
+    return terms.Call("factorial", reader.term(total)) / multiply(
+        *map(reader.term, filled("prod", below))
+    )
 
 
 def indicator(reader: Reader, relation: t.Relation) -> Term:

@@ -72,6 +72,8 @@ def attempt(context: Context, place: Place, build: Build, taken: Taken) -> Attem
     try:
         claim = build(reader)
     except (Beyond, Malformed, ShapeError) as error:
+        if __import__("os").environ.get("TB") == str(place.line):
+            __import__("traceback").print_exc()
         return Attempt(place, taken, reader.trail, error=error)
     facts = [*claim.facts, *context.facts(reader), *reader.trail.conditions]
     facts += _granted(context, reader, claim)

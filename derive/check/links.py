@@ -9,6 +9,7 @@ from derive.check import densities, laws
 from derive.check.isolate import held
 from derive.check.names import (
     call_of,
+    calls_in,
     conditioned,
     density_of,
     is_zero,
@@ -75,10 +76,7 @@ class Step:
 
 
 def has_density(node: t.Node) -> bool:
-    products = (x.factors for x in node.walk() if isinstance(x, t.Product))
-    return any(
-        density_of(t.Product(pair)) for x in products for pair in zip(x, x[1:], strict=False)
-    )
+    return any(map(density_of, calls_in(node)))
 
 
 def _less_constant(reader: Reader, node: t.Node) -> t.Node:

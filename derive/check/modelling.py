@@ -100,7 +100,8 @@ class LawClaim:
             inner, variable = reader.under(subjects[0])
             return engine.recognised(inner, inner.term(self.left), variable)
         question = densities.ask(reader, subjects, given)
-        return engine.answer(reader, question) if question else None
+        found = engine.answer(reader, question) if question else None
+        return found.laws if found else None
 
     def pairs(self, reader: Reader, truth: engine.Laws) -> Iterator[tuple[str, Term, Term]]:
         """Each parameter's name, as derived, and as written."""
@@ -177,26 +178,38 @@ class Modeller:
         self.model = model
 
     def _foresee(self, place: Place) -> None:
-        """ỹ, y* or y_{n+1} given y is a new observation, which follows the law of the yᵢ."""
+        """ỹ, y* or y_{n+1} given y is a new observation. It follows the law of the yᵢ, with x̃ in
+        place of xᵢ where the page has one."""
+        page = self.context.page
         subjects, given = (
             LawClaim(place.head, SIM, place.head).sides if place.subjects else ((), ())
         )
         name = name_of(subjects[0]) if len(subjects) == 1 else None
-        for key in self.context.page.keys(given, place) if name else ():
+        if name is None or name.key in self.model.of:
+            return
+        for key in page.keys(given, place):
             factor = self.model.of.get(key)
-            is_new = (
-                name
-                and name.key not in self.model.of
-                and (is_hatted(name.key, key) or name.key in (f"{key}_{{n + 1}}", f"{key}'"))
-            )
-            if name and factor and is_new and not self.model.descendants([key]):
-                found = written_laws(factor.value, factor.drawn)
-                if (
-                    len(found) == 1
-                    and not found[0].points
-                    and not {"i", "j"} & set(letters(factor.value))
-                ):
-                    new = replace(factor, variables=subjects, points=subjects, keys=(name.key,))
+            is_new = is_hatted(name.key, key) or name.key in (f"{key}_{{n + 1}}", f"{key}'")
+            found = written_laws(factor.value, factor.drawn) if factor else []
+            if factor and is_new and len(found) == 1 and not found[0].points:
+
+                def renewed(node: t.Node, key: str = key) -> t.Node:
+                    own = (own_name := name_of(node)) and page.key(own_name, place)
+                    new = name.key.replace(key, own or "")
+                    is_used = new in page.uses or new in place.scope.plain
+                    return t.Symbol(new) if own and is_used else node.map(renewed)
+
+                value = renewed(factor.value)
+                if not page.indices(place.scope) & set(letters(value)):
+                    parents = factor.parents | {*page.mentions(value, place)}
+                    new = replace(
+                        factor,
+                        variables=subjects,
+                        points=subjects,
+                        value=value,
+                        keys=(name.key,),
+                        parents=parents,
+                    )
                     self.model = self.context.models[place.position] = self.model.stating(new)
 
     def _read(self, place: Place) -> None:

@@ -13,11 +13,13 @@ from derive.check.names import conditioned, density_of, variable_name
 from derive.check.trail import Beyond
 from derive.syntax import spell
 from derive.syntax import tree as t
-from derive.terms import INFINITY, At, Index, Integral, Sum, Term, Var, substitute, subterms
+from derive.terms import INFINITY, At, Index, Integral, Sum, Term, Var, fresh, substitute, subterms
 
 if TYPE_CHECKING:
     from derive.check.reader import Reader
 
+_OUTCOMES = Var(r"\#\Omega", "natural")
+_HABITUAL = ("X", "Y", "Z", r"\epsilon", r"\varepsilon")
 _SUPPORTS = {"binary": (1, 0), "count": (INFINITY, 0), "natural": (INFINITY, 1)}
 
 
@@ -38,9 +40,12 @@ def moment(reader: Reader, kind: str, body: t.Node, below: t.Node | None) -> Ter
         subjects, given = conditioned(below)
     if not subjects:
         subjects = _random(reader, arguments, given)
+        is_bare = not given
         given = given or _data(reader, subjects)
 
     def mean(of: Callable[[Reader], Term]) -> Term:
+        if below is None and is_bare and not (subjects and _is_whole(reader, arguments, subjects)):
+            return _under_any_law(reader, of, arguments)
         return _mean(reader, of, subjects, given, law)
 
     first, last = arguments[0], arguments[-1]
@@ -48,6 +53,51 @@ def moment(reader: Reader, kind: str, body: t.Node, below: t.Node | None) -> Ter
         return mean(lambda inner: inner.term(first))
     product = mean(lambda inner: inner.term(first) * inner.term(last).T)
     return product - mean(lambda inner: inner.term(first)) * mean(lambda inner: inner.term(last)).T
+
+
+def _is_whole(reader: Reader, arguments: Sequence[t.Node], subjects: Sequence[t.Node]) -> bool:
+    """Whether no subject is a family of several members, such as the yᵢ in ȳ."""
+    values = [reader.term(node) for node in arguments]
+    families = {x.base for x in subterms(*values) if isinstance(x, At)}
+    return not any(reader.term(node) in families for node in subjects)
+
+
+def _under_any_law(
+    reader: Reader, of: Callable[[Reader], Term], arguments: Sequence[t.Node]
+) -> Term:
+    """Σ_ω P(ω) f(ω), over any number of outcomes. A relation among finitely many moments that
+    holds for all such laws holds for every law (Richter's theorem)."""
+    model, averaged = reader.context.model(reader.place), reader.context.averaged
+    free = replace(
+        reader, bound={k: x for k, x in reader.bound.items() if not x.depends_on(_OUTCOMES)}
+    )
+    variables = held(*(free.term(node) for node in arguments))
+    random = [
+        x
+        for x in variables
+        if x.name in averaged
+        or x.name in model.of
+        or (x.name.strip("{}") in _HABITUAL and not reader.scope.declares(x.name) and x.is_scalar)
+    ]
+    if not random or any(x.plates for x in random):
+        raise Beyond(f"no law is known for {spell(arguments[0])}", arguments[0].span)
+    if (
+        len(random) > 1
+        or random[0].name in model.of
+        or not random[0].is_scalar
+        or random[0].name not in averaged
+    ):
+        reader.trail.doubts.append("it may rest on independence, or on the law")
+    if constants := [x.name for x in variables if x not in random]:
+        reader.trail.used[f"{', '.join(constants)} as constant"] = None
+    outcome = fresh(Index(r"\omega", _OUTCOMES), *reader.bound.values())
+    chance = Var("P", "simplex", _OUTCOMES)
+    reader.trail.explained.add(chance.name)
+    values = {}
+    for x in random:
+        shape = (_OUTCOMES,) if x.is_scalar else (*x.shape, [_OUTCOMES])
+        values[x.name] = Var(x.name, x.domain, *shape)[outcome]
+    return Sum(chance[outcome] * of(reader.binding(values)), outcome)
 
 
 def _data(reader: Reader, subjects: Sequence[t.Node]) -> tuple[t.Node, ...]:
@@ -68,9 +118,11 @@ def _random(reader: Reader, arguments: Sequence[t.Node], given: Sequence[t.Node]
     model = reader.context.model(reader.place)
     values = [reader.term(node) for node in arguments]
     names = {free.name for value in values for free in value.free} - set(map(reader.key, given))
-    if unsure := [
-        x for x in held(*values) if x.name not in {*model.symbols, *reader.trail.explained}
-    ]:
+    if names & model.of.keys() and (
+        unsure := [
+            x for x in held(*values) if x.name not in {*model.symbols, *reader.trail.explained}
+        ]
+    ):
         reader.trail.doubts.append(f"{unsure[0]} may be random too")
     found = []
     for factor in model.factors:
@@ -90,8 +142,6 @@ def _random(reader: Reader, arguments: Sequence[t.Node], given: Sequence[t.Node]
                 found.append(
                     written[0] if len(members) == 1 and written else engine.whole(node, key)
                 )
-    if not found:
-        raise Beyond(f"no law is known for {spell(arguments[0])}", arguments[0].span)
     return found
 
 
@@ -124,10 +174,10 @@ def _mean(
         variables.append(variable)
     if law:
         weight = laws.density(replace(inner, point=tuple(subjects)), law)
-    elif densities.ask(inner, subjects, given):
+    elif subjects and densities.ask(inner, subjects, given):
         weight = densities.of(inner, subjects, given)
     else:
-        raise Beyond(f"no law is known for {', '.join(map(spell, subjects))}")
+        raise Beyond("no law is known to take the expectation under")
     value = substitute(of(inner) * weight, members)
     if value.depends_on(*(member.base for member in members)):
         raise Beyond("an expectation over several members is out of reach")

@@ -90,6 +90,13 @@ def items(node: t.Node, separators: str = ",") -> tuple[t.Node, ...]:
     return (node,)
 
 
+def operands(node: t.Node) -> list[t.Node]:
+    """The node as a flat list, split at each dot or cross of a product."""
+    if isinstance(node, t.Operation) and node.sign in (r"\cdot", r"\times"):
+        return [*operands(node.left), node.right]
+    return [node]
+
+
 def conditioned(node: t.Node) -> tuple[tuple[t.Node, ...], tuple[t.Node, ...]]:
     """What stands left of a bar or a semicolon, and what stands right of it."""
     if isinstance(node, t.Series) and node.separator in ("|", ";"):
@@ -141,6 +148,15 @@ def call_of(node: t.Node) -> Call | None:
         case t.Product((head, t.Bracket("(" | "[" | "{") as bracket)) if variable_name(head):
             return Call(head, bracket, span=node.span)
     return None
+
+
+def calls_in(node: t.Node) -> Iterator[Call]:
+    """Each name in the node that has a bracket after it."""
+    for part in node.walk():
+        for head, after in pairwise(part.factors if isinstance(part, t.Product) else ()):
+            bracket = after.base if isinstance(after, t.Power) else after
+            if call := call_of(t.Product((head, bracket))):
+                yield call
 
 
 def density_of(node: t.Node) -> Call | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,8 +11,6 @@ from derive.check.names import Name, conditioned, density_of, is_listing, names_
 from derive.check.scope import Scope
 from derive.syntax import spell
 from derive.syntax import tree as t
-
-_HEADING = re.compile(r"^#{1,6} |\\(sub)*section|\\chapter", re.MULTILINE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +95,7 @@ class Page:
                 self.ranges |= scope.ranges
             elif isinstance(item, t.Formula):
                 statements = list(item.statements)
-                topic = position if _HEADING.search(item.before) else topic
+                topic = position if item.is_headed else topic
             formula = item if isinstance(item, t.Formula) else None
             best = self.scope(scope, self.readings(coming)[0]) if statements else scope
             for k, statement in enumerate(statements, position):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -16,7 +15,7 @@ from derive.check.names import Name, call_of, letters, name_of, variable_name
 from derive.check.page import Place
 from derive.check.scope import Scope, Typed
 from derive.check.sizeless import fitted, settled
-from derive.check.trail import Beyond, Kind, Malformed, Trail
+from derive.check.trail import Beyond, Malformed, Trail
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
@@ -88,13 +87,9 @@ class Reader:
 
     def member(self, node: t.Node) -> Term:
         """A whole member, under the chosen reach of its operators."""
-        rivals, source = self.context.page.rivals.get(id(node), ()), node.span.text
-        kind: Kind = "notation"
-        # Who declares types is held to this: a product runs on over factors that stand side by side.
-        if rivals and self.scope.has_types and r"\prod" in source and not _BREAK.search(source):
-            kind, rivals = "doubt", rivals if _PAUSE.search(source) else ()
-        words = ["another reach of a sum, product, logarithm or slash"] * len(rivals)
-        k = self.trail.choose(id(node), kind, *words)
+        rivals = self.context.page.rivals.get(id(node), ())
+        words = ["another reach of a sum, a logarithm or a slash"] * len(rivals)
+        k = self.trail.choose(id(node), "notation", *words)
         return self.term(rivals[k - 1] if k else node)
 
     @contextmanager
@@ -150,7 +145,11 @@ class Reader:
             return meaning
         if key in self.scope.ranges and key not in self.scope.plain:
             return self.index(key)
-        if key in _CONSTANTS and not (key in self.scope.families or self.scope.declares(key)):
+        if key in _CONSTANTS and not (
+            self.scope.declares(key)
+            or (key in self.scope.plain and self.scope.plain[key].line.sizes)
+            or key in self.context.model(self.place).of
+        ):
             return _CONSTANTS[key]
         return self.variable(key)
 
@@ -508,5 +507,3 @@ class Reader:
 
 
 _CONSTANTS = {r"\pi": PI, r"\infty": INFINITY, "e": exp(1)}
-_BREAK = re.compile(r"\\cdot|\\times|\b[pP] ?\(")
-_PAUSE = re.compile(r"\\[,;]|/|\\prod\S*\s*(\\left)?[(\[]")

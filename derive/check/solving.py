@@ -148,7 +148,7 @@ def solve(
     several = sum(
         bool(_stationary(context, x.place))
         and x.step.left != first.step.left
-        and bool(differentiates(x.place.head) or len(variables) > 1)
+        and bool(differentiates(x.place.head) or len(set(variables)) > 1)
         for x in equations[1:]
     )
     shown = unicode(spell(solution.step.left))

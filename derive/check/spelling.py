@@ -61,10 +61,14 @@ def family_named(latex: str) -> str | None:
     return _FAMILIES.get(word(latex))
 
 
+def moment_named(latex: str) -> str | None:
+    return None if latex in ("e", "v", "V") else MOMENTS.get(word(latex))
+
+
 def is_reserved(base: str, applied: bool = False) -> bool:
     """Whether a name means something with no word from the author."""
     if applied:
         upright = base.startswith(r"\math")
-        moment = word(base) in MOMENTS and (upright or base == "E")
+        moment = upright and moment_named(base) is not None
         return base == r"\Gamma" or moment or (upright and family_named(base) is not None)
     return base in (*IDENTITIES, *ONES, r"\mathbf{0}", r"\infty", r"\square")
