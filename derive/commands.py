@@ -94,6 +94,16 @@ def add_show_arguments(parser: argparse.ArgumentParser, model: str = "") -> None
     parser.add_argument("--exercise", action="store_true", help="leave steps blank to fill in")
 
 
+def _report(options: argparse.Namespace) -> Report:
+    from derive.bayes.derivation import Report
+    from derive.render import selection
+
+    model = _model(options.model)
+    return (
+        Report(model, ()) if options.part == ["model"] else selection.select(model, options.result)
+    )
+
+
 def _outline(report: Report, options: argparse.Namespace, titled: bool) -> list[Block]:
     from derive.render.outline import Outline
 
@@ -111,7 +121,7 @@ def show(options: argparse.Namespace) -> int:
 
     if options.format == "json" and (options.exercise or options.part):
         raise ValueError("--exercise and --part are for reading, and do not apply to JSON")
-    report = selection.select(_model(options.model), options.result)
+    report = _report(options)
     writer = import_module(f"derive.render.{options.format}")
     if options.format == "json":
         sys.stdout.write(writer.render(report, options.method))
@@ -242,9 +252,9 @@ def _fill(path: Path, words: list[str]) -> str:
     with chdir(path.parent):
         if options.verb == "check":
             return _diagnostics(options.path, regions.is_tex(path))
-        from derive.render import latex, markdown, selection
+        from derive.render import latex, markdown
 
-        blocks = _outline(selection.select(_model(options.model), options.result), options, False)
+        blocks = _outline(_report(options), options, False)
     return latex.fragment(blocks) if regions.is_tex(path) else markdown.render(blocks)
 
 
@@ -256,5 +266,5 @@ def _diagnostics(name: str, tex: bool) -> str:
     for report in reports:
         if report.error:
             raise ValueError(report.error)
-    text = terminal.render(reports, strict=True, width=88).plain
+    text = terminal.render(reports, strict=True, width=96).plain
     return f"\\begin{{verbatim}}\n{text}\\end{{verbatim}}" if tex else f"```text\n{text}```"

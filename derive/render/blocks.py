@@ -100,14 +100,13 @@ def set_row(row: Row, layout: Layout) -> Box:
 
 
 def sentence(prose: Prose, stop: str = "") -> Prose:
-    """The prose with a capital letter, and with `stop` unless it ends in a stop of its own."""
-    if not prose:
-        return prose
-    first, last = prose[0], prose[-1]
-    if isinstance(first, str) and first[:1].isascii():
-        first = first[:1].upper() + first[1:]
-    ended = isinstance(last, str) and last.endswith((".", ":"))
-    return (first, *prose[1:]) if ended or not stop else (first, *prose[1:], stop)
+    """The prose with a capital letter, and with `stop` in place of any stop of its own."""
+    parts = list(prose)
+    if parts and isinstance(parts[0], str) and parts[0][:1].isascii():
+        parts[0] = parts[0][:1].upper() + parts[0][1:]
+    if parts and isinstance(parts[-1], str):
+        parts[-1] = parts[-1].rstrip(".:")
+    return (*parts, stop) if parts else ()
 
 
 def listing(items: list[Prose]) -> Prose:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from derive import terms
 from derive.bayes.derivation import Prose
 from derive.render.blocks import Member, Row, set_member, set_row
+from derive.terms import Fact, Term
 from derive.terms.printing import Latex, Layout
 
 _CONTINUATION = 3  # ems that a broken line is set in by, with its sign
@@ -12,7 +12,11 @@ _CONTINUATION = 3  # ems that a broken line is set in by, with its sign
 
 def inline(prose: Prose, escape: Callable[[str], str]) -> str:
     """Prose with its mathematics between dollar signs."""
-    return "".join(escape(p) if isinstance(p, str) else f"${terms.latex(p)}$" for p in prose)
+    return "".join(escape(p) if isinstance(p, str) else f"${in_prose(p)}$" for p in prose)
+
+
+def in_prose(term: Term | Fact) -> str:
+    return Layout(Latex(), flat=True).box(term).source
 
 
 def aligned(rows: Sequence[Row], width: float) -> str:
@@ -29,11 +33,11 @@ def aligned(rows: Sequence[Row], width: float) -> str:
         left = "" if row.left is None else set_member(row.left, layout).source
         if hanging and row.left is not None:  # the left member has lines of its own
             first, *rest = _broken(row.left, width)
-            lines += [f"&{first}", *(rf"&\qquad {line}" for line in rest)]
+            lines += [f"&{first}", *(rf"&\qquad {{}} {line}" for line in rest)]
             left = ""
         first, *rest = _broken(row.right, width - 1.3 - (0 if hanging else margin))
         lines.append(f"{left} &{layout.notation.sign(row.relation).source} {first}".strip())
-        lines += [rf"&\qquad {line}" for line in rest]
+        lines += [rf"&\qquad {{}} {line}" for line in rest]
     body = " \\\\\n".join(lines)
     return f"\\begin{{aligned}}\n{body}\n\\end{{aligned}}"
 

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from html import escape
 
-from derive import terms
 from derive.bayes.derivation import Prose, words
-from derive.render import page
+from derive.render import displays, page
 from derive.render.blocks import (
     Block,
     Equations,
@@ -59,7 +58,9 @@ class _Writer:
                     yield from (f'<section class="{role}">', *self.chunks(inner), "</section>")
 
     def prose(self, prose: Prose) -> str:
-        parts = (escape(p) if isinstance(p, str) else self.typeset(terms.latex(p)) for p in prose)
+        parts = (
+            escape(p) if isinstance(p, str) else self.typeset(displays.in_prose(p)) for p in prose
+        )
         # A stop stays on the line of the formula before it.
         return re.sub(r"<math>(?:(?!</math>).)*</math>[.,:;]", _unbroken, "".join(parts))
 

@@ -21,6 +21,7 @@ def _report(report: Report, method: str | None) -> dict[str, Any]:
         "title": report.model.title,
         "statements": [_statement(statement) for statement in report.model.statements],
         "results": [_result(result, method) for result in report.results],
+        "omitted": report.omitted,
         "companions": [_report(companion, method) for companion in report.companions],
     }
 

@@ -53,7 +53,7 @@ def _chunks(blocks: Iterable[Block], width: float) -> Iterator[str]:
     for block in blocks:
         match block:
             case Heading(level, text):
-                yield f"\n\\{_SECTIONS[level]}*{{\\boldmath {_prose(text)}}}"
+                yield f"\n\\{_SECTIONS[level]}*{{\\raggedright\\boldmath {_prose(text)}}}"
             case Paragraph(text):
                 yield _paragraph(text)
             case Equations(rows):

@@ -60,7 +60,7 @@ class Outline:
             if "model" in self.parts:
                 yield from [Paragraph(("The model is",))] * titled
                 yield from self.model(model)
-            for result in report.results if set(self.parts) != {"model"} else ():
+            for result in report.results:
                 if isinstance(result, NotConjugate):
                     yield Heading(2, ("Not conjugate: ", result.head))
                     yield Paragraph(sentence(result.prose, "."))
@@ -68,6 +68,9 @@ class Outline:
                 if titled or len(report.results) > 1:
                     yield Heading(2, sentence(result.title))
                 yield from self.result(result, model)
+            if report.omitted:
+                omitted = listing([(name,) for name in report.omitted])
+                yield Paragraph(("Left out, since no proof was found: ", *omitted, "."))
 
     def model(self, model: Model) -> Iterator[Block]:
         yield Equations(tuple(_stated(statement, model) for statement in model.statements))
@@ -81,7 +84,7 @@ class Outline:
         if "steps" in self.parts:
             ways = selection.derivations(result, self.method)
             if len(ways) == 1:  # the answer is next, so its symbols can wait for it
-                later = _symbols(result) if "result" in self.parts else []
+                later = [result.head, *_symbols(result)] if "result" in self.parts else []
                 yield from self.derivation(ways[0], later)
             else:
                 columns = [(Heading(3, sentence(w.title)), *self.derivation(w)) for w in ways]
@@ -93,13 +96,12 @@ class Outline:
         if "updates" in self.parts and model:
             yield _updates(result, model)
 
-    def derivation(self, derivation: Derivation, later: Sequence[Defined] = ()) -> Iterator[Block]:
+    def derivation(self, derivation: Derivation, later: Sequence[Term] = ()) -> Iterator[Block]:
         for chain in derivation.chains:
             yield from self._chain(chain)
-            spoken = [p for step in chain.steps for p in step.reason if isinstance(p, Term)]
-            members = [chain.head, *(step.term for step in chain.steps), *spoken]
             waiting = later if chain is derivation.chains[-1] else ()
-            yield from self._define([s for s in self._new(members) if s not in waiting])
+            new = self._new([chain.head, *(step.term for step in chain.steps)])
+            yield from self._define([symbol for symbol in new if symbol not in waiting])
         used = [name for step in derivation.steps if step.proof for name in step.proof.used]
         if used:
             yield Paragraph((f"The proofs use {'; '.join(dict.fromkeys(used))}.",))
@@ -108,33 +110,38 @@ class Outline:
         members = [chain.head, *(step.term for step in chain.steps)]
         lines = [f"propto in {', '.join(map(latex, chain.variables))}"] * bool(chain.variables)
         lines += [
-            _given(Fact(symbol, "=", symbol.value))
+            _given(_meaning(symbol))
             for symbol in terms.definitions(*members)
             if self._meanings.get(symbol.name, symbol) is not symbol
         ]
         if lines:
             yield Declarations(tuple(lines))
-        if chain.lead:
-            yield Paragraph(sentence(chain.lead, "."))
         # An exercise leaves out every other line, so each blank has a given line to start from.
-        blanks = range(len(chain.steps) > 1, len(chain.steps), 2)
-        rows = [
-            Row(
-                None if k else chain.head,
-                step.relation,
-                BLANK if self.exercise and k in blanks else step.term,
-                sentence(step.reason, ":"),
-                changed(members[k], step.term) if k else frozenset(),
-            )
-            for k, step in enumerate(chain.steps)
-        ]
+        blanks = range(len(chain.steps) > 1, len(chain.steps), 2) if self.exercise else ()
+        rows = []
+        for k, step in enumerate(chain.steps):
+            reason = sentence(step.reason)
+            if chain.lead and not k:
+                reason = (*sentence(chain.lead, "."), " ", *reason) if reason else chain.lead
+            # A definition cannot be displayed within a chain, so it joins the reason.
+            if k < len(chain.steps) - 1 and (new := self._new(members[k : k + 2])):
+                self._meet(new)
+                meanings = listing([(_meaning(symbol),) for symbol in new])
+                reason = (*sentence(reason), ". Here " if reason else "Here ", *meanings)
+            term = BLANK if k in blanks else step.term
+            marked = changed(members[k], term) if k else frozenset()
+            left = None if k else chain.head
+            rows.append(Row(left, step.relation, term, sentence(reason, ":"), marked))
         yield Steps(tuple(rows))
+
+    def _meet(self, symbols: Iterable[Defined]) -> None:
+        self._meanings |= {symbol.name: symbol for symbol in symbols}
 
     def _new(self, members: Iterable[Term]) -> list[Defined]:
         return [s for s in terms.definitions(*members) if self._meanings.get(s.name) is not s]
 
     def _define(self, symbols: list[Defined]) -> Iterator[Block]:
-        self._meanings |= {symbol.name: symbol for symbol in symbols}
+        self._meet(symbols)
         if symbols:
             yield Paragraph(("where",))
             yield Equations(
@@ -155,13 +162,10 @@ class Outline:
         # An update is given whole. What follows from it gives only its own symbols.
         symbols = _symbols(result)
         whole = result.kind in ("conditional", "joint") and not self.continued
-        yield from self._define(
-            symbols
-            if whole
-            else [
-                s for s in symbols if self._meanings.get(s.name) is not s or s not in self._answered
-            ]
-        )
+        unanswered = [
+            symbol for symbol in symbols if symbol not in self._answered or self._new([symbol])
+        ]
+        yield from self._define(symbols if whole else unanswered)
         self._answered.update(symbols)
         if result.conditions:
             yield Paragraph(("provided that ", *listing([(f,) for f in result.conditions]), "."))
@@ -175,13 +179,17 @@ class Outline:
             roots += [step.term for way in ways for step in way.steps]
         facts = dict.fromkeys([*model.facts, *(f for result in results for f in result.conditions)])
         defined = terms.definitions(*known, *(side for f in facts for side in (f.left, f.right)))
-        stated = [*(Fact(symbol, "=", symbol.value) for symbol in defined), *facts]
+        stated = [*(_meaning(symbol) for symbol in defined), *facts]
         lines = ["reset", *declarations.types(*roots, *known), *map(_given, stated)]
         if "model" not in self.parts:
             for statement in model.statements:
                 row = set_row(_stated(statement, model), Layout(Latex()))
                 lines.append(f"given {row.source}")
         return Declarations(tuple(lines))
+
+
+def _meaning(symbol: Defined) -> Fact:
+    return Fact(symbol, "=", symbol.value)
 
 
 def _given(fact: Fact) -> str:
@@ -232,6 +240,6 @@ def _updates(result: Result, model: Model) -> Table:
         prior = model.statement(variable_of(point)).distribution
         for name, value in law.parameters.items():
             before = prior[name] if prior and prior.family is law.family else "none"
-            after = Fact(value, "=", value.value) if isinstance(value, Defined) else value
+            after = _meaning(value) if isinstance(value, Defined) else value
             rows.append(((f"{name} of ", point), (before,), (after,)))
     return Table(("Parameter", "Prior", "Posterior"), tuple(rows))

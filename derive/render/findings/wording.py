@@ -71,7 +71,9 @@ def notes(finding: Finding) -> list[tuple[str, str]]:
         said.append(("assuming", "; ".join(finding.assumptions)))
     if repair := finding.repair:
         edit = f"replace `{repair.old}` by `{repair.new}`"
-        if not (repair.old and repair.new):
-            edit = f"insert `{repair.new}`" if repair.new else f"delete `{repair.old}`"
+        if not repair.old.strip():
+            edit = f"insert `{repair.new.strip()}`"
+        elif not repair.new.strip():
+            edit = f"delete `{repair.old.strip()}`"
         said.append(("proved repair", edit))
     return said

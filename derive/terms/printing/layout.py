@@ -239,7 +239,10 @@ class Layout:
         linear = sum(not factor.is_scalar or _is_run(factor) for factor in factors)
         box, before, level = Box(), None, Level.PRODUCT
         for position, factor in enumerate(factors, 1):
-            phrase = self.at_least(replace(self, flat=False).phrase(factor), Level.SLASH)
+            phrase = self.at_least(
+                replace(self, flat=self.flat and isinstance(factor, nodes.Plus)).phrase(factor),
+                Level.SLASH,
+            )
             followed = position < len(factors)
             slash = phrase.level is Level.SLASH
             if (
@@ -257,7 +260,7 @@ class Layout:
     def _between(self, left: Phrase, right: Phrase) -> Box:
         """A dot where the factors would run together, as in 2·3 and a/b·c, and else a gap."""
         write, start = self.notation, right.box.source
-        numeral = start[0].isnumeric() and not start.startswith(("1_", "1ₙ"))
+        numeral = start[0] in "0123456789½" and right.level is not Level.INDEXED
         mixed = left.box.source.isdigit() and start.startswith(r"\frac")
         if numeral or mixed or Level.SLASH in (left.level, right.level):
             dot = write.infix("·", 3, tight=not write.stacks)
@@ -269,9 +272,9 @@ class Layout:
 
     def _quotient(self, top: Term, bottom: Term) -> Phrase:
         write = self.notation
-        simple = self.flat and isinstance(top, _SYMBOLS) and isinstance(bottom, _SYMBOLS)
+        simple = self.flat and all(isinstance(part, _SYMBOLS) for part in (top, bottom))
         if isinstance(write, Latex) and not (self.small or simple):
-            box = write.stack("frac", self.box(top), self.box(bottom))
+            box = write.stack("frac", *map(replace(self, flat=True).box, (top, bottom)))
             if box.width <= self.width:
                 return Phrase(box, Level.PRODUCT)
         above = self.at_least(self.phrase(top), Level.PRODUCT)
@@ -280,8 +283,10 @@ class Layout:
             isinstance(arg, _SYMBOLS) for arg in bottom.args
         )
         below = replace(self, small=self.small or short).box(bottom, Level.FUNCTION)
-        long = not write.stacks and not self.small and min(above.box.width, below.width) > 12
-        slash = write.infix("/", 0 if long else 6, tight=not long)
+        if self.small or simple or (not write.stacks and min(above.box.width, below.width) < 13):
+            slash = write.infix("/", 6, tight=True)
+        else:
+            slash = write.infix("big /" if write.stacks else "/", 0)
         return Phrase(above.box + slash + below, Level.SLASH)
 
     def _power(self, base: Term, exponent: Term) -> Phrase:

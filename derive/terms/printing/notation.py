@@ -17,6 +17,7 @@ _SIGNS = {
     "∑": (r"\sum", 1.5), "∏": (r"\prod", 1.3), "∫": (r"\int", 0.8), "∂": (r"\partial", 0.6),
     "T": (r"\top", 0.8), "d": (r"\mathrm{d}", 0.6), "𝟙": (r"\mathbb{I}", 0.4),
     "Γ": (r"\Gamma", 0.65), "B": (r"\mathrm{B}", 0.7), "ψ": (r"\psi", 0.7), "/": ("/", 0.5),
+    "big /": (r"\Big/", 0.8),
 }  # fmt: skip
 _OPERATORS = ("exp", "log", "sin", "cos", "max", "min", "det")
 
@@ -109,13 +110,13 @@ class Latex(Notation):
         return self.solid(source, width, 2 * (sign in ("∑", "∏", "∫")))
 
     def fence(self, body: Box, pair: str = "()") -> Box:
-        left, right = (r"\lvert ", r" \rvert") if pair == "||" else (pair[0], pair[1])
+        left, right = (r"\lvert ", r"\rvert") if pair == "||" else (pair[0], pair[1])
         sizes = [("", ""), (r"\bigl", r"\bigr"), (r"\left", r"\right")][body.height]
         if self.breakable and body.height == 2:
             sizes = r"\biggl", r"\biggr"
         width = 0.4 + 0.17 * body.height
         opening = self.solid(sizes[0] + left, width, max(body.height, 1))
-        closing = self.solid(sizes[1] + right, width)
+        closing = self.solid(f" {sizes[1]}{right}" if pair == "||" else sizes[1] + right, width)
         return opening + body.nested(short=9) + closing
 
     def scripts(self, base: Box, sub: Box | None = None, sup: Box | None = None) -> Box:
