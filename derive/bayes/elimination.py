@@ -21,11 +21,13 @@ from derive.bayes.kernel import (
     Kernel,
     Line,
     Stray,
+    log_kernel,
     of_member,
     opened,
     over_plates,
     partition,
     sorted_by_label,
+    written_out,
 )
 from derive.bayes.monomials import (
     logarithms,
@@ -33,7 +35,7 @@ from derive.bayes.monomials import (
 )
 from derive.bayes.naming import Namer
 from derive.bayes.proving import Prover
-from derive.bayes.recognition import Improper, Recognition, collected, enumerated
+from derive.bayes.recognition import Improper, Recognition, collected, enumerated, normaliser
 from derive.terms import (
     Index,
     Indicator,
@@ -92,18 +94,29 @@ def eliminate(
         lines.append(([*others, *over_plates(own, plates)], ("sort the terms by label",)))
     if not own:
         raise Improper(x)
-    if prior.is_finite:
-        found = enumerated(own, prior, namer)
-    elif prior.support != "real":
-        found = collected(own, prior, namer, prover)
-    elif any(base.depends_on(variable) for base, _, _ in logarithms(own)[0]):
-        found = student(own, x, prover)
-    else:
-        found = gaussian(own, prior, later, namer, prover)
-        # A least-squares residual in each member would tie the later variables into one knot.
-        mean = found.distribution.arguments[0]
-        for m in over_plates(found.constant, plates) if plates else ():
-            if m.holds(*later) and mean in subterms(m.term):
-                raise Stray(m.term)
+    try:
+        found = _recognised(own, prior, later, namer, prover)
+    except Stray:
+        # A family with no statistics to read is still the answer where nothing bears on x.
+        stated = partition(opened(log_kernel(written_out(prior.density)), x), x)[0]
+        if prior.distribution is None or set(own) != set(stated):
+            raise
+        found = Recognition(prior.distribution, normaliser(prior.distribution, x))
+    # A least-squares residual in each member would tie the later variables into one knot.
+    for m in over_plates(found.constant, plates) if plates and prior.support == "real" else ():
+        if m.holds(*later) and found.distribution.arguments[0] in subterms(m.term):
+            raise Stray(m.term)
     lines += [([*others, *over_plates(part, plates)], why) for part, why in found.lines]
     return Stage(Statement((x,), found.distribution), plates, own, others, lines, found)
+
+
+def _recognised(
+    own: Kernel, prior: Statement, later: Sequence[Term], namer: Namer, prover: Prover
+) -> Recognition:
+    if prior.is_finite:
+        return enumerated(own, prior, namer)
+    if prior.support != "real":
+        return collected(own, prior, namer, prover)
+    if any(base.depends_on(*prior.variables) for base, _, _ in logarithms(own)[0]):
+        return student(own, prior.point, prover)
+    return gaussian(own, prior, later, namer, prover)

@@ -13,7 +13,7 @@ from derive.bayes.derivative import by_derivatives
 from derive.bayes.elimination import Stage
 from derive.bayes.factorisation import Factorisation, Sheet, factorise
 from derive.bayes.family import DISCRETE, Statement, variable_of
-from derive.bayes.kernel import Stray, as_fraction, log_kernel, written_out
+from derive.bayes.kernel import Stray, as_density, as_fraction, log_kernel, written_out
 from derive.bayes.monomials import tidy
 from derive.bayes.naming import Namer
 from derive.bayes.posterior import agreed, listed
@@ -142,8 +142,9 @@ class Marginal:
     def by_derivatives(self) -> Derivation:
         points, prover = self.head.subjects, self.found.prover
         writer = Writer(self.head, prover, points)
-        ratio = multiply(*self.hidden.densities) / self.hidden.value
-        return by_derivatives(writer.meaning(ratio), self.stages[0], prover)
+        # The other derivations have proved that this is the kernel.
+        writer.meaning(as_density(self.hidden.remainder))
+        return by_derivatives(writer, self.stages[0], prover)
 
 
 def integral(body: Term, variables: Sequence[Var]) -> Term:

@@ -10,9 +10,10 @@ from derive.bayes import jeffreys, objective
 from derive.bayes.derivation import ModelError, NotConjugate, Report, Result, Unproved
 from derive.bayes.family import Distribution, Statement, plates_of, variable_of
 from derive.bayes.network import Network
+from derive.bayes.proving import Prover
 from derive.bayes.symbols import Plates, indices, symbol
 from derive.display import Displayed
-from derive.terms import ONE, ZERO, At, Fact, Index, Like, Term, Var, describe, lift
+from derive.terms import ONE, ZERO, At, Fact, Index, Indicator, Like, Term, Var, describe, lift
 
 Question: TypeAlias = "Callable[[], Result]"
 
@@ -55,8 +56,14 @@ class Model(Displayed):
         self, name: str | Term, distribution: Distribution, over: Plates = (), *, where: Like = 1
     ) -> Var:
         """Data with this likelihood. `where` is a mask: 1 where a value is seen, else 0."""
-        point = _point(name, distribution, over)
-        return self._state(Statement((point,), distribution, mask=lift(where), observed=True))
+        point, mask = _point(name, distribution, over), lift(where)
+        if not (
+            mask is ONE
+            or isinstance(mask, Indicator)
+            or any(v.domain == "binary" for v in mask.free)
+        ):
+            raise ModelError(f"a mask is 0 or 1, as a `binary` symbol is, and {mask} is not")
+        return self._state(Statement((point,), distribution, mask=mask, observed=True))
 
     def improper(self, kernel: Like, *variables: Term) -> None:
         """A prior on the variables that is proportional to `kernel`, whatever its integral."""
@@ -251,6 +258,9 @@ def _with_grounds(result: Result) -> list[Result]:
 def _point(name: str | Term, distribution: Distribution, over: Plates) -> Term:
     if not isinstance(distribution, Distribution):
         raise TypeError(f"expected a distribution such as Normal(0, 1), not {distribution!r}")
+    for fact in distribution.conditions:
+        if Prover(()).refutes(fact):
+            raise ModelError(f"{distribution} needs {fact}")
     plates = indices(over)
     if isinstance(name, str):
         support = distribution.family.support
