@@ -31,7 +31,7 @@ def decide(claim: Claim) -> Decision:
     trial = refute(claim, thorough=claim.relation in ("!=", ">", ">="))  # they fail at the edges
     if trial.counterexample:
         return _refuted(trial)
-    if proof := prove(claim):
+    if proof := prove(claim) or _prove_in_general(claim):
         conditional = replace(claim, facts=(*claim.facts, *proof.conditions))
         reason = why_undefined(conditional)
         if reason is None or ((closed := _closed(conditional)) and not why_undefined(closed)):
@@ -68,6 +68,35 @@ def prove(claim: Claim) -> algebra.Proof | None:
         return algebra.prove_constant(left - right, claim.variables, facts)
     holds = algebra.prove_fact(Fact(left, claim.relation, right), facts)
     return algebra.Proof() if holds else None
+
+
+def _prove_in_general(claim: Claim) -> algebra.Proof | None:
+    """A proof for any values of the defined symbols, which is far shorter than their formulas."""
+    parts = list(terms.subterms(claim.left, claim.right))
+    moving = [part.variable for part in parts if isinstance(part, terms.Binder)]
+    moving += [part.base if isinstance(part, terms.At) else part for part in claim.variables]
+    names: dict[Term, Term] = {}
+    for defined in terms.definitions(claim.left, claim.right):
+        if defined.free and not defined.depends_on(*moving):
+            name = f"{defined.name} as {len(names)}"
+            names[defined] = terms.Var(name, _domain(defined, claim), *defined.shape)
+    if not names:
+        return None
+    left, right = (terms.substitute(side, names) for side in (claim.left, claim.right))
+    proof = prove(replace(claim, left=left, right=right))
+    back = {variable: defined for defined, variable in names.items()}
+    return proof and replace(proof, conditions=tuple(c.substituted(back) for c in proof.conditions))
+
+
+def _domain(term: Term, claim: Claim) -> terms.Domain:
+    def follows(fact: Fact) -> bool:
+        return algebra.prove_fact(fact, claim.facts)
+
+    if term.is_scalar:
+        return "positive" if follows(term > 0) else "real"
+    if term.shape[0] is not term.shape[1] or not follows(Fact(term, "=", term.T)):
+        return "real"
+    return "spd" if follows(term > 0) else "symmetric"
 
 
 def _closed(claim: Claim) -> Claim | None:

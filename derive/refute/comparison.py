@@ -128,12 +128,13 @@ class Comparison:
         scopes = self._scopes(scope)
         own = {*self.left.free, *self.right.free}
         for hypothesis in self.sampler.hypotheses:
-            if own.intersection(hypothesis.variables) - self.sampler.shaping:
+            short = all(variable.is_scalar for variable in hypothesis.variables)
+            if short or own.intersection(hypothesis.variables) - self.sampler.shaping:
                 own.update(hypothesis.variables)
-        named: list[Term] = [v for v in self.sampler.variables if v in own - {*self.twins.values()}]
+        named: list[Var] = [v for v in self.sampler.variables if v in own - {*self.twins.values()}]
         named.sort(key=lambda variable: variable not in self.sampler.sizes)
         values: dict[str, str] = {}
-        for term in named + terms.definitions(self.left, self.right):
+        for term in (*named, *terms.definitions(self.left, self.right)):
             with suppress(Undefined, Inconclusive):  # a definition may hold a bound index
                 found = [s.values[term] if isinstance(term, Var) else s(term) for s in scopes]
                 words = dict.fromkeys(spell(term, value) for value in found)

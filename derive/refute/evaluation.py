@@ -39,9 +39,11 @@ class Budget:
     """Work that may still be done, in operations on numbers. One takes about a microsecond."""
 
     left: float
+    ran_out: bool = False
 
     def spend(self, work: float) -> None:
         if work > self.left:
+            self.ran_out = True
             raise Inconclusive("it takes too much work to evaluate")
         self.left -= work
 

@@ -112,6 +112,9 @@ class Sampler:
         sizes = sizes_in(*roots, *(h.difference for h in self.hypotheses))
         self.shaping = sizes
         self.sizes = [v for v in variables if v in sizes and len(v.free) == 1 and v.is_scalar]
+        # Integers that facts tie to the sizes are settled with them, before any array is drawn.
+        tied = {v for h in self.hypotheses for v in h.variables if v.domain in INTEGERS}
+        self._early = self.sizes + [v for v in variables if v in tied - sizes and len(v.free) == 1]
         self._ragged = [v for v in variables if v in sizes and v not in self.sizes]
 
     def point(
@@ -119,14 +122,14 @@ class Sampler:
     ) -> Scope | None:
         """A point with sizes as near to those as the hypotheses allow, if one is found."""
         scope: Scope | None = Scope(sizes, budget, bits)
-        for stage in (self.sizes, self._ragged, self.variables):
+        for stage in (self._early, self._ragged, self.variables):
             if scope is None:
                 break
             values = dict(scope.values)
             scope = Scope(values, budget, bits)
             for variable in stage:
                 if variable not in values:
-                    source = pool if stage is self.variables else Pool((1, 2, 3))
+                    source = pool if stage is self.variables else Pool((1, 2, 3, 4))
                     values[variable] = draw(variable, scope, source, self.random)
             scope = self.mend(scope, pool) if stage else scope
         return scope

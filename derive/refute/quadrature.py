@@ -110,8 +110,7 @@ def integrate(integral: terms.Integral, scope: Scope) -> Value:
         raise Inconclusive("an integral has more than three dimensions")
     scope.need_moderate_constants(integral)
     reach, passes = GRIDS[dimension]
-    if scope.budget.left < passes[-1] ** dimension:
-        raise Inconclusive("it takes too much work to evaluate")
+    scope.budget.spend(passes[-1] ** dimension / 2)
     centre, scale = np.zeros(dimension), np.eye(dimension)
     with np.errstate(all="ignore"):
         for count in passes:

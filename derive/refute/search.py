@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import count, islice
+from itertools import count
 
 from derive import terms
 from derive.refute import points
@@ -21,6 +21,7 @@ from derive.refute.numbers import Extended, Inconclusive, Scalar, Undefined, mag
 from derive.refute.points import Pool, in_domain
 
 MOST_BITS = 8000
+LARGEST = 8
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ def why_undefined(claim: Claim, *, strict: bool = False) -> str | None:
 
 def explore(comparison: Comparison, effort: Effort) -> Iterator[Scope | None]:
     """Points that satisfy the facts, the most general first, and None for each failed try."""
-    sampler, left, failures = comparison.sampler, effort.work, 0
+    sampler, left, failures, largest = comparison.sampler, effort.work, 0, LARGEST
     sides = (comparison.left, comparison.right) if effort is THOROUGH else ()
     constants = Scope({}, Budget(QUICK.work)).constants(*sides)
     # A difference as small as a constant in the claim must not be lost to rounding.
@@ -121,16 +122,17 @@ def explore(comparison: Comparison, effort: Effort) -> Iterator[Scope | None]:
         pools += [points.EXTREME, points.SPARSE, points.GENERAL, Pool((1, *near))]
     if comparison.is_costly:
         pools = [points.MILD]
-    for turn, sizes in enumerate(
-        islice(_sizes(sampler, comparison.is_costly), 6 * effort.points + 6)
-    ):
-        budget = Budget(allowed := min(left, effort.work // 2))
-        scope = None
+    turns = zip(range(6 * effort.points + 6), _sizes(sampler, comparison.is_costly), strict=False)
+    for turn, sizes in turns:
+        budget, scope = Budget(allowed := min(left, effort.work // 3)), None
+        sizes = {size: min(k, largest) for size, k in sizes.items()}
         with suppress(Undefined, Inconclusive):
             scope = sampler.point(sizes, pools[turn % len(pools)], budget, bits)
         yield scope
         failures = 0 if scope else failures + 1
         left -= int(allowed - budget.left)
+        if budget.ran_out and scope:
+            largest = max(1, (max(sizes.values(), default=1) + 1) // 2)
         if left < effort.work // 20 or failures > 20 or not sampler.variables:
             return
 
@@ -144,6 +146,8 @@ def _sizes(sampler: Sampler, costly: bool) -> Iterator[dict[terms.Var, int]]:
         elif turn > 2 and turn % 2:
             top = (1, 2, 1, 3, 6, 2, 1)[turn // 2 % 7]
             sizes = [top if random.random() < 0.5 else random.randint(1, top) for _ in range(n)]
+        elif turn % 6 == 4:  # as when data must outnumber several sizes together
+            sizes = [LARGEST if k == turn // 6 % n else 2 for k in range(n)]
         else:
             sizes = [(3, 4, 2, 5)[(turn + k) % max(3, min(n, 4))] for k in range(n)]
             random.shuffle(sizes)
@@ -180,6 +184,8 @@ def _shrunk(comparison: Comparison, scope: Scope) -> Scope:
     any(resample({size: min(top, k) for size, k in sizes().items()}, pools) for top in (1, 2))
     for size in 2 * sampler.sizes:
         any(resample(sizes() | {size: k}, pools) for k in range(1, min(scope.values[size], 5)))
+
+    budget.left = QUICK.work
 
     def replace(variable: terms.Var, flat: Sequence[Scalar]) -> bool:
         value = like(scope.values[variable], flat)

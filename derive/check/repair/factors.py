@@ -11,7 +11,9 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
-from derive.syntax.tree import Node
+from derive.check.names import name_of
+from derive.check.repair.member import Edit, Member, factors_of
+from derive.syntax import tree as t
 
 Pairs = Sequence[tuple[float, float]]
 
@@ -20,17 +22,16 @@ class Factor(NamedTuple):
     """number · baseᵖᵒʷᵉʳ."""
 
     number: Fraction
-    base: Node | None = None
+    base: t.Node | None = None
     power: float = 1
 
 
 def missing_factors(
-    before: Pairs, doubled: Pairs, known: Mapping[Node, list[float]]
+    before: Pairs, doubled: Pairs, known: Mapping[t.Node, list[float]]
 ) -> Iterator[Factor]:
     """Each factor that fits. `known` has the values of expressions at the same points.
 
-    >>> from derive.syntax.tree import Symbol
-    >>> list(missing_factors([(6, 4), (9, 4)], [(6, 8), (9, 8)], {Symbol("n"): [2, 3]}))
+    >>> list(missing_factors([(6, 4), (9, 4)], [(6, 8), (9, 8)], {t.Symbol("n"): [2, 3]}))
     [Factor(number=Fraction(3, 4), base=Symbol(name='n'), power=1)]
     """
     for wanted in _solutions(before, doubled):
@@ -40,9 +41,32 @@ def missing_factors(
         for power in (1, -1, 2, -2, 0.5, -0.5):
             for base, values in known.items():
                 with suppress(ArithmeticError, ValueError):
-                    rest = [t / math.pow(x, power) for t, x in zip(wanted, values, strict=True)]
+                    rest = [y / math.pow(x, power) for y, x in zip(wanted, values, strict=True)]
                     if number := _simple(rest):
                         yield Factor(number, base, power)
+
+
+def scaled(member: Member, term: t.Node, factor: Factor) -> Edit:
+    """The term times a factor. It costs more where a person would write that in another way."""
+    factors, (number, base, power) = factors_of(term), factor
+    first = factors[0]
+    while isinstance(first, t.Operation) and first.sign == "/":
+        first = factors_of(first.left)[0]
+    own = first.span.text
+    if isinstance(first, t.Number):
+        number, own = number * first.value, ""
+    parts, cost = [[str(k)] * (k != 1) for k in (number.numerator, number.denominator)], 0.0
+    if base:
+        form = {1: "?", 2: "?^2", 0.5: r"\sqrt{?}"}[abs(power)]
+        parts[power < 0].append(form.replace("?", base.span.text))
+        repeats = any(base in (x, getattr(x, "base", x)) for x in factors)
+        cost = 0.3 + (not name_of(base)) + (abs(power) != 1) + 2 * repeats
+    top, bottom = (" ".join(part) for part in parts)
+    new = rf"\frac{{{top or 1}}}{{{bottom}}}" if bottom else top or "1" * (not own)
+    if isinstance(first, t.Quotient) or isinstance(member.parent(term), t.Quotient):
+        cost += 0.7 * isinstance(first, t.Quotient) + bool(bottom)
+    dot = r" \cdot " if own[:1].isdigit() else " "
+    return member.put(cost + len(new) / 40 + bool(bottom) / 2, first, f"{new}{dot}{own}".strip())
 
 
 def _solutions(before: Pairs, doubled: Pairs) -> Iterator[list[float]]:
