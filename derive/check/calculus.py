@@ -12,6 +12,7 @@ from derive.check.names import (
     density_of,
     is_hatted,
     items,
+    like,
     name_of,
     names_in,
     operands,
@@ -307,14 +308,5 @@ def estimate(reader: Reader, body: t.Node, variable: t.Node) -> t.Node | None:
         return None
     for node, name in names:
         if is_hatted(name.key, plain.key):
-            return _like(variable, node)
+            return like(variable, node)
     return None
-
-
-def _like(variable: t.Node, name: t.Node) -> t.Node:
-    """σ̂², like σ²."""
-    return (
-        t.Power(name, variable.exponent)
-        if isinstance(variable, t.Power) and not name_of(variable)
-        else name
-    )

@@ -242,7 +242,11 @@ class Chains:
             return None
         assert place.formula is not None
         is_lone = len(place.links) == 1 and not place.statement.continues
-        if is_lone and not has_density(place.head) and not variable_name(place.head):
+        reader = self.context.reader(place)
+        is_defined = any(
+            reader.meaning(key) is not None for key in self.context.page.keys((place.head,), place)
+        )
+        if is_lone and not has_density(place.head) and not is_defined:
             if not place.formula.display or _SUPPOSING.search(place.lead):
                 return Outcome(
                     "unchecked",

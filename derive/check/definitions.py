@@ -70,6 +70,12 @@ def _is_constant(key: str, place: Place) -> bool:
     return key in (r"\pi", "e") and not place.scope.declares(key)
 
 
+def _is_unsettled(key: str, place: Place) -> bool:
+    """Whether a symbol is one that an implicit definition may be about: σₙ, but not a size."""
+    typed = place.scope.plain.get(key)
+    return typed is None or (typed.line.kind != "natural" and ("_" in key or not typed.is_declared))
+
+
 class Definitions:
     """All the definitions of a page."""
 
@@ -158,10 +164,12 @@ class Definitions:
                 subject = None
                 continue
             if k == 0 and not place.statement.continues and (turned := self._turned(place)):
-                if self._admits(*turned, left, place):
+                if self._admits(*turned, right, left, place):
                     yield Definition(*turned, right, left, place, link, start)
                     continue
-            if (new := self._newcomer(right, place, link)) and self._admits(*new, left, place):
+            if (new := self._newcomer(right, place, link)) and self._admits(
+                *new, right, left, place
+            ):
                 yield Definition(*new, right, left, place, link, start)
                 continue
             if subject is None and (own := self._subject(left, right, place, k)):
@@ -169,7 +177,7 @@ class Definitions:
             is_number = not any(names_in(right))
             if subject and is_number and _is_constant(subject[0], place):
                 subject = None
-            if subject and self._admits(*subject[:2], right, place):
+            if subject and self._admits(*subject, right, place):
                 special = all(map(is_reserved, (name.base for _, name in names_in(right))))
                 special &= link.sign == "=" and len(place.links) == 1
                 special |= (place.section, subject[0]) in self._varied
@@ -247,6 +255,7 @@ class Definitions:
             for factor in left.factors
             if (key := self._symbol(factor, place))
             and key not in known
+            and _is_unsettled(key, place)
             and (place.section, key) not in self._headed
             and (place.section, key) not in self._drawn
         ]
@@ -303,11 +312,12 @@ class Definitions:
             return None
         return next(((new[0], x) for x in factors if self._symbol(x, place) == new[0]), None)
 
-    def _admits(self, key: str, target: t.Node, value: t.Node, place: Place) -> bool:
+    def _admits(self, key: str, target: t.Node, left: t.Node, value: t.Node, place: Place) -> bool:
         """Whether the value is free of the symbol, also through other definitions."""
         call = call_of(target) if key.endswith("(") else None
         bound = self.page.keys(call.arguments, place) if call else []
         needs = [x for x in self.page.mentions(value, place) if x not in bound]
+        needs += [] if call else [x for x in self.page.mentions(left, place) if x != key]
         seen, stack = set(), list(needs)
         while stack:
             if (other := stack.pop()) == key.removesuffix("("):

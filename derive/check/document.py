@@ -17,6 +17,7 @@ from derive.check.modelling import Modeller
 from derive.check.page import Place
 from derive.check.reader import Reader
 from derive.check.repair import repair
+from derive.check.scope import fault
 from derive.check.trail import Beyond, Malformed
 from derive.refute import Claim
 from derive.syntax import Span
@@ -81,8 +82,8 @@ def _unlinked(context: Context, document: t.Document) -> Iterator[tuple[Span, Ou
         if isinstance(item, t.Skipped):
             yield item.span, Outcome("unchecked", item.reason)
         for line in item.lines if isinstance(item, t.Block) else ():
-            if isinstance(line, t.BadLine):
-                yield line.span, Outcome("malformed", line.reason)
+            if reason := fault(line):
+                yield line.span, Outcome("malformed", reason)
     for place in context.page.places:
         lone = place.members[0]
         if place.formula is None:

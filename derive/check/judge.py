@@ -6,6 +6,7 @@ under every reading, and nothing that the page leaves unsaid could make it hold.
 
 from __future__ import annotations
 
+import re
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -229,6 +230,7 @@ def _outcome(context: Context, reading: Attempt) -> Outcome:
             is_open=True,
             claim=claim,
         )
+    trail.doubts += _blocks(claim, trail)
     if trail.doubts:
         return Outcome(
             "unchecked", f"it fails as read, but {trail.doubts[0]}", is_open=True, claim=claim
@@ -283,6 +285,20 @@ def _unexplained(claim: Claim, trail: Trail) -> list[Var]:
         if name not in other
     ]
     return [x for x in lone if x.name not in trail.explained]
+
+
+def _blocks(claim: Claim, trail: Trail) -> list[str]:
+    """Doubts that x₁ or Σ₁₂ are free of x or Σ, where their shapes differ."""
+    inferred = {
+        x.name: x for x in held(claim.left, claim.right) if x in {**trail.stated, **trail.guesses}
+    }
+    matches = ((x, re.fullmatch(r"(.*)_\{?[1-9]+\}?", name)) for name, x in inferred.items())
+    pairs = ((x, inferred.get(match[1])) for x, match in matches if match)
+    return [
+        f"{x} may be a part of {whole}"
+        for x, whole in pairs
+        if whole is not None and whole.shape != x.shape
+    ]
 
 
 def _varying(side: Term, claim: Claim) -> Term:

@@ -177,11 +177,22 @@ def is_zero(node: t.Node) -> bool:
     return bare in (t.Number(0), t.Symbol(r"\mathbf{0}"))
 
 
+def hatted(plain: str, accent: str = r"\hat") -> str:
+    base, bar, label = plain.partition("_")
+    return f"{accent}{{{base}}}{bar}{label}"
+
+
 def is_hatted(name: str, plain: str) -> bool:
     r"""Whether the name is an estimate of the plain one: `\hat{\beta}_0` of `\beta_0`."""
-    base, bar, label = plain.partition("_")
-    accented = [f"{accent}{{{base}}}{bar}{label}" for accent in (r"\hat", r"\tilde")]
-    return name.startswith((*accented, f"{plain}^{{", f"{plain}_{{\\mathrm"))
+    marked = (f"{plain}^{{", f"{plain}_{{\\mathrm")
+    return name.startswith((hatted(plain), hatted(plain, r"\tilde"), *marked))
+
+
+def like(variable: t.Node, name: t.Node) -> t.Node:
+    """The name raised as the variable is: σ̂², like σ²."""
+    if isinstance(variable, t.Power) and not name_of(variable):
+        return replace(variable, base=name)
+    return name
 
 
 def is_listing(node: t.Node) -> bool:

@@ -404,11 +404,7 @@ class Reader:
     def _defined_member(
         self, name: Name, entry: Definition, own: list[str], parts: Sequence[t.Node]
     ) -> Term:
-        at = [
-            self.bound.get(spell(x))
-            or (self.index(spell(x)) if spell(x) in self.indices else self.term(x))
-            for x in parts
-        ]
+        at = self.subscripts(parts, [self.index(letter).last for letter in own])
         return Defined(name.key, self._solved(entry, dict(zip(own, at, strict=True))))
 
     def _solved(self, entry: Definition, indices: Mapping[str, Term]) -> Term:

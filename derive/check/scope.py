@@ -9,6 +9,23 @@ from derive.check.names import Name, letters, variable_name
 from derive.syntax import spell
 from derive.syntax import tree as t
 
+_SIZES = {"real": 0, "positive": 0, "probability": 0, "natural": 0, "count": 0, "binary": 0}
+_SIZES |= {"vector": 1, "simplex": 1, "matrix": 2, "symmetric": 1, "spd": 1, "index": 1}
+
+
+def fault(line: t.Declaration) -> str | None:
+    """What is wrong with a line of declarations, if anything."""
+    match line:
+        case t.BadLine(_, reason):
+            return reason
+        case t.TypeLine(kind=kind) if kind not in _SIZES:
+            return f"{kind} is not a type; the types are {', '.join(_SIZES)}"
+        case t.TypeLine(kind=kind, sizes=sizes) if len(sizes) != _SIZES[kind]:
+            return f"{kind} takes {('no size', 'one size', 'two sizes')[_SIZES[kind]]}"
+        case t.TypeLine(names=names) if strays := [x for x in names if not variable_name(x)]:
+            return f"{spell(strays[0])} is not a name"
+    return None
+
 
 @dataclass(frozen=True)
 class Typed:
@@ -53,6 +70,8 @@ class Scope:
         propto, has_types, declared = self.propto, self.has_types, position >= 0
         for line in lines:
             match line:
+                case t.TypeLine() if fault(line):
+                    continue
                 case t.TypeLine(kind="index"):
                     ranges |= {spell(i): t.Range(i, t.Number(1), line.sizes[0]) for i in line.names}
                 case t.TypeLine():
