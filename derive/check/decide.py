@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from derive import algebra, terms
 from derive.check.finding import Counterexample, Verdict
-from derive.refute import Claim, Trial, refute, why_undefined
+from derive.refute import NO_POINT, Claim, Trial, refute, why_undefined
 from derive.terms import Fact, Term
 
 
@@ -36,7 +36,8 @@ def decide(claim: Claim) -> Decision:
         reason = why_undefined(conditional)
         if reason is None or ((closed := _closed(conditional)) and not why_undefined(closed)):
             return Decision("proved", proof=proof)
-    trial = refute(claim, thorough=True)
+    if trial.reason != NO_POINT:
+        trial = refute(claim, thorough=True)
     if not trial.counterexample and (closed := _closed(claim)):
         # Quadrature reaches three dimensions and some ten digits, and a closed form has no limit.
         second = refute(closed, thorough=True)

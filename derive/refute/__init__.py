@@ -6,11 +6,12 @@ Only this package says "refuted". It rewrites nothing, and shares no code with t
 from derive.refute.claim import Claim
 from derive.refute.comparison import Counterexample
 from derive.refute.numbers import Inconclusive, Undefined
-from derive.refute.search import Trial, refute, why_undefined
+from derive.refute.search import NO_POINT, Trial, refute, why_undefined
 from derive.refute.sieve import Sieve
 from derive.refute.values import evaluate, sample
 
 __all__ = [
+    "NO_POINT",
     "Claim",
     "Counterexample",
     "Inconclusive",

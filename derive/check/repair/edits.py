@@ -22,6 +22,7 @@ from derive.check.repair.member import (
     splice,
     terms_of,
     together,
+    unsigned,
 )
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -46,7 +47,7 @@ def edits(member: Member) -> list[Edit]:
             found.append(together(cost, group, group[0].toggle * (len(group) < 4)))
     toggles = sorted(edit for edit in found if edit.toggle)[:40]
     for a, b in combinations(toggles, 2):
-        found.append(together(a.cost + b.cost + (0.5 if a.toggle == b.toggle else 3), (a, b)))
+        found.append(together(a.cost + b.cost + (2 if a.toggle == b.toggle else 3.5), (a, b)))
     return found + list(_exchanges(member))
 
 
@@ -91,6 +92,8 @@ def _undone(member: Member, node: t.Node) -> Iterator[Edit]:
                 outside = member.source[last.span.end : body.span.end]
                 yield splice(2.5, start, end, inside + closer + outside)
             yield splice(3, start, end, body.span.text)
+            for term in terms:
+                yield put(len(terms), node, unsigned(term).span.text)
 
 
 def _left_off(member: Member, node: t.Node) -> Iterator[Edit]:
@@ -145,7 +148,7 @@ def _sum(member: Member, node: t.Node) -> Iterator[Edit]:
     if signs or node is member.root:
         sums = [member.other, *(x for x in member.others if isinstance(x, t.Sum | t.Negative))]
         for term in dict.fromkeys(term for each in sums for term in terms_of(each)):
-            body = term.body if isinstance(term, t.Negative) else term
+            body = unsigned(term)
             if body not in member.here and len(body.span.text) <= LONGEST_PIECE:
                 yield from (put(4, node, f"{text} {sign} {body.span.text}") for sign in "+-")
 

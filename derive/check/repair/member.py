@@ -52,6 +52,10 @@ def terms_of(node: t.Node) -> tuple[t.Node, ...]:
     return node.terms if isinstance(node, t.Sum) else (node,)
 
 
+def unsigned(term: t.Node) -> t.Node:
+    return term.body if isinstance(term, t.Negative) else term
+
+
 def factors_of(node: t.Node) -> tuple[t.Node, ...]:
     """The factors of a term, less its sign."""
     match node:
@@ -83,7 +87,8 @@ class Member:
         """The author's own mark."""
         marked = (x for x in self.nodes + self.others if isinstance(x, t.Transpose | t.Prime))
         marks = (x.span.source.text[x.base.span.end : x.span.end] for x in marked)
-        return next((mark for mark in marks if re.fullmatch(r"'|\^[^-_]+", mark)), r"^\top")
+        plain = (mark for mark in marks if re.fullmatch(r"'|\^[^-_]+|\\[a-zA-Z]+", mark))
+        return next(plain, r"^\top")
 
     def parent(self, node: t.Node) -> t.Node | None:
         return self._parents.get(id(node))
