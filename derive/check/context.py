@@ -13,6 +13,7 @@ from derive import algebra
 from derive.check import laws
 from derive.check.decide import Decision, decide
 from derive.check.definitions import Definition, Definitions
+from derive.check.isolate import held
 from derive.check.model import Model
 from derive.check.names import calls_in, density_of, name_of
 from derive.check.page import Page, Place
@@ -45,6 +46,7 @@ class Context:
         self.answers: dict[Hashable, Any] = {}
         self.posteriors: dict[int, int] = {}  # by the start of the model
         self._closed: dict[Hashable, Term] = {}
+        self._supports: dict[Hashable, list[Fact]] = {}
         self._decisions: dict[Claim, Decision] = {}
         self._laws: dict[str, list[laws.Written]] = defaultdict(list)
         self.averaged: set[str] = set()  # what stands alone in an expectation, and so is random
@@ -117,6 +119,23 @@ class Context:
         lines = (*reader.scope.givens, *reader.scope.conventions)
         statements = [x.statement for x in lines if not self._defines(x, reader)]
         return [fact for statement in statements for fact in self.relations(quiet, statement)]
+
+    def supports(self, reader: Reader, names: set[str]) -> list[Fact]:
+        """What the model's laws demand of these variables, such as Σyⱼ = n or ν > d − 1."""
+        facts: list[Fact] = []
+        for factor in self.model(reader.place).factors:
+            if names & {*factor.keys, *factor.parents}:
+                if (key := (factor, reader.scope, *self.conventions.items())) not in self._supports:
+                    quiet = Reader(self, reader.place, reader.scope, Trail(self.conventions))
+                    with suppress(Beyond, Malformed, ShapeError):
+                        factor.distributions(quiet)
+                    self._supports[key] = quiet.trail.conditions
+                facts += (
+                    x
+                    for x in self._supports[key]
+                    if {v.name for v in held(x.left, x.right)} <= names
+                )
+        return facts
 
     def _defines(self, line: t.GivenLine, reader: Reader) -> bool:
         links, head = line.statement.links, line.statement.members[0]

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 
 from derive.check.names import (
     call_of,
+    calls_in,
     density_of,
     is_listing,
     is_zero,
@@ -293,7 +294,7 @@ class Definitions:
             key = self._function(node, place) or self._symbol(node, place)
             return (key, node) if key else None
         factors: tuple[t.Node, ...] = (node,)
-        if isinstance(node, t.Product | t.Quotient | t.Operation) and not call_of(node):
+        if isinstance(node, t.Product | t.Quotient | t.Operation) and not any(calls_in(node)):
             factors = tuple(node.children)
         is_first = link is place.links[0] and not place.statement.continues
         if place.formula is None or (is_first and (len(factors) > 1 or variable_name(place.head))):

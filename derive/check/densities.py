@@ -266,7 +266,12 @@ def _answer(reader: Reader, question: Question) -> Term:
         return value
     if question.is_posterior:
         keys = [reader.key(node) or "" for node in question.subjects]
-        return value / _marginal(whole, question, (*question.hidden, *keys))
+        parents = {key for factor in question.factors for key in factor.parents}
+        # The factor of a subject that nothing is drawn from integrates to 1.
+        rest = [x for x in question.factors if not (x.exact and set(x.keys) <= set(keys) - parents)]
+        return value / _marginal(
+            whole, replace(question, factors=tuple(rest)), (*question.hidden, *keys)
+        )
     if not reader.varying and not all(factor.exact for factor in question.factors):
         reader.trail.unknown["a normalising constant"] = None
         return value * Unknown("Z", *(x for x in value.free if x.name in question.given))

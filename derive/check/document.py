@@ -8,15 +8,14 @@ from pathlib import Path
 
 from derive import bayes
 from derive.check import engine
-from derive.check.chains import Chains, Judged, well_formed
+from derive.check.chains import Chains, well_formed
 from derive.check.context import Context
-from derive.check.finding import Finding, Mark, Repair, Report
+from derive.check.finding import Finding, Mark, Report
 from derive.check.judge import Outcome, attempt, unread
-from derive.check.links import Step
 from derive.check.modelling import Modeller
 from derive.check.page import Place
 from derive.check.reader import Reader
-from derive.check.repair import repair
+from derive.check.repair import mend
 from derive.check.scope import fault
 from derive.check.trail import Beyond, Malformed
 from derive.refute import Claim
@@ -33,15 +32,15 @@ def report(document: t.Document, repairs: bool = True) -> Report:
         (span, _finding(span, span, outcome)) for span, outcome in _unlinked(context, document)
     ]
     for each in judged:
-        mend = None
+        mended = None
         if repairs and each.outcome.is_faulty:
             with context.guarded(each.place):
-                mend = _repair(context, each, effort=max(1 / faults, 0.2))
+                mended = mend(context, each, effort=max(1 / faults, 0.08))
         is_unread = (
             isinstance(each.right, t.Unreadable) and each.right.malformed and each.outcome.mark
         )
         at = each.outcome.mark if is_unread and each.outcome.mark else each.link.span
-        found.append((at, replace(_finding(at, each.right.span, each.outcome), repair=mend)))
+        found.append((at, replace(_finding(at, each.right.span, each.outcome), repair=mended)))
     sources = dict.fromkeys(
         [*(item.span.source for item in document.items), *(at.source for at, _ in found)]
     )
@@ -112,34 +111,6 @@ def _given(reader: Reader, place: Place) -> Claim:
     if not place.subjects:
         reader.context.relations(reader, place.statement, strict=True)
     return Claim(ONE, "=", ONE)
-
-
-def _repair(context: Context, judged: Judged, effort: float) -> Repair | None:
-    build, place = judged.build, judged.place
-    if build is None or place.formula is None:
-        return None
-
-    def read(left: t.Node, sign: str, right: t.Node) -> Claim | None:
-        edited = (
-            Step(left, sign, right)
-            if left is right
-            else replace(build, left=left, sign=sign, right=right)
-        )
-        return attempt(context, place, edited, {}).claim
-
-    link = replace(judged.link, sign=build.sign)
-    others = [typed.node for typed in (*place.scope.plain.values(), *place.scope.families.values())]
-    others += [line.statement.members[0] for line in place.scope.givens]
-    return repair(
-        build.left,
-        link,
-        build.right,
-        read,
-        macros=place.formula.macros,
-        suspect=judged.suspect,
-        others=others,
-        effort=effort,
-    )
 
 
 def model(document: t.Document) -> bayes.Model:

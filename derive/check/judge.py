@@ -77,7 +77,15 @@ def attempt(context: Context, place: Place, build: Build, taken: Taken) -> Attem
             __import__("traceback").print_exc()
         return Attempt(place, taken, reader.trail, error=error)
     facts = [*claim.facts, *context.facts(reader), *reader.trail.conditions]
-    facts += _granted(context, reader, claim)
+    free = dict.fromkeys(x for side in (claim.left, claim.right) for x in side.free)
+    facts += context.supports(reader, {x.name for x in free}) + _granted(context, reader, claim)
+    loose = [x for x in free if isinstance(x, Index)]
+    if (
+        len(loose) == 2
+        and not place.scope.has_types
+        and reader.trail.choose("≠", "doubt", f"{loose[0]} ≠ {loose[1]}")
+    ):
+        facts.append(Fact(loose[0], "!=", loose[1]))
     return Attempt(place, taken, reader.trail, replace(claim, facts=tuple(dict.fromkeys(facts))))
 
 

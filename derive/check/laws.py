@@ -117,6 +117,8 @@ def distributions(
         pairs = [_single(reader, law, point, values) for point in points]
     for point, distribution in pairs:
         reader.trail.conditions += distribution.family.requires(*distribution.arguments)
+        if distribution.family in (f.Binomial, f.BetaBinomial):
+            reader.trail.conditions.append(distribution["trials"] >= point)
         if distribution.family in (f.Multinomial, f.DirichletMultinomial):
             k = f.entry_index(point.shape[0], point)
             reader.trail.conditions.append(Fact(Sum(point[k], k), "=", distribution["trials"]))

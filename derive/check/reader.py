@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
@@ -143,6 +143,8 @@ class Reader:
             return self.bound[key]
         if (meaning := self.meaning(key)) is not None:
             return meaning
+        if key == "i" and not self.scope.has_types:
+            self.trail.doubts.append("i may be √−1")
         if key in self.scope.ranges and key not in self.scope.plain:
             return self.index(key)
         if key in _CONSTANTS and not (
@@ -356,19 +358,22 @@ class Reader:
             self.trail.explained |= {free.name for free in derived.value.free}
             moved = {x: self.bound[x.name] for x in derived.value.free if x.name in self.bound}
             return Defined(key, substitute(derived.value, moved))
+        convention = self.context.convention(key, self) if key not in self.unfolding else None
         for entry in self.chosen(key):
+            if convention and entry.place.topic > self.place.topic:
+                break
             try:
                 return self.defined(entry)
             except (Beyond, Malformed, ShapeError) as error:
                 if entry.is_given:
                     raise Beyond(f"{key} is given by a line that can't be read: {error}") from None
-        convention = self.context.convention(key, self) if key not in self.unfolding else None
-        if convention is None:
-            return None
-        try:
-            return self.defined(convention)
-        except (Beyond, Malformed, ShapeError):
-            return None
+        with suppress(Beyond, Malformed, ShapeError):
+            if convention:
+                return self.defined(convention)
+            for entry in self.chosen(key + "(")[:1] if not self.scope.declares(key) else ():
+                # A function's bare name is its value at its own variables.
+                return Defined(key, self.inside(entry, {}).member(entry.value))
+        return None
 
     def chosen(self, key: str) -> list[Definition]:
         """The definitions of a symbol in the order to try them, under this reading."""
@@ -446,7 +451,10 @@ class Reader:
         if not isinstance(self.meaning(key), Defined):
             return None
         convention = self.context.convention(key, self)
-        for entry in (self.chosen(key) or ([convention] if convention else []))[:1]:
+        entries = [
+            x for x in self.chosen(key) if not convention or x.place.topic <= self.place.topic
+        ]
+        for entry in (entries or ([convention] if convention else []))[:1]:
             if entry.left == node and not self._own_indices(entry):
                 return Defined(spelled, self.inside(entry, {}).member(entry.value))
         return None

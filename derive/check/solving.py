@@ -17,6 +17,7 @@ from derive.check.links import Step
 from derive.check.names import hatted, is_hatted, is_zero, like, names_in, variable_name
 from derive.check.page import Place
 from derive.check.reader import Reader
+from derive.check.trail import Beyond
 from derive.refute import Claim
 from derive.syntax import tree as t
 
@@ -140,7 +141,13 @@ def solve(context: Context, place: Place, doubted: bool) -> Outcomes:
     )
     if not run.unknown:
         context.hypotheses.append(place)
-        return {first.link: (setup, None)} | dict(_consequences(context, run))
+        unsolved = Outcome(
+            "unchecked", f"it may follow from line {first.line}, but no solution is given"
+        )
+        later = {
+            x.link: _follows(context, run, k, unsolved) for k, x in enumerate(run.equations) if k
+        }
+        return {link: (outcome, None) for link, outcome in ({first.link: setup} | later).items()}
     *equations, solution = run.equations
     builds = [Solved(x.step.left, "=", x.step.right, run) for x in equations]
     results = [judge(context, x.place, build) for x, build in zip(equations, builds, strict=True)]
@@ -155,6 +162,8 @@ def solve(context: Context, place: Place, doubted: bool) -> Outcomes:
             outcome = setup if _own_variables(equation.place) or not outcome.holds else outcome
         elif outcome.verdict == "refuted" and (doubted or is_system):
             outcome = Outcome("unchecked", f"it does not follow from line {first.line} alone")
+        elif equation is not solution:
+            outcome = _follows(context, run, k, outcome)
         is_own = k < len(results) and results[k].is_faulty
         outcomes[equation.link] = outcome, builds[k] if is_own else None
     return outcomes
@@ -181,14 +190,25 @@ def _blamed(run: Run, results: Sequence[Outcome]) -> Iterator[Outcome]:
             yield results[k].noting(f"at {where}")
 
 
-def _consequences(context: Context, run: Run) -> Iterator[tuple[t.Link, tuple[Outcome, None]]]:
-    """With no solution to try, an equation may still follow from what is taken for granted."""
-    for equation in run.equations[1:]:
-        outcome = judge(context, equation.place, equation.step)
-        if outcome.verdict == "refuted":
-            message = f"it may follow from line {run.equations[0].line}, but no solution is given"
-            outcome = Outcome("unchecked", message)
-        yield equation.link, (outcome, None)
+def _follows(context: Context, run: Run, k: int, outcome: Outcome) -> Outcome:
+    """An undecided equation may be the one before it, times something that has no unknown in it."""
+    before, equation = run.equations[k - 1 : k + 1]
+
+    def claim(reader: Reader) -> Claim:
+        for node in run.unknown:
+            reader = reader.under(node)[0]
+        sides = [x.left - x.right for x in (before.step(reader), equation.step(reader))]
+        own = {reader.key(x) for x in run.unknown or _variables(context, run.equations[0].place)}
+        unknowns = tuple(
+            x for x in held(*sides) if _is_like(x.name.removesuffix("^2"), [*filter(None, own)])
+        )
+        if not (unknowns and all(side.is_scalar for side in sides)):
+            raise Beyond("the equations are not of scalars")
+        return Claim(sides[0], "propto", sides[1], variables=unknowns)
+
+    if outcome.verdict == "unchecked" and (found := judge(context, equation.place, claim)).holds:
+        return replace(found, message=f"it is a multiple of line {before.line}")
+    return outcome
 
 
 def _is_like(name: str, unknowns: Sequence[str]) -> bool:
