@@ -14,7 +14,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from numeric.parts import Packed, Part
+from numeric.parts import Given, Packed, Part
 from numeric.triangular import (
     EPSILON,
     batch_last,
@@ -165,7 +165,17 @@ class Definite:
         return self.times_matrix(vector[..., None])[..., 0]
 
     def solve(self, vector: Array) -> Array:
-        return self.solve_matrix(vector[..., None])[..., 0]
+        """P⁻¹v. Where P is exact but ill conditioned, Wide residuals win the digits back."""
+        solution = self.solve_matrix(vector[..., None])[..., 0]
+        exact = [part for part in self.parts if isinstance(part, Given)]
+        if (
+            len(exact) == len(self.parts)
+            and lost_digits(self.factor, diagonal_of(self.dense)).any()
+        ):
+            for _ in range(2):
+                residual = rounded(vector - sum(part.times(solution) for part in exact))
+                solution = solution + self.solve_matrix(residual[..., None])[..., 0]
+        return solution
 
     def quadratic(self, vector: Array) -> Array:
         """vᵀPv, as a sum of squares."""
@@ -212,6 +222,12 @@ class Inverse(Definite):
 
     def whiten(self, matrix: Array) -> Array:
         return self.of.factor.mT @ matrix
+
+    def times(self, vector: Array) -> Array:
+        return self.of.solve(vector)
+
+    def solve(self, vector: Array) -> Array:
+        return self.of.times(vector)
 
     def times_matrix(self, matrix: Array) -> Array:
         return self.of.solve_matrix(matrix)

@@ -14,13 +14,18 @@ from numpy.random import Generator
 from numeric.definite import Definite, cached, is_definite, plain
 from numeric.draws import Counterpart, Shape
 from numeric.statistics import Statistics
-from numeric.validation import BATCH, ENTRIES, Sizes, bind, checked
+from numeric.validation import BATCH, ENTRIES, Sizes, bind, checked, in_domain, require
 from numeric.wide import Array, Wide, quietly, rounded, select
 
 
 def where_supported(supported: Array, log_density: Array) -> Array:
     """The log density, and −∞ off the support or where it is ∞ − ∞ on the support's edge."""
     return rounded(select(supported & ~np.isnan(rounded(log_density)), log_density, -np.inf))
+
+
+def _owned(value: Any) -> Any:
+    """An array may be the caller's, who is free to change it later."""
+    return value.copy() if type(value) is np.ndarray else value
 
 
 class Parameter:
@@ -65,7 +70,7 @@ class Distribution:
             value = checked(parameter.name, given, parameter.domain, parameter.dims, sizes)
             if any(sizes.get(str(dim)) == 0 for dim in parameter.dims):
                 raise ValueError(f"{parameter.name} is empty")
-            exact.append(value.copy() if isinstance(value, np.ndarray) else value)
+            exact.append(_owned(value))
         vars(self).update(_values=tuple(exact), _sizes=sizes)
         for holds, condition in self._conditions():
             if not np.all(holds):
@@ -75,7 +80,7 @@ class Distribution:
     def _derived(cls, *values: Any) -> Self:
         """The distribution with these parameters, which a derivation has shown to be valid."""
         self = object.__new__(cls)
-        self.__dict__["_values"] = values
+        self.__dict__["_values"] = tuple(map(_owned, values))
         return self
 
     def _conditions(self) -> Iterable[tuple[Array, str]]:
@@ -196,6 +201,8 @@ class Distribution:
 
     def interval(self, confidence: Any) -> tuple[Array, Array]:
         """The central interval that holds this share of the probability."""
+        confidence = checked("confidence", confidence, "real", (), {})
+        require(in_domain(confidence, "probability"), "confidence must be between 0 and 1")
         return self._ask_scipy("interval", confidence)
 
     def cdf(self, x: Any) -> Array:
@@ -256,22 +263,35 @@ class Prior(Distribution):
     def _log_evidence(self, statistics: Statistics, /) -> Wide | Array:
         raise ValueError(f"{type(self).__name__} has no evidence in closed form")
 
+    def _summary(self, sizes: Sizes, n: int, /, **fields: Any) -> Statistics:
+        return Statistics(sizes, n, type(self).__name__, **fields)
+
     def _summarised(self, data: tuple[Any, ...], by_name: dict[str, Any]) -> Statistics:
-        if len(data) == 1 and not by_name and isinstance(data[0], Statistics):
-            data[0].joined(self._sizes)
+        if len(data) == 1 and isinstance(data[0], Statistics) and not by_name:
+            data[0].joined(self._sizes, type(self).__name__)
             return data[0]
         return self.statistics(*data, **by_name)
 
     def update(self, *data: Any, **by_name: Any) -> Self:
         """The posterior, given the arguments of `statistics` or its result."""
         statistics = self._summarised(data, by_name)
-        if self._proper:
-            posterior = self._update(statistics) if statistics.n else self
-            if BATCH not in statistics.sizes:  # which saves a small update a tenth of its time
-                posterior.__dict__["batch_shape"] = self.batch_shape
-            return posterior
+        if not self._proper:
+            return self._made_proper(statistics)
+        if not statistics.n:
+            return self._repeated(statistics.sizes[BATCH]) if BATCH in statistics.sizes else self
+        posterior = self._update(statistics)
+        if BATCH not in statistics.sizes:  # which saves a small update a tenth of its time
+            posterior.__dict__["batch_shape"] = self.batch_shape
+        return posterior
+
+    def _repeated(self, batch: Shape) -> Self:
+        pairs = zip(self._parameters, self._values, strict=True)
+        own = ((0 if p.domain == "spd" else len(p.dims), value) for p, value in pairs)
+        return self._derived(*(np.ones(batch + (1,) * axes)[()] * value for axes, value in own))
+
+    def _made_proper(self, statistics: Statistics) -> Self:
         posterior = quietly(self._update)(statistics) if statistics.n else self
-        for condition in posterior._failures():
+        if condition := next(posterior._failures(), None):
             name = " and ".join(inspect.signature(self.statistics).parameters)
             raise ValueError(
                 f"too little data for an improper prior: with {statistics.n} "
@@ -299,5 +319,7 @@ class Prior(Distribution):
         self._need_proper()
         statistics = self._summarised(data, by_name)
         if not statistics.n:
-            return np.zeros(statistics.joined(self._sizes).get(BATCH, ()))[()]
+            return np.zeros(np.broadcast_shapes(self.batch_shape, statistics.sizes.get(BATCH, ())))[
+                ()
+            ]
         return rounded(self._log_evidence(statistics))

@@ -169,7 +169,9 @@ class BPMF:
         ends = []
         for block in self._blocks(users, items, unseen_at_mean=False):
             spread = self._draws["alpha"][:, None] ** -0.5
-            ends.append([_quantile(block, spread, tail), -_quantile(-block, spread, tail)])
+            ends.append(
+                [mixture_quantile(block, spread, tail), -mixture_quantile(-block, spread, tail)]
+            )
         lower, upper = self._centre + self._scale * np.concatenate(ends, axis=1)
         return lower, upper
 
@@ -189,22 +191,22 @@ def _count(done: int, total: int) -> None:
 
 
 @quietly
-def _quantile(means: Array, spreads: Array, share: float) -> Array:
-    """Of each column's even mixture of normals: Newton's method, kept within a bracket."""
+def mixture_quantile(means: Array, spreads: Array, share: float) -> Array:
+    """Of each column's even mixture of normals: Newton's method, or bisection where that stalls."""
     each = means + spreads * special.ndtri(share)
     low, high = each.min(0), each.max(0)
     spread = np.sqrt(means.var(0) + np.mean(spreads**2))
     x = np.clip(means.mean(0) + spread * special.ndtri(share), low, high)
-    active = np.arange(len(x))
-    for _ in range(100):  # about four are needed
+    active, stride = np.arange(len(x)), high - low
+    while active.size:
         at = x[active]
         z = (at - means[:, active]) / spreads
         excess = special.ndtr(z).mean(0) - share
         density = (np.exp(-z * z / 2) / spreads).mean(0) / np.sqrt(2 * np.pi)
         low[active], high[active] = np.where(excess < 0, [at, high[active]], [low[active], at])
         newton, a, b = at - excess / density, low[active], high[active]
-        x[active] = np.where((a <= newton) & (newton <= b), newton, (a + b) / 2)
-        active = active[abs(x[active] - at) > 1e-6 * spread[active]]
-        if not active.size:
-            break
+        gaining = (a <= newton) & (newton <= b) & (2 * abs(newton - at) <= stride[active])
+        x[active] = np.where(gaining, newton, (a + b) / 2)
+        stride[active] = abs(x[active] - at)
+        active = active[stride[active] > 1e-5 * spreads.min()]
     return x

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from numeric.triangular import cholesky
-from numeric.wide import Array
+from numeric.wide import Array, Wide, wide
 
 
 class Part:
@@ -62,6 +62,17 @@ class Part:
             return np.broadcast_to(x, batch + own)[*index, *[slice(None)] * axes]
 
         return type(self)(pick(self.weight, 0), pick(self.rows, 2), pick(self.product, 2))
+
+
+class Given(Part):
+    """A part whose product is the user's own matrix, and so free of our rounding."""
+
+    __slots__ = ()
+
+    def times(self, vector: Array) -> Wide:
+        return (wide(self.product) * vector[..., None, :]).sum() * np.asarray(self.weight)[
+            ..., None
+        ]
 
 
 class Packed(Part):

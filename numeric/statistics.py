@@ -220,18 +220,18 @@ class Statistics:
     `n` is the number of observations, and `sizes` are those that the data must share to merge.
     """
 
-    __slots__ = ("_fields", "n", "sizes")
+    __slots__ = ("_fields", "model", "n", "sizes")
 
-    def __init__(self, sizes: Sizes, n: int, /, **fields: Any) -> None:
-        self.sizes, self.n, self._fields = sizes, n, fields
+    def __init__(self, sizes: Sizes, n: int, model: str = "", /, **fields: Any) -> None:
+        self.sizes, self.n, self.model, self._fields = sizes, n, model, fields
 
     def __getitem__(self, name: str) -> Any:
-        if name not in self._fields:
-            raise ValueError(f"these statistics are another model's: they have no {name!r}")
         return self._fields[name]
 
-    def joined(self, sizes: Sizes) -> Sizes:
-        """These sizes and the given ones together, if they agree."""
+    def joined(self, sizes: Sizes, model: str) -> Sizes:
+        """These sizes and the given ones together, if they and the models agree."""
+        if self.model and model != self.model:
+            raise ValueError(f"the statistics are another model's: {self.model}, not {model}")
         for name, size in self.sizes.items():
             if name != BATCH and sizes.get(name, size) != size:
                 raise ValueError(f"the statistics have {name} = {size}, not {sizes[name]}")
@@ -242,14 +242,12 @@ class Statistics:
     def __add__(self, other: Statistics) -> Statistics:
         if not isinstance(other, Statistics):
             return NotImplemented
-        if self._fields.keys() != other._fields.keys():
-            raise ValueError("statistics of different models do not merge")
-        sizes = other.joined(self.sizes)
+        sizes = other.joined(self.sizes, self.model)
         merged = {name: value + other[name] for name, value in self._fields.items()}
-        return Statistics(sizes, self.n + other.n, **merged)
+        return Statistics(sizes, self.n + other.n, self.model, **merged)
 
     def __radd__(self, other: object) -> Statistics:
         return self if isinstance(other, int) and other == 0 else NotImplemented
 
     def __repr__(self) -> str:
-        return f"<Statistics of {self.n} observation{'s' * (self.n != 1)}>"
+        return f"<{self.model} statistics of {self.n} observation{'s' * (self.n != 1)}>"

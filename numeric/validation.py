@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from numeric.definite import Definite
-from numeric.parts import Part
+from numeric.parts import Given
 from numeric.triangular import diagonal_of
 from numeric.wide import Array, Wide
 
@@ -163,6 +163,6 @@ def _definite(name: str, matrix: Array) -> Definite:
         raise ValueError(
             f"{name} must be positive definite, but its least eigenvalue is {least:.3g}"
         ) from None
-    definite = Definite(Part(1.0, factor.mT, matrix))
+    definite = Definite(Given(1.0, factor.mT, matrix))
     vars(definite).update(dense=matrix, factor=factor)
     return definite

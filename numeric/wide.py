@@ -129,7 +129,7 @@ def shifted(origin: Array, offset: Array) -> Wide:
 def wide(x: Array) -> Wide:
     if isinstance(x, Wide):
         return x
-    high = np.asarray(x, dtype=float)
+    high = np.array(x, dtype=float)
     return Wide(high[()], np.zeros(high.shape)[()])
 
 
