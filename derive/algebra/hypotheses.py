@@ -52,6 +52,9 @@ def assume_inequality(ctx: Context, fact: Fact) -> None:
     primes = list(scalar.primes())
     if strict:
         ctx.nonzero.update(prime for prime, _ in primes)
+        for prime, _ in primes:
+            if prime.atom is not None and ctx.atoms[prime.atom].is_binary:
+                ctx.rewrite_atom(prime.atom, ONE)
     if fact.relation == "!=":
         return
     unknown = [p for p, k in primes if k % 2 == 1 and orientation(ctx, p) is None]

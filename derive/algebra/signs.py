@@ -173,7 +173,8 @@ def _atom_sign(ctx: Context, atom: int) -> Sign:
         kind, term = ctx.atoms[atom].kind, ctx.atoms[atom].term
         found = max(NONNEGATIVE, sign(ctx, term)) if kind == "root" else _by_form(ctx, term)
         if kind == "exp":  # exp(n log|p|) stands for |p|ⁿ, which vanishes with p
-            bases = (ctx.atoms[k].data for k in ctx.atoms[atom].data[0].atoms())
+            inner = (ctx.atoms[k] for k in ctx.atoms[atom].data[0].atoms())
+            bases = (other.data for other in inner if other.kind == "log")
             found = POSITIVE if all(is_nonzero(ctx, base) for base in bases) else NONNEGATIVE
         ctx.memo[key] = found
     itself = Scalar.of(1, ((atom, 1),))

@@ -165,6 +165,8 @@ TRUE = {
         inverse(Diag(w)) * y,
     ),
     "determinant of a product of sums": (Det(B * (C + P).T), Det(B) * Det(C + P)),
+    "logarithm of an indicator": (log(a * Indicator(a, "<=", b)), log(a)),
+    "exponent with a logarithm below": (a ** (1 / (1 + log(b))) / a ** (1 / (1 + log(b))), ONE),
     "Pascal": (Call("binomial", n + 1, K), Call("binomial", n, K) + Call("binomial", n, K - 1)),
     "trace cycle": (Trace(A * B * C), Trace(C * A * B)),
     "trace trick": (square(u, A), Trace(A * u * u.T)),
