@@ -31,7 +31,7 @@ from derive.terms.printing import Latex, Layout
 PARTS = ("model", "steps", "result", "updates")
 
 _INSTRUCTIONS = (
-    "Replace each box by the line that its reason leads to. Any right form will do. To have your "
+    "Replace each box by the line that its reason leads to. Any form that fits the sign will do. To have your "
     "work marked, run derive check --strict on this file."
 )
 
@@ -131,7 +131,11 @@ class Outline:
             term = BLANK if k in blanks else step.term
             marked = changed(members[k], term) if k else frozenset()
             left = None if k else chain.head
-            rows.append(Row(left, step.relation, term, sentence(reason, ":"), marked))
+            # A right answer to ∝ may differ from ours by a factor, which the next link must allow.
+            loose = k - 1 in blanks and chain.steps[k - 1].relation == "∝"
+            rows.append(
+                Row(left, "∝" if loose else step.relation, term, sentence(reason, ":"), marked)
+            )
         yield Steps(tuple(rows))
 
     def _meet(self, symbols: Iterable[Defined]) -> None:

@@ -121,7 +121,7 @@ def test_exercise_is_marked(derive, tmp_path):
         status, out, _ = derive("check", "--strict", "--format", "json", path)
         return status, {finding["verdict"] for finding in json.loads(out)["findings"]}
 
-    own_form = r"e^{-\Lambda_1 (x - \mu_1)^2 / 2} / e^{\Lambda_2 (x - \mu_2)^2 / 2}"
+    own_form = r"7 e^{-\Lambda_1 (x - \mu_1)^2 / 2} / e^{\Lambda_2 (x - \mu_2)^2 / 2}"
     assert marked(r"\square") == (1, {"proved", "definition", "unchecked"})
     assert marked(own_form) == (0, {"proved", "definition"})
     assert "refuted" in marked(own_form.replace("/ e", "e"))[1]

@@ -10,7 +10,7 @@ from derive.check.finding import Finding, Report
 from derive.render import page
 from derive.render.findings import wording
 from derive.syntax.macros import Macros
-from derive.syntax.scanner import Scanner
+from derive.syntax.scanner import Piece, Scanner
 from derive.syntax.source import Source
 
 _SIGNS = {"proved": "✓", "definition": "≔", "tested": "?", "unchecked": "?"}
@@ -48,7 +48,7 @@ def _document(file: str, text: str, findings: list[Finding], typeset: page.Types
             own = [f for f in waiting if (f.line, f.column) < source.place(piece.outer.end)]
             waiting = waiting[len(own) :]
             prose += f"{text[done : piece.outer.start]}{_SLOT}{len(slots)}{_SLOT}"
-            slots.append(_formula(piece.inner.text, piece.kind == "display", own, typeset))
+            slots.append(_formula(piece, own, typeset))
             done = piece.outer.end
     prose += text[done:]
     if tex:
@@ -62,15 +62,27 @@ def _document(file: str, text: str, findings: list[Finding], typeset: page.Types
     return f'<div class="document{" plain" * tex}">{html}{rest}</div>'
 
 
-def _formula(source: str, display: bool, findings: list[Finding], typeset: page.Typesetter) -> str:
-    source = re.sub(r"(\\(?:begin|end))\{split\}", r"\1{aligned}", source)
-    math = typeset(source, display)
-    if display:
-        math = f'<span class="display">{math}</span>'
-    return math + "".join(card(f, typeset, brief=not (display or f.is_faulty)) for f in findings)
+def _formula(piece: Piece, findings: list[Finding], typeset: page.Typesetter) -> str:
+    source, display = piece.inner.text, piece.kind == "display"
+    if not display:
+        return typeset(source) + "".join(card(f, typeset, brief=not f.is_faulty) for f in findings)
+    # Where there are several links, a number over each sign leads to its verdict.
+    numbers = {(f.line, f.column): k for k, f in enumerate(findings, 1) if len(findings) > 1}
+
+    def numbered(sign: re.Match[str]) -> str:
+        number = numbers.get(piece.inner.source.place(piece.inner.start + sign.start()))
+        return rf"\overset{{\color{{gray}}({number})}}{{{sign[0]}}}" if number else sign[0]
+
+    source = re.sub(r"=|\\(?:propto|sim)\b", numbered, source).replace("{split}", "{aligned}")
+    if r"\\" in source and not source.lstrip().startswith(r"\begin"):
+        source = rf"\begin{{gathered}}{source}\end{{gathered}}"
+    cards = (card(f, typeset, numbers.get((f.line, f.column))) for f in findings)
+    return f'<span class="display">{typeset(source, display=True)}</span>{"".join(cards)}'
 
 
-def card(finding: Finding, typeset: page.Typesetter, brief: bool = False) -> str:
+def card(
+    finding: Finding, typeset: page.Typesetter, number: int | None = None, brief: bool = False
+) -> str:
     """One finding. A `brief` one is a sign, with the message as its tooltip."""
     verdict, message = finding.verdict, escape(finding.message)
     if brief:
@@ -84,7 +96,7 @@ def card(finding: Finding, typeset: page.Typesetter, brief: bool = False) -> str
         f"<span><i>{label}:</i> {re.sub('`(.*?)`', _code, text)}</span>"
         for label, text in notes.items()
     )
-    line = f"<small>line {finding.line}</small>"
+    line = f"<small>{f'({number}) ' if number else ''}line {finding.line}</small>"
     return f'<span class="finding {verdict}"><b>{verdict}</b> {line} {message}{said}</span>'
 
 
