@@ -1,6 +1,6 @@
 """Read a family's natural parameters off a kernel: log p(x) = Σₖ ⟨ηₖ, Tₖ(x)⟩."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
 
@@ -134,9 +134,8 @@ def fit(
 
     Raises `Stray` where there is none, with the term that is in the way of the nearest.
     """
-    families: Sequence[Family] = sorted(FAMILIES, key=lambda f: not (prior and f is prior.family))
     strays = []
-    for family in families:
+    for family in dict.fromkeys((*([prior.family] if prior else []), *FAMILIES)):
         fits = family.support == support and (family.shaped_like is None) == x.is_scalar
         if fits and family.statistics and (reading := _read(family, found, x)):
             strays.append(reading[1])

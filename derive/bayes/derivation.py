@@ -7,7 +7,7 @@ A `Report` holds results, a `Result` one `Derivation` for each method, a derivat
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -108,8 +108,8 @@ class Result(Displayed):
     factors: tuple[Statement, ...]
     conditions: tuple[Fact, ...]
     proof: Proof
-    work: Callable[[], tuple[tuple[Derivation, ...], Proof | None]] = field(repr=False)
-    after: tuple[Result, ...] = field(default=(), repr=False)
+    work: Callable[[], tuple[tuple[Derivation, ...], Proof | None]]
+    after: tuple[Result, ...] = ()
 
     @cached_property
     def _worked(self) -> tuple[tuple[Derivation, ...], Proof | None]:
@@ -139,7 +139,15 @@ class Result(Displayed):
 
     def __getitem__(self, name: str) -> Term:
         r"""What a symbol of the result stands for: `posterior[r"\kappa_n"]`."""
-        return {symbol.name: symbol.value for symbol in self.definitions}[name]
+        symbols = {symbol.name: symbol.value for symbol in self.definitions}
+        if name not in symbols:
+            raise KeyError(f"{self.head} defines {', '.join(symbols) or 'nothing'}, not {name}")
+        return symbols[name]
+
+    def __repr__(self) -> str:
+        lines = [f"{self.head} {'∝' if self.kind == 'prior' else '='} {self.value}"]
+        lines += [f"  {d} = {d.value}" for d in self.definitions]
+        return "\n".join([*lines, *(f"  if {fact}" for fact in self.conditions)])
 
 
 @dataclass(frozen=True)

@@ -88,7 +88,9 @@ def eliminate(
     by_label = sorted_by_label(own, variable, plates)
     own = of_member(by_label, x) if plates else by_label
     if prior.support == "simplex":
-        own = sorted_by_label(own, x, [entry_index(x.shape[0], x, *(m.term for m in own))])
+        own = sorted_by_label(
+            own, x, [entry_index(x.shape[0], x, *(t for m in own for t in m.factors))]
+        )
     lines: list[Line] = []
     if any(isinstance(t, Indicator) and t.label == "=" for m in own for t in m.factors):
         lines.append(([*others, *over_plates(own, plates)], ("sort the terms by label",)))
@@ -115,7 +117,7 @@ def _recognised(
 ) -> Recognition:
     if prior.is_finite:
         return enumerated(own, prior, namer)
-    if prior.support != "real":
+    if prior.support != "real" or (prior.distribution and prior.distribution.family.statistics):
         return collected(own, prior, namer, prover)
     if any(base.depends_on(*prior.variables) for base, _, _ in logarithms(own)[0]):
         return student(own, prior.point, prover)

@@ -13,7 +13,20 @@ from derive.bayes.network import Network
 from derive.bayes.proving import Prover
 from derive.bayes.symbols import Plates, indices, symbol
 from derive.display import Displayed
-from derive.terms import ONE, ZERO, At, Fact, Index, Indicator, Like, Term, Var, describe, lift
+from derive.terms import (
+    ONE,
+    ZERO,
+    At,
+    Fact,
+    Index,
+    Indicator,
+    Like,
+    Term,
+    Var,
+    describe,
+    lift,
+    subterms,
+)
 
 Question: TypeAlias = "Callable[[], Result]"
 
@@ -36,6 +49,10 @@ class Model(Displayed):
         self._priors: list[Result] = []
         self._shown: list[Question | Model] = []
         self._usual = True
+
+    def __repr__(self) -> str:
+        lines = (f"{s.point} ~ {s.distribution or f'improper({s.kernel})'}" for s in self._stated)
+        return "\n  ".join([f"Model({self.title!r})", *lines])
 
     def draw(
         self,
@@ -99,6 +116,15 @@ class Model(Displayed):
             raise ModelError(
                 f"the distribution of {statement.point} uses the plate {loose[0]}; add it to `over`"
             )
+        for term in subterms(statement.joint):
+            for part in term.args[isinstance(term, At) :]:
+                if isinstance(part, Var) and part.plates:
+                    raise ModelError(
+                        f"{part} differs along a plate, so it needs an index: {part}[i]"
+                    )
+        law = statement.distribution
+        if law and any(part.depends_on(*statement.variables) for part in law.arguments):
+            raise ModelError(f"{statement.point} depends on itself, or on another of its plate")
         seen: dict[str, Var] = {}
         for free in (v for s in (*self._stated, statement) for v in s.joint.free):
             if seen.setdefault(free.name, free) is not free:

@@ -62,8 +62,10 @@ class Prover:
         return table
 
     def refutes(self, fact: Fact) -> bool:
-        """Whether a strict inequality is proved false."""
+        """Whether a strict inequality is proved false, or divides by zero."""
         difference = tidy(fact.difference)
+        if ZERO**-1 in subterms(difference):
+            return True
         if not difference.is_scalar:
             return not expand(difference)
         return all(m.number < 0 for m in expand(difference)) and self.knows(difference <= 0)

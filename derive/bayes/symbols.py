@@ -34,6 +34,8 @@ def indices(over: Plates) -> tuple[Index, ...]:
 
 def symbol(name: str, domain: Domain, rows: Like = 1, columns: Like = 1, over: Plates = ()) -> Var:
     """One symbol. Scalars along one plate are a vector, and along two a matrix."""
+    if not name or not name.isprintable():
+        raise ValueError(f'a name is LaTeX in a raw string, such as r"\\beta", and {name!r} is not')
     sizes: list[Like] = [index.last for index in indices(over)]
     if Var(name, domain, rows, columns).is_scalar and len(sizes) <= 2:
         rows, columns = (*sizes, 1, 1)[:2]
@@ -44,7 +46,7 @@ def symbol(name: str, domain: Domain, rows: Like = 1, columns: Like = 1, over: P
 def _symbols(names: str, domain: Domain, rows: Like, columns: Like, over: Plates) -> Any:
     outside_braces = r",(?![^{]*\})"
     made = [
-        symbol(name.strip(), domain, rows, columns, over)
+        symbol(name.strip(" "), domain, rows, columns, over)
         for name in re.split(outside_braces, names)
     ]
     return made[0] if len(made) == 1 else tuple(made)
