@@ -21,9 +21,7 @@ from derive.emit.reference import tests_of
 
 __all__ = ["EmitError", "emit", "kernels"]
 
-_REGENERATED = (
-    "# Written by `derive regen`. Change the model or the emitter, not this file.\n# fmt: off\n"
-)
+_REGENERATED = "# Written by `derive regen`. Change the model or the emitter, not this file."
 _EMITTED = "# Written by `derive emit`, which replaces this file only while it is unchanged: {}\n"
 
 # The classes that are not named for their model.
@@ -84,11 +82,11 @@ def kernels(root: Path) -> dict[Path, str | None]:
 
     folder = root / "numeric" / "generated"
     ours = [
-        path
-        for path in sorted(folder.glob("*.py"))
-        if files.read(path).startswith(_REGENERATED[:28])
+        path for path in sorted(folder.glob("*.py")) if files.read(path).startswith(_REGENERATED)
     ]
-    wanted = {folder / f"{name}.py": _REGENERATED + text for name, text in texts.items()}
+    wanted = {
+        folder / f"{name}.py": f"{_REGENERATED}\n# fmt: off\n{text}" for name, text in texts.items()
+    }
     for path in wanted:
         if path.exists() and path not in ours:
             raise EmitError(f"{path} was not written by `derive regen`; move it away")

@@ -23,7 +23,7 @@ class Kind(Enum):
 
     PLAIN = auto()  # floats
     WIDE = auto()  # twice the digits
-    LOCATION = auto()  # a mean, which is either of those
+    LOCATION = auto()  # a mean or a probability, which is either of those
     DEFINITE = auto()  # positive semidefinite, and kept in factors
 
 

@@ -12,7 +12,7 @@ from derive.bayes.family import Distribution, Family, Statement
 from derive.emit.code import Kind, dimensions
 from derive.emit.layout import INDENT, WIDTH, docstring, indented, literal, names_in
 from derive.emit.printer import Printer
-from derive.emit.routines import Routine, meaning
+from derive.emit.routines import Exactly, Routine, meaning
 from derive.emit.scope import Scope
 from derive.terms import ZERO, Det, Fact, Number, Term, Var, definitions
 from derive.terms.printing import Layout, Text, identifier
@@ -21,6 +21,7 @@ _IN_WORDS = {
     "real": "real", "natural": "whole, from 1", "count": "whole, from 0", "binary": "0 or 1",
     "probability": "between 0 and 1", "simplex": "positive, with sum 1", "spd": "positive definite",
 }  # fmt: skip
+_FORMS = {"spd": "definite", "real": "location", "probability": "location"}
 
 
 class Function:
@@ -187,9 +188,12 @@ def family_class(family: Family) -> str:
 
 def constructed(callee: str, values: Sequence[Term], domains: Iterable[str]) -> Routine:
     """A distribution from parameters that need no check, each in the form that its class keeps."""
-    forms = [{"spd": "definite", "real": "location"}.get(domain, "array") for domain in domains]
-    fields = ", ".join(f"{{{k}:{form}}}" for k, form in enumerate(forms))
-    return Routine(f"{callee}._derived({fields})", *values)
+    fields, operands = [], []
+    for k, (value, domain) in enumerate(zip(values, domains, strict=True)):
+        fields.append(f"{{{k}:{_FORMS.get(domain, 'array')}}}")
+        # Rounding a probability near 1 would take the digits of 1 − p.
+        operands.append(Exactly("", value, value=value) if domain == "probability" else value)
+    return Routine(f"{callee}._derived({', '.join(fields)})", *operands)
 
 
 def distribution(law: Distribution, stable: Callable[[Term], Term] = lambda term: term) -> Routine:

@@ -13,7 +13,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from derive.bayes.monomials import MINUS_ONE, Monomial, atom, closed, expand, product, tidy, total
+from derive.bayes.monomials import MINUS_ONE, Monomial, atom, closed, expand, product, total
 from derive.emit.code import Kind, dimensions
 from derive.emit.routines import Routine, Rows
 from derive.terms import (
@@ -61,9 +61,13 @@ def stable_mean(mean: Term) -> Term | None:
         first, second = pulls
         design = ONE if second.design is None else second.design
         if all(_is_covariance(pull.weight) for pull in pulls):
-            V0, V1 = (tidy(inverse(pull.weight)) for pull in pulls)
-            spread = multiply(design, V0, design.T) + V1
-            return _stepped(first.target, multiply(V0, design.T, inverse(spread)), second, design)
+            # The n of nΣ⁻¹ stays out of the denominator, for it may be 0.
+            weight = closed(second.weight)
+            count = Monomial(scalars=tuple(pair for pair in weight.scalars if pair[1] is ONE))
+            V0, V1 = (count * closed(first.weight) ** MINUS_ONE, count * weight**MINUS_ONE)
+            spread = multiply(design, V0.term, design.T) + V1.term
+            gain = multiply(V0.term, design.T, inverse(spread))
+            return _stepped(first.target, gain, second, design)
         if second.design is None and not any(pull.weight.is_scalar for pull in pulls):
             gain = inverse(first.weight + second.weight) * second.weight
             return _stepped(first.target, gain, second, design)

@@ -141,6 +141,12 @@ class Printer(sympy.printing.printer.Printer):
         codes = map(self.code, term.operands)
         return self.call(term.template, *codes, axes=len(dimensions(term)), kind=term.kind)
 
+    def _print_Exactly(self, term: Routine) -> Code:
+        before, self.exact = self.exact, True
+        code = self.code(term.operands[0])
+        self.exact = before
+        return code
+
     def _print_At(self, term: At) -> Code:
         return self._entry(self.code(term.base), term)
 
@@ -161,7 +167,8 @@ class Printer(sympy.printing.printer.Printer):
         codes = [self.code(part) for part in parts]
         if "-" not in signs and all(code.kind is Kind.DEFINITE for code in codes):
             return reduce(lambda a, b: self.in_factors(a, "+", b), codes)
-        if signs == ("+", "-") and any(code.kind is Kind.LOCATION for code in codes):
+        located = any(code.kind is Kind.LOCATION for code in codes)
+        if signs == ("+", "-") and located and all(code.batched for code in codes):
             return self.call("difference({0:exact}, {1:exact})", *codes, axes=codes[0].axes)
         total = self.code(term.args[0])
         for sign, code in zip(signs[1:], codes[1:], strict=True):

@@ -15,7 +15,7 @@ from typing import Any, TypeAlias
 from unittest import SkipTest
 
 import numpy as np
-from hypothesis import assume, reject, strategies
+from hypothesis import reject, strategies
 from numpy.random import Generator
 
 Point: TypeAlias = SimpleNamespace
@@ -23,7 +23,7 @@ Point: TypeAlias = SimpleNamespace
 _same = partial(np.testing.assert_allclose, rtol=1e-8, atol=1e-8)
 
 
-def _value(rng: Generator, domain: str, shape: list[int]) -> Any:
+def _value(rng: Generator, domain: str, shape: list[int], spread: float) -> Any:
     """Moderate values in a domain, at which scipy keeps its digits."""
     match domain:
         case "label":
@@ -35,7 +35,7 @@ def _value(rng: Generator, domain: str, shape: list[int]) -> Any:
             return rng.dirichlet(np.full(shape[-1], 2), shape[:-1])
         case "count" | "natural" | "binary":
             return rng.integers(domain == "natural", 2 if domain == "binary" else 9, size=shape)
-    low, high = {"positive": (0.3, 6), "probability": (0.05, 0.95)}.get(domain, (-3, 3))
+    low, high = {"positive": (0.3, 6), "probability": (0.05, 0.95)}.get(domain, (-spread, spread))
     return rng.uniform(low, high, shape)
 
 
@@ -70,28 +70,31 @@ class Reference:
     def points(self) -> strategies.SearchStrategy[tuple[Point, Point]]:
         """Two points of positive density that have the same sizes."""
         sizes = strategies.fixed_dictionaries({s: strategies.integers(1, 4) for s in self.sizes})
-        return strategies.builds(self._pair, sizes, strategies.integers(0, 2**32))
+        # Small real values meet conditions such as C > BᵀA⁻¹B, which large ones seldom do.
+        spread = strategies.sampled_from([3, 0.1])
+        return strategies.builds(self._pair, sizes, spread, strategies.integers(0, 2**32))
 
-    def _pair(self, sizes: dict[str, int], seed: int) -> tuple[Point, Point]:
+    def _pair(self, sizes: dict[str, int], spread: float, seed: int) -> tuple[Point, Point]:
         rng, sizes = np.random.default_rng(seed), dict(sizes)
         kinds = self.variables(SimpleNamespace(**sizes)).values()
         if any(domain == "simplex" and shape[-1] == 1 for domain, shape in kinds):
             sizes = {name: size + 1 for name, size in sizes.items()}
         if self.count:
             sizes[self.count] += 1  # to hold out
-        if self.count and any(np.isscalar(s[2]) for s in self.statements(self._point(sizes, rng))):
+        if self.count and self._is_improper(self._point(sizes, spread, rng)):
             # Enough data for an improper prior.
             sizes[self.count] += 1 + sum(sizes[name] for name in sizes if name != self.count)
-        return self._point(sizes, rng), self._point(sizes, rng)
+        return self._point(sizes, spread, rng), self._point(sizes, spread, rng)
 
-    def _point(self, sizes: dict[str, int], rng: Generator) -> Point:
+    def _point(self, sizes: dict[str, int], spread: float, rng: Generator) -> Point:
         v = SimpleNamespace(**sizes)
         for _ in range(100):
             for name, (domain, shape) in self.variables(v).items():
-                setattr(v, name, np.asarray(_value(rng, domain, shape))[()])
+                setattr(v, name, np.asarray(_value(rng, domain, shape, spread))[()])
             if all(self.assumed(v)):
                 break
-        assume(all(self.assumed(v)))
+        else:
+            reject()
         for name, place, law in self.statements(v):
             if not np.isfinite(self._log_density(v, name, place, law)):  # off the law's support
                 values = np.array(getattr(v, name))
@@ -155,6 +158,11 @@ class Reference:
         here, there = (np.sum(law(v).logpdf(getattr(u, name))) for u in (v, other))
         _same(here - there, self.log_joint(v) - self.log_joint(other))
         self._check_batch(lambda u: law(u).logpdf(getattr(u, name)), v, w)
+        if self.count and not self._is_improper(v):  # no data are no error
+            assert np.all(np.isfinite(law(self._rows(v, slice(0))).logpdf(getattr(v, name))))
+
+    def _is_improper(self, v: Point) -> bool:
+        return any(np.isscalar(law) for _, _, law in self.statements(v))
 
     def _check_batch(self, compute: Callable[[Point], Any], v: Point, w: Point) -> None:
         _same(compute(self._both(v, w)), [compute(v), compute(w)])

@@ -40,6 +40,10 @@ class Summary(Routine):
     """A routine over all observations whose results, for two sets of them, merge by `+`."""
 
 
+class Exactly(Routine):
+    """Its one operand, computed in Wide numbers even where floats would do for all else."""
+
+
 class Rows(Ranged):
     """The scalars or vectors of a plate as one array, a row for each."""
 

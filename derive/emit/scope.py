@@ -74,7 +74,7 @@ class Scope:
 
     def read(self, variable: Var) -> Code:
         kind = Kind.DEFINITE if variable.domain == "spd" else Kind.PLAIN
-        if variable.domain == "real" and variable in self.fields:
+        if variable.domain in ("real", "probability") and variable in self.fields:
             kind = Kind.LOCATION
         axes = len(dimensions(variable))
         return Code(self.name(variable), axes, kind=kind, batched=variable not in self.sizes)

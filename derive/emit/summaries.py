@@ -123,7 +123,7 @@ class Summaries:
             fields += [f"{name}=kept({name}{own})" for name, own in zip(names, axes, strict=True)]
         fields += [f"{name}=fixed({name})" for name in map(scope.name, self._fixed(function))]
         count = f'sizes.pop("{scope.name(self.count)}")' if self.count else "1"
-        function.lines.append(f"return Statistics({', '.join(['sizes', count, *fields])})")
+        function.lines.append(f"return self._summary({', '.join(['sizes', count, *fields])})")
         return stored
 
     def read(self, function: Function, stored: dict[Term, Code]) -> None:

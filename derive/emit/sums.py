@@ -20,7 +20,8 @@ def members(printer: Printer, term: Ranged) -> Code:
         code = printer.code(term.body)
         if term.index not in code.indices:
             ones = f"np.ones({printer.code(term.index.last - (term.index.first - 1))})"
-            code = printer.infix(code, "*", Code(ones, indices=(term.index,), batched=False))
+            each = Code(ones, indices=(term.index,), batched=False)
+            code = each if term.body is ONE else printer.infix(code, "*", each)
         code = code.aligned(printer._loose(code))
     return replace(code, axes=code.axes + 1, indices=code.indices[:-1])
 

@@ -64,7 +64,7 @@ class BetaBernoulli(Prior):
         """
         sizes = dict(self._sizes)
         y = checked("y", y, "binary", ("n",), sizes)
-        return Statistics(sizes, sizes.pop("n"), sum_1=total(y), sum_2=total(1 - y))
+        return self._summary(sizes, sizes.pop("n"), sum_1=total(y), sum_2=total(1 - y))
 
     def _update(self, statistics: Statistics) -> Self:
         a, b = self._values
@@ -100,7 +100,7 @@ class BetaBernoulli(Prior):
         """
         a, b = self._values
         self._need_proper()
-        return families.Bernoulli._derived(a / (a + b))
+        return families.Bernoulli._derived(a / (wide(a) + b))
 
     @quietly
     def logpdf(self, theta: ArrayLike) -> Array:

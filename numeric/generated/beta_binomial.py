@@ -68,7 +68,7 @@ class BetaBinomial(Prior):
         y = checked("y", y, "count", ("n",), sizes)
         m = checked("m", m, "count", ("n",), sizes, shared=True)
         require(m >= y, "the model needs m >= y")
-        return Statistics(
+        return self._summary(
             sizes,
             sizes.pop("n"),
             sum_1=total(y),

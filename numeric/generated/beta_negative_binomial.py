@@ -113,7 +113,7 @@ class BetaNegativeBinomial(Prior):
         _, _, r = self._values
         sizes = dict(self._sizes)
         y = checked("y", y, "count", ("n",), sizes)
-        return Statistics(
+        return self._summary(
             sizes,
             sizes.pop("n"),
             sum_1=total(y),

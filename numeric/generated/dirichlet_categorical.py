@@ -64,7 +64,7 @@ class DirichletCategorical(Prior):
         K = self._sizes["K"]
         n = sizes["n"]
         require(y < K, "y must hold labels from 0 to K - 1")
-        return Statistics(sizes, sizes.pop("n"), sum=group_sums(1 * np.ones(n), y, K))
+        return self._summary(sizes, sizes.pop("n"), sum=group_sums(np.ones(n), y, K))
 
     def _update(self, statistics: Statistics) -> Self:
         (alpha,) = self._values
@@ -133,7 +133,7 @@ def theta_conditional(y: ArrayLike, alpha: ArrayLike) -> families.Dirichlet:
     K = sizes["K"]
     n = sizes["n"]
     require(y < K, "y must hold labels from 0 to K - 1")
-    alpha_hat = alpha + group_sums(1 * np.ones(n), y, K)
+    alpha_hat = alpha + group_sums(np.ones(n), y, K)
     return families.Dirichlet._derived(alpha_hat)
 
 

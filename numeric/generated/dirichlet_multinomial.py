@@ -61,7 +61,7 @@ class Dirichlet(Prior):
         sizes = dict(self._sizes)
         y = checked("y", y, "count", ("k",), sizes)
         m_ = total(y)
-        return Statistics(
+        return self._summary(
             sizes, 1, constant=log_gamma(m_ + 1) - total(log_gamma(wide(y) + 1)), y=wide(y)
         )
 

@@ -775,7 +775,7 @@ class Bernoulli(Distribution):
 
     def _scipy(self) -> Counterpart:
         (p,) = self._values
-        return Counterpart("bernoulli", p)
+        return Counterpart("bernoulli", rounded(p))
 
 
 class Categorical(Distribution):
@@ -864,11 +864,11 @@ class Geometric(Distribution):
 
     def mean(self) -> Array:
         (p,) = self._values
-        return self._spread((1 - p) / p, 0)
+        return self._spread((1 - rounded(p)) / rounded(p), 0)
 
     def _scipy(self) -> Counterpart:
         (p,) = self._values
-        return Counterpart("geom", p, loc=-1)
+        return Counterpart("geom", rounded(p), loc=-1)
 
 
 class NegativeBinomial(Distribution):
@@ -904,11 +904,11 @@ class NegativeBinomial(Distribution):
 
     def mean(self) -> Array:
         successes, p = self._values
-        return self._spread(successes * (1 - p) / p, 0)
+        return self._spread(successes * (1 - rounded(p)) / rounded(p), 0)
 
     def _scipy(self) -> Counterpart:
         successes, p = self._values
-        return Counterpart("nbinom", successes, p)
+        return Counterpart("nbinom", successes, rounded(p))
 
 
 class Binomial(Distribution):
@@ -944,11 +944,11 @@ class Binomial(Distribution):
 
     def mean(self) -> Array:
         trials, p = self._values
-        return self._spread(trials * p, 0)
+        return self._spread(trials * rounded(p), 0)
 
     def _scipy(self) -> Counterpart:
         trials, p = self._values
-        return Counterpart("binom", trials, p)
+        return Counterpart("binom", trials, rounded(p))
 
 
 class BetaBinomial(Distribution):

@@ -65,7 +65,7 @@ class GammaExponential(Prior):
         """
         sizes = dict(self._sizes)
         y = checked("y", y, "positive", ("n",), sizes)
-        return Statistics(sizes, sizes.pop("n"), sum=total(y))
+        return self._summary(sizes, sizes.pop("n"), sum=total(y))
 
     def _update(self, statistics: Statistics) -> Self:
         a, b = self._values

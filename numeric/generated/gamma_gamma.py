@@ -112,7 +112,7 @@ class GammaGamma(Prior):
         _, _, k = self._values
         sizes = dict(self._sizes)
         y = checked("y", y, "positive", ("n",), sizes)
-        return Statistics(
+        return self._summary(
             sizes,
             sizes.pop("n"),
             sum_1=total(y),

@@ -111,7 +111,7 @@ class GammaPareto(Prior):
         sizes = dict(self._sizes)
         y = checked("y", y, "positive", ("n",), sizes)
         require(y >= m[..., None], "the model needs y >= m")
-        return Statistics(sizes, sizes.pop("n"), sum=total(log(y)))
+        return self._summary(sizes, sizes.pop("n"), sum=total(log(y)))
 
     def _update(self, statistics: Statistics) -> Self:
         a, b, m = self._values

@@ -65,7 +65,7 @@ class GammaPoisson(Prior):
         """
         sizes = dict(self._sizes)
         y = checked("y", y, "count", ("n",), sizes)
-        return Statistics(
+        return self._summary(
             sizes, sizes.pop("n"), sum_1=total(y), sum_2=total(log_gamma(wide(y) + 1))
         )
 
@@ -98,7 +98,7 @@ class GammaPoisson(Prior):
         """
         a, b = self._values
         self._need_proper()
-        return families.NegativeBinomial._derived(a, b / (b + 1))
+        return families.NegativeBinomial._derived(a, b / (wide(b) + 1))
 
     @quietly
     def logpdf(self, lambda_: ArrayLike) -> Array:

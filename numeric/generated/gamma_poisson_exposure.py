@@ -67,7 +67,7 @@ class GammaPoissonExposure(Prior):
         sizes = dict(self._sizes)
         y = checked("y", y, "count", ("n",), sizes)
         t = checked("t", t, "positive", ("n",), sizes, shared=True)
-        return Statistics(
+        return self._summary(
             sizes,
             sizes.pop("n"),
             sum_1=total(y),
@@ -117,7 +117,7 @@ class GammaPoissonExposure(Prior):
         self._need_proper()
         sizes = dict(self._sizes)
         t = checked("t", t, "positive", (), sizes)
-        return families.NegativeBinomial._derived(a, b / (b + t))
+        return families.NegativeBinomial._derived(a, b / (wide(b) + t))
 
     @quietly
     def logpdf(self, lambda_: ArrayLike) -> Array:

@@ -36,7 +36,7 @@ def w_conditional(z: ArrayLike, alpha: ArrayLike) -> families.Dirichlet:
     K = sizes["K"]
     n = sizes["n"]
     require(z < K, "z must hold labels from 0 to K - 1")
-    alpha_hat = alpha + group_sums(1 * np.ones(n), z, K)
+    alpha_hat = alpha + group_sums(np.ones(n), z, K)
     return families.Dirichlet._derived(alpha_hat)
 
 
@@ -66,7 +66,7 @@ def mu_conditional(
     K = sizes["K"]
     n = sizes["n"]
     require(z < K, "z must hold labels from 0 to K - 1")
-    tau2_k = 1 / ((1 / tau2_0)[..., None] + group_sums(1 * np.ones(n), z, K) / v)
+    tau2_k = 1 / ((1 / tau2_0)[..., None] + group_sums(np.ones(n), z, K) / v)
     m_k = tau2_k * ((m0 / tau2_0)[..., None] + group_sums(y, z, K) / v)
     return families.Normal._derived(m_k, tau2_k)
 
@@ -97,7 +97,7 @@ def v_conditional(
     K = sizes["K"]
     n = sizes["n"]
     require(z < K, "z must hold labels from 0 to K - 1")
-    a_k = a[..., None] + group_sums(1 * np.ones(n), z, K) / 2
+    a_k = a[..., None] + group_sums(np.ones(n), z, K) / 2
     b_k = b[..., None] + group_sums((y - pick(mu[..., None, :], z)) ** 2, z, K) / 2
     return families.InverseGamma._derived(a_k, b_k)
 

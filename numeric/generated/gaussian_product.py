@@ -67,7 +67,7 @@ class GaussianProduct(Prior):
         sizes = dict(self._sizes)
         mu2 = checked("mu2", mu2, "real", ("d",), sizes)
         Lambda2 = checked("Lambda2", Lambda2, "spd", ("d", "d"), sizes)
-        return Statistics(sizes, 1, mu2=kept(mu2), Lambda2=kept(Lambda2))
+        return self._summary(sizes, 1, mu2=kept(mu2), Lambda2=kept(Lambda2))
 
     def _update(self, statistics: Statistics) -> Self:
         mu1, Lambda1 = self._values

@@ -72,7 +72,7 @@ class KalmanUpdate(Prior):
         y = checked("y", y, "real", ("k",), sizes)
         H = checked("H", H, "real", ("k", "d"), sizes)
         R = checked("R", R, "spd", ("k", "k"), sizes)
-        return Statistics(sizes, 1, y=kept(y), H=kept(H), R=kept(R))
+        return self._summary(sizes, 1, y=kept(y), H=kept(H), R=kept(R))
 
     def _update(self, statistics: Statistics) -> Self:
         m0, P0 = self._values

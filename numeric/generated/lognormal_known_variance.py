@@ -70,7 +70,7 @@ class LognormalKnownVariance(Prior):
         """
         sizes = dict(self._sizes)
         y = checked("y", y, "positive", ("n",), sizes)
-        return Statistics(
+        return self._summary(
             sizes, sizes.pop("n"), moments=scalar_moments(np.log(y)), sum=total(np.log(y))
         )
 

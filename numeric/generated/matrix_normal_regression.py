@@ -154,7 +154,7 @@ class MatrixNormalRegression(Prior):
         sizes = dict(self._sizes)
         Y = checked("Y", Y, "real", ("n", "d"), sizes)
         X = checked("X", X, "real", ("n", "p"), sizes)
-        return Statistics(sizes, sizes.pop("n"), rows=joint_moments(Y, X))
+        return self._summary(sizes, sizes.pop("n"), rows=joint_moments(Y, X))
 
     def _update(self, statistics: Statistics) -> Self:
         M0, V0, nu0, Lambda0 = self._values

@@ -68,14 +68,14 @@ class MvnKnownCovariance(Prior):
         """
         sizes = dict(self._sizes)
         y = checked("y", y, "real", ("n", "d"), sizes)
-        return Statistics(sizes, sizes.pop("n"), moments=moments(y))
+        return self._summary(sizes, sizes.pop("n"), moments=moments(y))
 
     def _update(self, statistics: Statistics) -> Self:
         mu0, Lambda0, Sigma = self._values
         n = statistics.n
         y_moments = statistics["moments"]
         y_bar = y_moments.mean
-        step = Lambda0.times((Lambda0 + Sigma / n).solve(difference(y_bar, mu0)))
+        step = n * Lambda0.times((n * Lambda0 + Sigma).solve(difference(y_bar, mu0)))
         mu_n = wide(mu0) + step
         Lambda_n = (Lambda0.inverse + n * Sigma.inverse).inverse
         return self._derived(mu_n, Lambda_n, Sigma)
@@ -157,7 +157,7 @@ def mu_conditional(
     n = sizes["n"]
     y_moments = moments(y)
     y_bar = y_moments.mean
-    step = Lambda0.times((Lambda0 + Sigma / n).solve(difference(y_bar, mu0)))
+    step = n * Lambda0.times((n * Lambda0 + Sigma).solve(difference(y_bar, mu0)))
     mu_n = wide(mu0) + step
     Lambda_n = (Lambda0.inverse + n * Sigma.inverse).inverse
     return families.MultivariateNormal._derived(mu_n, Lambda_n)

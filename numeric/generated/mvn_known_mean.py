@@ -76,7 +76,7 @@ class MvnKnownMean(Prior):
         """
         sizes = dict(self._sizes)
         y = checked("y", y, "real", ("n", "d"), sizes)
-        return Statistics(sizes, sizes.pop("n"), moments=moments(y))
+        return self._summary(sizes, sizes.pop("n"), moments=moments(y))
 
     def _update(self, statistics: Statistics) -> Self:
         nu0, Lambda0, mu = self._values

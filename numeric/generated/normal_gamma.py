@@ -79,7 +79,7 @@ class NormalGamma(Prior):
         """
         sizes = dict(self._sizes)
         y = checked("y", y, "real", ("n",), sizes)
-        return Statistics(sizes, sizes.pop("n"), moments=scalar_moments(y))
+        return self._summary(sizes, sizes.pop("n"), moments=scalar_moments(y))
 
     def _update(self, statistics: Statistics) -> Self:
         mu0, kappa0, a0, b0 = self._values

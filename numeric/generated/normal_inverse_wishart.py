@@ -105,7 +105,7 @@ class NormalInverseWishart(Prior):
         """
         sizes = dict(self._sizes)
         y = checked("y", y, "real", ("n", "d"), sizes)
-        return Statistics(sizes, sizes.pop("n"), moments=moments(y))
+        return self._summary(sizes, sizes.pop("n"), moments=moments(y))
 
     def _update(self, statistics: Statistics) -> Self:
         mu0, kappa0, nu0, Lambda0 = self._values

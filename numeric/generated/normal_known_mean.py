@@ -67,7 +67,7 @@ class NormalKnownMean(Prior):
         """
         sizes = dict(self._sizes)
         y = checked("y", y, "real", ("n",), sizes)
-        return Statistics(sizes, sizes.pop("n"), moments=scalar_moments(y))
+        return self._summary(sizes, sizes.pop("n"), moments=scalar_moments(y))
 
     def _update(self, statistics: Statistics) -> Self:
         a, b, mu = self._values

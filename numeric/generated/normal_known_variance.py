@@ -68,7 +68,7 @@ class NormalKnownVariance(Prior):
         """
         sizes = dict(self._sizes)
         y = checked("y", y, "real", ("n",), sizes)
-        return Statistics(sizes, sizes.pop("n"), moments=scalar_moments(y))
+        return self._summary(sizes, sizes.pop("n"), moments=scalar_moments(y))
 
     def _update(self, statistics: Statistics) -> Self:
         mu0, tau2_0, sigma2 = self._values

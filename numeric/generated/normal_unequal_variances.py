@@ -69,7 +69,7 @@ class NormalUnequalVariances(Prior):
         sizes = dict(self._sizes)
         y = checked("y", y, "real", ("n",), sizes)
         v = checked("v", v, "positive", ("n",), sizes, shared=True)
-        return Statistics(
+        return self._summary(
             sizes,
             sizes.pop("n"),
             sum_1=total(1 / v),

@@ -96,7 +96,7 @@ class ParetoUniform(Prior):
         """
         sizes = dict(self._sizes)
         y = checked("y", y, "positive", ("n",), sizes)
-        return Statistics(sizes, sizes.pop("n"), largest=largest(y))
+        return self._summary(sizes, sizes.pop("n"), largest=largest(y))
 
     def _update(self, statistics: Statistics) -> Self:
         m, a = self._values

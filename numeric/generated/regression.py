@@ -85,7 +85,7 @@ class Regression(Prior):
         sizes = dict(self._sizes)
         y = checked("y", y, "real", ("n",), sizes)
         X = checked("X", X, "real", ("n", "p"), sizes)
-        return Statistics(sizes, sizes.pop("n"), rows=joint_moments(y[..., None], X))
+        return self._summary(sizes, sizes.pop("n"), rows=joint_moments(y[..., None], X))
 
     def _update(self, statistics: Statistics) -> Self:
         m0, V0, a0, b0 = self._values

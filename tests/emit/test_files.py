@@ -1,0 +1,91 @@
+"""What is written, and what is left alone."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import derive.emit
+from derive import files, models
+from derive.bayes import Gamma, Model, NotConjugate, positive
+from derive.emit import EmitError, emit, kernels
+
+ROOT = Path(__file__).parents[2]
+MODEL = models.find("gamma-poisson")
+
+
+def python(*arguments, cwd, **environment):
+    environment = os.environ | {"PYTHONPATH": str(ROOT)} | environment
+    command = [sys.executable, *arguments]
+    return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, timeout=300)
+
+
+def test_the_emitted_tests_pass_in_their_folder(tmp_path):
+    written = emit(models.find("kalman-update"), tmp_path / "new folder")
+    assert [path.name for path in written] == [
+        "kalman_update_kernels.py",
+        "test_kalman_update_kernels.py",
+    ]
+    run = python("-m", "pytest", "-q", cwd=written[0].parent)
+    assert b"3 passed" in run.stdout, run.stdout
+
+
+def test_its_own_files_are_replaced(tmp_path):
+    before = [path.read_bytes() for path in emit(MODEL, tmp_path)]
+    assert [path.read_bytes() for path in emit(MODEL, tmp_path)] == before
+
+
+@pytest.mark.parametrize("which", [0, 1])
+@pytest.mark.parametrize("change", [lambda _: "", lambda _: "mine\n", lambda text: text + "# 2\n"])
+def test_a_foreign_or_changed_file_stops_all_writing(tmp_path, which, change):
+    paths = emit(MODEL, tmp_path)
+    paths[1 - which].unlink()
+    files.write_all({paths[which]: (text := change(files.read(paths[which])))})
+    with pytest.raises(EmitError, match=paths[which].name):
+        emit(MODEL, tmp_path)
+    assert list(tmp_path.iterdir()) == [paths[which]]
+    assert files.read(paths[which]) == text
+
+
+def test_a_model_with_nothing_conjugate_writes_nothing(tmp_path):
+    model = Model()
+    model.observe("y", Gamma(model.draw("a", Gamma(1, 1)), positive("b")))
+    with pytest.raises(NotConjugate):
+        emit(model, tmp_path / "out")
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_text_is_the_same_under_any_hash_seed():
+    names = ["regression", "hierarchical-normal", "beta-geometric"]
+    script = (
+        "import sys; from derive import models; from derive.emit.kernel import kernels_of\n"
+        f"for name in {names}: sys.stdout.buffer.write(kernels_of(models.find(name)).text.encode())"
+    )
+    texts = [python("-c", script, cwd=ROOT, PYTHONHASHSEED=seed).stdout for seed in "12"]
+    assert texts[0] == texts[1] != b""
+
+
+@pytest.fixture
+def generated(tmp_path, monkeypatch):
+    """A checkout whose catalogue has one model."""
+    monkeypatch.setattr(models, "catalogue", lambda: [MODEL])
+    monkeypatch.setattr(derive.emit, "FAMILIES", [Gamma])
+    files.write_all(kernels(tmp_path))
+    return tmp_path / "numeric" / "generated"
+
+
+def test_regenerating_follows_the_catalogue_and_leaves_other_files(generated, monkeypatch):
+    (generated / "mine.py").write_text("mine\n")
+    monkeypatch.setattr(models, "catalogue", lambda: [models.find("beta-bernoulli")])
+    wanted = {path.stem: text for path, text in kernels(generated.parents[1]).items()}
+    assert set(wanted) == {"__init__", "families", "beta_bernoulli", "gamma_poisson"}
+    assert wanted["gamma_poisson"] is None
+    assert "import BetaBernoulli" in wanted["__init__"]
+
+
+def test_regenerating_refuses_a_file_in_its_way(generated):
+    (generated / "gamma_poisson.py").write_text("mine\n")
+    with pytest.raises(EmitError, match="gamma_poisson"):
+        kernels(generated.parents[1])
