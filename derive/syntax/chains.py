@@ -55,11 +55,36 @@ def _related(tokens: Tokens) -> bool:
     return any(token.kind == "relation" for token in tokens)
 
 
+def _with_breaks(tokens: Tokens) -> Tokens:
+    r"""Supply a forgotten `\\` before a line of the source that opens with `name =`."""
+    done: Tokens = []
+    for k, token in enumerate(tokens):
+        if k and token.kind == "symbol" and token.span.line > tokens[k - 1].span.end_line:
+            rest = [t for t in tokens[k + 1 : k + 6] if t.kind not in ("^", "_", "&")]
+            ended = tokens[k - 1].kind not in (
+                *_BINDING,
+                *_SPACE,
+                "big",
+                "int",
+                "function",
+                "given",
+            )
+            if (
+                ended
+                and rest
+                and rest[0].kind == "relation"
+                and rest[0].span.line == token.span.line
+            ):
+                done.append(Token("\\\\", token.span, "row"))
+        done.append(token)
+    return done
+
+
 def _rows(tokens: Tokens) -> list[Tokens]:
     """The rows, each joined to the one above if it goes on with the same member."""
     rows: list[Tokens] = []
     related = False
-    for row in split([token for token in tokens if token.kind != "label"], "\\\\"):
+    for row in split(_with_breaks([t for t in tokens if t.kind != "label"]), "\\\\"):
         if not (seen := visible(row)):
             continue
         row = _without_remark(row)

@@ -9,10 +9,11 @@ import re
 from abc import ABC, abstractmethod
 from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property
 
 from derive.syntax import limits, tree
 from derive.syntax.source import Span
-from derive.syntax.tokens import Token, Tokens, cover, split
+from derive.syntax.tokens import Token, Tokens, cover, flatten, split
 from derive.syntax.tree import Node
 from derive.syntax.vocabulary import ADDING
 
@@ -188,7 +189,11 @@ class Grammar(ABC):
             run.append(self.take())
         # A subscript belongs to the letter, whichever script is written first.
         if [token.kind for token in run[:2]] in (["^", "_"], ["punctuation", "_"]):
-            run[:2] = run[1], run[0]
+            # But Σ⁻¹ᵢⱼ is an entry of the inverse.
+            inverted = [token.text for token in run[0].parts[0]] if run[0].parts else []
+            entry = len([t for t in run[1].parts[0] if t.text in ("i", "j", "k", "l")]) == 2
+            if not (entry and inverted in (["-", "1"], ["T"], [r"\top"])) or self.doubt("entry"):
+                run[:2] = run[1], run[0]
         if node == tree.Symbol("C") and [token.kind for token in run] == ["_", "^"]:
             top, bottom = map(self.script, run)
             letters = isinstance(bottom, tree.Symbol) and bottom.name in "ijkmrxy"
@@ -220,9 +225,22 @@ class Grammar(ABC):
                 base = tree.Power(base, tree.Negative(one, span=script.span), span=span)
             bare = texts[-1] == "T" and script.parts[0][-1].kind == "symbol"
             return tree.Transpose(base, bare, span=span)
+        if texts == ["t"] and base != tree.Symbol("e") and self.doubt("t") != self.transposes_by_t:
+            return tree.Transpose(base, span=span)
+        step = "".join(token.text for token in flatten(script.parts[0]))
+        if re.fullmatch(r"\((?:t[-+]|[ijkmns]\+)1", step) and not self.doubt("iterate"):
+            return tree.Power(base, tree.Word(f"{step})", span=script.span), span=span)
         if texts in (["11"], ["12"], ["21"], ["22"]) and _is_capital(base):  # a block of an inverse
             return tree.Power(base, tree.Word(texts[0], span=script.span), span=span)
         return tree.Power(base, self.script(script), span=span) if texts else base
+
+    @cached_property
+    def transposes_by_t(self) -> bool:
+        """Whether t is only ever a superscript, and stands between factors as in XᵗX."""
+        tokens = list(flatten(self.tokens))
+        marks = [k for k, token in enumerate(tokens) if token.text == "t"]
+        raised = all(k and tokens[k - 1].kind == "^" for k in marks)
+        return raised and any(t.kind in STARTS for k in marks for t in tokens[k + 1 : k + 2])
 
     def script(self, script: Token) -> Node:
         r"""A script, in which a lone sign is a mark and `new` or `\max` is a label."""

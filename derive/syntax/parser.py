@@ -7,6 +7,7 @@ doubt. Parsing again with a doubt turned round gives a rival reading.
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import cached_property
 from itertools import combinations
 
 from derive.syntax import limits, tree
@@ -61,6 +62,11 @@ def _binds(token: Token) -> bool:
 
 
 class _Parser(Grammar):
+    @cached_property
+    def is_arithmetic(self) -> bool:
+        """Whether this is a whole member with no letter in it, where log may be in bits."""
+        return self.depth == 1 and all(token.kind != "symbol" for token in flatten(self.tokens))
+
     def operator(self, token: Token) -> Node:
         read = {
             "function": self.function,
@@ -78,6 +84,8 @@ class _Parser(Grammar):
             name += f"_{below.value}"
         elif below not in (None, tree.Symbol("e")):
             raise Stuck(f"{name} with this subscript is not known", token.span)
+        if token.span.text.endswith("log") and not below and self.is_arithmetic:
+            name += "_2" * self.doubt("bits") or "_10" * self.doubt("decades")
         if name == "exp" and above:
             return tree.Apply(name, (bare(above),), span=self.since(token))
         if above not in (None, tree.Number(2), tree.Number(3)):
@@ -143,21 +151,7 @@ class _Parser(Grammar):
         if operator == "sum" and holding > ends[0] and not self.doubt("first term"):
             last = next(end for end in [*ends, stop] if end >= min(holding, stop))
             return stop if last < stop and self.doubt("all terms") else last
-        if operator == "prod":
-            tail = self.factor_end(min(max(holding, self.at + 1), ends[0]), ends[0])
-            if tail < ends[0] and self.doubt("product"):
-                return tail
         return ends[0]
-
-    def factor_end(self, at: int, end: int) -> int:
-        """The end of the factor that holds the token before `at`."""
-        while at < end and (
-            self.tokens[at].kind in ("^", "_")
-            or self.tokens[at].text in ("!", "'")
-            or self.tokens[at - 1].kind in ("function", "sign")
-        ):
-            at += 1
-        return at
 
     def differential(self) -> Node:
         self.take()

@@ -170,6 +170,9 @@ class Scanner:
             return Piece("unclosed", self.span(start, end), self.span(start, end))
         outer = self.span(start, close + width)
         inline = match[0].endswith("(") or match[0] == r"\begin{math}"
+        if match[0] == "$$" and close - end < 60:  # kramdown has no other inline math
+            line = self.text[max(0, start - 3) : start], self.text[outer.end : outer.end + 1]
+            inline = bool(line[0].rpartition("\n")[2].strip() and line[1].strip("\n"))
         return Piece(
             "inline" if inline else "display", outer, outer if whole else self.span(end, close)
         )

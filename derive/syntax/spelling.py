@@ -28,7 +28,7 @@ def spell(node: Node) -> str:
         case tree.Symbol(name):
             return name
         case tree.Word(text):
-            return text if text.isdigit() else rf"\mathrm{{{text}}}"
+            return text if not text[:1].isalpha() else rf"\mathrm{{{text}}}"
         case tree.Dots():
             return r"\dots"
         case tree.Accent(mark, body):

@@ -28,9 +28,13 @@ _TOKEN = re.compile(
     r"|&(?:lt|gt|amp|nbsp);|<br\s*/?>|#\d|\.\.\.|[⁰¹²³⁴-⁹⁺⁻ⁿᵀ]+|[₀-₉ᵢⱼₖₙₜ]+|.[\u0300-\u036f]*",
     re.DOTALL,
 )
+# Some Markdown engines eat one backslash, so their users write two.
+_DOUBLED = re.compile(
+    r"(?<!\\)\\\\(?:\{[^\n]{0,300}(?<!\\)\\\\\}|[,;!|])|^[^\\]*\\\\[a-z]{3}(?:[^\\]|\\\\)*$"
+)
 _ESCAPES = {
     r"\_": "_", r"\*": "*", "&lt;": "<", "&gt;": ">", "&amp;": "&", "&nbsp;": " ", "...": r"\dots",
-    "`": " ", "\\\n": r"\ ", "\\\t": r"\ ",
+    "`": " ", "\\\n": "\\\\", "\\\t": r"\ ",
 }  # fmt: skip
 _MARKS = {"\u0302": r"\hat", "\u0303": r"\tilde", "\u0304": r"\bar", "\u0305": r"\bar"}
 _FONTS = {"BOLD": r"\mathbf", "SCRIPT": r"\mathcal", "DOUBLE-STRUCK": r"\mathbb"}
@@ -43,9 +47,14 @@ def tokenize(span: Span, text: str | None = None) -> Tokens:
     >>> [token.text for token in tokenize(Span(Source("", "μ²−ȳ"), 0, 4))]
     ['\\mu', '^', '{', '2', '}', '-', '\\bar', 'y']
     """
+    latex, at = (text or span.source.text)[span.start : span.end], span.start
+    if _DOUBLED.search(latex):
+        latex = re.sub(
+            r"\\(\\[^\s\\]|\\{3})", lambda match: " " + match[1][-2:].rjust(len(match[1])), latex
+        )
     return [
-        Token(piece, Span(span.source, *match.span()))
-        for match in _TOKEN.finditer(text or span.source.text, span.start, span.end)
+        Token(piece, Span(span.source, at + match.start(), at + match.end()))
+        for match in _TOKEN.finditer(latex)
         for piece in _plain(match[0])
     ]
 

@@ -313,7 +313,7 @@ class Statement:
     member is that chain's last, and `head` is that chain's first.
 
     `rivals[k]` are the other ways to read `members[k]`, where notation leaves open how far an
-    operator reaches: `a/bc`, `\log a b`, `\log(a)^2`, `\prod_i a_i b`, `\sum_i a_i + b_i`.
+    operator reaches: `a/bc`, `\log a b`, `\log(a)^2`, `\sum_i a_i + b_i`.
     """
 
     members: tuple[Node, ...]

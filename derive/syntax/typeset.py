@@ -121,6 +121,8 @@ class _Typesetter:
             return self.environment(token)
         if len(text) == 1 and text.isascii() and text.isalpha():
             return self.letters(token)
+        if text in v.SPACES and self.peek() in v.SPACES:
+            return [Token(r"\quad", token.span, "gap")]
         if text in v.SILENT:
             return []
         if len(text) == 1 and text in "0123456789":

@@ -89,6 +89,7 @@ FONTS = _spellings({
 })  # fmt: skip
 FONT_SWITCHES = _commands("bf cal rm sf it boldmath")
 GAPS = _commands("quad qquad hfill")
+SPACES = ("~", "\\ ", r"\;", r"\:", r"\space")
 SILENT = {" ", "~", "\\ "} | _commands(
     """, ; : ! > / space enspace thinspace displaystyle textstyle scriptstyle limits nolimits
     nonumber notag small large Large LARGE huge Huge normalsize footnotesize scriptsize tiny hline

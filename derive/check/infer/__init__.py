@@ -7,7 +7,7 @@ if it fails under all of them.
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -16,6 +16,7 @@ from derive.check.infer.evidence import Evidence, Key, Kind
 from derive.check.infer.sections import Section, sections
 from derive.check.infer.shapes import Fit, Sizes, best_kinds
 from derive.check.infer.types import Type, Typing, narrowed
+from derive.check.names import letters
 from derive.syntax import Source, Span, expression, spell
 from derive.syntax import tree as t
 from derive.syntax.declarations import declaration
@@ -38,6 +39,8 @@ class Inference:
         self._parts: dict[Span, tuple[_Part, Evidence]] = {}
         self._lines: dict[Type | str, t.Declaration] = {}
         self._first: _Part | None = None
+        members = (x for f in document.formulas for s in f.statements for x in s.members)
+        self.letters = {letter for member in members for letter in letters(member)}
         text: list[str] = []
         part: _Part | None = None
         for section in sections(document):
@@ -113,7 +116,8 @@ class _Part:
     def __init__(self, section: Section, before: _Part | None, inference: Inference) -> None:
         self.section, self.inference = section, inference
         self.earlier: dict[Key, Type] = before.types if before else {}
-        self.typing = Typing(section.evidence, section.kinds, self.earlier)
+        self.uses = Counter(key for _, found in section.formulas for key in found.used)
+        self.typing = Typing(section.evidence, section.kinds, self.earlier, inference.letters)
         self.types: dict[Key, Type] = self._over_earlier(self.typing)
         self.conventions: list[Convention] = conventions(self.typing)
         self.givens = [each.ways[0] for each in self.conventions]
@@ -149,7 +153,7 @@ class _Part:
         # scalars surely does.
         both = [self.best]
         if open_ and (fit.misfits or fit.idle):
-            local = Typing(*self.alone(own), {}).types
+            local = Typing(*self.alone(own), {}, self.inference.letters).types
             both.insert(bool(fit.misfits), reading(types | local, self.givens))
         yield from both
         if not open_:
@@ -169,11 +173,13 @@ class _Part:
         yield from self._resized(open_)
 
     def alone(self, own: Evidence) -> tuple[Evidence, dict[Key, Kind]]:
-        """The evidence and the kinds, going by the formula alone and by what the page states."""
+        """The evidence and the kinds, from the formula and what the page has settled."""
         page = self.section.evidence
-        uses = [sum(key in e.used for _, e in self.section.formulas) for key in own.used]
-        stated = {key: kind for key, kind in page.kinds.items() if key in own.used}
-        if min(uses, default=0) <= 1:  # a lemma in letters of its own
+        shown = (key for key in own.nodes if key in page.transposed and self.uses[key] > 2)
+        kinds = self.section.kinds
+        stated = {key: kinds[key] for key in shown if kinds.get(key, "scalar") != "scalar"}
+        stated |= {key: kind for key, kind in page.kinds.items() if key in own.used}
+        if any(self.uses[key] == 1 for key in own.used - own.defined):  # a lemma, it may be
             stated = {key: kind for key, kind in stated.items() if key in page.declared}
         evidence = Evidence(sizes={key: page.sizes[key] for key in stated if key in page.sizes})
         evidence.add(own)

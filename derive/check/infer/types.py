@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain, count
 
 from derive.check.infer.evidence import Evidence, Key, Kind
 from derive.check.infer.lexicon import ONE, letter, unaccented
@@ -43,12 +44,20 @@ def clause(ranges: Iterable[t.Range]) -> str:
 
 
 class Typing:
-    """The types of a section's symbols. `earlier` are those of the sections before it."""
+    """The types of a section's symbols.
+
+    `earlier` are those of the sections before it, and `letters` are all that the page uses.
+    """
 
     def __init__(
-        self, evidence: Evidence, kinds: Mapping[Key, Kind], earlier: Mapping[Key, Type]
+        self,
+        evidence: Evidence,
+        kinds: Mapping[Key, Kind],
+        earlier: Mapping[Key, Type],
+        letters: Container[str],
     ) -> None:
         self.evidence, self.kinds, self.earlier = evidence, kinds, earlier
+        self.letters = letters
         self.hinted, self.stated = _grouped(evidence.domains), _grouped(evidence.stated)
         self.ranges: dict[tuple[Key, int], tuple[t.Node, t.Node]] = {}
         for key, axis, first, last in sorted(
@@ -68,7 +77,7 @@ class Typing:
             self.types[Key(index)] = Type(t.Symbol(index), "index", (spell(last),), (), bool(known))
 
     def guessed_sizes_in_order(self) -> list[str]:
-        return sorted(size for size in self.guessed_sizes if re.fullmatch(r"\w+", size))
+        return sorted(size for size in self.guessed_sizes if name_of(expression(size)))
 
     def kind(self, key: Key) -> Kind:
         return self.kinds.get(key, "scalar")
@@ -180,13 +189,12 @@ class Typing:
                 self._guess(open_[0], size, taken)
         self._inherit_sizes(stated=False)
         taken |= self.guessed_sizes
-        fresh = (*"dpqrkm", *(f"d_{{{k}}}" if k > 9 else f"d_{k}" for k in range(1, len(axes) + 9)))
-        unused = (
-            size for size in fresh if size not in {*self.names, *taken, *self.evidence.indices}
-        )
+        fresh = chain("dpqrkm", (f"d_{k}" if k < 10 else f"d_{{{k}}}" for k in count(1)))
+        taken |= self.names
+        unused = (size for size in fresh if size not in taken and size not in self.letters)
         for axis in axes:
             if self._is_open(axis) and self._is_needed(axis[0]):
-                self._guess(axis, next(unused, "d"), taken)
+                self._guess(axis, next(unused), taken)
 
     def _guess(self, axis: Size, size: str, taken: set[str]) -> None:
         self.sizes.unify(axis, size)

@@ -18,7 +18,7 @@ from derive.check.names import (
     name_of,
     variable_name,
 )
-from derive.check.spelling import IDENTITIES, MOMENTS, ONES, family_named, word
+from derive.check.spelling import IDENTITIES, ONES, family_named, moment_named
 from derive.syntax import spell
 from derive.syntax import tree as t
 
@@ -334,7 +334,7 @@ class Usage:
             if name.base == r"\Gamma" and name.parts:
                 self.found.dimensions.append((spell(name.parts[0]), tuple(self.seen)))
             return ("scalars", *map(self.skeleton, arguments))
-        moment = MOMENTS.get(word(name.base)) if name.base != "e" else None
+        moment = moment_named(name.base)
         if moment and len(arguments) == 1:
             inner = self.skeleton(conditioned(following.body)[0][0])
             return inner if moment == "mean" else ("times", inner, ("transpose?", inner))
