@@ -145,11 +145,10 @@ class Distribution:
         """The distribution of one variable, with the others integrated out."""
         self._need_proper()
         marginals = self._marginals()
-        return marginals[name]() if name in marginals else self._unknown(name, marginals)
-
-    def _unknown(self, name: str, choices: Iterable[str]) -> NoReturn:
-        known = " and ".join(map(repr, choices)) or "none"
-        raise ValueError(f"{type(self).__name__} has no marginal {name!r}; it has {known}")
+        if name not in marginals:
+            known = " and ".join(map(repr, marginals)) or "none"
+            raise ValueError(f"{type(self).__name__} has no marginal {name!r}; it has {known}")
+        return marginals[name]()
 
     def _scipy(self) -> Counterpart:
         marginals = list(self._marginals().values())
@@ -192,6 +191,12 @@ class Distribution:
 
     def pdf(self, *point: Any, **by_name: Any) -> Array:
         return np.exp(self.logpdf(*point, **by_name))
+
+    def logpmf(self, *point: Any, **by_name: Any) -> Array:
+        """scipy's name for `logpdf` in a discrete family."""
+        return self.logpdf(*point, **by_name)
+
+    pmf = pdf
 
     def _ask_scipy(self, method: str, *arguments: Any) -> Any:
         frozen = self.to_scipy()

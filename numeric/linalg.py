@@ -140,8 +140,3 @@ def masked_squares(mask: Array, values: Array, left: Array, right: Array) -> Arr
     aligned = sparse.issparse(values) and _same_places(mask, values)
     observed = values.data if aligned else values[places.row, places.col]
     return places.data @ (observed - paired_dot(left, right, places.row, places.col)) ** 2
-
-
-def total_of(matrix: Array) -> Array:
-    """The sum of the entries of a matrix, dense or sparse."""
-    return matrix.data.sum() if sparse.issparse(matrix) else matrix.sum((-2, -1))

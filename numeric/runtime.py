@@ -3,7 +3,6 @@
 # ruff: noqa: F401
 
 from numeric.definite import (
-    Definite,
     definite,
     diagonal,
     gram,
@@ -13,7 +12,7 @@ from numeric.definite import (
     outer,
     plain,
 )
-from numeric.distribution import Distribution, Parameter, Prior, named, where_supported
+from numeric.distribution import Distribution, Parameter, Prior, where_supported
 from numeric.draws import Counterpart, Shape
 from numeric.linalg import (
     dot,
@@ -24,13 +23,11 @@ from numeric.linalg import (
     matvec,
     pick,
     squared_norm,
-    total_of,
     transposed,
     weighted_gram,
 )
-from numeric.special import log, log1p, log_gamma, log_multigamma, log_rising, xlogy
+from numeric.special import log, log_gamma, log_multigamma, xlogy
 from numeric.statistics import (
-    Moments,
     Statistics,
     fixed,
     joint_moments,
@@ -38,8 +35,7 @@ from numeric.statistics import (
     largest,
     moments,
     scalar_moments,
-    smallest,
     total,
 )
 from numeric.validation import BATCH, checked, in_domain, require
-from numeric.wide import Array, Wide, average, difference, quietly, rounded, select, wide
+from numeric.wide import Array, average, difference, quietly, rounded, wide

@@ -6,14 +6,16 @@
 Only the leading terms need more than a float.
 """
 
+from collections.abc import Callable
 from decimal import Context, Decimal
-from functools import cache
+from functools import cache, wraps
 
 import numpy as np
 from scipy import special
 
 from numeric.wide import Array, Wide, quietly, rounded, select, wide
 
+_SLICE = 8192
 _STEPS = 256  # tabled points in a unit interval
 _STIRLING = (-691 / 360360, 1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
 _STIRLING_FROM = 16  # from here on, the terms left out are below 1e-17
@@ -28,10 +30,27 @@ def _table() -> Wide:
     return Wide(np.array(exact, dtype=float), np.array(low))
 
 
-@quietly
-def log(x: Array) -> Wide:
+def _by_slices(function: Callable[[Wide], Wide]) -> Callable[[Array], Wide]:
+    """A hundred passes over a long array are several times faster a cacheful at a time."""
+
+    @wraps(function)
+    @quietly
+    def sliced(x: Array) -> Wide:
+        x = wide(x)
+        if x.high.size <= _SLICE:
+            return function(x)
+        flat, result = Wide(x.high.ravel(), x.low.ravel()), np.empty((2, x.high.size))
+        for start in range(0, x.high.size, _SLICE):
+            part = function(flat[start : start + _SLICE])
+            result[:, start : start + _SLICE] = part.high, part.low
+        return Wide(*result.reshape(2, *x.shape))
+
+    return sliced
+
+
+@_by_slices
+def log(x: Wide) -> Wide:
     """The natural logarithm: −∞ at zero and NaN below, without a warning."""
-    x = wide(x)
     regular = (x.high > 0) & (x.high < np.inf)
     if not regular.all():
         return select(regular, log(select(regular, x, 1.0)), np.log(x.high))
@@ -44,37 +63,31 @@ def log(x: Array) -> Wide:
     return _table()[-1] * exponent + _table()[k] + Wide(2 * s.high, 2 * s.low + tail)
 
 
-def log1p(x: Array) -> Wide:
-    return log(wide(x) + 1)
-
-
 def xlogy(x: Array, y: Array) -> Wide:
     """x log y, and zero where x is."""
     return x * log(select(rounded(x) == 0, 1.0, y))
 
 
-@quietly
-def log_gamma(x: Array) -> Wide:
-    x = wide(x)
+@_by_slices
+def log_gamma(x: Wide) -> Wide:
     large = (x.high >= _STIRLING_FROM) & (x.high < np.inf)
     plain = wide(special.gammaln(x.high))
     if not large.any():
         return plain
+    if x.shape and x.high.min() >= 0 and x.high.max() + 1 < x.high.size:
+        whole = x.high.astype(int)
+        if (whole == x.high).all() and not x.low.any():  # counts repeat
+            return log_gamma(np.arange(whole.max() + 1))[whole]
     x = select(large, x, _STIRLING_FROM)
     series = np.polyval(_STIRLING, x.high**-2) / x.high + np.log(2 * np.pi) / 2
     return select(large, (x - 0.5) * log(x) - x + series, plain)
 
 
-def log_rising(a: Array, steps: Array) -> Wide:
-    """log Γ(a + steps) − log Γ(a).
+def log_multigamma(a: Array, d: int) -> Wide:
+    """log Γ_d(a) = d(d − 1)/4 log π + Σⱼ log Γ(a − j/2), for j from 0 to d − 1.
 
-    >>> bool(rounded(log_rising(1e9, 1)) == np.log(1e9))
+    >>> bool(rounded(log_multigamma(1e9 + 1, 1) - log_multigamma(1e9, 1)) == np.log(1e9))
     True
     """
-    return log_gamma(wide(a) + steps) - log_gamma(a)
-
-
-def log_multigamma(a: Array, d: int) -> Wide:
-    """log Γ_d(a) = d(d − 1)/4 log π + Σⱼ log Γ(a − j/2), for j from 0 to d − 1."""
     terms = log_gamma(wide(a)[..., None] - np.arange(d) / 2)
     return terms.sum() + d * (d - 1) / 4 * log(np.pi)

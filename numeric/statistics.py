@@ -157,22 +157,15 @@ def total(values: Array, axis: int | tuple[int, ...] = -1) -> Wide:
 
 
 @dataclass(frozen=True, eq=False)
-class Extreme:
-    """The largest or the smallest value seen."""
-
+class Largest:
     value: Array
-    pick: np.ufunc
 
-    def __add__(self, other: Extreme) -> Extreme:
-        return Extreme(self.pick(self.value, other.value), self.pick)
-
-
-def largest(y: Array) -> Extreme:
-    return Extreme(y.max(-1, initial=-np.inf), np.maximum)
+    def __add__(self, other: Largest) -> Largest:
+        return Largest(np.maximum(self.value, other.value))
 
 
-def smallest(y: Array) -> Extreme:
-    return Extreme(y.min(-1, initial=np.inf), np.minimum)
+def largest(y: Array) -> Largest:
+    return Largest(y.max(-1, initial=-np.inf))
 
 
 @dataclass(frozen=True, eq=False)
@@ -222,7 +215,7 @@ class Statistics:
 
     __slots__ = ("_fields", "model", "n", "sizes")
 
-    def __init__(self, sizes: Sizes, n: int, model: str = "", /, **fields: Any) -> None:
+    def __init__(self, sizes: Sizes, n: int, model: str, /, **fields: Any) -> None:
         self.sizes, self.n, self.model, self._fields = sizes, n, model, fields
 
     def __getitem__(self, name: str) -> Any:
@@ -230,7 +223,7 @@ class Statistics:
 
     def joined(self, sizes: Sizes, model: str) -> Sizes:
         """These sizes and the given ones together, if they and the models agree."""
-        if self.model and model != self.model:
+        if model != self.model:
             raise ValueError(f"the statistics are another model's: {self.model}, not {model}")
         for name, size in self.sizes.items():
             if name != BATCH and sizes.get(name, size) != size:

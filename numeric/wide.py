@@ -7,6 +7,7 @@ digits of its unit spread, and a log density whose terms are 1e10 keeps those of
 
 from __future__ import annotations
 
+import math
 from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
@@ -50,35 +51,37 @@ class Wide:
 
     @quietly
     def __add__(self, other: Array) -> Wide:
-        other = wide(other)
-        high = self.high + other.high
+        b, low = (other.high, self.low + other.low) if type(other) is Wide else (other, self.low)
+        high = self.high + b
         taken = high - self.high
-        error = (self.high - (high - taken)) + (other.high - taken)
-        return _corrected(high, error + (self.low + other.low))
+        return _corrected(high, (self.high - (high - taken)) + (b - taken) + low)
 
     __radd__ = __add__
 
     def __sub__(self, other: Array) -> Wide:
-        return self + -wide(other)
+        return self + (-other if type(other) is Wide else -1.0 * other)
 
     def __rsub__(self, other: Array) -> Wide:
         return -self + other
 
     @quietly
     def __mul__(self, other: Array) -> Wide:
-        other = wide(other)
-        high = self.high * other.high
-        (a, b), (c, d) = _halves(self.high), _halves(other.high)
-        error = ((a * c - high) + a * d + b * c) + b * d
-        return _corrected(high, error + (self.high * other.low + self.low * other.high))
+        b = rounded(other)
+        high, low = self.high * b, self.low * b
+        if type(other) is Wide:
+            low = low + self.high * other.low
+        (a1, a2), (b1, b2) = _halves(self.high), _halves(b)
+        return _corrected(high, (((a1 * b1 - high) + a1 * b2 + a2 * b1) + a2 * b2) + low)
 
     __rmul__ = __mul__
 
     @quietly
     def __truediv__(self, other: Array) -> Wide:
+        if type(other) is int and other == 2:  # exact, and in nearly every density
+            return Wide(self.high / 2, self.low / 2)
         other = wide(other)
         high = self.high / other.high
-        return _corrected(high, (self - other * high).high / other.high)
+        return _corrected(high, difference(self, other * high) / other.high)
 
     def __rtruediv__(self, other: Array) -> Wide:
         return wide(other) / self
@@ -115,9 +118,11 @@ def _finite(error: Array) -> Array:
 
 
 def _corrected(high: Array, error: Array) -> Wide:
+    result = shifted(high, error)
+    if math.isfinite(result.low.sum()):
+        return result
     result = shifted(high, _finite(error))
-    result.low = _finite(result.low)
-    return result
+    return Wide(result.high, _finite(result.low))
 
 
 def shifted(origin: Array, offset: Array) -> Wide:

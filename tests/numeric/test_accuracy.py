@@ -94,8 +94,8 @@ def test_evidence_and_predictive_after_a_billion_observations(rng, d, offset):
     posterior = prior.update(statistics)
     assert digits(posterior.predictive().logpdf(new[0]), given_those(new[:1])) > 13
     assert digits(posterior.log_evidence(new), given_those(new)) > 13
-    other = NormalWishart(*fields[:3], np.linalg.inv(fields[3])).update(statistics)
-    assert digits(other.log_evidence(new), given_those(new)) > 13
+    other = NormalWishart(*fields[:3], np.linalg.inv(fields[3]))
+    assert digits(other.update(repeated(other, y, 27)).log_evidence(new), given_those(new)) > 13
     if d == 1:
         scalar = NormalInverseChiSquared(fields[0][0], *fields[1:3], fields[3][0, 0] / fields[2])
         posterior = scalar.update(repeated(scalar, y[:, 0], 27))

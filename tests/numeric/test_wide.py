@@ -80,3 +80,11 @@ def test_numpy_refuses_to_drop_the_low_part_in_silence():
     for function in np.exp, np.asarray:
         with pytest.raises(TypeError):
             function(wide(1.0))
+
+
+@pytest.mark.parametrize("function", [log, log_gamma])
+def test_a_long_array_gives_what_its_entries_do(function):
+    x = np.random.default_rng(0).integers(1, 99, (3, 4000)) + np.array([[0], [0], [0.5]])
+    whole, some = function(x.T).high.T, function(x[:, :5]).high
+    np.testing.assert_array_equal(whole[:, :5], some)
+    np.testing.assert_array_equal(function(x[:2]).high, whole[:2])

@@ -4,19 +4,17 @@ p(θ | y) p(y) = p(θ) p(y | θ) at every θ, and the right side is scipy's.
 """
 
 import inspect
-import pkgutil
 from importlib import import_module
 
 import numpy as np
 
-import numeric.generated
 from tests.oracles import catalogue
 from tests.oracles.trace import Trace
 
 MODULES = {
     name: import_module(f"numeric.generated.{name}")
-    for _, name, _ in pkgutil.iter_modules(numeric.generated.__path__)
-    if name != "families"
+    for name, model in inspect.getmembers(catalogue, inspect.isfunction)
+    if model.__module__ == catalogue.__name__ and not name.startswith("_")
 }
 
 
