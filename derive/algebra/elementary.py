@@ -15,7 +15,7 @@ from derive.algebra.polynomial import Monomial, OutOfReach, Rational, common_num
 from derive.algebra.readback import scalar_term
 from derive.algebra.scalar import NIL, UNIT, Scalar, product, total
 from derive.algebra.signs import POSITIVE, is_whole, orientation, scalar_sign
-from derive.terms import Call, Indicator, Product, Sum, Term, lift, substitute, subterms
+from derive.terms import Call, Product, Sum, Term, substitute
 
 HIGH_POWER = 6
 
@@ -164,29 +164,17 @@ def product_over(ctx: Context, term: Product) -> Scalar:
         return ctx.scalar(0**count)
     parts = [ctx.scalar(body.factors()[0] ** count)]
     for prime, k in body.primes():
-        if orientation(ctx, prime) == -UNIT or _is_positive_by_cases(ctx, scalar_term(ctx, -prime)):
+        if orientation(ctx, prime) == -UNIT:
             prime = -prime
             parts.append(ctx.scalar((-1) ** (k * count)))
         factor = scalar_term(ctx, prime)
         if not factor.depends_on(index):
             parts.append(ctx.scalar(factor ** (k * count)))
-        elif k % 1 or _is_positive_by_cases(ctx, factor):
+        elif k % 1 or ctx.knows(factor > 0):
             parts.append(ctx.scalar(Call("exp", k * Sum(Call("log", factor), index))))
         else:
             parts.append(opaque(ctx, Product(factor, index)) ** int(k))
     return product(parts)
-
-
-def _is_positive_by_cases(ctx: Context, term: Term) -> bool:
-    if ctx.knows(term > 0):
-        return True
-    for part in subterms(term):
-        if isinstance(part, Indicator) and part.label == "=":
-            off, on = (substitute(term, {part: value}) for value in (0, 1))
-            a, b = part.args
-            same = (substitute(on, {old: new}) for old, new in ((a, b), (b, a)) if old.free)
-            return off is not term and ctx.knows(off > 0) and any(ctx.knows(t > 0) for t in same)
-    return False
 
 
 def opaque(ctx: Context, term: Term) -> Scalar:

@@ -14,6 +14,7 @@ from derive.algebra.polynomial import OutOfReach
 from derive.algebra.rank_one import peel_rank_one, relate_rank_one
 from derive.algebra.readback import matrix_term
 from derive.algebra.relations import (
+    reglue,
     relate_determinants,
     relate_moments,
     relate_traces,
@@ -53,6 +54,7 @@ LEMMAS = (
     relate_traces,
     relate_determinants,
     relate_moments,
+    reglue,
     _multiply_out,
     peel_rank_one,
 )

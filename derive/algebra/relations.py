@@ -8,9 +8,11 @@ from derive.algebra.linear import Vector, dependencies
 from derive.algebra.readback import scalar_term, word_term
 from derive.algebra.scalar import UNIT, Scalar, common_denominator
 from derive.algebra.sight import Sight
+from derive.algebra.structured import opened
 from derive.terms import (
     ONE,
     Sum,
+    Trace,
     add,
     multiply,
 )
@@ -133,3 +135,19 @@ def relate_moments(ctx: Context, sight: Sight) -> bool:
             own = table[weights[place]]
             changed |= assume_zero(ctx, ctx.normal(own - add(*parts)), own)
     return changed
+
+
+def reglue(ctx: Context, sight: Sight) -> bool:
+    """Move a trace or a form under its one sum, where it may be glued in a shorter way."""
+    before = len(ctx.atom_rules)
+    for number in sight.atoms("word") + sight.atoms("trace"):
+        atom = ctx.atoms[number]
+        places = [k for k, letter in enumerate(atom.data) if ctx.letters[letter].kind == "sum"]
+        if len(places) == 1 and len(ctx.letters[atom.data[places[0]]].data[1]) > 2:
+            (k,) = places
+            body, index = opened(ctx, ctx.letters[atom.data[k]], atom.term)
+            whole = word_term(ctx, atom.data[:k]) * body * word_term(ctx, atom.data[k + 1 :])
+            form = ctx.scalar(Sum(Trace(whole), index))
+            if number not in form.atoms():
+                ctx.rewrite_atom(number, scalar_term(ctx, form))
+    return len(ctx.atom_rules) > before

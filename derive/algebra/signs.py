@@ -19,6 +19,7 @@ from derive.algebra.polynomial import (
     ratio,
     times,
 )
+from derive.algebra.readback import scalar_term
 from derive.algebra.scalar import UNIT, Scalar
 from derive.terms import (
     ONE,
@@ -46,6 +47,7 @@ from derive.terms import (
     Transpose,
     Var,
     multiply,
+    substitute,
 )
 
 
@@ -212,12 +214,24 @@ def orientation(ctx: Context, prime: Scalar) -> Scalar | None:
     if prime not in ctx.signs and key not in ctx.memo:
         ctx.memo[key] = None
         for direction in (UNIT, -UNIT):
-            if found := _polynomial_sign(ctx, (prime * direction).top, 3):
+            turned = prime * direction
+            if found := _polynomial_sign(ctx, turned.top, 3) or _by_cases(ctx, turned):
                 ctx.signs[prime] = direction
                 if found == POSITIVE:
                     ctx.nonzero.add(prime)
                 break
     return ctx.signs.get(prime)
+
+
+def _by_cases(ctx: Context, p: Scalar) -> Sign:
+    """The sign of a polynomial in [a = b], where a is b and where it is not."""
+    for part in (ctx.atoms[atom].term for atom in p.atoms() if p.atom is None):
+        if isinstance(part, Indicator) and part.label == "=":
+            off, on = (substitute(scalar_term(ctx, p), {part: value}) for value in (0, 1))
+            same = (substitute(on, {a: b}) for a, b in (part.args, part.args[::-1]) if a.free)
+            found = sign(ctx, off)
+            return found and min(found, max(sign(ctx, case) for case in same))
+    return UNKNOWN
 
 
 def _prime_is_nonzero(ctx: Context, prime: Scalar) -> bool:

@@ -178,7 +178,8 @@ def _swapped(ctx: Context, body: Term, index: Index) -> Matrix | None:
     ctx.admit(inner)
     ctx.swapping.add(ranges)
     first = matrix_term(ctx, ctx.normal(Sum(summand, index)))
-    stays = any(isinstance(part, Sum) and part.depends_on(inner) for part in subterms(first))
+    sums = (part for part in subterms(first) if isinstance(part, Sum) and part.depends_on(inner))
+    stays = any(part.index.args == index.args for part in sums)
     order = [known.args for known in ctx.indices]
     in_order = order.index(index.args) <= order.index(inner.args)
     result = None if stays and in_order else ctx.normal(Sum(first, inner))

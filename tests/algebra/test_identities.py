@@ -99,6 +99,8 @@ joint = Block([[S, W], [W.T, Q]])
 design = Block([[ones, x]])
 pair = Var("q", "real", 2)
 coin = Var("z", "binary")
+each = Var("E", "real", d, d, plates=[n])
+labels = Var("Z", "natural", n, d)
 shorter = Index("i", n - 1)
 whole = Index("r", INFINITY, 0)
 trials = Index("r", n, 0)
@@ -167,6 +169,14 @@ TRUE = {
     "determinant of a product of sums": (Det(B * (C + P).T), Det(B) * Det(C + P)),
     "logarithm of an indicator": (log(a * Indicator(a, "<=", b)), log(a)),
     "exponent with a logarithm below": (a ** (1 / (1 + log(b))) / a ** (1 / (1 + log(b))), ONE),
+    "trace trick with a matrix for each index": (
+        Sum(square(Y[i] - each[i] * u, S), i),
+        Trace(Sum((Y[i] - each[i] * u) * (Y[i] - each[i] * u).T, i) * S),
+    ),
+    "counts over two plates": (
+        Sum(log(pi[k]) * Sum(Sum(Indicator(labels[i, m], "=", k), m), i), k),
+        Sum(Sum(log(pi[labels[i, m]]), m), i),
+    ),
     "Pascal": (Call("binomial", n + 1, K), Call("binomial", n, K) + Call("binomial", n, K - 1)),
     "trace cycle": (Trace(A * B * C), Trace(C * A * B)),
     "trace trick": (square(u, A), Trace(A * u * u.T)),
