@@ -153,11 +153,8 @@ def _termwise(
     if left.args[1:] != right.args[1:]:
         return None
     old = left.variable
-    x = (
-        fresh(old, left, right)
-        if isinstance(old, Index)
-        else bound_copy(old, old.domain, left, right)
-    )
+    domain = "real" if left.args[2:] else old.domain  # limits override the domain
+    x = fresh(old, left, right) if isinstance(old, Index) else bound_copy(old, domain, left, right)
     bodies = [substitute(side.body, {old: x}) for side in (left, right)]
     proof = prove(bodies[0], bodies[1], x)
     if proof is None:

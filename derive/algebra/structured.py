@@ -79,7 +79,7 @@ def _is_stack(ctx: Context, letter: Letter, end: int) -> bool:
         return False
     word = ctx.mirror(letter.data[1]) if letter.flipped else letter.data[1]
     edge = ctx.letters[word[end]]
-    return edge.kind == "basis" and edge.flipped == bool(end)
+    return (edge.kind == "basis" and edge.flipped == bool(end)) or _is_stack(ctx, edge, end)
 
 
 def opened(ctx: Context, letter: Letter, *beside: Term) -> tuple[Term, Index]:

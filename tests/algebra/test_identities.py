@@ -354,6 +354,10 @@ NOT_TRUE = {
     "divergent series": (Sum(2**whole, whole), -ONE),
     "half of an unnamed density": (Integral(Probability([s]), s, positive_line), ONE),
     "derivative in an indicator": (Derivative(Derivative(coin**3, coin), coin), 3 * ONE),
+    "limits beyond the domain": (
+        Integral(Call("abs", 1 - theta), theta, (0, 2)),
+        Integral(1 - theta, theta, (0, 2)),
+    ),
     "divergent": (Integral(1 / t**2, t, (-1, 1)), -2 * ONE),
     "divergent gamma": (Integral(exp(t), t, positive_line), -ONE),
     "mean of a Cauchy": (Integral(s / (1 + s**2), s), ZERO),
