@@ -226,7 +226,7 @@ def _power(reader: Reader, base: t.Node, exponent: t.Node) -> Term:
             return calculus.bracketed(reader, body.body, below, exponent)
         case t.Subscript(t.Bracket("[") as body, below) if calculus.is_limit(reader, below):
             return calculus.evaluated(reader, body.body, below, exponent)
-        case t.Symbol("e") if not reader.scope.declares("e") and not reader.definitions("e"):
+        case t.Symbol("e") if _is_euler(reader, exponent):
             return functions.scalar(reader, "exp", reader.term(exponent))
     raised = reader.term(exponent)
     if isinstance(raised, Number) and abs(raised.value) > LARGEST_EXPONENT:
@@ -234,6 +234,14 @@ def _power(reader: Reader, base: t.Node, exponent: t.Node) -> Term:
     if (squared := _squared_norm(reader, base)) is not None:
         return power(squared, raised / 2)
     return power(reader.term(base), raised)
+
+
+def _is_euler(reader: Reader, exponent: t.Node) -> bool:
+    """Whether e under this exponent is the constant, though the page may have an e of its own."""
+    if not (reader.scope.declares("e") or reader.definitions("e")):
+        return True
+    is_variable = reader.scope.declares("e") and reader.whole("e").is_scalar
+    return not is_variable and not isinstance(exponent, t.Number)
 
 
 def _squared_norm(reader: Reader, node: t.Node) -> Term | None:

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from derive.check import engine, solving
+from derive.check import doubts, engine, solving
 from derive.check.context import FACT_SIGNS, Context
 from derive.check.definitions import EQUALS, Definition
 from derive.check.judge import Outcome, judge
@@ -66,6 +66,7 @@ class Chains:
         self._solved: dict[t.Link, tuple[Outcome, solving.Solved | None]] = {}
         self._good: dict[int, _Good] = {}  # by the id of the member that a chain has come to
         self._stated: dict[tuple[int, int, t.Node], Judged] = {}  # the last link after each head
+        self._failed: dict[t.Link, t.Link | None] = {}  # where each definition first failed
         self._wrong_at = -100
         for place in context.page.places:
             if place.formula is not None:
@@ -172,6 +173,7 @@ class Chains:
                 return restated
         if outcome.verdict == "refuted":
             outcome = self._excused(place, step, outcome) or outcome
+        outcome = self._once(judged.link, outcome)
         is_update = variable_name(step.left) and step.left in step.right.walk()
         if (
             outcome.is_open
@@ -191,6 +193,26 @@ class Chains:
             outcome=outcome,
             suspect="right" if is_vouched or has_density(step.left) else None,
         )
+
+    def _once(self, link: t.Link, outcome: Outcome) -> Outcome:
+        """A definition that failed when it was first written out is not charged again."""
+        if outcome.reading is None or outcome.claim is None:
+            return outcome
+        trail = outcome.reading.trail
+        for key in doubts.written_out(outcome.claim, trail):
+            entry = trail.defined[key]
+            if outcome.holds:
+                self._failed[entry] = None
+            elif outcome.is_faulty and (first := self._failed.setdefault(entry, link)) not in (
+                None,
+                link,
+            ):
+                assert first is not None
+                where = f"{unicode(key)} of line {entry.span.line}"
+                return Outcome(
+                    "unchecked", f"it fails with the {where}, as line {first.span.line} does"
+                )
+        return outcome
 
     def _restated(
         self, judged: Judged, step: Step, outcome: Outcome, before: Judged
@@ -240,6 +262,19 @@ class Chains:
                 return Outcome("unchecked", "this holds if = refers back to the head of the chain")
         if place.scope.has_types:
             return None
+        names = (
+            {x.name for side in (outcome.claim.left, outcome.claim.right) for x in side.free}
+            if outcome.claim
+            else set()
+        )
+        for before in (self.judged[x].outcome for x in place.links if x in self.judged):
+            hidden = (
+                doubts.unexplained(before.claim, before.reading.trail)
+                if before.is_open and before.reading and before.claim
+                else []
+            )
+            if len(hidden) == 1 and hidden[0].name in names:
+                return before
         assert place.formula is not None
         is_lone = len(place.links) == 1 and not place.statement.continues
         reader = self.context.reader(place)

@@ -133,7 +133,7 @@ class Context:
                 facts += (
                     x
                     for x in self._supports[key]
-                    if {v.name for v in held(x.left, x.right)} <= names
+                    if {v.name for v in held(x.left, x.right)} & names
                 )
         return facts
 

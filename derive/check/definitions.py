@@ -48,6 +48,7 @@ class Definition:
     link: t.Link
     start: int
     is_special: bool = False  # such as μ = 0 or V = I: a case, which need not hold elsewhere
+    is_moving: bool = False  # its value holds a variable of a derivative
     is_wrong: bool = False  # refuted against an earlier one
     replaces: bool = False  # the earlier ones no longer hold
 
@@ -183,7 +184,10 @@ class Definitions:
                 special &= link.sign == "=" and len(place.links) == 1
                 special |= (place.section, subject[0]) in self._varied
                 special &= place.formula is not None and not subject[0].endswith("(")
-                yield Definition(*subject, right, place, link, start, special)
+                moving = any(
+                    (place.section, x) in self._varied for x in self.page.mentions(right, place)
+                )
+                yield Definition(*subject, right, place, link, start, special, moving)
 
     def _last(self, place: Place) -> Definition | None:
         """The definition that the chain was making when it broke off."""

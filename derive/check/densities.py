@@ -42,6 +42,7 @@ from derive.terms import (
     multiply,
     substitute,
 )
+from derive.terms.printing.names import unicode
 
 if TYPE_CHECKING:
     from derive.check.reader import Reader
@@ -98,7 +99,9 @@ def of(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]) -> T
             if loose[1] and not loose[0]:
                 reader.trail.doubts.append(f"{spell(subjects[0])} may stand for one of its members")
             return _answer(inner, question)
-    reader.trail.unknown[f"p({', '.join(map(spell, subjects))})"] = None
+    reader.trail.unknown[f"the law of {unicode(spell(subjects[0]))}"] = (
+        rf"given {spell(subjects[0])} \sim ..."
+    )
     conditions = [_variable(reader, node) for node in _random(reader, given)]
     return _joint([_variable(reader, node) for node in subjects] + conditions) / _joint(conditions)
 
@@ -211,7 +214,7 @@ def _meant(reader: Reader, node: t.Node, subjects: Sequence[str]) -> list[str] |
     held = [x.name for x in reader.term(node).free if x.name in model.symbols]
     if not reader.definitions(key) or not held:
         return [] if reader.scope.declares(key) and not model.descendants(subjects) else None
-    if len(held) > 1:
+    if len(held) > 1 or reader.variable(held[0]).plates or not reader.variable(held[0]).is_scalar:
         reader.trail.doubts.append(f"{key} may say less than the variables in it")
     return held
 
@@ -273,7 +276,7 @@ def _answer(reader: Reader, question: Question) -> Term:
             whole, replace(question, factors=tuple(rest)), (*question.hidden, *keys)
         )
     if not reader.varying and not all(factor.exact for factor in question.factors):
-        reader.trail.unknown["a normalising constant"] = None
+        reader.trail.unknown["the normalising constant"] = ""
         return value * Unknown("Z", *(x for x in value.free if x.name in question.given))
     return value
 

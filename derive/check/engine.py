@@ -104,7 +104,10 @@ def answer(reader: Reader, question: Question) -> Answer | None:
 def recognised(reader: Reader, kernel: Term, variable: Var) -> Laws | None:
     """The law of which a function is the kernel."""
     model = bayes.Model()
-    model.improper(kernel, variable)
+    try:
+        model.improper(kernel, variable)
+    except bayes.ModelError:
+        return None
     model.assume(*reader.context.facts(reader))
     found = _posterior(reader, model, (variable,), ())
     return found.laws if found else None

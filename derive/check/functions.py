@@ -46,6 +46,7 @@ from derive.terms import (
     multiply,
     sqrt,
 )
+from derive.terms.printing.names import unicode
 
 if TYPE_CHECKING:
     from derive.check.reader import Reader
@@ -132,7 +133,7 @@ def applied(reader: Reader, call: Call) -> Term:
         return applied(reader, replace(call, head=call.head.base)) ** raised
     if (special := _special(reader, name, primes, arguments)) is not None:
         return special
-    reader.trail.unknown[spell(call.head)] = None
+    reader.trail.unknown[unicode(spell(call.head))] = f"given {spell(call.head)}(x) = ..."
     return Unknown(spell(call.head), *arguments)
 
 

@@ -6,12 +6,12 @@ under every reading, and nothing that the page leaves unsaid could make it hold.
 
 from __future__ import annotations
 
-import re
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
+from derive.check import doubts
 from derive.check.context import Context
 from derive.check.decide import Decision
 from derive.check.finding import Counterexample, Verdict
@@ -21,12 +21,20 @@ from derive.check.reader import Reader
 from derive.check.trail import Beyond, Malformed, Trail
 from derive.refute import Claim
 from derive.syntax import Span
-from derive.terms import Fact, Index, Over, ShapeError, Term, Times, Var, text, unfold
+from derive.terms import Fact, Index, ShapeError, Term, Var, text
 from derive.terms.printing.names import unicode
 
 Build: TypeAlias = Callable[[Reader], Claim]
 Taken: TypeAlias = Mapping[Hashable, int]
 
+_RELATIONS = {
+    "=": ("the two sides are equal", "the two sides are not equal"),
+    "propto": ("the two sides are proportional in {}", "the two sides are not proportional in {}"),
+    "offset": (
+        "the two sides differ by a constant in {}",
+        "the difference of the sides depends on {}",
+    ),
+}
 MOST_READINGS = 24
 MOST_UNDECIDED = 3  # readings that are neither proved nor refuted, which are the costly ones
 
@@ -42,8 +50,15 @@ class Outcome:
     mark: Span | None = None
     wanted: tuple[str, ...] = ()
     is_open: bool = False
-    claim: Claim | None = field(default=None, repr=False)
-    taken: Taken = field(default_factory=dict, repr=False)
+    reading: Attempt | None = field(default=None, repr=False)
+
+    @property
+    def claim(self) -> Claim | None:
+        return self.reading.claim if self.reading else None
+
+    @property
+    def taken(self) -> Taken:
+        return self.reading.taken if self.reading else {}
 
     @property
     def is_faulty(self) -> bool:
@@ -66,6 +81,17 @@ class Attempt:
     trail: Trail
     claim: Claim | None = None
     error: Beyond | Malformed | ShapeError | None = None
+
+    @property
+    def options(self) -> str:
+        """The options taken, in words."""
+        choices = self.trail.choices
+        taken = ((choices[key], k) for key, k in self.trail.taken.items() if k and key in choices)
+        return " and ".join(dict.fromkeys(x.options[min(k, len(x.options)) - 1] for x, k in taken))
+
+    @property
+    def how(self) -> str:
+        return f", read with {self.options}" if self.options else ""
 
 
 def attempt(context: Context, place: Place, build: Build, taken: Taken) -> Attempt:
@@ -158,7 +184,7 @@ def judge(context: Context, place: Place, build: Build) -> Outcome:
         if found.holds or (
             found.verdict == "unchecked" and (not found.is_open or first.claim is None)
         ):
-            reading = " and ".join(_words(other))
+            reading = other.options
             message = f"it fails as first read, but {'holds' if found.holds else 'may hold'} with {reading}"
             doubt = doubt or Outcome("unchecked", message, wanted=_wanted(first.trail, first))
         undecided += found.verdict == "unchecked" and not found.is_open
@@ -167,14 +193,6 @@ def judge(context: Context, place: Place, build: Build) -> Outcome:
     if outcome.holds:
         _keep_to(context, place, build, first)
     return doubt if doubt and outcome.is_faulty else outcome
-
-
-def _words(reading: Attempt) -> list[str]:
-    choices = reading.trail.choices
-    taken = ((choices[key], k) for key, k in reading.trail.taken.items() if k and key in choices)
-    return list(
-        dict.fromkeys(choice.options[min(k, len(choice.options)) - 1] for choice, k in taken)
-    )
 
 
 def _conventions(reading: Attempt) -> dict[Hashable, int]:
@@ -203,51 +221,31 @@ def _keep_to(context: Context, place: Place, build: Build, reading: Attempt) -> 
 def _outcome(context: Context, reading: Attempt) -> Outcome:
     if reading.claim is None:
         return unread(context, reading)
-    decision, claim, trail = context.decide(reading.claim), reading.claim, reading.trail
+    claim, trail = reading.claim, reading.trail
+    decision = context.decide(claim)
     assumptions = _assumptions(reading, decision)
-    outcome = Outcome(
-        decision.verdict, decision.reason, assumptions, claim=claim, taken=reading.taken
-    )
+    outcome = Outcome(decision.verdict, decision.reason, assumptions, reading=reading)
     variables = ", ".join(map(text, claim.variables))
-    if decision.verdict == "proved":
-        assert decision.proof is not None
-        message = {
-            "propto": f"the two sides are proportional in {variables}",
-            "offset": f"the two sides differ by a constant in {variables}",
-        }.get(claim.relation, "the two sides are equal")
+    holds, fails = (words.format(variables) for words in _RELATIONS[claim.relation])
+    if decision.proof:
         used = f", by {', '.join(decision.proof.used)}" * bool(decision.proof.used)
-        read = f", read with {' and '.join(_words(reading))}" * bool(_words(reading))
-        return replace(outcome, message=message + used + read)
+        return replace(outcome, message=holds + used + reading.how)
     if decision.verdict == "unchecked" and trail.unknown:
         names = list(trail.unknown)[:3]
-        message = f"nothing says what {' or '.join(map(unicode, names))} is"
-        return Outcome(
-            "unchecked",
-            message,
-            wanted=tuple(f"given {name} = ..." for name in names if " a " not in f" {name}"),
-        )
+        wanted = tuple(filter(None, map(trail.unknown.get, names)))
+        return Outcome("unchecked", f"nothing says what {' or '.join(names)} is", wanted=wanted)
     if decision.verdict != "refuted":
         return outcome
-    if hidden := _unexplained(claim, trail):
-        names = [x.name for x in hidden[:3]]
-        message = f"it does not hold for every {', '.join(map(unicode, names))}, which may stand for something"
+    if hidden := doubts.unexplained(claim, trail):
+        shown = ", ".join(map(text, hidden[:3]))
+        message = f"it does not hold for every {shown}, which may stand for something"
+        wanted = tuple(f"given {x.name} = ..." for x in hidden[:3])
+        return Outcome("unchecked", message, wanted=wanted, is_open=True, reading=reading)
+    if reasons := trail.doubts or doubts.blocks(claim, trail):
         return Outcome(
-            "unchecked",
-            message,
-            wanted=tuple(f"given {name} = ..." for name in names),
-            is_open=True,
-            claim=claim,
+            "unchecked", f"it fails as read, but {reasons[0]}", is_open=True, reading=reading
         )
-    trail.doubts += _blocks(claim, trail)
-    if trail.doubts:
-        return Outcome(
-            "unchecked", f"it fails as read, but {trail.doubts[0]}", is_open=True, claim=claim
-        )
-    message = {
-        "propto": f"the two sides are not proportional in {variables}",
-        "offset": f"the difference of the two sides depends on {variables}",
-    }.get(claim.relation, "the two sides are not equal")
-    return replace(outcome, message=message, counterexample=decision.counterexample)
+    return replace(outcome, message=fails, counterexample=decision.counterexample)
 
 
 def unread(context: Context, reading: Attempt) -> Outcome:
@@ -280,45 +278,6 @@ def _wanted(trail: Trail, reading: Attempt) -> tuple[str, ...]:
         else getattr(reading.error, "parts", ())
     )
     return tuple(trail.guesses[x] for x in _symbols(*sides).values() if x in trail.guesses)[:4]
-
-
-def _unexplained(claim: Claim, trail: Trail) -> list[Var]:
-    """Undeclared symbols that stand on one side only: any of them may be short for something."""
-    left, right = (_symbols(_varying(side, claim)) for side in (claim.left, claim.right))
-    present = [{x.name for x in side.free} for side in (claim.right, claim.left)]
-    lone = [
-        x
-        for side, other in zip((right, left), present[::-1], strict=True)
-        for name, x in side.items()
-        if name not in other
-    ]
-    return [x for x in lone if x.name not in trail.explained]
-
-
-def _blocks(claim: Claim, trail: Trail) -> list[str]:
-    """Doubts that x₁ or Σ₁₂ are free of x or Σ, where their shapes differ."""
-    inferred = {
-        x.name: x for x in held(claim.left, claim.right) if x in {**trail.stated, **trail.guesses}
-    }
-    matches = ((x, re.fullmatch(r"(.*)_\{?[1-9]+\}?", name)) for name, x in inferred.items())
-    pairs = ((x, inferred.get(match[1])) for x, match in matches if match)
-    return [
-        f"{x} may be a part of {whole}"
-        for x, whole in pairs
-        if whole is not None and whole.shape != x.shape
-    ]
-
-
-def _varying(side: Term, claim: Claim) -> Term:
-    """The side less its constant factors, where those don't count."""
-    if claim.relation != "propto" or side is claim.right:
-        return side
-    variables = [x.free[-1] if isinstance(x, Var) else x.args[0] for x in claim.variables]
-    side = unfold(side)
-    if isinstance(side, Times | Over) and all(part.is_scalar for part in side.args):
-        varying = [part for part in side.args if part.depends_on(*variables)]
-        return Times(*varying) if varying else side
-    return side
 
 
 def _plain(words: str) -> str:

@@ -393,7 +393,7 @@ class Modeller:
             outcome = replace(
                 outcome,
                 message="the model gives this law"
-                + "".join(f", read with{x}" for x in outcome.message.split(", read with")[1:]),
+                + (outcome.reading.how if outcome.reading else ""),
             )
             unwritten = [key for key, derived in named_.items() if derived.formula is None]
             if wrong:

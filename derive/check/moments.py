@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from derive.check import densities, engine, laws
 from derive.check.isolate import held
 from derive.check.model import written_laws
-from derive.check.names import conditioned, density_of, variable_name
+from derive.check.names import conditioned, density_of, name_of, variable_name
 from derive.check.trail import Beyond
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -29,6 +29,13 @@ def moment(reader: Reader, kind: str, body: t.Node, below: t.Node | None) -> Ter
     if len(arguments) > 1 + (kind == "covariance"):
         raise Beyond(f"the {kind} of a list is out of reach", body.span)
     law = None
+    if (
+        below is not None
+        and name_of(below)
+        and reader.key(below) not in reader.context.model(reader.place).of
+    ):
+        reader.trail.doubts.append(f"the law {spell(below)} is not known")
+        return _combined(kind, arguments, lambda of: _under_any_law(reader, of, arguments))
     subjects: Sequence[t.Node] = ()
     if isinstance(below, t.Relation) and below.signs == (r"\sim",):
         subjects, below = below.members[:1], below.members[1]
@@ -48,6 +55,13 @@ def moment(reader: Reader, kind: str, body: t.Node, below: t.Node | None) -> Ter
             return _under_any_law(reader, of, arguments)
         return _mean(reader, of, subjects, given, law)
 
+    return _combined(kind, arguments, mean)
+
+
+def _combined(
+    kind: str, arguments: Sequence[t.Node], mean: Callable[[Callable[[Reader], Term]], Term]
+) -> Term:
+    """E[f], or Cov[f, g] = E[fgᵀ] − E[f] E[g]ᵀ."""
     first, last = arguments[0], arguments[-1]
     if kind == "mean":
         return mean(lambda inner: inner.term(first))

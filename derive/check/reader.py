@@ -355,13 +355,13 @@ class Reader:
     def _meaning(self, key: str) -> Term | None:
         if derived := self.context.definitions.derived_at(key, self.place):
             self.trail.used[f"{key} as the model gives it (line {derived.line})"] = None
-            self.trail.explained |= {free.name for free in derived.value.free}
+            self.trail.explained |= self.context.model(self.place).symbols | {
+                x.name for x in derived.value.free
+            }
             moved = {x: self.bound[x.name] for x in derived.value.free if x.name in self.bound}
             return Defined(key, substitute(derived.value, moved))
         convention = self.context.convention(key, self) if key not in self.unfolding else None
         for entry in self.chosen(key):
-            if convention and entry.place.topic > self.place.topic:
-                break
             try:
                 return self.defined(entry)
             except (Beyond, Malformed, ShapeError) as error:
@@ -381,6 +381,10 @@ class Reader:
         if entries and entries[0].is_special:
             cases = self.trail.choose("special", "notation", "the values that were set before")
             entries = entries[:1] if cases else [x for x in entries if not x.is_special]
+        is_ahead = entries and entries[0].start > self.place.position
+        if is_ahead and (entries[0].is_moving or entries[0].place.topic > self.place.topic):
+            is_taken = self.trail.choose("later", "notation", "a later definition")
+            entries = entries if is_taken else []
         distinct = list({entry.value: entry for entry in reversed(entries)}.values())[::-1][:4]
         words = (f"{spell(x.left)} as at line {x.link.span.line}" for x in distinct[1:])
         return distinct[self.trail.choose(("definition", key), "notation", *words) :]
@@ -440,6 +444,7 @@ class Reader:
         if entry.place.position < 0:
             self.trail.used[f"{spell(entry.left)} = {spell(entry.value)}, by convention"] = None
         elif not entry.is_given:
+            self.trail.defined[entry.key] = entry.link
             self.trail.used[f"{spell(entry.left)} as at line {entry.link.span.line}"] = None
 
     def headed(self, node: t.Node) -> Term | None:
@@ -451,10 +456,7 @@ class Reader:
         if not isinstance(self.meaning(key), Defined):
             return None
         convention = self.context.convention(key, self)
-        entries = [
-            x for x in self.chosen(key) if not convention or x.place.topic <= self.place.topic
-        ]
-        for entry in (entries or ([convention] if convention else []))[:1]:
+        for entry in (self.chosen(key) or ([convention] if convention else []))[:1]:
             if entry.left == node and not self._own_indices(entry):
                 return Defined(spelled, self.inside(entry, {}).member(entry.value))
         return None

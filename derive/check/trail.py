@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from derive.syntax import Span
+from derive.syntax.tree import Link
 from derive.terms import Fact, Term, Var
 
 # What follows if a link holds only under another option. "notation": it is proved, read that
@@ -49,11 +50,16 @@ class Trail:
     untyped: set[Var] = field(default_factory=set)  # the guesses that nothing speaks for
     explained: set[str] = field(default_factory=set)  # names that hide no relation to others
     used: dict[str, None] = field(default_factory=dict)  # what the reading rests on
+    defined: dict[str, Link] = field(default_factory=dict)  # the page's definitions, by key
     doubts: list[str] = field(default_factory=list)  # reasons not to refute
-    unknown: dict[str, None] = field(default_factory=dict)  # functions and densities
+    unknown: dict[str, str] = field(default_factory=dict)  # functions and laws, and what would help
     conditions: list[Fact] = field(default_factory=list)  # of what the engine derived
     spans: dict[Term, Span] = field(default_factory=dict)
     work: int = 0
+
+    def type_of(self, variable: Var) -> str | None:
+        """The declaration that was inferred for a variable, if the author gave none."""
+        return self.stated.get(variable) or self.guesses.get(variable)
 
     def choose(self, key: Hashable, kind: Kind, *options: str) -> int:
         """Which option to take: 0 for the default, k for the kth."""
