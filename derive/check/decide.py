@@ -7,8 +7,9 @@ conditions hold and both sides have a value. Without a proof the evaluator looks
 from dataclasses import dataclass, replace
 
 from derive import algebra, terms
+from derive import refute as evaluator
 from derive.check.finding import Counterexample, Verdict
-from derive.refute import NO_POINT, Claim, Trial, refute, why_undefined
+from derive.refute import NO_POINT, Claim, refute, refute_outside, why_undefined
 from derive.terms import Fact, Term
 
 
@@ -30,8 +31,10 @@ def decide(claim: Claim) -> Decision:
     """
     trial = refute(claim, thorough=claim.relation in ("!=", ">", ">="))  # they fail at the edges
     if trial.counterexample:
-        return _refuted(trial)
+        return _refuted(trial.counterexample)
     if proof := prove(claim) or _prove_in_general(claim):
+        if found := refute_outside(claim, proof.conditions):
+            return _refuted(found)
         conditional = replace(claim, facts=(*claim.facts, *proof.conditions))
         reason = why_undefined(conditional)
         if reason is None or ((closed := _closed(conditional)) and not why_undefined(closed)):
@@ -44,7 +47,7 @@ def decide(claim: Claim) -> Decision:
         trial = second if second.counterexample or not trial.agreed else trial
         claim = closed if trial is second else claim
     if trial.counterexample:
-        return _refuted(trial)
+        return _refuted(trial.counterexample)
     if not trial.agreed:
         return Decision("unchecked", trial.reason)
     if reason := why_undefined(claim, strict=True):
@@ -52,10 +55,8 @@ def decide(claim: Claim) -> Decision:
     return Decision("tested", "no proof was found, and it held at every point that was tried")
 
 
-def _refuted(trial: Trial) -> Decision:
-    found = trial.counterexample
-    example = found and Counterexample(found.values, found.left, found.right)
-    return Decision("refuted", counterexample=example)
+def _refuted(found: evaluator.Counterexample) -> Decision:
+    return Decision("refuted", counterexample=Counterexample(found.values, found.left, found.right))
 
 
 def prove(claim: Claim) -> algebra.Proof | None:

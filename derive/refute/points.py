@@ -49,6 +49,8 @@ class Pool:
             if domain == "symmetric":
                 return matrices.add(lower, lower.T).entries
             shift = matrices.diagonal([random.choice(self.moduli) for _ in range(rows)])
+            if random.random() < 0.25:  # far from round
+                lower = Array((rows, 1), lower.columns[0])
             gram = matrices.multiply(lower, lower.T) if rows > 1 else Array((1, 1), [0])
             return matrices.add(gram, shift).entries
         drawn = [self.entry(domain, random) for _ in range(rows * columns)]

@@ -103,7 +103,7 @@ def integrate(integral: terms.Integral, scope: Scope) -> Value:
         nest.append(nest[-1].body)
     if any(_holds_cloud(x) for free in integral.free for x in entries(scope.values.get(free, 0))):
         raise Inconclusive("an integral lies inside an integrand")
-    dimension = sum(_dimension(part.variable, scope) for part in nest)
+    dimension = sum(_dimension(part, scope) for part in nest)
     if dimension == 0:
         return _integrand(nest, scope, iter(()), 1)
     if dimension not in GRIDS:
@@ -129,13 +129,15 @@ def _holds_cloud(x: Scalar) -> bool:
     return _holds_cloud(x.value) if isinstance(x, Dual) else isinstance(x, Cloud)
 
 
-def _dimension(variable: terms.Var, scope: Scope) -> int:
-    if variable.plates or variable.domain in ("natural", "count", "binary"):
+def _dimension(integral: terms.Integral, scope: Scope) -> int:
+    variable = integral.variable
+    domain = "real" if integral.limits else variable.domain
+    if variable.plates or domain in ("natural", "count", "binary"):
         raise Inconclusive(f"{variable.name} is not a continuous variable")
     rows, columns = scope.sizes(variable)
-    if variable.domain in ("symmetric", "spd"):
+    if domain in ("symmetric", "spd"):
         return rows * (rows + 1) // 2
-    return rows * columns - (variable.domain == "simplex")
+    return rows * columns - (domain == "simplex")
 
 
 def _integrand(nest: list[terms.Integral], scope: Scope, u: Iterator[Cloud], cost: float) -> Value:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import count
+from typing import Any
 
 from derive import terms
 from derive.refute import points
@@ -19,6 +20,7 @@ from derive.refute.hypotheses import Sampler
 from derive.refute.matrices import entries, like
 from derive.refute.numbers import Extended, Inconclusive, Scalar, Undefined, magnitude
 from derive.refute.points import Pool, in_domain
+from derive.terms import Fact
 
 MOST_BITS = 8000
 LARGEST = 8
@@ -33,8 +35,10 @@ class Effort:
     work: int
 
 
+GLANCE = Effort(points=2, cheap=0, work=20_000)
 QUICK = Effort(points=3, cheap=4_000, work=300_000)
 THOROUGH = Effort(points=100, cheap=100_000, work=1_200_000)
+_DENIALS: dict[str, Any] = {">": ">=", ">=": ">", "!=": "=", "=": "!="}  # with the sides exchanged
 NO_POINT = "no values were found that satisfy the assumptions"
 
 
@@ -54,10 +58,30 @@ def refute(claim: Claim, *, thorough: bool = False, shrink: bool = True) -> Tria
     >>> refute(Claim(terms.sqrt(x**2), "=", x)).counterexample.values
     {'x': '-1'}
     """
-    comparison = Comparison(claim)
+    return _trial(Comparison(claim), THOROUGH if thorough else QUICK, shrink)
+
+
+def refute_outside(claim: Claim, conditions: Iterable[Fact]) -> Counterexample | None:
+    """A counterexample where one of a proof's conditions fails, and yet both sides have values.
+
+    A claim with no jump in it that holds off a thin set holds on it too.
+    """
+    kinds = set(map(type, terms.subterms(claim.left, claim.right)))
+    for condition in conditions if terms.Integral not in kinds else ():
+        left, right = condition.left, condition.right
+        counts = (v for v in left.free if v.domain in ("count", "binary"))
+        jumps = terms.Indicator in kinds or any(not isinstance(v, terms.Index) for v in counts)
+        if left.is_scalar and (condition.relation != "!=" or jumps):
+            denial = Fact(right, _DENIALS[condition.relation], left)
+            outside = Comparison(replace(claim, facts=(*claim.facts, denial)))
+            if found := _trial(outside, GLANCE, shrink=True).counterexample:
+                return found
+    return None
+
+
+def _trial(comparison: Comparison, effort: Effort, shrink: bool) -> Trial:
     if comparison.obstacle:
         return Trial(None, 0, comparison.obstacle)
-    effort = THOROUGH if thorough else QUICK
     wanted = math.ceil(effort.points / 10) if comparison.is_costly else effort.points
     agreed, spent, reasons = 0, 0.0, Counter[str]()
     for scope in filter(None, explore(comparison, effort)):
@@ -131,6 +155,8 @@ def explore(comparison: Comparison, effort: Effort) -> Iterator[Scope | None]:
         yield scope
         failures = 0 if scope else failures + 1
         left -= int(allowed - budget.left)
+        if left < effort.work // 2:  # many small points tell more than a last few large ones
+            largest = min(largest, 2 if left > effort.work // 4 else 1)
         if budget.ran_out and scope:
             largest = max(1, (max(sizes.values(), default=1) + 1) // 2)
         if left < effort.work // 20 or failures > 20 or not sampler.variables:
@@ -187,7 +213,7 @@ def _shrunk(comparison: Comparison, scope: Scope) -> Scope:
 
     budget.left = QUICK.work
 
-    def replace(variable: terms.Var, flat: Sequence[Scalar]) -> bool:
+    def move(variable: terms.Var, flat: Sequence[Scalar]) -> bool:
         value = like(scope.values[variable], flat)
         changed = Scope({**scope.values, variable: value}, budget, scope.bits)
         with suppress(Undefined, Inconclusive):
@@ -199,15 +225,13 @@ def _shrunk(comparison: Comparison, scope: Scope) -> Scope:
         value = scope.values[variable]
         places = range(len(entries(value)))
         twins = [mirror(variable, value, place) for place in places]
-        replace(variable, [int(place == twins[place]) for place in places])  # I, or all ones
+        move(variable, [int(place == twins[place]) for place in places])  # I, or all ones
         for place in places:
             flat = list(entries(scope.values[variable]))
             for x in (0, 1, -1, 2, -2, 3, Fraction(1, 2), Fraction(1, 3)):
                 if _awkwardness(x) >= _awkwardness(flat[place]) or budget.left < 1000:
                     break
-                if replace(
-                    variable, [x if k in (place, twins[place]) else flat[k] for k in places]
-                ):
+                if move(variable, [x if k in (place, twins[place]) else flat[k] for k in places]):
                     break
     return scope
 

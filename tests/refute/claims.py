@@ -315,6 +315,8 @@ TRAPS = [
     equal(Derivative(Derivative(x**3, x, y), y), 0),
     equal(Derivative(half_line(Indicator(t, "<=", x) * exp(-t), t), x), 0),
     equal(flag**n, 1),
+    equal(Integral(flag**2, flag, (0, 1)), Integral(flag, flag, (0, 1))),
+    equal(Sum(r * (-1) ** r * Call("binomial", n, r), r), 0),
     equal(Product(Indicator(f[i], "<=", y) ** 2, i), 1),
     equal(Sum(f[later], later), Sum(f[i], i)),
     equal(Sum(Indicator(i, "=", x), i), 1),
@@ -345,4 +347,12 @@ TRAPS = [
     Claim(1 - theta[k], ">", ZERO),
     Claim(x**n, "!=", ZERO),
     Claim(x, ">=", ZERO, (x * tally >= 0,)),
+]
+
+# True under the side conditions that a prover would list, and false elsewhere.
+BEYOND_CONDITIONS = [
+    equal(Sum(x**r, r) * Indicator(x, "=", 1), 0),
+    equal(Product(x + i, i), absolute(gamma(x + n + 1) / gamma(x + 1))),
+    equal(sqrt(tally) + Call("max", tally, 1), sqrt(tally) + tally),
+    equal(absolute(x + 20) * gamma(x + 20), (x + 20) * gamma(x + 20)),
 ]

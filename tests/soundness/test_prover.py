@@ -1,15 +1,16 @@
 """Nothing is both proved and refuted, and what the algebra simplifies keeps its value."""
 
 import operator
+from dataclasses import replace
 from random import Random
 
 import pytest
 
 from derive import algebra, terms
-from derive.check.decide import decide
+from derive.check.decide import decide, prove
 from derive.refute import Claim, refute
 from derive.terms import Index, Var
-from tests.refute.claims import INTEGRALS, MEANINGLESS, STEPS, TRAPS
+from tests.refute.claims import BEYOND_CONDITIONS, INTEGRALS, MEANINGLESS, STEPS, TRAPS
 from tests.soundness import steps
 
 d, n = Var("d", "natural"), Var("n", "natural")
@@ -74,18 +75,12 @@ def test_a_textbook_step_passes_and_its_near_misses_are_refuted(row):
     assert [decide(claim).verdict for claim in false] == ["refuted"] * len(false)
 
 
-def test_the_algebra_alone_proves_no_false_equation():
-    claims = [claim for row in STEPS + INTEGRALS for claim in row[2:]] + TRAPS
-    proved = [
-        claim
-        for claim in claims
-        if (claim.relation == "=" and algebra.prove_equal(claim.left, claim.right, claim.facts))
-        or (
-            claim.relation == "propto"
-            and algebra.prove_proportional(claim.left, claim.right, claim.variables, claim.facts)
-        )
-    ]
-    assert proved == []
+def test_the_algebra_alone_proves_nothing_that_fails_under_its_conditions():
+    for claim in [claim for row in STEPS + INTEGRALS for claim in row[2:]] + TRAPS:
+        if proof := prove(claim):
+            conditional = replace(claim, facts=claim.facts + proof.conditions)
+            trial = refute(conditional, thorough=True)
+            assert proof.conditions and not trial.counterexample, claim
 
 
 @pytest.mark.parametrize(
@@ -98,3 +93,13 @@ def test_a_trap_is_neither_proved_nor_tested(claim):
 @pytest.mark.parametrize("name", MEANINGLESS)
 def test_a_step_with_no_value_gets_no_verdict(name):
     assert decide(MEANINGLESS[name]).verdict == "unchecked"
+
+
+@pytest.mark.parametrize("claim", BEYOND_CONDITIONS, ids=lambda claim: str(claim.left))
+def test_a_condition_does_not_excuse_a_step_that_fails_where_it_has_a_value(claim):
+    assert decide(claim).verdict == "refuted"
+
+
+def test_a_step_is_proved_for_any_value_of_a_definition_that_is_beyond_the_algebra():
+    hard = terms.Defined("H", NAMES["P"] ** NAMES["x"])
+    assert decide(Claim((hard * NAMES["u"]).T, "=", NAMES["u"].T * hard.T)).verdict == "proved"

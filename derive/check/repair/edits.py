@@ -47,7 +47,7 @@ def edits(member: Member) -> list[Edit]:
             found.append(together(cost, group, group[0].toggle * (len(group) < 4)))
     toggles = sorted(edit for edit in found if edit.toggle)[:40]
     for a, b in combinations(toggles, 2):
-        found.append(together(a.cost + b.cost + (2 if a.toggle == b.toggle else 3.5), (a, b)))
+        found.append(together(a.cost / 2 + b.cost + (2.6 if a.toggle == b.toggle else 4), (a, b)))
     return found + list(_exchanges(member))
 
 

@@ -31,8 +31,8 @@ def missing_factors(
 ) -> Iterator[Factor]:
     """Each factor that fits. `known` has the values of expressions at the same points.
 
-    >>> list(missing_factors([(6, 4), (9, 4)], [(6, 8), (9, 8)], {t.Symbol("n"): [2, 3]}))
-    [Factor(number=Fraction(3, 4), base=Symbol(name='n'), power=1)]
+    >>> next(missing_factors([(6, 4), (9, 4)], [(6, 8), (9, 8)], {t.Symbol("n"): [2, 3]}))
+    Factor(number=Fraction(3, 4), base=Symbol(name='n'), power=1)
     """
     for wanted in _solutions(before, doubled):
         if number := _simple(wanted):

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import count, pairwise
 
 from derive import algebra
@@ -43,10 +43,11 @@ PROOF_WORK = 80_000
 LEFT_COST = 2  # the left member is the question, or was checked a line before
 PROPTO_COST = 3
 FACTOR_COST = 1.6
+SOLVED_COST = 4.6
 HIGHEST_COST = 8.5
 
 
-def repair(context: Context, judged: Judged, effort: float = 1) -> Repair | None:
+def mend(context: Context, judged: Judged, effort: float = 1) -> Repair | None:
     """An edit of one member, or of the sign, after which the link is proved.
 
     `effort` scales the work that is allowed.
@@ -79,12 +80,14 @@ class _Search:
             member = Member(self.members[side], self.members[1 - side], self.stock, meaning)
             doubt = LEFT_COST * (side == 0 and len(sides) == 2)
             self._plan(doubt, partial(self._propose, side, member, doubt))
+        solved = cache(partial(self._solved, sides[-1]))
+        self._plan(SOLVED_COST, solved)
         if self._is_density():
             self._plan(PROPTO_COST, self._proportional)
         while self.queue and self._spent() < self.work:
             if found := heapq.heappop(self.queue)[2]():
                 return found
-        return self._solved(sides[-1]) or self._proportional()
+        return solved() or self._proportional()
 
     def _spent(self) -> float:
         return NODE_WORK * self.reading.work + sum(sieve.spent for sieve in self.sieves)
@@ -131,7 +134,7 @@ class _Search:
         if doubled and sieve.covers(doubled):
             with suppress(Undefined, Inconclusive):
                 pairs = sieve.compared(sieve.claim), sieve.compared(doubled)
-                for factor in missing_factors(*pairs, self._scalars):
+                for factor in dict.fromkeys(missing_factors(*pairs, self._scalars)):
                     edit = scaled(member, term, factor)
                     self._plan(cost + edit.cost, partial(self._edit, side, edit))
 
