@@ -1,6 +1,7 @@
 """The `derive` command line: its grammar, its streams and its exit status."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -16,6 +17,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream, errors in ((sys.stdout, "surrogateescape"), (sys.stderr, "backslashreplace")):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors=errors, newline="")
+    if argv is None:  # the process is ours
+        gc.set_threshold(100_000)  # terms are many, small and acyclic, so collecting often is waste
     options = _parser().parse_args(argv)
     try:
         status: int = options.run(options)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -109,7 +110,7 @@ def sentence(prose: Prose, stop: str = "") -> Prose:
     return (*parts, stop) if parts else ()
 
 
-def listing(items: list[Prose]) -> Prose:
+def listing(items: Sequence[Prose]) -> Prose:
     """a, b and c"""
     joints = ["", *[", "] * (len(items) - 2), " and "]
     return tuple(

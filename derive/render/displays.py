@@ -1,18 +1,12 @@
 """Rows of mathematics as LaTeX, broken to a width in ems. Markdown and LaTeX share them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from derive.bayes.derivation import Prose
 from derive.render.blocks import Member, Row, set_member, set_row
 from derive.terms import Fact, Term
 from derive.terms.printing import Latex, Layout
 
 _CONTINUATION = 3  # ems that a broken line is set in by, with its sign
-
-
-def inline(prose: Prose, escape: Callable[[str], str]) -> str:
-    """Prose with its mathematics between dollar signs."""
-    return "".join(escape(p) if isinstance(p, str) else f"${in_prose(p)}$" for p in prose)
 
 
 def in_prose(term: Term | Fact) -> str:

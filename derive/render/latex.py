@@ -23,6 +23,7 @@ _PREAMBLE = r"""\documentclass[fleqn]{article}
 \usepackage{amsmath, amssymb}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{0.5ex}
+\raggedright
 \raggedbottom
 \begin{document}
 """
@@ -80,7 +81,7 @@ def _paragraph(text: Prose) -> str:
 
 
 def _prose(prose: Prose) -> str:
-    return displays.inline(prose, _escape)
+    return "".join(_escape(p) if isinstance(p, str) else f"${displays.in_prose(p)}$" for p in prose)
 
 
 def _escape(text: str) -> str:

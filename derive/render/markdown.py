@@ -16,6 +16,7 @@ from derive.render.blocks import (
     Steps,
     Table,
 )
+from derive.terms import Fact, Term
 
 _WIDTH = 38  # ems of mathematics across GitHub's column of text
 
@@ -51,7 +52,15 @@ def _display(*rows: Row) -> str:
 
 
 def _prose(prose: Prose) -> str:
-    return _inert(displays.inline(prose, lambda text: re.sub(r"[\\`*_\[\]$|&]", r"\\\g<0>", text)))
+    return _inert("".join(map(_part, prose)))
+
+
+def _part(part: str | Term | Fact) -> str:
+    if isinstance(part, str):
+        return re.sub(r"[\\`*_\[\]$|&]", r"\\\g<0>", part)
+    # GitHub reads Markdown within an inline formula, so nothing there may look like any.
+    source = displays.in_prose(part).replace(r"\, ", "").replace("*", r"\ast ")
+    return f"${re.sub('(?<![A-Za-z0-9])_', '_ ', source).strip()}$"
 
 
 def _inert(source: str) -> str:

@@ -31,8 +31,8 @@ from derive.terms.printing import Latex, Layout
 PARTS = ("model", "steps", "result", "updates")
 
 _INSTRUCTIONS = (
-    "Replace each box by the line that its reason leads to. Any form that fits the sign will do. To have your "
-    "work marked, run derive check --strict on this file."
+    "Replace each box by the line that its reason leads to. Any form that fits the sign will do. "
+    "To have your work marked, run derive check --strict on this file."
 )
 
 

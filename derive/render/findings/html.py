@@ -39,7 +39,8 @@ def _document(file: str, text: str, findings: list[Finding], typeset: page.Types
     """The text with its formulas typeset. Its own HTML, links and images stay mere text."""
     tex = file.lower().endswith(".tex")
     waiting = sorted(findings, key=lambda finding: (finding.line, finding.column))
-    prose, slots, done = "", [], 0
+    prose, done = "", 0
+    slots: list[str] = []
     source = Source(file, text)
     for piece in Scanner(source, tex, Macros()):
         if piece.kind == "macro":
@@ -48,8 +49,11 @@ def _document(file: str, text: str, findings: list[Finding], typeset: page.Types
             own = [f for f in waiting if (f.line, f.column) < source.place(piece.outer.end)]
             waiting = waiting[len(own) :]
             prose += f"{text[done : piece.outer.start]}{_SLOT}{len(slots)}{_SLOT}"
-            slots.append(_formula(piece, own, typeset))
-            done = piece.outer.end
+            # A stop after an inline formula comes before its verdicts.
+            after = text[piece.outer.end : piece.outer.end + 1]
+            stop = after if piece.kind == "inline" and after in ".,;:。，" else ""
+            slots.append(_formula(piece, stop, own, typeset))
+            done = piece.outer.end + len(stop)
     prose += text[done:]
     if tex:
         html = escape(prose)
@@ -62,16 +66,20 @@ def _document(file: str, text: str, findings: list[Finding], typeset: page.Types
     return f'<div class="document{" plain" * tex}">{html}{rest}</div>'
 
 
-def _formula(piece: Piece, findings: list[Finding], typeset: page.Typesetter) -> str:
+def _formula(piece: Piece, stop: str, findings: list[Finding], typeset: page.Typesetter) -> str:
     source, display = piece.inner.text, piece.kind == "display"
     if not display:
-        return typeset(source) + "".join(card(f, typeset, brief=not f.is_faulty) for f in findings)
+        return (
+            typeset(source)
+            + stop
+            + "".join(card(f, typeset, brief=not f.is_faulty) for f in findings)
+        )
     # Where there are several links, a number over each sign leads to its verdict.
     numbers = {(f.line, f.column): k for k, f in enumerate(findings, 1) if len(findings) > 1}
 
     def numbered(sign: re.Match[str]) -> str:
         number = numbers.get(piece.inner.source.place(piece.inner.start + sign.start()))
-        return rf"\overset{{\color{{gray}}({number})}}{{{sign[0]}}}" if number else sign[0]
+        return rf"\overset{{\color{{gray}}[{number}]}}{{{sign[0]}}}" if number else sign[0]
 
     source = re.sub(r"=|\\(?:propto|sim)\b", numbered, source).replace("{split}", "{aligned}")
     if r"\\" in source and not source.lstrip().startswith(r"\begin"):
@@ -96,7 +104,7 @@ def card(
         f"<span><i>{label}:</i> {re.sub('`(.*?)`', _code, text)}</span>"
         for label, text in notes.items()
     )
-    line = f"<small>{f'({number}) ' if number else ''}line {finding.line}</small>"
+    line = f"<small>{f'[{number}] ' if number else ''}line {finding.line}</small>"
     return f'<span class="finding {verdict}"><b>{verdict}</b> {line} {message}{said}</span>'
 
 

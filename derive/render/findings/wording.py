@@ -4,9 +4,16 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from derive.check.finding import Counterexample, Finding, Report
+from derive.check.finding import Counterexample, Finding, Report, Verdict
 
-VERDICTS = ("refuted", "malformed", "proved", "tested", "unchecked", "definition")
+VERDICTS: tuple[Verdict, ...] = (
+    "refuted",
+    "malformed",
+    "proved",
+    "tested",
+    "unchecked",
+    "definition",
+)
 
 
 def findings(reports: Sequence[Report]) -> list[Finding]:
