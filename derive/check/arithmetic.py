@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from derive import terms
-from derive.check import calculus, functions, moments
+from derive.check import calculus, functions, meanings, moments, subscripts
 from derive.check.ellipsis import filled
 from derive.check.names import BLANK, Call, items, loose_index, name_of, operands, parts_of
 from derive.check.sizeless import ANY_IDENTITY, fitted, settled
@@ -104,10 +104,10 @@ def _named(reader: Reader, node: t.Node) -> Term:
         if (built := _built_in(reader, node)) is not None:
             return built
     if name:
-        return reader.symbol(name)
+        return subscripts.symbol(reader, name)
     match node:
         case t.Power(base, exponent):
-            held = reader.headed(node)
+            held = meanings.raised(reader, node)
             return _power(reader, base, exponent) if held is None else held
         case t.Subscript(base, index):
             built = _built_in(reader, node)
@@ -153,7 +153,7 @@ def _subscripted(reader: Reader, base: t.Node, index: t.Node) -> Term:
     if (squared := _squared_norm(reader, t.Subscript(base, index))) is not None:
         return sqrt(squared)
     value = reader.term(base)
-    if (entry := reader.entry(value, parts_of(index))) is None:
+    if (entry := subscripts.entry(reader, value, parts_of(index))) is None:
         raise Beyond(f"the subscript {spell(index)} can't be read", index.span)
     return entry
 
@@ -193,7 +193,7 @@ def _prime(reader: Reader, node: t.Prime, base: t.Node) -> Term:
     """A symbol of its own, a transpose, or a derivative."""
     name = name_of(node)
     if name and (reader.knows(name.key) or reader.knows(name.family(reader.indices))):
-        return reader.symbol(name)
+        return subscripts.symbol(reader, name)
     inner = base
     while isinstance(inner, t.Prime):
         inner = inner.base
@@ -208,7 +208,7 @@ def _prime(reader: Reader, node: t.Prime, base: t.Node) -> Term:
         if any(not part.is_scalar for part in terms.subterms(value)) and name is None:
             return value
         raise Beyond(f"the prime in {spell(node)} names no variable to differentiate in", node.span)
-    return reader.symbol(name)
+    return subscripts.symbol(reader, name)
 
 
 def _headed(call: Call) -> Callable[[t.Node], t.Node]:

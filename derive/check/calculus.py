@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from derive.check import densities, functions, laws
+from derive.check import densities, functions, laws, subscripts
 from derive.check.isolate import held
 from derive.check.names import (
     density_of,
@@ -159,7 +159,7 @@ def _usual(reader: Reader, letter: str, node: t.Big) -> Index:
     outer = replace(reader, bound={k: v for k, v in reader.bound.items() if k != letter})
     for _, name in names_in(node.body):
         if any(spell(part) == letter for part in name.parts):
-            for free in outer.symbol(name).free:
+            for free in subscripts.symbol(outer, name).free:
                 if isinstance(free, Index) and free.name == letter:
                     return free
     if letter in reader.indices and (
@@ -239,7 +239,7 @@ def integral(reader: Reader, node: t.Integral) -> Term:
 def _member(reader: Reader, node: t.Node) -> At | None:
     """The variable as θⱼ, if it is one of a family."""
     name = name_of(node)
-    term = reader.symbol(name) if name and name.parts else None
+    term = subscripts.symbol(reader, name) if name and name.parts else None
     return term if isinstance(term, At) and isinstance(term.base, Var) else None
 
 

@@ -4,49 +4,40 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import Any
 
 from derive import algebra
-from derive.check import laws
+from derive.check import engine, hypotheses, laws
 from derive.check.decide import Decision, decide
 from derive.check.definitions import Definition, Definitions
-from derive.check.isolate import held
 from derive.check.model import Model
-from derive.check.names import calls_in, density_of, name_of
+from derive.check.names import calls_in, name_of
 from derive.check.page import Page, Place
 from derive.check.reader import Reader
-from derive.check.sizeless import compared
 from derive.check.spelling import moment_named
-from derive.check.trail import Beyond, Malformed, Trail
+from derive.check.trail import Taken, Trail
 from derive.refute import Claim
 from derive.syntax import tree as t
-from derive.terms import Fact, ShapeError, Term
-
-_SIGNS = {"=": "=", ":=": "=", r"\ne": "!=", ">": ">", r"\ge": ">=", r"\succ": ">"}
-_TURNED = {"<": ">", r"\le": ">="}
-FACT_SIGNS = (*_SIGNS, *_TURNED)
+from derive.terms import Fact, Term
 
 
 class Context:
     def __init__(self, document: t.Document) -> None:
         self.page = Page(document)
         self.definitions = Definitions(self.page)
-        self.inference = self.page.inference
         self.models: dict[int, Model] = {}  # what has been stated before each position
         self.omitted: dict[int, list[str]] = {}  # the data that a posterior leaves unsaid
         self.hypotheses: list[Place] = []  # relations that the page may be taking for granted
         self.conventions: dict[Hashable, int] = {}
-        self.kept_to: dict[Hashable, list[Callable[[Mapping[Hashable, int]], bool]]] = defaultdict(
-            list
-        )
-        self.failures: dict[int, str] = {}
-        self.answers: dict[Hashable, Any] = {}
+        # For each convention, tests of whether the links that held by default hold under another.
+        self.kept_to: dict[Hashable, list[Callable[[Taken], bool]]] = defaultdict(list)
+        self.failures: dict[int, str] = {}  # why a statement broke the checker
+        self.answers: dict[Hashable, engine.Answer | None] = {}
         self.posteriors: dict[int, int] = {}  # by the start of the model
         self._closed: dict[Hashable, Term] = {}
-        self._supports: dict[Hashable, list[Fact]] = {}
+        self.supports: dict[Hashable, list[Fact]] = {}
         self._decisions: dict[Claim, Decision] = {}
         self._laws: dict[str, list[laws.Written]] = defaultdict(list)
         self.averaged: set[str] = set()  # what stands alone in an expectation, and so is random
@@ -57,7 +48,7 @@ class Context:
                 elif (name := name_of(call.head)) and moment_named(name.base):
                     self.averaged.update(self.page.keys(call.arguments, place))
 
-    def reader(self, place: Place, taken: Mapping[Hashable, int] | None = None) -> Reader:
+    def reader(self, place: Place, taken: Taken | None = None) -> Reader:
         """A reader for the place, which takes those options where there is a choice."""
         trail = Trail({**self.conventions, **(taken or {})})
         rivals = self.page.readings(place.formula)[1:] if place.formula else []
@@ -114,47 +105,4 @@ class Context:
         return None
 
     def facts(self, reader: Reader) -> list[Fact]:
-        """The hypotheses among the `given` lines. Reading them leaves no trace on the link."""
-        quiet = replace(reader, trail=Trail(reader.trail.taken), bound=reader.bound, point=())
-        lines = (*reader.scope.givens, *reader.scope.conventions)
-        statements = [x.statement for x in lines if not self._defines(x, reader)]
-        return [fact for statement in statements for fact in self.relations(quiet, statement)]
-
-    def supports(self, reader: Reader, names: set[str]) -> list[Fact]:
-        """What the model's laws demand of these variables, such as Σyⱼ = n or ν > d − 1."""
-        facts: list[Fact] = []
-        for factor in self.model(reader.place).factors:
-            if names & {*factor.keys, *factor.parents}:
-                if (key := (factor, reader.scope, *self.conventions.items())) not in self._supports:
-                    quiet = Reader(self, reader.place, reader.scope, Trail(self.conventions))
-                    with suppress(Beyond, Malformed, ShapeError):
-                        factor.distributions(quiet)
-                    self._supports[key] = quiet.trail.conditions
-                facts += (
-                    x
-                    for x in self._supports[key]
-                    if {v.name for v in held(x.left, x.right)} & names
-                )
-        return facts
-
-    def _defines(self, line: t.GivenLine, reader: Reader) -> bool:
-        links, head = line.statement.links, line.statement.members[0]
-        if line in reader.scope.conventions:
-            return links[0].sign == "=" and reader.key(head) is not None
-        return not links or links[0] in self.definitions.by_link or density_of(head) is not None
-
-    @staticmethod
-    def relations(reader: Reader, statement: t.Statement, strict: bool = False) -> list[Fact]:
-        """The statement's links as facts. Unless `strict`, those that can't be read are left out."""
-        facts = []
-        for link, *sides in zip(
-            statement.links, statement.members, statement.members[1:], strict=False
-        ):
-            if link.sign in FACT_SIGNS:
-                many, other = sides[::-1] if link.sign in _TURNED else sides
-                sign: Any = (_SIGNS | _TURNED)[link.sign]
-                with suppress(*() if strict else (Beyond, Malformed, ShapeError)):
-                    for node in many.items if isinstance(many, t.Series) else (many,):
-                        claim = compared(reader.term(node), reader.term(other))
-                        facts.append(Fact(claim.left, sign, claim.right))
-        return facts
+        return hypotheses.given(reader)

@@ -11,6 +11,8 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
+from math import inf
 
 from derive.check.names import (
     call_of,
@@ -63,9 +65,9 @@ class Derived:
 
     value: Term
     start: int
-    end: int
     line: int
     formula: Definition | None  # the page's own
+    end: int | None = None
 
 
 def _is_constant(key: str, place: Place) -> bool:
@@ -147,7 +149,15 @@ class Definitions:
 
     def derived_at(self, key: str, place: Place) -> Derived | None:
         spans = self.derived.get(key, [])
-        return next((x for x in reversed(spans) if x.start <= place.position < x.end), None)
+        return next(
+            (x for x in reversed(spans) if x.start <= place.position < (x.end or inf)), None
+        )
+
+    def end_derived(self, position: int) -> None:
+        """What the model has given so far does not hold in the new one from that position."""
+        for spans in self.derived.values():
+            for derived in takewhile(lambda x: x.end is None, reversed(spans)):
+                derived.end = position
 
     def withdraw(self, definition: Definition) -> None:
         self.by_key[definition.place.section, definition.key].remove(definition)

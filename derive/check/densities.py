@@ -17,12 +17,15 @@ from derive.check import engine
 from derive.check.model import Factor
 from derive.check.names import (
     Call,
+    Name,
     calls_in,
     conditioned,
     density_of,
     is_hatted,
     letters,
+    listed,
     name_of,
+    sides_of,
     variable_name,
 )
 from derive.check.trail import Beyond
@@ -66,24 +69,7 @@ class Question:
 
 
 def density(reader: Reader, call: Call) -> Term:
-    subjects, given = conditioned(call.bracket.body)
-    return of(reader, listed(subjects), given)
-
-
-def listed(nodes: Sequence[t.Node]) -> tuple[t.Node, ...]:
-    """Variables, with y₁, …, yₙ taken as y, and X = x as x."""
-    plain = [
-        x.members[1]
-        if isinstance(x, t.Relation) and x.signs == ("=",) and variable_name(x.members[1])
-        else x
-        for x in nodes
-    ]
-    if t.Dots() in plain[1:-1] and isinstance(
-        last := plain[(k := plain.index(t.Dots())) + 1], t.Subscript
-    ):
-        before = [x for x in plain[:k] if not (isinstance(x, t.Subscript) and x.base == last.base)]
-        return (*before, last.base, *plain[k + 2 :])
-    return tuple(plain)
+    return of(reader, *sides_of(call))
 
 
 def of(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]) -> Term:
@@ -214,7 +200,11 @@ def _meant(reader: Reader, node: t.Node, subjects: Sequence[str]) -> list[str] |
     held = [x.name for x in reader.term(node).free if x.name in model.symbols]
     if not reader.definitions(key) or not held:
         return [] if reader.scope.declares(key) and not model.descendants(subjects) else None
-    if len(held) > 1 or reader.variable(held[0]).plates or not reader.variable(held[0]).is_scalar:
+    if (
+        len(held) > 1
+        or reader.plain(Name(held[0])).plates
+        or not reader.plain(Name(held[0])).is_scalar
+    ):
         reader.trail.doubts.append(f"{key} may say less than the variables in it")
     return held
 
@@ -260,6 +250,8 @@ def _answer(reader: Reader, question: Question) -> Term:
     if question.hidden or (question.is_posterior and (exact or members)):
         if found := engine.answer(reader, question):
             return found.value
+    if members and question.is_posterior:
+        reader.trail.doubts.append("the other members are held fixed here")
     if members and (question.hidden or (question.is_posterior and exact)):
         raise Beyond("the model gives no closed form for this member")
     if members and not question.is_posterior:

@@ -7,64 +7,59 @@ from dataclasses import replace
 from pathlib import Path
 
 from derive import bayes
-from derive.check import engine
-from derive.check.chains import Chains, well_formed
+from derive.check import defining, engine, hypotheses
+from derive.check.chains import Chains
 from derive.check.context import Context
 from derive.check.finding import Finding, Mark, Report
-from derive.check.judge import Outcome, attempt, unread
+from derive.check.judge import Outcome, judge, readable
 from derive.check.modelling import Modeller
-from derive.check.page import Place
 from derive.check.reader import Reader
 from derive.check.repair import mend
 from derive.check.scope import fault
-from derive.check.trail import Beyond, Malformed
-from derive.refute import Claim
+from derive.check.trail import UNREAD, Malformed
 from derive.syntax import Span
 from derive.syntax import tree as t
-from derive.terms import ONE, ShapeError
+
+NEAR = 12  # lines
 
 
 def report(document: t.Document, repairs: bool = True) -> Report:
     context = Context(document)
     judged = list(Chains(context).judged.values())
-    faults = sum(each.outcome.is_faulty for each in judged)
-    found = [
-        (span, _finding(span, span, outcome)) for span, outcome in _unlinked(context, document)
-    ]
+    effort = max(1 / (sum(each.outcome.is_faulty for each in judged) or 1), 0.08)
+    found = [(at, _finding(at, at, outcome)) for at, outcome in _unlinked(context, document)]
     for each in judged:
-        mended = None
-        if repairs and each.outcome.is_faulty:
+        is_unparsed = isinstance(each.right, t.Unreadable) and each.outcome.mark == each.right.at
+        at = each.outcome.mark if each.outcome.is_faulty and is_unparsed else None
+        finding = _finding(at := at or each.link.span, each.right.span, each.outcome)
+        if repairs and finding.is_faulty:
             with context.guarded(each.place):
-                mended = mend(context, each, effort=max(1 / faults, 0.08))
-        is_unread = (
-            isinstance(each.right, t.Unreadable) and each.right.malformed and each.outcome.mark
-        )
-        at = each.outcome.mark if is_unread and each.outcome.mark else each.link.span
-        found.append((at, replace(_finding(at, each.right.span, each.outcome), repair=mended)))
-    sources = dict.fromkeys(
-        [*(item.span.source for item in document.items), *(at.source for at, _ in found)]
-    )
-    order = {source: k for k, source in enumerate(sources)}
+                finding = replace(finding, repair=mend(context, each, effort=effort))
+        found.append((at, finding))
+    spans = (*(item.span for item in document.items), *(at for at, _ in found))
+    order = {source: k for k, source in enumerate(dict.fromkeys(span.source for span in spans))}
     found.sort(key=lambda pair: (order[pair[0].source], pair[0].start))
     return Report(
         document.path,
         tuple(finding for _, finding in found),
-        {(source.path, source.cell): source.text for source in sources},
+        {(source.path, source.cell): source.text for source in order},
         len(document.formulas),
-        context.inference.lines,
+        context.page.inference.lines,
     )
 
 
 def _finding(at: Span, member: Span, outcome: Outcome) -> Finding:
-    part = outcome.mark if outcome.mark and outcome.mark.source is at.source else member
-    near = abs(part.line - at.line) < 12 and part.source is at.source
-    part = part if near else member if member.source is at.source else at
+    """The fault is marked if it lies in this link, and not in a definition far away."""
+    member = member if member.source is at.source else at
+    part = outcome.mark
+    if not (part and part.source is at.source and at.line - NEAR < part.line <= member.end_line):
+        part = member
     end_line, end_column = part.source.place(max(part.start, part.end - 1))
     return Finding(
         at.source.path,
         at.line,
         at.column,
-        max(at.line, member.end_line) if member.source is at.source else at.line,
+        max(at.line, member.end_line),
         outcome.verdict,
         outcome.message,
         outcome.assumptions,
@@ -86,16 +81,14 @@ def _unlinked(context: Context, document: t.Document) -> Iterator[tuple[Span, Ou
     for place in context.page.places:
         lone = place.members[0]
         if place.formula is None:
+            outcome = None
             with context.guarded(place):
-                given = attempt(
-                    context, place, lambda reader, place=place: _given(reader, place), {}
+                outcome = judge(context, place, readable(_given))
+            if outcome and not outcome.holds:
+                yield (
+                    place.statement.span,
+                    replace(outcome, message=f"this `given` can't be used: {outcome.message}"),
                 )
-                if given.claim is None:
-                    outcome = unread(context, given)
-                    yield (
-                        place.statement.span,
-                        replace(outcome, message=f"this `given` is of no use: {outcome.message}"),
-                    )
         elif not place.links and isinstance(lone, t.Unreadable):
             if lone.malformed and place.formula.display:
                 yield lone.at, Outcome("malformed", lone.reason)
@@ -103,40 +96,33 @@ def _unlinked(context: Context, document: t.Document) -> Iterator[tuple[Span, Ou
                 yield lone.at, Outcome("unchecked", lone.reason)
 
 
-def _given(reader: Reader, place: Place) -> Claim:
-    """A claim that holds if the `given` line can be read."""
-    entry = reader.context.definitions.by_link.get(place.links[0]) if place.links else None
-    if entry:
-        return well_formed(reader, entry)
-    if not place.subjects:
-        reader.context.relations(reader, place.statement, strict=True)
-    return Claim(ONE, "=", ONE)
+def _given(reader: Reader) -> None:
+    """Raises unless the `given` line at the reader's place can be read."""
+    context, place = reader.context, reader.place
+    if not place.links:
+        raise Malformed("it states no relation", place.statement.span)
+    if entry := context.definitions.by_link.get(place.links[0]):
+        defining.read(reader, entry)
+    elif place.subjects:
+        for factor in context.models[place.position + 1].factors[-1:]:
+            factor.joint(reader)
+    else:
+        hypotheses.relations(reader, place.statement)
 
 
 def model(document: t.Document) -> bayes.Model:
     """The first model that the document states in full: a likelihood, and a prior for it."""
     context = Context(document)
-    stated = Modeller(context).stated
-    ends = [
-        x
-        for x, after in zip(stated, [*stated[1:], None], strict=False)
-        if not after or after.start != x.start
-    ]
-    whole = next((x for x in ends if x.data(x.of)), None) or next(
-        (x for x in ends if any(x.descendants([k]) for k in x.of)), None
+    Modeller(context)
+    for stated in {x.start: x for x in context.models.values()}.values():
+        if data := list(dict.fromkeys(key for own in stated.of for key in stated.data([own]))):
+            factors, name = stated.ancestors(data), Path(document.path).stem
+            place = max((x.place for x in factors), key=lambda x: x.position)
+            try:
+                return engine.stated(context.reader(place), factors, data, name)[0]
+            except UNREAD as error:
+                raise ValueError(f"{document.path}: its model can't be read: {error}") from None
+    raise ValueError(
+        f"{document.path} states no model: that takes a prior and a likelihood, "
+        r"such as `\mu \sim ...` and `y_i \mid \mu \sim ...`"
     )
-    if whole is None:
-        raise ValueError(
-            f"{document.path} states no model: it needs a prior and a likelihood, such as `\\mu \\sim ...` and `y_i \\mid \\mu \\sim ...`"
-        )
-    data = list(dict.fromkeys(key for own in whole.of for key in whole.data([own])))
-    factors = whole.ancestors(data)
-    place = max((x.place for x in factors), key=lambda x: x.position)
-    try:
-        found = engine.stated(context.reader(place), factors, data, title=Path(document.path).stem)[
-            0
-        ]
-    except (Beyond, Malformed, ShapeError) as error:
-        raise ValueError(f"{document.path}: its model can't be read: {error}") from None
-    found.name = Path(document.path).stem
-    return found

@@ -5,7 +5,7 @@ import re
 from derive.check.isolate import held
 from derive.check.trail import Trail
 from derive.refute import Claim
-from derive.terms import Over, Term, Times, Var, definitions, unfold
+from derive.terms import Over, Term, Times, Var, unfold
 
 
 def unexplained(claim: Claim, trail: Trail) -> list[Var]:
@@ -34,9 +34,3 @@ def blocks(claim: Claim, trail: Trail) -> list[str]:
     matches = ((x, re.fullmatch(r"(.*)_\{?[1-9]+\}?", name)) for name, x in inferred.items())
     pairs = ((x, inferred.get(match[1], x)) for x, match in matches if match)
     return [f"{x} may be a part of {whole}" for x, whole in pairs if whole.shape != x.shape]
-
-
-def written_out(claim: Claim, trail: Trail) -> list[str]:
-    """The keys of the page's definitions that one side holds and the other does not."""
-    left, right = ({x.name for x in definitions(side)} for side in (claim.left, claim.right))
-    return [key for key in trail.defined if key in left ^ right]

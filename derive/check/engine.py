@@ -39,7 +39,7 @@ def whole(node: t.Node, key: str) -> t.Node:
 
 
 def stated(
-    reader: Reader, factors: Sequence[Factor], observed: Sequence[str], title: str = ""
+    reader: Reader, factors: Sequence[Factor], observed: Sequence[str], name: str = "model"
 ) -> tuple[bayes.Model, Reader, dict[str, Var]]:
     """The engine's model, a reader in which σ² is one variable, and the variables by key."""
     reader = replace(reader, bound={})
@@ -47,7 +47,7 @@ def stated(
     for factor in factors:
         for node, key in zip(factor.variables, factor.keys, strict=True):
             reader, variables[key] = reader.under(whole(node, key))
-    model = bayes.Model(title)
+    model = bayes.Model(name=name)
     for factor in factors:
         state = model.observe if set(factor.keys) <= set(observed) else model.draw
         for point, law in (pairs := factor.distributions(reader)):
@@ -101,16 +101,16 @@ def answer(reader: Reader, question: Question) -> Answer | None:
     return replace(found, value=substitute(found.value, back), laws=laws)
 
 
-def recognised(reader: Reader, kernel: Term, variable: Var) -> Laws | None:
+def recognised(reader: Reader, kernel: Term, variable: Var) -> Laws:
     """The law of which a function is the kernel."""
     model = bayes.Model()
     try:
         model.improper(kernel, variable)
     except bayes.ModelError:
-        return None
+        return []
     model.assume(*reader.context.facts(reader))
     found = _posterior(reader, model, (variable,), ())
-    return found.laws if found else None
+    return found.laws if found else []
 
 
 def _posterior(

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from derive import terms
-from derive.check import densities, laws, moments
+from derive.check import densities, laws, meanings, moments
 from derive.check.ellipsis import filled
 from derive.check.names import (
     Call,
@@ -139,7 +140,7 @@ def applied(reader: Reader, call: Call) -> Term:
 
 def _own(reader: Reader, call: Call, name: Name, primes: int) -> Term | None:
     """A function that the page defines. Of D(β, σ²) and D(β, τ), the one written so is meant."""
-    entries = reader.chosen(name.key + "(")
+    entries = meanings.chosen(reader, name.key + "(")
     heads = [(entry, head) for entry in entries if (head := call_of(entry.target))]
     heads = [pair for pair in heads if len(pair[1].arguments) == len(call.arguments)]
     heads.sort(key=lambda pair: pair[1].arguments != call.arguments)
@@ -149,11 +150,13 @@ def _own(reader: Reader, call: Call, name: Name, primes: int) -> Term | None:
         arguments = [reader.term(node) for node in call.arguments]
         try:
             if not primes:
-                return reader.applied(entry, arguments, f"{name.key}({spell(call.bracket.body)})")
+                return meanings.applied(
+                    reader, entry, arguments, f"{name.key}({spell(call.bracket.body)})"
+                )
             if len(arguments) != 1:
                 return None
             variable = reader.under(head.arguments[0])[1]
-            value = reader.applied(entry, [variable], spell(entry.target))
+            value = meanings.applied(reader, entry, [variable], spell(entry.target))
             for order in range(primes):
                 value = Derivative(value, variable, arguments[0] if order == primes - 1 else None)
             return value
@@ -235,19 +238,17 @@ def _multinomial(reader: Reader, total: t.Node, counts: Sequence[t.Node]) -> Ter
 def indicator(reader: Reader, relation: t.Relation) -> Term:
     values = [reader.term(member) for member in relation.members]
     factors: list[Term] = []
-    for sign, a, b in zip(relation.signs, values, values[1:], strict=False):
+    for sign, (a, b) in zip(relation.signs, pairwise(values), strict=True):
         low, high = (b, a) if sign in (">", r"\ge") else (a, b)
         if sign in ("=", r"\ne"):
             factors.append(Indicator(a, "=", b) if sign == "=" else 1 - Indicator(a, "=", b))
-        elif sign in (r"\le", r"\ge"):
-            factors.append(Indicator(low, "<=", high))
-        elif sign in ("<", ">"):
-            is_whole = any(
-                x.domain in ("natural", "count", "binary") for x in (*a.free[-1:], *b.free[-1:])
-            )
+        elif sign in (r"\le", r"\ge", "<", ">"):
             # On a continuum the boundary has no mass, and authors don't mind it.
+            is_whole = all(x.domain in ("natural", "count", "binary") for x in (*a.free, *b.free))
+            loose = ["no regard to the boundary"] * (sign in "<>" and not is_whole)
+            is_strict = sign in "<>" and not reader.trail.choose("boundary", "notation", *loose)
             factors.append(
-                1 - Indicator(high, "<=", low) if is_whole else Indicator(low, "<=", high)
+                1 - Indicator(high, "<=", low) if is_strict else Indicator(low, "<=", high)
             )
         else:
             raise Beyond(f"the condition {spell(relation)} is out of reach", relation.span)

@@ -7,25 +7,24 @@ under every reading, and nothing that the page leaves unsaid could make it hold.
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
-from derive.check import doubts
+from derive.check import doubts, hypotheses
 from derive.check.context import Context
 from derive.check.decide import Decision
 from derive.check.finding import Counterexample, Verdict
 from derive.check.isolate import held
 from derive.check.page import Place
 from derive.check.reader import Reader
-from derive.check.trail import Beyond, Malformed, Trail
+from derive.check.trail import UNREAD, Beyond, Malformed, Taken, Trail
 from derive.refute import Claim
 from derive.syntax import Span
-from derive.terms import Fact, Index, ShapeError, Term, Var, text
+from derive.terms import ONE, Index, ShapeError, text
 from derive.terms.printing.names import unicode
 
 Build: TypeAlias = Callable[[Reader], Claim]
-Taken: TypeAlias = Mapping[Hashable, int]
 
 _RELATIONS = {
     "=": ("the two sides are equal", "the two sides are not equal"),
@@ -94,50 +93,23 @@ class Attempt:
         return f", read with {self.options}" if self.options else ""
 
 
+def readable(read: Callable[[Reader], object]) -> Build:
+    """A claim that holds if something can be read, so that it is judged over all readings too."""
+
+    def build(reader: Reader) -> Claim:
+        read(reader)
+        return Claim(ONE, "=", ONE)
+
+    return build
+
+
 def attempt(context: Context, place: Place, build: Build, taken: Taken) -> Attempt:
     reader = context.reader(place, taken)
     try:
         claim = build(reader)
-    except (Beyond, Malformed, ShapeError) as error:
-        if __import__("os").environ.get("TB") == str(place.line):
-            __import__("traceback").print_exc()
+    except UNREAD as error:
         return Attempt(place, taken, reader.trail, error=error)
-    facts = [*claim.facts, *context.facts(reader), *reader.trail.conditions]
-    free = dict.fromkeys(x for side in (claim.left, claim.right) for x in side.free)
-    facts += context.supports(reader, {x.name for x in free}) + _granted(context, reader, claim)
-    loose = [x for x in free if isinstance(x, Index)]
-    if (
-        len(loose) == 2
-        and not place.scope.has_types
-        and reader.trail.choose("≠", "doubt", f"{loose[0]} ≠ {loose[1]}")
-    ):
-        facts.append(Fact(loose[0], "!=", loose[1]))
-    return Attempt(place, taken, reader.trail, replace(claim, facts=tuple(dict.fromkeys(facts))))
-
-
-def _symbols(*terms: Term) -> dict[str, Var]:
-    return {x.name: x for x in held(*terms)}
-
-
-def _granted(context: Context, reader: Reader, claim: Claim) -> list[Fact]:
-    """Earlier relations among the claim's symbols, in the reading that takes them for granted."""
-    names = {x.name for side in (claim.left, claim.right) for x in side.free}
-    quiet = replace(reader, trail=Trail(reader.trail.taken))
-    found: dict[Fact, int] = {}
-    for place in context.hypotheses[-12:]:
-        if place.section == reader.place.section and place.position < reader.place.position:
-            for fact in context.relations(quiet, place.statement):
-                own = set(_symbols(fact.left, fact.right))
-                is_same = {fact.left, fact.right} == {claim.left, claim.right}
-                if own and (own <= names or len(own & names) > 1) and not is_same:
-                    found[fact] = place.line
-    words = ["what the page has taken for granted"] * bool(found)
-    if not reader.trail.choose(
-        "granted", "doubt" if reader.scope.has_types else "notation", *words
-    ):
-        return []
-    reader.trail.used |= {f"{text(fact)} (line {line})": None for fact, line in found.items()}
-    return list(found)
+    return Attempt(place, taken, reader.trail, replace(claim, facts=hypotheses.of(reader, claim)))
 
 
 def _others(context: Context, place: Place, build: Build, first: Attempt) -> Iterator[Attempt]:
@@ -260,7 +232,7 @@ def unread(context: Context, reading: Attempt) -> Outcome:
         return Outcome("unchecked", f"with the types that were guessed, {error}", wanted=wanted)
     formula = reading.place.formula
     is_inferred = any(x in trail.guesses or x in trail.stated for x in parts)
-    if is_inferred and formula and context.inference.fits(formula):
+    if is_inferred and formula and context.page.inference.fits(formula):
         return Outcome(
             "unchecked",
             f"with the types that were inferred, {error}",
@@ -277,7 +249,7 @@ def _wanted(trail: Trail, reading: Attempt) -> tuple[str, ...]:
         if reading.claim
         else getattr(reading.error, "parts", ())
     )
-    return tuple(trail.guesses[x] for x in _symbols(*sides).values() if x in trail.guesses)[:4]
+    return tuple(trail.guesses[x] for x in held(*sides) if x in trail.guesses)[:4]
 
 
 def _plain(words: str) -> str:

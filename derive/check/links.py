@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from derive.check import densities, laws
+from derive.check import laws, subscripts
 from derive.check.isolate import held
 from derive.check.names import (
     call_of,
@@ -14,6 +14,7 @@ from derive.check.names import (
     density_of,
     is_zero,
     name_of,
+    sides_of,
     variable_name,
 )
 from derive.check.reader import Reader
@@ -113,7 +114,7 @@ def _subjects(head: t.Node) -> tuple[t.Node, ...]:
     if call and (law := laws.written(call)):
         return law.points
     if call or isinstance(head, t.Series):
-        subjects = densities.listed(conditioned(call.bracket.body if call else head)[0])
+        subjects = sides_of(call or head)[0]
         return subjects if all(map(variable_name, subjects)) else ()
     return ()
 
@@ -165,7 +166,7 @@ def variables_of(reader: Reader, nodes: Sequence[t.Node]) -> tuple[Term, ...]:
     found: list[Term] = []
     for node in nodes:
         name = variable_name(node)
-        term = unfold(reader.symbol(name)) if name else None
+        term = unfold(subscripts.symbol(reader, name)) if name else None
         if term is None or not isinstance(term, Var | At):
             inner = held(term) if term is not None else []
             if len(inner) != 1:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -103,6 +103,31 @@ def conditioned(node: t.Node) -> tuple[tuple[t.Node, ...], tuple[t.Node, ...]]:
         first, *rest = node.items
         return items(first, ",;"), tuple(part for item in rest for part in items(item, ",;|"))
     return items(node), ()
+
+
+def listed(nodes: Sequence[t.Node]) -> tuple[t.Node, ...]:
+    """Variables, with y₁, …, yₙ taken as y, and X = x as x."""
+    plain = [_value_name(node) for node in nodes]
+    if t.Dots() in plain[1:-1]:
+        k = plain.index(t.Dots())
+        if isinstance(last := plain[k + 1], t.Subscript):
+            before = (x for x in plain[:k] if getattr(x, "base", None) != last.base)
+            return (*before, last.base, *plain[k + 2 :])
+    return tuple(plain)
+
+
+def _value_name(node: t.Node) -> t.Node:
+    match node:
+        case t.Relation(("=",), (variable, value)) if spell(variable).lower() == spell(value):
+            return value
+    return node
+
+
+def sides_of(node: t.Node) -> tuple[tuple[t.Node, ...], tuple[t.Node, ...]]:
+    """The variables left and right of the bar, in x | y or in p(x | y)."""
+    call = node if isinstance(node, Call) else call_of(node)
+    subjects, given = conditioned(call.bracket.body if call else node)
+    return listed(subjects), listed(given)
 
 
 def letters(node: t.Node) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +12,13 @@ from derive.check.names import Name, conditioned, density_of, is_listing, names_
 from derive.check.scope import Scope
 from derive.syntax import spell
 from derive.syntax import tree as t
+
+_SUPPOSING = re.compile(
+    r"(\b(if|iff|assum\w+|suppos\w+|when(ever)?|provided|such that|subject to|s\.t\.|constraints?"
+    r"|satisf\w+|conditions?|requir\w+|hypothes\w+|solv\w+|equations?|set(ting)?|let|defin\w+"
+    r"|consider|unless)\b[^.:。]*|(假设|假定|如果|若|满足|当|令|设)[^。]*):?\s*$",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +57,16 @@ class Place:
         """The words just before the statement."""
         first = self.formula is not None and self.formula.statements[0] is self.statement
         return (self.formula.before[-200:] if first and self.formula else "") + self.statement.lead
+
+    @property
+    def is_lone(self) -> bool:
+        """Whether it is one link that is part of no chain."""
+        return len(self.links) == 1 and not self.statement.continues
+
+    @property
+    def is_supposed(self) -> bool:
+        """Whether the sentence before it supposes or defines, rather than concludes."""
+        return bool(_SUPPOSING.search(self.lead))
 
     @cached_property
     def range(self) -> t.Range | None:

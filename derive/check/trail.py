@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 from derive.syntax import Span
 from derive.syntax.tree import Link
-from derive.terms import Fact, Term, Var
+from derive.terms import Fact, ShapeError, Term, Var
 
 # What follows if a link holds only under another option. "notation": it is proved, read that
 # way. "convention": the same, if the document keeps to it. "doubt": it is just not refuted.
@@ -31,6 +31,10 @@ class Malformed(Exception):
         self.span, self.parts = span, tuple(parts)
 
 
+Taken: TypeAlias = Mapping[Hashable, int]  # the option taken at each choice
+UNREAD = (Beyond, Malformed, ShapeError)
+
+
 @dataclass(frozen=True)
 class Choice:
     """The options beside the default, each as the words that name it."""
@@ -43,7 +47,7 @@ class Choice:
 class Trail:
     """`taken` steers a reading. The rest is filled in as it goes."""
 
-    taken: Mapping[Hashable, int] = field(default_factory=dict)
+    taken: Taken = field(default_factory=dict)
     choices: dict[Hashable, Choice] = field(default_factory=dict)
     guesses: dict[Var, str] = field(default_factory=dict)  # by the declaration that they amount to
     stated: dict[Var, str] = field(default_factory=dict)  # types that the prose gives

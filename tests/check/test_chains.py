@@ -33,7 +33,7 @@ PAGES = {
     "a definition of a reciprocal": (DATA, [r"1/t^2 = a + b", r"t^2 a = 1 - t^2 b"], [D, P]),
     "an implicit definition": (DATA, [r"\nu = a + n", r"\nu s^2 = b", r"\frac{b}{s^2} = a + n"], [D, D, P]),
     "a new symbol on the right": (DATA, [r"z = \frac{a + b}{\sigma^2} = A / \sigma^2", r"A - a = b"], [D, D, P]),
-    "a square has two roots": (REAL, [r"x^2 = a^2", r"x - a = 0"], [D, R]),
+    "a square has two roots": (REAL, [r"x^2 = a^2", r"x - a = 0", "2 x^2 = 2 a^2"], [D, U, P]),
     "members defined one by one": (DATA, [r"r_i = y_i - \mu", r"\sum_j r_j = \sum_j y_j - n \mu"], [D, P]),
     "a repeated definition is not proved": (REAL, [r"c = a + b", r"c = a + b"], [D, D]),
     "a restated definition": (REAL, [r"c = (a + b)^2", r"c = a^2 + 2ab + b^2"], [D, P]),

@@ -1,0 +1,168 @@
+"""A subscript is a label, as in μ₀, or it picks a member, an entry, a row or a column."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from derive.check import meanings, variables
+from derive.check.names import Name, letters
+from derive.check.trail import Beyond
+from derive.syntax import spell
+from derive.syntax import tree as t
+from derive.terms import (
+    INFINITY,
+    ONE,
+    At,
+    Basis,
+    Defined,
+    Index,
+    Number,
+    Term,
+    Var,
+)
+
+if TYPE_CHECKING:
+    from derive.check.reader import Reader
+
+
+def symbol(reader: Reader, name: Name) -> Term:
+    """A plain symbol, or a member or an entry of one."""
+    held = [letter for part in name.parts for letter in letters(part)]
+    is_summed = any(isinstance(reader.bound.get(letter), Index) for letter in held)
+    if (
+        name.key in reader.bound
+        or not name.parts
+        or (not is_summed and _is_plain(reader, name.key))
+    ):
+        return reader.whole(name.key)
+    first_index = name.labels(reader.indices)
+    for labels in reversed(range(len(name.parts))):
+        is_stem = labels <= first_index or name.stem(labels) in reader.scope.plain
+        if is_stem and (member := _member(reader, name, labels)) is not None:
+            return member
+    if first_index < len(name.parts) and (is_summed or reader.scope.ranges.keys() & held):
+        return _guessed_member(reader, name, first_index)
+    return reader.whole(name.key)
+
+
+def _is_plain(reader: Reader, key: str) -> bool:
+    derived = reader.context.definitions.derived_at(key, reader.place)
+    return key in reader.scope.plain or bool(reader.definitions(key) or derived)
+
+
+def indices(reader: Reader, parts: Sequence[t.Node], axes: Sequence[Term]) -> list[Term]:
+    """Indices as terms. A letter that nothing binds runs over its axis."""
+    terms = []
+    for part, axis in zip(parts, axes, strict=True):
+        taken = {*reader.bound, *(free.name for free in axis.free)}
+        held = letters(part) if not isinstance(part, t.Subscript) else []
+        loose = {x: Index(x, axis) for x in held if x not in taken and not _is_plain(reader, x)}
+        terms.append((reader.binding(loose) if loose else reader).term(part))
+    return terms
+
+
+def _member(reader: Reader, name: Name, labels: int) -> Term | None:
+    """The name as its first so many parts, indexed by the rest."""
+    scope = reader.scope
+    stem, parts = scope.apart(name.stem(labels)), name.parts[labels:]
+    is_indexed = name.labels(reader.indices) < len(name.parts)
+    for own in reader.definitions(stem)[:1] if stem not in reader.bound and is_indexed else ():
+        if len(letters_ := meanings.own_indices(reader, own)) == len(parts):
+            at = indices(reader, parts, [reader.index(letter).last for letter in letters_])
+            return Defined(
+                name.key, meanings.value(reader, own, dict(zip(letters_, at, strict=True)))
+            )
+    family, plain = scope.families.get(stem), scope.plain.get(stem)
+    if not (
+        family or (plain and plain.line.sizes) or stem in reader.bound or reader.definitions(stem)
+    ):
+        return _part_of_matrix(reader, stem, None, parts) if is_indexed else None
+    base = reader.whole(stem)
+    if family and not plain:
+        declared = variables.typed(reader, stem, family)
+        base = base if base.shape == declared.shape else declared
+        if family.line.sizes and (row := _part_of_matrix(reader, stem, base, parts)) is not None:
+            return row
+    if len(parts) == 1 and isinstance(parts[0], t.Number) and 10 < parts[0].value < 100:
+        parts = tuple(t.Number(Fraction(digit)) for digit in divmod(parts[0].value, 10))
+    if not is_indexed and not all(_picks(reader, part, base, bool(family)) for part in parts):
+        return None
+    return entry(
+        reader, base, parts, [reader.size(r.first) for r in family.ranges] if family else []
+    )
+
+
+def _picks(reader: Reader, part: t.Node, base: Term, is_family: bool) -> bool:
+    """Whether y₁, yₙ or y_k is one of the yᵢ, rather than a symbol of its own."""
+    if isinstance(part, t.Number):
+        if part.value and not (is_family or all(isinstance(x, Number) for x in base.shape)):
+            reader.trail.doubts.append(f"the subscript {spell(part)} may be a label")
+        return part.value != 0
+    sizes = {free.name for free in base.free[:-1]} if is_family else set()
+    return spell(part) in sizes | ({"k", "l", "m"} - reader.scope.plain.keys())
+
+
+def entry(
+    reader: Reader, base: Term, parts: Sequence[t.Node], first: Sequence[Term] = ()
+) -> Term | None:
+    """A member, an entry, or a row or column of a matrix. None if the indices don't fit."""
+    plates = base.plates if isinstance(base, Var) else ()
+    rows, columns = base.shape
+    axes = [*plates, *(axis for axis in base.shape if axis is not ONE)]
+    if len(parts) in (len(plates), len(axes)):
+        at = indices(reader, parts, axes[: len(parts)])
+        shifted = [k + (1 - start) for k, start in zip(at, first, strict=False)]
+        return At(base, *shifted, *at[len(shifted) :])
+    if (
+        len(parts) != 1
+        or len(axes) != 2
+        or plates
+        or (letter := spell(parts[0])) not in reader.indices
+    ):
+        return None
+    known = reader.bound[letter] if letter in reader.bound else reader.index(letter)
+    is_column = isinstance(known, Index) and known.last is columns
+    if rows is columns:
+        is_column = bool(reader.trail.choose("column", "notation", "a single index as a column"))
+    (index,) = indices(reader, parts, [columns if is_column else rows])
+    if is_column:
+        return base * Basis(index, columns)
+    row = Basis(index, rows).T * base
+    return row.T if reader.trail.choose("row", "notation", "a row written as a column") else row
+
+
+def _part_of_matrix(
+    reader: Reader, stem: str, own: Term | None, parts: Sequence[t.Node]
+) -> Term | None:
+    """xᵢ or xᵢⱼ as part of the matrix X. It is, if it has no type of its own, and else it may be."""
+    capital = stem[:-2] + stem[-2:].upper() if stem.startswith(r"\mathbf") else stem.upper()
+    matrix = reader.scope.plain.get(capital)
+    if capital == stem or matrix is None or matrix.line.kind != "matrix":
+        return None
+    words = f"{stem}_i as part of the matrix {capital}"
+    if own is not None and not reader.trail.choose(("rows", stem), "notation", words):
+        return None
+    reader.trail.used[words] = None
+    part = entry(reader, reader.whole(capital), parts)
+    return part.T if part is not None and own is not None and part.shape != own.shape else part
+
+
+def _guessed_member(reader: Reader, name: Name, labels: int) -> Term:
+    """A member of a family that no line declares as one."""
+    stem, trail = reader.scope.apart(name.stem(labels)), reader.trail
+    held = [x.name for x in name.parts[labels:] if isinstance(x, t.Symbol)]
+    at = [reader.bound[x] if x in reader.bound else reader.index(x) for x in held]
+    axes = [index.last for index in at if isinstance(index, Index) and index.first is ONE]
+    if len(axes) != len(name.parts) - labels or INFINITY in axes:
+        raise Beyond(f"{name.key} has no type", wanted=[f"{name.key}: real for i = 1..n"])
+    one = variables.variable(reader, name.key)
+    family = variables.shaped(stem, one.domain, one.shape, axes)
+    if guess := trail.type_of(one):
+        ranges = ", ".join(f"{x} = 1..{n}" for x, n in zip(held, axes, strict=True))
+        trail.guesses[family] = f"{guess} for {ranges}"
+        trail.untyped |= {family} if one in trail.untyped else set()
+    else:
+        trail.explained.add(stem)
+    return At(family, *at)
