@@ -210,8 +210,7 @@ def averaged(head: Probability, new: Statement, after: Result, prover: Prover) -
     value, start = law.at(new.point), integral(after.value * new.density, [p])
     writer = Writer(head, prover).rule("=", start, "average the likelihood over ", p)
     writer.step("=", value, "the likelihood is linear in ", p, ", so take the mean")
-    proof = writer.chain.steps[-1].proof
-    assert proof is not None
+    proof = writer.proof
     derivation = Derivation(("By integration",), "integration", (writer.chain,), value)
     title = ("The predictive distribution of ", new.point)
     factors, conditions = (Statement(new.points, law),), prover.conditions(after.conditions, proof)

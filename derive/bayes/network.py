@@ -127,13 +127,19 @@ class Network:
             )
         return self._answers[key]
 
-    def _ordered(self, unknowns: Sequence[Statement], last: Sequence[Var] = ()) -> list[Statement]:
-        """Members of plates first, then locations before scales, and children before parents."""
+    def _ordered(
+        self, unknowns: Sequence[Statement], last: Sequence[Var] = (), given: Sequence[Var] = ()
+    ) -> list[Statement]:
+        """What nothing given bears on comes first, as a new observation does. Then members of
+        plates, locations before scales, and children before parents."""
+        informed = [v for s in self.ancestry(given) for v in s.variables] if given else self.random
 
         def rank(s: Statement) -> tuple[bool | int, ...]:
             variable = s.variables[0]
-            late = variable in last or s.observed
-            return not s.plates, s.support != "real", late, -self.random.index(variable)
+            place, late = self.random.index(variable), variable in last or s.observed
+            if variable not in informed:
+                return (False, -place)
+            return True, not s.plates, s.support != "real", late, -place
 
         return sorted(unknowns, key=rank)
 
@@ -144,7 +150,7 @@ class Network:
         given: Sequence[Var],
         last: Sequence[Var] = (),
     ) -> tuple[Result, Factorisation]:
-        order = self._ordered(unknowns, last)
+        order = self._ordered(unknowns, last, given)
         key = (tuple(s.point for s in order), frozenset(targets), frozenset(given))
         if key not in self._joints:
             variables = [s.variables[0] for s in order]
@@ -207,9 +213,11 @@ class Network:
             return averaged(head, new, after, prover)
         hidden = self._ordered(list(map(self._unknown, points)))
         namer = self.namer(None, after.value)
-        return marginal(
+        result = marginal(
             "predictive", head, [after.value, density], hidden, [new], after, namer, prover
         )
+        totals = (fact for fact in stated_facts(new) if fact.relation == "=")
+        return replace(result, conditions=(*result.conditions, *totals))
 
     def replicate(self, of: Statement) -> Statement:
         """A new observation. What is known of each observation is new too, and has a tilde."""

@@ -5,6 +5,7 @@ p(θ | y) ∝ p(θ) p(y | θ), and once that is recognised, p(y) = p(θ) p(y | �
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from derive.algebra import Proof
 from derive.bayes.derivation import Chain, Derivation, Kind, Result
@@ -82,19 +83,12 @@ def evidence(
     inside = found.prover.open(bound.args[1] >= bound.args[0] for bound in bounds)
     kernel = [m for m in kernel if not any(log(bound) in m.factors for bound in bounds)]
     value, prover = as_log_density(kernel), replace(found.prover.assuming(inside), unfolds=True)
-    proof = prover.prove(log(ratio), value)
-
-    def work() -> tuple[tuple[Derivation, ...], None]:
-        writer = Writer(log(head), prover)
-        writer.rule("=", log(ratio), "Bayes' rule, solved for the evidence")
-        writer.step("=", log(as_fraction(kernel)), "the kernels cancel, and the constants remain")
-        writer.step("=", value, "take the logarithm")
-        return (Derivation(("By division",), "division", (writer.chain,), value),), None
-
-    # The ratio may be taken at any point of the support.
+    writer = Writer(log(head), prover).rule("=", log(ratio), "Bayes' rule, solved for the evidence")
+    writer.step("=", log(as_fraction(kernel)), "the kernels cancel, and the constants remain")
+    writer.step("=", value, "take the logarithm")
+    derivation = Derivation(("By division",), "division", (writer.chain,), value)
     unknowns = [stage.factor.variables[0] for stage in found.stages]
-    conditions = prover.conditions((*found.conditions, *inside), proof)
+    conditions = prover.conditions((*found.conditions, *inside), writer.proof)
     conditions = tuple(fact for fact in conditions if not fact.difference.depends_on(*unknowns))
-    return Result(
-        "evidence", ("The log evidence",), log(head), value, (), conditions, proof, work, (after,)
-    )
+    title, work = ("The log evidence",), partial(agreed, [derivation], prover)
+    return Result("evidence", title, log(head), value, (), conditions, writer.proof, work, (after,))

@@ -180,6 +180,15 @@ class Writer:
         self.chain = Chain(head, (), tuple(variables), lead)
         self.last = head
 
+    @property
+    def proof(self) -> Proof:
+        """That of the steps so far, together."""
+        proofs = [step.proof for step in self.chain.steps if step.proof]
+        conditions = dict.fromkeys(fact for proof in proofs for fact in proof.conditions)
+        return Proof(
+            tuple(conditions), tuple(dict.fromkeys(name for p in proofs for name in p.used))
+        )
+
     def meaning(self, term: Term) -> Writer:
         """Say, without a line for it, what the last line is by the model."""
         self.last = term

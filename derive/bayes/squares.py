@@ -137,6 +137,8 @@ def _slope(residual: Term, x: Term) -> tuple[Monomial, Monomial]:
             rights.add(product([right, *map(atom, word[places[0] + 1 :])]))
     if len(rights) != 1:
         raise Stray(residual)
+    if any(left.word for left in lefts):
+        lefts = [_sized(left, residual.shape[0]) for left in lefts]
     return close(lefts), rights.pop()
 
 

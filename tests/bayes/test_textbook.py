@@ -180,6 +180,15 @@ def prior_predictive_of_counts(model):
     return model.predictive(given=()), NegativeBinomial(a, b / (b + 1))
 
 
+def a_new_observation_stated_as_a_variable(model):
+    m0, (V0, Sigma) = vector("m_0", d), spd(r"V_0, \Sigma", d)
+    mu = model.draw(r"\mu", Normal(m0, V0))
+    y, new = model.observe("y", Normal(mu, Sigma), over=i), model.draw("u", Normal(mu, Sigma))
+    V = inverse(inverse(V0) + n * inverse(Sigma))
+    mean = V * (inverse(V0) * m0 + inverse(Sigma) * Sum(y[i], i))
+    return model.marginal(new), Normal(mean, V + Sigma)
+
+
 def jeffreys_for_a_poisson(model):
     y = model.observe("y", Poisson(rate := positive(r"\lambda")), over=i)
     model.jeffreys(rate)
