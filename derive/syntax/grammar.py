@@ -166,8 +166,18 @@ class Grammar(ABC):
             operator = self.peek().kind in _OPERATORS or is_derivative(self.peek())
             if argument and operator and self.peek().text not in ("exp", "prod"):
                 break
+            if argument and self.is_set_apart() and not self.doubt("pause"):
+                break
             factors.append(self.factor())
         return join(tree.Product, factors)
+
+    def is_set_apart(self) -> bool:
+        """Whether a thin space comes before the next factor, or it is a named density."""
+        last, token = self.tokens[self.at - 1].span, self.peek()
+        between = last.source.text[last.end : token.span.start]
+        named = token.kind == "word" or token.text.startswith(r"\mathcal")
+        spaced = token.kind != "bracket" and re.search(r"\\[,;: ]", between) is not None
+        return spaced or (named and self.peek(1).kind == "bracket")
 
     def factor(self) -> Node:
         self.depth += 1

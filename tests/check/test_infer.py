@@ -115,6 +115,29 @@ def test_conventions():
     assert [law.split(r" \sum")[0] for law in laws] == [r"\frac{1}{m - 1}", r"\frac{1}{m}"]
 
 
+def test_more_conventions():
+    def givens(text):
+        return {line[6:] for line in infer(parse(text)).lines if line.startswith("given")}
+
+    assert givens(r"$\tau = 1/v$, so $a = \tau_1 v_1 + \tau_2$") == {r"\tau_1 = 1 / v_1"}
+    assert givens(r"$a = x^T \Sigma_{12} y + y^T \Sigma_{21} x$") == {
+        r"\Sigma_{21} = \Sigma_{12}^\top"
+    }
+    assert givens(r"$y \sim \mathrm{Bin}(n, q)$") == {r"n \ge y"}
+    assert givens(r"$a = \sum_{k=0}^n \binom{n}{k}$") == set()
+
+
+def test_what_prose_says_and_no_type_can_is_a_rival_hypothesis():
+    first, rival = readings(r"For a unit vector $u$, $$x^T u u^T u = x^T u$$")
+    assert not any(isinstance(line, t.GivenLine) for line in first.lines)
+    assert list(map(spell, rival.lines[-1].statement.members)) == [r"u^\top u", "1"]
+
+
+def test_a_formula_fits_unless_the_page_settles_shapes_against_it():
+    document = parse(r"$$a = x^T A x$$ $$b = x^T A y + y^T A x$$ $$c = x A y + y^T y$$")
+    assert list(map(infer(document).fits, document.formulas)) == [True, True, False]
+
+
 def test_declared_types_spread_and_are_not_repeated():
     document = parse("<!-- derive\nA: matrix(m, k)\n-->$b = A x$")
     assert infer(document).lines == ("m, k: natural", "b: vector(m)", "x: vector(k)")

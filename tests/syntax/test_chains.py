@@ -47,6 +47,12 @@ def shown(found):
         (r"x \in [0, 1)", [r"x \in [0, 1)"]),
         (r"a \overset{\text{def}}{=} b \leq c", [r"a := b \le c"]),
         (r"\propto", []),
+        (r"a = b \;\; c = d", ["a = b", "c = d"]),
+        ("a = b\n c_1 = d", ["a = b", "c_1 = d"]),
+        ("a &= b \\\n c &= d", ["a = b", "c = d"]),
+        (r"a = \\{ b \\} \\, c", [r"a = \{b\} c"]),
+        (r"a = 10,000 = 5\%", [r"a = 10000 = 5 \cdot \frac{1}{100}"]),
+        ("a = nlogx + lnL", [r"a = n \operatorname{log}(x) + \operatorname{log}(L)"]),
     ],
 )
 def test_statements(latex, expected):

@@ -63,7 +63,8 @@ class Inference:
         if formula is None or formula.span not in self._parts:
             return [self._first.best if self._first else Reading()]
         part, evidence = self._parts[formula.span]
-        return list(dict.fromkeys(part.readings(evidence)))
+        found = list(part.readings(evidence))
+        return [reading for k, reading in enumerate(found) if reading not in found[:k]]
 
     def fits(self, formula: t.Formula | None) -> bool:
         """Whether the formula's shapes fit as inference sees them.

@@ -17,7 +17,7 @@ from derive.syntax import tree as t
 
 # In text copied from a web page, a heading is a short paragraph that more prose follows.
 _TITLE = re.compile(r"\n\n[^\n.,:。，：]{2,40}\n\n(?=\S)")
-_LONGEST = 400  # formulas, which keeps the work linear in the length of a book
+_LONGEST = 250  # formulas, which keeps the work linear in the length of a book
 
 
 @dataclass
@@ -72,7 +72,7 @@ def _absorbs(section: Section, part: Section, earlier: dict[Key, Kind]) -> bool:
     joint.add(part.evidence)
     kinds, cost = section.kinds | part.kinds, section.cost + part.cost
     if kinds != part.kinds | section.kinds:
-        best = _search(joint, earlier, kinds, part.kinds | section.kinds)
+        best = _search(joint, earlier, part.kinds | section.kinds, kinds)
         strain = sum(
             max(0.0, prior[best.kinds[key]] - prior[kinds[key]])
             for key, prior in best.priors.items()

@@ -22,6 +22,7 @@ KINDS: tuple[Kind, ...] = ("scalar", "vector", "matrix", "row")
 MISFIT = 4.0
 IDLE = 3.0
 STATED = 50.0
+EFFORT = 100  # how often a search may go over each formula, on average
 
 # A size is 1, a size of the page in LaTeX, the rows or columns of a symbol, or 0 for "some size".
 Size: TypeAlias = "int | str | tuple[Key, int]"
@@ -279,6 +280,8 @@ class Search:
         for key in (key for skeleton in self.skeletons for key in _under(skeleton)):
             self.kinds[key] = min(KINDS, key=lambda k: self.priors[key][k] + 9 * (k == "scalar"))
         self.fit = Fit(self.kinds)
+        self.weights = [sum(1 for _ in keys_in(skeleton)) for skeleton in self.skeletons]
+        self.budget = EFFORT * sum(self.weights)
         self.costs = [self.fit.of(skeleton) for skeleton in self.skeletons]
 
     @property
@@ -326,7 +329,7 @@ class Search:
 
     def attempt(self, group: Sequence[Key], kind: Kind) -> bool:
         old = {key: self.kinds[key] for key in group}
-        if all(was == kind for was in old.values()):
+        if self.budget < 0 or all(was == kind for was in old.values()):
             return False
         touched = list(dict.fromkeys(k for key in group for k in self.uses[key]))
         gain = self.habits(group) + sum(self.costs[k] for k in touched) - 1e-6
@@ -338,6 +341,7 @@ class Search:
                 break
             costs[k] = self.fit.of(self.skeletons[k])
             gain -= costs[k]
+            self.budget -= self.weights[k]
         if gain <= 0:
             self.kinds.update(old)
             return False
@@ -351,9 +355,10 @@ def best_kinds(
     stated: Mapping[Key, Kind],
     earlier: Mapping[Key, Kind],
     mentioned: Collection[Key],
-    starts: Iterable[Mapping[Key, Kind]] = (),
+    starts: Sequence[Mapping[Key, Kind]] = (),
 ) -> Search:
-    """The best of a few searches. One that leaves misfits may only be stuck, so others follow."""
+    """The best of a few searches. One that leaves misfits may only be stuck, so others follow,
+    from the `starts` if there are any."""
     best = Search(skeletons, stated, earlier, mentioned).run()
     small = [key for key in best.kinds if best.priors[key]["matrix"] > 1 and key not in stated]
     others: list[Mapping[Key, Kind]] = [
@@ -361,7 +366,7 @@ def best_kinds(
         dict.fromkeys(small, "vector"),
         dict.fromkeys(small, "scalar"),
     ]
-    for start in (*starts, *others):
+    for start in starts or others:
         if best.cost >= IDLE:
             again = Search(skeletons, stated, earlier, mentioned).run(start)
             best = min(best, again, key=lambda search: search.total)

@@ -76,6 +76,8 @@ class Usage:
         name = variable_name(node)
         if not name or name.base in (*IDENTITIES, *ONES, r"\mathbf{0}", r"\infty", r"\square"):
             return None
+        if "'" in name.marks and self.lexicon.primes_transpose:
+            return None
         key = self.lexicon.key(name, self.bound)
         node = node if name_of(node) else node.children[0]
         indices = name.parts[len(name.parts) - key.indices :]
