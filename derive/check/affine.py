@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive import algebra
-from derive.check import engine, laws
+from derive.check import engine
+from derive.check.elaborate import laws
 from derive.check.isolate import held
 from derive.check.reader import Reader
 from derive.check.trail import Beyond

@@ -9,9 +9,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from derive import algebra
-from derive.check import engine, hypotheses, laws
+from derive.check import engine, hypotheses
 from derive.check.decide import Decision, decide
 from derive.check.definitions import Definition, Definitions
+from derive.check.elaborate import laws
 from derive.check.model import Model
 from derive.check.names import calls_in, name_of
 from derive.check.page import Page, Place

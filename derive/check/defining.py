@@ -7,14 +7,15 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derive.check import engine, meanings
+from derive.check import engine
 from derive.check.context import Context
 from derive.check.definitions import Definition
+from derive.check.elaborate import meanings
+from derive.check.elaborate.sizeless import compared
 from derive.check.judge import Outcome, judge, readable
 from derive.check.links import Step
 from derive.check.names import BLANK, call_of, variable_name
 from derive.check.reader import Reader
-from derive.check.sizeless import compared
 from derive.syntax import spell
 from derive.terms.printing.names import unicode
 

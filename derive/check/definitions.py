@@ -165,39 +165,34 @@ class Definitions:
 
     def _found(self, place: Place, start: int) -> Iterator[Definition]:
         """A chain defines its head by each member in turn, or else a symbol new in a later one."""
-        subject: tuple[str, t.Node, t.Node] | None = None
+        last = self._last(place) if place.statement.continues else None
+        subject = last and (last.key, last.target, last.left)
         for k, link in enumerate(place.links):
             left, right = place.members[k : k + 2]
-            if k == 0 and place.statement.continues and (last := self._last(place)):
-                subject = last.key, last.target, last.left
             if link.sign == r"\sim" and k == 0 and (key := self._function(left, place)):
                 yield Definition(key, left, left, right, place, link, place.position)
             if link.sign not in EQUALS or place.range or is_listing(right):
                 subject = None
                 continue
-            if k == 0 and not place.statement.continues and (turned := self._turned(place)):
-                if self._admits(*turned, right, left, place):
-                    yield Definition(*turned, right, left, place, link, start)
-                    continue
-            if (new := self._newcomer(right, place, link)) and self._admits(
-                *new, right, left, place
-            ):
-                yield Definition(*new, right, left, place, link, start)
+            turned = (self._turned(place) if place.is_lone else None) or self._newcomer(
+                right, place, link
+            )
+            if turned and self._admits(*turned, right, left, place):
+                yield Definition(*turned, right, left, place, link, start)
                 continue
             if subject is None and (own := self._subject(left, right, place, k)):
-                subject = (*own, left)
-            is_number = not any(names_in(right))
-            if subject and is_number and _is_constant(subject[0], place):
-                subject = None
+                is_number = not any(names_in(right))
+                subject = None if is_number and _is_constant(own[0], place) else (*own, left)
             if subject and self._admits(*subject, right, place):
-                special = all(map(is_reserved, (name.base for _, name in names_in(right))))
-                special &= link.sign == "=" and len(place.links) == 1
-                special |= (place.section, subject[0]) in self._varied
-                special &= place.formula is not None and not subject[0].endswith("(")
-                moving = any(
-                    (place.section, x) in self._varied for x in self.page.mentions(right, place)
-                )
-                yield Definition(*subject, right, place, link, start, special, moving)
+                varied = {
+                    x
+                    for x in (subject[0], *self.page.mentions(right, place))
+                    if (place.section, x) in self._varied
+                }
+                is_plain = all(is_reserved(name.base) for _, name in names_in(right))
+                is_case = (is_plain and place.is_lone and link.sign == "=") or subject[0] in varied
+                is_special = is_case and place.formula is not None and not subject[0].endswith("(")
+                yield Definition(*subject, right, place, link, start, is_special, bool(varied))
 
     def _last(self, place: Place) -> Definition | None:
         """The definition that the chain was making when it broke off."""
@@ -285,7 +280,7 @@ class Definitions:
         """A random variable stays one. So τ = 1/σ² defines σ, and y = Xβ + ε defines ε."""
         left, right = place.members[:2]
         own = self.page.keys((left,), place)
-        if len(place.links) > 1 or not own:
+        if not own:
             return None
         terms = right.terms if isinstance(right, t.Sum) else ()
         for node in terms[-1:]:

@@ -17,7 +17,7 @@ from derive.syntax import tree as t
 from derive.terms import At, Fact, Index, Plus, ShapeError, Term, Var, substitute, unfold
 
 if TYPE_CHECKING:
-    from derive.check.densities import Question
+    from derive.check.elaborate.densities import Question
     from derive.check.reader import Reader
 
 Laws: TypeAlias = list[tuple[Term, Distribution]]

@@ -7,9 +7,9 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING, Literal
 
+from derive.check.elaborate.sizeless import compared
 from derive.check.isolate import held
 from derive.check.names import density_of, items
-from derive.check.sizeless import compared
 from derive.check.trail import UNREAD, Beyond, Trail
 from derive.refute import Claim
 from derive.syntax import tree as t
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from derive.check.reader import Reader
 
 FACT_SIGNS: dict[str, Literal["=", "!=", ">", ">="]] = {
-    "=": "=", ":=": "=", r"\ne": "!=", ">": ">", r"\ge": ">=", r"\succ": ">", "<": ">", r"\le": ">=",
+    "=": "=", ":=": "=", r"\ne": "!=", ">": ">", r"\ge": ">=", "<": ">", r"\le": ">=",
 }  # fmt: skip
 MOST_GRANTED = 12
 

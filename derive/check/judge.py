@@ -133,37 +133,48 @@ def _others(context: Context, place: Place, build: Build, first: Attempt) -> Ite
 def judge(context: Context, place: Place, build: Build) -> Outcome:
     first = attempt(context, place, build, {})
     outcome = _outcome(context, first)
+    if not outcome.holds:
+        outcome = _otherwise(context, build, first, outcome)
+    if outcome.holds and outcome.reading:
+        _keep_to(context, build, outcome.reading)
+    return outcome
+
+
+def _otherwise(context: Context, build: Build, first: Attempt, outcome: Outcome) -> Outcome:
+    """The outcome of another reading that holds, or a doubt, or else that of the first reading."""
     doubt: Outcome | None = None
-    undecided, claims = 0, {first.claim}
-    for other in _others(context, place, build, first) if not outcome.holds else ():
-        if other.claim in claims or (not _is_kept_to(context, other) and place.scope.has_types):
-            if other.claim is None and "types" in other.taken and isinstance(other.error, Beyond):
-                doubt = doubt or (_outcome(context, other) if first.claim is None else None)
+    undecided, claims = 0, {first.claim, None}
+    for other in _others(context, first.place, build, first):
+        if first.claim is None and "types" in other.taken and isinstance(other.error, Beyond):
+            doubt = doubt or unread(context, other)
+        if other.claim in claims:
             continue
-        kinds = {
-            key: other.trail.choices[key].kind for key in other.taken if key in other.trail.choices
-        }
-        if first.claim is None and "types" in kinds:
-            kinds["types"] = "notation"
-        can_prove = "doubt" not in kinds.values() and _is_kept_to(context, other)
-        if not can_prove and (doubt or not outcome.is_faulty):
+        is_kept_to = _is_kept_to(context, other)
+        choices = {key: x for key, x in other.trail.choices.items() if key in other.taken}
+        # Types under which the formula can't even be read were not meant.
+        doubted = [
+            key
+            for key, x in choices.items()
+            if x.kind == "doubt" and (first.claim or key != "types")
+        ]
+        can_prove = is_kept_to and not doubted
+        can_excuse = (
+            outcome.is_faulty and not doubt and (is_kept_to or not first.place.scope.has_types)
+        )
+        if not (can_prove or can_excuse):
             continue
         claims.add(other.claim)
         found = _outcome(context, other)
         if found.holds and can_prove:
-            first, outcome = other, found
+            return found
+        is_undecided = found.verdict == "unchecked" and not found.is_open
+        may_hold = is_undecided and (doubted or not first.place.scope.has_types)
+        if found.holds or may_hold or (found.is_open and first.claim is None):
+            verb = "holds" if found.holds else "may hold"
+            message = f"it fails as first read, but {verb} with {other.options}"
+            doubt = doubt or Outcome("unchecked", message, wanted=_wanted(first))
+        if (undecided := undecided + is_undecided) >= MOST_UNDECIDED:
             break
-        if found.holds or (
-            found.verdict == "unchecked" and (not found.is_open or first.claim is None)
-        ):
-            reading = other.options
-            message = f"it fails as first read, but {'holds' if found.holds else 'may hold'} with {reading}"
-            doubt = doubt or Outcome("unchecked", message, wanted=_wanted(first.trail, first))
-        undecided += found.verdict == "unchecked" and not found.is_open
-        if undecided >= MOST_UNDECIDED:
-            break
-    if outcome.holds:
-        _keep_to(context, place, build, first)
     return doubt if doubt and outcome.is_faulty else outcome
 
 
@@ -178,9 +189,9 @@ def _is_kept_to(context: Context, reading: Attempt) -> bool:
     return all(holds(changed) for key in changed for holds in context.kept_to[key][-3:])
 
 
-def _keep_to(context: Context, place: Place, build: Build, reading: Attempt) -> None:
+def _keep_to(context: Context, build: Build, reading: Attempt) -> None:
     def holds(changed: Taken) -> bool:
-        again = attempt(context, place, build, {**reading.taken, **changed})
+        again = attempt(context, reading.place, build, {**reading.taken, **changed})
         return again.claim is not None and context.decide(again.claim).verdict != "refuted"
 
     for key, k in _conventions(reading).items():
@@ -222,34 +233,25 @@ def _outcome(context: Context, reading: Attempt) -> Outcome:
 
 def unread(context: Context, reading: Attempt) -> Outcome:
     """Why a reading gave no claim. Shapes that were only guessed are no ground for an alarm."""
-    error, trail = reading.error, reading.trail
+    error, trail, formula = reading.error, reading.trail, reading.place.formula
     if isinstance(error, Beyond):
         return Outcome("unchecked", str(error), mark=error.span, wanted=error.wanted)
     assert error is not None
-    parts = [x for part in error.parts for x in part.free]
-    if trail.untyped & set(parts) or (trail.unknown and error.parts):
-        wanted = tuple(trail.guesses[x] for x in parts if x in trail.untyped)
-        return Outcome("unchecked", f"with the types that were guessed, {error}", wanted=wanted)
-    formula = reading.place.formula
-    is_inferred = any(x in trail.guesses or x in trail.stated for x in parts)
-    if is_inferred and formula and context.page.inference.fits(formula):
+    free = [x for part in error.parts for x in part.free]
+    types = tuple(dict.fromkeys(filter(None, map(trail.type_of, free))))
+    is_guess = trail.untyped.intersection(free) or (trail.unknown and error.parts)
+    if is_guess or (types and formula and context.page.inference.fits(formula)):
         return Outcome(
-            "unchecked",
-            f"with the types that were inferred, {error}",
-            wanted=_wanted(trail, reading),
+            "unchecked", f"with the types that were guessed, {error}", wanted=_wanted(reading)
         )
-    types = (known[x] for known in (trail.stated, trail.guesses) for x in parts if x in known)
-    mark = error.span if isinstance(error, Malformed) else None
-    return Outcome("malformed", str(error), tuple(dict.fromkeys(types)), mark=mark)
+    return Outcome("malformed", str(error), types, mark=getattr(error, "span", None))
 
 
-def _wanted(trail: Trail, reading: Attempt) -> tuple[str, ...]:
-    sides = (
-        (reading.claim.left, reading.claim.right)
-        if reading.claim
-        else getattr(reading.error, "parts", ())
-    )
-    return tuple(trail.guesses[x] for x in held(*sides) if x in trail.guesses)[:4]
+def _wanted(reading: Attempt) -> tuple[str, ...]:
+    """The guesses that the reading rests on, as declarations."""
+    claim, guesses = reading.claim, reading.trail.guesses
+    parts = (claim.left, claim.right) if claim else getattr(reading.error, "parts", ())
+    return tuple(guesses[x] for x in held(*parts) if x in guesses)[:4]
 
 
 def _plain(words: str) -> str:
@@ -265,7 +267,7 @@ def _assumptions(reading: Attempt, decision: Decision) -> tuple[str, ...]:
     names = {x.name for x in free if not isinstance(x, Index)}
     facts = [x for x in claim.facts if names & {v.name for v in (*x.left.free, *x.right.free)}]
     conditions = decision.proof.conditions if decision.proof else ()
-    types = [known[x] for known in (trail.stated, trail.guesses) for x in free if x in known]
+    types = filter(None, map(trail.type_of, free))
     return tuple(
         dict.fromkeys([*map(text, (*facts, *conditions)), *map(_plain, trail.used), *types])
     )

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from derive.check import laws, subscripts
+from derive.check.elaborate import laws, subscripts
+from derive.check.elaborate.sizeless import compared
 from derive.check.isolate import held
 from derive.check.names import (
     call_of,
     calls_in,
-    conditioned,
     density_of,
     is_zero,
     name_of,
@@ -18,13 +19,13 @@ from derive.check.names import (
     variable_name,
 )
 from derive.check.reader import Reader
-from derive.check.sizeless import compared
 from derive.check.spelling import CONSTANTS, word
 from derive.check.trail import Beyond
 from derive.refute import Claim
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import At, Derivative, Integral, Term, Var, subterms, unfold
+from derive.terms.printing.names import unicode
 
 PROPTO, SIM = r"\propto", r"\sim"
 
@@ -56,6 +57,8 @@ class Step:
         is_proportional = self.sign in (PROPTO, SIM)
         if self.sign == PROPTO and _logarithm_of(head):
             is_offset |= not reader.trail.choose("offset", "notation", "∝ as up to a factor")
+            if not reader.scope.has_types:
+                reader.trail.doubts.append("∝ on a logarithm may drop both a term and a factor")
         varying = _variables(reader, head) if is_proportional or is_offset else ()
         for node in varying:
             if (name := variable_name(node)) and reader.definitions(name.key):
@@ -123,43 +126,25 @@ def _variables(reader: Reader, head: t.Node) -> tuple[t.Node, ...]:
     """The variables of ∝: as declared, or left of the bar, or a likelihood's parameters."""
     if reader.scope.propto:
         return reader.scope.propto
-    subjects = _subjects(head)
-    call = density_of(_logarithm_of(head) or head)
-    given = conditioned(call.bracket.body)[1] if call else ()
-    model = reader.context.model(reader.place)
-    keys = [reader.key(node) or "" for node in subjects]
-    is_joint = len(subjects) > 1 and any(model.descendants([key]) for key in keys)
-    if is_joint and (
-        unknowns := [x for x, key in zip(subjects, keys, strict=True) if model.descendants([key])]
-    ):
-        if len(unknowns) < len(subjects) and not reader.trail.choose(
-            "joint", "notation", "∝ in the data too"
-        ):
-            return tuple(unknowns)
-    is_likelihood = not any(map(is_greek, subjects)) and not model.descendants(keys)
-    parameters = tuple(x for x in given if variable_name(x) and reader.key(x) in model.of) or tuple(
-        x for x in given if variable_name(x) and is_greek(x)
-    )
-    parameters = parameters or tuple(x for x in given if variable_name(x))
+    model, subjects = reader.context.model(reader.place), _subjects(head)
+    unknowns = tuple(x for x in subjects if model.descendants([reader.key(x) or ""]))
     if (
-        is_likelihood
-        and parameters
-        and not set(map(reader.key, parameters)) <= set(model.descendants(keys))
+        not unknowns
+        and not any(map(is_greek, subjects))
+        and (call := density_of(_logarithm_of(head) or head))
     ):
-        if reader.trail.choose("likelihood", "notation", "∝ in the data"):
-            return subjects
-        return parameters
-    return subjects
+        given = tuple(x for x in sides_of(call)[1] if variable_name(x))
+        drawn = tuple(x for x in given if reader.key(x) in model.of)
+        unknowns = drawn or tuple(filter(is_greek, given)) or given
+    if unknowns in ((), subjects) or reader.trail.choose("data", "notation", "∝ in the data"):
+        return subjects
+    return unknowns
 
 
 def is_greek(node: t.Node) -> bool:
     """Parameters are mostly Greek, and data Latin."""
     name = variable_name(node)
-    return (
-        name is not None
-        and len(word(name.base).removeprefix("hat").removeprefix("tilde").removeprefix("bar")) > 1
-        and not name.base.startswith(r"\mathrm")
-    )
+    return name is not None and bool(re.search("[α-ωΑ-Ωϑ]", unicode(name.base)))
 
 
 def variables_of(reader: Reader, nodes: Sequence[t.Node]) -> tuple[Term, ...]:

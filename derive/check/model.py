@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from derive.bayes.family import Distribution, product_over
-from derive.check import laws
+from derive.check.elaborate import laws
 from derive.check.page import Place
 from derive.check.trail import Beyond
 from derive.syntax import tree as t

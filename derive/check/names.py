@@ -50,8 +50,8 @@ class Name:
 def name_of(node: t.Node) -> Name | None:
     """The node as a name, if it can be one."""
     match node:
-        case t.Symbol(name):
-            return Name(name)
+        case t.Symbol(letter):
+            return Name(letter)
         case t.Word() | t.Accent():
             return Name(spell(node))
         case t.Subscript(base, index) if name := name_of(base):

@@ -25,7 +25,8 @@ _SUPPOSING = re.compile(
 class Place:
     """A statement of a formula, or of a `given` line if there is no formula.
 
-    `scope` is what is `declared` with the best guess at the rest. `section` is the position where its scope began afresh, and `topic` that of the last heading.
+    `scope` is what is `declared` with the best guess at the rest. `section` is the position where
+    its scope began afresh, and `topic` that of the last heading.
     """
 
     position: int

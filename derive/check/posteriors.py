@@ -11,9 +11,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from derive.bayes.family import product_over
-from derive.check import affine, densities, engine, laws
+from derive.check import affine, engine
 from derive.check.context import Context
 from derive.check.definitions import Derived
+from derive.check.elaborate import densities, laws
+from derive.check.elaborate.sizeless import compared
 from derive.check.isolate import isolate
 from derive.check.judge import Outcome, judge
 from derive.check.links import SIM, Step, is_greek, variables_of
@@ -28,7 +30,6 @@ from derive.check.names import (
 )
 from derive.check.page import Place
 from derive.check.reader import Reader
-from derive.check.sizeless import compared
 from derive.check.trail import UNREAD, Beyond
 from derive.refute import Claim
 from derive.syntax import spell
@@ -104,7 +105,7 @@ class LawClaim:
 
 @dataclass(frozen=True)
 class Parameter:
-    """The claim of a law, cut down to its kth parameter. `right` stands in for that `part` of it."""
+    """The claim of a law, cut down to its kth parameter. `right` stands in for its `part`."""
 
     left: t.Node
     sign: str
@@ -143,10 +144,11 @@ def verdict(
     outcome = replace(outcome, message="the model gives this law" + outcome.reading.how)
     for key, found in derived.items():
         entry = found.formula
-        if entry and entry.place.position < place.position and not first.holds:
-            if judge(context, entry.place, Step(entry.left, "=", entry.value)).is_faulty:
-                message = f"{outcome.message}, but not with the {unicode(key)} of line {entry.link.span.line}"
-                return Outcome("unchecked", message), None
+        if entry is None or entry.place.position > place.position or first.holds:
+            continue
+        if judge(context, entry.place, Step(entry.left, "=", entry.value)).is_faulty:
+            wrong = f"the {unicode(key)} of line {entry.link.span.line}"
+            return Outcome("unchecked", f"{outcome.message}, but not with {wrong}"), None
     if unwritten := [unicode(key) for key, found in derived.items() if found.formula is None]:
         outcome = replace(outcome, verdict="definition").noting(
             f"it defines {', '.join(unwritten)}"

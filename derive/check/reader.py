@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from derive.check import arithmetic, meanings, variables
 from derive.check.definitions import Definition
+from derive.check.elaborate import arithmetic, meanings, variables
 from derive.check.isolate import isolate
 from derive.check.names import Name, name_of, names_in, variable_name
 from derive.check.page import Place

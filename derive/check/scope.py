@@ -104,7 +104,7 @@ class Scope:
         )
 
     def apart(self, stem: str) -> str:
-        """The key of a family. The yᵢ make up y, but the μⱼ are other than a μ of their own type."""
+        """The key of a family. The yᵢ make up y, but the μⱼ are not a μ of their own type."""
         plain, family = self.plain.get(stem), self.families.get(stem)
         if plain is None or (
             plain.line.sizes and not (family and family.line.sizes and plain.line.kind != "matrix")

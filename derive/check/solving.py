@@ -111,7 +111,7 @@ def _own_variables(place: Place) -> list[t.Node]:
 
 
 def _variables(context: Context, place: Place) -> list[t.Node]:
-    """The variables of the derivative that the statement sets to zero: its own, or one just taken."""
+    """The variables of the derivative that it sets to zero: its own, or one just taken."""
     if _zero(place) is None:
         return []
     if (own := _own_variables(place)) or len(place.links) > 1 or variable_name(place.head):
@@ -216,7 +216,7 @@ def _is_like(name: str, unknowns: Sequence[str]) -> bool:
 
 
 def _run(context: Context, first: Equation, keys: list[str]) -> Run:
-    """The equations from the first on. `keys` are the variables of its derivative, if it has one."""
+    """The equations from the first on. `keys` are the variables of its derivative, if any."""
     page, start = context.page, first.place
     written = {x: page.key(name, start) for m in start.members for x, name in names_in(_bare(m))}
     unknowns = keys or list(written.values())
@@ -237,14 +237,11 @@ def _run(context: Context, first: Equation, keys: list[str]) -> Run:
         is_unknown = _is_like(head, unknowns)
         # "h′(x) = 0, so μ = …" gives the solution a name of its own.
         is_named = keys and len(equations) == 1 and place.formula is start.formula
-        if head and not any(_is_like(key, [head]) for key in held_):
-            if is_unknown or (is_named and head not in written.values()):
-                own = [head] if is_unknown else keys[:1]
-                forms = (
-                    like(place.members[0], x) for x, key in written.items() if _is_like(key, own)
-                )
-                unknown = tuple(dict.fromkeys([place.members[0], *forms]))
-                return Run([*equations, Equation(place)], unknown)
+        is_solved = head and not any(_is_like(key, [head]) for key in held_)
+        if is_solved and (is_unknown or (is_named and head not in written.values())):
+            own = [head] if is_unknown else keys[:1]
+            forms = (like(place.head, x) for x, key in written.items() if _is_like(key, own))
+            return Run([*equations, Equation(place)], tuple(dict.fromkeys([place.head, *forms])))
         mentions = page.mentions(place.members[0], place) + held_
         if any(_is_like(key, unknowns) for key in mentions) and (
             is_unknown or not (entry and head)

@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from derive.check import variables
 from derive.check.definitions import Definition
+from derive.check.elaborate import variables
+from derive.check.elaborate.sizeless import fitted, settled
 from derive.check.isolate import isolate
 from derive.check.names import call_of, name_of, variable_name
-from derive.check.sizeless import fitted, settled
 from derive.check.trail import UNREAD, Beyond
 from derive.syntax import spell
 from derive.syntax import tree as t

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from derive.check import densities, functions, laws, subscripts
+from derive.check.elaborate import densities, functions, laws, subscripts
 from derive.check.isolate import held
 from derive.check.names import (
     density_of,
     is_hatted,
     items,
+    letters,
     like,
     name_of,
     names_in,
@@ -57,11 +58,14 @@ def ranged(reader: Reader, node: t.Big) -> Term:
     """A sum, product or maximum over one or more indices, perhaps under a condition."""
     if node.operator not in ("sum", "prod", "max"):
         raise Beyond(f"{node.operator} is out of reach", node.span)
-    letters, first, conditions = _below(reader, node)
+    names, first, conditions = _below(reader, node)
     indices: dict[str, Index] = {}
-    for letter in letters:
-        known = node.above is not None
-        index = _index(reader, letter, first, node.above) if known else _usual(reader, letter, node)
+    for letter in names:
+        index = (
+            _index(reader, letter, first, node.above)
+            if node.above
+            else _usual(reader, letter, node)
+        )
         outer = [term for key, term in reader.bound.items() if key != letter]
         indices[letter] = fresh(index, *outer)
     inner = reader.binding(indices)
@@ -70,8 +74,8 @@ def ranged(reader: Reader, node: t.Big) -> Term:
     else:
         body, outside = inner.term(node.body), ONE
     for condition in conditions:
-        held = functions.indicator(inner, condition)
-        body = held * body if node.operator == "sum" else body**held
+        is_met = functions.indicator(inner, condition)
+        body = is_met * body if node.operator == "sum" else body**is_met
     if (node.operator == "prod" and not body.is_scalar) or (node.operator == "max" and conditions):
         raise Beyond(f"this {node.operator} is out of reach", node.span)
     for index in reversed(indices.values()):
@@ -108,47 +112,42 @@ def _reach(reader: Reader, body: t.Node, indices: Sequence[Index]) -> tuple[Term
 
 def _below(reader: Reader, node: t.Big) -> tuple[list[str], t.Node, list[t.Relation]]:
     """The indices under the sign, where they start, and the conditions on them."""
-    letters: list[str] = []
     first: t.Node = t.Number(ONE.value)
-    conditions: list[t.Relation] = []
     if node.below is None:
-        held = (x.name for x in node.body.walk() if isinstance(x, t.Symbol))
-        letters = list(
-            dict.fromkeys(x for x in held if x in reader.indices and x not in reader.bound)
-        )
-        if len(letters) != 1:
+        loose = {x for x in letters(node.body) if x in reader.indices and x not in reader.bound}
+        if len(loose) != 1:
             raise Beyond("the sign names no index", node.span)
-        return letters, first, conditions
+        return list(loose), first, []
     own, *rest = items(node.below, ":|")
-    if isinstance(own, t.Relation) and len(split := items(own.members[0], ":")) == 2:
-        own, rest = split[0], [replace(own, members=(split[1], *own.members[1:]))]
+    match own:
+        case t.Relation(signs, (t.Series(":", (index, left)), *members)):  # i: zᵢ = k
+            own, rest = index, [t.Relation(signs, (left, *members))]
+    found: list[str] = []
+    conditions = [part for item in rest for part in items(item)]
     for part in parts_of(own):
         match part:
             case t.Symbol(letter):
-                letters.append(letter)
+                found.append(letter)
             case t.Relation(("=",), (t.Symbol(letter), start)) if node.above is not None:
-                letters.append(letter)
-                first = start
-            case t.Relation((r"\ne" | "<" | ">",), (t.Symbol(letter), t.Symbol(other))):
-                letters += [
-                    x
-                    for x in (letter, other)[
-                        : 1 + (other not in reader.bound and part.signs[0] != r"\ne")
-                    ]
-                    if x not in letters
-                ]
+                found, first = [*found, letter], start
+            case t.Relation((sign,), (t.Symbol(letter), t.Symbol(other))) if sign in (
+                r"\ne",
+                "<",
+                ">",
+            ):
+                is_pair = sign != r"\ne" and other not in reader.bound
+                found += [letter, other] if is_pair else [letter]
                 conditions.append(part)
             case _:
-                raise Beyond(f"the range {spell(part)} is out of reach", part.span)
-    for part in (part for item in rest for part in items(item)):
-        if not isinstance(part, t.Relation):
-            raise Beyond(f"the range {spell(part)} is out of reach", part.span)
-        conditions.append(part)
-    return letters, first, conditions
+                found = []
+                break
+    relations = [x for x in conditions if isinstance(x, t.Relation)]
+    if not found or relations != conditions:
+        raise Beyond(f"the range {spell(node.below)} is out of reach", node.below.span)
+    return list(dict.fromkeys(found)), first, relations
 
 
-def _index(reader: Reader, letter: str, first: t.Node, last: t.Node | None) -> Index:
-    assert last is not None
+def _index(reader: Reader, letter: str, first: t.Node, last: t.Node) -> Index:
     return Index(letter, reader.size(last), reader.size(first))
 
 
@@ -187,6 +186,17 @@ def is_limit(reader: Reader, node: t.Node) -> bool:
 
 def evaluated(reader: Reader, body: t.Node, below: t.Node, above: t.Node | None) -> Term:
     """f at x = a, or between a and b."""
+    integrals = (
+        x for member in reader.place.members for x in member.walk() if isinstance(x, t.Integral)
+    )
+    if (
+        above
+        and not isinstance(below, t.Relation)
+        and len(own := {x.variable for x in integrals}) == 1
+    ):
+        below = t.Relation(
+            ("=",), (own.pop() or below, below)
+        )  # the variable of the chain's integral
     settings = [x for x in items(below) if isinstance(x, t.Relation) and x.signs == ("=",)]
     if len(settings) != len(items(below)):
         raise Beyond("the limits name no variable", below.span)
@@ -218,11 +228,8 @@ def integral(reader: Reader, node: t.Integral) -> Term:
         raise Beyond("the region of the integral is out of reach", node.span)
     elif node.below is not None and not spell(node.below).startswith(r"\mathbb{R}"):
         reader.trail.doubts.append(f"the region {spell(node.below)} is taken as the whole domain")
-    domain = _DOMAINS.get(limits)
-    if limits and domain is None:
-        domain = "real"
-    if node.below is not None and spell(node.below) == r"\mathbb{R}":
-        domain = "real"
+    is_real = limits or node.below == t.Symbol(r"\mathbb{R}")
+    domain = _DOMAINS.get(limits, "real") if is_real else None
     limits = () if limits in _DOMAINS else limits
     if (member := _member(reader, node.variable)) is not None:
         variable = Var(spell(node.variable), domain or _base(member).domain, *member.shape)
@@ -271,36 +278,35 @@ def derivative(reader: Reader, node: t.Derivative) -> Term:
             body = reader.binding({base.name: free}).term(inner_node)
             return Derivative(body, free, base, member.indices)
         return Derivative(reader.term(inner_node), base, None, member.indices)
-    at = estimate(reader, node.body, last) or last
+    at = _estimate(reader, node.body, last) or last
     inner, variable = reader.under(last)
     body = (inner if at is last else inner.holding(at, variable)).term(inner_node)
     point = reader.term(at)
-    if not body.depends_on(variable) and isinstance(point, Defined) and variable_name(node.body):
-        if set(body.free) & set(point.free):  # dx/dz, where z is given by x
-            return 1 / derivative(reader, t.Derivative(last, (node.body,)))
+    is_inverse = (
+        isinstance(point, Defined) and variable_name(node.body) and set(body.free) & set(point.free)
+    )
+    if is_inverse and not body.depends_on(variable):  # dx/dz, where z is given by x
+        return 1 / derivative(reader, t.Derivative(last, (node.body,)))
     _doubt_constancy(reader, node.body, body, variable)
     value = Derivative(body, variable, point)
-    if body.is_scalar and not variable.is_scalar:
-        vector = variable.shape[1] is ONE and not reader.scope.has_types
-        words = "gradients laid out as rows (numerator layout)"
-        if flipped or (
-            not earlier
-            and reader.trail.choose(
-                "layout",
-                "convention" if vector else "doubt",
-                *[words] * (ONE in variable.shape or not reader.scope.has_types),
-            )
-        ):
-            return value.T
-    elif not variable.is_scalar and not flipped and not earlier:
-        if reader.trail.choose(
-            "jacobian", "convention", "a Jacobian with a column for each entry (denominator layout)"
-        ):
-            return value.T
-    return value
+    if flipped or earlier or variable.is_scalar:
+        return value.T if flipped and body.is_scalar else value
+    return value.T if _is_turned(reader, body, variable) else value
 
 
-def estimate(reader: Reader, body: t.Node, variable: t.Node) -> t.Node | None:
+def _is_turned(reader: Reader, body: Term, variable: Var) -> bool:
+    """Whether the page lays a first derivative out the other way."""
+    choose, is_declared = reader.trail.choose, reader.scope.has_types
+    if not body.is_scalar:
+        return bool(choose("jacobian", "convention", "Jacobians in the denominator layout"))
+    is_vector = variable.shape[1] is ONE
+    words = ["gradients in the numerator layout"] * (is_vector or not is_declared)
+    return bool(
+        choose("gradient", "convention" if is_vector and not is_declared else "doubt", *words)
+    )
+
+
+def _estimate(reader: Reader, body: t.Node, variable: t.Node) -> t.Node | None:
     """The hatted variable that the body holds in place of the plain one."""
     plain = variable_name(variable)
     names = list(names_in(body))

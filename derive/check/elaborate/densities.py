@@ -173,7 +173,7 @@ def ask(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]) -> 
     if not question.hidden:
         return question
     left_over = [x for x in question.hidden if model.of[x].place.position < model.start]
-    doubtful = left_over or [] if reader.scope.has_types else left_over or list(question.hidden)
+    doubtful = left_over or ([] if reader.scope.has_types else list(question.hidden))
     words = [f"{', '.join(doubtful)} as known"] * bool(doubtful)
     if reader.trail.choose("held", "notation" if left_over else "doubt", *words):
         return _question(reader, subjects, keys, known + doubtful)
@@ -237,19 +237,16 @@ def _answer(reader: Reader, question: Question) -> Term:
         if factor.place.formula and factor.place is not reader.place:
             reader.trail.used[f"the law at line {factor.place.line}"] = None
     for node in question.subjects:
-        own = next(
-            x
-            for x in model.of[reader.key(node) or ""].variables
-            if reader.key(x) == reader.key(node)
-        )
-        if (name_of(own) is None or name_of(node) is None) and own != node:
+        factor = model.of[key := reader.key(node) or ""]
+        own = factor.variables[factor.keys.index(key)]
+        if own != node and not (name_of(own) and name_of(node)):
             raise Beyond(
                 f"the model has a density of {spell(own)}, not of {spell(node)}", node.span
             )
     members = [x for node in question.subjects if isinstance(x := reader.term(node), At)]
-    if question.hidden or (question.is_posterior and (exact or members)):
-        if found := engine.answer(reader, question):
-            return found.value
+    is_hard = question.hidden or (question.is_posterior and (exact or members))
+    if is_hard and (found := engine.answer(reader, question)):
+        return found.value
     if members and question.is_posterior:
         reader.trail.doubts.append("the other members are held fixed here")
     if members and (question.hidden or (question.is_posterior and exact)):
@@ -306,6 +303,11 @@ def _marginal(reader: Reader, question: Question, keys: Sequence[str]) -> Term:
                 f"the constant at line {factor.place.line} may hold {random[0]}"
             )
     value = multiply(*joints)
-    for variable in sorted(reversed(variables), key=lambda x: x.domain != "real"):
+    for variable in innermost_first(variables):
         value = Integral(value, variable)
     return value
+
+
+def innermost_first(variables: Sequence[Var]) -> list[Var]:
+    """The order to integrate in: means before spreads, and else children before parents."""
+    return sorted(variables, key=lambda x: x.domain == "real")[::-1]

@@ -6,21 +6,43 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from derive.check import densities, engine, laws
+from derive.check import engine
+from derive.check.elaborate import densities, laws
+from derive.check.elaborate.variables import shaped
 from derive.check.isolate import held
 from derive.check.model import written_laws
-from derive.check.names import conditioned, density_of, name_of, variable_name
+from derive.check.names import (
+    call_of,
+    conditioned,
+    density_of,
+    name_of,
+    names_in,
+    sides_of,
+    variable_name,
+)
 from derive.check.trail import Beyond
 from derive.syntax import spell
 from derive.syntax import tree as t
-from derive.terms import INFINITY, At, Index, Integral, Sum, Term, Var, fresh, substitute, subterms
+from derive.terms import (
+    INFINITY,
+    ONE,
+    At,
+    Index,
+    Integral,
+    Sum,
+    Term,
+    Var,
+    fresh,
+    substitute,
+    subterms,
+)
 
 if TYPE_CHECKING:
     from derive.check.reader import Reader
 
 _OUTCOMES = Var(r"\#\Omega", "natural")
 _HABITUAL = ("X", "Y", "Z", r"\epsilon", r"\varepsilon")
-_SUPPORTS = {"binary": (1, 0), "count": (INFINITY, 0), "natural": (INFINITY, 1)}
+_SUPPORTS = {"binary": (ONE, 0), "count": (INFINITY, 0), "natural": (INFINITY, 1)}
 
 
 def moment(reader: Reader, kind: str, body: t.Node, below: t.Node | None) -> Term:
@@ -28,45 +50,34 @@ def moment(reader: Reader, kind: str, body: t.Node, below: t.Node | None) -> Ter
     arguments, given = conditioned(body)
     if len(arguments) > 1 + (kind == "covariance"):
         raise Beyond(f"the {kind} of a list is out of reach", body.span)
-    law = None
-    if (
-        below is not None
-        and name_of(below)
-        and reader.key(below) not in reader.context.model(reader.place).of
-    ):
-        reader.trail.doubts.append(f"the law {spell(below)} is not known")
-        return _combined(kind, arguments, lambda of: _under_any_law(reader, of, arguments))
-    subjects: Sequence[t.Node] = ()
-    if isinstance(below, t.Relation) and below.signs == (r"\sim",):
-        subjects, below = below.members[:1], below.members[1]
-    if below is not None and (call := density_of(below)):
-        subjects, given = conditioned(call.bracket.body)
-    elif below is not None and (law := laws.written(below, drawn=True)):
-        subjects = subjects or law.points or _drawn_like(reader, arguments, law)
-    elif below is not None:
-        subjects, given = conditioned(below)
-    if not subjects:
-        subjects = _random(reader, arguments, given)
-        is_bare = not given
-        given = given or _data(reader, subjects)
-
-    def mean(of: Callable[[Reader], Term]) -> Term:
-        if below is None and is_bare and not (subjects and _is_whole(reader, arguments, subjects)):
-            return _under_any_law(reader, of, arguments)
-        return _mean(reader, of, subjects, given, law)
-
-    return _combined(kind, arguments, mean)
-
-
-def _combined(
-    kind: str, arguments: Sequence[t.Node], mean: Callable[[Callable[[Reader], Term]], Term]
-) -> Term:
-    """E[f], or Cov[f, g] = E[fgᵀ] − E[f] E[g]ᵀ."""
-    first, last = arguments[0], arguments[-1]
+    mean, first, last = _operator(reader, arguments, given, below), arguments[0], arguments[-1]
     if kind == "mean":
         return mean(lambda inner: inner.term(first))
     product = mean(lambda inner: inner.term(first) * inner.term(last).T)
     return product - mean(lambda inner: inner.term(first)) * mean(lambda inner: inner.term(last)).T
+
+
+def _operator(
+    reader: Reader, arguments: Sequence[t.Node], given: Sequence[t.Node], below: t.Node | None
+) -> Callable[[Callable[[Reader], Term]], Term]:
+    """The expectation that is meant, as a function of what to average."""
+    subjects: Sequence[t.Node] = ()
+    law = None
+    if isinstance(below, t.Relation) and below.signs == (r"\sim",):
+        subjects, below = below.members[:1], below.members[1]
+    if below is None or name_of(below):
+        drawn = _random(reader, arguments, given) if below is None else [below]
+        is_known = drawn and reader.key(drawn[0]) in reader.context.model(reader.place).of
+        if not given and not (is_known and _is_whole(reader, arguments, drawn)):
+            return lambda of: _under_any_law(reader, of, arguments, below)
+        subjects, given = drawn, given or _data(reader, drawn)
+    elif law := laws.written(below, drawn=True):
+        subjects = subjects or law.points or _drawn_like(reader, arguments, law)
+    else:
+        subjects, given = sides_of(below)
+    if below is not None and call_of(below) and not (law or density_of(below)):
+        raise Beyond(f"the law {spell(below)} is not known", below.span)
+    return lambda of: _mean(reader, of, subjects, given, law)
 
 
 def _is_whole(reader: Reader, arguments: Sequence[t.Node], subjects: Sequence[t.Node]) -> bool:
@@ -77,40 +88,37 @@ def _is_whole(reader: Reader, arguments: Sequence[t.Node], subjects: Sequence[t.
 
 
 def _under_any_law(
-    reader: Reader, of: Callable[[Reader], Term], arguments: Sequence[t.Node]
+    reader: Reader, of: Callable[[Reader], Term], arguments: Sequence[t.Node], below: t.Node | None
 ) -> Term:
     """Σ_ω P(ω) f(ω), over any number of outcomes. A relation among finitely many moments that
     holds for all such laws holds for every law (Richter's theorem)."""
     model, averaged = reader.context.model(reader.place), reader.context.averaged
-    free = replace(
-        reader, bound={k: x for k, x in reader.bound.items() if not x.depends_on(_OUTCOMES)}
-    )
-    variables = held(*(free.term(node) for node in arguments))
-    random = [
+    outer = {key: x for key, x in reader.bound.items() if not x.depends_on(_OUTCOMES)}
+    variables = held(*map(replace(reader, bound=outer).term, arguments))
+    habitual = {x for x in _HABITUAL if not reader.scope.declares(x)}
+    random = [x for x in variables if below and x.name == reader.key(below)]
+    random = random or [
         x
         for x in variables
-        if x.name in averaged
-        or x.name in model.of
-        or (x.name.strip("{}") in _HABITUAL and not reader.scope.declares(x.name) and x.is_scalar)
+        if x.name in averaged or x.name in model.of or (x.name in habitual and x.is_scalar)
     ]
     if not random or any(x.plates for x in random):
         raise Beyond(f"no law is known for {spell(arguments[0])}", arguments[0].span)
     if (
-        len(random) > 1
-        or random[0].name in model.of
+        below
+        or len(random) > 1
+        or random[0].name not in averaged - model.of.keys()
         or not random[0].is_scalar
-        or random[0].name not in averaged
     ):
         reader.trail.doubts.append("it may rest on independence, or on the law")
     if constants := [x.name for x in variables if x not in random]:
         reader.trail.used[f"{', '.join(constants)} as constant"] = None
     outcome = fresh(Index(r"\omega", _OUTCOMES), *reader.bound.values())
-    chance = Var("P", "simplex", _OUTCOMES)
+    chance = Var(
+        rf"\mathrm{{P}}_{{{spell(below)}}}" if below else r"\mathrm{P}", "simplex", _OUTCOMES
+    )
     reader.trail.explained.add(chance.name)
-    values = {}
-    for x in random:
-        shape = (_OUTCOMES,) if x.is_scalar else (*x.shape, [_OUTCOMES])
-        values[x.name] = Var(x.name, x.domain, *shape)[outcome]
+    values = {x.name: shaped(x.name, x.domain, x.shape, [_OUTCOMES])[outcome] for x in random}
     return Sum(chance[outcome] * of(reader.binding(values)), outcome)
 
 
@@ -129,33 +137,19 @@ def _data(reader: Reader, subjects: Sequence[t.Node]) -> tuple[t.Node, ...]:
 
 def _random(reader: Reader, arguments: Sequence[t.Node], given: Sequence[t.Node]) -> list[t.Node]:
     """The model's variables in the arguments, but for those that are given."""
-    model = reader.context.model(reader.place)
-    values = [reader.term(node) for node in arguments]
-    names = {free.name for value in values for free in value.free} - set(map(reader.key, given))
-    if names & model.of.keys() and (
-        unsure := [
-            x for x in held(*values) if x.name not in {*model.symbols, *reader.trail.explained}
-        ]
-    ):
+    model, variables = reader.context.model(reader.place), held(*map(reader.term, arguments))
+    keys = [
+        x.name for x in variables if x.name in model.of and x.name not in map(reader.key, given)
+    ]
+    unsure = [x for x in variables if x.name not in model.symbols | reader.trail.explained]
+    if keys and unsure:
         reader.trail.doubts.append(f"{unsure[0]} may be random too")
     found = []
-    for factor in model.factors:
-        for node, key in zip(factor.variables, factor.keys, strict=True):
-            members = {
-                x
-                for x in subterms(*values)
-                if isinstance(x, At) and getattr(x.base, "name", "") == key
-            }
-            written = [
-                x
-                for a in arguments
-                for x in a.walk()
-                if isinstance(x, t.Subscript) and reader.key(x) == key
-            ]
-            if key in names:
-                found.append(
-                    written[0] if len(members) == 1 and written else engine.whole(node, key)
-                )
+    for key in (key for key in model.of if key in keys):
+        own = engine.whole(model.of[key].variables[model.of[key].keys.index(key)], key)
+        written = {x for node in arguments for x, _ in names_in(node) if reader.key(x) == key}
+        is_summed = any(isinstance(x, t.Big) for node in arguments for x in node.walk())
+        found.append(written.pop() if len(written) == 1 and name_of(own) and not is_summed else own)
     return found
 
 
@@ -195,7 +189,7 @@ def _mean(
     value = substitute(of(inner) * weight, members)
     if value.depends_on(*(member.base for member in members)):
         raise Beyond("an expectation over several members is out of reach")
-    for variable in sorted(reversed(variables), key=lambda x: x.domain != "real"):
+    for variable in densities.innermost_first(variables):
         if variable.domain not in _SUPPORTS:
             value = reader.context.closed(Integral(value, variable), reader)
         elif variable.is_scalar:

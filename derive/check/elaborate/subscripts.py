@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from derive.check import meanings, variables
+from derive.check.elaborate import meanings, variables
 from derive.check.names import Name, letters
 from derive.check.trail import Beyond
 from derive.syntax import spell
@@ -136,7 +136,7 @@ def entry(
 def _part_of_matrix(
     reader: Reader, stem: str, own: Term | None, parts: Sequence[t.Node]
 ) -> Term | None:
-    """xᵢ or xᵢⱼ as part of the matrix X. It is, if it has no type of its own, and else it may be."""
+    """xᵢ or xᵢⱼ as part of the matrix X. With a type of its own, it only may be."""
     capital = stem[:-2] + stem[-2:].upper() if stem.startswith(r"\mathbf") else stem.upper()
     matrix = reader.scope.plain.get(capital)
     if capital == stem or matrix is None or matrix.line.kind != "matrix":

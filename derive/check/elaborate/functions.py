@@ -8,8 +8,9 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from derive import terms
-from derive.check import densities, laws, meanings, moments
-from derive.check.ellipsis import filled
+from derive.check.elaborate import densities, laws, meanings, moments
+from derive.check.elaborate.ellipsis import filled
+from derive.check.elaborate.sizeless import settled
 from derive.check.names import (
     Call,
     Name,
@@ -20,7 +21,6 @@ from derive.check.names import (
     name_of,
     variable_name,
 )
-from derive.check.sizeless import settled
 from derive.check.spelling import INDICATORS, SPECIAL, moment_named
 from derive.check.trail import Beyond
 from derive.syntax import spell

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from derive import terms
-from derive.check import calculus, functions, meanings, moments, subscripts
-from derive.check.ellipsis import filled
+from derive.check.elaborate import calculus, functions, meanings, moments, subscripts
+from derive.check.elaborate.ellipsis import filled
+from derive.check.elaborate.sizeless import ANY_IDENTITY, fitted, settled
 from derive.check.names import BLANK, Call, items, loose_index, name_of, operands, parts_of
-from derive.check.sizeless import ANY_IDENTITY, fitted, settled
 from derive.check.spelling import IDENTITIES, ONES
 from derive.check.trail import Beyond, Malformed
 from derive.syntax import spell
@@ -100,11 +100,10 @@ def _named(reader: Reader, node: t.Node) -> Term:
     if node in (t.Symbol(r"\top"), t.Symbol(r"\intercal")):
         raise Malformed(f"{spell(node)} is no transpose without a ^ before it", node.span)
     name = name_of(node)
-    if name and not (reader.scope.declares(name.key) or name.key in reader.bound):
-        if (built := _built_in(reader, node)) is not None:
-            return built
     if name:
-        return subscripts.symbol(reader, name)
+        is_own = reader.scope.declares(name.key) or name.key in reader.bound
+        built = None if is_own else _built_in(reader, node)
+        return subscripts.symbol(reader, name) if built is None else built
     match node:
         case t.Power(base, exponent):
             held = meanings.raised(reader, node)
@@ -183,9 +182,9 @@ def _product(factors: Sequence[Term]) -> Term:
 def _transpose(reader: Reader, base: t.Node, bare: bool) -> Term:
     value = reader.term(base)
     typed = reader.scope.plain.get("T")
-    if bare and value.is_scalar and typed and not typed.line.sizes:
-        if not reader.trail.choose("T", "notation", "^T as a transpose"):
-            return _power(reader, base, t.Symbol("T"))
+    is_power = bare and value.is_scalar and typed and not typed.line.sizes
+    if is_power and not reader.trail.choose("T", "notation", "^T as a transpose"):
+        return _power(reader, base, t.Symbol("T"))
     return value.T
 
 
