@@ -22,6 +22,7 @@ from numeric.ratings import Strips, listed, numbered, rows_of, strips
 from numeric.validation import checked, require
 from numeric.wide import Array, quietly
 
+_NOISE_PRIOR = (0.1, 0.001)
 _BLOCK = 4096  # pairs predicted at a time
 
 
@@ -108,7 +109,7 @@ class BPMF:
         sides = strips(users, items, (values - centre) / scale, shape)
 
         rng = np.random.default_rng(self.seed)
-        state: dict[str, Array] = {"alpha": 1.0 if self.alpha is None else self.alpha * scale**2}
+        state: dict[str, Array] = {"alpha": 1.0}
         draws = {"alpha": np.empty(samples)}
         for side, size in zip("UV", shape, strict=True):
             start = rng.normal(0, self.rank**-0.25 / 2, (size, self.rank))
@@ -120,7 +121,12 @@ class BPMF:
         # freed. Without this untouched one, each sweep would spend half its time in page faults.
         np.empty(30 << 20, np.uint8)
         for step in range(-burn_in, samples):
-            sweep(rng, sides, state, None if self.alpha else (0.1, 0.001))
+            # A high α would freeze the random start in a poor mode, so at first it is learned.
+            fixed = self.alpha is not None and 4 * step >= -burn_in
+            if self.alpha is not None:
+                alpha = self.alpha * scale**2
+                state["alpha"] = alpha if fixed else min(alpha, state["alpha"])
+            sweep(rng, sides, state, None if fixed else _NOISE_PRIOR)
             for name in draws if step >= 0 else ():
                 draws[name][step] = state[name]
             if progress:

@@ -42,6 +42,15 @@ def test_intervals_are_calibrated(fitted, level):
     assert inside == pytest.approx(level, abs=0.1 * np.sqrt(level * (1 - level)))
 
 
+def test_a_high_fixed_alpha_does_not_trap_the_chain():
+    rng = np.random.default_rng(0)
+    true = rng.normal(size=(200, 3)) @ rng.normal(size=(3, 100))
+    i, j = np.divmod(rng.permutation(true.size), 100)
+    seen = true[i, j][:4000] + 0.05 * rng.normal(size=4000)
+    model = BPMF(rank=3, alpha=400, seed=0).fit(i[:4000], j[:4000], seen, 50, 10)
+    assert np.std(model.predict(i, j) - true[i, j]) < 0.05
+
+
 def test_an_unseen_user_or_item_gets_the_prior(fitted):
     model, _, (_, items, values) = fitted
     assert model.predict("new", 3) == model.predict(-1, 3)
