@@ -13,8 +13,9 @@ from dataclasses import dataclass, replace
 
 from derive.check.infer.conventions import Convention, conventions, properties
 from derive.check.infer.evidence import Evidence, Key, Kind
+from derive.check.infer.search import best_kinds
 from derive.check.infer.sections import Section, sections
-from derive.check.infer.shapes import Fit, Sizes, best_kinds
+from derive.check.infer.shapes import Fit, Sizes
 from derive.check.infer.types import Type, Typing, narrowed
 from derive.check.names import letters
 from derive.syntax import Source, Span, expression, spell

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from derive.check.infer.evidence import Evidence, Key, Kind
 from derive.check.infer.lexicon import Lexicon
 from derive.check.infer.prose import Prose
-from derive.check.infer.shapes import MISFIT, Search, best_kinds
+from derive.check.infer.search import Search, best_kinds
+from derive.check.infer.shapes import MISFIT
 from derive.check.infer.usage import Usage
 from derive.check.names import variable_name
 from derive.syntax import spell
