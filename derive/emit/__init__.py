@@ -18,6 +18,7 @@ from derive.emit.kernel import kernels_of
 from derive.emit.layout import laid_out
 from derive.emit.module import module
 from derive.emit.reference import tests_of
+from derive.emit.scope import is_free, words_of
 
 __all__ = ["EmitError", "emit", "kernels"]
 
@@ -32,10 +33,9 @@ def emit(model: Model, folder: Path | str) -> list[Path]:
     """Write the model's kernels and their tests into the folder, and give the two paths."""
     name = f"{_module_name(model)}_kernels"
     found = kernels_of(model)
-    tested = [*filter(None, [found.prior]), *found.functions]
     texts = {
         Path(folder, f"{name}.py"): found.text,
-        Path(folder, f"test_{name}.py"): tests_of(model, name, tested),
+        Path(folder, f"test_{name}.py"): tests_of(model, name, found.names),
     }
     for path in texts:
         present = files.read(path) if path.is_file() else ""
@@ -54,9 +54,8 @@ def _signed(text: str) -> str:
 
 
 def _module_name(model: Model) -> str:
-    words = "".join(c if c.isascii() and c.isalnum() else " " for c in model.name).split()
-    name = "_".join(words).lower()
-    return name if name[:1].isalpha() else f"model_{name}".rstrip("_")
+    name = "_".join(words_of(model.name.lower()))
+    return name if is_free(name) else f"model_{name}".rstrip("_")
 
 
 def kernels(root: Path) -> dict[Path, str | None]:

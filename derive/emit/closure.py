@@ -76,6 +76,8 @@ def update(model: Model, posterior: Sequence[Statement]) -> dict[Var, Term] | No
             solved[open_[0]] = value
     if any(v not in solved or solved[v].depends_on(*model.latent) for v in unknown):
         return None
+    if any(s.observed and s.joint.depends_on(*unknown) for s in model.statements):
+        return None  # to change the hyperparameter would change the likelihood too
     try:
         for old, new in pairs:
             Prover(model.facts).prove(substitute(old, solved), new)
@@ -92,7 +94,7 @@ def _solved(old: Term, new: Term, unknown: Var, solved: dict[Var, Term]) -> Term
     exponent = dict(monomial.scalars).get(unknown)
     if exponent is not None:
         rest = monomial.split(unknown)[0]
-    elif monomial.word in ((unknown,), (inverse(unknown),)):
+    elif unknown.domain == "spd" and monomial.word in ((unknown,), (inverse(unknown),)):
         rest, exponent = replace(monomial, word=()), ONE if unknown in monomial.word else MINUS_ONE
     else:
         return None

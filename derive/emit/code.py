@@ -6,12 +6,13 @@ own axis, whether it is a row or a column, and a matrix two.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, IntEnum, auto
 from string import ascii_lowercase
 
-from derive.terms import ONE, Index, Term, Var
+from derive import terms
+from derive.terms import ONE, Index, Number, Term, Var
 
 
 class EmitError(ValueError):
@@ -132,3 +133,10 @@ def dimensions(term: Term) -> tuple[Term, ...]:
     """The sizes of a term's own axes. Those of a family of vectors start with its plates."""
     plates = term.plates if isinstance(term, Var) else ()
     return (*plates, *(size for size in term.shape if size is not ONE))
+
+
+def axis_of(size: Var, variables: Iterable[Var]) -> tuple[Term, Term] | None:
+    """An axis of the variables that shows the size, and the number by which it is longer."""
+    axes = [axis for variable in variables for axis in dimensions(variable)]
+    longer = [(axis, terms.size(axis - size)) for axis in axes if axis.free == (size,)]
+    return next((pair for pair in longer if isinstance(pair[1], Number)), None)

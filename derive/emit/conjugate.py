@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from derive.emit.closure import observations, priors
 from derive.emit.families import distribution_class
-from derive.emit.function import Function, constructed, distribution, formula, stated, where
+from derive.emit.formulas import formula, stated, where
+from derive.emit.function import Function, constructed, distribution
 from derive.emit.logarithms import has_logarithm
 from derive.emit.queries import Queries, answer
 from derive.emit.routines import Routine
 from derive.emit.sampling import ancestral
-from derive.emit.scope import Scope
+from derive.emit.scope import Scope, is_free
 from derive.emit.summaries import Summaries, additive
 from derive.terms import Term, Var, identity
 
@@ -58,7 +59,7 @@ class Conjugate:
         """The parameter κ₀ is `kappa`, for the posterior has it too."""
         full = [self.scope.name(field) for field in self.scope.fields]
         short = [re.sub(r"(?<=[a-zA-Z])0$|_0$", "", name) for name in full]
-        short = ["lambda_" if name == "lambda" else name for name in short]
+        short = [name if is_free(name) else f"{name}_" for name in short]
         pairs = zip(short, full, strict=True)
         names = [
             new if short.count(new) == 1 and new not in _METHODS else old for new, old in pairs
@@ -67,7 +68,6 @@ class Conjugate:
 
     def source(self, name: str, limit: Mapping[Var, Term] | None = None) -> list[str]:
         model, scope = self.queries.model, self.scope
-        known = scope.fields[len(self.step) :]
         changes = [
             line
             for own, value in zip(self.names, self.step.values(), strict=False)
@@ -80,19 +80,20 @@ class Conjugate:
             [*where(*self.step.values()), *changes],
         ]
         methods = [self._noninformative(limit)] if limit else []
-        methods += [*self._learning(known), self._marginals()]
+        methods += [*self._learning(), self._marginals()]
         predictive = answer(partial(model.predictive, given=()))
         if predictive:
             methods.append(self.queries.function("predictive", predictive, scope.fields))
         methods += [self._logpdf(), ancestral(scope, priors(model), model.latent[::-1])]
         facts = self.queries.facts(scope.fields)
-        return distribution_class(name, "Prior", scope, self.names, about, facts, methods, known)
+        return distribution_class(name, "Prior", scope, self.names, about, facts, methods)
 
-    def _learning(self, known: Sequence[Var]) -> list[list[str]]:
+    def _learning(self) -> list[list[str]]:
         """The methods that take the statistics of data, and turn them into results."""
         queries, scope = self.queries, self.scope
         stable = replace(queries.stable, parameters=scope.fields)
         values = [stable(queries.determined(value)) for value in self.step.values()]
+        known = scope.fields[len(values) :]
         posterior = constructed("self", [*values, *known], [v.domain for v in scope.fields])
         formulas, added = {"_update": posterior}, None
         if evidence := answer(queries.model.evidence):
@@ -137,20 +138,16 @@ class Conjugate:
     def _logpdf(self) -> list[str]:
         model, function = self.queries.model, Function(self.scope.inner())
         function.lines.append("self._need_proper()")
-        parents = [
-            v
-            for v in model.latent
-            if any(v in s.joint.free and v is not s.point for s in priors(model))
-        ]
+        laws = {
+            s.variables[0]: distribution(s.distribution) for s in priors(model) if s.distribution
+        }
+        parents = [v for v in laws if any(law.depends_on(v) for law in laws.values())]
         if parents:
             function.takes(parents, "dict(self._sizes)", points=True)
-        function.arguments = list(model.latent[::-1])
-        factors = [
-            f"{function.lambdified(distribution(s.distribution))}.logpdf({self.scope.name(s.variables[0])})"
-            for s in priors(model)
-            if s.distribution
-        ]
-        joint = " + ".join(factors)
+        function.arguments[:] = list(model.latent[::-1])
+        joint = " + ".join(
+            f"{function.lambdified(law)}.logpdf({self.scope.name(v)})" for v, law in laws.items()
+        )
         # Off a parent's support its child has no density, and NaN stands for that.
         function.lines.append(
             f"return where_supported(True, {joint})" if parents else f"return {joint}"

@@ -9,7 +9,8 @@ from itertools import product
 
 from derive.bayes.family import Distribution, Family
 from derive.emit.code import dimensions
-from derive.emit.function import Function, formula
+from derive.emit.formulas import formula
+from derive.emit.function import Function
 from derive.emit.layout import blocks, docstring, indented, literal
 from derive.emit.routines import Routine
 from derive.emit.scope import Scope
@@ -74,13 +75,12 @@ def distribution_class(
     about: Sequence[str | Iterable[str]],
     facts: Iterable[Fact],
     methods: Iterable[list[str]],
-    known: Sequence[Var] = (),
 ) -> list[str]:
     """A class whose parameters, called `names`, are the scope's fields and meet the facts."""
     helper, declared = Function(scope.inner()), []
     for own, field in zip(names, scope.fields, strict=True):
         axes = helper.axes(field).strip("(,)")
-        parts = [f'"{field.domain}"', axes, "known=True" * (field in known)]
+        parts = [f'"{field.domain}"', axes]
         declared.append(f"{own} = Parameter({', '.join(filter(None, parts))})")
     start = [
         f"def __init__({', '.join(['self', *(f'{own}: ArrayLike' for own in names)])}) -> None:",

@@ -8,14 +8,13 @@ from collections.abc import Callable, Iterable, Sequence
 import sympy
 
 from derive.bayes.families import FAMILIES
-from derive.bayes.family import Distribution, Family, Statement
-from derive.emit.code import Kind, dimensions
-from derive.emit.layout import INDENT, WIDTH, docstring, indented, literal, names_in
+from derive.bayes.family import Distribution, Family
+from derive.emit.code import Kind, axis_of, dimensions
+from derive.emit.layout import docstring, indented, literal, names_in
 from derive.emit.printer import Printer
-from derive.emit.routines import Exactly, Routine, meaning
-from derive.emit.scope import Scope
-from derive.terms import ZERO, Det, Fact, Number, Term, Var, definitions
-from derive.terms.printing import Layout, Text, identifier
+from derive.emit.routines import Exactly, Routine
+from derive.emit.scope import Scope, is_free, words_of
+from derive.terms import ZERO, Det, Fact, Term, Var
 
 _IN_WORDS = {
     "real": "real", "natural": "whole, from 1", "count": "whole, from 0", "binary": "0 or 1",
@@ -32,7 +31,11 @@ class Function:
         self.printer = Printer(scope, exact)
         self.arguments: list[Var] = []
         self.lines: list[str] = []
-        self.sizes = {size: f'sizes["{scope.name(size)}"]' for size in scope.sizes}  # where found
+        # The dicts that sizes are read from, each with the variables whose axes it holds.
+        self.tables: dict[str, Sequence[Var]] = {
+            "self._sizes": scope.fields,
+            "sizes": self.arguments,
+        }
         self._checked = 0  # the number of lines after which the sizes are known
 
     def lambdified(self, term: Term) -> str:
@@ -68,16 +71,21 @@ class Function:
         template = "np.isclose({0}, {1})" if relation == "==" and not whole else ""
         return self.lambdified(Routine(template or f"{{0}} {relation} {{1}}", left, right))
 
-    def require(self, facts: Iterable[Fact], complaint: str = "the model needs") -> None:
+    def require(
+        self,
+        facts: Iterable[Fact],
+        complaint: str = "the model needs",
+        stable: Callable[[Term], Term] = lambda term: term,
+    ) -> None:
         for fact in facts:
-            holds = self.holds(fact)
+            holds = self.holds(Fact(stable(fact.left), fact.relation, stable(fact.right)))
             self.lines.append(f"require({holds}, {literal(f'{complaint} {self.words(fact)}')})")
 
     def words(self, fact: Fact) -> str:
         """A fact, with the symbols as Python names them if it is about no more than symbols."""
-        left, right = meaning(fact.left), meaning(fact.right)
+        left, right = fact.left, fact.right
         if fact.relation == ">" and not left.is_scalar and right is ZERO:
-            return f"{left} to be positive definite"
+            return f"a positive definite {left}"
         simple = Printer(self.scope.inner())
         codes = [simple.code(side).plain.text for side in (left, right)]
         if simple.definitions or any(sign in code for code in codes for sign in "(["):
@@ -87,7 +95,7 @@ class Function:
     def takes(self, variables: Sequence[Var], sizes: str = "{}", points: bool = False) -> None:
         """Arguments, checked against their domains and each other's sizes. A point off its
         support is no error, for its density is zero."""
-        self.arguments += variables
+        self.arguments.extend(variables)
         self.lines.append(f"sizes{': dict[str, Any]' * (sizes == '{}')} = {sizes}")
         met = {size for field in self.scope.fields for size in dimensions(field)}
         for variable in sorted(variables, key=lambda v: v not in self.scope.sizes):
@@ -131,10 +139,18 @@ class Function:
             domain = _IN_WORDS.get(variable.domain, variable.domain)
             domain = "labels from 0" if variable in self.scope.labels else domain
             symbol = "" if str(variable) == name else f"{variable}, "
-            lines.append(
-                f"{name}: {symbol}{'a size' if variable in self.scope.sizes else shape + domain}"
-            )
+            kind = "a size" if variable in self.scope.sizes else shape + domain
+            lines.append(f"{name}: {symbol}{kind}")
         return lines
+
+    def _size(self, size: Var) -> str | None:
+        """The statement that reads a size off an axis."""
+        for table, variables in self.tables.items():
+            if size not in self.arguments and (found := axis_of(size, variables)):
+                axis, more = (Printer(self.scope.inner()).code(part) for part in found)
+                less = "" if found[1] is ZERO else f" - {more}"
+                return f'{self.scope.name(size)} = {table}["{axis}"]{less}'
+        return None
 
     def source(
         self, name: str, result: str, *about: str | Iterable[str], first: Sequence[str] = ()
@@ -145,9 +161,7 @@ class Function:
             f"{scope.name(v)}: {'int' if v in scope.sizes else 'ArrayLike'}" for v in self.arguments
         ]
         header = f"def {name}({', '.join([*first, *typed])}) -> {result}:"
-        own = [size for size in scope.sizes if any(f.depends_on(size) for f in scope.fields)]
-        found = self.sizes | {size: f'self._sizes["{scope.name(size)}"]' for size in own}
-        sizes = [f"{scope.name(s)} = {found[s]}" for s in scope.sizes if s not in self.arguments]
+        sizes = [line for size in scope.sizes if (line := self._size(size))]
         lines, used = _needed([*self.lines[: self._checked], *sizes, *self.lines[self._checked :]])
         fields = [name if name in used else "_" for name in map(scope.name, scope.fields)]
         if set(fields) - {"_"}:
@@ -158,14 +172,14 @@ class Function:
 
 
 def _needed(lines: Sequence[str]) -> tuple[list[str], set[str]]:
-    """The lines less the assignments that nothing reads, and the names that they hold."""
+    """The lines less the assignments that nothing reads, and the names that they read."""
     kept: list[str] = []
     used: set[str] = set()
     for line in reversed(lines):
         target, _, value = line.partition(" = ")
         if not target.isidentifier() or target in used or "checked(" in value:
             kept.insert(0, line)
-            used |= names_in([line])
+            used = used - {target} | names_in([value if target.isidentifier() else line])
     return kept, used
 
 
@@ -176,8 +190,8 @@ def targets(names: Sequence[str]) -> str:
 
 def class_name(name: str) -> str:
     """NormalInverseWishart, of normal-inverse-wishart."""
-    words = "".join(c if c.isalnum() else " " for c in name).split()
-    return identifier("".join(word[0].upper() + word[1:] for word in words)).replace("_", "")
+    spelt = "".join(word[0].upper() + word[1:] for word in words_of(name))
+    return spelt if is_free(spelt) else f"Model{spelt}"
 
 
 def family_class(family: Family) -> str:
@@ -199,25 +213,3 @@ def constructed(callee: str, values: Sequence[Term], domains: Iterable[str]) -> 
 def distribution(law: Distribution, stable: Callable[[Term], Term] = lambda term: term) -> Routine:
     values = [stable(argument) for argument in law.arguments]
     return constructed(family_class(law.family), values, law.family.parameters.values())
-
-
-def formula(head: object, sign: str, term: Term) -> list[str]:
-    """An equation for a docstring, broken to fit."""
-    first, *rest = Layout(Text()).box(term).lines(WIDTH - 24 - len(str(head)))
-    return [f"{head} {sign} {first}".strip(), *(INDENT + line for line in rest)]
-
-
-def stated(statement: Statement) -> list[str]:
-    """A line of a model or of a result, for a docstring."""
-    law, points = statement.distribution, ", ".join(map(str, statement.points))
-    if law is None:
-        return formula(f"p({points})", "∝", statement.kernel)
-    box = Layout(Text()).law(law.family.latex, law.arguments).box
-    first, *rest = box.lines(WIDTH - 24 - len(points))
-    where = [] if isinstance(statement.mask, Number) else [f"where {statement.mask} = 1"]
-    return [f"{points} ~ {first}", *indented([*rest, *where])]
-
-
-def where(*terms: Term) -> list[str]:
-    """The definitions of the symbols in the terms, for a docstring."""
-    return [line for symbol in definitions(*terms) for line in formula(symbol, "=", symbol.value)]

@@ -2,35 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from derive.bayes import Model
-from derive.bayes.derivation import ModelError, NotConjugate, Result, Unproved
-from derive.bayes.families import FAMILIES
+from derive.bayes.derivation import ModelError, NotConjugate, Unproved
 from derive.emit import closure
 from derive.emit.conjugate import Conjugate
 from derive.emit.families import family_source
-from derive.emit.function import class_name, family_class, stated
+from derive.emit.formulas import stated
+from derive.emit.function import class_name, family_class
 from derive.emit.layout import names_in
 from derive.emit.module import module
 from derive.emit.queries import Queries, answer
 from derive.emit.sampling import sweep
 from derive.emit.scope import Scope
 from derive.emit.stable import Stabiliser
-from derive.terms import At, Term, subterms
+from derive.terms import At, Var, subterms
 
 
 @dataclass(frozen=True)
 class Kernels:
-    """The module's `text`, its class if the prior is conjugate, its functions, and the stable
-    forms that were proposed but not proved, and so not used."""
+    """The module's `text`, the `names` of its kernels, and that of its class if it has one."""
 
     text: str
+    names: Sequence[str]
     prior: str | None
-    functions: Sequence[str]
-    unproved: Sequence[Term]
 
 
 def kernels_of(model: Model, name: str = "", relatives: Sequence[Model] = ()) -> Kernels:
@@ -43,56 +41,65 @@ def kernels_of(model: Model, name: str = "", relatives: Sequence[Model] = ()) ->
     along = [v for v in model.known if v in members and not v.plates and v not in scope.labels]
     scope.shared = tuple(v for v in along if v not in closure.hyperparameters(model))
     queries = Queries(model, scope, Stabiliser(scope.prover))
-    definitions, conditionals, obstacles = [], {}, []
+    sources, obstacles = _gibbs(queries)
+
+    prior, joint = None, answer(model.posterior)
+    if joint and model.observed and (step := closure.update(model, joint.factors)):
+        prior = name or class_name(model.name)
+        limit = next(filter(None, (closure.limit(model, other) for other in relatives)), None)
+        sources = {prior: Conjugate(queries, step).source(prior, limit), **sources}
+    elif joint:
+        sources |= _closed_forms(queries)
+
+    definitions = [*queries.classes, *sources.values()]
+    used = names_in(line for lines in definitions for line in lines)
+    laws = dict.fromkeys(s.distribution.family for s in model.statements if s.distribution)
+    own = [family_source(law, family_class(law)) for law in laws if family_class(law) in used]
+    about = [
+        f"{model.title or model.name}.",
+        [line for statement in model.statements for line in stated(statement)],
+        *(f"There is no sweep: {obstacle}." for obstacle in obstacles),
+        *(
+            f"The stable form of {term} was not proved, so it is computed as written."
+            for term in queries.stable.unproved
+        ),
+    ]
+    return Kernels(module(about, [*own, *definitions]), list(sources), prior)
+
+
+def _name(scope: Scope, variable: Var, kind: str) -> str:
+    return f"{scope.name(variable).rstrip('_')}_{kind}"
+
+
+def _gibbs(queries: Queries) -> tuple[dict[str, list[str]], list[ModelError]]:
+    """The full conditionals by name, with the sweep, and what stands in the way of the others."""
+    model, scope = queries.model, queries.scope
+    sources, calls, obstacles = {}, {}, list[ModelError]()
     for variable in model.latent:
         try:
             result = model.conditional(variable)
         except (NotConjugate, Unproved) as obstacle:
             obstacles.append(obstacle)
             continue
-        function = f"{scope.name(variable).rstrip('_')}_conditional"
-        definitions.append(queries.function(function, result))
-        arguments = ", ".join(map(scope.name, queries.signatures[function]))
-        conditionals[f"{function}({arguments})"] = result.factors[0]
-    if not conditionals:
+        name = _name(scope, variable, "conditional")
+        sources[name] = queries.function(name, result)
+        calls[f"{name}({', '.join(map(scope.name, queries.signatures[name]))})"] = result.factors[0]
+    if not sources:
         raise obstacles[0]
     if not obstacles:
         needed = [*model.latent, *(v for own in queries.signatures.values() for v in own)]
-        definitions.append(sweep(scope, queries.ordered(needed, scope), conditionals))
+        sources["gibbs_sweep"] = sweep(scope, queries.ordered(needed, scope), calls)
+    return sources, obstacles
 
-    prior, joint = None, answer(model.posterior)
-    step = closure.update(model, joint.factors) if joint and model.observed else None
-    learning = [s.joint for s in model.statements if s.observed]
-    if step and not any(factor.depends_on(*step) for factor in learning):
-        limits = (closure.limit(model, relative) for relative in relatives)
-        prior = name or class_name(model.name)
-        definitions.insert(
-            0, Conjugate(queries, step).source(prior, next(filter(None, limits), None))
-        )
-    elif joint:
-        questions: dict[str, Callable[[], Result]] = {
-            f"{scope.name(v).rstrip('_')}_marginal": partial(model.marginal, v)
-            for v in model.latent
-            if len(model.latent) > 1
-        }
-        questions |= {"predictive": model.predictive, "log_evidence": model.evidence}
-        for function, question in questions.items():
-            found = answer(question)
-            if found and (found.factors or found.kind != "marginal"):
-                definitions.append(queries.function(function, found))
 
-    used = names_in(line for lines in (*definitions, *queries.classes) for line in lines)
-    laws = dict.fromkeys(s.distribution.family for s in model.statements if s.distribution)
-    own = [f for f in laws if f not in FAMILIES and family_class(f) in used]
-    classes = [*(family_source(family, family_class(family)) for family in own), *queries.classes]
-    about = [
-        f"{model.title or model.name}.",
-        [line for statement in model.statements for line in stated(statement)],
-        *(f"There is no sweep: {obstacle}." for obstacle in obstacles),
-    ]
-    functions = [
-        lines[0].removeprefix("def ").partition("(")[0] for lines in definitions[bool(prior) :]
-    ]
-    return Kernels(
-        module(about, [*classes, *definitions]), prior, functions, queries.stable.unproved
-    )
+def _closed_forms(queries: Queries) -> dict[str, list[str]]:
+    """Functions for a posterior that is not of the prior's form."""
+    model, results = queries.model, {}
+    for variable in model.latent if len(model.latent) > 1 else ():
+        if (marginal := answer(partial(model.marginal, variable))) and marginal.factors:
+            results[_name(queries.scope, variable, "marginal")] = marginal
+    found = results | {
+        "predictive": answer(model.predictive),
+        "log_evidence": answer(model.evidence),
+    }
+    return {name: queries.function(name, result) for name, result in found.items() if result}

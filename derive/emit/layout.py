@@ -20,7 +20,7 @@ def _escaped(text: str) -> str:
 
 def literal(text: str) -> str:
     """Text as string literals, in pieces that fit a line."""
-    pieces = textwrap.wrap(text, WIDTH - 30, drop_whitespace=False)
+    pieces = textwrap.wrap(text, WIDTH - 16, drop_whitespace=False)
     return " ".join(_escaped(json.dumps(piece, ensure_ascii=False)) for piece in pieces)
 
 

@@ -117,7 +117,7 @@ class Reference:
         return max(1, sum(name == stated for stated, _, _ in self.statements(v)))
 
     def _is_plated(self, v: Point) -> bool:
-        return any(place for name, place, _ in self.statements(v) if name in self.observed)
+        return all(place for name, place, _ in self.statements(v) if name in self.observed)
 
     def _both(self, v: Point, w: Point) -> Point:
         """The two points as one batch."""
@@ -203,6 +203,9 @@ class Reference:
     ) -> None:
         """The last observation, given the others, has the ratio of the two evidences."""
         plated = self._is_plated(v)
+        places = [place[:1] for name, place, _ in self.statements(v) if name in self.observed]
+        if not places or (plated and (getattr(v, str(self.count)) - 1,) not in places):
+            return  # a mask hides the last observation
         before, last = self._rows(v, slice(-1)), self._rows(v, -1 if plated else slice(-1, None))
         new = {name + mark: value for name, value in vars(last).items()}
         predictive = law(_changed(before, **new))

@@ -9,16 +9,10 @@ from derive.bayes import Model
 from derive.bayes.derivation import ModelError, Result, words
 from derive.bayes.family import variable_of
 from derive.emit.closure import observations
+from derive.emit.code import axis_of
 from derive.emit.families import bounds
-from derive.emit.function import (
-    Function,
-    class_name,
-    distribution,
-    family_class,
-    formula,
-    stated,
-    where,
-)
+from derive.emit.formulas import formula, stated, where
+from derive.emit.function import Function, class_name, distribution, family_class
 from derive.emit.routines import Routine
 from derive.emit.scope import Scope
 from derive.emit.stable import Stabiliser
@@ -75,8 +69,7 @@ class Queries:
         known = [v for law in laws for argument in law.arguments for v in argument.free]
         order = [*self.model.observed, *self.model.latent, *known, *free]
         arrays = [v for v in dict.fromkeys(order) if v in free and v not in scope.sizes]
-        shown = {size for v in arrays + list(scope.fields) for size in v.args}
-        hidden = [size for size in scope.sizes if size in free and size not in shown]
+        hidden = [s for s in scope.sizes if s in free and not axis_of(s, [*arrays, *scope.fields])]
         return [v for v in arrays + hidden if v not in scope.fields]
 
     def function(self, name: str, result: Result, fields: Sequence[Var] = ()) -> list[str]:
@@ -100,7 +93,7 @@ class Queries:
             source, value = unnamed_predictive(kind, result, self.model, stable)
             self.classes.append(source)
         needed = [
-            Fact(stable(fact.left), fact.relation, stable(fact.right))
+            fact
             for fact in self.scope.prover.open(conditions)
             if set(fact.difference.free) <= {*self.model.joint.free, *value.free}
             if not fact.difference.depends_on(*(variable_of(f.point) for f in result.factors))
@@ -113,12 +106,12 @@ class Queries:
         if arguments:
             function.takes(arguments, "dict(self._sizes)" if fields else "{}")
         function.require(self.facts(arguments, fields))
-        count = observations(self.model)
+        count, complaint = observations(self.model), "the result needs"
         if count and not all(s.distribution for s in self.model.statements):
             needed[:0] = [count > 0] * value.depends_on(count)
-            function.require(needed, "too little data for an improper prior: the posterior needs")
-        else:
-            function.require(needed, "the result needs")
+            data = " and ".join(map(scope.name, self.model.observed))
+            complaint = f"too little data for an improper prior: {data} must give"
+        function.require(needed, complaint, stable)
         with function.printer.ranging(*plates):
             function.add("return ", value.template, *value.operands)
         title = f"{words(result.title)}."

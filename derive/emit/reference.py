@@ -130,7 +130,7 @@ class Plain:
     def fact(self, fact: Fact) -> str:
         relation = "==" if fact.relation == "=" else fact.relation
         if not fact.left.is_scalar and fact.left.shape[0] is fact.left.shape[1]:
-            return f"np.linalg.eigvalsh({self(fact.difference)})[0] {relation} 0"
+            return f"np.linalg.eigvalsh({self(fact.difference)})[0] > 1e-3"
         loops = [self.loop(free) for free in fact.difference.free if isinstance(free, Index)]
         holds = f"{self(fact.left)} {relation} {self(fact.right)}"
         return (

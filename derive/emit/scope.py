@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-import builtins
+import keyword
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
@@ -24,7 +25,20 @@ RUNTIME = (
     "weighted_gram", "where_supported", "wide", "xlogy",
 )  # fmt: skip
 _OURS = ("np", "special", "stats", "families", "self", "cls", "sizes", "statistics", "rng", "batch")
-_TAKEN = frozenset((*RUNTIME, *_OURS, *(name for name in vars(builtins) if name.islower())))
+_TYPES = ("Any", "ArrayLike", "Callable", "Iterator", "Self")
+_BUILTINS = ("classmethod", "dict", "int", "str", "super", "tuple")
+
+
+def is_free(name: str) -> bool:
+    """Whether generated code may give this name to something of the model's."""
+    taken = (*RUNTIME, *_OURS, *_TYPES, *_BUILTINS)
+    return name.isidentifier() and not keyword.iskeyword(name) and name not in taken
+
+
+def words_of(text: str) -> list[str]:
+    """The runs of letters and digits, as Python reads them in a name."""
+    text = unicodedata.normalize("NFKC", text)
+    return "".join(c if c != "_" and f"a{c}".isidentifier() else " " for c in text).split()
 
 
 @dataclass
@@ -67,7 +81,7 @@ class Scope:
     def name(self, symbol: Var | Defined) -> str:
         if symbol not in self.names:
             name = identifier(symbol.name)
-            while name in _TAKEN or name in self.names.values():
+            while not is_free(name) or name in self.names.values():
                 name += "_"
             self.names[symbol] = name
         return self.names[symbol]

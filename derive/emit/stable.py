@@ -43,7 +43,7 @@ Rule = Callable[[Term], Term | None]
 @dataclass
 class Stabiliser:
     """For the formulas of one model. Sums over the data are freed of `parameters` where they can
-    be, so that they are sufficient statistics. `unproved` gathers the dropped proposals."""
+    be, so that they are sufficient statistics. `unproved` gathers the terms left as they were."""
 
     prover: Prover
     parameters: Sequence[Var] = ()
@@ -51,8 +51,7 @@ class Stabiliser:
     _proved: dict[tuple[Term, Term], bool] = field(default_factory=dict)
 
     def __call__(self, term: Term) -> Term:
-        rules = _without_variance, _normalised, _mean, self._statistic, _masked_squares
-        for rule in rules:
+        for rule in (_without_variance, _normalised, _mean, self._statistic, _masked_squares):
             term = self._everywhere(rule, term)
         return term
 
@@ -71,10 +70,10 @@ class Stabiliser:
         left, right = meaning(old), meaning(new)
         if (left, right) not in self._proved:
             try:
-                self.prover.prove(left, right)
+                self._proved[left, right] = bool(self.prover.prove(left, right))
             except Unproved:
-                self.unproved.append(new)
-            self._proved[left, right] = new not in self.unproved
+                self._proved[left, right] = False
+                self.unproved.append(left)
         return new if self._proved[left, right] else old
 
     def _statistic(self, term: Term) -> Term | None:

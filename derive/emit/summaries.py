@@ -129,8 +129,9 @@ class Summaries:
     def read(self, function: Function, stored: dict[Term, Code]) -> None:
         """Begin a function that takes the statistics."""
         scope, lines = function.scope, function.lines
-        function.sizes = {size: f'statistics.sizes["{scope.name(size)}"]' for size in scope.sizes}
-        function.sizes |= {self.count: "statistics.n"} if self.count else {}
+        if self.count:
+            lines.append(f"{scope.name(self.count)} = statistics.n")
+        function.tables["statistics.sizes"] = self.data
         function.printer.codes |= stored
         lines += [f'statistics["{n}"].same({n})' for n in map(scope.name, self._fixed(function))]
         names = {scope.name(v): v for v in self.whole}

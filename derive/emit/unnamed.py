@@ -6,7 +6,8 @@ from derive.bayes import Model
 from derive.bayes.derivation import Result, words
 from derive.bayes.proving import Prover
 from derive.emit.families import distribution_class, logpdf
-from derive.emit.function import constructed, formula
+from derive.emit.formulas import formula
+from derive.emit.function import constructed
 from derive.emit.routines import Routine
 from derive.emit.sampling import ancestral
 from derive.emit.scope import Scope

@@ -98,7 +98,7 @@ class BetaNegativeBinomial(Prior):
 
     a = Parameter("positive")
     b = Parameter("positive")
-    r = Parameter("positive", known=True)
+    r = Parameter("positive")
 
     def __init__(self, a: ArrayLike, b: ArrayLike, r: ArrayLike) -> None:
         super().__init__(a, b, r)

@@ -97,7 +97,7 @@ class GammaGamma(Prior):
 
     a = Parameter("positive")
     b = Parameter("positive")
-    k = Parameter("positive", known=True)
+    k = Parameter("positive")
 
     def __init__(self, a: ArrayLike, b: ArrayLike, k: ArrayLike) -> None:
         super().__init__(a, b, k)

@@ -95,7 +95,7 @@ class GammaPareto(Prior):
 
     a = Parameter("positive")
     b = Parameter("positive")
-    m = Parameter("positive", known=True)
+    m = Parameter("positive")
 
     def __init__(self, a: ArrayLike, b: ArrayLike, m: ArrayLike) -> None:
         super().__init__(a, b, m)

@@ -136,7 +136,7 @@ def x_marginal(
     B = checked("B", B, "real", ("p", "q"), sizes)
     C = checked("C", C, "spd", ("q", "q"), sizes)
     V_x = np.linalg.inv(A.dense - C.inverse.congruent(B).dense)
-    require(is_definite(definite(V_x)), "the result needs Vₓ to be positive definite")
+    require(is_definite(definite(V_x)), "the result needs a positive definite Vₓ")
     return families.MultivariateNormal._derived(mu_x, definite(V_x))
 
 
@@ -161,5 +161,5 @@ def y_marginal(
     B = checked("B", B, "real", ("p", "q"), sizes)
     A = checked("A", A, "spd", ("p", "p"), sizes)
     V_y = np.linalg.inv(C.dense - A.inverse.congruent(transposed(B)).dense)
-    require(is_definite(definite(V_y)), "the result needs V_y to be positive definite")
+    require(is_definite(definite(V_y)), "the result needs a positive definite V_y")
     return families.MultivariateNormal._derived(mu_y, definite(V_y))

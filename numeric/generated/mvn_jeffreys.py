@@ -30,12 +30,12 @@ def Sigma_conditional(y: ArrayLike, mu: ArrayLike) -> families.InverseWishart:
     mu = checked("mu", mu, "real", ("d",), sizes)
     d = sizes["d"]
     n = sizes["n"]
-    require(n > 0, "too little data for an improper prior: the posterior needs n > 0")
-    require(n + 1 > d, "too little data for an improper prior: the posterior needs n + 1 > d")
+    require(n > 0, "too little data for an improper prior: y must give n > 0")
+    require(n + 1 > d, "too little data for an improper prior: y must give n + 1 > d")
     require(
         is_definite(gram(y - mu[..., None, :])),
-        "too little data for an improper prior: the posterior needs ∑ᵢ₌₁ⁿ (yᵢ −"
-        " μ)(yᵢ − μ)ᵀ to be positive definite",
+        "too little data for an improper prior: y must give a positive definite ∑ᵢ₌₁ⁿ (yᵢ − "
+        "μ)(yᵢ − μ)ᵀ",
     )
     return families.InverseWishart._derived(np.float64(n), gram(y - mu[..., None, :]))
 
@@ -55,7 +55,7 @@ def mu_conditional(y: ArrayLike, Sigma: ArrayLike) -> families.MultivariateNorma
     y = checked("y", y, "real", ("n", "d"), sizes)
     Sigma = checked("Sigma", Sigma, "spd", ("d", "d"), sizes)
     n = sizes["n"]
-    require(n > 0, "too little data for an improper prior: the posterior needs n > 0")
+    require(n > 0, "too little data for an improper prior: y must give n > 0")
     y_moments = moments(y)
     y_bar = y_moments.mean
     return families.MultivariateNormal._derived(y_bar, Sigma / n)
@@ -100,13 +100,12 @@ def Sigma_marginal(y: ArrayLike) -> families.InverseWishart:
     y = checked("y", y, "real", ("n", "d"), sizes)
     d = sizes["d"]
     n = sizes["n"]
-    require(n > 0, "too little data for an improper prior: the posterior needs n > 0")
-    require(n > d, "too little data for an improper prior: the posterior needs n > d")
+    require(n > 0, "too little data for an improper prior: y must give n > 0")
+    require(n > d, "too little data for an improper prior: y must give n > d")
     y_moments = moments(y)
     S = y_moments.scatter
     require(
-        is_definite(S),
-        "too little data for an improper prior: the posterior needs S to be " "positive definite",
+        is_definite(S), "too little data for an improper prior: y must give a positive definite S"
     )
     return families.InverseWishart._derived(np.float64(n - 1), S)
 
@@ -126,13 +125,12 @@ def mu_marginal(y: ArrayLike) -> families.MultivariateT:
     y = checked("y", y, "real", ("n", "d"), sizes)
     d = sizes["d"]
     n = sizes["n"]
-    require(n > 0, "too little data for an improper prior: the posterior needs n > 0")
-    require(n > d, "too little data for an improper prior: the posterior needs n > d")
+    require(n > 0, "too little data for an improper prior: y must give n > 0")
+    require(n > d, "too little data for an improper prior: y must give n > d")
     y_moments = moments(y)
     S = y_moments.scatter
     require(
-        is_definite(S),
-        "too little data for an improper prior: the posterior needs S to be " "positive definite",
+        is_definite(S), "too little data for an improper prior: y must give a positive definite S"
     )
     y_bar = y_moments.mean
     return families.MultivariateT._derived(np.float64(n - d), y_bar, S / (n * (n - d)))
@@ -153,13 +151,12 @@ def predictive(y: ArrayLike) -> families.MultivariateT:
     y = checked("y", y, "real", ("n", "d"), sizes)
     d = sizes["d"]
     n = sizes["n"]
-    require(n > 0, "too little data for an improper prior: the posterior needs n > 0")
-    require(n > d, "too little data for an improper prior: the posterior needs n > d")
+    require(n > 0, "too little data for an improper prior: y must give n > 0")
+    require(n > d, "too little data for an improper prior: y must give n > d")
     y_moments = moments(y)
     S = y_moments.scatter
     require(
-        is_definite(S),
-        "too little data for an improper prior: the posterior needs S to be " "positive definite",
+        is_definite(S), "too little data for an improper prior: y must give a positive definite S"
     )
     y_bar = y_moments.mean
     return families.MultivariateT._derived(np.float64(n - d), y_bar, (n + 1) / (n * (n - d)) * S)

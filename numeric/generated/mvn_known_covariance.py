@@ -54,7 +54,7 @@ class MvnKnownCovariance(Prior):
 
     mu = Parameter("real", "d")
     Lambda = Parameter("spd", "d", "d")
-    Sigma = Parameter("spd", "d", "d", known=True)
+    Sigma = Parameter("spd", "d", "d")
 
     def __init__(self, mu: ArrayLike, Lambda: ArrayLike, Sigma: ArrayLike) -> None:
         super().__init__(mu, Lambda, Sigma)

@@ -57,7 +57,7 @@ class MvnKnownMean(Prior):
 
     nu = Parameter("positive")
     Lambda = Parameter("spd", "d", "d")
-    mu = Parameter("real", "d", known=True)
+    mu = Parameter("real", "d")
 
     def __init__(self, nu: ArrayLike, Lambda: ArrayLike, mu: ArrayLike) -> None:
         super().__init__(nu, Lambda, mu)

@@ -53,7 +53,7 @@ class NormalKnownMean(Prior):
 
     a = Parameter("positive")
     b = Parameter("positive")
-    mu = Parameter("real", known=True)
+    mu = Parameter("real")
 
     def __init__(self, a: ArrayLike, b: ArrayLike, mu: ArrayLike) -> None:
         super().__init__(a, b, mu)

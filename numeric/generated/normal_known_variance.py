@@ -54,7 +54,7 @@ class NormalKnownVariance(Prior):
 
     mu = Parameter("real")
     tau2 = Parameter("positive")
-    sigma2 = Parameter("positive", known=True)
+    sigma2 = Parameter("positive")
 
     def __init__(self, mu: ArrayLike, tau2: ArrayLike, sigma2: ArrayLike) -> None:
         super().__init__(mu, tau2, sigma2)

@@ -30,10 +30,10 @@ def sigma2_conditional(y: ArrayLike, mu: ArrayLike) -> families.ScaledInverseChi
     y = checked("y", y, "real", ("n",), sizes)
     mu = checked("mu", mu, "real", (), sizes)
     n = sizes["n"]
-    require(n > 0, "too little data for an improper prior: the posterior needs n > 0")
+    require(n > 0, "too little data for an improper prior: y must give n > 0")
     f_moments = scalar_moments((y - mu[..., None]) ** 2)
     f_bar = f_moments.mean
-    require(rounded(f_bar) > 0, "too little data for an improper prior: the posterior needs f̄ > 0")
+    require(rounded(f_bar) > 0, "too little data for an improper prior: y must give σ̂² > 0")
     return families.ScaledInverseChiSquared._derived(np.float64(n), rounded(f_bar))
 
 
@@ -52,7 +52,7 @@ def mu_conditional(y: ArrayLike, sigma2: ArrayLike) -> families.Normal:
     y = checked("y", y, "real", ("n",), sizes)
     sigma2 = checked("sigma2", sigma2, "positive", (), sizes)
     n = sizes["n"]
-    require(n > 0, "too little data for an improper prior: the posterior needs n > 0")
+    require(n > 0, "too little data for an improper prior: y must give n > 0")
     y_moments = scalar_moments(y)
     y_bar = y_moments.mean
     return families.Normal._derived(y_bar, sigma2 / n)
@@ -96,11 +96,11 @@ def sigma2_marginal(y: ArrayLike) -> families.ScaledInverseChiSquared:
     sizes: dict[str, Any] = {}
     y = checked("y", y, "real", ("n",), sizes)
     n = sizes["n"]
-    require(n > 0, "too little data for an improper prior: the posterior needs n > 0")
-    require(n > 1, "too little data for an improper prior: the posterior needs n > 1")
+    require(n > 0, "too little data for an improper prior: y must give n > 0")
+    require(n > 1, "too little data for an improper prior: y must give n > 1")
     y_moments = scalar_moments(y)
     s2 = y_moments.scatter / (n - 1)
-    require(s2 > 0, "too little data for an improper prior: the posterior needs s² > 0")
+    require(s2 > 0, "too little data for an improper prior: y must give s² > 0")
     return families.ScaledInverseChiSquared._derived(np.float64(n - 1), s2)
 
 
@@ -118,11 +118,11 @@ def mu_marginal(y: ArrayLike) -> families.StudentT:
     sizes: dict[str, Any] = {}
     y = checked("y", y, "real", ("n",), sizes)
     n = sizes["n"]
-    require(n > 0, "too little data for an improper prior: the posterior needs n > 0")
-    require(n > 1, "too little data for an improper prior: the posterior needs n > 1")
+    require(n > 0, "too little data for an improper prior: y must give n > 0")
+    require(n > 1, "too little data for an improper prior: y must give n > 1")
     y_moments = scalar_moments(y)
     s2 = y_moments.scatter / (n - 1)
-    require(s2 > 0, "too little data for an improper prior: the posterior needs s² > 0")
+    require(s2 > 0, "too little data for an improper prior: y must give s² > 0")
     y_bar = y_moments.mean
     return families.StudentT._derived(np.float64(n - 1), y_bar, s2 / n)
 
@@ -141,10 +141,10 @@ def predictive(y: ArrayLike) -> families.StudentT:
     sizes: dict[str, Any] = {}
     y = checked("y", y, "real", ("n",), sizes)
     n = sizes["n"]
-    require(n > 0, "too little data for an improper prior: the posterior needs n > 0")
-    require(n > 1, "too little data for an improper prior: the posterior needs n > 1")
+    require(n > 0, "too little data for an improper prior: y must give n > 0")
+    require(n > 1, "too little data for an improper prior: y must give n > 1")
     y_moments = scalar_moments(y)
     s2 = y_moments.scatter / (n - 1)
-    require(s2 > 0, "too little data for an improper prior: the posterior needs s² > 0")
+    require(s2 > 0, "too little data for an improper prior: y must give s² > 0")
     y_bar = y_moments.mean
     return families.StudentT._derived(np.float64(n - 1), y_bar, (n + 1) * s2 / n)

@@ -59,7 +59,7 @@ class RegressionKnownVariance(Prior):
 
     m = Parameter("real", "p")
     V = Parameter("spd", "p", "p")
-    sigma2 = Parameter("positive", known=True)
+    sigma2 = Parameter("positive")
 
     def __init__(self, m: ArrayLike, V: ArrayLike, sigma2: ArrayLike) -> None:
         super().__init__(m, V, sigma2)

@@ -45,9 +45,9 @@ def sigma2_conditional(
     beta = checked("beta", beta, "real", ("p",), sizes)
     X = checked("X", X, "real", ("n", "p"), sizes)
     n = sizes["n"]
-    require(n > 0, "too little data for an improper prior: the posterior needs n > 0")
+    require(n > 0, "too little data for an improper prior: y must give n > 0")
     sigma_hat2 = squared_norm(y - matvec(X, beta)) / n
-    require(sigma_hat2 > 0, "too little data for an improper prior: the posterior needs σ̂² > 0")
+    require(sigma_hat2 > 0, "too little data for an improper prior: y must give σ̂² > 0")
     return families.ScaledInverseChiSquared._derived(np.float64(n), sigma_hat2)
 
 
@@ -68,10 +68,10 @@ def beta_conditional(y: ArrayLike, sigma2: ArrayLike, X: ArrayLike) -> families.
     sigma2 = checked("sigma2", sigma2, "positive", (), sizes)
     X = checked("X", X, "real", ("n", "p"), sizes)
     n = sizes["n"]
-    require(n > 0, "too little data for an improper prior: the posterior needs n > 0")
+    require(n > 0, "too little data for an improper prior: y must give n > 0")
     require(
         is_definite(gram(X)),
-        "too little data for an improper prior: the posterior needs XᵀX to be " "positive definite",
+        "too little data for an improper prior: y must give a positive definite XᵀX",
     )
     beta_hat = least_squares((None, X, y))
     return families.MultivariateNormal._derived(beta_hat, sigma2 * gram(X).inverse)
@@ -120,15 +120,15 @@ def sigma2_marginal(y: ArrayLike, X: ArrayLike) -> families.ScaledInverseChiSqua
     X = checked("X", X, "real", ("n", "p"), sizes)
     n = sizes["n"]
     p = sizes["p"]
-    require(n > 0, "too little data for an improper prior: the posterior needs n > 0")
+    require(n > 0, "too little data for an improper prior: y must give n > 0")
     require(
         is_definite(gram(X)),
-        "too little data for an improper prior: the posterior needs XᵀX to be " "positive definite",
+        "too little data for an improper prior: y must give a positive definite XᵀX",
     )
-    require(n > p, "too little data for an improper prior: the posterior needs n > p")
+    require(n > p, "too little data for an improper prior: y must give n > p")
     beta_hat = least_squares((None, X, y))
     sigma_hat2 = squared_norm(y - matvec(X, beta_hat)) / (n - p)
-    require(sigma_hat2 > 0, "too little data for an improper prior: the posterior needs σ̂² > 0")
+    require(sigma_hat2 > 0, "too little data for an improper prior: y must give σ̂² > 0")
     return families.ScaledInverseChiSquared._derived(np.float64(n - p), sigma_hat2)
 
 
@@ -149,15 +149,15 @@ def beta_marginal(y: ArrayLike, X: ArrayLike) -> families.MultivariateT:
     X = checked("X", X, "real", ("n", "p"), sizes)
     n = sizes["n"]
     p = sizes["p"]
-    require(n > 0, "too little data for an improper prior: the posterior needs n > 0")
+    require(n > 0, "too little data for an improper prior: y must give n > 0")
     require(
         is_definite(gram(X)),
-        "too little data for an improper prior: the posterior needs XᵀX to be " "positive definite",
+        "too little data for an improper prior: y must give a positive definite XᵀX",
     )
-    require(n > p, "too little data for an improper prior: the posterior needs n > p")
+    require(n > p, "too little data for an improper prior: y must give n > p")
     beta_hat = least_squares((None, X, y))
     sigma_hat2 = squared_norm(y - matvec(X, beta_hat)) / (n - p)
-    require(sigma_hat2 > 0, "too little data for an improper prior: the posterior needs σ̂² > 0")
+    require(sigma_hat2 > 0, "too little data for an improper prior: y must give σ̂² > 0")
     return families.MultivariateT._derived(
         np.float64(n - p), beta_hat, sigma_hat2 * gram(X).inverse
     )
@@ -183,15 +183,15 @@ def predictive(y: ArrayLike, X: ArrayLike, X_tilde: ArrayLike) -> families.Multi
     n = sizes["n"]
     p = sizes["p"]
     n_tilde = sizes["n_tilde"]
-    require(n > 0, "too little data for an improper prior: the posterior needs n > 0")
+    require(n > 0, "too little data for an improper prior: y must give n > 0")
     require(
         is_definite(gram(X)),
-        "too little data for an improper prior: the posterior needs XᵀX to be " "positive definite",
+        "too little data for an improper prior: y must give a positive definite XᵀX",
     )
-    require(n > p, "too little data for an improper prior: the posterior needs n > p")
+    require(n > p, "too little data for an improper prior: y must give n > p")
     beta_hat = least_squares((None, X, y))
     sigma_hat2 = squared_norm(y - matvec(X, beta_hat)) / (n - p)
-    require(sigma_hat2 > 0, "too little data for an improper prior: the posterior needs σ̂² > 0")
+    require(sigma_hat2 > 0, "too little data for an improper prior: y must give σ̂² > 0")
     return families.MultivariateT._derived(
         np.float64(n - p),
         matvec(X_tilde, beta_hat),

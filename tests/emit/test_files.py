@@ -32,6 +32,21 @@ def test_the_emitted_tests_pass_in_their_folder(tmp_path):
     assert b"3 passed" in run.stdout, run.stdout
 
 
+@pytest.mark.parametrize(
+    ("name", "stem", "prior"),
+    [
+        ("2 Pumps", "model_2_pumps", "Model2Pumps"),
+        ("泵", "泵", "泵"),
+        ("prior", "prior", "ModelPrior"),
+    ],
+)
+def test_any_name_gives_a_module_and_a_class(tmp_path, monkeypatch, load, name, stem, prior):
+    monkeypatch.setattr(MODEL, "name", name)
+    module, _ = emit(MODEL, tmp_path)
+    assert module.name == f"{stem}_kernels.py"
+    assert getattr(load(files.read(module)), prior)(a=1, b=1).update([2]).a == 3
+
+
 def test_its_own_files_are_replaced(tmp_path):
     before = [path.read_bytes() for path in emit(MODEL, tmp_path)]
     assert [path.read_bytes() for path in emit(MODEL, tmp_path)] == before

@@ -46,6 +46,11 @@ def weighted_regression(model):
     model.observe("y", Normal(w.T * vector("x", d, over=i)[i], positive("v", over=i)[i]), over=i)
 
 
+def with_an_intercept(model):
+    w = model.draw("w", Normal(vector("m", d + 1), spd("V", d + 1)))
+    model.observe("y", Normal(matrix("X", n, d + 1) * w, positive("v")))
+
+
 def ridge(model):
     w = model.draw("w", Normal(zeros(d), positive("t")))
     model.observe("y", Normal(matrix("X", n, d) * w, positive("v")))
@@ -125,6 +130,7 @@ def stated(state):
     [
         (regression_by_rows, True),
         (weighted_regression, True),
+        (with_an_intercept, True),
         (ridge, False),
         (sensors, True),
         (known_groups, False),
@@ -142,15 +148,15 @@ def test_kernels_agree_with_bayes_rule(state, prior, load, check):
     model = stated(state)
     found = kernels_of(model)
     assert bool(found.prior) == prior
-    assert "gibbs_sweep" in found.functions
-    assert not found.unproved
+    assert "gibbs_sweep" in found.names
+    assert "not proved" not in found.text
     assert all(line.isprintable() and len(line) <= 100 for line in found.text.split("\n"))
-    check(model, load(found.text), [*filter(None, [found.prior]), *found.functions], examples=2)
+    check(model, load(found.text), found.names, examples=2)
 
 
 def test_a_variable_that_is_not_conjugate_leaves_the_others_their_conditionals(load):
     found = kernels_of(stated(unknown_shape))
-    assert found.functions == ["b_conditional"]
+    assert found.names == ["b_conditional"]
     assert "no sweep" in load(found.text).__doc__
 
 
