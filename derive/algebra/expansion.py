@@ -68,7 +68,11 @@ class Expansion:
                 self.inverses[number] = below
             else:
                 square = letter.term.shape[0] is letter.term.shape[1]
-                self.values[number] = Scalar.of(len(self.values) + 1) if square else NIL
+                self.values[number] = self._new_value() if square else NIL
+
+    def _new_value(self) -> Scalar:
+        """Any number will do. Cubes are unlikely to make a sum such as a − b − c + d vanish."""
+        return Scalar.of(len(self.values) ** 3 + 2)
 
     def _singular(self) -> int | None:
         """Work out the value of each inverse, and give the first that has none."""
@@ -82,10 +86,10 @@ class Expansion:
         new = [w for w in self.spelled[letter] if len(w) > 1 and w not in self.names]
         for word in new:
             self.names[word] = -1 - len(self.names)
-            self.values[self.names[word]] = Scalar.of(len(self.values) + 1)
+            self.values[self.names[word]] = self._new_value()
         if not new:
             del self.spelled[letter]
-            self.values[letter] = Scalar.of(len(self.values) + 1)
+            self.values[letter] = self._new_value()
         self.inverses = {k: self.named(below) for k, below in self.spelled.items()}
 
     def named(self, words: Words) -> Words:

@@ -6,6 +6,7 @@ rewritten from then on. It is solved only through a coefficient that is known no
 
 from derive.algebra.context import Context, Matrix, Word
 from derive.algebra.elementary import sign_of
+from derive.algebra.inverses import inverted
 from derive.algebra.polynomial import OutOfReach, atoms_of, by_power
 from derive.algebra.readback import matrix_term, scalar_term, word_term
 from derive.algebra.scalar import UNIT, Scalar
@@ -115,9 +116,9 @@ def _priority(term: Term, prefer: Term | None) -> tuple[bool, bool, bool, int]:
 
 
 def _solve_for_word(ctx: Context, gap: Matrix, prefer: Term | None) -> bool:
-    def priority(word: Word) -> tuple[bool, bool, int, Word]:
-        moment = any(ctx.letters[letter].kind == "sum" for letter in word)
-        return word_term(ctx, word) is prefer, moment, len(word), word
+    def priority(word: Word) -> tuple[bool, bool, int, bool, Word]:
+        kinds = [ctx.letters[letter].kind for letter in word]
+        return word_term(ctx, word) is prefer, "sum" in kinds, len(word), "plain" in kinds, word
 
     for word in sorted(filter(None, gap.words), key=priority, reverse=True):
         rest = Matrix(gap.shape, {w: c for w, c in gap.words.items() if w != word})
@@ -125,6 +126,12 @@ def _solve_for_word(ctx: Context, gap: Matrix, prefer: Term | None) -> bool:
             continue
         value = matrix_term(ctx, rest.scaled(-(gap.words[word] ** -1)))
         first = ctx.letters[min(word[0], ctx.letters[word[0]].mirror)].term
+        if len(word) == 1 and ctx.letters[word[0]].kind == "inverse":  # P⁻¹ = B says P = B⁻¹
+            below = inverted(ctx, ctx.letters[word[0]])
+            if len(below.words) == 1 and rest.words and first.args[0] not in subterms(value):
+                return _solve_for_word(
+                    ctx, below - ctx.normal(inverse(value)), matrix_term(ctx, below)
+                )
         if len(word) > 1 or first not in subterms(value):
             ctx.rewrite_word(word, value)
             return True

@@ -279,6 +279,8 @@ class Normaliser(Context):
         return Times(row.T, whole, column)
 
     def _power(self, base: Term, exponent: Term) -> Matrix | Scalar | Term:
+        if isinstance(base, Abbreviation):
+            return Power(base.value, exponent)
         value = self.scalar(exponent)
         number = value.number
         whole = number is not None and number.denominator == 1
@@ -286,10 +288,8 @@ class Normaliser(Context):
             # (ab)ᵏ is taken apart before it is multiplied out, which saves factoring it again.
             if whole and isinstance(base, Times | Over) and all(a.is_scalar for a in base.args):
                 return base.func(*(Power(arg, exponent) for arg in base.args))
-            if whole and isinstance(base, Power) and isinstance(base.args[1], Number):
-                inner = base.args[1].value
-                if inner.denominator == 1:
-                    return Power(base.args[0], inner * Fraction(number or 0))
+            if whole and isinstance(base, Power):
+                return Power(base.args[0], base.args[1] * exponent)
             return elementary.power(self, self.scalar(base), value)
         if number == -1:
             if isinstance(base, Kron) and base.args[0].shape[0] is base.args[0].shape[1]:

@@ -177,6 +177,10 @@ TRUE = {
         Sum(log(pi[k]) * Sum(Sum(Indicator(labels[i, m], "=", k), m), i), k),
         Sum(Sum(log(pi[labels[i, m]]), m), i),
     ),
+    "a sum that is singular at the base point": (
+        Trace(S * (W - A * M) * inverse((W - A * M).T * S * (W - A * M) / n) * (W - A * M).T),
+        n * p,
+    ),
     "Pascal": (Call("binomial", n + 1, K), Call("binomial", n, K) + Call("binomial", n, K - 1)),
     "trace cycle": (Trace(A * B * C), Trace(C * A * B)),
     "trace trick": (square(u, A), Trace(A * u * u.T)),

@@ -79,6 +79,12 @@ def equation(left, right):
         ((u - W * W.T * v).T * u, u.T * u, [equation(W.T * v, ZERO)]),
         (Sum(Y[i] - mean, i), ZERO, [equation(mean, Sum(Y[i], i) / n)]),
         (Sum(Y[i] - mean, i), ZERO, [equation(Sum(Y[i], i), n * mean)]),
+        (inverse(S), a * b * P, [equation(a * S, inverse(b * P))]),
+        (
+            S * (inverse(P) + inverse(L)),
+            Identity(d),
+            [equation(inverse(S), inverse(P) + inverse(L))],
+        ),
         (P * S * u, u, [equation(P, inverse(S))]),
         ((A * u).T * A * u, u.T * u, [equation(A.T * A, Identity(d))]),
         (A * B, (B.T * A).T, [equation(A.T, A)]),
