@@ -36,8 +36,8 @@ class Effort:
 
 
 GLANCE = Effort(points=2, cheap=0, work=20_000)
-QUICK = Effort(points=3, cheap=4_000, work=300_000)
-THOROUGH = Effort(points=100, cheap=100_000, work=1_200_000)
+QUICK = Effort(points=3, cheap=4_000, work=200_000)
+THOROUGH = Effort(points=100, cheap=100_000, work=600_000)
 _DENIALS: dict[str, Any] = {">": ">=", ">=": ">", "!=": "=", "=": "!="}  # with the sides exchanged
 NO_POINT = "no values were found that satisfy the assumptions"
 
@@ -133,7 +133,8 @@ def why_undefined(claim: Claim, *, strict: bool = False) -> str | None:
 
 def explore(comparison: Comparison, effort: Effort) -> Iterator[Scope | None]:
     """Points that satisfy the facts, the most general first, and None for each failed try."""
-    sampler, left, failures, largest = comparison.sampler, effort.work, 0, LARGEST
+    work = effort.work * (2 if comparison.is_costly else 1)
+    sampler, left, failures, largest = comparison.sampler, work, 0, LARGEST
     sides = (comparison.left, comparison.right) if effort is THOROUGH else ()
     constants = Scope({}, Budget(QUICK.work)).constants(*sides)
     # A difference as small as a constant in the claim must not be lost to rounding.
@@ -148,18 +149,18 @@ def explore(comparison: Comparison, effort: Effort) -> Iterator[Scope | None]:
         pools = [points.MILD]
     turns = zip(range(6 * effort.points + 6), _sizes(sampler, comparison.is_costly), strict=False)
     for turn, sizes in turns:
-        budget, scope = Budget(allowed := min(left, effort.work // 3)), None
+        budget, scope = Budget(allowed := min(left, work // 3)), None
         sizes = {size: min(k, largest) for size, k in sizes.items()}
         with suppress(Undefined, Inconclusive):
             scope = sampler.point(sizes, pools[turn % len(pools)], budget, bits)
         yield scope
         failures = 0 if scope else failures + 1
         left -= int(allowed - budget.left)
-        if left < effort.work // 2:  # many small points tell more than a last few large ones
-            largest = min(largest, 2 if left > effort.work // 4 else 1)
+        if left < work // 2:  # many small points tell more than a last few large ones
+            largest = min(largest, 2 if left > work // 4 else 1)
         if budget.ran_out and scope:
             largest = max(1, (max(sizes.values(), default=1) + 1) // 2)
-        if left < effort.work // 20 or failures > 20 or not sampler.variables:
+        if left < work // 20 or failures > 20 or not sampler.variables:
             return
 
 

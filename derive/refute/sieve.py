@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
 from itertools import islice
+from operator import itemgetter
 from typing import TypeVar
 
 from derive.refute.claim import Claim
@@ -54,7 +55,8 @@ class Sieve:
         """At each point, two numbers that are equal if the claim holds. They serve for guessing."""
         comparison = self._variant(claim)
         pairs = [self._at(point, comparison.crossed) for point in self.points]
-        return [(approximately(sum(left)), approximately(sum(right))) for left, right in pairs]
+        total = sum if claim.relation == "=" else itemgetter(-1)
+        return [(approximately(total(left)), approximately(total(right))) for left, right in pairs]
 
     def values(self, scalar: Term) -> list[float]:
         return [approximately(self._at(point, lambda at: at(scalar))) for point in self.points]

@@ -60,7 +60,9 @@ def latex(node, random, needed=SUM):
 def finding(step, random):
     formula = " = ".join(latex(side, random) for side in step)
     formula = formula.replace("†", random.choice(TRANSPOSES))
-    (found,) = check_text(page(formula, declarations=DECLARATIONS, given=[])).findings
+    (found,) = check_text(
+        page(formula, declarations=DECLARATIONS, given=[]), repairs=False
+    ).findings
     return formula, found
 
 
@@ -78,8 +80,7 @@ def mutated_step(random):
 
 
 @pytest.mark.parametrize(("draw", "count"), [(mutated_step, 30), (steps.subtle_step, 25)])
-def test_no_false_step_passes_and_each_counterexample_is_confirmed(draw, count, monkeypatch):
-    monkeypatch.setattr("derive.check.repair.search.WORK", 0)  # repairs have their own tests
+def test_no_false_step_passes_and_each_counterexample_is_confirmed(draw, count):
     random, refuted = Random(5), 0
     for _ in range(count):
         formula, found = finding(step := draw(random), random)

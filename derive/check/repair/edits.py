@@ -70,7 +70,7 @@ def _undone(member: Member, node: t.Node) -> Iterator[Edit]:
     match node:
         case t.Number(value):
             for near in dict.fromkeys((value + 1, value - 1, value * 2, Fraction(value, 2))):
-                if near >= 0 and near % 1 == value % 1:
+                if near > 0 and near % 1 == value % 1:
                     yield put(2, node, spell(t.Number(near)))
         case t.Transpose(base) | t.Prime(base):
             yield put(1, node, base.span.text, "transpose")
@@ -142,6 +142,10 @@ def _sum(member: Member, node: t.Node) -> Iterator[Edit]:
         yield from _brackets(member, node, before, term)
     if signs:
         yield splice(3.2, first.span.start, terms[1].span.start)
+    if node is member.root and not signs:
+        for factor in factors_of(member.other):
+            if factor not in member.here and len(factor.span.text) <= LONGEST_PIECE:
+                yield put(3, start := factors_of(node)[0], f"{factor.span.text} {start.span.text}")
     if member.shape(node) in (SCALAR, None) and not isinstance(node, t.Number):
         cost = 2 if isinstance(member.parent(node), t.Power | t.Big) else 3.5
         yield from (put(cost, node, f"{text} {sign} 1") for sign in "+-")
@@ -181,7 +185,7 @@ def _brackets(member: Member, whole: t.Node, before: t.Node, after: t.Node) -> I
 
 
 def _product(member: Member, factors: Sequence[t.Node]) -> Iterator[Edit]:
-    """A factor dropped, a sign put between two, or matrices in another order."""
+    """A factor dropped, a sign or a matrix put between two, or matrices in another order."""
     yield splice(2, factors[0].span.start, factors[1].span.start)
     for a, b in pairwise(factors):
         yield splice(2.2, a.span.end, b.span.end)
@@ -190,6 +194,12 @@ def _product(member: Member, factors: Sequence[t.Node]) -> Iterator[Edit]:
     matrices = [factor for factor in factors if member.shape(factor) != SCALAR]
     for (j, a), (k, b) in combinations(enumerate(matrices), 2):
         yield member.exchange(2 if k == j + 1 else 3.5, (a, b), (b, a))
+    for piece in member.stock if len(matrices) > 1 else ():
+        shape = member.shape(piece)
+        if shape and shape != SCALAR and shape[0] is shape[1] and piece in member.there:
+            for a in matrices[:-1]:
+                if (own := member.shape(a)) and own[1] is shape[0]:
+                    yield member.put(3.6, a, f"{a.span.text} {piece.span.text}")
     if len(matrices) > 3:
         yield member.exchange(3.5, matrices, matrices[::-1])
 
@@ -236,7 +246,7 @@ def _exchanges(member: Member) -> Iterator[Edit]:
         if scope is member.root or isinstance(scope, t.Power | t.Quotient | t.Bracket | t.Sum):
             found = [node for node, _ in names_in(scope)]
             kinds = {node: kind for node in found if (kind := member.kind(node))[0]}
-            cost = 2.5 + len(found) / 4 + member.trust(scope)
+            cost = 3 + len(found) / 4 + member.trust(scope)
             for a, b in combinations(kinds, 2) if cost < 7 else ():
                 if kinds[a] == kinds[b]:
                     places = [node for node in found if node in (a, b)]

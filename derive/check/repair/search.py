@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, cached_property, partial
-from itertools import count, pairwise
+from itertools import count, islice, pairwise
 
 from derive import algebra
 from derive.check.chains import Judged, Rereadable
@@ -16,7 +16,6 @@ from derive.check.context import Context
 from derive.check.decide import decide, prove
 from derive.check.finding import Repair
 from derive.check.repair.edits import edits
-from derive.check.repair.factors import Factor, missing_factors, scaled
 from derive.check.repair.member import (
     LONGEST_PIECE,
     TOKEN,
@@ -27,11 +26,12 @@ from derive.check.repair.member import (
     splice,
     terms_of,
 )
+from derive.check.repair.monomials import Monomial, added, recognised, scaled, solutions
 from derive.check.repair.reading import Reading
 from derive.refute import Claim, Inconclusive, Sieve, Undefined
 from derive.syntax import Source, Span, expression
 from derive.syntax import tree as t
-from derive.terms import Plus, Power, latex, subterms
+from derive.terms import SCALAR, Plus, Power, latex, subterms
 
 # Work is counted in operations of the evaluator.
 WORK = 1_500_000
@@ -43,6 +43,7 @@ PROOF_WORK = 80_000
 LEFT_COST = 2  # the left member is the question, or was checked a line before
 PROPTO_COST = 3
 FACTOR_COST = 1.6
+TERM_COST = 2.6
 SOLVED_COST = 4.6
 HIGHEST_COST = 8.5
 
@@ -102,7 +103,14 @@ class _Search:
         for slot in filter(member.is_slot, member.nodes if self.claim else ()):
             for term in terms_of(slot):
                 cost = FACTOR_COST + doubt + member.trust(term) / 2
-                self._plan(cost, partial(self._scale, side, member, term, cost))
+                write = partial(scaled, member, term)
+                self._plan(cost, partial(self._complete, side, cost, write, 2))
+            if member.shape(slot) == SCALAR and not isinstance(slot, t.Number):
+                cost, write = (
+                    TERM_COST + doubt + member.trust(slot) / 2,
+                    partial(added, member, slot),
+                )
+                self._plan(cost, partial(self._complete, side, cost, write, 1))
 
     def _edited(self, side: int, change: Change) -> Rereadable | None:
         span, formula = self.members[side].span, self.reading.place.formula
@@ -127,15 +135,19 @@ class _Search:
         found = _as_repair(source, change, whole=len(changes) > 1)
         return found if found and self._is_proved(self._edited(side, change)) else None
 
-    def _scale(self, side: int, member: Member, term: t.Node, cost: float) -> None:
-        """Plan to put before the term each factor that it seems to lack."""
-        build = self._edited(side, scaled(member, term, Factor(Fraction(2))).changes[0])
-        doubled, sieve = build and self.reading.sketch(build), self.sieves[0]
-        if doubled and sieve.covers(doubled):
+    def _complete(
+        self, side: int, cost: float, write: Callable[[Monomial], Edit], unit: int
+    ) -> None:
+        """Plan to write in what seems to be missing. `unit` is 2 for a factor, and 1 for a term."""
+        build = self._edited(side, write(Monomial(Fraction(unit))).changes[0])
+        changed, sieve = build and self.reading.sketch(build), self.sieves[0]
+        if changed and sieve.covers(changed):
             with suppress(Undefined, Inconclusive):
-                pairs = sieve.compared(sieve.claim), sieve.compared(doubled)
-                for factor in dict.fromkeys(missing_factors(*pairs, self._scalars)):
-                    edit = scaled(member, term, factor)
+                pairs = sieve.compared(sieve.claim), sieve.compared(changed)
+                found = (
+                    m for x in solutions(*pairs, unit == 2) for m in recognised(x, self._scalars)
+                )
+                for edit in islice(map(write, dict.fromkeys(found)), 4):
                     self._plan(cost + edit.cost, partial(self._edit, side, edit))
 
     @cached_property
@@ -156,7 +168,7 @@ class _Search:
         span, is_sum = self.members[side].span, isinstance(self.members[side], t.Sum)
         forms = [(other - own, "? + @")]
         if own.is_scalar:
-            forms.insert(is_sum, (other / own, r"@ \left( ? \right)" if is_sum else r"? \cdot @"))
+            forms.append((other / own, r"@ \left( ? \right)" if is_sum else r"? \cdot @"))
         for gap, form in forms:
             with suppress(algebra.OutOfReach):
                 missing = algebra.simplify(gap, self.claim.facts)
@@ -164,7 +176,7 @@ class _Search:
                     continue
                 before, after = (latex(algebra.simplify(x, self.claim.facts)) for x in (own, other))
                 new = form.replace("@", text).replace("+ -", "- ").replace("?", span.text)
-                adds = len(before) + len(text) / 2 <= len(after)
+                adds = len(before) + 0.7 * len(text) <= len(after)
                 if adds and (found := self._edit(side, splice(0, span.start, span.end, new))):
                     return found
         return None
