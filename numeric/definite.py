@@ -9,7 +9,6 @@ asked for, and nothing twice.
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import reduce
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -17,7 +16,6 @@ import numpy as np
 from numeric.parts import Given, Packed, Part
 from numeric.triangular import (
     EPSILON,
-    batch_last,
     cholesky,
     diagonal_of,
     factorise,
@@ -101,12 +99,11 @@ class Definite:
     @cached
     def factor(self) -> Array:
         """The lower triangular L with LLᵀ = P."""
-        if any(isinstance(part, Packed) for part in self.parts):
-            lower = batch_last(self.shape[:-2], self.size, self.size)
-            for j, (first, *others) in enumerate(
-                zip(*(p.columns() for p in self.parts), strict=True)
-            ):
-                np.add(first, reduce(np.add, others) if others else 0, out=lower[..., j:, j])
+        first, *others = sorted(self.parts, key=lambda part: not isinstance(part, Packed))
+        if isinstance(first, Packed):
+            lower = first.lower(self.shape[:-2])
+            for part in others:
+                part.add_to(lower)
             diagonal = diagonal_of(lower).copy("K")
             factor = factorise(lower)
         else:

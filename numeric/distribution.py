@@ -34,8 +34,8 @@ class Parameter:
     It reads as a float, or as a read-only array with the whole batch's leading axes.
     """
 
-    def __init__(self, domain: str, *dims: str | int, known: bool = False) -> None:
-        self.domain, self.dims, self.known = domain, dims, known
+    def __init__(self, domain: str, *dims: str | int) -> None:
+        self.domain, self.dims = domain, dims
 
     def __set_name__(self, owner: type[Distribution], name: str) -> None:
         self.name, self.place = name, len(vars(owner).get("_parameters", ()))
@@ -250,6 +250,13 @@ def named(**values: Any) -> Any:
 
 class Prior(Distribution):
     """A distribution that data turn into another of its own type."""
+
+    @classmethod
+    def _derived(cls, *values: Any) -> Self:
+        """A posterior comes from a prior and statistics, so none of its arrays is the caller's."""
+        self = object.__new__(cls)
+        self.__dict__["_values"] = values
+        return self
 
     @classmethod
     def _improper(cls, *values: Any) -> Self:

@@ -9,13 +9,14 @@ Every conditional is generated; this is the loop around them.
 
 import sys
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from numeric.generated import bpmf
+from numeric.generated import NormalWishart, bpmf
 from numeric.generated.normal_known_mean import sigma2_conditional
 from numeric.linalg import paired_dot
 from numeric.ratings import Strips, listed, numbered, rows_of, strips
@@ -26,6 +27,11 @@ _NOISE_PRIOR = (0.1, 0.001)
 _BLOCK = 4096  # pairs predicted at a time
 
 
+@cache
+def _hyperprior(rank: int) -> NormalWishart:
+    return NormalWishart(mu=np.zeros(rank), kappa=2, nu=rank, W=np.eye(rank))
+
+
 def sweep(
     rng: np.random.Generator,
     sides: tuple[Strips, Strips],
@@ -34,18 +40,17 @@ def sweep(
 ) -> None:
     """Draw the next state in place. α is kept unless it has a prior, as shape and rate."""
     U, V, alpha = state["U"], state["V"], state["alpha"]
-    d = U.shape[1]
-    mu0, beta0, nu0, W0 = np.zeros(d), 2.0, d, np.eye(d)
+    hyperprior = _hyperprior(U.shape[1])
 
-    Lambda = bpmf.Lambda_U_conditional(state["mu_U"], U, mu0, beta0, nu0, W0).sample(rng=rng)
-    mu = state["mu_U"] = bpmf.mu_U_conditional(Lambda, U, mu0, beta0).sample(rng=rng)
+    state["mu_U"], Lambda = hyperprior.update(U).sample(rng=rng)
     for rows, mask, ratings in sides[0]:
-        U[rows] = bpmf.U_conditional(ratings, Lambda, mu, V, alpha, mask).sample(rng=rng)
+        users = bpmf.U_conditional(ratings, Lambda, state["mu_U"], V, alpha, mask)
+        U[rows] = users.sample(rng=rng)
 
-    Lambda = bpmf.Lambda_V_conditional(state["mu_V"], V, mu0, beta0, nu0, W0).sample(rng=rng)
-    mu = state["mu_V"] = bpmf.mu_V_conditional(Lambda, V, mu0, beta0).sample(rng=rng)
+    state["mu_V"], Lambda = hyperprior.update(V).sample(rng=rng)
     for rows, mask, ratings in sides[1]:
-        V[rows] = bpmf.V_conditional(ratings, U, Lambda, mu, alpha, mask).sample(rng=rng)
+        items = bpmf.V_conditional(ratings, U, Lambda, state["mu_V"], alpha, mask)
+        V[rows] = items.sample(rng=rng)
 
     if noise_prior:
         residuals = [R.data - paired_dot(U[rows], V, *R.tocoo().coords) for rows, _, R in sides[0]]
@@ -112,8 +117,7 @@ class BPMF:
         state: dict[str, Array] = {"alpha": 1.0}
         draws = {"alpha": np.empty(samples)}
         for side, size in zip("UV", shape, strict=True):
-            start = rng.normal(0, self.rank**-0.25 / 2, (size, self.rank))
-            state |= {side: start, f"mu_{side}": np.zeros(self.rank)}
+            state[side] = rng.normal(0, self.rank**-0.25 / 2, (size, self.rank))
             # Single precision halves the memory, and is far below the noise of sampling.
             draws[side] = np.empty((samples, size, self.rank), np.float32)
             draws[f"mu_{side}"] = np.empty((samples, self.rank), np.float32)
@@ -121,12 +125,11 @@ class BPMF:
         # freed. Without this untouched one, each sweep would spend half its time in page faults.
         np.empty(30 << 20, np.uint8)
         for step in range(-burn_in, samples):
-            # A high α would freeze the random start in a poor mode, so at first it is learned.
-            fixed = self.alpha is not None and 4 * step >= -burn_in
             if self.alpha is not None:
-                alpha = self.alpha * scale**2
-                state["alpha"] = alpha if fixed else min(alpha, state["alpha"])
-            sweep(rng, sides, state, None if fixed else _NOISE_PRIOR)
+                # A high α would freeze the random start in a poor mode, so it rises from 1.
+                alpha, elapsed = self.alpha * scale**2, (burn_in + step + 1) / (0.8 * burn_in + 1)
+                state["alpha"] = min(alpha, alpha ** min(elapsed**2, 1))
+            sweep(rng, sides, state, _NOISE_PRIOR if self.alpha is None else None)
             for name in draws if step >= 0 else ():
                 draws[name][step] = state[name]
             if progress:

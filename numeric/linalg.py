@@ -11,8 +11,9 @@ from numeric.parts import Packed, Part
 from numeric.triangular import stacked, substitute, triangularise
 from numeric.wide import Array, rounded
 
-_CALL = 5000  # multiplications in a row of a sparse product, from which on a call to BLAS pays
-_BLOCK = 4096  # pairs of rows gathered at a time, to stay in the cache
+_LONG = 5000  # multiplications for a row of sparse weights, from which on BLAS pays
+_RUN = 48
+_BLOCK = 4096  # rows gathered at a time, to stay in the cache
 
 
 def dot(a: Array, b: Array) -> Array:
@@ -92,31 +93,57 @@ def least_squares(*terms: tuple[Array, Array, Array], matrix: bool = False) -> A
 def weighted_gram(weights: Array, vectors: Array) -> Definite:
     """Σⱼ wᵢⱼ vⱼvⱼᵀ for each i. The weights, (..., N, M), may be sparse; the vectors are rows."""
     size = vectors.shape[-1]
-    if sparse.issparse(weights) and weights.nnz * size**2 > _CALL * weights.shape[0]:
-        weights, vectors = weights.tocsr(), np.ascontiguousarray(vectors)
-        product, ends = np.empty((weights.shape[0], size, size)), weights.indptr.tolist()
-        roots = None if (weights.data == 1).all() else np.sqrt(weights.data)[:, None]
-        for out, start, end in zip(product, ends, ends[1:], strict=False):
-            rows = vectors.take(weights.indices[start:end], 0)
-            if roots is not None:
-                rows *= roots[start:end]
-            rows.T.dot(rows, out)
-        return Definite(Part(1.0, product=product))
+    if sparse.issparse(weights) and vectors.ndim > 2:
+        raise ValueError("a sparse mask takes no batch: pass it dense, or one chain at a time")
+    if sparse.issparse(weights) and weights.nnz * size**2 > _LONG * weights.shape[0]:
+        return Definite(Part(1.0, product=_by_runs(weights.tocsr(), vectors)))
     column, row = np.triu_indices(size)
     packed = weights @ (vectors[..., row] * vectors[..., column])
-    return Definite(Packed(1.0, product=np.asfortranarray(packed)[..., None]))
+    return Definite(Packed(1.0, product=packed[..., None]))
+
+
+def _by_runs(weights: Any, vectors: Array) -> Array:
+    """For long rows: cut them into runs of one length, which BLAS multiplies as one batch."""
+    size, counts = vectors.shape[-1], np.diff(weights.indptr)
+    ends = np.append(0, (-(-counts // _RUN)).cumsum())
+    places = np.arange(weights.nnz) + np.repeat(_RUN * ends[:-1] - weights.indptr[:-1], counts)
+
+    def in_runs(entries: Array, padding: float) -> Array:
+        runs = np.full(ends[-1] * _RUN, padding, dtype=entries.dtype)
+        runs[places] = entries
+        return runs.reshape(-1, _RUN)
+
+    # A row of zeros pads the runs. Spare columns steer numpy from syrk to the faster gemm.
+    padded = np.zeros((len(vectors) + 1, size + 4 - size % 4))
+    padded[:-1, :size] = vectors
+    columns = in_runs(weights.indices, len(vectors))
+    scales = None if (weights.data == 1).all() else in_runs(weights.data, 0)[..., None]
+    products = np.empty((ends[-1], size, padded.shape[1]))
+    for start in range(0, len(products), _BLOCK // _RUN):
+        some = slice(start, start + _BLOCK // _RUN)
+        rows = padded.take(columns[some], 0)
+        np.matmul(
+            rows[..., :size].mT, rows if scales is None else rows * scales[some], products[some]
+        )
+    owners = sparse.csr_array((np.ones(ends[-1]), np.arange(ends[-1]), ends))
+    sums = (owners @ products.reshape(ends[-1], -1)).reshape(-1, *products.shape[1:])[..., :size]
+    return (sums + sums.mT) / 2
 
 
 def masked(mask: Array, values: Array) -> Array:
     """The entrywise product, sparse if either factor is."""
-    if sparse.issparse(mask) and sparse.issparse(values) and _same_places(mask, values):
-        return type(mask)((mask.data * values.data, mask.indices, mask.indptr), shape=mask.shape)
-    return mask * values
+    if not _same_places(mask, values):
+        return mask * values
+    if (mask.data == 1).all():
+        return values
+    return type(mask)((mask.data * values.data, mask.indices, mask.indptr), shape=mask.shape)
 
 
 def _same_places(a: Array, b: Array) -> bool:
     return (
-        a.format == b.format in ("csr", "csc")
+        sparse.issparse(a)
+        and sparse.issparse(b)
+        and a.format == b.format in ("csr", "csc")
         and np.array_equal(a.indptr, b.indptr)
         and np.array_equal(a.indices, b.indices)
     )
@@ -137,6 +164,6 @@ def masked_squares(mask: Array, values: Array, left: Array, right: Array) -> Arr
     if not sparse.issparse(mask):
         return (mask * (values - left @ right.mT) ** 2).sum((-2, -1))
     places = mask.tocoo()
-    aligned = sparse.issparse(values) and _same_places(mask, values)
+    aligned = _same_places(mask, values)
     observed = values.data if aligned else values[places.row, places.col]
     return places.data @ (observed - paired_dot(left, right, places.row, places.col)) ** 2

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from numeric.triangular import cholesky
+from numeric.triangular import batch_last, cholesky
 from numeric.wide import Array, Wide, wide
 
 
@@ -42,10 +41,11 @@ class Part:
             return weight[..., None, None] * product
         return product if weight == 1 else weight * product
 
-    def columns(self) -> Iterator[Array]:
-        """The columns of the dense form, each from the diagonal down."""
+    def add_to(self, lower: Array) -> None:
+        """Add the dense form to the lower triangles of `lower`."""
         dense = self.dense()
-        return (dense[..., j:, j] for j in range(self.size))
+        for j in range(self.size):
+            lower[..., j:, j] += dense[..., j:, j]
 
     def root(self) -> Array:
         if self.rows is None:
@@ -92,7 +92,10 @@ class Packed(Part):
         places[upper] = places.T[upper] = np.arange(self.product.shape[-2])
         return np.asarray(self.weight)[..., None, None] * self.product[..., places, 0]
 
-    def columns(self) -> Iterator[Array]:
-        ends = np.arange(self.size, 1, -1).cumsum()
-        weight = np.asarray(self.weight)[..., None]
-        return (weight * column for column in np.split(self.product[..., 0], ends, -1))
+    def lower(self, batch: tuple[int, ...]) -> Array:
+        """The lower triangles of the dense form, with the batch last in memory."""
+        lower, ends = batch_last(batch, self.size, self.size), np.arange(self.size, 1, -1).cumsum()
+        for j, column in enumerate(np.split(self.product[..., 0], ends, -1)):
+            lower[..., j:, j] = column
+            lower[..., j:, j] *= np.asarray(self.weight)[..., None]
+        return lower

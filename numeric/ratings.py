@@ -51,7 +51,7 @@ def strips(
 
 def _cut(rows: Array, columns: Array, values: Array, shape: tuple[int, int]) -> Strips:
     """Each rating is an entry of its own, so a pair that is rated twice counts twice."""
-    order = np.lexsort((columns, rows))
+    order = np.argsort(rows * shape[1] + columns)
     columns, values = columns[order], values[order]
     ends = np.append(0, np.bincount(rows, minlength=shape[0]).cumsum())
     # A strip also pays for each column, so it has at least as many rows.

@@ -103,8 +103,8 @@ def bind(name: str, shape: tuple[int, ...], dims: Dims, sizes: Sizes) -> None:
     lead = len(shape) - len(dims)
     fits = lead >= 0
     for axis, dim in enumerate(dims if fits else (), lead):
-        size = shape[axis]
-        fits &= size == (sizes.setdefault(dim, size) if isinstance(dim, str) else dim)
+        if shape[axis] != (sizes.setdefault(dim, shape[axis]) if type(dim) is str else dim):
+            fits = False
     if not fits:
         actual = dict(zip(reversed(dims), reversed(shape), strict=False))
         known = [f"{d} = {sizes[d]}" for d in dict.fromkeys(dims) if sizes.get(d) != actual.get(d)]
