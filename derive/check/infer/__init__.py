@@ -119,6 +119,10 @@ class _Part:
         self.section, self.inference = section, inference
         self.earlier: dict[Key, Type] = before.types if before else {}
         self.uses = Counter(key for _, found in section.formulas for key in found.used)
+        self.needs: dict[Key, dict[Key, t.Node]] = defaultdict(dict)
+        for _, found in section.formulas:
+            for key in found.defined:
+                self.needs[key] |= found.nodes
         self.typing = Typing(section.evidence, section.kinds, self.earlier, inference.letters)
         self.types: dict[Key, Type] = self._over_earlier(self.typing)
         self.conventions: list[Convention] = conventions(self.typing)
@@ -161,9 +165,10 @@ class _Part:
         if not open_:
             return
         # Authors leave symmetry unsaid, and differ on conventions.
-        narrow = {key: narrowed(found) for key, found in types.items()}
-        others = [each.ways[-1] for each in self.conventions]
-        yield reading(narrow, [*others, *properties(self.typing, open_)])
+        near = self._near(own)
+        narrow = {key: narrowed(types[key]) for key in near if key in types}
+        others = [each.ways[-1 if each.key in near else 0] for each in self.conventions]
+        yield reading(types | narrow, [*others, *properties(self.typing, open_)])
         widened = {
             key: replace(types[key], kind="positive" if types[key].kind == "real" else "real")
             for key in open_
@@ -173,6 +178,16 @@ class _Part:
         if widened:
             yield reading(types | widened, self.givens)
         yield from self._resized(open_)
+
+    def _near(self, own: Evidence) -> dict[Key, None]:
+        """The formula's symbols, and those that their definitions bring in."""
+        near = dict.fromkeys(own.nodes)
+        queue = list(near)
+        while queue:
+            new = [key for key in self.needs.get(queue.pop(), ()) if key not in near]
+            near |= dict.fromkeys(new)
+            queue += new
+        return near
 
     def alone(self, own: Evidence) -> tuple[Evidence, dict[Key, Kind]]:
         """The evidence and the kinds, from the formula and what the page has settled."""
