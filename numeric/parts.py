@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from numeric.triangular import batch_last, cholesky
+from numeric.triangular import cholesky
 from numeric.wide import Array, Wide, wide
+
+_TRANSPOSED = 512  # matrices at a time, to stay in the cache
 
 
 class Part:
@@ -94,8 +96,12 @@ class Packed(Part):
 
     def lower(self, batch: tuple[int, ...]) -> Array:
         """The lower triangles of the dense form, with the batch last in memory."""
-        lower, ends = batch_last(batch, self.size, self.size), np.arange(self.size, 1, -1).cumsum()
-        for j, column in enumerate(np.split(self.product[..., 0], ends, -1)):
-            lower[..., j:, j] = column
-            lower[..., j:, j] *= np.asarray(self.weight)[..., None]
-        return lower
+        size, count = self.size, math.prod(batch)
+        column, row = np.triu_indices(size)
+        packed = np.broadcast_to(self.product[..., 0], (*batch, len(row))).reshape(count, len(row))
+        weights = np.broadcast_to(self.weight, batch).reshape(count, 1)
+        flat, places = np.zeros((size * size, count)), row * size + column
+        for start in range(0, count, _TRANSPOSED):
+            some = slice(start, start + _TRANSPOSED)
+            flat[places, some] = (packed[some] * weights[some]).T
+        return np.moveaxis(flat.reshape(size, size, *batch), (0, 1), (-2, -1))
