@@ -24,7 +24,7 @@ from numeric.validation import BATCH, Sizes, bind
 from numeric.wide import Array, Wide, average, difference, rounded, shifted, wide
 
 _BLOCK = 4096  # rows at a time, to stay in the cache
-_FEW = 32  # so many rows, or twice the columns, are kept as they are and not factored
+_FEW = 32  # so many rows, or as many as the columns, are kept and not factored
 
 
 @dataclass(eq=False, slots=True)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from numeric.statistics import joint_moments, moments, scalar_moments
+from numeric.statistics import joint_moments, kept, moments, scalar_moments
 from numeric.wide import difference
 from tests.oracles import exact as oracle
 from tests.oracles.exact import exact
@@ -80,3 +80,10 @@ def test_reduced_rows_have_the_products_of_the_data(n):
     assert A.shape[-2] <= 5
     assert_allclose(A.mT @ B, X.T * w @ Y, atol=1e-12)
     assert_allclose(B.mT @ B, Y.mT * w @ Y, atol=1e-12)
+
+
+def test_kept_rows_merge_and_other_kept_data_do_not():
+    both = kept(np.zeros((3, 1, 2)), axes=2) + kept(np.ones((2, 2)), axes=2)
+    assert_allclose(both.value, [[[0, 0], [1, 1], [1, 1]]] * 3)
+    with pytest.raises(ValueError, match="no summary that merges"):
+        kept(np.ones(2)) + kept(np.ones(2))
