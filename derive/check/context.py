@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
@@ -63,10 +62,6 @@ class Context:
         try:
             yield
         except Exception as error:
-            if os.environ.get("DERIVE_DEBUG"):
-                import traceback
-
-                print(place.line, traceback.format_exc(limit=-2))
             too_large = isinstance(error, RecursionError | MemoryError | OverflowError)
             cause = "it is too large" if too_large else f"the checker failed on it ({error!r})"
             self.failures[place.position] = cause

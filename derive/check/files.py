@@ -116,6 +116,4 @@ def _check(file: Path, declare: Path | None) -> Report:
     except ReadError as error:
         return Report(str(file), (), {}, error=str(error))
     except Exception as error:  # one bad file never ends the run
-        if os.environ.get("DERIVE_DEBUG"):
-            raise
         return Report(str(file), (), {}, error=f"{file}: the checker failed on it ({error!r})")

@@ -9,13 +9,18 @@ SIZES = r"n: natural ; a, b: positive ; "
 MEAN = r" ; given \bar{y} = \frac{1}{n} \sum_{i=1}^n y_i"
 COIN = SIZES + r"\theta: probability ; r: natural ; y_i: count for i = 1..n"
 RATE = SIZES + r"\lambda, \theta, \alpha: positive ; y_i, x_i: positive for i = 1..n"
-COUNTS = SIZES + r"\lambda: positive ; y_i: count for i = 1..n ; x_i: positive for i = 1..n ; z: count"
+COUNTS = (
+    SIZES + r"\lambda: positive ; y_i: count for i = 1..n ; x_i: positive for i = 1..n ; z: count"
+)
 NORMAL = SIZES + r"\mu, m, z: real ; \sigma, \tau, \kappa: positive ; y_i: real for i = 1..n" + MEAN
 VECTORS = (
     r"n, d: natural ; \mu, m: vector(d) ; \Sigma, \Psi, \Lambda: spd(d) ; \nu, \kappa: positive ; "
     r"y_i: vector(d) for i = 1..n ; given \nu > d - 1" + MEAN
 )
-LINEAR = SIZES + r"p: natural ; X: matrix(n, p) ; y: vector(n) ; \beta: vector(p) ; \sigma, \tau: positive"
+LINEAR = (
+    SIZES
+    + r"p: natural ; X: matrix(n, p) ; y: vector(n) ; \beta: vector(p) ; \sigma, \tau: positive"
+)
 ROWS = SIZES + r"d: natural ; w: vector(d) ; x_i: vector(d) for i = 1..n ; y_i: real for i = 1..n"
 POISSON = [r"\lambda \sim \mathrm{Gamma}(a, b)", r"y_i \mid \lambda \sim \mathrm{Poisson}(\lambda)"]
 KNOWN = [r"\mu \sim \mathcal{N}(m, \tau^2)", r"y_i \mid \mu \sim \mathcal{N}(\mu, \sigma^2)"]
@@ -71,7 +76,9 @@ CLAIMS = [
 ]  # fmt: skip
 
 
-@pytest.mark.parametrize(("declarations", "model", "claim"), CLAIMS, ids=[x[2][:50] for x in CLAIMS])
+@pytest.mark.parametrize(
+    ("declarations", "model", "claim"), CLAIMS, ids=[x[2][:50] for x in CLAIMS]
+)
 def test_the_right_claim_is_proved_and_the_wrong_one_refuted(declarations, model, claim):
     *stated, right = findings(declarations, *model, version(claim, 1))
     assert right.verdict == "proved", right.message

@@ -63,6 +63,7 @@ STEPS = [
     (COUNTS, r"\prod_{i=1}^n \frac{\lambda^{y_i} e^{-\lambda}}{y_i!} = \frac{\lambda^{\sum_i y_i} e^{-«n¦» \lambda}}{\prod_i y_i!}"),
     (COUNTS, r"\prod_{i=1}^n \theta^{y_i} (1 - \theta) = \theta^{\sum_{i=1}^n y_i} (1 - \theta)«^n¦»"),
     (COUNTS, r"\prod_{i=1}^n \lambda^{y_i} \exp\left(-\lambda\right) = \lambda^{\sum_{i=1}^n y_i} \exp\left(-«n¦»\lambda\right)"),
+    (COUNTS, r"\prod_{i=1}^n e^{-\lambda} \cdot \theta = e^{-«n¦» \lambda} \theta"),
     (VECTORS, r"\sum_{i=1}^n (y_i - \mu)^\top \Sigma^{-1} (y_i - \mu) = \mathrm{tr}\left(\Sigma^{-1} \sum_{i=1}^n «(y_i - \mu)(y_i - \mu)^\top¦(y_i - \mu)^\top (y_i - \mu)»\right)"),
     # Derivatives
     (REAL, r"\frac{d}{dx} x^n = n x^{n «- 1¦»}"),

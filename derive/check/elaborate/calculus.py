@@ -98,7 +98,7 @@ def _reach(reader: Reader, body: t.Node, indices: Sequence[Index]) -> tuple[Term
         )
     factors = [reader.term(node) for node in nodes]
     holding = [k for k, factor in enumerate(factors) if factor.depends_on(*indices)]
-    narrow = holding[-1] + 1 if holding else len(factors)
+    narrow = holding[-1] + 1 if holding else 1
     breaks += [1] * isinstance(nodes[0], t.Bracket)
     breaks += [
         k for k, x in enumerate(nodes) if density_of(x) or laws.written(x) or isinstance(x, t.Big)
