@@ -80,6 +80,14 @@ def test_one_slip_is_outvoted():
     assert best(text)["x"] == "vector(d)"
 
 
+def test_a_dropped_transpose_does_not_make_a_matrix_square():
+    steps = ["a = y^T X b", "c = b^T X^T X b", "g = X^T y", "h = X^T X b", "k = X X b"]
+    document = parse(" ".join(f"$${step}$$" for step in steps))
+    inference = infer(document)
+    assert [inference.fits(formula) for formula in document.formulas] == [True] * 4 + [False]
+    assert "X: matrix(d, p)" in inference.lines
+
+
 def test_letters_change_their_meaning_between_sections():
     text = r"""$$f = \exp(-(x - \mu)^2 / \sigma^2)$$ $\theta \sim \mathrm{Beta}(a, b)$
 # Several dimensions

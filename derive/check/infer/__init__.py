@@ -12,10 +12,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from derive.check.infer.conventions import Convention, conventions, properties
-from derive.check.infer.evidence import Evidence, Key, Kind
+from derive.check.infer.evidence import Evidence, Key
 from derive.check.infer.search import best_kinds
 from derive.check.infer.sections import Section, sections
-from derive.check.infer.shapes import Fit, Sizes
 from derive.check.infer.types import Type, Typing, narrowed
 from derive.check.names import letters
 from derive.syntax import Source, Span, expression, spell
@@ -75,9 +74,10 @@ class Inference:
         if formula is None or formula.span not in self._parts:
             return False
         part, evidence = self._parts[formula.span]
-        alone = Fit(part.alone(evidence)[1])
-        alone.of(("apart", *evidence.skeletons))
-        return not part.fit(evidence).misfits or not (alone.misfits or alone.idle)
+        if not part.typing.fit(evidence.skeletons).misfits:
+            return True
+        alone = part.alone(evidence).fit(evidence.skeletons)
+        return not (alone.misfits or alone.idle)
 
     def reading(self, types: Mapping[Key, Type], givens: Sequence[str]) -> Reading:
         lines = [*map(self._line, types.values()), *map(self._line, givens)]
@@ -145,22 +145,17 @@ class _Part:
         lines = [f"{', '.join(names)}: {kind}" for kind, names in groups.items()]
         return lines + [f"given {given}" for given in self.givens]
 
-    def fit(self, own: Evidence) -> Sizes:
-        fit = Sizes(self.section.kinds)
-        fit.parent = dict(self.typing.sizes.parent)
-        fit.of(("apart", *own.skeletons))
-        return fit
-
     def readings(self, own: Evidence) -> Iterator[Reading]:
         reading, types = self.inference.reading, self.types
         open_ = [key for key in own.nodes if key not in self.section.evidence.declared]
-        fit = self.fit(own)
-        # A formula that does not fit may reuse the page's letters. One that transposes the page's
-        # scalars surely does.
-        both = [self.best]
+        fit, both = self.typing.fit(own.skeletons), [self.best]
+        # A formula that does not fit may reuse the page's letters. It surely does if it transposes
+        # the page's scalars, or needs only other sizes.
         if open_ and (fit.misfits or fit.idle):
-            local = Typing(*self.alone(own), {}, self.inference.letters).types
-            both.insert(bool(fit.misfits), reading(types | local, self.givens))
+            alone = self.alone(own)
+            resized = all(alone.kind(key) == self.typing.kind(key) for key in own.used)
+            surely = not fit.misfits or (resized and not alone.fit(own.skeletons).misfits)
+            both.insert(not surely, reading(types | alone.types, self.givens))
         yield from both
         if not open_:
             return
@@ -189,8 +184,8 @@ class _Part:
             queue += new
         return near
 
-    def alone(self, own: Evidence) -> tuple[Evidence, dict[Key, Kind]]:
-        """The evidence and the kinds, from the formula and what the page has settled."""
+    def alone(self, own: Evidence) -> Typing:
+        """Types from the formula alone, and from what the page has settled."""
         page = self.section.evidence
         shown = (key for key in own.nodes if key in page.transposed and self.uses[key] > 2)
         kinds = self.section.kinds
@@ -201,7 +196,9 @@ class _Part:
         evidence = Evidence(sizes={key: page.sizes[key] for key in stated if key in page.sizes})
         evidence.add(own)
         evidence.add(Evidence(stated=page.stated, ranges=+page.ranges, indices=page.indices))
-        return evidence, best_kinds(own.skeletons, stated | own.kinds, {}, own.nodes).kinds
+        evidence.oblong = set(self.typing.sizes.oblong) & set(stated)
+        kinds = best_kinds(own.skeletons, stated | own.kinds, {}, own.nodes).kinds
+        return Typing(evidence, kinds, {}, self.inference.letters)
 
     def _resized(self, keys: list[Key]) -> Iterator[Reading]:
         """A size that was only guessed may be one that the formula names."""

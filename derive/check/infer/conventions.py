@@ -79,9 +79,13 @@ def _means(typing: Typing) -> Iterator[Convention]:
 
 
 def _spreads(typing: Typing) -> Iterator[Convention]:
-    """A sample variance or covariance has n − 1 below the line, or else n."""
+    """A sample variance, covariance or correlation, with n − 1 below the line or else n."""
     for key in typing.evidence.nodes:
         named = re.fullmatch(r"[sS](?:_\{?([a-zA-Z])([a-zA-Z])?\}?)?", key.name)
+        paired = re.fullmatch(r"r_\{(\w)(\w)\}", key.name)
+        if paired and "sample" in typing.stated[key]:
+            x, y = paired.groups()
+            yield Convention(key, (rf"{key.name} = \frac{{s_{{{x}{y}}}}}{{s_{x} s_{y}}}",))
         if not named or "sample" not in typing.stated[key] or typing.kind(key) != "scalar":
             continue
         barred = [

@@ -45,6 +45,8 @@ class Evidence:
     defined: set[Key] = field(default_factory=set)
     declared: set[Key] = field(default_factory=set)
     transposed: set[Key] = field(default_factory=set)
+    squares: set[Key] = field(default_factory=set)  # under an inverse, a trace or bars
+    oblong: set[Key] = field(default_factory=set)  # known not to be square
     integrated: set[Key] = field(default_factory=set)
 
     def add(self, other: Evidence) -> None:

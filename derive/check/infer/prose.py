@@ -51,7 +51,7 @@ _DOMAINS = (
     (r"\bunit\b|normali[sz]ed|orthonormal|单位向量", "unit"),
     (r"cent(?:e|r)r?ed\b|zero[- ]mean|中心化|零均值", "centred"),
     (r"identity|单位矩?阵", "identity"),
-    (r"sample (?:co)?variance|样本协?方差", "sample"),
+    (r"sample (?:(?:co)?variance|standard dev|correlation)|样本(?:协?方差|标准差|相关)", "sample"),
 )  # fmt: skip
 
 
@@ -66,7 +66,7 @@ class Prose:
             return
         statement = formula.statements[0]
         signs = [link.sign for link in statement.links[:1]]
-        if formula.display or signs not in ([], ["="], [":="], [r"\in"]):
+        if formula.display or signs not in ([], ["="], [":="], [r"\in"], [r"\sim"]):
             return
         nodes = [node for node in items(statement.members[0]) if variable_name(node)]
         if not nodes or re.match(r"\s*(-|dim|维|阶)", formula.after):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TypeAlias
 
 from derive.check.infer.evidence import Key, Kind, Skeleton
@@ -168,10 +168,16 @@ class Fit:
 
 
 class Sizes(Fit):
-    """Unifies sizes as it goes. Two sizes that the page names stay two, and count as a misfit."""
+    """Unifies sizes as it goes.
 
-    def __init__(self, kinds: Mapping[Key, Kind]) -> None:
+    Two sizes that the page names stay two, and so do the sides of an `oblong` matrix. A formula
+    that would join them counts as a misfit.
+    """
+
+    def __init__(self, kinds: Mapping[Key, Kind], oblong: Iterable[Key] = ()) -> None:
         super().__init__(kinds)
+        self.oblong = list(oblong)
+        self.squared: list[Key] = []  # each time that one was refused
         self.parent: dict[Size, Size] = {}
 
     def find(self, size: Size) -> Size:
@@ -186,6 +192,10 @@ class Sizes(Fit):
             return (a == 1) == (b == 1)
         if isinstance(a, str) and isinstance(b, str):
             return False
+        for key in self.oblong:
+            if {self.find((key, 0)), self.find((key, 1))} == {a, b}:
+                self.squared.append(key)
+                return False
         self.parent[b if isinstance(a, str) else a] = a if isinstance(a, str) else b
         return True
 

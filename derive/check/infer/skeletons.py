@@ -176,6 +176,13 @@ class Skeletons(ABC):
                 yield self.skeleton(factor)
 
     def skeleton(self, node: t.Node) -> Skeleton:
+        found = self._skeleton(node)
+        match found:
+            case ("inverse" | "power" | "determinant" | "trace", Key() as key):
+                self.found.squares.add(key)
+        return found
+
+    def _skeleton(self, node: t.Node) -> Skeleton:
         transposing = isinstance(node, t.Prime) and self.lexicon.primes_transpose
         if not transposing and (name := name_of(node)):
             if name.base in IDENTITIES and len(name.parts) < 2:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain, count
 
-from derive.check.infer.evidence import Evidence, Key, Kind
+from derive.check.infer.evidence import Evidence, Key, Kind, Skeleton
 from derive.check.infer.lexicon import ONE, letter, unaccented
-from derive.check.infer.shapes import Size, Sizes
+from derive.check.infer.shapes import Size, Sizes, keys_in
 from derive.check.names import name_of
 from derive.syntax import expression, spell
 from derive.syntax import tree as t
@@ -65,7 +65,7 @@ class Typing:
         ):
             self.ranges.setdefault((key, axis), (first, last))
         self.names = {key.name for key in evidence.nodes}
-        self.sizes = Sizes(kinds)
+        self.sizes = Sizes(kinds, self._oblong())
         self.guessed_sizes: set[str] = set()
         self._unify()
         types = {key: self._type(key, node) for key, node in evidence.nodes.items()}
@@ -121,6 +121,32 @@ class Typing:
     def _axes(self, key: Key) -> list[tuple[Key, int]]:
         axes = {"scalar": (), "vector": (0,), "row": (1,), "matrix": (0, 1)}[self.kind(key)]
         return [(key, axis) for axis in axes]
+
+    def _oblong(self) -> list[Key]:
+        """The matrices that many formulas transpose and only one makes square, by a slip."""
+        evidence = self.evidence
+        skeletons = list(dict.fromkeys(evidence.skeletons))
+        uses = Counter(key for each in skeletons for key in set(keys_in(each)))
+        suspects = [
+            key
+            for key in evidence.nodes
+            if key in evidence.transposed and self.kind(key) == "matrix" and uses[key] > 3
+            if not self.stated[key] and not self._is_definite(key)
+        ][:20]
+        trial, against = Sizes(self.kinds, suspects), Counter[Key]()
+        for skeleton in skeletons if suspects else ():
+            trial.of(skeleton)
+            against.update(set(trial.squared))
+            trial.squared.clear()
+        slipped = [key for key in suspects if against[key] == 1 and key not in evidence.squares]
+        return [key for key in evidence.nodes if key in slipped or key in evidence.oblong]
+
+    def fit(self, skeletons: Iterable[Skeleton]) -> Sizes:
+        """How the skeletons fit under these types."""
+        fit = Sizes(self.kinds, self.sizes.oblong)
+        fit.parent = dict(self.sizes.parent)
+        fit.of(("apart", *skeletons))
+        return fit
 
     def _unify(self) -> None:
         """Stated sizes come first, then usage, then what is only likely."""
