@@ -32,7 +32,7 @@ class Context:
         self.hypotheses: list[Place] = []  # relations that the page may be taking for granted
         self.conventions: dict[Hashable, int] = {}
         # For each convention, tests of whether the links that held by default hold under another.
-        self.kept_to: dict[Hashable, list[Callable[[Taken], bool]]] = defaultdict(list)
+        self.kept_to: dict[Hashable, list[Callable[[Hashable, int], bool]]] = defaultdict(list)
         self.failures: dict[int, str] = {}  # why a statement broke the checker
         self.answers: dict[Hashable, engine.Answer | None] = {}
         self.posteriors: dict[int, int] = {}  # by the start of the model

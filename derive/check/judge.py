@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import TypeAlias
 
 from derive.check import doubts, hypotheses
@@ -35,6 +36,7 @@ _RELATIONS = {
     ),
 }
 MOST_READINGS = 24
+MOST_WORK = 3000  # nodes read in search of a proof, where no alarm is at stake
 MOST_UNDECIDED = 3  # readings that are neither proved nor refuted, which are the costly ones
 
 
@@ -112,21 +114,27 @@ def attempt(context: Context, place: Place, build: Build, taken: Taken) -> Attem
     return Attempt(place, taken, reader.trail, replace(claim, facts=hypotheses.of(reader, claim)))
 
 
-def _others(context: Context, place: Place, build: Build, first: Attempt) -> Iterator[Attempt]:
-    """The other readings: one choice changed, then two. Those that can prove come first."""
-    queue, seen = deque([first]), {frozenset(first.taken.items())}
+def _others(context: Context, build: Build, first: Attempt, outcome: Outcome) -> Iterator[Attempt]:
+    """The other readings that could change the outcome: one choice changed, then two."""
+    queue, seen, work = deque([first]), {frozenset(first.taken.items())}, 0
     while queue:
         last = queue.popleft()
-        choices = sorted(last.trail.choices.items(), key=lambda item: item[1].kind == "doubt")
-        for key, choice in choices:
-            for k in range(1, len(choice.options) + 1) if key not in last.trail.taken else ():
-                taken = {**last.taken, key: k}
-                if (mark := frozenset(taken.items())) not in seen:
-                    if len(seen) >= MOST_READINGS:
-                        return
+        for key, choice in sorted(last.trail.choices.items(), key=lambda x: x[1].kind == "doubt"):
+            is_idle = (
+                choice.kind == "doubt" and not outcome.is_faulty and (first.claim or key != "types")
+            )
+            for k in (
+                range(1, len(choice.options) + 1)
+                if key not in last.trail.taken and not is_idle
+                else ()
+            ):
+                if len(seen) >= MOST_READINGS or (work > MOST_WORK and not outcome.is_faulty):
+                    return
+                if (mark := frozenset([*last.taken.items(), (key, k)])) not in seen:
                     seen.add(mark)
-                    yield (other := attempt(context, place, build, taken))
-                    if len(taken) < len(first.taken) + 2:
+                    yield (other := attempt(context, first.place, build, {**last.taken, key: k}))
+                    work += other.trail.work
+                    if last is first and (outcome.is_faulty or outcome.is_open):
                         queue.append(other)
 
 
@@ -144,7 +152,7 @@ def _otherwise(context: Context, build: Build, first: Attempt, outcome: Outcome)
     """The outcome of another reading that holds, or a doubt, or else that of the first reading."""
     doubt: Outcome | None = None
     undecided, claims = 0, {first.claim, None}
-    for other in _others(context, first.place, build, first):
+    for other in _others(context, build, first, outcome):
         if first.claim is None and "types" in other.taken and isinstance(other.error, Beyond):
             doubt = doubt or unread(context, other)
         if other.claim in claims:
@@ -168,7 +176,7 @@ def _otherwise(context: Context, build: Build, first: Attempt, outcome: Outcome)
         if found.holds and can_prove:
             return found
         is_undecided = found.verdict == "unchecked" and not found.is_open
-        may_hold = is_undecided and (doubted or not first.place.scope.has_types)
+        may_hold = is_undecided and is_kept_to and (doubted or not first.place.scope.has_types)
         if found.holds or may_hold or (found.is_open and first.claim is None):
             verb = "holds" if found.holds else "may hold"
             message = f"it fails as first read, but {verb} with {other.options}"
@@ -186,12 +194,13 @@ def _conventions(reading: Attempt) -> dict[Hashable, int]:
 def _is_kept_to(context: Context, reading: Attempt) -> bool:
     """Whether the last few links that held under a convention's default hold under this one."""
     changed = {key: k for key, k in _conventions(reading).items() if k and key in reading.taken}
-    return all(holds(changed) for key in changed for holds in context.kept_to[key][-3:])
+    return all(holds(key, k) for key, k in changed.items() for holds in context.kept_to[key][-3:])
 
 
 def _keep_to(context: Context, build: Build, reading: Attempt) -> None:
-    def holds(changed: Taken) -> bool:
-        again = attempt(context, reading.place, build, {**reading.taken, **changed})
+    @cache
+    def holds(key: Hashable, k: int) -> bool:
+        again = attempt(context, reading.place, build, {**reading.taken, key: k})
         return again.claim is not None and context.decide(again.claim).verdict != "refuted"
 
     for key, k in _conventions(reading).items():

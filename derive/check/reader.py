@@ -60,10 +60,6 @@ class Reader:
         bound = {name for name, term in self.bound.items() if isinstance(term, Index)}
         return self.context.page.indices(self.scope) | bound
 
-    @cached_property
-    def _symbols(self) -> dict[str, Term | None]:
-        return {}
-
     def binding(self, values: Mapping[str, Term]) -> Reader:
         return replace(self, bound={**self.bound, **values})
 
@@ -134,9 +130,12 @@ class Reader:
 
     def meaning(self, key: str) -> Term | None:
         """What a symbol is defined to be, if anything."""
-        if key not in self._symbols:
-            self._symbols[key] = meanings.meaning(self, key)
-        return self._symbols[key]
+        if key in self.unfolding:
+            return None
+        outer = (pair for pair in self.bound.items() if not isinstance(pair[1], Index))
+        if (mark := (key, self.varying, self.opaque, *outer)) not in self.trail.meanings:
+            self.trail.meanings[mark] = meanings.meaning(self, key)
+        return self.trail.meanings[mark]
 
     def under(self, node: t.Node, domain: Domain | None = None) -> tuple[Reader, Var]:
         """A reader in which x, σ² or log σ is a variable of its own, and that variable."""

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from derive.check.context import Context
 from derive.check.isolate import held
 from derive.check.judge import Outcome, judge
-from derive.check.links import Step
+from derive.check.links import Step, has_density
 from derive.check.names import hatted, is_hatted, is_zero, like, names_in, variable_name
 from derive.check.page import Place
 from derive.check.reader import Reader
@@ -127,7 +127,12 @@ def solve(context: Context, place: Place, doubted: bool) -> Outcomes:
     """
     variables = _variables(context, place)
     is_lone = [link.sign for link in place.links] == ["="] and not variable_name(place.head)
-    if not (variables or is_lone):
+    is_free = (
+        is_lone
+        and not has_density(place.head)
+        and place.links[0] not in context.definitions.by_link
+    )
+    if not (variables or is_free):
         return {}
     first = Equation(place, _zero(place) or 0)
     run = _run(context, first, context.page.keys(tuple(variables), place))

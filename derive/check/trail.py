@@ -59,6 +59,8 @@ class Trail:
     unknown: dict[str, str] = field(default_factory=dict)  # functions and laws, and what would help
     conditions: list[Fact] = field(default_factory=list)  # of what the engine derived
     spans: dict[Term, Span] = field(default_factory=dict)
+    meanings: dict[Hashable, Term | None] = field(default_factory=dict)
+    variables: dict[Hashable, Var] = field(default_factory=dict)
     work: int = 0
 
     def type_of(self, variable: Var) -> str | None:

@@ -99,7 +99,10 @@ def _variable(reader: Reader, node: t.Node) -> Term:
 
 
 def _joint(variables: Sequence[Term]) -> Term:
-    return Probability(sorted(set(variables), key=str)) if variables else ONE
+    def order(term: Term) -> str:
+        return str(term if isinstance(term, At) else [x.name for x in term.free])
+
+    return Probability(sorted(dict.fromkeys(variables), key=order)) if variables else ONE
 
 
 def _random(reader: Reader, given: Sequence[t.Node]) -> list[t.Node]:

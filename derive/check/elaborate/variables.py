@@ -34,6 +34,12 @@ def variable(reader: Reader, key: str) -> Var:
 
 
 def typed(reader: Reader, key: str, line: Typed) -> Var:
+    if (mark := (key, id(line))) not in reader.trail.variables:
+        reader.trail.variables[mark] = _typed(reader, key, line)
+    return reader.trail.variables[mark]
+
+
+def _typed(reader: Reader, key: str, line: Typed) -> Var:
     if f"type {key}" in reader.unfolding:
         raise Beyond(f"the size of {key} is given by {key} itself")
     inner = replace(reader, bound={}, unfolding=reader.unfolding | {key, f"type {key}"})
