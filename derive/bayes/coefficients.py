@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import reduce
 
 from derive.bayes.families import FAMILIES, entry_index
-from derive.bayes.family import HOLE, Distribution, Family, variable_of
+from derive.bayes.family import HOLE, Distribution, Family, is_binary, variable_of
 from derive.bayes.kernel import Kernel, Line, Stray, opened, partition
 from derive.bayes.monomials import (
     Monomial,
@@ -25,6 +25,7 @@ from derive.terms import (
     Maximum,
     Number,
     Plus,
+    Power,
     Stack,
     Term,
     Times,
@@ -34,6 +35,7 @@ from derive.terms import (
     log,
     substitute,
     subterms,
+    transform,
     zeros,
 )
 
@@ -41,15 +43,20 @@ Coefficients = dict[Term, Term]
 
 
 def multiplied_out(kernel: Kernel, x: Term) -> list[Monomial]:
-    """The kernel with every bracket that holds x opened, squared ones too."""
+    """The kernel with every bracket that holds x opened, squared ones too, and with
+    xᶜ = cx + 1 − c for a binary c."""
     variable = variable_of(x)
-    squares = {
-        t: Times(t.args[0], t.args[0])
-        for m in kernel
-        for t in subterms(m.term)
-        if t.args[1:] == (Number(2),) and t is t.args[0] ** 2 and t.depends_on(variable)
-    }
-    return [p for m in opened(kernel, x) for p in expand(substitute(m.term, squares), variable)]
+
+    def rule(term: Term) -> Term:
+        if isinstance(term, Power) and term.is_scalar and term.args[0].depends_on(variable):
+            base, power = term.args
+            if power is Number(2):
+                return Times(base, base)
+            if is_binary(power):
+                return power * base + 1 - power
+        return term
+
+    return [p for m in opened(kernel, x) for p in expand(transform(m.term, rule), variable)]
 
 
 def coefficients(kernel: Kernel, x: Term) -> Coefficients:

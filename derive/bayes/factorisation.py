@@ -12,7 +12,7 @@ from derive.bayes.kernel import Kernel, Stray, as_density, log_kernel, partition
 from derive.bayes.monomials import merge
 from derive.bayes.naming import Namer
 from derive.bayes.proving import Prover, Writer
-from derive.terms import ONE, Fact, Product, Term, multiply
+from derive.terms import ONE, Fact, Product, Term, multiply, substitute
 
 
 @dataclass(frozen=True)
@@ -98,6 +98,9 @@ class Sheet:
         term = self.around(as_density(self.before))
         self.writer.step("=" if dropped == self.dropped else "∝", term, *reason)
         self.dropped = dropped
+        for total, value in self.writer.prover.totals.items():
+            fixed = substitute(self.writer.last, {total: value})
+            self.writer.step("=", fixed, "use that ", Fact(total, "=", value))
 
     def start(self, found: Factorisation) -> None:
         """From the named densities to one kernel."""

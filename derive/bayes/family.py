@@ -17,6 +17,7 @@ from derive.terms import (
     Domain,
     Fact,
     Index,
+    Indicator,
     Like,
     Product,
     Shape,
@@ -185,6 +186,11 @@ def variable_of(point: Term) -> Var:
     if not isinstance(base, Var):
         raise TypeError(f"{point} is not a variable, nor a member of one")
     return base
+
+
+def is_binary(term: Term) -> bool:
+    base = term.base if isinstance(term, At) else term
+    return isinstance(base, Indicator) or (isinstance(base, Var) and base.domain == "binary")
 
 
 def plates_of(point: Term) -> tuple[Index, ...]:

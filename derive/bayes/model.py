@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from derive.bayes import jeffreys, objective
 from derive.bayes.derivation import ModelError, NotConjugate, Report, Result, Unproved
-from derive.bayes.family import Distribution, Statement, plates_of, variable_of
+from derive.bayes.family import Distribution, Statement, is_binary, plates_of, variable_of
 from derive.bayes.network import Network
 from derive.bayes.proving import Prover
 from derive.bayes.symbols import Plates, indices, symbol
@@ -19,7 +19,6 @@ from derive.terms import (
     At,
     Fact,
     Index,
-    Indicator,
     Like,
     Term,
     Var,
@@ -74,11 +73,7 @@ class Model(Displayed):
     ) -> Var:
         """Data with this likelihood. `where` is a mask: 1 where a value is seen, else 0."""
         point, mask = _point(name, distribution, over), lift(where)
-        if not (
-            mask is ONE
-            or isinstance(mask, Indicator)
-            or any(v.domain == "binary" for v in mask.free)
-        ):
+        if not (mask is ONE or any(map(is_binary, subterms(mask)))):
             raise ModelError(f"a mask is 0 or 1, as a `binary` symbol is, and {mask} is not")
         return self._state(Statement((point,), distribution, mask=mask, observed=True))
 
@@ -238,9 +233,14 @@ class Model(Displayed):
         the posterior if it has a closed form."""
         results: list[Result | NotConjugate] = list(self._priors)
         omitted = []
-        needed, further = self._usual_questions() if self._usual else ([], {})
-        for question in needed:
-            results += _answer(question)
+        needed, further = self._usual_questions() if self._usual else ({}, {})
+        for name, question in needed.items():
+            try:
+                results += _answer(question)
+            except Unproved:
+                if len(needed) == 1:
+                    raise
+                omitted.append(name)
         for name, question in further.items():
             try:
                 results += [r for r in _with_grounds(question()) if r.derivations]
@@ -252,9 +252,11 @@ class Model(Displayed):
         companions = tuple(model.report() for model in models)
         return Report(self, tuple(dict.fromkeys(results)), companions, tuple(omitted))
 
-    def _usual_questions(self) -> tuple[list[Question], dict[str, Question]]:
+    def _usual_questions(self) -> tuple[dict[str, Question], dict[str, Question]]:
         latent = self.latent
-        conditionals: list[Question] = [partial(self.conditional, v) for v in latent]
+        conditionals: dict[str, Question] = {
+            f"the conditional of {v}": partial(self.conditional, v) for v in latent
+        }
         try:
             joint = self.posterior()
         except (NotConjugate, Unproved):
@@ -267,7 +269,7 @@ class Model(Displayed):
         if self.observed and all(s.distribution for s in self.statements):
             further["the evidence"] = self.evidence
         innermost = partial(self.conditional, joint.factors[-1].point)
-        return conditionals if plated else [innermost], further
+        return conditionals if plated else {"the posterior": innermost}, further
 
 
 def _answer(question: Question) -> Sequence[Result | NotConjugate]:

@@ -129,8 +129,10 @@ class Monomial:
         result = self
         for index in reversed(tuple(indices)):
             unit = Basis(index, index.last)
-            if result.word == (unit, unit.T) and not result.split(index)[1]:
-                result = replace(result, word=(Identity(index.last),))
+            if result.word == (unit, unit.T) and not result.indices:
+                rest, held = result.split(index)
+                diagonal = Diag(stacked(Monomial(scalars=held), index).term)
+                result = replace(rest, word=(diagonal if held else Identity(index.last),))
             elif result.holds(index):
                 result = replace(result, indices=(index, *result.indices))
             else:
@@ -271,6 +273,8 @@ def factor(monomials: Sequence[Monomial]) -> tuple[Monomial, list[Monomial], Mon
     )
     numbers = {abs(m.number) for m in (symbolic if shares else monomials)}
     number = numbers.pop() if len(numbers) == 1 else Fraction(1)
+    if any((m.number / number).denominator > 1 for m in monomials if not m.factors):
+        number = Fraction(1)
     number *= -1 if all(m.number < 0 for m in monomials) else 1
     shared = tuple(
         pair for pair in first.split(*bound)[0].scalars if all(pair in m.scalars for m in monomials)

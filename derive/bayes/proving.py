@@ -39,6 +39,13 @@ class Prover:
     def assuming(self, facts: Iterable[Fact]) -> Prover:
         return replace(self, facts=tuple(dict.fromkeys((*self.facts, *map(_balanced, facts)))))
 
+    @property
+    def totals(self) -> dict[Term, Term]:
+        """The sums that a fact fixes. They are constant, though their terms vary."""
+        return {
+            f.left: f.right for f in self.facts if f.relation == "=" and isinstance(f.left, Sum)
+        }
+
     def knows(self, fact: Fact) -> bool:
         return fact in self.facts or _follows(fact, self.facts)
 
@@ -84,10 +91,7 @@ class Prover:
 
     def prove(self, left: Term, right: Term, variables: Sequence[Term] = ()) -> Proof:
         """That the terms are equal or, given variables, proportional. Raises `Unproved`."""
-        # A total that a fact fixes is constant, though its terms vary.
-        totals = {
-            f.left: f.right for f in self.facts if f.relation == "=" and isinstance(f.left, Sum)
-        }
+        totals = self.totals
         for hidden in (
             ({},) if self.unfolds else (self._stand_ins(definitions(left), variables) | totals, {})
         ):

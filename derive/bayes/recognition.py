@@ -41,7 +41,6 @@ from derive.terms import (
     ONE,
     ZERO,
     Density,
-    Fact,
     Number,
     Stack,
     Sum,
@@ -80,14 +79,8 @@ def normaliser(distribution: Distribution, x: Term) -> list[Monomial]:
 def collected(own: Kernel, prior: Statement, namer: Namer, prover: Prover) -> Recognition:
     x = prior.point
     lines = merge_bounds(own, x) if x.is_scalar else []
-    totals = {
-        f.left: f.right
-        for f in prover.facts
-        if f.relation == "=" and f.left.depends_on(x) and not f.right.depends_on(x)
-    }
-    if totals and (fixed := rewritten(own, totals)) != own:
-        lines.append((fixed, ("use that ", *(Fact(a, "=", b) for a, b in totals.items()))))
     own = lines[-1][0] if lines else own
+    own = rewritten(own, prover.totals) if prover.totals else own
     natural, aside = coefficients(own, x), partition(multiplied_out(own, x), x)[1]
     if x.shape[1] is not ONE:
         gathered = [*aside, *(paired(eta, statistic) for statistic, eta in natural.items())]
