@@ -11,7 +11,7 @@ What remains is a moment: a new atom or letter. An entry xᵢ is eᵢᵀx, and �
 
 from collections.abc import Iterator
 
-from derive.algebra.context import Context, Matrix, Word
+from derive.algebra.context import Context, Matrix, Word, domain_of
 from derive.algebra.readback import matrix_term, scalar_term, word_term
 from derive.algebra.scalar import UNIT, Scalar, product
 from derive.algebra.series import closed_form
@@ -142,7 +142,8 @@ def _by_cases(body: Term, index: Index) -> Term | None:
     """f(δ) = f(0) + δ(f(1) − f(0)), and where δ is [zᵢ = k], zᵢ is k in f(1)."""
     factors = body.args if isinstance(body, Times) else (body,)
     for part in subterms(body):
-        if not isinstance(part, Indicator) or not set(body.free).issuperset(part.free):
+        binary = isinstance(part, Indicator) or (domain_of(part) == "binary" and part.is_scalar)
+        if not (binary and index in part.free and set(body.free).issuperset(part.free)):
             continue
         rest = multiply(*(factor for factor in factors if factor is not part))
         off, on = (substitute(rest, {part: value}) for value in (0, 1))

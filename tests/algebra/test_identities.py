@@ -181,6 +181,7 @@ TRUE = {
         Trace(S * (W - A * M) * inverse((W - A * M).T * S * (W - A * M) / n) * (W - A * M).T),
         n * p,
     ),
+    "a mask in an exponent": (Sum(a ** mask[i, k], i), n + (a - 1) * Sum(mask[i, k], i)),
     "Pascal": (Call("binomial", n + 1, K), Call("binomial", n, K) + Call("binomial", n, K - 1)),
     "trace cycle": (Trace(A * B * C), Trace(C * A * B)),
     "trace trick": (square(u, A), Trace(A * u * u.T)),
