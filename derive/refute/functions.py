@@ -61,6 +61,8 @@ def call(name: str, arguments: list[Scalar], bits: int) -> Scalar:
             return gamma(a + 1) * reciprocal(gamma(b + 1) * gamma(a - b + 1))
         case "binomial":
             k = _order(b, "the lower entry of a binomial")
+            if a in range(k):  # 0 by convention, but a step that holds one means k ≤ n
+                raise Undefined("the lower entry of a binomial is the larger")
             return math.prod(a - j for j in range(k)) * Fraction(1, math.factorial(k))
         case "polygamma":
             return apply(name, b, bits, _order(a, "the order of a polygamma"))

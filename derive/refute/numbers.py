@@ -18,6 +18,7 @@ from mpmath.libmp import libmpi
 Scalar: TypeAlias = Any  # int | Fraction | Extended, which share no static type
 
 LARGEST_EXPONENT = 10**6
+GAMMA_BITS = 1000  # beyond which mpmath's tables take seconds
 LONGEST_RATIONAL = 40_000  # bits
 
 
@@ -117,6 +118,8 @@ class Interval(Extended):
             return Interval(libmpi.mpi_pow(ends, self.of(parameter, bits).ends, bits), bits)
         if name != "log" and magnitude(self) > (6 if name == "gamma" and side != 1 else 40):
             raise Inconclusive(f"the argument of {name} is too large")
+        if name in ("gamma", "polygamma"):
+            bits = min(bits, GAMMA_BITS)
         if name == "polygamma":  # monotone on the positive reals
             first, last = (libmp.mpf_psi(parameter, end, bits + 20) for end in ends)
             value = Interval((last, first) if parameter % 2 else (first, last), bits)

@@ -1,10 +1,13 @@
-"""Look for a point where a claim fails, and make it small enough to check by hand."""
+"""Look for a point where a claim fails, or for one where it has a value.
+
+The points are seeded and the work is counted, so a claim gets one answer on every machine.
+"""
 
 from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -15,11 +18,11 @@ from derive import terms
 from derive.refute import points
 from derive.refute.claim import Claim
 from derive.refute.comparison import Comparison, Counterexample
-from derive.refute.evaluation import BITS, Budget, Scope, mirror
+from derive.refute.evaluation import BITS, Budget, Scope
 from derive.refute.hypotheses import Sampler
-from derive.refute.matrices import entries, like
-from derive.refute.numbers import Extended, Inconclusive, Scalar, Undefined, magnitude
-from derive.refute.points import Pool, in_domain
+from derive.refute.numbers import Extended, Inconclusive, Undefined, magnitude
+from derive.refute.points import Pool
+from derive.refute.shrinking import shrunk
 from derive.terms import Fact
 
 MOST_BITS = 8000
@@ -88,7 +91,7 @@ def _trial(comparison: Comparison, effort: Effort, shrink: bool) -> Trial:
         before = scope.budget.left
         try:
             if not comparison.holds(scope):
-                scope = _shrunk(comparison, scope) if shrink else scope
+                scope = shrunk(comparison, scope) if shrink else scope
                 scope.budget.left = math.inf  # it has all been computed once
                 return Trial(comparison.counterexample(scope), agreed, "")
         except (Undefined, Inconclusive) as error:
@@ -179,65 +182,3 @@ def _sizes(sampler: Sampler, costly: bool) -> Iterator[dict[terms.Var, int]]:
             sizes = [(3, 4, 2, 5)[(turn + k) % max(3, min(n, 4))] for k in range(n)]
             random.shuffle(sizes)
         yield dict(zip(sampler.sizes, sizes, strict=True))
-
-
-def _shrunk(comparison: Comparison, scope: Scope) -> Scope:
-    """Greedily: smaller sizes, then smaller values, then each entry as plain as it can be."""
-    sampler, budget = comparison.sampler, Budget(QUICK.work)
-
-    def weight(scope: Scope) -> tuple[int, float]:
-        values = (x for value in scope.values.values() for x in entries(value))
-        return sum(scope.values[size] for size in sampler.sizes), sum(map(_awkwardness, values))
-
-    def improve(candidate: Scope | None) -> bool:
-        nonlocal scope
-        if candidate and weight(candidate) < weight(scope) and not comparison.holds(candidate):
-            scope = candidate
-        return scope is candidate
-
-    def resample(sizes: dict[terms.Var, int], pools: Sequence[Pool]) -> bool:
-        for pool in pools:
-            with suppress(Undefined, Inconclusive):
-                if improve(sampler.point(sizes, pool, budget, scope.bits)):
-                    return True
-        return False
-
-    def sizes() -> dict[terms.Var, int]:
-        return {size: scope.values[size] for size in sampler.sizes}
-
-    pools = [points.SMALL, points.MILD]
-    if not comparison.is_costly:
-        pools += [points.SMALL, points.GENERAL, points.FRACTIONS]
-    any(resample({size: min(top, k) for size, k in sizes().items()}, pools) for top in (1, 2))
-    for size in 2 * sampler.sizes:
-        any(resample(sizes() | {size: k}, pools) for k in range(1, min(scope.values[size], 5)))
-
-    budget.left = QUICK.work
-
-    def move(variable: terms.Var, flat: Sequence[Scalar]) -> bool:
-        value = like(scope.values[variable], flat)
-        changed = Scope({**scope.values, variable: value}, budget, scope.bits)
-        with suppress(Undefined, Inconclusive):
-            if weight(changed) < weight(scope) and in_domain(variable, changed):
-                return improve(sampler.mend(changed, points.SMALL, rounds=2))
-        return False
-
-    for variable in 3 * [v for v in sampler.variables if v not in sampler.shaping]:
-        value = scope.values[variable]
-        places = range(len(entries(value)))
-        twins = [mirror(variable, value, place) for place in places]
-        move(variable, [int(place == twins[place]) for place in places])  # I, or all ones
-        for place in places:
-            flat = list(entries(scope.values[variable]))
-            for x in (0, 1, -1, 2, -2, 3, Fraction(1, 2), Fraction(1, 3)):
-                if _awkwardness(x) >= _awkwardness(flat[place]) or budget.left < 1000:
-                    break
-                if move(variable, [x if k in (place, twins[place]) else flat[k] for k in places]):
-                    break
-    return scope
-
-
-def _awkwardness(x: Scalar) -> float:
-    if isinstance(x, Extended):
-        return 1000
-    return math.log2(1 + abs(x.numerator)) + 2 * math.log2(x.denominator) + (x < 0) / 4

@@ -22,6 +22,7 @@ from derive.check.repair.member import (
     Change,
     Edit,
     Member,
+    factors_of,
     pieces,
     splice,
     terms_of,
@@ -34,14 +35,14 @@ from derive.syntax import tree as t
 from derive.terms import SCALAR, Plus, Power, latex, subterms
 
 # Work is counted in operations of the evaluator.
-WORK = 1_500_000
+WORK = 1_800_000
 CHARACTER_WORK = 7
 NODE_WORK = 50
 SIEVE_WORK = 5_000
 PROOF_WORK = 80_000
 
-LEFT_COST = 2  # the left member is the question, or was checked a line before
-PROPTO_COST = 3
+QUESTION_COST = 1.8
+PROPTO_COST = 2.5
 FACTOR_COST = 1.6
 TERM_COST = 2.6
 SOLVED_COST = 4.6
@@ -77,14 +78,21 @@ class _Search:
         broken = [side for side in (0, 1) if meaning(self.members[side]) is None]
         if len(broken) == 1 and not self.claim:
             sides = broken
+        # What is to be worked out is the question, and else the left member, checked a line before.
+        tasks = [
+            any(isinstance(x, t.Derivative | t.Integral) for x in m.walk()) for m in self.members
+        ]
+        question = int(tasks == [False, True])
         for side in reversed(sides):
             member = Member(self.members[side], self.members[1 - side], self.stock, meaning)
-            doubt = LEFT_COST * (side == 0 and len(sides) == 2)
+            doubt = QUESTION_COST * (side == question and len(sides) == 2)
             self._plan(doubt, partial(self._propose, side, member, doubt))
         solved = cache(partial(self._solved, sides[-1]))
         self._plan(SOLVED_COST, solved)
         if self._is_density():
-            self._plan(PROPTO_COST, self._proportional)
+            self._plan(
+                PROPTO_COST * (1 if self.reading.place.scope.propto else 2), self._proportional
+            )
         while self.queue and self._spent() < self.work:
             if found := heapq.heappop(self.queue)[2]():
                 return found
@@ -120,7 +128,9 @@ class _Search:
         edited = text[span.start : change.start] + change.new + text[change.end : span.end]
         self.work -= CHARACTER_WORK * (40 + len(edited))
         member = expression(edited, formula.macros)
-        if member == self.members[1 - side] or isinstance(member, t.Unreadable):
+        other = self.members[1 - side]
+        is_copy = member == other or (other.children and other in factors_of(member))
+        if is_copy or isinstance(member, t.Unreadable):
             return None  # x = x mends nothing
         build = self.reading.build
         return replace(build, right=member) if side else replace(build, left=member)
