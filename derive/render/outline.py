@@ -62,7 +62,7 @@ class Outline:
                 yield from self.model(model)
             for result in report.results:
                 if isinstance(result, NotConjugate):
-                    yield Heading(2, ("Not conjugate: ", result.head))
+                    yield Heading(2, ("Not conjugate in ", result.variable))
                     yield Paragraph(sentence(result.prose, "."))
                     continue
                 if titled or len(report.results) > 1:
@@ -93,8 +93,11 @@ class Outline:
                 yield Paragraph(("The methods are proved to agree.",))
         if "result" in self.parts:
             yield Group("answer", tuple(self._answer(result)))
-        if "updates" in self.parts and model:
+        if "updates" in self.parts and model and (laws := _laws(result)):
             yield _updates(result, model)
+            parameters = [argument for _, law in laws for argument in law.arguments]
+            self._meet(p for p in parameters if isinstance(p, Defined))
+            yield from self._define(self._new(parameters))
 
     def derivation(self, derivation: Derivation, later: Sequence[Term] = ()) -> Iterator[Block]:
         for chain in derivation.chains:

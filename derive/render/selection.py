@@ -43,6 +43,8 @@ def select(model: Model, wanted: str | None) -> Report:
 def _result(model: Model, wanted: str) -> Result | NotConjugate:
     variables = {_name(variable): variable for variable in (*model.latent, *model.observed)}
     targets, _, given = (side.split(",") if side else [] for side in wanted.partition("|"))
+    if len({*targets, *given}) < len(targets) + len(given):
+        raise ModelError(f"{wanted!r} names a variable twice")
     if targets and variables.keys() >= set(targets):
         asked = [variables[name] for name in targets]
         if given == ["rest"] or (given and {*targets, *given} == variables.keys()):
@@ -61,4 +63,4 @@ def _result(model: Model, wanted: str) -> Result | NotConjugate:
 
 
 def _name(point: Term) -> str:
-    return identifier(variable_of(point).name)
+    return identifier(variable_of(point).name).rstrip("_")

@@ -50,6 +50,7 @@ def test_list_names_the_models_a_line_each(derive):
         (["show", "normal-inverse-wishard"], "normal-inverse-wishart"),
         (["show", "absent.py"], "absent.py"),
         (["show", "niw", "--result", "sigma"], "'mu|y'"),
+        (["show", "niw", "--result", "mu,mu|y"], "twice"),
         (["check", "absent.md"], "absent.md"),
         (["check", ".", "--declare", "absent.derive"], "absent.derive"),
         (["regen", "absent.md"], "absent.md"),

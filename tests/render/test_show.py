@@ -62,7 +62,7 @@ def test_table_of_updates(derive):
         "show",
         "gamma-poisson",
         "--result",
-        "lambda_|y",
+        "lambda|y",
         "--part",
         "updates",
         "--format",
