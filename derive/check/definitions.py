@@ -165,6 +165,14 @@ class Definitions:
 
     def _found(self, place: Place, start: int) -> Iterator[Definition]:
         """A chain defines its head by each member in turn, or else a symbol new in a later one."""
+        *names, value = place.members
+        keys = [self._symbol(x, place) for x in names] if isinstance(value, t.Number) else []
+        if (
+            len(keys) > 1 and all(keys) and all(link.sign == "=" for link in place.links)
+        ):  # a = b = 1
+            for key, name, link in zip(filter(None, keys), names, place.links, strict=True):
+                yield Definition(key, name, name, value, place, link, start, bool(place.formula))
+            return
         last = self._last(place) if place.statement.continues else None
         subject = last and (last.key, last.target, last.left)
         for k, link in enumerate(place.links):

@@ -40,6 +40,9 @@ def excuse(
         return Outcome(
             "unchecked", message, wanted=(f"given {place.statement.span.text}",), is_open=True
         )
+    is_worked = refuted.reading and "special" in refuted.reading.trail.choices
+    if is_worked and not refuted.claim.right.free:
+        return Outcome("unchecked", "it may rest on values that were set in the prose")
     numbers = (x for x in (step.left, step.right, *step.right.children) if isinstance(x, t.Number))
     if not refuted.claim.right.free and any(x.value.denominator > 1 for x in numbers):
         return Outcome("unchecked", "the decimal is not exact, and may be rounded")

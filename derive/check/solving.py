@@ -74,6 +74,8 @@ class Solved:
         names = [x.name for x in held(first.left, first.right)]
         reader.trail.explained.update(names)
         own = {reader.key(node) for node in self.run.unknown}
+        plain = reader.context.page.mentions(t.Product((self.left, self.right)), reader.place)
+        reader.trail.explained.update(x for x in plain if hatted(x) in own)  # a hat is left off
         estimated = [x for x in names if x not in own and reader.definitions(hatted(x))]
         if estimated and reader.trail.choose("hats", "notation", "the others at their estimates"):
             reader = reader.binding({x: reader.whole(hatted(x)) for x in estimated})
@@ -191,6 +193,8 @@ def _blamed(run: Run, results: Sequence[Outcome]) -> Iterator[Outcome]:
             yield replace(results[fits], message=f"this solves line {equations[fits].line}")
         elif results[k].holds:
             yield replace(results[k], message=f"it holds at {where}")
+        elif before.verdict == results[k].verdict == "refuted":
+            yield Outcome("unchecked", f"it carries on the fault of line {equations[k - 1].line}")
         else:
             yield results[k].noting(f"at {where}")
 

@@ -191,7 +191,8 @@ def _transpose(reader: Reader, base: t.Node, bare: bool) -> Term:
 def _prime(reader: Reader, node: t.Prime, base: t.Node) -> Term:
     """A symbol of its own, a transpose, or a derivative."""
     name = name_of(node)
-    if name and (reader.knows(name.key) or reader.knows(name.family(reader.indices))):
+    key = reader.key(node) or ""
+    if name and (reader.scope.declares(key) or key in reader.bound or reader.definitions(key)):
         return subscripts.symbol(reader, name)
     inner = base
     while isinstance(inner, t.Prime):

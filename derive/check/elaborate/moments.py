@@ -68,9 +68,11 @@ def _operator(
     if below is None or name_of(below):
         drawn = _random(reader, arguments, given) if below is None else [below]
         is_known = drawn and reader.key(drawn[0]) in reader.context.model(reader.place).of
-        if not given and not (is_known and _is_whole(reader, arguments, drawn)):
+        conditions = given or (_data(reader, drawn) if is_known else ())
+        subjects = [x for x in drawn if reader.key(x) not in map(reader.key, conditions)]
+        if not given and not (is_known and _is_whole(reader, arguments, subjects)):
             return lambda of: _under_any_law(reader, of, arguments, below)
-        subjects, given = drawn, given or _data(reader, drawn)
+        given = conditions
     elif law := laws.written(below, drawn=True):
         subjects = subjects or law.points or _drawn_like(reader, arguments, law)
     else:
@@ -126,7 +128,7 @@ def _data(reader: Reader, subjects: Sequence[t.Node]) -> tuple[t.Node, ...]:
     """What a bare expectation is given: the data, once the page has come to a posterior."""
     context, place = reader.context, reader.place
     keys = [reader.key(node) or "" for node in subjects]
-    data = [key for key in context.model(place).data(keys) if key not in keys]
+    data = list(dict.fromkeys(x for key in keys for x in context.model(place).data([key])))
     is_after = context.model(place).start <= context.first_posterior(place) < place.position
     other = f"the expectation under the {'prior' if is_after else 'posterior'}"
     is_other = reader.trail.choose(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from derive.check.elaborate import meanings, variables
 from derive.check.names import Name, letters
-from derive.check.trail import Beyond
+from derive.check.trail import Beyond, Malformed
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
@@ -19,6 +19,7 @@ from derive.terms import (
     Defined,
     Index,
     Number,
+    ShapeError,
     Term,
     Var,
 )
@@ -68,15 +69,20 @@ def _member(reader: Reader, name: Name, labels: int) -> Term | None:
     scope = reader.scope
     stem, parts = scope.apart(name.stem(labels)), name.parts[labels:]
     is_indexed = name.labels(reader.indices) < len(name.parts)
-    for own in reader.definitions(stem)[:1] if stem not in reader.bound and is_indexed else ():
+    for own in meanings.chosen(reader, stem)[:1] if stem not in reader.bound and is_indexed else ():
         if len(letters_ := meanings.own_indices(reader, own)) == len(parts):
             at = indices(reader, parts, [reader.index(letter).last for letter in letters_])
-            return Defined(
-                name.key, meanings.value(reader, own, dict(zip(letters_, at, strict=True)))
-            )
+            try:
+                value = meanings.value(reader, own, dict(zip(letters_, at, strict=True)))
+            except (Malformed, ShapeError):  # which has its alarm where it stands
+                raise Beyond(f"the definition at line {own.link.span.line} is malformed") from None
+            return Defined(name.key, value)
     family, plain = scope.families.get(stem), scope.plain.get(stem)
     if not (
-        family or (plain and plain.line.sizes) or stem in reader.bound or reader.definitions(stem)
+        family
+        or (plain and plain.line.sizes)
+        or stem in reader.bound
+        or meanings.chosen(reader, stem)
     ):
         return _part_of_matrix(reader, stem, None, parts) if is_indexed else None
     base = reader.whole(stem)
