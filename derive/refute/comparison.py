@@ -134,7 +134,8 @@ class Comparison:
         named: list[Var] = [v for v in self.sampler.variables if v in own - {*self.twins.values()}]
         named.sort(key=lambda variable: variable not in self.sampler.sizes)
         values: dict[str, str] = {}
-        for term in (*named, *terms.definitions(self.left, self.right)):
+        shown: list[Var | terms.Defined] = [*named, *terms.definitions(self.left, self.right)]
+        for term in shown:
             with suppress(Undefined, Inconclusive):  # a definition may hold a bound index
                 found = [s.values[term] if isinstance(term, Var) else s(term) for s in scopes]
                 words = dict.fromkeys(spell(term, value) for value in found)
