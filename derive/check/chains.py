@@ -107,9 +107,20 @@ class Chains:
             law = LawClaim(step.left, SIM, step.right)
             return judged(judge(self.context, place, law), law, "right")
         is_vouched = any(x.holds for x in self._before(place, link)[-1:]) or has_density(step.left)
+        detour = self._detours.get(id(step.left))
+        around = detour and judged(*self._around(place, detour, step), "right")
+        if around and detour and detour.fault and around.outcome.holds:
+            return around
         found = judged(judge(self.context, place, step), step, "right" if is_vouched else None)
-        if not found.outcome.holds:
-            found = self._around(found, step) or self._restated(found, step) or found
+        if detour and around and not found.outcome.holds:
+            # A member that agrees neither with the wrong one nor with the good has its own slip.
+            is_own = detour.fault and detour.fault.verdict == "refuted"
+            is_faulty = around.outcome.is_faulty
+            found = (
+                around if (is_faulty and not is_own) or (detour.fault and not is_faulty) else found
+            )
+        elif not found.outcome.holds:
+            found = self._restated(found, step) or found
         outcome = found.outcome
         if outcome.verdict == "refuted" and found.build is step:
             outcome = excuses.excuse(self.context, place, step, outcome, self._before(place, link))
@@ -138,19 +149,12 @@ class Chains:
         if outcome.is_open and place.is_lone and step.sign == "=" and not is_update:
             self.context.hypotheses.append(place)
 
-    def _around(self, judged: Judged, step: Step) -> Judged | None:
+    def _around(self, place: Place, detour: _Detour, step: Step) -> tuple[Outcome, Step]:
         """The link from the last good member, where the one between is wrong or blank."""
-        if (detour := self._detours.get(id(step.left))) is None:
-            return None
         back = Step(detour.member, step.sign if detour.sign == "=" else PROPTO, step.right)
         why = f"since the member between is {'wrong' if detour.fault else 'blank'}"
-        outcome = judge(self.context, judged.place, back)
-        outcome = outcome.noting(f"checked against line {detour.member.span.line}, {why}")
-        if detour.fault is None and not outcome.is_faulty:
-            return None
-        if detour.fault and outcome.is_faulty and detour.fault.verdict == "refuted":
-            return None  # it agrees with neither, and so has a slip of its own
-        return replace(judged, outcome=outcome, build=back, suspect="right")
+        outcome = judge(self.context, place, back)
+        return outcome.noting(f"checked against line {detour.member.span.line}, {why}"), back
 
     def _restated(self, judged: Judged, step: Step) -> Judged | None:
         """A head that comes again goes on from its last value."""

@@ -92,8 +92,8 @@ class Context:
         return self._laws.get(family, [])
 
     def convention(self, key: str, reader: Reader) -> Definition | None:
-        """What the field takes a symbol to mean, such as ȳ."""
-        for line in reader.scope.conventions:
+        """What the field takes a symbol to mean, such as ȳ, unless the author declares it."""
+        for line in reader.scope.conventions if not reader.scope.declares(key) else ():
             left, right = line.statement.members[0], line.statement.members[-1]
             if reader.key(left) == key and line.statement.links[0].sign == "=":
                 place = replace(reader.place, position=-1, statement=line.statement, formula=None)

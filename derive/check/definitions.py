@@ -170,8 +170,8 @@ class Definitions:
         if (
             len(keys) > 1 and all(keys) and all(link.sign == "=" for link in place.links)
         ):  # a = b = 1
-            for key, name, link in zip(filter(None, keys), names, place.links, strict=True):
-                yield Definition(key, name, name, value, place, link, start, bool(place.formula))
+            for each, name, link in zip(filter(None, keys), names, place.links, strict=True):
+                yield Definition(each, name, name, value, place, link, start, bool(place.formula))
             return
         last = self._last(place) if place.statement.continues else None
         subject = last and (last.key, last.target, last.left)

@@ -246,6 +246,13 @@ def unread(context: Context, reading: Attempt) -> Outcome:
     if isinstance(error, Beyond):
         return Outcome("unchecked", str(error), mark=error.span, wanted=error.wanted)
     assert error is not None
+    own = reading.place.statement.span.to(reading.place.members[0].span)
+    if (
+        isinstance(error, Malformed)
+        and error.span.source is own.source
+        and own.to(error.span) != own
+    ):
+        return Outcome("unchecked", f"it rests on line {error.span.line}, where {error}")
     free = [x for part in error.parts for x in part.free]
     types = tuple(dict.fromkeys(filter(None, map(trail.type_of, free))))
     is_guess = trail.untyped.intersection(free) or (trail.unknown and error.parts)

@@ -213,7 +213,7 @@ class Modeller:
         before = frozenset().union(*(x.parents for x in old)) - set(factor.keys)
         hidden = [x for x in model.ancestors(before - now) if not now.intersection(x.keys)]
         is_marginal = any(x.parents & (now - before) for x in hidden)
-        if is_marginal or judge(self.context, place, claim).holds:
+        if is_marginal or (now <= before and judge(self.context, place, claim).holds):
             return False
         if factor.drawn or min(x.place.topic for x in old) < place.topic:
             return True

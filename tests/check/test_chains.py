@@ -1,5 +1,7 @@
 """Which links define, which claim, and who is blamed."""
 
+# A case reads best on one line.
+# ruff: noqa: E501
 import pytest
 
 from tests.check.pages import findings, verdicts
@@ -46,6 +48,8 @@ PAGES = {
     "values set together": (REAL, ["a = b = 1", "a + b = 2"], [D, D, P]),
     "a prime on a matrix": (r"A: matrix(d, d)", [r"\sqrt{|A' A|} = \det(A)"], [R]),
     "an expectation after the posterior": (COUNTS, [PRIOR, COUNTED, POSTERIOR, r"\langle \lambda \sum_i y_i \rangle = \frac{a_n}{b_n} \sum_i y_i"], [D, D, D, P]),
+    "a habit is not read into a declared symbol": (DATA + r" ; \bar{y}: real", [r"\sum_i y_i - n \bar y = 0"], [R]),
+    "a malformed likelihood is charged once": (MATRICES, [r"p(y \mid x) \propto \exp(y X x)", r"p(y \mid x) \propto \exp(y^T X x)"], [M, U]),
     "a definition of the wrong shape": (MATRICES, [r"B = x^T x"], [M]),
     "a function": (REAL, [r"f(x) = x^2", r"f(a + b) - f(a - b) = 4ab", r"f'(a) = a"], [D, P, R]),
     "a function of a variance": (DATA, [r"L(\sigma^2) = \log \sigma", r"L(a) = \frac12 \log a"], [D, P]),

@@ -1,8 +1,10 @@
 """Claims about a model that `\\sim` lines state."""
 
+# A case reads best on one line.
+# ruff: noqa: E501
 import pytest
 
-from tests.check.pages import findings, verdicts
+from tests.check.pages import findings
 from tests.check.test_steps import version
 
 SIZES = r"n: natural ; a, b: positive ; "
@@ -50,6 +52,9 @@ CLAIMS = [
     (r"k, n: natural ; \theta: simplex(k) ; \alpha_j: positive for j = 1..k ; y_j: count for j = 1..k",
      [r"\theta \sim \mathrm{Dirichlet}(\alpha)", r"y \mid \theta \sim \mathrm{Multinomial}(n, \theta)"],
      r"\theta \mid y \sim \mathrm{Dirichlet}(\alpha + y «¦+ 1_k»)"),
+    (r"k, n: natural ; \theta: simplex(k) ; \alpha_j: positive for j = 1..k ; y_j: count for j = 1..k",
+     [r"\theta \sim \mathrm{Dir}(\alpha_1, \ldots, \alpha_k)", r"y \sim \mathrm{Mult}(n; \theta_1, \ldots, \theta_k)"],
+     r"\theta \mid y \sim \mathrm{Dir}(\alpha_1 + «¦2» y_1, \ldots, \alpha_k + «¦2» y_k)"),
     (NORMAL, KNOWN, r"p(\mu \mid y) = \mathcal{N}\left(\mu \mid \frac{m \sigma^2 + n \bar y \tau^2}{\sigma^2 + n \tau^2}, \frac{\sigma^2 \tau^2}{\sigma^2 + «n¦» \tau^2}\right)"),
     (NORMAL, [*KNOWN, r"z \mid \mu \sim \mathcal{N}(\mu, \sigma^2)"], r"z \sim \mathcal{N}(m, «\sigma^2 +¦» \tau^2)"),
     (NORMAL, KNOWN, r"\tilde{y} \mid y \sim \mathcal{N}\left(\frac{m \sigma^2 + n \bar y \tau^2}{\sigma^2 + n \tau^2}, «\sigma^2 +¦» \frac{\sigma^2 \tau^2}{\sigma^2 + n \tau^2}\right)"),

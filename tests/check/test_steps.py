@@ -1,5 +1,7 @@
 """One step, right and wrong. In `«right¦wrong»` the two versions differ."""
 
+# A case reads best on one line.
+# ruff: noqa: E501
 import re
 
 import pytest

@@ -35,6 +35,7 @@ from derive.terms import (
     Integral,
     Maximum,
     Product,
+    Ranged,
     Stack,
     Sum,
     Term,
@@ -47,6 +48,7 @@ from derive.terms import (
 if TYPE_CHECKING:
     from derive.check.reader import Reader
 
+_OPERATORS: dict[str, type[Ranged]] = {"sum": Sum, "prod": Product, "max": Maximum, "stack": Stack}
 _DOMAINS: dict[tuple[Term, ...], Domain] = {
     (-INFINITY, INFINITY): "real",
     (ZERO, INFINITY): "positive",
@@ -56,7 +58,7 @@ _DOMAINS: dict[tuple[Term, ...], Domain] = {
 
 def ranged(reader: Reader, node: t.Big) -> Term:
     """A sum, product or maximum over one or more indices, perhaps under a condition."""
-    if node.operator not in ("sum", "prod", "max"):
+    if node.operator not in _OPERATORS:
         raise Beyond(f"{node.operator} is out of reach", node.span)
     names, first, conditions = _below(reader, node)
     indices: dict[str, Index] = {}
@@ -79,7 +81,7 @@ def ranged(reader: Reader, node: t.Big) -> Term:
     if (node.operator == "prod" and not body.is_scalar) or (node.operator == "max" and conditions):
         raise Beyond(f"this {node.operator} is out of reach", node.span)
     for index in reversed(indices.values()):
-        body = {"sum": Sum, "prod": Product, "max": Maximum}[node.operator](body, index)
+        body = _OPERATORS[node.operator](body, index)
     return body * outside
 
 

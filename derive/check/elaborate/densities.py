@@ -28,7 +28,7 @@ from derive.check.names import (
     sides_of,
     variable_name,
 )
-from derive.check.trail import Beyond
+from derive.check.trail import Beyond, Malformed
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
@@ -38,6 +38,7 @@ from derive.terms import (
     Integral,
     Over,
     Probability,
+    ShapeError,
     Term,
     Times,
     Unknown,
@@ -84,7 +85,10 @@ def of(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]) -> T
             ]
             if loose[1] and not loose[0]:
                 reader.trail.doubts.append(f"{spell(subjects[0])} may stand for one of its members")
-            return _answer(inner, question)
+            try:
+                return _answer(inner, question)
+            except (Malformed, ShapeError) as error:  # which has its alarm where it stands
+                raise Beyond(f"the model can't be used, since {error}") from None
     reader.trail.unknown[f"the law of {unicode(spell(subjects[0]))}"] = (
         rf"given {spell(subjects[0])} \sim ..."
     )

@@ -1,4 +1,4 @@
-"""x₁ + ⋯ + xₙ and x₁ ⋯ xₙ, written out as a sum and a product."""
+"""x₁ + ⋯ + xₙ and x₁ ⋯ xₙ, written out as a sum and a product, and x₁, …, xₙ as a stack."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,7 +10,7 @@ _INDEX = t.Symbol(r"\iota")
 
 
 def filled(operator: str, parts: Sequence[t.Node]) -> list[t.Node]:
-    """The parts, with the dots and the run that they continue as one sum or product."""
+    """The parts, with the dots and the run that they continue under one operator."""
     if t.Dots() not in parts:
         return list(parts)
     k = list(parts).index(t.Dots())

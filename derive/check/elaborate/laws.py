@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from derive.bayes import families as f
 from derive.bayes.family import Distribution
 from derive.check.elaborate.conventions import RECORDS, Usage
+from derive.check.elaborate.ellipsis import filled
 from derive.check.elaborate.sizeless import ANY_IDENTITY
 from derive.check.names import Call, call_of, is_zero, items, name_of
 from derive.check.spelling import family_named
@@ -55,6 +57,9 @@ def written(node: t.Node, drawn: bool = False) -> Written | None:
     if name is None or name.marks:
         return None
     family = family_named(name.base + raised)
+    if call and family in ("Dirichlet", "multinomial", "categorical"):
+        with suppress(Beyond):
+            call = replace(call, bracket=replace(call.bracket, body=_stacked(call.bracket.body)))
     arguments = call.arguments if call else ()
     is_letter = not name.base.startswith(r"\math") and name.base != r"\chi"
     if drawn and name.base == "B":
@@ -79,6 +84,14 @@ def written(node: t.Node, drawn: bool = False) -> Written | None:
     if family == "multinomial" and len(parameters) == 1:
         return None
     return Written(family, points, parameters, bool(df)) if len(parameters) == arity else None
+
+
+def _stacked(node: t.Node) -> t.Node:
+    """The arguments, with α₁, …, α_k as one vector."""
+    if not isinstance(node, t.Series):
+        return node
+    parts = filled("stack", [_stacked(item) for item in node.items])
+    return parts[0] if len(parts) == 1 else replace(node, items=tuple(parts))
 
 
 def density(reader: Reader, law: Written) -> Term:
