@@ -19,7 +19,7 @@ from scipy import special
 from numeric.generated import NormalWishart, bpmf
 from numeric.generated.normal_known_mean import sigma2_conditional
 from numeric.linalg import paired_dot
-from numeric.ratings import Strips, listed, numbered, rows_of, strips
+from numeric.ratings import Strips, numbered, rows_of, strips
 from numeric.validation import checked, require
 from numeric.wide import Array, quietly
 
@@ -100,17 +100,16 @@ class BPMF:
         burn_in = int(_number("burn_in", burn_in, "count"))
         samples = int(_number("samples", samples, "natural"))
         values = checked("ratings", ratings, "real", ("n",), {})
-        users, items = listed("users", users), listed("items", items)
+        (user_rows, users), (item_rows, items) = numbered("users", users), numbered("items", items)
         require(values.ndim == 1, f"ratings must have one axis, but has shape {values.shape}")
         lengths = f"{len(users)}, {len(items)} and {len(values)}"
         message = f"users, items and ratings must have one length, but have {lengths}"
         require(len(users) == len(items) == len(values), message)
         require(len(values), "ratings is empty")
-        ids = numbered("users", users), numbered("items", items)
+        ids = user_rows, item_rows
         # The last row of each side has no rating. It follows the prior, and stands for unseen ids.
         shape = len(ids[0]) + 1, len(ids[1]) + 1
         centre, scale = values.mean(), values.std() if np.ptp(values) else 1.0
-        users, items = map(rows_of, (users, items), ids)
         sides = strips(users, items, (values - centre) / scale, shape)
 
         rng = np.random.default_rng(self.seed)
@@ -146,13 +145,11 @@ class BPMF:
     def _blocks(self, users: Any, items: Any, unseen_at_mean: bool) -> Iterator[Array]:
         """The draws of UᵢᵀVⱼ, with shape (samples, pairs), for some of the pairs at a time."""
         require(bool(self._draws), "this BPMF has not been fitted: call fit first")
-        ids = listed("users", users), listed("items", items)
-        for name, some in zip(("users", "items"), ids, strict=True):
-            numbered(name, some)
-        lengths = len(ids[0]), len(ids[1])
+        rows, columns = map(rows_of, ("users", "items"), (users, items), self._ids)
+        lengths = len(rows), len(columns)
         message = "users and items must have one length, but have {} and {}".format(*lengths)
         require(lengths[0] == lengths[1] or 1 in lengths, message)
-        rows, columns = np.broadcast_arrays(*map(rows_of, ids, self._ids))
+        rows, columns = np.broadcast_arrays(rows, columns)
 
         def factors(side: str, rows: Array) -> Iterator[Array]:
             unseen = np.flatnonzero(rows == self._draws[side].shape[1] - 1)

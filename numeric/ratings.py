@@ -12,33 +12,43 @@ from numeric.wide import Array
 # Some users or some items, with their sparse mask and ratings: users down, and items across.
 Strips: TypeAlias = list[tuple[slice, Any, Any]]
 
-_STRIP = 8192  # rows, so few that their precision matrices stay in the cache
+# So few that the work on a strip stays in the cache.
+_ROWS, _RATINGS = 2**13, 2**17
 
 
-def listed(name: str, ids: Any) -> list[Hashable]:
-    """The ids as Python values, so that 7 is one id whatever array or frame it came in."""
-    if hasattr(ids, "ndim") and ids.ndim > 1:
+def numbered(name: str, ids: Any) -> tuple[dict[Hashable, int], Array]:
+    """A number for each distinct id, in the order of first appearance, and the ids as those.
+
+    The keys are Python values, so that 7 is one id whatever array or frame it came in.
+    """
+    if getattr(ids, "ndim", 0) > 1:
         raise ValueError(f"{name} must be a sequence of ids, but has shape {ids.shape}")
+    places: Array = slice(None)
+    if isinstance(getattr(ids, "dtype", None), np.dtype) and ids.dtype.kind in "iu":
+        # A sort spares a Python object for each rating.
+        distinct, inverse = np.unique(np.ravel(ids), return_inverse=True)
+        first = np.full(len(distinct), len(inverse))
+        np.minimum.at(first, inverse, np.arange(len(inverse)))
+        order = first.argsort()
+        ids, places = distinct[order], order.argsort()[inverse]
     ids = ids.tolist() if hasattr(ids, "tolist") else ids
-    return [ids] if isinstance(ids, str | bytes) or not isinstance(ids, Iterable) else list(ids)
-
-
-def numbered(name: str, ids: list[Hashable]) -> dict[Hashable, int]:
-    """A row for each distinct id, in the order in which they first appear."""
+    ids = [ids] if isinstance(ids, str | bytes) or not isinstance(ids, Iterable) else ids
+    numbers: dict[Hashable, int] = {}
     try:
-        distinct = dict.fromkeys(ids)
+        codes = np.array([numbers.setdefault(id_, len(numbers)) for id_ in ids], dtype=int)
     except TypeError as error:
         raise ValueError(f"{name} must hold ids such as numbers or text: {error}") from None
-    for id_ in distinct:
+    for id_ in numbers:
         same = id_ == id_  # false for NaN, and neither true nor false for pandas.NA
         if id_ is None or not (same is True or same is np.True_):
             raise ValueError(f"{name} has a missing id, {id_}")
-    return {id_: row for row, id_ in enumerate(distinct)}
+    return numbers, codes[places]
 
 
-def rows_of(ids: list[Hashable], rows: Mapping[Hashable, int]) -> Array:
-    """The row of each id. All ids that were not numbered share the row after the last."""
-    return np.fromiter(map(rows.get, ids, [len(rows)] * len(ids)), dtype=int, count=len(ids))
+def rows_of(name: str, ids: Any, rows: Mapping[Hashable, int]) -> Array:
+    """The row of each id. All ids that have none share the row after the last."""
+    distinct, codes = numbered(name, ids)
+    return np.array([rows.get(id_, len(rows)) for id_ in distinct], dtype=int)[codes]
 
 
 def strips(
@@ -54,8 +64,9 @@ def _cut(rows: Array, columns: Array, values: Array, shape: tuple[int, int]) -> 
     order = np.argsort(rows * shape[1] + columns)
     columns, values = columns[order], values[order]
     ends = np.append(0, np.bincount(rows, minlength=shape[0]).cumsum())
-    # A strip also pays for each column, so it has at least as many rows.
-    count = max(shape[0] // max(_STRIP, shape[1]), 1)
+    # A strip also pays for each column, so it has as many rows, or twice as many ratings.
+    count = max(shape[0] // max(_ROWS, shape[1]), len(values) // max(_RATINGS, 2 * shape[1]), 1)
+    count = min(count, shape[0])
     cut = []
     for first, last in pairwise(np.linspace(0, shape[0], count + 1, dtype=int)):
         entries = slice(ends[first], ends[last])
