@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
+from itertools import takewhile
 
 from derive import terms
 from derive.refute import points
@@ -21,7 +22,8 @@ def shrunk(comparison: Comparison, scope: Scope) -> Scope:
     sampler, budget = comparison.sampler, Budget(WORK)
 
     def weight(scope: Scope) -> tuple[int, float]:
-        values = (x for value in scope.values.values() for x in entries(value))
+        values = [x for value in scope.values.values() for x in entries(value)]
+        budget.spend(len(values))
         return sum(scope.values[size] for size in sampler.sizes), sum(map(_awkwardness, values))
 
     def improve(candidate: Scope | None) -> bool:
@@ -50,9 +52,10 @@ def shrunk(comparison: Comparison, scope: Scope) -> Scope:
     budget.left = WORK
 
     def move(variable: terms.Var, flat: Sequence[Scalar]) -> bool:
-        value = like(scope.values[variable], flat)
-        changed = Scope({**scope.values, variable: value}, budget, scope.bits)
         with suppress(Undefined, Inconclusive):
+            budget.spend(len(scope.values) + len(flat))
+            value = like(scope.values[variable], flat)
+            changed = Scope({**scope.values, variable: value}, budget, scope.bits)
             if weight(changed) < weight(scope) and in_domain(variable, changed):
                 return improve(sampler.mend(changed, points.SMALL, rounds=2))
         return False
@@ -62,10 +65,10 @@ def shrunk(comparison: Comparison, scope: Scope) -> Scope:
         places = range(len(entries(value)))
         twins = [mirror(variable, value, place) for place in places]
         move(variable, [int(place == twins[place]) for place in places])  # I, or all ones
-        for place in places:
+        for place in takewhile(lambda _: budget.left > 1000, places):
             flat = list(entries(scope.values[variable]))
             for x in (0, 1, -1, 2, -2, 3, Fraction(1, 2), Fraction(1, 3)):
-                if _awkwardness(x) >= _awkwardness(flat[place]) or budget.left < 1000:
+                if _awkwardness(x) >= _awkwardness(flat[place]):
                     break
                 if move(variable, [x if k in (place, twins[place]) else flat[k] for k in places]):
                     break

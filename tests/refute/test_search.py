@@ -101,3 +101,9 @@ def test_counterexamples_do_not_depend_on_the_order_of_hashes():
         for seed in "12"
     }
     assert len(outputs) == 1
+
+
+def test_shrinking_stops_when_its_work_is_spent():
+    many = terms.add(*(terms.Var(f"x_{k}") for k in range(1500)))
+    values = refute(equal(many, 1)).counterexample.values
+    assert len(values) == 1500 and sum(value != "0" for value in values.values()) > 500

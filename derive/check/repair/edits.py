@@ -73,12 +73,12 @@ def _undone(member: Member, node: t.Node) -> Iterator[Edit]:
                 if near > 0 and near % 1 == value % 1:
                     yield put(2, node, spell(t.Number(near)))
         case t.Transpose(base) | t.Prime(base):
-            yield put(1, node, base.span.text, "transpose")
+            yield put(1 + member.rigidity(node), node, base.span.text, "transpose")
         case t.Power(base, exponent):
             yield put(1, node, base.span.text, "inverse" * isinstance(exponent, t.Negative))
         case t.Quotient(top, bottom) | t.Operation("/", top, bottom):
             yield member.exchange(1.5, (top, bottom), (bottom, top))
-            yield put(3.5, node, _tight(top))
+            yield put(5.2, node, _tight(top))
         case t.Apply(_, (body,)) | t.Bracket("|" | "||", body):
             yield put(2.5, node, body.span.text if member.is_slot(node) else _tight(body))
         case t.Big(operator, _, _, body):
@@ -93,7 +93,7 @@ def _undone(member: Member, node: t.Node) -> Iterator[Edit]:
                 yield splice(2.5, start, end, inside + closer + outside)
             yield splice(3, start, end, body.span.text)
             for term in terms:
-                yield put(len(terms), node, unsigned(term).span.text)
+                yield put(len(terms) - 0.4, node, unsigned(term).span.text)
 
 
 def _left_off(member: Member, node: t.Node) -> Iterator[Edit]:
@@ -112,8 +112,8 @@ def _left_off(member: Member, node: t.Node) -> Iterator[Edit]:
         if name and not member.is_slot(node):
             yield from (put(4, node, f"({text} {sign} 1)") for sign in "+-")
         wraps = (r"\log ?", r"\sqrt{?}", "|?|")
-    elif not isinstance(node, t.Transpose):
-        yield put(1.2 + extra, node, base + member.transpose, "transpose")
+    elif not isinstance(node, t.Transpose) and member.kind(node)[1] not in ("symmetric", "spd"):
+        yield put(1.2 + extra + member.rigidity(node), node, base + member.transpose, "transpose")
     if shape is None or (shape != SCALAR and shape[0] is shape[1]):
         yield put(1.2 + extra, node, base + "^{-1}", "inverse")
         yield put(4 + extra, node, base + "^2")
@@ -186,14 +186,14 @@ def _brackets(member: Member, whole: t.Node, before: t.Node, after: t.Node) -> I
 
 def _product(member: Member, factors: Sequence[t.Node]) -> Iterator[Edit]:
     """A factor dropped, a sign or a matrix put between two, or matrices in another order."""
-    yield splice(2, factors[0].span.start, factors[1].span.start)
+    yield splice(2 + member.rigidity(factors[0]), factors[0].span.start, factors[1].span.start)
     for a, b in pairwise(factors):
-        yield splice(2.2, a.span.end, b.span.end)
+        yield splice(2.2 + member.rigidity(b), a.span.end, b.span.end)
         for sign in "+-":
-            yield splice(3.8, a.span.start, b.span.end, f"{a.span.text} {sign} {b.span.text}")
+            yield splice(3.3, a.span.start, b.span.end, f"{a.span.text} {sign} {b.span.text}")
     matrices = [factor for factor in factors if member.shape(factor) != SCALAR]
     for (j, a), (k, b) in combinations(enumerate(matrices), 2):
-        yield member.exchange(2 if k == j + 1 else 3.5, (a, b), (b, a))
+        yield member.exchange((2 if k == j + 1 else 3.5) + member.rigidity(a) / 2, (a, b), (b, a))
     for piece in member.stock if len(matrices) > 1 else ():
         shape = member.shape(piece)
         if shape and shape != SCALAR and shape[0] is shape[1] and piece in member.there:

@@ -115,13 +115,19 @@ class Member:
         whole = term.base if isinstance(term, At) else term
         return self.shape(node), whole.domain if isinstance(whole, Var) else None
 
+    def rigidity(self, node: t.Node) -> float:
+        """Shapes that fit as they are will hardly fit with a vector turned or dropped."""
+        shape, whole = self.shape(node), self.shape(self.root)
+        fits = whole is not None and whole == self.shape(self.other)
+        return 2.5 * bool(fits and shape and shape[0] is not shape[1])
+
     def trust(self, node: t.Node) -> float:
         """What was copied from the other member, or is to be worked out, is seldom at fault."""
         line = [node, *self.ancestors(node)]
         if any(isinstance(outer, t.Derivative | t.Integral) for outer in line[1:]):
             return 1.5
         copied = next((outer for outer in reversed(line) if outer in self.there), None)
-        return min(2.5, len(list(copied.walk())) / 3) if copied else 0
+        return min(2.5, len(list(copied.walk())) / 5) if copied else 0
 
     def put(self, cost: float, node: t.Node, new: str, toggle: str = "") -> Edit:
         """Replace the node, with the braces and spaces that keep the tokens as they are meant."""

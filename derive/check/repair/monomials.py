@@ -85,6 +85,8 @@ def scaled(member: Member, term: t.Node, factor: Monomial) -> Edit:
     first = factors[0]
     while isinstance(first, t.Operation) and first.sign == "/":
         first = factors_of(first.left)[0]
+    if factor == (1, ((term, -1),)):
+        return member.put(0, term, "1")
     own, cost = first.span.text, factor.cost
     if isinstance(first, t.Number):
         factor, own = factor._replace(number=factor.number * first.value), ""
