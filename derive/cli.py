@@ -1,6 +1,7 @@
 """The `derive` command line: its grammar, its streams and its exit status."""
 
 import argparse
+import atexit
 import gc
 import io
 import os
@@ -19,6 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors=errors, newline="")
     if argv is None:  # the process is ours
         gc.set_threshold(100_000)  # terms are many, small and acyclic, so collecting often is waste
+        atexit.register(gc.freeze)  # and so is collecting on the way out
     options = _parser().parse_args(argv)
     try:
         status: int = options.run(options)

@@ -127,8 +127,11 @@ def show(options: argparse.Namespace) -> int:
         sys.stdout.write(writer.render(report, options.method))
     else:
         sys.stdout.write(writer.render(_outline(report, options, titled=True)))
-    results = (result for part in selection.reports(report) for result in part.results)
-    return FAULTY if any(isinstance(result, NotConjugate) for result in results) else WELL
+    incomplete = any(
+        part.omitted or any(isinstance(result, NotConjugate) for result in part.results)
+        for part in selection.reports(report)
+    )
+    return FAULTY if incomplete else WELL
 
 
 def check(options: argparse.Namespace) -> int:

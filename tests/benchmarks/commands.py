@@ -33,6 +33,7 @@ def main():
     parser.add_argument("paths", nargs="*")
     parser.add_argument("--repeat", type=int, default=3)
     options = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed copy is compiled once
     listed = subprocess.run([*DERIVE, "list"], capture_output=True, text=True, check=True)
     models = [line.split()[0] for line in listed.stdout.splitlines()]
     # Each command with its goals, in seconds and megabytes.
