@@ -41,6 +41,9 @@ class Inference:
         self._first: _Part | None = None
         members = (x for f in document.formulas for s in f.statements for x in s.members)
         self.letters = {letter for member in members for letter in letters(member)}
+        blocks = (item for item in document.items if isinstance(item, t.Block))
+        lines = (line for block in blocks for line in block.lines)
+        self.written = {line.span.text for line in lines}
         text: list[str] = []
         part: _Part | None = None
         for section in sections(document):
@@ -143,7 +146,8 @@ class _Part:
             if named and key not in evidence.declared and found.kind != "index":
                 groups[str(found)].append(spell(found.node))
         lines = [f"{', '.join(names)}: {kind}" for kind, names in groups.items()]
-        return lines + [f"given {given}" for given in self.givens]
+        givens = (f"given {given}" for given in self.givens)
+        return lines + [line for line in givens if line not in self.inference.written]
 
     def readings(self, own: Evidence) -> Iterator[Reading]:
         reading, types = self.inference.reading, self.types

@@ -20,7 +20,7 @@ _POSITIVE = (r"\sigma", r"\tau", r"\kappa", r"\nu")
 _COVARIANCES = (r"\Sigma", r"\Lambda", r"\Omega", r"\Psi")
 # Letters that name a size, and the symbols whose rows they usually count.
 _USUAL_SIZES = {"n": "y|X", "N": "y|X|t", "p": r"\\beta", "k": r"\\beta", "d": ".*", "D": ".*"}
-_CONSTANTS = (r"\pi", "e", r"\top", r"\cdot", r"\mathrm{const}")
+_CONSTANTS = (r"\pi", "e", r"\top", r"\cdot", "*", r"\mathbb{R}", r"\mathrm{const}")
 
 
 @dataclass(frozen=True)
