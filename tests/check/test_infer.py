@@ -152,9 +152,10 @@ def test_declared_types_spread_and_are_not_repeated():
 
 
 def test_the_block_reads_back_and_leaves_nothing_to_infer():
-    page = r"""$k \sim \mathrm{Bin}(m, q)$ $y_i \sim N(\mu, \sigma^2)$ $$a = \sum_{i=1}^n (y_i - \bar y)^2$$
+    page = r"""$k \sim \mathrm{Bin}(m, q)$ $y_i \sim N(\mu, \sigma^2)$
+$$a = \sum_{i=1}^n (y_i - \bar y)^2$$
 # Vectors
 $$a = \sum_{i=1}^n (y_i - \mu)^T \Sigma^{-1} (y_i - \mu)$$"""
     block = "\n".join(infer(parse(page)).lines)
-    assert "from line 3" in block
+    assert "from line 4" in block
     assert infer(parse(f"<!-- derive\n{block}\n-->\n{page}")).lines == ()
