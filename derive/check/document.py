@@ -115,7 +115,8 @@ def model(document: t.Document) -> bayes.Model:
     context = Context(document)
     Modeller(context)
     for stated in {x.start: x for x in context.models.values()}.values():
-        if data := list(dict.fromkeys(key for own in stated.of for key in stated.data([own]))):
+        leaves = (key for own in stated.of for key in stated.data([own]))
+        if data := [key for key in dict.fromkeys(leaves) if not stated.of[key].is_foreseen]:
             factors, name = stated.ancestors(data), Path(document.path).stem
             place = max((x.place for x in factors), key=lambda x: x.position)
             try:

@@ -143,6 +143,9 @@ def judge(context: Context, place: Place, build: Build) -> Outcome:
     outcome = _outcome(context, first)
     if not outcome.holds:
         outcome = _otherwise(context, build, first, outcome)
+    elif outcome.verdict == "tested" and "integral" in first.trail.choices:
+        direct = _outcome(context, attempt(context, place, build, {"integral": 1}))
+        outcome = direct if direct.verdict == "proved" else outcome
     if outcome.holds and outcome.reading:
         _keep_to(context, build, outcome.reading)
     return outcome

@@ -35,6 +35,7 @@ class Factor:
     parents: frozenset[str] = frozenset()
     exact: bool = True
     drawn: bool = False
+    is_foreseen: bool = False  # of a new observation, which no line draws
 
     def distributions(self, reader: Reader) -> list[tuple[Term, Distribution]]:
         """The named laws that the factor is the product of, if it is."""

@@ -89,7 +89,16 @@ class Modeller:
             found[0].points or page.indices(place.scope) & {*letters(value)}
         ):
             parents = factor.parents | {*page.mentions(value, place)}
-            new = Factor(subjects, subjects, value, factor.place, (name.key,), parents, drawn=True)
+            new = Factor(
+                subjects,
+                subjects,
+                value,
+                factor.place,
+                (name.key,),
+                parents,
+                drawn=True,
+                is_foreseen=True,
+            )
             self.model = self.model.stating(new)
 
     def _read(self, place: Place) -> None:

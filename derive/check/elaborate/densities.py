@@ -252,7 +252,12 @@ def _answer(reader: Reader, question: Question) -> Term:
             )
     members = [x for node in question.subjects if isinstance(x := reader.term(node), At)]
     is_hard = question.hidden or (question.is_posterior and (exact or members))
-    if is_hard and (found := engine.answer(reader, question)):
+    words = ["the model's own integral"] * bool(is_hard and not exact and not members)
+    if (
+        is_hard
+        and not reader.trail.choose("integral", "notation", *words)
+        and (found := engine.answer(reader, question))
+    ):
         return found.value
     if members and question.is_posterior:
         reader.trail.doubts.append("the other members are held fixed here")

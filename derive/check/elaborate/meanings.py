@@ -18,9 +18,11 @@ from derive.syntax import tree as t
 from derive.terms import (
     Defined,
     Index,
+    Power,
     Stack,
     Term,
     Var,
+    sqrt,
     substitute,
 )
 from derive.terms.printing.names import unicode
@@ -140,7 +142,12 @@ def raised(reader: Reader, node: t.Node) -> Term | None:
     key, spelled = reader.key(node), spell(node)
     if key is None or spelled in reader.bound:
         return reader.bound.get(spelled)
-    if key not in reader.bound and not reader.context.definitions.derived_at(key, reader.place):
+    if key not in reader.bound and reader.context.definitions.derived_at(key, reader.place):
+        root = reader.whole(key).args[0]
+        is_square = isinstance(node, t.Power) and spell(node.exponent) == "2"
+        if is_square and isinstance(root, Power) and root is sqrt(root.args[0]):
+            return Defined(spelled, root.args[0])
+    elif key not in reader.bound:
         for entry in _with_convention(reader, key)[:1]:
             if entry.left == node and not own_indices(reader, entry):
                 with suppress(*UNREAD):
