@@ -276,7 +276,7 @@ class Prior(Distribution):
         raise ValueError(f"{type(self).__name__} has no evidence in closed form")
 
     def _summary(self, sizes: Sizes, n: int, /, **fields: Any) -> Statistics:
-        return Statistics(sizes, n, type(self).__name__, **fields)
+        return Statistics(sizes, n, type(self).__name__, fields)
 
     def _summarised(self, data: tuple[Any, ...], by_name: dict[str, Any]) -> Statistics:
         if len(data) == 1 and isinstance(data[0], Statistics) and not by_name:

@@ -215,7 +215,7 @@ class Statistics:
 
     __slots__ = ("_fields", "model", "n", "sizes")
 
-    def __init__(self, sizes: Sizes, n: int, model: str, /, **fields: Any) -> None:
+    def __init__(self, sizes: Sizes, n: int, model: str, fields: dict[str, Any]) -> None:
         self.sizes, self.n, self.model, self._fields = sizes, n, model, fields
 
     def __getitem__(self, name: str) -> Any:
@@ -237,7 +237,7 @@ class Statistics:
             return NotImplemented
         sizes = other.joined(self.sizes, self.model)
         merged = {name: value + other[name] for name, value in self._fields.items()}
-        return Statistics(sizes, self.n + other.n, self.model, **merged)
+        return Statistics(sizes, self.n + other.n, self.model, merged)
 
     def __radd__(self, other: object) -> Statistics:
         return self if isinstance(other, int) and other == 0 else NotImplemented

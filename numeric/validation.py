@@ -77,6 +77,8 @@ def checked(
         array = np.full(sizes[dims[0]], array)
     bind(name, array.shape, dims, sizes)
     _check_entries(name, array, domain)
+    if domain == "real" and dims:
+        return array
     if domain == "simplex":
         sums = array.sum(-1)
         _each(f"the sum of {name}", sums, abs(sums - 1) <= _TOLERANCE, "1")
