@@ -7,7 +7,21 @@ from collections.abc import Callable
 
 from derive.algebra.context import domain_of
 from derive.algebra.polynomial import OutOfReach
-from derive.terms import ONE, At, Basis, Binder, Indicator, Term, Var, fresh, multiply, substitute
+from derive.terms import (
+    ONE,
+    At,
+    Basis,
+    Binder,
+    Index,
+    Indicator,
+    Product,
+    Term,
+    Times,
+    Var,
+    fresh,
+    multiply,
+    substitute,
+)
 
 
 def displacement(x: Var, indices: tuple[Term, ...], change: Term) -> Callable[[Term], Term | None]:
@@ -68,3 +82,26 @@ def _displaced(term: Term, x: Var, move: Callable[[Term], Term | None], member: 
         bound = fresh(term.variable, term, member)
         term = term.func(substitute(term.body, {term.variable: bound}), bound, *term.args[2:])
     return term.func(*(_displaced(arg, x, move, member) for arg in term.args))
+
+
+def own_factors(term: Term, member: At) -> Term:
+    """A product less the factors that hold only other members: ∏ᵢ f(xᵢ) ∝ f(xⱼ) in xⱼ."""
+    if isinstance(term, Times) and all(part.is_scalar for part in term.args):
+        return multiply(*(own_factors(part, member) for part in term.args))
+    if not (isinstance(term, Product) and term.depends_on(member.base)):
+        return term
+    index = fresh(term.index, term, member)
+    body = substitute(term.body, {term.index: index})
+
+    def only_at(part: Term, axis: int) -> bool:
+        if isinstance(part, At) and part.base is member.base:
+            inside = any(place.depends_on(part.base) for place in part.indices)
+            return part.indices[axis : axis + 1] == (index,) and not inside
+        if part is member.base or (isinstance(part, Binder) and part.variable is index):
+            return not part.depends_on(member.base)
+        return not part.depends_on(member.base) or all(only_at(arg, axis) for arg in part.args)
+
+    for axis, place in enumerate(member.indices):
+        if isinstance(place, Index) and place.args == index.args and only_at(body, axis):
+            return own_factors(substitute(body, {index: place}), member)
+    return Product(own_factors(body, member), index)

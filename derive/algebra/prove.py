@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from derive.algebra.blocks import blocks, invert_blocks, write_out
 from derive.algebra.calculus import bound_copy
 from derive.algebra.conditions import conditions
-from derive.algebra.context import Context, Matrix
+from derive.algebra.context import Context, Matrix, domain_of
 from derive.algebra.elementary import settle
-from derive.algebra.moving import moved, second_point
+from derive.algebra.moving import moved, own_factors, second_point
 from derive.algebra.normal import Normaliser
 from derive.algebra.polynomial import OutOfReach
 from derive.algebra.rank_one import peel_rank_one, relate_rank_one
@@ -190,6 +190,13 @@ def prove_proportional(
     sides = [left, right]
     chosen, given = _varying(variables, facts)
 
+    if (
+        len(chosen) == 1
+        and isinstance(chosen[0], At)
+        and (proof := _in_one_member(sides, chosen[0], given))
+    ):
+        return proof
+
     def by_ratio(ctx: Context) -> bool:
         return _loses(ctx, left / right, chosen) and bool(ctx.scalar(left / right))
 
@@ -207,6 +214,25 @@ def prove_proportional(
     return _attempt(sides, given, by_ratio) or (
         _attempt(sides, given, nonzero)
         and _at_two_points(sides, chosen, given, lambda a, b, c, d: a * d - b * c)
+    )
+
+
+def _in_one_member(sides: list[Term], member: At, facts: list[Fact]) -> Proof | None:
+    """Where the sides' own factors hold no other member, treat this one as a variable."""
+    tied = member.shape != member.base.shape and domain_of(member) in (
+        "simplex",
+        "symmetric",
+        "spd",
+    )
+    if tied or not isinstance(member.base, Var):
+        return None
+    (copy,) = second_point([member], *sides).values()
+    left, right = (substitute(own_factors(side, member), {member: copy}) for side in sides)
+    if left.depends_on(member.base) or right.depends_on(member.base):
+        return None
+    proof = prove_proportional(left, right, [copy], facts)
+    return proof and Proof(
+        tuple(f.substituted({copy: member}) for f in proof.conditions), proof.used
     )
 
 

@@ -53,20 +53,20 @@ def series(ctx: Context, term: Sum) -> Term | None:
         return None
     if isinstance(body, Plus):
         return add(*(Sum(part, k) for part in body.args))
-    factors = _factors(body)
+    factors = factors_of(body)
     polynomial = [part for part in factors if _degree(ctx, part, k)]
     kernel = multiply(*(part for part in factors if part not in polynomial))
     return _closed(ctx, kernel, multiply(*polynomial), k) if kernel.depends_on(k) else None
 
 
-def _factors(term: Term) -> list[Term]:
+def factors_of(term: Term) -> list[Term]:
     match term:
         case Abbreviation():
-            return _factors(term.value)
+            return factors_of(term.value)
         case Times() if all(part.is_scalar for part in term.args):
-            return [factor for part in term.args for factor in _factors(part)]
+            return [factor for part in term.args for factor in factors_of(part)]
         case Over(args=(top, bottom)):
-            return [*_factors(top), 1 / bottom]
+            return [*factors_of(top), 1 / bottom]
     return [term]
 
 

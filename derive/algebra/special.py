@@ -40,7 +40,7 @@ def _anchor(ctx: Context, family: object, z: Scalar, step: Rational) -> tuple[Sc
     constant = Scalar.of(z.top.get((), 0) // step * step) if not z.bottom else NIL
     start = z - constant
     anchors = ctx.first_seen.setdefault((family, start), [])
-    if start.number is not None and abs(constant.top.get((), 0)) <= LARGEST_FACTORIAL:
+    if z.number is not None and -LARGEST_FACTORIAL <= z.number <= LARGEST_FACTORIAL:
         anchor = start if start else Scalar.of(step)
         return anchor, int(((z - anchor).number or 0) / Fraction(step))
     for anchor in anchors:

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from derive.algebra.context import Context, Matrix, Word, domain_of
 from derive.algebra.readback import matrix_term, scalar_term, word_term
 from derive.algebra.scalar import UNIT, Scalar, product
-from derive.algebra.series import closed_form
+from derive.algebra.series import closed_form, factors_of
 from derive.algebra.signs import is_integer
 from derive.algebra.words import reduce, rotations, times, trace
 from derive.terms import (
@@ -140,7 +140,8 @@ def _holds(ctx: Context, word: Word, index: Index) -> list[int]:
 
 def _by_cases(body: Term, index: Index) -> Term | None:
     """f(δ) = f(0) + δ(f(1) − f(0)), and where δ is [zᵢ = k], zᵢ is k in f(1)."""
-    factors = body.args if isinstance(body, Times) else (body,)
+    first, *others = body.args if isinstance(body, Times) else (body,)
+    factors = [*factors_of(first), *others]
     for part in subterms(body):
         binary = isinstance(part, Indicator) or (domain_of(part) == "binary" and part.is_scalar)
         if not (binary and index in part.free and set(body.free).issuperset(part.free)):

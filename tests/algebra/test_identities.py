@@ -182,6 +182,10 @@ TRUE = {
         n * p,
     ),
     "a mask in an exponent": (Sum(a ** mask[i, k], i), n + (a - 1) * Sum(mask[i, k], i)),
+    "a mask over a weight": (
+        Sum(mask[i, k] * (Y[i] + u) / w[i], i),
+        Sum(Y[i] / w[i] * mask[i, k], i) + Sum(mask[j, k] / w[j], j) * u,
+    ),
     "Pascal": (Call("binomial", n + 1, K), Call("binomial", n, K) + Call("binomial", n, K - 1)),
     "trace cycle": (Trace(A * B * C), Trace(C * A * B)),
     "trace trick": (square(u, A), Trace(A * u * u.T)),

@@ -175,6 +175,8 @@ outer = (mu - mu0) * (mu - mu0).T
             alpha[k],
             True,
         ),
+        (Product(w[i] ** Sum(w[j], j), i), w[j] ** Sum(w[j], j), w[j], False),
+        (Product(Product(w[i] + w[j], j), i), Product(w[j] + w[i], i), w[j], False),
         (Probability([s], [t]), Probability([t], [s]) * Probability([s]), s, True),
         (Probability([s], [t]), Probability([t], [s]), s, False),
         (Indicator(a, "<=", tau) * b / tau, Indicator(a, "<=", tau) / tau, tau, True),
