@@ -112,12 +112,19 @@ class Expansion:
         self.ctx.spend(len(words))
         return total(c * product(self.values.get(k, NIL) for k in w) for w, c in words.items())
 
-    def gradient(self, words: Words, after: Word = ()) -> Words:
-        """tr(d(words)·after), as words that each start with a letter dx."""
+    def tied(self) -> set[int]:
+        """The inverses, and the letters under them."""
+        below = (k for words in self.spelled.values() for word in words for k in word)
+        return {*self.spelled, *below}
+
+    def gradient(self, words: Words, after: Word = (), only: Word = ()) -> Words:
+        """tr(d(words)·after), as words that each start with a letter dx; `only` picks the x."""
         terms: list[tuple[Word, Scalar]] = []
         for word, scalar in words.items():
             for k, letter in enumerate(word):
                 rest = word[k + 1 :] + after + word[:k]
+                if only and letter not in only:
+                    continue
                 if letter in self.inverses:
                     inner = self.gradient(self.inverses[letter], (letter, *rest, letter))
                     terms += [(w, -(c * scalar)) for w, c in inner.items()]

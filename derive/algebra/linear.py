@@ -10,9 +10,9 @@ Vector: TypeAlias = dict[Any, Scalar]
 
 
 def _less(vector: Vector, scale: Scalar, other: Vector) -> Vector:
-    result = dict(vector)
+    result, scale = dict(vector), -scale
     for key, value in other.items():
-        result[key] = result[key] - scale * value if key in result else -(scale * value)
+        result[key] = result[key] + scale * value if key in result else scale * value
     return {key: value for key, value in result.items() if value}
 
 

@@ -63,15 +63,28 @@ def _sum(a: Words, b: Words) -> Words:
 
 def relate_traces(ctx: Context, sight: Sight) -> bool:
     """A sum of traces with no gradient is constant, and equals its value at the base point."""
-    atoms = sight.atoms("trace")
-    words = [ctx.atoms[atom].data for atom in atoms]
-    if not _has_inverse_of_sum(ctx, words):
+    words = {atom: ctx.atoms[atom].data for atom in sight.atoms("trace")}
+    if not _has_inverse_of_sum(ctx, list(words.values())):
         return False
+    # A relation is homogeneous in each letter that stands under no inverse.
+    tied = Expansion(ctx, words.values()).tied()
+    groups: dict[Word, list[int]] = {}
+    for atom, word in words.items():
+        loose = (min(k, ctx.letters[k].mirror) for k in word if k not in tied)
+        groups.setdefault(tuple(sorted(loose)), []).append(atom)
+    found = [_relate_traces(ctx, atoms, loose[:1]) for loose, atoms in groups.items()]
+    return any(found)
+
+
+def _relate_traces(ctx: Context, atoms: list[int], loose: Word) -> bool:
+    """If a loose letter is in every word, the gradient in it alone decides."""
+    words = [ctx.atoms[atom].data for atom in atoms]
     expansion = Expansion(ctx, words)
+    only = () if expansion.names or expansion.tied() & set(loose) else loose + ctx.mirror(loose)
     gradients, moved = [], []
     for atom, word in zip(atoms, words, strict=True):
         both = [expansion.cyclic(word), expansion.cyclic(ctx.mirror(word))]
-        gradients.append(_sum(*(expansion.gradient({named: UNIT}) for _, named in both)))
+        gradients.append(_sum(*(expansion.gradient({named: UNIT}, only=only) for _, named in both)))
         values = (
             ctx.shape(turned)[0] * scalar_term(ctx, expansion.constant({named: UNIT}))
             for turned, named in both
