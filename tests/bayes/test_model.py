@@ -58,7 +58,7 @@ def test_logistic_regression_shows_its_term_and_keeps_the_other_conditional():
         (Normal(0, a), lambda x: Normal(x**2, 1), "x⁴"),
         (Normal(0, a), lambda x: Poisson(exp(x)), "exp(x)"),
         (Gamma(a, b), lambda x: Normal(0, x), "x"),
-        (Gamma(a, b), lambda x: Normal(x, 1), "(yᵢ − x)²"),
+        (Gamma(a, b), lambda x: Normal(x, 1), "x²"),
         (Gamma(a, b), lambda x: Uniform(0, x), "x"),
         (Uniform(-a, a), lambda x: Normal(x, 1), "𝟙"),
         (Poisson(a), lambda x: Binomial(x, 0.5), "binom"),

@@ -5,10 +5,12 @@ import pytest
 from derive import (
     Beta,
     Binomial,
+    Diag,
     Exponential,
     Gamma,
     InverseGamma,
     InverseWishart,
+    LogNormal,
     Model,
     NegativeBinomial,
     Normal,
@@ -17,10 +19,12 @@ from derive import (
     Sum,
     Uniform,
     Wishart,
+    binary,
     count,
     exp,
     identity,
     inverse,
+    log,
     matrix,
     natural,
     plate,
@@ -187,6 +191,25 @@ def a_new_observation_stated_as_a_variable(model):
     V = inverse(inverse(V0) + n * inverse(Sigma))
     mean = V * (inverse(V0) * m0 + inverse(Sigma) * Sum(y[i], i))
     return model.marginal(new), Normal(mean, V + Sigma)
+
+
+def rate_ratio_after_a_known_change(model):
+    after, ratio = binary("c", over=i), model.draw(r"\rho", Gamma(a, b))
+    y = model.observe("y", Poisson(tau * ratio ** after[i]), over=i)
+    return model.posterior(), Gamma(a + Sum(after[i] * y[i], i), b + tau * Sum(after[i], i))
+
+
+def relevance_determination(model):
+    X, alpha = matrix("X", n, J), positive(r"\alpha", over=j)
+    y = model.observe("y", Normal(X * model.draw("w", Normal(0, precision=alpha[j]), over=j), b))
+    V = inverse(Diag(alpha) + X.T * X / b)
+    return model.posterior(), Normal(V * X.T * y / b, V)
+
+
+def log_normal_prior_on_a_median(model):
+    y = model.observe("y", LogNormal(log(model.draw("x", LogNormal(m, a))), b), over=i)
+    variance = 1 / (1 / a + n / b)
+    return model.posterior(), LogNormal(variance * (m / a + Sum(log(y[i]), i) / b), variance)
 
 
 def jeffreys_for_a_poisson(model):
