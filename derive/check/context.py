@@ -68,7 +68,11 @@ class Context:
 
     def decide(self, claim: Claim) -> Decision:
         if claim not in self._decisions:
-            self._decisions[claim] = decide(claim)
+            found = decide(claim)
+            if found.verdict == "tested" and claim.facts:  # facts can make a witness too costly
+                general = decide(replace(claim, facts=()))
+                found = general if general.verdict == "proved" else found
+            self._decisions[claim] = found
         return self._decisions[claim]
 
     def closed(self, integral: Term, reader: Reader) -> Term:

@@ -63,7 +63,7 @@ def _finding(at: Span, member: Span, outcome: Outcome) -> Finding:
         outcome.verdict,
         outcome.message,
         outcome.assumptions,
-        outcome.counterexample,
+        outcome.refutation and outcome.refutation.counterexample,
         mark=Mark(part.line, part.column, end_line, end_column + 1),
         cell=at.source.cell,
         wanted=outcome.wanted,

@@ -15,7 +15,7 @@ from typing import TypeAlias
 from derive.check import doubts, hypotheses
 from derive.check.context import Context
 from derive.check.decide import Decision
-from derive.check.finding import Counterexample, Verdict
+from derive.check.finding import Verdict
 from derive.check.isolate import held
 from derive.check.page import Place
 from derive.check.reader import Reader
@@ -47,7 +47,7 @@ class Outcome:
     verdict: Verdict
     message: str
     assumptions: tuple[str, ...] = ()
-    counterexample: Counterexample | None = None
+    refutation: Decision | None = None
     mark: Span | None = None
     wanted: tuple[str, ...] = ()
     is_open: bool = False
@@ -240,7 +240,7 @@ def _outcome(context: Context, reading: Attempt) -> Outcome:
         return Outcome(
             "unchecked", f"it fails as read, but {reasons[0]}", is_open=True, reading=reading
         )
-    return replace(outcome, message=fails, counterexample=decision.counterexample)
+    return replace(outcome, message=fails, refutation=decision)
 
 
 def unread(context: Context, reading: Attempt) -> Outcome:

@@ -164,7 +164,8 @@ def _by_parameter(
     if not (truth := claim.truth(reader)):
         return replace(outcome, message="the model does not give this law"), claim
     pairs = list(claim.pairs(reader, truth))
-    examples = [context.decide(Claim(a, "=", b, facts)).counterexample for _, a, b in pairs]
+    decisions = [context.decide(Claim(a, "=", b, facts)) for _, a, b in pairs]
+    examples = [found if found.verdict == "refuted" else None for found in decisions]
     if not (wrong := [k for k, example in enumerate(examples) if example]):
         families = " and ".join(law.family.name for _, law in truth)
         return replace(outcome, message=f"the model gives another family: {families}"), None
@@ -175,7 +176,7 @@ def _by_parameter(
     nodes = (node for law in claim.written for node in law.parameters)
     part = next((x for x in nodes if reader.term(x) is pairs[wrong[0]][2]), claim.right)
     message = f"the model gives {' and '.join(said)}"
-    outcome = replace(outcome, message=message, counterexample=examples[wrong[0]], mark=part.span)
+    outcome = replace(outcome, message=message, refutation=examples[wrong[0]], mark=part.span)
     return outcome, Parameter(claim.left, "=", part, claim, part, wrong[0]) if len(
         wrong
     ) == 1 else None
