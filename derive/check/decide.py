@@ -4,7 +4,9 @@ The evaluator goes first, since it is quick. A proof counts only if there is a p
 conditions hold and both sides have a value. Without a proof the evaluator looks much harder.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from derive import algebra, terms
 from derive import refute as evaluator
@@ -20,7 +22,13 @@ class Decision:
     verdict: Verdict
     reason: str = ""
     proof: algebra.Proof | None = None
-    counterexample: Counterexample | None = None
+    search: Callable[[], evaluator.Counterexample | None] | None = None
+
+    @cached_property
+    def counterexample(self) -> Counterexample | None:
+        """Made small only when it is asked for, since most refuted readings are never shown."""
+        found = self.search() if self.search else None
+        return Counterexample(found.values, found.left, found.right) if found else None
 
 
 def decide(claim: Claim) -> Decision:
@@ -29,25 +37,26 @@ def decide(claim: Claim) -> Decision:
     >>> decide(Claim((A * B).T, "=", B.T * A.T)).verdict, decide(Claim(A * B, "=", B * A)).verdict
     ('proved', 'refuted')
     """
-    trial = refute(claim, thorough=claim.relation in ("!=", ">", ">="))  # they fail at the edges
+    thorough = claim.relation in ("!=", ">", ">=")  # they fail at the edges
+    trial = refute(claim, thorough=thorough, shrink=False)
     if trial.counterexample:
-        return _refuted(trial.counterexample)
+        return _refuted(claim, thorough)
     if proof := prove(claim) or _prove_in_general(claim):
         if found := refute_outside(claim, proof.conditions):
-            return _refuted(found)
+            return Decision("refuted", search=lambda: found)
         conditional = replace(claim, facts=(*claim.facts, *proof.conditions))
         reason = why_undefined(conditional)
         if reason is None or ((closed := _closed(conditional)) and not why_undefined(closed)):
             return Decision("proved", proof=proof)
     if trial.reason != NO_POINT:
-        trial = refute(claim, thorough=True)
+        trial = refute(claim, thorough=True, shrink=False)
     if not trial.counterexample and (closed := _closed(claim)):
         # Quadrature reaches three dimensions and some ten digits, and a closed form has no limit.
-        second = refute(closed, thorough=True)
+        second = refute(closed, thorough=True, shrink=False)
         trial = second if second.counterexample or not trial.agreed else trial
         claim = closed if trial is second else claim
     if trial.counterexample:
-        return _refuted(trial.counterexample)
+        return _refuted(claim, thorough=True)
     if not trial.agreed:
         return Decision("unchecked", trial.reason)
     if reason := why_undefined(claim, strict=True):
@@ -55,8 +64,8 @@ def decide(claim: Claim) -> Decision:
     return Decision("tested", "no proof was found, and it held at every point that was tried")
 
 
-def _refuted(found: evaluator.Counterexample) -> Decision:
-    return Decision("refuted", counterexample=Counterexample(found.values, found.left, found.right))
+def _refuted(claim: Claim, thorough: bool) -> Decision:
+    return Decision("refuted", search=lambda: refute(claim, thorough=thorough).counterexample)
 
 
 def prove(claim: Claim) -> algebra.Proof | None:
@@ -75,7 +84,7 @@ def prove(claim: Claim) -> algebra.Proof | None:
 def _prove_in_general(claim: Claim) -> algebra.Proof | None:
     """A proof for any values of the defined symbols, which is far shorter than their formulas."""
     parts = list(terms.subterms(claim.left, claim.right))
-    moving = [part.variable for part in parts if isinstance(part, terms.Binder)]
+    moving: list[Term] = [part.variable for part in parts if isinstance(part, terms.Binder)]
     moving += [part.base if isinstance(part, terms.At) else part for part in claim.variables]
     names: dict[Term, Term] = {}
     for defined in terms.definitions(claim.left, claim.right):

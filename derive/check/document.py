@@ -63,7 +63,7 @@ def _finding(at: Span, member: Span, outcome: Outcome) -> Finding:
         outcome.verdict,
         outcome.message,
         outcome.assumptions,
-        outcome.refutation and outcome.refutation.counterexample,
+        outcome.refutation.counterexample if outcome.refutation else None,
         mark=Mark(part.line, part.column, end_line, end_column + 1),
         cell=at.source.cell,
         wanted=outcome.wanted,

@@ -19,7 +19,8 @@ WORK = 200_000  # for the sizes, and again for the entries
 
 def shrunk(comparison: Comparison, scope: Scope) -> Scope:
     """Greedily: smaller sizes, then smaller values, then each entry as plain as it can be."""
-    sampler, budget = comparison.sampler, Budget(WORK)
+    work = WORK // 3 if comparison.is_costly else WORK
+    sampler, budget = comparison.sampler, Budget(work)
 
     def weight(scope: Scope) -> tuple[int, float]:
         values = [x for value in scope.values.values() for x in entries(value)]
@@ -49,7 +50,7 @@ def shrunk(comparison: Comparison, scope: Scope) -> Scope:
     for size in 2 * sampler.sizes:
         any(resample(sizes() | {size: k}, pools) for k in range(1, min(scope.values[size], 5)))
 
-    budget.left = WORK
+    budget.left = work
 
     def move(variable: terms.Var, flat: Sequence[Scalar]) -> bool:
         with suppress(Undefined, Inconclusive):
