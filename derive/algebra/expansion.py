@@ -84,7 +84,9 @@ class Expansion:
 
     def _name(self, letter: int) -> None:
         new = [w for w in self.spelled[letter] if len(w) > 1 and w not in self.names]
-        for word in new:
+        # A name hides its letters, so a word that needs one anyway goes first.
+        alone = [w for w in new if any(list(below) == [w] for below in self.spelled.values())]
+        for word in alone or new:
             self.names[word] = -1 - len(self.names)
             self.values[self.names[word]] = self._new_value()
         if not new:

@@ -14,6 +14,7 @@ from derive.algebra.polynomial import OutOfReach
 from derive.algebra.rank_one import peel_rank_one, relate_rank_one
 from derive.algebra.readback import matrix_term
 from derive.algebra.relations import (
+    equate_inverted,
     reglue,
     relate_determinants,
     relate_moments,
@@ -50,6 +51,7 @@ def _multiply_out(ctx: Context, _: Sight) -> bool:
 LEMMAS = (
     invert_blocks,
     relate_rank_one,
+    equate_inverted,
     relate_words,
     relate_traces,
     relate_determinants,

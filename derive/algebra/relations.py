@@ -5,15 +5,17 @@ from derive.algebra.expansion import Expansion, Words
 from derive.algebra.hypotheses import assume_zero
 from derive.algebra.inverses import inverse as inverse_form
 from derive.algebra.linear import Vector, dependencies
-from derive.algebra.readback import scalar_term, word_term
+from derive.algebra.readback import matrix_term, scalar_term, word_term
 from derive.algebra.scalar import UNIT, Scalar, common_denominator
 from derive.algebra.sight import Sight
 from derive.algebra.structured import opened
 from derive.terms import (
     ONE,
+    Det,
     Sum,
     Trace,
     add,
+    inverse,
     multiply,
 )
 
@@ -28,6 +30,22 @@ def series_is_zero(ctx: Context, gap: Matrix) -> bool:
         return False
     expansion = Expansion(ctx, gap.words)
     return not expansion.signatures([expansion.named(gap.words)])[0]
+
+
+def equate_inverted(ctx: Context, sight: Sight) -> bool:
+    """Inverses, and determinants, of two forms of one matrix."""
+    changed = False
+    found = sorted(sight.inverted(), key=lambda item: len(item.form.words))
+    nested = [item for item in found if _has_inverse_of_sum(ctx, list(item.form.words))]
+    for place, item in enumerate(nested):
+        for other in nested[:place]:
+            gap = item.form - other.form if item.form.shape == other.form.shape else None
+            if gap and gap.words and series_is_zero(ctx, gap):
+                same = matrix_term(ctx, other.form)
+                item.replace(inverse(same), Det(same))
+                changed = True
+                break
+    return changed
 
 
 def relate_words(ctx: Context, sight: Sight) -> bool:

@@ -101,6 +101,7 @@ pair = Var("q", "real", 2)
 coin = Var("z", "binary")
 each = Var("E", "real", d, d, plates=[n])
 labels = Var("Z", "natural", n, d)
+gram = inverse(X.T * X)
 shorter = Index("i", n - 1)
 whole = Index("r", INFINITY, 0)
 trials = Index("r", n, 0)
@@ -185,6 +186,14 @@ TRUE = {
     "a mask over a weight": (
         Sum(mask[i, k] * (Y[i] + u) / w[i], i),
         Sum(Y[i] / w[i] * mask[i, k], i) + Sum(mask[j, k] / w[j], j) * u,
+    ),
+    "Woodbury about a Gram matrix": (
+        inverse(X.T * X + W * W.T),
+        gram - gram * W * inverse(Identity(p) + W.T * gram * W) * W.T * gram,
+    ),
+    "Woodbury under a determinant": (
+        Det(Q + W.T * inverse(S + P) * W),
+        Det(Q + W.T * (inverse(S) - inverse(S + S * inverse(P) * S)) * W),
     ),
     "Pascal": (Call("binomial", n + 1, K), Call("binomial", n, K) + Call("binomial", n, K - 1)),
     "trace cycle": (Trace(A * B * C), Trace(C * A * B)),
