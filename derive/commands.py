@@ -53,7 +53,7 @@ def _model(name: str) -> Model:
     if path.name == name and not path.suffix:
         return models.find(name)
     if not path.is_file():
-        raise ValueError(f"{name}: no such file")
+        raise ValueError(f"{name}: {'a folder is no model' if path.is_dir() else 'no such file'}")
     if path.suffix == ".py":
         return models.load(path)
     from derive.check import document_model

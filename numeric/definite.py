@@ -247,6 +247,8 @@ def plain(value: Any) -> Array:
 @quietly
 def is_definite(matrix: Definite) -> Array:
     """False where a pivot is negative or within rounding of zero, as for data in a subspace."""
+    if isinstance(matrix, Inverse):
+        return is_definite(matrix.of)
     noise = 1e-28 * diagonal_of(matrix.dense)
     for part in matrix.parts:
         if part.rows is None:  # its small directions were lost in forming it

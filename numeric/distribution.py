@@ -11,7 +11,7 @@ from typing import Any, ClassVar, NoReturn, Self
 import numpy as np
 from numpy.random import Generator
 
-from numeric.definite import Definite, cached, is_definite, plain
+from numeric.definite import Definite, Inverse, cached, is_definite, plain
 from numeric.draws import Counterpart, Shape
 from numeric.statistics import Statistics
 from numeric.validation import BATCH, ENTRIES, Sizes, bind, checked, in_domain, require
@@ -19,7 +19,7 @@ from numeric.wide import Array, Wide, quietly, rounded, select
 
 
 def where_supported(supported: Array, log_density: Array) -> Array:
-    """The log density, and −∞ off the support or where it is ∞ − ∞ on the support's edge."""
+    """The log density, and −∞ off the support or where it is ∞ − ∞, on its edge or at ∞."""
     return rounded(select(supported & ~np.isnan(rounded(log_density)), log_density, -np.inf))
 
 
@@ -198,23 +198,25 @@ class Distribution:
 
     pmf = pdf
 
-    def _ask_scipy(self, method: str, *arguments: Any) -> Any:
-        frozen = self.to_scipy()
+    def _ask_scipy(self, method: str, *arguments: Any, joint: bool = False) -> Any:
+        """Unless the question is `joint`, it is asked of each entry of a vector."""
+        self._need_proper()
+        frozen = (self._scipy() if joint else self._scipy().entries()).frozen(self.batch_shape)
         if not hasattr(frozen, method):
             raise ValueError(f"{type(self).__name__} has no {method}, since scipy's has none")
         return getattr(frozen, method)(*arguments)
 
     def interval(self, confidence: Any) -> tuple[Array, Array]:
-        """The central interval that holds this share of the probability."""
+        """The central interval with this share of the probability; of a vector, each entry's."""
         confidence = checked("confidence", confidence, "real", (), {})
         require(in_domain(confidence, "probability"), "confidence must be between 0 and 1")
         return self._ask_scipy("interval", confidence)
 
     def cdf(self, x: Any) -> Array:
-        return self._ask_scipy("cdf", x)
+        return self._ask_scipy("cdf", x, joint=True)
 
     def sf(self, x: Any) -> Array:
-        return self._ask_scipy("sf", x)
+        return self._ask_scipy("sf", x, joint=True)
 
     def ppf(self, q: Any) -> Array:
         return self._ask_scipy("ppf", q)
@@ -229,7 +231,7 @@ class Distribution:
         return np.sqrt(self.var())
 
     def entropy(self) -> Array:
-        return self._ask_scipy("entropy")
+        return self._ask_scipy("entropy", joint=True)
 
 
 @cache
@@ -264,6 +266,9 @@ class Prior(Distribution):
         exact = (v if isinstance(v, Definite) else np.array(v, dtype=float)[()] for v in values)
         self = cls._derived(*exact)
         vars(self)["_proper"] = False
+        for value in values:
+            if isinstance(value, Inverse):  # of 0
+                vars(value)["dense"] = np.diag(np.full(value.size, np.inf))
         return self
 
     def statistics(self, *data: Any, **by_name: Any) -> Statistics:

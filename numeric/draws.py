@@ -12,8 +12,8 @@ import numpy as np
 from numpy.random import Generator
 
 from numeric.definite import Definite, gram, plain
-from numeric.triangular import EPSILON, substitute
-from numeric.wide import Array, rounded
+from numeric.triangular import EPSILON, diagonal_of, substitute
+from numeric.wide import Array, rounded, wide
 
 Shape: TypeAlias = tuple[int, ...]
 
@@ -140,6 +140,17 @@ class Counterpart:
         if batch and not isinstance(family, stats.rv_continuous | stats.rv_discrete):
             raise ValueError(f"scipy's {self.name} takes no batch, and this one has shape {batch}")
         return self._call(family, lambda value: np.array(plain(value))[()])
+
+    def entries(self) -> "Counterpart":
+        """A vector's entries, each by itself, along the last axis. Any other family stays."""
+        match self.name, *map(plain, self.arguments):
+            case "multivariate_normal", mean, cov:
+                return Counterpart("norm", mean, np.sqrt(diagonal_of(cov)))
+            case "multivariate_t", loc, shape, df:
+                return Counterpart("t", np.expand_dims(df, -1), loc, np.sqrt(diagonal_of(shape)))
+            case "dirichlet", alpha:
+                return Counterpart("beta", alpha, rounded(wide(alpha).sum()[..., None] - alpha))
+        return self
 
     def draw(self, size: Shape, rng: Generator) -> Any:
         """Draws for a batch of that shape. A definite matrix comes as a Definite."""

@@ -52,7 +52,7 @@ def checked(
     """The argument as float64, or as a Definite for the domain "spd". It may share memory.
 
     `dims` names its last axes, and `sizes` learns those that it did not know. If `shared`, one
-    number may stand for all the entries of a vector.
+    number may stand for all the entries of a vector. The domain "point" is "real" with ±∞.
 
     >>> checked("y", [[1, 2, 3]], "real", ("n", "d"), {"d": 2})
     Traceback (most recent call last):
@@ -71,6 +71,9 @@ def checked(
         return value
     else:
         array = _floats(name, value)
+        one_column = hasattr(value, "columns") and array.shape[1:] == (1,)
+        if one_column and len(dims) == 1 and sizes.get(dims[0], dims[0]) != 1:
+            array = array[:, 0]  # a frame's rows are observations, and not a batch of single ones
     if array.shape == (0,) and len(dims) > 1:  # an empty list has no other axes to show
         array = array.reshape(0, *(sizes.get(dim, 0) for dim in dims[1:]))
     if array.ndim == 0 and len(dims) == 1 and shared and dims[0] in sizes:
@@ -128,6 +131,9 @@ def bind(name: str, shape: tuple[int, ...], dims: Dims, sizes: Sizes) -> None:
 def _check_entries(name: str, array: Array, domain: str) -> None:
     flat = array if array.flags.c_contiguous else array.ravel("K")
     if not math.isfinite(np.vdot(flat, flat)):  # one pass of BLAS finds NaN and infinity
+        if domain == "point":
+            _check_entries(name, np.where(np.isinf(array), 0.0, array), "real")
+            return
         _each(name, array, np.isfinite(array), "finite")
         if domain == "real":
             raise ValueError(f"{name} is too large: its sum of squares overflows float64")

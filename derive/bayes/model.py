@@ -73,6 +73,12 @@ class Model(Displayed):
     ) -> Var:
         """Data with this likelihood. `where` is a mask: 1 where a value is seen, else 0."""
         point, mask = _point(name, distribution, over), lift(where)
+        square = any(i.last is point.shape[0] and i.last.free for i in plates_of(point))
+        if square and isinstance(name, str) and distribution.family.support == "real":
+            raise ModelError(
+                f"{point} would be {describe(point.shape)}, as long as its own plate: give what "
+                "differs along the plate its index, as in x[i], or leave out `over`"
+            )
         if not (mask is ONE or any(map(is_binary, subterms(mask)))):
             raise ModelError(f"a mask is 0 or 1, as a `binary` symbol is, and {mask} is not")
         return self._state(Statement((point,), distribution, mask=mask, observed=True))
@@ -286,6 +292,8 @@ def _with_grounds(result: Result) -> list[Result]:
 def _point(name: str | Term, distribution: Distribution, over: Plates) -> Term:
     if not isinstance(distribution, Distribution):
         raise TypeError(f"expected a distribution such as Normal(0, 1), not {distribution!r}")
+    if not isinstance(name, str | Term):
+        raise TypeError(f'a model takes a name such as "y", not a {type(name).__name__} of values')
     for fact in distribution.conditions:
         if Prover(()).refutes(fact):
             raise ModelError(f"{distribution} needs {fact}")

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from derive.bayes.family import Statement, plates_of, variable_of
 from derive.bayes.monomials import length
 from derive.terms import At, Defined, Number, Power, Term, Var
+from derive.terms.printing.names import parse
 
 _NAME = re.compile(r"(?P<stem>.+?)(?:_(?P<below>\{.*\}|\\?\w+))?(?P<above>\^\{?2\}?)?")
 
@@ -26,7 +27,7 @@ def decorated(name: str, accent: str = "", below: str | None = None) -> str:
     ('\\sigma_n^2', '\\hat{\\mu}_{U,ij}')
     """
     parts = _parts(name)
-    stem = rf"\{accent}{{{parts['stem']}}}" if accent else parts["stem"]
+    stem = rf"\{accent}{{{parse(parts['stem']).base}}}" if accent else parts["stem"]
     old = parts["below"].removeprefix("{").removesuffix("}")
     new = ",".join(filter(None, ("" if old == "0" and below is not None else old, below)))
     return stem + (f"_{{{new}}}" if len(new) > 1 else f"_{new}" if new else "") + parts["above"]
@@ -75,6 +76,7 @@ class Namer:
             names += [decorated(prior or stem, accent, indices) for accent in ("hat", "check")]
         elif stem:
             own = variable_of(of.point).name
+            own = parse(own).base if own.isalpha() else own
             below = [indices or self.suffix, own + (f",{indices}" if indices else "")]
             names += [decorated(stem, below=text) for text in below if text and "^" not in text]
         return self.define(names, value)

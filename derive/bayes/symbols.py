@@ -36,6 +36,8 @@ def symbol(name: str, domain: Domain, rows: Like = 1, columns: Like = 1, over: P
     """One symbol. Scalars along one plate are a vector, and along two a matrix."""
     if not name or not name.isprintable():
         raise ValueError(f'a name is LaTeX in a raw string, such as r"\\beta", and {name!r} is not')
+    if name.isidentifier():  # in LaTeX, slope_age has the subscript a
+        name = re.sub(r"_(\w{2,})", lambda word: "_{" + word[1].replace("_", ",") + "}", name)
     sizes: list[Like] = [index.last for index in indices(over)]
     if Var(name, domain, rows, columns).is_scalar and len(sizes) <= 2:
         rows, columns = (*sizes, 1, 1)[:2]

@@ -31,6 +31,8 @@ _CLASSES = {"dirichlet-multinomial": "Dirichlet"}
 
 def emit(model: Model, folder: Path | str) -> list[Path]:
     """Write the model's kernels and their tests into the folder, and give the two paths."""
+    if Path(folder).is_file():
+        raise EmitError(f"{folder} is a file, and the kernels go into a folder")
     name = f"{_module_name(model)}_kernels"
     found = kernels_of(model)
     texts = {

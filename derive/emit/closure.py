@@ -8,8 +8,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derive.bayes import Model
+from derive.bayes.coefficients import coefficients, fit
 from derive.bayes.derivation import ModelError, Unproved
 from derive.bayes.family import Statement
+from derive.bayes.kernel import log_kernel
 from derive.bayes.monomials import MINUS_ONE, closed, tidy
 from derive.bayes.proving import Prover
 from derive.emit.code import dimensions
@@ -105,14 +107,28 @@ def _solved(old: Term, new: Term, unknown: Var, solved: dict[Var, Term]) -> Term
     return result if result.shape == unknown.shape else None
 
 
-def limit(model: Model, improper: Model) -> dict[Var, Term] | None:
+def _recast(factor: Statement, prior: Statement, prover: Prover) -> Statement:
+    """The factor in the prior's family, as an inverse χ² is an inverse gamma."""
+    law, wanted, x = factor.distribution, prior.distribution, factor.point
+    if not law or not wanted or law.family is wanted.family:
+        return factor
+    same = next(fit(coefficients(log_kernel(law.at(x).value), x), x, prior.support, wanted), law)
+    prover.prove(same.at(x), law.at(x), [x])
+    return replace(factor, distribution=same)
+
+
+def limit(model: Model, improper: Model) -> dict[Term, Term] | None:
     """The hyperparameters at which a conjugate prior acts as the improper prior of another model
-    with the same likelihood: those of that model's posterior, at no data."""
+    with the same likelihood: those of that model's posterior, at no data. A matrix that grows
+    without bound there is given by its inverse, which is 0."""
     data = [[s for s in m.statements if s.observed] for m in (model, improper)]
     if data[0] != data[1] or all(s.distribution for s in improper.statements):
         return None
     try:
-        wanted, step = (update(model, m.posterior().factors) for m in (improper, model))
+        posterior = improper.posterior()
+        prover = Prover(posterior.conditions)
+        factors = [_recast(f, model.statement(f.point), prover) for f in posterior.factors]
+        wanted, step = update(model, factors), update(model, model.posterior().factors)
     except ModelError:
         return None
     if wanted is None or step is None:
@@ -120,17 +136,17 @@ def limit(model: Model, improper: Model) -> dict[Var, Term] | None:
     rows = {size for v in model.observed for size in v.free[:-1]}
     rows -= {size for v in model.latent for size in v.free}
 
-    start = {
-        variable: zeros(*value.shape)
-        if value.depends_on(*model.observed)
-        else tidy(substitute(unfold(value), dict.fromkeys(rows, 0)))
-        for variable, value in wanted.items()
-    }
+    start: dict[Term, Term] = {}
+    for variable, value in wanted.items():
+        if value.depends_on(*model.observed):
+            start[variable] = zeros(*value.shape)
+        elif variable.domain == "spd":
+            start[inverse(variable)] = zeros(*value.shape)
+        else:
+            start[variable] = tidy(substitute(unfold(value), dict.fromkeys(rows, 0)))
     try:
         for variable, value in step.items():
-            Prover(improper.posterior().conditions).prove(
-                substitute(value, start), wanted[variable]
-            )
+            prover.prove(substitute(value, start), wanted[variable])
     except Unproved:
         return None
     return start

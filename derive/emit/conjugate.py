@@ -66,7 +66,7 @@ class Conjugate:
         ]
         return [name + "_" * (name in _METHODS) for name in names]
 
-    def source(self, name: str, limit: Mapping[Var, Term] | None = None) -> list[str]:
+    def source(self, name: str, limit: Mapping[Term, Term] | None = None) -> list[str]:
         model, scope = self.queries.model, self.scope
         changes = [
             line
@@ -155,11 +155,13 @@ class Conjugate:
         about = "The log density of the unknowns."
         return ["@quietly", *function.source("logpdf", "Array", about, first=["self"])]
 
-    def _noninformative(self, limit: Mapping[Var, Term]) -> list[str]:
+    def _noninformative(self, limit: Mapping[Term, Term]) -> list[str]:
         function = Function(self.scope.inner())
         function.scope.fields = ()
         values = [
-            Routine("0 * {0:own}", identity(v.shape[0])) if v.domain == "spd" else limit[v]
+            Routine("0 * {0:own}" if v in limit else "(0 * {0:own}).inverse", identity(v.shape[0]))
+            if v.domain == "spd"
+            else limit[v]
             for v in self.scope.fields
         ]
         sizes = [size for size in self.scope.sizes if any(v.depends_on(size) for v in limit)]
@@ -167,7 +169,10 @@ class Conjugate:
             function.takes(sizes)
         fields = ", ".join(f"{{{k}}}" for k in range(len(values)))
         function.add("return ", f"cls._improper({fields})", *values)
-        pairs = zip(self.names, limit.values(), strict=True)
+        pairs = (
+            (name if isinstance(term, Var) else f"{name}⁻¹", value)
+            for name, (term, value) in zip(self.names, limit.items(), strict=True)
+        )
         about = (
             "The improper limit of this prior, which `update` makes proper given enough data.",
             f"It has {', '.join(f'{name} = {value}' for name, value in pairs)}.",

@@ -117,11 +117,8 @@ def logpdf(scope: Scope, x: Var, density: Term, restrictions: Iterable[Fact]) ->
     tests += [f"({function.holds(fact)})" for fact in facts]
     inside = log(substitute(density, dict.fromkeys(bounds(density), 1)))
     stable = Stabiliser(function.scope.prover).log_density(inside, x)
-    if tests:
-        function.add("log_density = ", "{0:exact}", stable)
-        function.lines.append(f"return where_supported({' & '.join(tests)}, log_density)")
-    else:
-        function.add("return ", "{0}", stable)
+    function.add("log_density = ", "{0:exact}", stable)
+    function.lines.append(f"return where_supported({' & '.join(tests) or True}, log_density)")
     return ["@quietly", *function.source("logpdf", "Array", first=["self"])]
 
 

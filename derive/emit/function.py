@@ -99,13 +99,13 @@ class Function:
         self.lines.append(f"sizes{': dict[str, Any]' * (sizes == '{}')} = {sizes}")
         met = {size for field in self.scope.fields for size in dimensions(field)}
         for variable in sorted(variables, key=lambda v: v not in self.scope.sizes):
-            name, domain = self.scope.name(variable), variable.domain
+            name, domain = self.scope.name(variable), str(variable.domain)
             if variable in self.scope.sizes:
                 whole = f'int(checked("{name}", {name}, "natural", (), {{}}))'
                 self.lines.append(f'{name} = sizes["{name}"] = {whole}')
                 continue
             domain = "count" if variable in self.scope.labels else domain
-            domain = "real" if points and domain != "spd" else domain
+            domain = "point" if points and domain != "spd" else domain
             axes = dimensions(variable)
             # A known quantity that is the same for all members may be given as one number.
             shared = variable in self.scope.shared and axes[0] in met

@@ -41,11 +41,14 @@ def load(path: str | Path) -> Model:
         made = runpy.run_path(str(path))
     except OSError:
         raise
+    except SyntaxError as error:
+        place = f"{error.filename or path}:{error.lineno or 1}"
+        raise ModelError(f"{place}: SyntaxError: {error.msg}") from error
     except Exception as error:
         lines = [
             f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)
         ]
-        place = f"{path}:{lines[-1]}" if lines else path
+        place = f"{path}:{lines[-1]}" if lines else str(path)
         kind = "" if isinstance(error, ValueError) else f"{type(error).__name__}: "
         raise ModelError(f"{place}: {kind}{error}") from error
     models = {name: value for name, value in made.items() if isinstance(value, Model)}

@@ -53,7 +53,7 @@ class BetaGeometricPredictive(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         a, b = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", (), sizes)
+        x = checked("x", x, "point", (), sizes)
         log_density = (
             log_gamma(wide(a) + 1)
             + log_gamma(wide(b) + x)

@@ -56,7 +56,7 @@ class BetaNegativeBinomialPredictive(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         r, a, b = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", (), sizes)
+        x = checked("x", x, "point", (), sizes)
         log_density = (
             log_gamma(wide(r) + x)
             + log_gamma(wide(a) + r)

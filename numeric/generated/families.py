@@ -52,12 +52,13 @@ class Normal(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         mu, variance = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", (), sizes)
-        return rounded(
+        x = checked("x", x, "point", (), sizes)
+        log_density = (
             -np.log(2 * np.pi) / 2
             - log(variance) / 2
             - difference(x, mu) ** 2 / (2 * wide(variance))
         )
+        return where_supported(True, log_density)
 
     def mean(self) -> Array:
         mu, _ = self._values
@@ -89,13 +90,14 @@ class MultivariateNormal(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         mu, covariance = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", ("d",), sizes)
+        x = checked("x", x, "point", ("d",), sizes)
         d = self._sizes["d"]
-        return rounded(
+        log_density = (
             -d * np.log(2 * np.pi) / 2
             - wide(covariance.log_det) / 2
             - wide(covariance.inverse.quadratic(difference(x, mu))) / 2
         )
+        return where_supported(True, log_density)
 
     def mean(self) -> Array:
         mu, _ = self._values
@@ -130,10 +132,10 @@ class MatrixNormal(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         mu, rows, columns = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", ("d", "m"), sizes)
+        x = checked("x", x, "point", ("d", "m"), sizes)
         d = self._sizes["d"]
         m = self._sizes["m"]
-        return rounded(
+        log_density = (
             -d * m * np.log(2 * np.pi) / 2
             - m * wide(rows.log_det) / 2
             - d * wide(columns.log_det) / 2
@@ -142,6 +144,7 @@ class MatrixNormal(Distribution):
             )
             / 2
         )
+        return where_supported(True, log_density)
 
     def mean(self) -> Array:
         mu, _, _ = self._values
@@ -176,8 +179,8 @@ class StudentT(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         df, location, squared_scale = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", (), sizes)
-        return rounded(
+        x = checked("x", x, "point", (), sizes)
+        log_density = (
             log_gamma((wide(df) + 1) / 2)
             - log_gamma(wide(df) / 2)
             - log(df) / 2
@@ -187,6 +190,7 @@ class StudentT(Distribution):
             * log(1 + difference(x, location) ** 2 / (wide(df) * squared_scale))
             / 2
         )
+        return where_supported(True, log_density)
 
     def mean(self) -> Array:
         df, location, _ = self._values
@@ -222,9 +226,9 @@ class MultivariateT(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         df, location, scale = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", ("d",), sizes)
+        x = checked("x", x, "point", ("d",), sizes)
         d = self._sizes["d"]
-        return rounded(
+        log_density = (
             log_gamma((wide(df) + d) / 2)
             - log_gamma(wide(df) / 2)
             - d * log(df) / 2
@@ -234,6 +238,7 @@ class MultivariateT(Distribution):
             * log(1 + wide(scale.inverse.quadratic(difference(x, location))) / df)
             / 2
         )
+        return where_supported(True, log_density)
 
     def mean(self) -> Array:
         df, location, _ = self._values
@@ -266,7 +271,7 @@ class LogNormal(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         mu, variance = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", (), sizes)
+        x = checked("x", x, "point", (), sizes)
         log_density = (
             -log(x)
             - np.log(2 * np.pi) / 2
@@ -305,7 +310,7 @@ class Gamma(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         shape, rate = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", (), sizes)
+        x = checked("x", x, "point", (), sizes)
         log_density = (
             shape * log(rate) - log_gamma(shape) + xlogy(wide(shape) - 1, x) - wide(rate) * x
         )
@@ -341,7 +346,7 @@ class ScaledInverseChiSquared(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         df, scale = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", (), sizes)
+        x = checked("x", x, "point", (), sizes)
         log_density = (
             -df * log(2) / 2
             + df * log(df) / 2
@@ -383,7 +388,7 @@ class InverseGamma(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         shape, scale = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", (), sizes)
+        x = checked("x", x, "point", (), sizes)
         log_density = (
             shape * log(scale) - log_gamma(shape) + xlogy(-(wide(shape) + 1), x) - wide(scale) / x
         )
@@ -418,7 +423,7 @@ class Exponential(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         (rate,) = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", (), sizes)
+        x = checked("x", x, "point", (), sizes)
         log_density = log(rate) - wide(rate) * x
         return where_supported(in_domain(x, "positive"), log_density)
 
@@ -452,7 +457,7 @@ class Weibull(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         shape, scale = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", (), sizes)
+        x = checked("x", x, "point", (), sizes)
         log_density = (
             log(shape)
             - shape * log(scale)
@@ -491,7 +496,7 @@ class Pareto(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         minimum, shape = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", (), sizes)
+        x = checked("x", x, "point", (), sizes)
         log_density = log(shape) + shape * log(minimum) + xlogy(-(wide(shape) + 1), x)
         return where_supported(in_domain(x, "positive") & (x >= minimum), log_density)
 
@@ -526,7 +531,7 @@ class Lomax(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         shape, scale = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", (), sizes)
+        x = checked("x", x, "point", (), sizes)
         log_density = log(shape) + shape * log(scale) - (wide(shape) + 1) * log(wide(scale) + x)
         return where_supported(in_domain(x, "positive"), log_density)
 
@@ -565,7 +570,7 @@ class Uniform(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         lower, upper = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", (), sizes)
+        x = checked("x", x, "point", (), sizes)
         log_density = -log(difference(upper, lower))
         return where_supported((x >= rounded(lower)) & (rounded(upper) >= x), log_density)
 
@@ -599,7 +604,7 @@ class Beta(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         a, b = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", (), sizes)
+        x = checked("x", x, "point", (), sizes)
         log_density = (
             -log_gamma(a)
             - log_gamma(b)
@@ -637,7 +642,7 @@ class Dirichlet(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         (alpha,) = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", ("d",), sizes)
+        x = checked("x", x, "point", ("d",), sizes)
         log_density = (
             -total(log_gamma(alpha)) + log_gamma(total(alpha)) + total(xlogy(wide(alpha) - 1, x))
         )
@@ -681,13 +686,14 @@ class Wishart(Distribution):
         sizes = dict(self._sizes)
         x = checked("x", x, "spd", ("d", "d"), sizes)
         d = self._sizes["d"]
-        return rounded(
+        log_density = (
             -wide(df) * scale.log_det / 2
             - wide(df) * d * log(2) / 2
             - log_multigamma(wide(df) / 2, d)
             + (wide(df) - d - 1) * x.log_det / 2
             - wide(scale.inverse.trace_with(x)) / 2
         )
+        return where_supported(True, log_density)
 
     def mean(self) -> Array:
         df, scale = self._values
@@ -727,13 +733,14 @@ class InverseWishart(Distribution):
         sizes = dict(self._sizes)
         x = checked("x", x, "spd", ("d", "d"), sizes)
         d = self._sizes["d"]
-        return rounded(
+        log_density = (
             wide(df) * scale.log_det / 2
             - wide(df) * d * log(2) / 2
             - log_multigamma(wide(df) / 2, d)
             - (wide(df) + d + 1) * x.log_det / 2
             - wide(scale.trace_with(x.inverse)) / 2
         )
+        return where_supported(True, log_density)
 
     def mean(self) -> Array:
         df, scale = self._values
@@ -765,7 +772,7 @@ class Bernoulli(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         (p,) = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", (), sizes)
+        x = checked("x", x, "point", (), sizes)
         log_density = xlogy(x, p) + xlogy(1 - wide(x), 1 - wide(p))
         return where_supported(in_domain(x, "binary"), log_density)
 
@@ -797,7 +804,7 @@ class Categorical(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         (p,) = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", (), sizes)
+        x = checked("x", x, "point", (), sizes)
         d = self._sizes["d"]
         log_density = log(pick(p, x))
         return where_supported(in_domain(x, "count") & (d >= x + 1), log_density)
@@ -826,7 +833,7 @@ class Poisson(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         (rate,) = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", (), sizes)
+        x = checked("x", x, "point", (), sizes)
         log_density = xlogy(x, rate) - log_gamma(wide(x) + 1) - rate
         return where_supported(in_domain(x, "count"), log_density)
 
@@ -858,7 +865,7 @@ class Geometric(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         (p,) = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", (), sizes)
+        x = checked("x", x, "point", (), sizes)
         log_density = log(p) + xlogy(x, 1 - wide(p))
         return where_supported(in_domain(x, "count"), log_density)
 
@@ -892,7 +899,7 @@ class NegativeBinomial(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         successes, p = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", (), sizes)
+        x = checked("x", x, "point", (), sizes)
         log_density = (
             log_gamma(wide(successes) + x)
             - log_gamma(successes)
@@ -932,7 +939,7 @@ class Binomial(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         trials, p = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", (), sizes)
+        x = checked("x", x, "point", (), sizes)
         log_density = (
             log_gamma(wide(trials) + 1)
             - log_gamma(wide(x) + 1)
@@ -974,7 +981,7 @@ class BetaBinomial(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         trials, a, b = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", (), sizes)
+        x = checked("x", x, "point", (), sizes)
         log_density = (
             log_gamma(wide(trials) + 1)
             - log_gamma(wide(x) + 1)
@@ -1018,7 +1025,7 @@ class Multinomial(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         trials, p = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", ("d",), sizes)
+        x = checked("x", x, "point", ("d",), sizes)
         log_density = (
             log_gamma(wide(trials) + 1) - total(log_gamma(wide(x) + 1)) + total(xlogy(x, p))
         )
@@ -1057,7 +1064,7 @@ class DirichletMultinomial(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         trials, alpha = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", ("d",), sizes)
+        x = checked("x", x, "point", ("d",), sizes)
         log_density = (
             log_gamma(wide(trials) + 1)
             - total(log_gamma(wide(x) + 1))

@@ -58,7 +58,7 @@ class GammaGammaPredictive(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         a, k, b = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", (), sizes)
+        x = checked("x", x, "point", (), sizes)
         log_density = (
             log_gamma(wide(a) + k)
             + a * log(b)

@@ -57,7 +57,7 @@ class GammaParetoPredictive(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         m, a, b = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", (), sizes)
+        x = checked("x", x, "point", (), sizes)
         log_density = (
             log_gamma(wide(a) + 1)
             + a * log(b)

@@ -58,7 +58,7 @@ class InverseGammaWeibullPredictive(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         k, a, b = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", (), sizes)
+        x = checked("x", x, "point", (), sizes)
         log_density = (
             log(k)
             + log_gamma(wide(a) + 1)

@@ -78,13 +78,13 @@ class MatrixNormalRegressionPredictive(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         nu0, Lambda0, V_hat, V0, X_tilde, M0 = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", ("n_tilde", "d"), sizes)
+        x = checked("x", x, "point", ("n_tilde", "d"), sizes)
         d = self._sizes["d"]
         n_tilde = self._sizes["n_tilde"]
         added = (
             V0.congruent(rounded(X_tilde)) + identity(n_tilde)
         ).inverse.congruent(transposed(x - rounded(X_tilde) @ rounded(M0)))
-        return rounded(
+        log_density = (
             log_multigamma((wide(nu0) + n_tilde) / 2, d)
             + d * wide(V_hat.log_det) / 2
             - d * wide(V0.log_det) / 2
@@ -93,6 +93,7 @@ class MatrixNormalRegressionPredictive(Distribution):
             - wide(nu0) * log_det_ratio(Lambda0, added) / 2
             - n_tilde * wide((Lambda0 + added).log_det) / 2
         )
+        return where_supported(True, log_density)
 
     def _draw(self, batch: Shape, rng: np.random.Generator) -> Any:
         nu0, Lambda0, _, V0, X_tilde, M0 = self._values

@@ -149,7 +149,7 @@ class NormalGamma(Prior):
         mu0, kappa0, a0, b0 = self._values
         self._need_proper()
         sizes = dict(self._sizes)
-        tau = checked("tau", tau, "real", (), sizes)
+        tau = checked("tau", tau, "point", (), sizes)
         return where_supported(
             True,
             families.Gamma._derived(a0, b0).logpdf(tau)

@@ -164,7 +164,7 @@ class NormalInverseChiSquared(Prior):
         mu0, kappa0, nu0, sigma2_0 = self._values
         self._need_proper()
         sizes = dict(self._sizes)
-        sigma2 = checked("sigma2", sigma2, "real", (), sizes)
+        sigma2 = checked("sigma2", sigma2, "point", (), sizes)
         return where_supported(
             True,
             families.ScaledInverseChiSquared._derived(nu0, sigma2_0).logpdf(sigma2)

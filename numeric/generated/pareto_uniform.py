@@ -52,7 +52,7 @@ class ParetoUniformPredictive(Distribution):
     def logpdf(self, x: ArrayLike) -> Array:
         a, m = self._values
         sizes = dict(self._sizes)
-        x = checked("x", x, "real", (), sizes)
+        x = checked("x", x, "point", (), sizes)
         log_density = log(a) + a * log(m) - log(wide(a) + 1) - (wide(a) + 1) * log(np.maximum(m, x))
         return where_supported(in_domain(x, "positive"), log_density)
 

@@ -74,6 +74,20 @@ class Regression(Prior):
     def __init__(self, m: ArrayLike, V: ArrayLike, a: ArrayLike, b: ArrayLike) -> None:
         super().__init__(m, V, a, b)
 
+    @classmethod
+    def noninformative(cls, p: int) -> Self:
+        """The improper limit of this prior, which `update` makes proper given enough data.
+
+        It has m = 0, V⁻¹ = 0, a = −p/2, b = 0.
+
+        Arguments:
+
+            p: a size
+        """
+        sizes: dict[str, Any] = {}
+        p = sizes["p"] = int(checked("p", p, "natural", (), {}))
+        return cls._improper(np.zeros(p), (0 * identity(p)).inverse, -p / 2, 0)
+
     def statistics(self, y: ArrayLike, X: ArrayLike) -> Statistics:
         """What `update` and `log_evidence` need of the data. They take these arguments too.
 
@@ -168,7 +182,7 @@ class Regression(Prior):
         m0, V0, a0, b0 = self._values
         self._need_proper()
         sizes = dict(self._sizes)
-        sigma2 = checked("sigma2", sigma2, "real", (), sizes)
+        sigma2 = checked("sigma2", sigma2, "point", (), sizes)
         return where_supported(
             True,
             families.InverseGamma._derived(a0, b0).logpdf(sigma2)

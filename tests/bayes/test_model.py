@@ -132,6 +132,7 @@ def test_an_improper_prior_has_no_evidence():
         (lambda m, x: m.evidence(), "no data"),
         (lambda m, x: m.draw("v", Normal(vector("u", p, over=i), x), over=i), "needs an index"),
         (lambda m, x: m.draw(u := real("u", over=i), Normal(u[i - 1], x), over=i), "its plate"),
+        (lambda m, x: m.observe("y", Normal(real("t", over=i), x), over=i), "its index"),
         (lambda m, x: m.predictive(), "observes 0 variables"),
         (lambda m, x: m.draw(vector("v", p), Gamma(a, b)), "that of a 1×1 scalar"),
         (lambda m, x: (m.draw(a, Gamma(x, b)), m.posterior()), "depends on itself"),
@@ -149,6 +150,19 @@ def test_a_mistake_is_named(mistake, message):
 def test_a_name_with_an_escape_in_it_is_refused():
     with pytest.raises(ValueError, match="raw string"):
         positive("\tau")
+
+
+def test_values_in_place_of_a_name_are_refused():
+    with pytest.raises(TypeError, match="takes a name"):
+        Model().observe([1, 2], Poisson(a), over=i)
+
+
+def test_plain_words_serve_as_names():
+    model = Model()
+    mu, tau = model.draw("mu", Normal(0, 1)), model.draw("tau", Gamma(a, b))
+    model.observe("y", Normal(mu, precision=tau), over=i)
+    assert str(model.conditional(mu).value) == "N(μ | μ̂, V_μ)"
+    assert str(real("x_ij")) == "xᵢⱼ"
 
 
 def test_a_new_statement_changes_the_answer():

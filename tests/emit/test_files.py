@@ -47,6 +47,12 @@ def test_any_name_gives_a_module_and_a_class(tmp_path, monkeypatch, load, name, 
     assert getattr(load(files.read(module)), prior)(a=1, b=1).update([2]).a == 3
 
 
+def test_a_file_is_no_folder(tmp_path):
+    (path := tmp_path / "out").touch()
+    with pytest.raises(EmitError, match="out is a file"):
+        emit(MODEL, path)
+
+
 def test_its_own_files_are_replaced(tmp_path):
     before = [path.read_bytes() for path in emit(MODEL, tmp_path)]
     assert [path.read_bytes() for path in emit(MODEL, tmp_path)] == before

@@ -129,7 +129,7 @@ def test_the_catalogue_has_titles_and_suggests_a_name():
     ("source", "message"),
     [
         ("from derive import *\nGamma(1)", r"mine.py:2: TypeError: the gamma family takes"),
-        ("x = (", "mine.py.*SyntaxError"),
+        ("x = (", r"mine.py:1: SyntaxError: .\(. was never closed$"),
         ("x = 1", "makes 0 models"),
     ],
 )

@@ -84,6 +84,26 @@ def test_a_scalar_family_on_and_off_its_support(name):
     )
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("end", [-np.inf, np.inf])
+@pytest.mark.parametrize("name", [name for name in CASES if "Wishart" not in name])
+def test_the_density_at_infinity_is_zero(name, end):
+    ours = getattr(families, name)(*CASES[name][0])
+    points = ours.sample(2, 0).astype(float)
+    points.flat[0] = end
+    assert_allclose(ours.logpdf(points), [-np.inf, ours.logpdf(points[1])])
+
+
+@pytest.mark.parametrize("name", ["MultivariateNormal", "MultivariateT", "Dirichlet"])
+def test_each_entry_of_a_vector_has_its_interval_and_spread(name):
+    (first, *rest), theirs = CASES[name]
+    draws = theirs.rvs(size=200_000, random_state=0)
+    batch = getattr(families, name)(np.array([first] * 4), *rest)
+    quantiles = np.quantile(draws, [0.1, 0.9], axis=0)
+    assert_allclose(batch.interval(0.8), np.stack([quantiles] * 4, 1), atol=0.02)
+    assert_allclose(batch.std(), [draws.std(0)] * 4, rtol=0.01)
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_draws_and_mean(name):
     rng, count = np.random.default_rng(0), 3000

@@ -63,6 +63,15 @@ def test_longley_under_the_flat_prior():
 
 
 @pytest.mark.parametrize("pieces", [1, 2, 16])
+def test_longley_streamed_under_the_flat_prior(pieces):
+    prior = Regression.noninformative(7)
+    chunks = zip(*(np.split(part, pieces) for part in longley()), strict=True)
+    posterior = prior.update(sum(prior.statistics(y, X) for y, X in chunks))
+    assert posterior.a == (16 - 7) / 2
+    assert_certified(posterior.m, posterior.b / posterior.a)
+
+
+@pytest.mark.parametrize("pieces", [1, 2, 16])
 def test_longley_under_a_vague_prior_whole_and_streamed(pieces):
     prior = Regression(np.zeros(7), 1e40 * np.eye(7), 1e-40, 1e-40)
     chunks = zip(*(np.split(part, pieces) for part in longley()), strict=True)

@@ -70,7 +70,14 @@ FAULTS = {
     "no marginal 'sigma'; it has 'mu' and 'Sigma'": lambda: niw().marginal("sigma"),
     "no counterpart .* take a marginal": niw().to_scipy,
     "takes no batch": niw(nu=[3, 4]).marginal("Sigma").to_scipy,
-    "MultivariateT has no interval": lambda: niw().marginal("mu").interval(0.9),
+    "InverseWishart has no interval": lambda: niw().marginal("Sigma").interval(0.9),
+    "x must be finite, but is NaN at index 1": lambda: niw().predictive().logpdf([np.inf, np.nan]),
+    "too little data .* V to be positive definite": lambda: Regression.noninformative(2).update(
+        [1, 2, 4], [[0.1, 0.3], [0.2, 0.6], [0.7, 2.1]]
+    ),
+    "too little data .* a to be positive": lambda: Regression.noninformative(2).update(
+        [1, 2], ROWS[:2]
+    ),
     "confidence must be": lambda: flat.update([1, 2]).marginal("mu").interval(95),
     "mean exists only": niw(nu=2).mean,
 }
@@ -88,6 +95,18 @@ def test_lists_arrays_and_frames_give_one_result():
     for y in frame, frame.convert_dtypes(), np.asfortranarray(ROWS), read_only, tuple(ROWS):
         assert niw(Lambda=pd.DataFrame(np.eye(2))).update(y) == niw().update(ROWS)
     assert flat.update(frame["a"]) == flat.update([1, 3, 4])
+
+
+def test_a_frame_of_one_column_is_that_column():
+    frame = pd.DataFrame({"a": [1, 3, 4]})
+    assert flat.update(frame) == flat.update([1, 3, 4])
+    line = Regression.noninformative(1)
+    assert line.update(frame, frame + 1) == line.update([1, 3, 4], [[2], [4], [5]])
+    assert niw(mu=[0], Lambda=[[1]]).predictive().logpdf(frame).shape == (3,)
+
+
+def test_a_flat_prior_shows_an_infinite_variance():
+    assert Regression.noninformative(2).V.tolist() == [[np.inf, 0], [0, np.inf]]
 
 
 def test_a_matrix_that_is_symmetric_but_for_rounding_is_made_so():
