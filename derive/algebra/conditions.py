@@ -72,12 +72,16 @@ def _own(term: Term) -> Iterator[Fact]:
         case Call(label="binomial", args=(n, k)):
             yield from (k + 1 > 0, n >= k if is_integer(n - k) else n + 1 > k)
         case At() | Basis():
-            axes = (
-                zip(term.indices, term.axes, strict=False) if isinstance(term, At) else [term.args]
-            )
-            for place, size in axes:
+            for place, size in indexed(term):
                 if not (isinstance(place, Index) and place is Index(place.name, size)):
                     yield from (place >= 1, size >= place)
+
+
+def indexed(term: Term) -> list[tuple[Term, ...]]:
+    """Each index of an entry or a basis vector, with the size that it runs over."""
+    if isinstance(term, At):
+        return list(zip(term.indices, term.axes, strict=False))
+    return [term.args] if isinstance(term, Basis) else []
 
 
 def possible_squares(*roots: Term) -> list[Term]:

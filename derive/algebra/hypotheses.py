@@ -133,6 +133,8 @@ def _solve_for_word(ctx: Context, gap: Matrix, prefer: Term | None) -> bool:
                     ctx, below - ctx.normal(inverse(value)), matrix_term(ctx, below)
                 )
         if len(word) > 1 or first not in subterms(value):
+            if len(word) == 2 and list(rest.words) == [()]:
+                _note_inverses(ctx, word, value)
             ctx.rewrite_word(word, value)
             return True
         if list(rest.words) == [ctx.mirror(word)] and ctx.letters[word[0]].flipped:
@@ -140,6 +142,19 @@ def _solve_for_word(ctx: Context, gap: Matrix, prefer: Term | None) -> bool:
             ctx.memo.clear()
             return True
     return False
+
+
+def _note_inverses(ctx: Context, word: Word, scaled_identity: Term) -> None:
+    """AB = cI, for square A and B and c ≠ 0, gives BA = cI, both inverses and |A||B| = cⁿ."""
+    a, b = (ctx.letters[letter].term for letter in word)
+    if a.shape[0] is not a.shape[1] or not follows(ctx, Fact(Det(scaled_identity), "!=", ZERO)):
+        return
+    for one, other in ((a, b), (b, a)):
+        found = list(ctx.normal(inverse(one)).words)
+        if len(found) == 1 and ctx.letters[found[0][0]].kind == "inverse" and not found[0][1:]:
+            ctx.rewrite_word(found[0], other * inverse(scaled_identity))
+    ctx.rewrite_word(word[::-1], scaled_identity)
+    assume_zero(ctx, ctx.normal(Det(a) * Det(b) - Det(scaled_identity)))
 
 
 def _solve_for_vector(ctx: Context, gap: Matrix, prefer: Term | None) -> bool:

@@ -8,10 +8,9 @@ looked up in the table, and moments follow by differentiating its integral:
 What is not in the table stays as an atom, with what is free of x taken out.
 """
 
-import math
 from collections.abc import Iterator
-from typing import cast
 
+from derive.algebra.antiderivatives import HIGHEST_MOMENT, by_antiderivative, converges
 from derive.algebra.calculus import (
     bound_copy,
     differential,
@@ -35,11 +34,8 @@ from derive.terms import (
     Call,
     Domain,
     Fact,
-    Indicator,
     Integral,
-    Maximum,
     Probability,
-    Product,
     Term,
     Trace,
     Var,
@@ -58,7 +54,6 @@ _DOMAINS: dict[tuple[Term, ...], Domain] = {
     (ZERO, ONE): "probability",
     (-INFINITY, INFINITY): "real",
 }
-HIGHEST_MOMENT = 6
 
 
 def integral(ctx: Context, term: Integral) -> Matrix:
@@ -131,7 +126,7 @@ def _integrate(
     def one(moments: list[Term]) -> Scalar | None:
         value = _sum_rule(ctx, x, kernel) if not (moments or limits) else None
         value = value or (None if limits else _by_table(ctx, x, kernel, moments))
-        value = value or _by_antiderivative(ctx, x, limits, kernel, moments)
+        value = value or by_antiderivative(ctx, x, limits, kernel, moments)
         return None if value is None else ctx.scalar(value)
 
     def each(coefficient: Scalar, monomial: Monomial) -> Scalar:
@@ -177,7 +172,7 @@ def _by_table(ctx: Context, x: Var, kernel: Scalar, moments: list[Term]) -> Term
             continue
         value, conditions = entry.value(*found.coefficients)
         rest = dict.fromkeys(dials, 0)
-        if not _converges(ctx, [condition.substituted(rest) for condition in conditions]):
+        if not converges(ctx, [condition.substituted(rest) for condition in conditions]):
             continue
         value *= exp(found.constant)
         for dial in dials:
@@ -185,16 +180,6 @@ def _by_table(ctx: Context, x: Var, kernel: Scalar, moments: list[Term]) -> Term
         ctx.used[entry.name] = None
         return scalar_term(ctx, direction) * substitute(value, rest)
     return None
-
-
-def _converges(ctx: Context, conditions: list[Fact]) -> bool:
-    """Take on the conditions, unless one is known to fail."""
-    differences = [tidy(ctx, fact.difference) for fact in conditions]
-    if any(not ctx.normal(gap).words or ctx.knows(-gap >= 0) for gap in differences):
-        return False
-    for gap in differences:
-        ctx.require(gap > 0)
-    return True
 
 
 def _candidates(ctx: Context, x: Var, exponent: Scalar) -> Iterator[Entry]:
@@ -214,66 +199,3 @@ def _candidates(ctx: Context, x: Var, exponent: Scalar) -> Iterator[Entry]:
             if not k.depends_on(x) and sign_of(ctx, part) == UNIT:
                 powers.append((statistic, k))
     return entries(x, powers, logs)
-
-
-def _by_antiderivative(
-    ctx: Context, x: Var, limits: tuple[Term, ...], kernel: Scalar, moments: list[Term]
-) -> Term | None:
-    """∫ xˢ exp(cx) dx between limits, where c = 0 or s is a whole number."""
-    if not x.is_scalar or any(moment is not x for moment in moments):
-        return None
-    limits, kernel = _cut_off(ctx, x, limits, kernel)
-    limits = limits or ((ZERO, ONE) if x.domain == "probability" else ())
-    if not limits or ctx.has_indicator(kernel) or sign_of(ctx, kernel) != UNIT:
-        return None
-    statistics = [x] if x.domain == "real" else [x, log(x)]
-    found = collect(ctx, scalar_term(ctx, logarithm(ctx, kernel)), x, statistics)
-    if found.stray:
-        return None
-    c, s = found.coefficients[0], add(len(moments), *found.coefficients[1:])
-    whole = ctx.scalar(s).number
-    if c is not ZERO:
-        if whole not in range(HIGHEST_MOMENT + 1):
-            return None
-        k = int(whole or 0)
-        steps = ((-1) ** j * math.perm(k, j) * x ** (k - j) / c ** (j + 1) for j in range(k + 1))
-        primitive, vanishing = exp(c * x) * add(*steps), {INFINITY: -c > 0, -INFINITY: c > 0}
-        divisor = c
-    elif whole == -1:
-        primitive, vanishing, divisor = log(x), {}, ONE
-    else:
-        divisor = s + 1
-        primitive, vanishing = x**divisor / divisor, {INFINITY: -divisor > 0, ZERO: divisor > 0}
-    if any(limit.has(INFINITY) and limit not in vanishing for limit in limits):
-        return None
-    ends = [limit for limit in limits if limit not in vanishing]
-    conditions = [vanishing[limit] for limit in limits if limit in vanishing]
-    if c is ZERO and (whole is None or whole < 0):
-        conditions += [limit > 0 for limit in ends]
-    if not _converges(ctx, conditions):
-        return None
-    ctx.require(Fact(divisor, "!=", ZERO))
-    ctx.used["the fundamental theorem of calculus"] = None
-    lower, upper = (substitute(primitive, {x: end}) if end in ends else ZERO for end in limits)
-    return exp(found.constant) * (upper - lower)
-
-
-def _cut_off(
-    ctx: Context, x: Var, limits: tuple[Term, ...], kernel: Scalar
-) -> tuple[tuple[Term, ...], Scalar]:
-    """Over positive x, factors [a ≤ x] become the lower limit max a."""
-    cuts = [atom for atom in kernel.atoms() if ctx.atoms[atom].is_binary]
-    if limits or x.domain != "positive" or not cuts or kernel.bottom:
-        return limits, kernel
-    lower: Term = ZERO
-    rest = kernel
-    for atom in cuts:
-        term = ctx.atoms[atom].term
-        step = term if isinstance(term, Indicator) else term.args[0]
-        if not (isinstance(step, Indicator) and step.label == "<=" and step.args[1] is x):
-            return limits, kernel
-        bound = step.args[0] if step is term else Maximum(step.args[0], cast(Product, term).index)
-        if bound.depends_on(x):
-            return limits, kernel
-        lower, rest = Call("max", lower, bound), rest / Scalar.of(1, ((atom, 1),))
-    return (lower, INFINITY), rest

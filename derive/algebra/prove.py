@@ -24,6 +24,7 @@ from derive.algebra.relations import (
 )
 from derive.algebra.scalar import Scalar
 from derive.algebra.sight import Sight
+from derive.algebra.special import duplicate
 from derive.terms import (
     At,
     Fact,
@@ -57,6 +58,7 @@ LEMMAS = (
     relate_determinants,
     relate_moments,
     reglue,
+    duplicate,
     _multiply_out,
     peel_rank_one,
 )

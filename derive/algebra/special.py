@@ -6,6 +6,7 @@ Arguments that differ by a small integer share one atom, the first that was met:
     Γ_d(a + ½) = Γ_d(a) Γ(a + ½) / Γ(a + ½ − d/2)
 """
 
+import itertools
 import math
 from fractions import Fraction
 
@@ -14,6 +15,7 @@ from derive.algebra.elementary import opaque
 from derive.algebra.polynomial import OutOfReach, Rational
 from derive.algebra.readback import scalar_term, tidy
 from derive.algebra.scalar import NIL, UNIT, Scalar, product, total
+from derive.algebra.sight import Sight
 from derive.algebra.signs import POSITIVE, is_nonzero, scalar_sign
 from derive.terms import (
     PI,
@@ -115,7 +117,10 @@ def function(ctx: Context, term: Call) -> Scalar:
         case "sin", (x,):
             return opaque(ctx, Call("sin", tidy(ctx, x))) if ctx.scalar(x) else NIL
         case "cos", (x,):
-            return opaque(ctx, Call("cos", tidy(ctx, x))) if ctx.scalar(x) else UNIT
+            cosine = opaque(ctx, Call("cos", tidy(ctx, x))) if ctx.scalar(x) else UNIT
+            if circle := cosine**2 + ctx.scalar(Call("sin", x)) ** 2 - UNIT:
+                ctx.zeros.append(circle)
+            return cosine
     raise OutOfReach(f"nothing is known of the function {term.label}")
 
 
@@ -140,3 +145,16 @@ def indicator(ctx: Context, term: Indicator) -> Scalar:
         each = Indicator(substitute(left.body, {left.index: index}), "<=", right)
         return ctx.scalar(Product(each, index))
     return opaque(ctx, Indicator(left, "<=", right))
+
+
+def duplicate(ctx: Context, sight: Sight) -> bool:
+    """The lemma Γ(2z) = 2²ᶻ⁻¹ Γ(z) Γ(z + ½) / √π, where Γ(z) or a shift of it is in sight too."""
+    terms = {number: ctx.atoms[number].term for number in sight.atoms("plain")}
+    arguments = {
+        k: t.args[0] for k, t in terms.items() if isinstance(t, Call) and t.label == "gamma"
+    }
+    for (number, w), z in itertools.product(arguments.items(), arguments.values()):
+        if w.free and ctx.scalar(2 * z - w).number in range(-LONGEST_SHIFT, LONGEST_SHIFT):
+            ctx.rewrite_atom(number, 2 ** (w - 1) * gamma(w / 2) * gamma((w + 1) / 2) / sqrt(PI))
+            return True
+    return False

@@ -11,6 +11,7 @@ What remains is a moment: a new atom or letter. An entry xᵢ is eᵢᵀx, and �
 
 from collections.abc import Iterator
 
+from derive.algebra.conditions import indexed
 from derive.algebra.context import Context, Matrix, Word, domain_of
 from derive.algebra.readback import matrix_term, scalar_term, word_term
 from derive.algebra.scalar import UNIT, Scalar, product
@@ -20,6 +21,7 @@ from derive.algebra.words import reduce, rotations, times, trace
 from derive.terms import (
     ONE,
     SCALAR,
+    ZERO,
     At,
     Basis,
     Filled,
@@ -63,15 +65,17 @@ def summation(ctx: Context, term: Sum) -> Matrix:
 def _on_usual_range(ctx: Context, term: Sum) -> Term | None:
     """Where the range is a few terms off the usual one, that sum with the difference added."""
     index = term.index
-    axes = [
-        axis
+    places = [
+        (size(place - index), axis)
         for part in subterms(term.body)
-        if isinstance(part, At | Basis)
-        for place, axis in (
-            zip(part.indices, part.axes, strict=False) if isinstance(part, At) else [part.args]
-        )
-        if place is index
+        for place, axis in indexed(part)
+        if place.depends_on(index)
     ]
+    if len(shifts := {shift for shift, _ in places}) == 1 and not (shift := shifts.pop()).free:
+        moved = Index(index.name, index.last + shift, index.first + shift)
+        if moved is not index and not term.depends_on(moved):  # Σ f(j + 1) over j from 0
+            return Sum(substitute(term.body, {index: moved - shift}), moved)
+    axes = [axis for shift, axis in places if shift is ZERO]
     if not axes and isinstance(index.last, Number):
         return written_out(term)
     free_part = ctx.scalar(index.last) - Scalar.of(ctx.scalar(index.last).top.get((), 0))

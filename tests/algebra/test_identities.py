@@ -102,6 +102,7 @@ coin = Var("z", "binary")
 each = Var("E", "real", d, d, plates=[n])
 labels = Var("Z", "natural", n, d)
 gram = inverse(X.T * X)
+from_zero = Index("j", n - 1, 0)
 shorter = Index("i", n - 1)
 whole = Index("r", INFINITY, 0)
 trials = Index("r", n, 0)
@@ -195,6 +196,15 @@ TRUE = {
         Det(Q + W.T * inverse(S + P) * W),
         Det(Q + W.T * (inverse(S) - inverse(S + S * inverse(P) * S)) * W),
     ),
+    "duplication": (gamma(a) * gamma(a + half), 2 ** (1 - 2 * a) * sqrt(PI) * gamma(2 * a)),
+    "Gaussian tail": (Integral(t * exp(-(t**2) / 2), t, (s, INFINITY)), exp(-(s**2) / 2)),
+    "logarithm between limits": (Integral(log(t), t, (1, a)), a * log(a) - a + 1),
+    "entropy term": (
+        Integral(t * log(t) ** 2, t, (0, a)),
+        a**2 * (log(a) ** 2 - log(a) + half) / 2,
+    ),
+    "shifted index": (Sum(x[from_zero + 1] * from_zero, from_zero), Sum(x[i] * (i - 1), i)),
+    "circle": (Call("sin", s) ** 2 + Call("cos", s) ** 2, ONE),
     "Pascal": (Call("binomial", n + 1, K), Call("binomial", n, K) + Call("binomial", n, K - 1)),
     "trace cycle": (Trace(A * B * C), Trace(C * A * B)),
     "trace trick": (square(u, A), Trace(A * u * u.T)),

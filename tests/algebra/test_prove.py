@@ -85,6 +85,8 @@ def equation(left, right):
             Identity(d),
             [equation(inverse(S), inverse(P) + inverse(L))],
         ),
+        (inverse(A * S * A.T), A * inverse(S) * A.T, [equation(A.T * A, Identity(d))]),
+        (Det(A * S * A.T), Det(S), [equation(A.T * A, Identity(d))]),
         (P * S * u, u, [equation(P, inverse(S))]),
         ((A * u).T * A * u, u.T * u, [equation(A.T * A, Identity(d))]),
         (A * B, (B.T * A).T, [equation(A.T, A)]),
@@ -107,6 +109,7 @@ def test_holds_only_under_the_hypotheses(left, right, facts):
     [
         (s, ZERO, [equation(s * t, ZERO)]),
         (s, ONE, [equation(s**2, ONE)]),
+        (Det(A), ONE, [equation(A.T * A, Identity(d))]),
         (u, v, [equation(A * u, A * v)]),
         (X * X.T, Identity(n), [equation(X.T * X, Identity(d))]),
         (Integral(s * exp(-(s**2)), s), ONE, [equation(s, ONE)]),
