@@ -12,7 +12,7 @@ import numpy as np
 from numpy.random import Generator
 
 from numeric.definite import Definite, Inverse, cached, is_definite, plain
-from numeric.draws import Counterpart, Shape
+from numeric.draws import Counterpart, Shape, inside
 from numeric.statistics import Statistics
 from numeric.validation import BATCH, ENTRIES, Sizes, bind, checked, in_domain, require
 from numeric.wide import Array, Wide, quietly, rounded, select
@@ -184,7 +184,9 @@ class Distribution:
         self._need_proper()
         shape = () if size is None else np.broadcast_shapes(size)
         drawn = self._draw(shape + self.batch_shape, np.random.default_rng(rng))
-        return named(**drawn) if isinstance(drawn, dict) else plain(drawn)
+        if isinstance(drawn, dict):
+            return named(**{name: inside(value) for name, value in drawn.items()})
+        return inside(drawn)
 
     def logpdf(self, *point: Any, **by_name: Any) -> Array:
         raise NotImplementedError

@@ -20,6 +20,14 @@ Shape: TypeAlias = tuple[int, ...]
 _TINY = np.finfo(float).tiny
 
 
+def inside(drawn: Any) -> Array:
+    """A draw as floats. The diagonal of a matrix grows by more than rounding can take from its
+    least eigenvalue, for a Wishart with few degrees of freedom is often all but singular."""
+    if isinstance(drawn, Definite):
+        return drawn.dense * (1 + 4 * drawn.size * EPSILON * np.eye(drawn.size))
+    return drawn
+
+
 def _normal(rng: Generator, size: Shape, loc: Array = 0.0, scale: Array = 1.0) -> Array:
     return rng.normal(loc, scale, size)
 

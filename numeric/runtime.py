@@ -10,10 +10,9 @@ from numeric.definite import (
     is_definite,
     log_det_ratio,
     outer,
-    plain,
 )
 from numeric.distribution import Distribution, Parameter, Prior, where_supported
-from numeric.draws import Counterpart, Shape
+from numeric.draws import Counterpart, Shape, inside
 from numeric.linalg import (
     dot,
     group_sums,

@@ -22,7 +22,7 @@ def sweep(scope: Scope, arguments: Sequence[Var], calls: Mapping[str, Statement]
         shape = f"({', '.join(['*batch', *plates])})" if plates else "batch"
         function.lines.append(f"{name} = {call}._draw({shape}, rng)")
         state.append(
-            f'"{name}": plain({name})' if variable.domain == "spd" else f'"{name}": {name}'
+            f'"{name}": inside({name})' if variable.domain == "spd" else f'"{name}": {name}'
         )
     function.lines.append(f"return {{{', '.join(state)}}}")
     about = (

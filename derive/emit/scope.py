@@ -18,9 +18,9 @@ from derive.terms.printing import identifier
 RUNTIME = (
     "BATCH", "Array", "Counterpart", "Distribution", "Parameter", "Prior", "Shape", "Statistics",
     "average", "checked", "definite", "diagonal", "difference", "dot", "fixed", "gram",
-    "group_sums", "identity", "in_domain", "is_definite", "joint_moments", "kept", "largest",
-    "least_squares", "log", "log_det_ratio", "log_gamma", "log_multigamma", "masked",
-    "masked_squares", "matvec", "moments", "outer", "pick", "plain", "quietly", "require",
+    "group_sums", "identity", "in_domain", "inside", "is_definite", "joint_moments", "kept",
+    "largest", "least_squares", "log", "log_det_ratio", "log_gamma", "log_multigamma", "masked",
+    "masked_squares", "matvec", "moments", "outer", "pick", "quietly", "require",
     "rounded", "scalar_moments", "squared_norm", "total", "transposed",
     "weighted_gram", "where_supported", "wide", "xlogy",
 )  # fmt: skip

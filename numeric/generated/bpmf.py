@@ -24,10 +24,10 @@ from numeric.runtime import (
     average,
     checked,
     gram,
+    inside,
     masked,
     moments,
     outer,
-    plain,
     require,
     transposed,
     weighted_gram,
@@ -286,10 +286,10 @@ def gibbs_sweep(
     mu_V = mu_V_conditional(Lambda_V, V, mu0, beta0)._draw(batch, rng)
     V = V_conditional(R, U, Lambda_V, mu_V, alpha, I)._draw((*batch, M), rng)
     return {
-        "Lambda_U": plain(Lambda_U),
+        "Lambda_U": inside(Lambda_U),
         "mu_U": mu_U,
         "U": U,
-        "Lambda_V": plain(Lambda_V),
+        "Lambda_V": inside(Lambda_V),
         "mu_V": mu_V,
         "V": V,
     }

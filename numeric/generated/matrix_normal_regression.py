@@ -26,11 +26,11 @@ from numeric.runtime import (
     difference,
     gram,
     identity,
+    inside,
     joint_moments,
     least_squares,
     log_det_ratio,
     log_multigamma,
-    plain,
     quietly,
     require,
     rounded,
@@ -352,4 +352,4 @@ def gibbs_sweep(
     batch = sizes.get(BATCH, ())
     Sigma = Sigma_conditional(Y, B, X, M0, V0, nu0, Lambda0)._draw(batch, rng)
     B = B_conditional(Y, Sigma, X, M0, V0)._draw(batch, rng)
-    return {"Sigma": plain(Sigma), "B": B}
+    return {"Sigma": inside(Sigma), "B": B}

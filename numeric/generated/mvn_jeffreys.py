@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from numeric.generated import families
-from numeric.runtime import BATCH, Array, checked, gram, is_definite, moments, plain, require
+from numeric.runtime import BATCH, Array, checked, gram, inside, is_definite, moments, require
 
 
 def Sigma_conditional(y: ArrayLike, mu: ArrayLike) -> families.InverseWishart:
@@ -82,7 +82,7 @@ def gibbs_sweep(
     batch = sizes.get(BATCH, ())
     Sigma = Sigma_conditional(y, mu)._draw(batch, rng)
     mu = mu_conditional(y, Sigma)._draw(batch, rng)
-    return {"Sigma": plain(Sigma), "mu": mu}
+    return {"Sigma": inside(Sigma), "mu": mu}
 
 
 def Sigma_marginal(y: ArrayLike) -> families.InverseWishart:

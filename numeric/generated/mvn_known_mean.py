@@ -24,11 +24,11 @@ from numeric.runtime import (
     checked,
     difference,
     gram,
+    inside,
     log_det_ratio,
     log_multigamma,
     moments,
     outer,
-    plain,
     quietly,
     require,
     wide,
@@ -198,4 +198,4 @@ def gibbs_sweep(
     Lambda0 = checked("Lambda0", Lambda0, "spd", ("d", "d"), sizes)
     batch = sizes.get(BATCH, ())
     Sigma = Sigma_conditional(y, mu, nu0, Lambda0)._draw(batch, rng)
-    return {"Sigma": plain(Sigma)}
+    return {"Sigma": inside(Sigma)}

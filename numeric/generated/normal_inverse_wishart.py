@@ -27,12 +27,12 @@ from numeric.runtime import (
     difference,
     gram,
     identity,
+    inside,
     log,
     log_det_ratio,
     log_multigamma,
     moments,
     outer,
-    plain,
     quietly,
     require,
     rounded,
@@ -296,4 +296,4 @@ def gibbs_sweep(
     batch = sizes.get(BATCH, ())
     Sigma = Sigma_conditional(y, mu, mu0, kappa0, nu0, Lambda0)._draw(batch, rng)
     mu = mu_conditional(y, Sigma, mu0, kappa0)._draw(batch, rng)
-    return {"Sigma": plain(Sigma), "mu": mu}
+    return {"Sigma": inside(Sigma), "mu": mu}

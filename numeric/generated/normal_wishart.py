@@ -26,12 +26,12 @@ from numeric.runtime import (
     checked,
     difference,
     gram,
+    inside,
     log,
     log_det_ratio,
     log_multigamma,
     moments,
     outer,
-    plain,
     quietly,
     require,
     rounded,
@@ -276,4 +276,4 @@ def gibbs_sweep(
     batch = sizes.get(BATCH, ())
     Lambda = Lambda_conditional(y, mu, mu0, kappa0, nu0, W0)._draw(batch, rng)
     mu = mu_conditional(y, Lambda, mu0, kappa0)._draw(batch, rng)
-    return {"Lambda": plain(Lambda), "mu": mu}
+    return {"Lambda": inside(Lambda), "mu": mu}

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
-from numeric.generated import families
+from numeric.generated import families, mvn_known_mean
 
 A = np.array([[2.0, 0.9], [0.9, 1.0]])
 B = np.array([[1.0, -0.5, 0.2], [-0.5, 3.0, 0.0], [0.2, 0.0, 0.5]])
@@ -128,6 +128,22 @@ def test_a_batch_is_drawn_independently_and_repeats_under_a_seed(name):
     assert_array_equal(draws, batch.sample((5, 8), np.random.default_rng(1)))
     assert not np.array_equal(draws[:, :, 0], draws[:, :, 1])
     assert not np.array_equal(draws[0], draws[1])
+
+
+@pytest.mark.parametrize("family", [families.Wishart, families.InverseWishart])
+def test_a_matrix_that_is_drawn_all_but_singular_is_still_definite(family):
+    law = family(2.2, B)
+    draws = law.sample(5000, 0)
+    assert np.linalg.cond(draws).max() > 1e14
+    assert np.isfinite(law.logpdf(draws)).all()
+
+
+def test_a_sweep_takes_back_its_own_all_but_singular_state():
+    known = {"y": np.empty((0, 3)), "mu": np.zeros(3), "nu0": 2.2, "Lambda0": B}
+    state, rng = {"Sigma": np.tile(B, (5000, 1, 1))}, np.random.default_rng(0)
+    for _ in range(2):
+        state = mvn_known_mean.gibbs_sweep(rng, **known, **state)
+    assert np.linalg.cond(state["Sigma"]).max() > 1e14
 
 
 def test_draws_that_would_underflow_stay_inside_the_support():
