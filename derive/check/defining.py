@@ -39,12 +39,18 @@ def outcome(context: Context, entry: Definition, step: Step) -> Outcome:
             else found
         )
     earlier = context.definitions.earlier(entry.key, place)
+    earlier = [x for x in earlier if _arity(x) == _arity(entry)]
     same = next((x for x in earlier if (x.left, x.value) == (entry.left, entry.value)), None)
     if earlier and not same:
         return _second(context, entry, earlier[0], judge(context, place, step))
     fault = judge(context, place, readable(lambda reader: read(reader, entry)))
     message = f"repeats line {same.link.span.line}" if same else f"defines {shown}"
     return fault if fault.is_faulty else Outcome("definition", message)
+
+
+def _arity(entry: Definition) -> int:
+    call = call_of(entry.target)
+    return len(call.arguments) if call else 0
 
 
 def read(reader: Reader, entry: Definition) -> None:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
@@ -67,6 +67,7 @@ class Derived:
     start: int
     line: int
     formula: Definition | None  # the page's own
+    symbols: frozenset[str]  # of the part of the model that it comes from
     end: int | None = None
 
 
@@ -92,6 +93,7 @@ class Definitions:
         self._drawn: dict[tuple[int, str], int] = {}
         self._headed: set[tuple[int, str]] = set()
         self._varied: set[tuple[int, str]] = set()
+        self._fixed: dict[tuple[int, str], int] = {}  # by a given equation that defines nothing
         for place in page.places:
             for node in (x for member in place.members for x in member.walk()):
                 if isinstance(node, t.Derivative):
@@ -108,6 +110,10 @@ class Definitions:
             for definition in self._found(place, start):
                 self.by_key[place.section, definition.key].append(definition)
                 self.by_link[definition.link] = definition
+            is_equation = [x.sign for x in place.links if x not in self.by_link] == ["="]
+            if is_equation and not (place.formula or place.subjects):
+                names = Counter(name.key for x in place.members for _, name in names_in(x))
+                self._fixed |= {(place.section, x): place.position for x in names if names[x] == 1}
 
     @staticmethod
     def _start(place: Place, before: Place | None, start: int, anchor: int) -> int:
@@ -218,12 +224,17 @@ class Definitions:
         indices = name.parts[name.labels(self.page.indices(place.scope)) :]
         if key != name.key and not all(isinstance(index, t.Symbol) for index in indices):
             return None
-        if isinstance(node, t.Prime) and place.scope.declares(key.rstrip("'")):
-            typed = place.scope.plain.get(key.rstrip("'"))
-            if typed and typed.line.sizes and not place.scope.declares(key):
-                return None
-        drawn = self._drawn.get((place.section, key), place.position) < place.position
-        return None if (drawn and place.formula) or self._is_given(key, place) else key
+        scope, mark = place.scope, (place.section, key)
+        if scope.transposed(name):
+            return None
+        is_typed = scope.declares(key) or (
+            name.base in scope.families and scope.declares(name.base)
+        )
+        if is_typed and place is self.page.question and place.links[0].sign == "=":
+            return None
+        is_drawn = self._drawn.get(mark, inf) < place.position
+        is_fixed = is_drawn or self._fixed.get(mark, -inf) >= scope.declared_at(key)
+        return None if (is_fixed and place.formula) or self._is_given(key, place) else key
 
     def _is_given(self, key: str, place: Place) -> bool:
         earlier = self.earlier(key, place)

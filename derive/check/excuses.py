@@ -1,6 +1,8 @@
 """Why an equation that is false as it stands may yet be no slip."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from derive.check import doubts
 from derive.check.context import Context
@@ -10,6 +12,11 @@ from derive.check.names import density_of
 from derive.check.page import Place
 from derive.syntax import tree as t
 from derive.terms import definitions
+
+_DROPPING = re.compile(
+    r"\b(constants|up to an? |drop|ignor|omit|neglect|discard|irrelevant|not depend)|常数|忽略|省略|无关",
+    re.IGNORECASE,
+)
 
 
 def excuse(
@@ -35,6 +42,8 @@ def excuse(
                 *refuted.claim.right.free,
             ):
                 return earlier
+    if _drops_constants(context, place, step):
+        return Outcome("unchecked", "it holds only up to a constant, which the text may drop")
     if _may_be_supposed(context, place):
         message = "it does not hold in general, and may be a hypothesis"
         return Outcome(
@@ -47,6 +56,17 @@ def excuse(
     if not refuted.claim.right.free and any(x.value.denominator > 1 for x in numbers):
         return Outcome("unchecked", "the decimal is not exact, and may be rounded")
     return refuted
+
+
+def _drops_constants(context: Context, place: Place, step: Step) -> bool:
+    """Whether the words around speak of leaving something out, and a constant is all that is."""
+    near = context.page.places[max(place.topic, place.position - 4) : place.position + 1]
+    words = "".join(x.lead for x in near) + (place.formula.after[:200] if place.formula else "")
+    loose = replace(step, sign=PROPTO)
+    return bool(_DROPPING.search(words)) and (
+        judge(context, place, lambda reader: replace(loose(reader), relation="offset")).holds
+        or judge(context, place, loose).holds
+    )
 
 
 def _may_be_supposed(context: Context, place: Place) -> bool:

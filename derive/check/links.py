@@ -13,7 +13,6 @@ from derive.check.names import (
     call_of,
     calls_in,
     density_of,
-    is_zero,
     name_of,
     sides_of,
     variable_name,
@@ -52,7 +51,7 @@ class Step:
         sides = [_less_constant(reader, side) for side in (self.left, self.right)]
         pair = [law for side in sides if (law := laws.written(side, drawn=True)) and not law.points]
         if len(pair) == 2 and not _subjects(head):
-            return _same_law(reader, pair)
+            return compared(*laws.at_any_point(reader, pair)[1])
         is_offset = sides != [self.left, self.right] and not isinstance(head, t.Integral)
         is_proportional = self.sign in (PROPTO, SIM)
         if self.sign == PROPTO and _logarithm_of(head):
@@ -176,21 +175,6 @@ def _shared(reader: Reader, left: Term, right: Term) -> tuple[Term, ...]:
             "nothing says in which variables it is proportional (`propto in`)"
         )
     return tuple(unknowns or shared)
-
-
-def _same_law(reader: Reader, pair: Sequence[laws.Written]) -> Claim:
-    """Two laws that name no point are one if their densities are equal everywhere."""
-    first = pair[0].parameters
-    shaped = first[0] if "normal" in pair[0].family and not is_zero(first[0]) else first[-1]
-    rows, columns = reader.term(shaped).shape
-    is_vector = pair[0].family in ("normal", "t", "Dirichlet", "multinomial")
-    point = Var(r"\xi", "real", rows, 1 if is_vector else columns)
-    support = laws.distributions(reader, pair[0], [point])[0][1].family.support
-    point = Var(point.name, support, *point.shape)
-    densities_ = [
-        law.at(x) for each in pair for x, law in laws.distributions(reader, each, [point])
-    ]
-    return compared(*densities_)
 
 
 def _antiderivative(reader: Reader, sides: Sequence[t.Node], claim: Claim) -> Claim:

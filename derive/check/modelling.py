@@ -139,17 +139,16 @@ class Modeller:
         factor = self._factor(place, claim)
         if factor is None or BLANK in claim.right.walk():
             return False
+        if place.formula and self._is_posterior(factor, claim):
+            context.posteriors.setdefault(model.start, place.position)
+            return False
         old = list(dict.fromkeys(model.of[key] for key in factor.keys if key in model.of))
         if [(x.points, x.value) for x in old] == [(factor.points, factor.value)]:
             self.outcomes[link] = Outcome("definition", f"repeats line {old[0].place.line}"), None
             return True
-        if place.formula:
-            if self._is_posterior(factor, claim):
-                context.posteriors.setdefault(model.start, place.position)
-                return False
-            is_direct = claim.sign == SIM or link is place.links[0]
-            if old and not (is_direct and self._is_anew(factor, old, claim)):
-                return False
+        is_direct = claim.sign == SIM or link is place.links[0]
+        if place.formula and old and not (is_direct and self._is_anew(factor, old, claim)):
+            return False
         self._become(model.stating(factor))
         shown = ", ".join(unicode(spell(node)) for node in factor.variables)
         message = f"states the {'law' if factor.drawn else 'density'} of {shown}"
@@ -219,7 +218,7 @@ class Modeller:
         model, place, now = self.model, factor.place, factor.parents
         if not all(key in model.of for key in factor.keys):
             return factor.drawn
-        before = frozenset().union(*(x.parents for x in old)) - set(factor.keys)
+        before = frozenset().union(*(x.parents.union(x.keys) for x in old)) - set(factor.keys)
         hidden = [x for x in model.ancestors(before - now) if not now.intersection(x.keys)]
         is_marginal = any(x.parents & (now - before) for x in hidden)
         if is_marginal or (now <= before and judge(self.context, place, claim).holds):

@@ -106,7 +106,7 @@ def conditioned(node: t.Node) -> tuple[tuple[t.Node, ...], tuple[t.Node, ...]]:
 
 
 def listed(nodes: Sequence[t.Node]) -> tuple[t.Node, ...]:
-    """Variables, with y₁, …, yₙ taken as y, and X = x as x."""
+    """Variables, with y₁, …, yₙ and y_{1:n} taken as y, and X = x as x."""
     plain = [_value_name(node) for node in nodes]
     if t.Dots() in plain[1:-1]:
         k = plain.index(t.Dots())
@@ -120,6 +120,8 @@ def _value_name(node: t.Node) -> t.Node:
     match node:
         case t.Relation(("=",), (variable, value)) if spell(variable).lower() == spell(value):
             return value
+        case t.Subscript(base, t.Series(":", (t.Number(1), t.Symbol("n" | "N")))):
+            return base
     return node
 
 

@@ -120,8 +120,14 @@ class Page:
             for k, statement in enumerate(statements, position):
                 self.places.append(Place(k, statement, formula, scope, best, section, topic))
             coming = next(formulas, coming) if formula else coming
+        written = [place for place in self.places if place.formula]
+        # The only statement of a page has no later use to define or set up anything for.
+        self.question = written[0] if len(written) == 1 and not written[0].is_supposed else None
         self.rivals: dict[int, tuple[t.Node, ...]] = {}  # by the id of a member
+        self.labelled: dict[str, list[Place]] = {}  # the P of "P: x ~ ..."
         for place in self.places:
+            if (label := re.search(r"\b([A-Z]):$", place.statement.lead)) and place.subjects:
+                self.labelled.setdefault(label[1], []).append(place)
             self._note_ranges(place)
             self.rivals.update(zip(map(id, place.members), place.statement.rivals, strict=False))
         self.uses: Counter[str] = Counter()

@@ -195,13 +195,15 @@ def name_parameters(
     with suppress(*UNREAD):
         unknowns = _unknowns(reader, claim)
         truth = claim.truth(reader) if unknowns else []
+        question = densities.ask(reader, *sides_of(claim.left))
+        part = replace(model, factors=question.factors) if question else model
         while step := _isolated(reader, claim, truth, unknowns):
             key, value = step
             del unknowns[key]
             formula = next(iter(reader.definitions(key)), None)
             stated = model.factors[-1].place.position if model.factors else place.position
             start = min(formula.start, place.position) if formula else stated
-            found[key] = Derived(value, start, place.line, formula)
+            found[key] = Derived(value, start, place.line, formula, part.symbols)
             context.definitions.derived[key].append(found[key])
             reader = context.reader(place, taken)
     if found and not (first and first.holds) and not judge(context, place, claim).holds:

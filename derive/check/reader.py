@@ -83,7 +83,7 @@ class Reader:
         """A whole member, under the chosen reach of its operators."""
         rivals = self.context.page.rivals.get(id(node), ())
         words = ["another reach of a sum, a logarithm or a slash"] * len(rivals)
-        k = self.trail.choose(id(node), "notation", *words)
+        k = self.trail.choose(id(node), "convention", *words)
         return self.term(rivals[k - 1] if k else node)
 
     def key(self, node: t.Node) -> str | None:
@@ -117,7 +117,9 @@ class Reader:
 
     def size(self, node: t.Node) -> Term:
         """A size. A symbol in it that has no type is a natural number."""
-        keys = (name.key for _, name in names_in(node))
+        keys = (
+            x.key for part, x in names_in(node) if not self.scope.declares(self.key(part) or "")
+        )
         sizes = {x: Var(x, "natural") for x in keys if not self.knows(x) and x not in _CONSTANTS}
         return size(unfold((self.binding(sizes) if sizes else self).term(node)))
 

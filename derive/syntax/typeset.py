@@ -255,7 +255,7 @@ class _Typesetter:
             (text in v.FUNCTIONS and (called or len(text) > 2 or text == "ln"))
             or text in v.NAMES
             or text in ("max", "min", "argmax", "argmin")
-            or (called and re.fullmatch("(?:[A-Z][a-z]{2,})+", text))
+            or (called and (text in v.LAWS or re.fullmatch("(?:[A-Z][a-z]{2,})+", text)))
             or re.fullmatch("(?=.*[aeou])[A-Za-z][a-z]{4,}", text)
         ):
             return [_name(text, Token(text, cover(run)))]

@@ -118,6 +118,7 @@ FUNCTIONS = _spellings({
 BIG = frozenset(_words("""sum prod max min argmax argmin lim sup inf arg"""))
 # Names that people type with no backslash, beside the functions.
 NAMES = frozenset(_words("""var cov Var Cov const KL ELBO RSS SSE SSR SST TSS ESS MSE pdf"""))
+LAWS = frozenset(_words("Ga Be Po IG NG IW NIG NIW MVN beta"))  # only before a bracket
 CONNECTIVES = frozenset(
     _words("""and or so if for with where when then thus hence since because therefore as by given
         let otherwise else st ie eg iid all any each which but is are gives giving implies

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from derive.check.elaborate import densities, functions, laws, subscripts
 from derive.check.isolate import held
 from derive.check.names import (
+    calls_in,
     density_of,
     is_hatted,
     items,
@@ -20,7 +21,7 @@ from derive.check.names import (
     parts_of,
     variable_name,
 )
-from derive.check.trail import Beyond
+from derive.check.trail import Beyond, Kind
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
@@ -40,6 +41,7 @@ from derive.terms import (
     Sum,
     Term,
     Var,
+    add,
     fresh,
     multiply,
     substitute,
@@ -60,6 +62,11 @@ def ranged(reader: Reader, node: t.Big) -> Term:
     """A sum, product or maximum over one or more indices, perhaps under a condition."""
     if node.operator not in _OPERATORS:
         raise Beyond(f"{node.operator} is out of reach", node.span)
+    match node.below:
+        case t.Relation((r"\in",), (t.Symbol() as x, t.Bracket("{", values))) if (
+            node.operator == "sum" and all(isinstance(v, t.Number) for v in items(values))
+        ):
+            return add(*(reader.holding(x, reader.term(v)).term(node.body) for v in items(values)))
     names, first, conditions = _below(reader, node)
     indices: dict[str, Index] = {}
     for letter in names:
@@ -108,7 +115,9 @@ def _reach(reader: Reader, body: t.Node, indices: Sequence[Index]) -> tuple[Term
     breaks = sorted(k for k in breaks if k >= narrow)
     is_open = bool(breaks) or not reader.scope.has_types
     cuts = list(dict.fromkeys([*breaks[:1], len(factors), *[narrow] * is_open]))
-    k = reader.trail.choose(id(body), "notation", *["another reach of a product"] * (len(cuts) - 1))
+    k = reader.trail.choose(
+        id(body), "convention", *["another reach of a product"] * (len(cuts) - 1)
+    )
     return multiply(*factors[: cuts[k]]), multiply(*factors[cuts[k] :])
 
 
@@ -202,14 +211,19 @@ def evaluated(reader: Reader, body: t.Node, below: t.Node, above: t.Node | None)
     settings = [x for x in items(below) if isinstance(x, t.Relation) and x.signs == ("=",)]
     if len(settings) != len(items(below)):
         raise Beyond("the limits name no variable", below.span)
+    last = above.members[-1] if isinstance(above, t.Relation) else above
+    limits = [reader.term(x) for x in (settings[0].members[1], last)] if last else []
+    if {INFINITY, -INFINITY} & {*limits}:  # [F] is ∫ F′, which needs no limit
+        inner, x = reader.under(settings[0].members[0], _DOMAINS.get(tuple(limits), "real"))
+        return Integral(
+            Derivative(inner.term(body), x), x, () if tuple(limits) in _DOMAINS else limits
+        )
     lower = reader
     for setting in settings:
         lower = lower.holding(setting.members[0], _finite(reader, setting.members[1]))
-    if above is None:
+    if not limits:
         return lower.term(body)
-    last = above.members[-1] if isinstance(above, t.Relation) else above
-    upper = reader.holding(settings[0].members[0], _finite(reader, last))
-    return upper.term(body) - lower.term(body)
+    return reader.holding(settings[0].members[0], limits[1]).term(body) - lower.term(body)
 
 
 def _finite(reader: Reader, node: t.Node) -> Term:
@@ -232,6 +246,9 @@ def integral(reader: Reader, node: t.Integral) -> Term:
         reader.trail.doubts.append(f"the region {spell(node.below)} is taken as the whole domain")
     is_real = limits or node.below == t.Symbol(r"\mathbb{R}")
     domain = _DOMAINS.get(limits, "real") if is_real else None
+    for law in filter(None, map(laws.written, calls_in(node.body))) if domain == "real" else ():
+        if law.points == (node.variable,) and limits in _DOMAINS:
+            domain = laws.support(law) or domain  # a density is 0 off its support
     limits = () if limits in _DOMAINS else limits
     if (member := _member(reader, node.variable)) is not None:
         variable = Var(spell(node.variable), domain or _base(member).domain, *member.shape)
@@ -298,14 +315,12 @@ def derivative(reader: Reader, node: t.Derivative) -> Term:
 
 def _is_turned(reader: Reader, body: Term, variable: Var) -> bool:
     """Whether the page lays a first derivative out the other way."""
-    choose, is_declared = reader.trail.choose, reader.scope.has_types
-    if not body.is_scalar:
-        return bool(choose("jacobian", "convention", "Jacobians in the denominator layout"))
-    is_vector = variable.shape[1] is ONE
+    is_vector, is_declared = variable.shape[1] is ONE, reader.scope.has_types
+    is_alone = is_declared and reader.place is reader.context.page.question  # no habit shows
     words = ["gradients in the numerator layout"] * (is_vector or not is_declared)
-    return bool(
-        choose("gradient", "convention" if is_vector and not is_declared else "doubt", *words)
-    )
+    words = words if body.is_scalar else ["Jacobians in the denominator layout"]
+    kind: Kind = "convention" if is_vector and not is_alone else "doubt"
+    return bool(reader.trail.choose("gradient" if body.is_scalar else "jacobian", kind, *words))
 
 
 def _estimate(reader: Reader, body: t.Node, variable: t.Node) -> t.Node | None:

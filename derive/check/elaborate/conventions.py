@@ -132,7 +132,8 @@ class Usage:
         second = second.replace("inverse chi", "scaled inverse chi")
         if weight.depends_on(*own[1].free[-1:]) or not (weight.is_scalar or spread.is_scalar):
             raise Beyond(f"this form of the {family} law is out of reach")
-        self.reader.trail.doubts.append(f"authors differ on the parameters of the {family} law")
+        if weight.is_scalar:  # else the shapes show which parameter is which
+            self.reader.trail.doubts.append(f"authors differ on the parameters of the {family} law")
         is_other = self.option(
             f"the inverse of the {family} law's second parameter", is_likely=False
         )

@@ -22,6 +22,7 @@ from derive.check.names import (
     conditioned,
     density_of,
     is_hatted,
+    items,
     letters,
     listed,
     name_of,
@@ -77,6 +78,7 @@ def of(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]) -> T
     """p(subjects | given), perhaps up to a factor that is constant in the variables of ∝."""
     given = listed(given)
     if not reader.opaque:
+        subjects, given = _samples(reader, subjects), _samples(reader, given)
         inner = _setting(reader, given)
         if question := ask(inner, subjects, given):
             loose = [
@@ -94,6 +96,22 @@ def of(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]) -> T
     )
     conditions = [_variable(reader, node) for node in _random(reader, given)]
     return _joint([_variable(reader, node) for node in subjects] + conditions) / _joint(conditions)
+
+
+def _samples(reader: Reader, nodes: Sequence[t.Node]) -> tuple[t.Node, ...]:
+    """The nodes, with X taken as x where the model draws the xᵢ and knows no X."""
+    model = reader.context.model(reader.place)
+
+    def meant(node: t.Node) -> t.Node:
+        factor = model.of.get(key := spell(node).lower())
+        is_family = factor and all(isinstance(x, t.Subscript) for x in factor.variables)
+        return (
+            t.Symbol(key, span=node.span)
+            if is_family and spell(node) not in model.symbols
+            else node
+        )
+
+    return tuple(map(meant, nodes))
 
 
 def _variable(reader: Reader, node: t.Node) -> Term:
@@ -165,7 +183,7 @@ def ask(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]) -> 
     if not all(key in model.of for key in keys):
         return None
     known: list[str] = []
-    if tuple(subjects) == listed(reader.place.subjects):
+    if (tuple(subjects), tuple(given)) == sides_of(reader.place.head):
         known += reader.context.omitted.get(reader.place.position, ())
     for node in given:
         if (meant := _meant(reader, node, keys)) is None:
@@ -204,6 +222,9 @@ def _meant(reader: Reader, node: t.Node, subjects: Sequence[str]) -> list[str] |
         if name.parts:
             reader.trail.doubts.append(f"which model {key} is, is not known")
         return []
+    for entry in reader.definitions(key)[:1]:
+        if len(parts := items(getattr(entry.value, "body", entry.value))) > 1:  # θ = (μ, σ²)
+            return [reader.key(x) or "" for x in parts]
     held = [x.name for x in reader.term(node).free if x.name in model.symbols]
     if not reader.definitions(key) or not held:
         return [] if reader.scope.declares(key) and not model.descendants(subjects) else None

@@ -11,6 +11,7 @@ from derive import terms
 from derive.check.elaborate import densities, laws, meanings, moments
 from derive.check.elaborate.ellipsis import filled
 from derive.check.elaborate.sizeless import settled
+from derive.check.isolate import held
 from derive.check.names import (
     Call,
     Name,
@@ -21,7 +22,7 @@ from derive.check.names import (
     name_of,
     variable_name,
 )
-from derive.check.spelling import INDICATORS, SPECIAL, moment_named
+from derive.check.spelling import INDICATORS, SPECIAL, moment_named, word
 from derive.check.trail import Beyond
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -118,10 +119,14 @@ def applied(reader: Reader, call: Call) -> Term:
         return indicator(reader, call.bracket.body)
     if name and (own := _own(reader, call, name, primes)) is not None:
         return own
+    if not reader.place.subjects and (law := laws.labelled(reader, call)):
+        return laws.density(reader, law)
     if density_of(call):
         return densities.density(reader, call)
     if law := laws.written(call):
         return laws.density(reader, law)
+    if "kl" in word(spell(call.head)):
+        return moments.divergence(reader, items(call.bracket.body, "||,"))
     if name and (kind := moment_named(name.base)):
         below = call.head.index if isinstance(call.head, t.Subscript) else None
         return moments.moment(reader, kind, call.bracket.body, below)
@@ -150,9 +155,12 @@ def _own(reader: Reader, call: Call, name: Name, primes: int) -> Term | None:
         arguments = [reader.term(node) for node in call.arguments]
         try:
             if not primes:
-                return meanings.applied(
-                    reader, entry, arguments, f"{name.key}({spell(call.bracket.body)})"
-                )
+                shown = f"{name.key}({spell(call.bracket.body)})"
+                value = meanings.applied(reader, entry, arguments, shown)
+                free = held(*arguments)
+                if head.arguments == call.arguments or not free or value.depends_on(*free):
+                    return value
+                continue  # E(X) = np says nothing of E(X²)
             if len(arguments) != 1:
                 return None
             variable = reader.under(head.arguments[0])[1]
@@ -167,12 +175,15 @@ def _own(reader: Reader, call: Call, name: Name, primes: int) -> Term | None:
 
 
 def _special(reader: Reader, name: Name, primes: int, arguments: Sequence[Term]) -> Term | None:
-    """Γ, Γ_d, ψ, ψ′, ψ⁽ᵏ⁾ and B."""
+    """Γ, Γ_d, ψ, ψ_d, ψ′, ψ⁽ᵏ⁾ and B."""
     if name.base == r"\Gamma" and len(arguments) == 1 and not (primes or name.marks):
         if name.parts:
             return terms.Call("multigamma", arguments[0], reader.size(name.parts[0]))
         return scalar(reader, "gamma", arguments[0])
     if name.base in (r"\psi", r"\Psi", r"\digamma") and len(arguments) == 1:
+        if name.parts and isinstance(name.parts[0], t.Symbol) and not primes:
+            j = fresh(Index("j", reader.size(name.parts[0])), *arguments)
+            return Sum(terms.Call("polygamma", 0, arguments[0] + (1 - j) / 2), j)
         order = name.marks[3:-2] or "".join(map(spell, name.parts)) or "0"
         return terms.Call("polygamma", int(order) + primes, *arguments) if order.isdigit() else None
     if name.key in SPECIAL[3:] and len(arguments) == 2:

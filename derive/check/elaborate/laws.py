@@ -19,9 +19,11 @@ from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
     ONE,
+    SCALAR,
     ZERO,
     At,
     Block,
+    Domain,
     Fact,
     Index,
     Sum,
@@ -84,6 +86,34 @@ def written(node: t.Node, drawn: bool = False) -> Written | None:
     if family == "multinomial" and len(parameters) == 1:
         return None
     return Written(family, points, parameters, bool(df)) if len(parameters) == arity else None
+
+
+def labelled(reader: Reader, node: t.Node) -> Written | None:
+    """The law that P stands for after "P: X ~ N(μ, Σ)", or that p(x) is the density of."""
+    call = node if isinstance(node, Call) else call_of(node)
+    points = items(call.bracket.body) if call else ()
+    places = reader.context.page.labelled.get(spell(call.head if call else node).upper(), [])
+    for place in reversed(places):
+        if reader.place.section <= place.position < reader.place.position:
+            own, asked = ([spell(x).lower() for x in each] for each in (place.subjects, points))
+            law = written(place.members[1], drawn=True)
+            return replace(law, points=points) if law and asked in ([], own) else None
+    return None
+
+
+def support(law: Written | None) -> Domain | None:
+    return RECORDS[law.family].support if law and law.family in RECORDS else None
+
+
+def at_any_point(reader: Reader, laws: Sequence[Written]) -> tuple[Var, list[Term]]:
+    """A variable that ranges over the support of the first law, and each law's density there."""
+    shapes = (reader.term(x).shape for x in laws[0].parameters if not is_zero(x))
+    rows, columns = next((shape for shape in shapes if shape != SCALAR), SCALAR)
+    is_vector = laws[0].family in ("normal", "t", "Dirichlet", "multinomial")
+    point = Var(r"\xi", "real", rows, 1 if is_vector else columns)
+    domain = distributions(reader, laws[0], [point])[0][1].family.support
+    point = Var(point.name, domain, *point.shape)
+    return point, [law.at(x) for each in laws for x, law in distributions(reader, each, [point])]
 
 
 def _stacked(node: t.Node) -> t.Node:

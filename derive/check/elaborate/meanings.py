@@ -38,9 +38,7 @@ def meaning(reader: Reader, key: str) -> Term | None:
     context, trail = reader.context, reader.trail
     if derived := context.definitions.derived_at(key, reader.place):
         trail.used[f"{key} as the model gives it (line {derived.line})"] = None
-        trail.explained.update(
-            context.model(reader.place).symbols, (x.name for x in derived.value.free)
-        )
+        trail.explained.update(derived.symbols, (x.name for x in derived.value.free))
         moved = {x: reader.bound[x.name] for x in derived.value.free if x.name in reader.bound}
         return Defined(key, substitute(derived.value, moved))
     for entry in _with_convention(reader, key):

@@ -33,6 +33,7 @@ from derive.terms import (
     Term,
     Var,
     fresh,
+    log,
     substitute,
     subterms,
 )
@@ -73,7 +74,7 @@ def _operator(
         if not given and not (is_known and _is_whole(reader, arguments, subjects)):
             return lambda of: _under_any_law(reader, of, arguments, below)
         given = conditions
-    elif law := laws.written(below, drawn=True):
+    elif law := laws.written(below, drawn=True) or laws.labelled(reader, below):
         subjects = subjects or law.points or _drawn_like(reader, arguments, law)
     else:
         subjects, given = sides_of(below)
@@ -83,10 +84,14 @@ def _operator(
 
 
 def _is_whole(reader: Reader, arguments: Sequence[t.Node], subjects: Sequence[t.Node]) -> bool:
-    """Whether no subject is a family of several members, such as the yᵢ in ȳ."""
+    """Whether each subject is normal, or else no family of several members, as the yᵢ in ȳ are."""
+    model = reader.context.model(reader.place)
     values = [reader.term(node) for node in arguments]
     families = {x.base for x in subterms(*values) if isinstance(x, At)}
-    return not any(reader.term(node) in families for node in subjects)
+    several = (model.of[reader.key(x) or ""] for x in subjects if reader.term(x) in families)
+    return all(
+        [law.family for law in written_laws(x.value, x.drawn)] == ["normal"] for x in several
+    )
 
 
 def _under_any_law(
@@ -96,7 +101,8 @@ def _under_any_law(
     holds for all such laws holds for every law (Richter's theorem)."""
     model, averaged = reader.context.model(reader.place), reader.context.averaged
     outer = {key: x for key, x in reader.bound.items() if not x.depends_on(_OUTCOMES)}
-    variables = held(*map(replace(reader, bound=outer).term, arguments))
+    values = map(replace(reader, bound=outer).term, arguments)
+    variables = [x for x in held(*values) if not x.depends_on(_OUTCOMES)]  # of inner expectations
     habitual = {x for x in _HABITUAL if not reader.scope.declares(x)}
     random = [x for x in variables if below and x.name == reader.key(below)]
     random = random or [
@@ -120,8 +126,8 @@ def _under_any_law(
         rf"\mathrm{{P}}_{{{spell(below)}}}" if below else r"\mathrm{P}", "simplex", _OUTCOMES
     )
     reader.trail.explained.add(chance.name)
-    values = {x.name: shaped(x.name, x.domain, x.shape, [_OUTCOMES])[outcome] for x in random}
-    return Sum(chance[outcome] * of(reader.binding(values)), outcome)
+    drawn = {x.name: shaped(x.name, x.domain, x.shape, [_OUTCOMES])[outcome] for x in random}
+    return Sum(chance[outcome] * of(reader.binding(drawn)), outcome)
 
 
 def _data(reader: Reader, subjects: Sequence[t.Node]) -> tuple[t.Node, ...]:
@@ -150,9 +156,22 @@ def _random(reader: Reader, arguments: Sequence[t.Node], given: Sequence[t.Node]
     for key in (key for key in model.of if key in keys):
         own = engine.whole(model.of[key].variables[model.of[key].keys.index(key)], key)
         written = {x for node in arguments for x, _ in names_in(node) if reader.key(x) == key}
-        is_summed = any(isinstance(x, t.Big) for node in arguments for x in node.walk())
-        found.append(written.pop() if len(written) == 1 and name_of(own) and not is_summed else own)
+        is_lone = (
+            len(written) == 1 and name_of(own) and not _holds_others(reader, arguments, *written)
+        )
+        found.append(written.pop() if is_lone else own)
     return found
+
+
+def _holds_others(reader: Reader, arguments: Sequence[t.Node], node: t.Node) -> bool:
+    """Whether the node is a member, and the arguments hold more of its family than that."""
+    if any(isinstance(x, t.Big) for argument in arguments for x in argument.walk()):
+        return True
+    member = reader.term(node)
+    rest = (
+        substitute(reader.term(x), {member: Var("x", "real", *member.shape)}) for x in arguments
+    )
+    return isinstance(member, At) and any(x.depends_on(member.base) for x in rest)
 
 
 def _drawn_like(reader: Reader, arguments: Sequence[t.Node], law: laws.Written) -> list[t.Node]:
@@ -180,7 +199,7 @@ def _mean(
         if isinstance(member := reader.term(node), At) and isinstance(member.base, Var):
             members[member] = variable = Var(spell(node), member.base.domain, *member.shape)
         else:
-            inner, variable = inner.under(node)
+            inner, variable = inner.under(node, laws.support(law))
         variables.append(variable)
     if law:
         weight = laws.density(replace(inner, point=tuple(subjects)), law)
@@ -191,6 +210,24 @@ def _mean(
     value = substitute(of(inner) * weight, members)
     if value.depends_on(*(member.base for member in members)):
         raise Beyond("an expectation over several members is out of reach")
+    return _total(reader, value, variables)
+
+
+def divergence(reader: Reader, pair: Sequence[t.Node]) -> Term:
+    """KL(P ‖ Q) = E[log p − log q] under P."""
+    found = [law for x in pair if (law := laws.written(x, drawn=True) or laws.labelled(reader, x))]
+    if not len(found) == len(pair) == 2:
+        raise Beyond("the two laws of the divergence are not known")
+    point, (p, q) = laws.at_any_point(reader, found)
+    page, place = reader.context.page, reader.place
+    named = {key for member in place.members for key in page.mentions(member, place)}
+    if not named >= {x.name for x in held(p, q) if x is not point and x.domain != "natural"}:
+        reader.trail.doubts.append("the formula may be that of other laws")
+    return _total(reader, p * (log(p) - log(q)), [point])
+
+
+def _total(reader: Reader, value: Term, variables: Sequence[Var]) -> Term:
+    """The integral or sum over all values of the variables."""
     for variable in densities.innermost_first(variables):
         if variable.domain not in _SUPPORTS:
             value = reader.context.closed(Integral(value, variable), reader)

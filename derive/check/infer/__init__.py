@@ -216,8 +216,11 @@ class _Part:
             if types[key].kind in ("natural", "real", "positive") and not key.indices
         ]
         for name in named[:2] if guessed else ():
+            # A matrix that is transposed and has that size on one side keeps its other side.
+            flipped = (types[key].sizes for key in self.section.evidence.transposed if key in types)
+            moved = guessed.difference(*(sizes for sizes in flipped if name in sizes))
             resized = {
-                key: replace(found, sizes=tuple(name if s in guessed else s for s in found.sizes))
+                key: replace(found, sizes=tuple(name if s in moved else s for s in found.sizes))
                 for key, found in types.items()
             }
             resized[Key(name)] = replace(types[Key(name)], kind="natural")

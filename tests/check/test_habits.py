@@ -1,0 +1,96 @@
+"""Habits of mathematical writing on pages with no declarations: each as it should be read."""
+
+import pytest
+
+from tests.check.pages import verdicts
+
+P, R, U = "proved", "refuted", "unchecked"
+TWO_GAMMAS = r"P: X \sim \mathrm{Gam}(a, b)", r"Q: X \sim \mathrm{Gam}(a, c)"
+SAMPLE = r"y_i \sim N(\mu, \sigma^2), \quad i = 1, \dots, n"
+WAITS = r"y_i \sim \mathrm{Exp}(\theta)", r"\theta \sim Ga(a, b)"
+KERNEL = r"\theta^{a-1} e^{-b\theta} \prod_i \theta e^{-\theta y_i}"
+NORMAL_GAMMA = r">Let $x$ be an $n \times 1$ vector.", r"x, y \sim \mathrm{NG}(\mu, \Lambda, a, b)"
+
+# The formulas of a page, and the verdicts that it ends on.
+PAGES = {
+    "a mean under the first of two labelled laws": (
+        [*TWO_GAMMAS, r"\langle x \rangle_{p(x)} = a / b"],
+        [P],
+    ),
+    "a divergence of labelled laws": (
+        [*TWO_GAMMAS, r"\mathrm{KL}[P || Q] = a \ln \frac{b}{c} - (b - c) \frac{a}{b}"],
+        [P],
+    ),
+    "a wrong divergence": (
+        [*TWO_GAMMAS, r"\mathrm{KL}[P || Q] = a \ln \frac{b}{c} + (b - c) \frac{a}{b}"],
+        [R],
+    ),
+    "a divergence quoted for other laws": ([*TWO_GAMMAS, r"\mathrm{KL}[P || Q] = b^2"], [U]),
+    "a divergence of named laws": (
+        [r"D_{KL}(N(\mu, s^2) \| N(0, 1)) = (\mu^2 + s^2 - \log s^2 - 1) / 2"],
+        [P],
+    ),
+    "a density is 0 off its support": (
+        [r"\int_{-\infty}^{\infty} x \, \mathrm{Gam}(x; a, b) \, dx = a / b"],
+        [P],
+    ),
+    "a mean within a mean": ([r"Var(X) = E[(X - E[X])^2] = E[X^2] - E[X]^2"], [P, P]),
+    "one mean says nothing of another": ([r"E(X) = n p", r"v = E(X^2) = n p"], [U]),
+    "the variance of a sample mean": ([SAMPLE, r"\mathrm{Var}(\bar{y}) = \sigma^2 / n"], [P]),
+    "a wrong variance of a sample mean": (
+        [SAMPLE, r"\mathrm{Var}(\bar{y}) = \sigma^2 / n^2"],
+        [R],
+    ),
+    "a tuple of parameters, and a capital for the sample": (
+        [
+            SAMPLE,
+            r"\theta = (\mu, \sigma^2)",
+            r"\log p(Y | \theta) = \sum_{i=1}^n \log N(y_i; \mu, \sigma^2)",
+        ],
+        [P],
+    ),
+    "a range of members": ([*WAITS, rf"p(\theta | y_{{1:n}}) \propto {KERNEL}"], [P]),
+    "a prior beside a posterior whose data are misnamed": (
+        [*WAITS, rf"p(\theta | z) \propto p(\theta) \prod_i p(y_i | \theta) \propto {KERNEL}"],
+        [P],
+    ),
+    "a conditional of a joint law": (
+        [*NORMAL_GAMMA, r"x | y \sim N(\mu, (y \Lambda)^{-1})"],
+        [P],
+    ),
+    "the multivariate digamma function": (
+        [r"\frac{d}{da} \log \Gamma_p(a) = \psi_p(a)"],
+        [P],
+    ),
+    "a product keeps its reach": (
+        [
+            r"L(t) = \prod_{i=1}^n t^{x_i} e^{-t} = t^{\sum_i x_i} e^{-n t}",
+            r"2 L(t) = 2 t^{\sum_i x_i} e^{-n t}",
+        ],
+        [P, P],
+    ),
+    "a constant that is dropped without a word": ([r"\ell(t) = (t - a)^2 = t^2 - 2 a t"], [R]),
+    "a constant that the text drops": (
+        [">Dropping constants,", r"\ell(t) = (t - a)^2 = t^2 - 2 a t"],
+        [U],
+    ),
+    "a slip where the text drops constants": (
+        [">Dropping constants,", r"\ell(t) = (t - a)^2 = t^2 - a t"],
+        [R],
+    ),
+    "a symbol that only a side remark brings into the model": (
+        [
+            r"y_i \sim N(\mu, v), \quad \mu \sim N(0, 1)",
+            r"P(H | y) = F(l_n)",
+            r"\mu | y \sim N(m_n, 1 / l_n)",
+            r"l_n = 1 + n s",
+        ],
+        [U],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_verdicts(name):
+    formulas, expected = PAGES[name]
+    assert verdicts("", *formulas)[-len(expected) :] == expected
