@@ -135,6 +135,12 @@ MultivariateT = Family(
     mean_needs=lambda df, m, S: (df > 1,),
     shaped_like=1,
 )  # fmt: skip
+Laplace = Family(
+    "Laplace", r"\mathrm{Laplace}", {"location": "real", "scale": "positive"}, "real",
+    density=lambda x, m, s: 1 / (2 * s) * exp(-(Call("abs", x - m) / s)),
+    scipy="stats.laplace({location}, {scale})",
+    mean=lambda m, s: m,
+)  # fmt: skip
 LogNormal = Family(
     "log-normal", r"\mathrm{LogNormal}", {"mean": "real", "variance": "positive"}, "positive",
     density=lambda x, m, v: 1 / (x * sqrt(2 * PI * v)) * exp(-((log(x) - m) ** 2 / (2 * v))),

@@ -250,6 +250,40 @@ class MultivariateT(Distribution):
         return Counterpart("multivariate_t", rounded(location), scale, df)
 
 
+class Laplace(Distribution):
+    """The Laplace distribution.
+
+        p(x) = 1/(2 scale)·exp(−|x − location|/scale)
+
+    Parameters:
+
+        location: (...), real
+        scale: (...), positive
+    """
+
+    location = Parameter("real")
+    scale = Parameter("positive")
+
+    def __init__(self, location: ArrayLike, scale: ArrayLike) -> None:
+        super().__init__(location, scale)
+
+    @quietly
+    def logpdf(self, x: ArrayLike) -> Array:
+        location, scale = self._values
+        sizes = dict(self._sizes)
+        x = checked("x", x, "point", (), sizes)
+        log_density = -log(2) - log(scale) - wide(np.abs(difference(x, location))) / scale
+        return where_supported(True, log_density)
+
+    def mean(self) -> Array:
+        location, _ = self._values
+        return self._spread(location, 0)
+
+    def _scipy(self) -> Counterpart:
+        location, scale = self._values
+        return Counterpart("laplace", rounded(location), scale)
+
+
 class LogNormal(Distribution):
     """The log-normal distribution.
 

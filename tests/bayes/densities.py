@@ -19,6 +19,7 @@ SCIPY = {
     "scaled inverse chi-squared": lambda df, s2: stats.invgamma(df / 2, scale=df * s2 / 2),
     "inverse gamma": lambda a, b: stats.invgamma(a, scale=b),
     "exponential": lambda rate: stats.gamma(1, scale=1 / rate),
+    "Laplace": stats.laplace,
     "Weibull": lambda k, s: stats.weibull_min(k, scale=s),
     "Pareto": lambda m, a: stats.pareto(a, scale=m),
     "Lomax": lambda a, s: stats.pareto(a, loc=-s, scale=s),

@@ -17,6 +17,7 @@ CASES = {
     "MatrixNormal": ((M, A, B), stats.matrix_normal(M, A, B)),
     "StudentT": ((9, 1, 4), stats.t(9, 1, 2)),
     "MultivariateT": ((9, [1, -2], A), stats.multivariate_t([1, -2], A, 9)),
+    "Laplace": ((1, 3), stats.laplace(1, 3)),
     "LogNormal": ((1, 0.25), stats.lognorm(0.5, scale=np.e)),
     "Gamma": ((3, 4), stats.gamma(3, scale=0.25)),
     "ScaledInverseChiSquared": ((14, 3), stats.invgamma(7, scale=21)),
