@@ -20,7 +20,7 @@ from derive.check.isolate import held
 from derive.check.page import Place
 from derive.check.reader import Reader
 from derive.check.trail import UNREAD, Beyond, Malformed, Taken, Trail
-from derive.refute import Claim
+from derive.refute import Claim, divergence
 from derive.syntax import Span
 from derive.terms import ONE, Index, ShapeError, text
 from derive.terms.printing.names import unicode
@@ -229,6 +229,11 @@ def _outcome(context: Context, reading: Attempt) -> Outcome:
         names = list(trail.unknown)[:3]
         wanted = tuple(filter(None, map(trail.unknown.get, names)))
         return Outcome("unchecked", f"nothing says what {' or '.join(names)} is", wanted=wanted)
+    is_sure = decision.verdict == "unchecked" and not (trail.guesses or trail.doubts)
+    if is_sure and "diverges" in decision.reason and (reason := divergence(claim)):
+        return replace(
+            outcome, verdict="malformed", message=f"{reason} at every point that was tried"
+        )
     if decision.verdict != "refuted":
         return outcome
     if hidden := doubts.unexplained(claim, trail):

@@ -109,6 +109,8 @@ class Reader:
         if key == "i" and not self.scope.has_types:
             self.trail.doubts.append("i may be √−1")
         if key in self.scope.ranges and not typed:
+            if not self.scope.has_types:
+                self.trail.doubts.append(f"{key} may be no index here")
             return self.index(key)
         is_own = self.scope.declares(key) or (typed and typed.line.sizes)
         if key in _CONSTANTS and not is_own and key not in self.context.model(self.place).of:

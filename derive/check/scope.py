@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from derive.check.names import Name, letters, variable_name
 from derive.syntax import spell
@@ -116,6 +116,14 @@ class Scope:
         """The key of the symbol, or of the family that it is a member of."""
         stem = name.key if name.key in self.plain else name.family(indices)
         return stem if stem == name.key else self.apart(stem)
+
+    def transposed(self, name: Name) -> Name | None:
+        """The xᵢ of x′ᵢ, if that is a declared vector or matrix and x′ᵢ has no type of its own."""
+        bare = replace(name, marks=name.marks.removesuffix("'"))
+        if bare == name or self.declares(self.key(name, self.ranges)):
+            return None
+        typed = self.plain.get(bare.key) or self.families.get(bare.family({*self.ranges, "i", "j"}))
+        return bare if typed and typed.is_declared and typed.line.sizes else None
 
     def declared_at(self, key: str) -> int:
         """Where the author last gave the name a type, or −1."""

@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from derive import algebra
 from derive.check.context import Context
 from derive.check.isolate import held
 from derive.check.judge import Outcome, judge
@@ -143,6 +145,12 @@ def solve(context: Context, place: Place, doubted: bool) -> Outcomes:
     identity = judge(context, place, run.unsolved)
     if identity.holds or identity.verdict == "malformed":
         return {}
+    if place is context.page.question and place.scope.has_types and identity.claim:
+        with suppress(algebra.OutOfReach):
+            gap = algebra.simplify(identity.claim.left - identity.claim.right)
+            keys = context.page.keys(tuple(variables), place)
+            if not any(_is_like(x.name, keys) for x in gap.free):
+                return {}  # there is nothing to solve for
     setup = Outcome(
         "definition", f"sets {'a derivative to zero' if variables else 'up an equation'}"
     )

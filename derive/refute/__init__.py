@@ -6,7 +6,7 @@ Only this package says "refuted". It rewrites nothing, and shares no code with t
 from derive.refute.claim import Claim
 from derive.refute.comparison import Counterexample
 from derive.refute.numbers import Inconclusive, Undefined
-from derive.refute.search import NO_POINT, Trial, refute, refute_outside, why_undefined
+from derive.refute.search import NO_POINT, Trial, divergence, refute, refute_outside, why_undefined
 from derive.refute.sieve import Sieve
 from derive.refute.values import evaluate, sample
 
@@ -18,6 +18,7 @@ __all__ = [
     "Sieve",
     "Trial",
     "Undefined",
+    "divergence",
     "evaluate",
     "refute",
     "refute_outside",

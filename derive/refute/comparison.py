@@ -37,11 +37,9 @@ class Comparison:
 
     def __init__(self, claim: Claim) -> None:
         self.relation = claim.relation
-        parts = list(terms.subterms(*sides(claim)))
+        parts = terms.subterms(*sides(claim))
         unknown = next((part for part in parts if isinstance(part, _OPAQUE)), None)
-        self.is_costly = terms.INFINITY in parts or any(
-            isinstance(p, terms.Integral) for p in parts
-        )
+        self.is_costly = any(map(is_improper, sides(claim)))
         stand_ins: dict[Term, Term] = {}
         self.left, self.right = (_transparent(side, stand_ins) for side in sides(claim))
         hypotheses = [
@@ -155,6 +153,11 @@ def sides(claim: Claim) -> tuple[Term, Term]:
     left, right = claim.left, claim.right
     zero = terms.zeros(*(right if left is ZERO else left).shape)
     return zero if left is ZERO else left, zero if right is ZERO else right
+
+
+def is_improper(term: Term) -> bool:
+    """Whether it holds an integral or ∞."""
+    return any(x is terms.INFINITY or isinstance(x, terms.Integral) for x in terms.subterms(term))
 
 
 _OPAQUE = terms.Probability | terms.Unknown

@@ -15,6 +15,7 @@ from derive.refute import functions, matrices
 from derive.refute.matrices import Array, Value, entries, like, matrix
 from derive.refute.numbers import (
     LONGEST_RATIONAL,
+    Divergent,
     Dual,
     Extended,
     Inconclusive,
@@ -253,6 +254,8 @@ class Scope:
         one = Interval.of(1, self.bits)
         values = [one * self.bind(term.index, first + k)(term.body) for k in range(SERIES_TERMS)]
         tail = [x * (sign(x) or 0) for x in values[SERIES_TERMS // 2 :]]
+        if all(sign(b - a) == 1 for a, b in pairwise(tail)):
+            raise Divergent("a series diverges")
         if any(sign(a * Fraction(9, 10) - b) not in (0, 1) for a, b in pairwise(tail)):
             raise Inconclusive("a series converges slowly or not at all")
         return Interval.of(sum(values), self.bits).widened(100 * values[-1])

@@ -30,6 +30,10 @@ class Inconclusive(ArithmeticError):
     """The term may have a value here, but it could not be computed with a known error."""
 
 
+class Divergent(Inconclusive):
+    """An integrand, or the terms of a series, still grow where they were last seen."""
+
+
 class Extended:
     """A number beyond the rationals. Of two kinds, the one of higher rank takes the other in."""
 

@@ -23,6 +23,7 @@ from derive import terms
 from derive.refute import matrices
 from derive.refute.matrices import Array, Value, entries, like
 from derive.refute.numbers import (
+    Divergent,
     Dual,
     Extended,
     Inconclusive,
@@ -120,6 +121,8 @@ def integrate(integral: terms.Integral, scope: Scope) -> Value:
             cell = np.prod(np.cosh(t) * step, axis=0) * abs(np.linalg.det(scale))
             coordinates = (Cloud.rounded(u[..., k], 0.0) for k in range(dimension))
             value = _integrand(nest, scope, coordinates, 10 + cell.size / 100)
+            if not centre.any() and any(_explodes(x, cell) for x in entries(value)):
+                raise Divergent("an integral diverges")
             if count != passes[-1]:
                 centre, scale = _fit(u, cell, entries(value), scale * step)
         return like(value, [_total(x, cell, scope.bits) for x in entries(value)])
@@ -231,20 +234,33 @@ def _fit(u: Any, cell: Any, values: Any, spacing: Any) -> tuple[Any, Any]:
     return centre, vectors * np.sqrt(np.clip(values, 1e-12, 1e6))
 
 
+def _edge(middle: Any) -> Any:
+    """The nodes beside one that is lost, or beside none."""
+    lost = np.pad(np.isnan(middle), 1, constant_values=True)
+    beside = [np.roll(lost, shift, axis) for axis in range(middle.ndim) for shift in (-1, 1)]
+    return np.any(beside, axis=0)[(slice(1, -1),) * middle.ndim]
+
+
+def _explodes(x: Scalar, cell: Any) -> bool:
+    """Whether the integrand is largest, and huge, at the edge."""
+    while isinstance(x, Dual):
+        x = x.value
+    middle = _heights(x, cell)[0]
+    mass = np.nan_to_num(abs(middle) * cell)
+    return bool(mass[_edge(middle)].max() >= max(mass.max(), 1e30))
+
+
 def _total(x: Scalar, cell: Any, bits: int) -> Scalar:
     if isinstance(x, Dual):
         return Dual(_total(x.value, cell, bits), _total(x.slope, cell, bits), x.rank)
     if x == 0:
         return 0
     middle, radius = _heights(x, cell)
-    lost = np.pad(np.isnan(middle), 1, constant_values=True)
-    beside = [np.roll(lost, shift, axis) for axis in range(cell.ndim) for shift in (-1, 1)]
-    edge = np.any(beside, axis=0)[(slice(1, -1),) * cell.ndim]
     mass = np.nan_to_num(middle * cell)
     total, size = mass.sum(), abs(mass).sum()
     error = np.nansum(radius * cell) + size * 1e-12
     # What lies beyond the edge is taken as a geometric tail with a ratio of at most 0.999.
-    error += abs(mass[edge]).sum() * (1000 if cell.ndim == 1 else 100)
+    error += abs(mass[_edge(middle)]).sum() * (1000 if cell.ndim == 1 else 100)
     for stride in (2, 3, 5) if cell.ndim == 1 else (2,):
         starts = itertools.product(range(stride), repeat=cell.ndim)
         coarse = (mass[tuple(slice(k, None, stride) for k in start)].sum() for start in starts)

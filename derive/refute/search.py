@@ -17,10 +17,10 @@ from typing import Any
 from derive import terms
 from derive.refute import points
 from derive.refute.claim import Claim
-from derive.refute.comparison import Comparison, Counterexample
+from derive.refute.comparison import Comparison, Counterexample, is_improper
 from derive.refute.evaluation import BITS, Budget, Scope
 from derive.refute.hypotheses import Sampler
-from derive.refute.numbers import Extended, Inconclusive, Undefined, magnitude
+from derive.refute.numbers import Divergent, Extended, Inconclusive, Undefined, magnitude
 from derive.refute.points import Pool
 from derive.refute.shrinking import shrunk
 from derive.terms import Fact
@@ -134,6 +134,28 @@ def why_undefined(claim: Claim, *, strict: bool = False) -> str | None:
     return reason
 
 
+def divergence(claim: Claim) -> str | None:
+    """What diverges, if something does at each point of many kinds. At some it is a condition."""
+    comparison, reason = Comparison(claim), None
+    plain = [x for x in (claim.left, claim.right) if not is_improper(x)]
+    if comparison.obstacle or not plain:  # both sides may be infinite, or antiderivatives
+        return None
+    sampler, pools = (
+        comparison.sampler,
+        [points.GENERAL, points.POSITIVE, points.NEGATIVE, points.FRACTIONS],
+    )
+    for pool in pools * 8:
+        try:
+            if scope := sampler.point(dict.fromkeys(sampler.sizes, 1), pool, Budget(QUICK.work)):
+                comparison.crossed(scope)
+                return None
+        except Divergent as error:
+            reason = str(error)
+        except (Undefined, Inconclusive):
+            return None
+    return reason
+
+
 def explore(comparison: Comparison, effort: Effort) -> Iterator[Scope | None]:
     """Points that satisfy the facts, the most general first, and None for each failed try."""
     work = effort.work * (2 if comparison.is_costly else 1)
@@ -141,7 +163,17 @@ def explore(comparison: Comparison, effort: Effort) -> Iterator[Scope | None]:
     sides = (comparison.left, comparison.right) if effort is THOROUGH else ()
     constants = Scope({}, Budget(QUICK.work)).constants(*sides)
     # A difference as small as a constant in the claim must not be lost to rounding.
-    extent = max((abs(magnitude(x)) for x in constants), default=0)
+    exponents = (
+        x.args[-1]
+        for x in terms.subterms(*sides)
+        if isinstance(x, terms.Power) or (isinstance(x, terms.Call) and x.label == "exp")
+    )
+    raised = Scope({}, Budget(QUICK.work)).constants(*exponents)
+    extents = [
+        *(abs(magnitude(x)) for x in constants),
+        *(2 ** min(magnitude(x), 12) for x in raised),
+    ]
+    extent = max(extents, default=0)
     bits = min(MOST_BITS, BITS + 2 * int(extent))
     pools = [points.GENERAL, points.NEGATIVE, points.FRACTIONS, points.POSITIVE, points.SMALL]
     if effort is THOROUGH:

@@ -20,6 +20,10 @@ MATRICES = (
     r"X: matrix(n, d) ; y: vector(n) ; \beta: vector(d) ; c, \sigma: positive"
 )
 VECTORS = r"n, d: natural ; y_i: vector(d) for i = 1..n ; \mu: vector(d) ; \Sigma: spd(d)"
+GROUPS = (
+    r"k: natural ; n_i: natural for i = 1..k ; y_{ij}: real for i = 1..k, j = 1..n_i ; "
+    r"given \bar{y}_i = \frac{1}{n_i} \sum_{j=1}^{n_i} y_{ij}"
+)
 SIMPLEX = r"K: natural ; \pi: simplex(K) ; \alpha_k: positive for k = 1..K"
 BLOCKS = r"m, n: natural ; A: spd(m) ; D: spd(n) ; B: matrix(m, n) ; u: vector(m) ; v: vector(n)"
 
@@ -52,7 +56,19 @@ STEPS = [
     (MATRICES, r"(AB)_{ij} = \sum_{k=1}^d A_{ik} B_{«kj¦jk»}"),
     (MATRICES, r"\mathrm{vec}(A B S) = («S \otimes A¦A \otimes S») \mathrm{vec}(B)"),
     (BLOCKS, r"\begin{pmatrix} u \\ v \end{pmatrix}^T \begin{pmatrix} A & B \\ 0 & D \end{pmatrix} \begin{pmatrix} u \\ v \end{pmatrix} = u^T A u + «¦2» u^T B v + v^T D v"),
+    (REAL, r"\log e^{t} = t «¦+ e^{-1000 - t}»"),
+    # What may pass for a definition, or for an equation to solve
+    (REAL, r"c = «\alpha c / \alpha¦a + b»"),
+    (REAL + " ; given a + b = c + 1", r"c = a + b «-¦+» 1"),
+    (MATRICES + r" ; given n > d ; given X^T X \beta = X^T y", r"\beta = (X^T X)«^{-1}¦» X^T y"),
+    (DATA + " ; given n > 1", r"x_1 = \sum_{i=1}^n x_i «- \sum_{i=2}^n x_i¦»"),
+    (REAL, r"\frac{d}{dx} («c^2¦c x») = 0"),
+    (DATA, r"\left. \frac{\partial}{\partial \mu} \sum_i (y_i - \mu)^2 \right|_{\mu = «¦n» \bar y} = 0"),
+    (VECTORS, r"\sum_{i=1}^n y'_i \mu = «¦2» \mu' \sum_{i=1}^n y_i"),
     # Sums and products
+    (GROUPS, r"\sum_{i=1}^k \sum_{j=1}^{n_i} (y_{ij} - \bar y_i)^2 = \sum_{i=1}^k \sum_{j=1}^{n_i} y_{ij}^2 - \sum_{i=1}^k «n_i¦» \bar y_i^2"),
+    (UNIT, r"\sum_{x \in \{0, 1\}} x p^x (1 - p)^{1 - x} = «p¦1 - p»"),
+    (UNIT, r"\sum_{k=0}^\infty p^{«¦-»k} = \frac{1}{1 - p}"),
     (REAL, r"\sum_{i=1}^n c = «n¦» c"),
     (REAL, r"\sum_{i=1}^n i = \frac{n (n «+¦-» 1)}{2}"),
     (DATA, r"\sum_i (y_i - \mu)^2 = \sum_i (y_i - \bar y)^2 + «n¦» (\bar y - \mu)^2"),
@@ -67,7 +83,13 @@ STEPS = [
     (COUNTS, r"\prod_{i=1}^n \lambda^{y_i} \exp\left(-\lambda\right) = \lambda^{\sum_{i=1}^n y_i} \exp\left(-«n¦»\lambda\right)"),
     (COUNTS, r"\prod_{i=1}^n e^{-\lambda} \cdot \theta = e^{-«n¦» \lambda} \theta"),
     (VECTORS, r"\sum_{i=1}^n (y_i - \mu)^\top \Sigma^{-1} (y_i - \mu) = \mathrm{tr}\left(\Sigma^{-1} \sum_{i=1}^n «(y_i - \mu)(y_i - \mu)^\top¦(y_i - \mu)^\top (y_i - \mu)»\right)"),
+    (r"n: natural ; x_i: real for i = 0..n", r"\sum_{i=1}^n x_i «+¦-» x_0 = \sum_{i=0}^n x_i"),
+    (r"n: natural ; e: vector(n)", r"e^T e = \sum_{i=1}^n e_i«^2¦»"),
+    (MATRICES, r"\|x\|_1 = \sum_{i=1}^d «|x_i|¦x_i»"),
+    (MATRICES, r"1_d^T (x \odot a) = x^T «a¦x»"),
+    (MATRICES, r"[1_n, y]^T y = \begin{pmatrix} 1_n^T y \\ «¦2» y^T y \end{pmatrix}"),
     # Derivatives
+    (MATRICES, r"\frac{\partial}{\partial \beta_k} \sum_{j=1}^d x_j \beta_j^2 = «2¦» x_k \beta_k"),
     (REAL, r"\frac{d}{dx} x^n = n x^{n «- 1¦»}"),
     (REAL, r"\frac{d}{d\alpha} \log \Gamma(\alpha) = «\psi(\alpha)¦1/\Gamma(\alpha)»"),
     (REAL, r"\frac{d^2}{dx^2} e^{-x^2/2} = (x^2 «-¦+» 1) e^{-x^2/2}"),
@@ -82,7 +104,11 @@ STEPS = [
     (MATRICES, r"\frac{\partial}{\partial \Sigma^{-1}} \log |\Sigma| = «-¦»\Sigma"),
     (MATRICES, r"\frac{\partial^2}{\partial \beta \partial \beta^T} \|y - X \beta\|^2 = «2¦» X^T X"),
     (VECTORS, r"\nabla_\mu \sum_{i=1}^n (y_i - \mu)^T \Sigma^{-1} (y_i - \mu) = -2 \Sigma«^{-1}¦» \sum_{i=1}^n (y_i - \mu)"),
+    (DATA + r" ; given s_i = e^{x_i} / \sum_{l=1}^n e^{x_l}", r"\frac{\partial s_i}{\partial x_j} = s_i (\delta_{ij} «-¦+» s_j)"),
     # Integrals
+    (REAL, r"\int_0^\infty t^{\alpha - 1} e^{«-¦»\beta t} dt = \Gamma(\alpha) / \beta^\alpha"),
+    (MATRICES, r"\int \exp(«-¦»x^T S x) dx = \pi^{d/2} |S|^{-1/2}"),
+    (REAL, r"\int_0^\infty t \lambda e^{-\lambda t} dt = \left[ (-t «-¦+» 1/\lambda) e^{-\lambda t} \right]_0^\infty"),
     (REAL, r"\int_{-\infty}^{\infty} e^{-\lambda x^2} \, dx = \sqrt{«¦2» \pi / \lambda}"),
     (REAL, r"\int_0^\infty t^{\alpha - 1} e^{-\beta t} dt = \Gamma(\alpha) \beta^{«-¦»\alpha}"),
     (REAL, r"\int_0^\infty (\sigma^2)^{-\alpha - 1} e^{-\beta / \sigma^2} \, d\sigma^2 = \frac{\Gamma(\alpha «¦+ 1»)}{\beta^\alpha}"),

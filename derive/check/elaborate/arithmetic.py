@@ -63,6 +63,8 @@ def elaborate(reader: Reader, node: t.Node) -> Term:
             return _product([a.T if is_dot else a, b])
         case t.Operation(r"\otimes", left, right):
             return Kron(settled(reader.term(left)), settled(reader.term(right)))
+        case t.Operation(r"\odot", left, right) if (a := reader.term(left)).shape[1] is ONE:
+            return terms.Diag(a) * reader.term(right)
         case t.Transpose(base, bare):
             return _transpose(reader, base, bare)
         case t.Bracket():
@@ -118,6 +120,12 @@ def _built_in(reader: Reader, node: t.Node) -> Term | None:
     """I, 0 and 1 of a size, and the indicator 1_{x > 0}."""
     base, index = (node.base, node.index) if isinstance(node, t.Subscript) else (node, None)
     letter = spell(base)
+    if (
+        index
+        and letter in (r"\delta", *IDENTITIES)
+        and (delta := _kronecker(reader, letter, index)) is not None
+    ):
+        return delta
     if letter not in (*IDENTITIES, *ONES, "0", "1", r"\mathbf{0}"):
         return None
     if index is None:
@@ -135,6 +143,27 @@ def _built_in(reader: Reader, node: t.Node) -> Term | None:
     if len(sizes) > 2:
         return None
     return Filled(0 if "0" in letter else 1, *sizes)
+
+
+def _kronecker(reader: Reader, stem: str, index: t.Node) -> Term | None:
+    """δᵢⱼ or Iᵢⱼ. An index with no range has that of the other."""
+    parts = parts_of(index)
+    names = [spell(part) for part in parts]
+    ranged = (x for x in names if x in reader.bound or x in reader.context.page.ranges)
+    if len(names) != 2 or not {*names} <= reader.indices | {"k", "l"} or reader.definitions(stem):
+        return None
+    known = {x: reader.bound[x] if x in reader.bound else reader.index(x) for x in ranged}
+    axes = {x: at.last for x, at in known.items() if isinstance(at, terms.Index)}
+    if (
+        reader.scope.declares(stem)
+        or not axes
+        or not (reader.scope.has_types or reader.trail.choose("δ", "notation", "Kronecker's δ"))
+    ):
+        return None
+    i, j = subscripts.indices(
+        reader, parts, [axes.get(x) or next(iter(axes.values())) for x in names]
+    )
+    return terms.Indicator(i, "=", j)
 
 
 def _ones(reader: Reader) -> Term:
@@ -226,6 +255,8 @@ def _power(reader: Reader, base: t.Node, exponent: t.Node) -> Term:
             return calculus.bracketed(reader, body.body, below, exponent)
         case t.Subscript(t.Bracket("[") as body, below) if calculus.is_limit(reader, below):
             return calculus.evaluated(reader, body.body, below, exponent)
+        case t.Symbol("e") if exponent == t.Symbol("T") and not reader.whole("e").is_scalar:
+            return reader.whole("e").T
         case t.Symbol("e") if _is_euler(reader, exponent):
             return functions.scalar(reader, "exp", reader.term(exponent))
     raised = reader.term(exponent)
@@ -256,6 +287,9 @@ def _squared_norm(reader: Reader, node: t.Node) -> Term | None:
         return None
     if ONE in value.shape and kind in ("", "2"):
         return value.T * value if columns is ONE else value * value.T
+    if columns is ONE and kind == "1":
+        k = terms.fresh(terms.Index("k", value.shape[0]), value)
+        return terms.Sum(terms.Call("abs", value[k]), k) ** 2
     if kind in ("F", r"\mathrm{F}", r"\mathrm{Fro}"):
         return Trace(value.T * value)
     raise Beyond("this norm is out of reach", node.span)
@@ -277,6 +311,12 @@ def _bracket(reader: Reader, node: t.Bracket) -> Term:
         raise Beyond(f"{spell(node)} is out of reach", node.span)
     if isinstance(body, t.Relation) and node.kind == "[":
         return functions.indicator(reader, body)
+    if node.kind == "[" and len(items(body)) > 1 and t.Dots() not in items(body):
+        columns = [reader.term(x) for x in items(body)]
+        if len({x.shape[0] for x in columns} | {ONE}) == 2 and not any(
+            x.is_scalar for x in columns
+        ):
+            return Block([columns])
     return reader.term(body)
 
 

@@ -14,6 +14,7 @@ from derive.syntax import tree as t
 from derive.terms import (
     INFINITY,
     ONE,
+    ZERO,
     At,
     Basis,
     Defined,
@@ -30,12 +31,14 @@ if TYPE_CHECKING:
 
 def symbol(reader: Reader, name: Name) -> Term:
     """A plain symbol, or a member or an entry of one."""
+    if name.key not in reader.bound and (bare := reader.scope.transposed(name)):
+        return symbol(reader, bare).T
     held = [letter for part in name.parts for letter in letters(part)]
     is_summed = any(isinstance(reader.bound.get(letter), Index) for letter in held)
     if (
         name.key in reader.bound
         or not name.parts
-        or (not is_summed and _is_plain(reader, name.key))
+        or (not is_summed and _is_plain(reader, name.key) and not _may_pick(reader, name))
     ):
         return reader.whole(name.key)
     first_index = name.labels(reader.indices)
@@ -51,6 +54,18 @@ def symbol(reader: Reader, name: Name) -> Term:
 def _is_plain(reader: Reader, key: str) -> bool:
     derived = reader.context.definitions.derived_at(key, reader.place)
     return key in reader.scope.plain or bool(reader.definitions(key) or derived)
+
+
+def _may_pick(reader: Reader, name: Name) -> bool:
+    """Whether y₁ or βₖ has only a guessed type, which yields to that declared for yᵢ or β."""
+    scope, stem = reader.scope, name.stem(0)
+    own = scope.plain.get(name.key)
+    if own is None or own.is_declared or reader.definitions(name.key) or not scope.declares(stem):
+        return False
+    is_label = stem not in scope.families and spell(name.parts[0]) not in ("k", "l", "m")
+    if is_label or reader.context.definitions.derived_at(name.key, reader.place):
+        return False
+    return not reader.trail.choose(name.key, "notation", f"{name.key} as a symbol of its own")
 
 
 def indices(reader: Reader, parts: Sequence[t.Node], axes: Sequence[Term]) -> list[Term]:
@@ -93,20 +108,19 @@ def _member(reader: Reader, name: Name, labels: int) -> Term | None:
             return row
     if len(parts) == 1 and isinstance(parts[0], t.Number) and 10 < parts[0].value < 100:
         parts = tuple(t.Number(Fraction(digit)) for digit in divmod(parts[0].value, 10))
-    if not is_indexed and not all(_picks(reader, part, base, bool(family)) for part in parts):
+    first = [reader.size(r.first) for r in family.ranges] if family else []
+    if not is_indexed and not all(_picks(reader, part, base, first) for part in parts):
         return None
-    return entry(
-        reader, base, parts, [reader.size(r.first) for r in family.ranges] if family else []
-    )
+    return entry(reader, base, parts, first)
 
 
-def _picks(reader: Reader, part: t.Node, base: Term, is_family: bool) -> bool:
+def _picks(reader: Reader, part: t.Node, base: Term, first: Sequence[Term]) -> bool:
     """Whether y₁, yₙ or y_k is one of the yᵢ, rather than a symbol of its own."""
     if isinstance(part, t.Number):
-        if part.value and not (is_family or all(isinstance(x, Number) for x in base.shape)):
+        if part.value and not (first or all(isinstance(x, Number) for x in base.shape)):
             reader.trail.doubts.append(f"the subscript {spell(part)} may be a label")
-        return part.value != 0
-    sizes = {free.name for free in base.free[:-1]} if is_family else set()
+        return part.value != 0 or ZERO in first
+    sizes = {free.name for free in base.free[:-1]} if first else set()
     return spell(part) in sizes | ({"k", "l", "m"} - reader.scope.plain.keys())
 
 

@@ -11,6 +11,8 @@ from derive.check.trail import Beyond
 from derive.terms import (
     ONE,
     Domain,
+    Index,
+    Maximum,
     Term,
     Var,
     size,
@@ -45,7 +47,7 @@ def _typed(reader: Reader, key: str, line: Typed) -> Var:
     inner = replace(reader, bound={}, unfolding=reader.unfolding | {key, f"type {key}"})
     kind = line.line.kind
     sizes = [inner.size(node) for node in line.line.sizes] * (1 + (kind in ("symmetric", "spd")))
-    axes = [size(inner.size(r.last) - inner.size(r.first) + 1) for r in line.ranges]
+    axes = [size(_longest(inner.size(r.last)) - inner.size(r.first) + 1) for r in line.ranges]
     found = shaped(key, cast(Domain, "real" if kind in ("vector", "matrix") else kind), sizes, axes)
     if line.is_declared:
         reader.trail.explained.add(key)
@@ -54,6 +56,13 @@ def _typed(reader: Reader, key: str, line: Typed) -> Var:
     else:
         reader.trail.stated[found] = str(line)
     return found
+
+
+def _longest(last: Term) -> Term:
+    """Rows of unequal lengths nᵢ lie in an array as wide as the longest."""
+    for index in last.free:
+        last = Maximum(last, index) if isinstance(index, Index) else last
+    return last
 
 
 def shaped(key: str, domain: Domain, sizes: Sequence[Term], axes: Sequence[Term]) -> Var:
