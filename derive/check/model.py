@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from derive.bayes.family import Distribution, product_over
 from derive.check.elaborate import laws
+from derive.check.names import names_in
 from derive.check.page import Place
 from derive.check.trail import Beyond
 from derive.syntax import tree as t
@@ -39,10 +40,24 @@ class Factor:
 
     def distributions(self, reader: Reader) -> list[tuple[Term, Distribution]]:
         """The named laws that the factor is the product of, if it is."""
-        return named(reader, self.value, self.points, self.drawn)
+        return named(self._lagged(reader), self.value, self.points, self.drawn)
+
+    def _lagged(self, reader: Reader) -> Reader:
+        """A law of yₜ that holds yₜ₋₁ starts one later, unless there is a y₀ to start from."""
+        for _, name in names_in(self.value):
+            match name.parts:
+                case (t.Sum((t.Symbol(letter), t.Negative(t.Number(lag)))),) if (
+                    name.base in self.keys
+                    and letter in reader.scope.ranges
+                    and not reader.scope.declares(f"{name.base}_0")
+                ):
+                    index = reader.index(letter)
+                    reader = reader.binding({letter: Index(letter, index.last, index.first + lag)})
+        return reader
 
     def density(self, reader: Reader) -> tuple[Term, list[Index]]:
         """The factor of one member, and the indices that run over the members."""
+        reader = self._lagged(reader)
         if pairs := self.distributions(reader):
             points = [point for point, _ in pairs]
             value = multiply(*(law.at(point) for point, law in pairs))

@@ -189,7 +189,8 @@ class Modeller:
         ):
             point = point.terms[0]
         name = variable_name(point)
-        if name is None or name.base.startswith((r"\hat", r"\bar")):
+        is_own = reader.scope.declares(reader.key(point) or "")
+        if name is None or (name.base.startswith((r"\hat", r"\bar")) and not is_own):
             return None  # the law of an estimate is a result
         for entry in reader.definitions(reader.key(point) or "")[:1]:
             if isinstance(entry.left, t.Sum):  # the ε of y = Xβ + ε

@@ -20,6 +20,7 @@ _SPELLINGS = {
     "scaled inverse chi-squared": "invchi2 scaleinvchi2 scaledinvchi2 inversechi2 chi-2 invchisq",
     "exponential": "exponential exp expo expon",
     "Weibull": "weibull",
+    "Laplace": "laplace lap",
     "Pareto": "pareto pa par",
     "Lomax": "lomax",
     "uniform": "uniform unif u",

@@ -176,8 +176,9 @@ def explore(comparison: Comparison, effort: Effort) -> Iterator[Scope | None]:
     extent = max(extents, default=0)
     bits = min(MOST_BITS, BITS + 2 * int(extent))
     pools = [points.GENERAL, points.NEGATIVE, points.FRACTIONS, points.POSITIVE, points.SMALL]
+    exact = [abs(x) for x in constants if not isinstance(x, Extended)]
+    beyond = [int(x) + 1 for x in exact if LARGEST <= x < 4 * LARGEST]  # sizes past a constant
     if effort is THOROUGH:
-        exact = [abs(x) for x in constants if not isinstance(x, Extended)]
         near = dict.fromkeys(y for x in exact for y in (x, x + 1, x * Fraction(9, 10)))
         pools += [points.EXTREME, points.SPARSE, points.GENERAL, Pool((1, *near))]
     if comparison.is_costly:
@@ -186,6 +187,8 @@ def explore(comparison: Comparison, effort: Effort) -> Iterator[Scope | None]:
     for turn, sizes in turns:
         budget, scope = Budget(allowed := min(left, work // 3)), None
         sizes = {size: min(k, largest) for size, k in sizes.items()}
+        if turn == len(pools) and beyond and not comparison.is_costly:
+            sizes = dict.fromkeys(sizes, max(beyond))
         with suppress(Undefined, Inconclusive):
             scope = sampler.point(sizes, pools[turn % len(pools)], budget, bits)
         yield scope

@@ -57,6 +57,7 @@ STEPS = [
     (MATRICES, r"\mathrm{vec}(A B S) = («S \otimes A¦A \otimes S») \mathrm{vec}(B)"),
     (BLOCKS, r"\begin{pmatrix} u \\ v \end{pmatrix}^T \begin{pmatrix} A & B \\ 0 & D \end{pmatrix} \begin{pmatrix} u \\ v \end{pmatrix} = u^T A u + «¦2» u^T B v + v^T D v"),
     (REAL, r"\log e^{t} = t «¦+ e^{-1000 - t}»"),
+    (DATA, r"\sum_{i=1}^n x_i = \sum_{j=1}^{«n¦\min(n, 12)»} x_j"),
     # What may pass for a definition, or for an equation to solve
     (REAL, r"c = «\alpha c / \alpha¦a + b»"),
     (REAL + " ; given a + b = c + 1", r"c = a + b «-¦+» 1"),
@@ -122,7 +123,9 @@ STEPS = [
     (UNIT, r"\int_0^1 \binom{n}{y} \theta^y (1 - \theta)^{n - y} d\theta = \frac{1}{n «+ 1¦»}"),
     (MATRICES, r"\int_{\mathbb{R}^d} \exp\left(-\frac12 x^T S x\right) dx = (2\pi)^{d/2} |S|^{«-¦»1/2}"),
     (SIMPLEX, r"\int \prod_{k=1}^K \pi_k^{\alpha_k «- 1¦»} \, d\pi = \frac{\prod_{k=1}^K \Gamma(\alpha_k)}{\Gamma(\sum_{k=1}^K \alpha_k)}"),
+    (REAL, r"\frac{d}{dx} \mathrm{erf}(x) = \frac{«2¦1»}{\sqrt{\pi}} e^{-x^2}"),
     # Named densities
+    (REAL, r"\mathrm{Gam}(t / \sigma; \alpha, \beta) / \sigma = \mathrm{Gam}(t; \alpha, \beta «/¦» \sigma)"),
     (REAL, r"\mathrm{Gamma}(t \mid \alpha, \beta) = \frac{\beta^{«¦-»\alpha}}{\Gamma(\alpha)} t^{\alpha - 1} e^{-t «\beta¦/ \beta»}"),
     (REAL, r"\log \mathcal{N}(x \mid \mu, \sigma^2) = -\frac12 \log(2 \pi \sigma«^2¦») - \frac{(x - \mu)^2}{2 \sigma^2}"),
     (REAL, r"\mathrm{Inv-}\chi^2(t \mid \alpha, \beta) = \mathrm{InvGamma}(t \mid \alpha/2, \alpha \beta«/2¦»)"),

@@ -120,11 +120,7 @@ def _built_in(reader: Reader, node: t.Node) -> Term | None:
     """I, 0 and 1 of a size, and the indicator 1_{x > 0}."""
     base, index = (node.base, node.index) if isinstance(node, t.Subscript) else (node, None)
     letter = spell(base)
-    if (
-        index
-        and letter in (r"\delta", *IDENTITIES)
-        and (delta := _kronecker(reader, letter, index)) is not None
-    ):
+    if letter in (r"\delta", *IDENTITIES) and (delta := _kronecker(reader, node)) is not None:
         return delta
     if letter not in (*IDENTITIES, *ONES, "0", "1", r"\mathbf{0}"):
         return None
@@ -145,24 +141,27 @@ def _built_in(reader: Reader, node: t.Node) -> Term | None:
     return Filled(0 if "0" in letter else 1, *sizes)
 
 
-def _kronecker(reader: Reader, stem: str, index: t.Node) -> Term | None:
+def _kronecker(reader: Reader, node: t.Node) -> Term | None:
     """δᵢⱼ or Iᵢⱼ. An index with no range has that of the other."""
-    parts = parts_of(index)
-    names = [spell(part) for part in parts]
-    ranged = (x for x in names if x in reader.bound or x in reader.context.page.ranges)
-    if len(names) != 2 or not {*names} <= reader.indices | {"k", "l"} or reader.definitions(stem):
-        return None
-    known = {x: reader.bound[x] if x in reader.bound else reader.index(x) for x in ranged}
-    axes = {x: at.last for x, at in known.items() if isinstance(at, terms.Index)}
+    name, scope = name_of(node), reader.scope
     if (
-        reader.scope.declares(stem)
-        or not axes
-        or not (reader.scope.has_types or reader.trail.choose("δ", "notation", "Kronecker's δ"))
+        not name
+        or len(name.parts) != 2
+        or scope.declares(name.base)
+        or reader.definitions(name.base)
     ):
         return None
-    i, j = subscripts.indices(
-        reader, parts, [axes.get(x) or next(iter(axes.values())) for x in names]
-    )
+    names = [spell(part) for part in name.parts]
+    ranged = (x for x in names if x in reader.bound or x in reader.context.page.ranges)
+    known = {x: reader.bound[x] if x in reader.bound else reader.index(x) for x in ranged}
+    axes = {x: at.last for x, at in known.items() if isinstance(at, terms.Index)}
+    is_indexed = axes and {*names} <= reader.indices | {"k", "l"}
+    if not (
+        is_indexed and (scope.has_types or reader.trail.choose("δ", "notation", "Kronecker's δ"))
+    ):
+        return None
+    other = next(iter(axes.values()))
+    i, j = subscripts.indices(reader, name.parts, [axes.get(x, other) for x in names])
     return terms.Indicator(i, "=", j)
 
 

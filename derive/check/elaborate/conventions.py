@@ -36,9 +36,12 @@ class Usage:
 
     def option(self, *options: str, is_likely: bool = True) -> int:
         """The convention to read it in. An author who declares types is held to the default,
-        unless another is likely and the family is used more than once."""
+        unless another is likely and the family is used more than once, in more than one step."""
         reader, family = self.reader, self.law.family
-        if reader.scope.has_types and (len(reader.context.laws(family)) < 2 or not is_likely):
+        is_once = (
+            len(reader.context.laws(family)) < 2 or reader.place is reader.context.page.question
+        )
+        if reader.scope.has_types and (is_once or not is_likely):
             return 0
         return reader.trail.choose(family, "convention", *options)
 

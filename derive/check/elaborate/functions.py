@@ -231,6 +231,9 @@ def elementary(reader: Reader, node: t.Apply) -> Term:
         case "sinh" | "cosh" | "tanh", [x]:
             odd, even = (exp(x) - exp(-x)) / 2, (exp(x) + exp(-x)) / 2
             return {"sinh": odd, "cosh": even, "tanh": odd / even}[name]
+        case "erf", [x]:
+            u = fresh(terms.Var("u"), x)
+            return 2 / sqrt(terms.PI) * terms.Integral(exp(-(u**2)), u, (0, x))
         case "logit", [x]:
             return log(x / (1 - x))
         case "binom" | "max" | "min", [a, b]:

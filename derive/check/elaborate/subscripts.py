@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import chain, repeat
 from typing import TYPE_CHECKING
 
 from derive.check.elaborate import meanings, variables
@@ -19,10 +20,12 @@ from derive.terms import (
     Basis,
     Defined,
     Index,
+    Maximum,
     Number,
     ShapeError,
     Term,
     Var,
+    substitute,
 )
 
 if TYPE_CHECKING:
@@ -68,13 +71,21 @@ def _may_pick(reader: Reader, name: Name) -> bool:
     return not reader.trail.choose(name.key, "notation", f"{name.key} as a symbol of its own")
 
 
-def indices(reader: Reader, parts: Sequence[t.Node], axes: Sequence[Term]) -> list[Term]:
-    """Indices as terms. A letter that nothing binds runs over its axis."""
-    terms = []
-    for part, axis in zip(parts, axes, strict=True):
+def indices(
+    reader: Reader, parts: Sequence[t.Node], axes: Sequence[Term], first: Sequence[Term] = ()
+) -> list[Term]:
+    """Indices as terms. A letter that nothing binds runs over its axis, from the `first` on."""
+    terms: list[Term] = []
+    for part, axis, start in zip(parts, axes, chain(first, repeat(ONE)), strict=False):
+        if isinstance(axis, Maximum) and terms:  # this row's own length
+            axis = substitute(axis.body, {axis.index: terms[-1]})
         taken = {*reader.bound, *(free.name for free in axis.free)}
         held = letters(part) if not isinstance(part, t.Subscript) else []
-        loose = {x: Index(x, axis) for x in held if x not in taken and not _is_plain(reader, x)}
+        loose = {
+            x: Index(x, axis + (start - 1), start)
+            for x in held
+            if x not in taken and not _is_plain(reader, x)
+        }
         terms.append((reader.binding(loose) if loose else reader).term(part))
     return terms
 
@@ -132,7 +143,7 @@ def entry(
     rows, columns = base.shape
     axes = [*plates, *(axis for axis in base.shape if axis is not ONE)]
     if len(parts) in (len(plates), len(axes)):
-        at = indices(reader, parts, axes[: len(parts)])
+        at = indices(reader, parts, axes[: len(parts)], first)
         shifted = [k + (1 - start) for k, start in zip(at, first, strict=False)]
         return At(base, *shifted, *at[len(shifted) :])
     if (
