@@ -3,9 +3,20 @@
 import re
 
 from derive.check.isolate import held
+from derive.check.names import sides_of
+from derive.check.page import Page, Place
 from derive.check.trail import Trail
 from derive.refute import Claim
 from derive.terms import Over, Term, Times, Var, unfold
+
+# Words that say a formula is no identity: a constraint, an approximation, a warning, a new case.
+_QUALIFYING = re.compile(
+    r"\b((sums?|adds?) (up )?to|vanish\w*|(is|are) zero|at the (optimum|maximum|minimum|mode)"
+    r"|by symmetry|taylor|stirling|approximat\w+|to (first|second) order|for (very )?(small|large)"
+    r"|in the limit|asymptotic\w*|wrong|incorrect\w*|mistake\w*|instead)\b"
+    r"|和为|和等于|项为|归一|对称性|泰勒|近似|很[大小]|趋[于近]|错误|改用",
+    re.IGNORECASE,
+)
 
 
 def unexplained(claim: Claim, trail: Trail) -> list[Var]:
@@ -26,6 +37,18 @@ def _varying(claim: Claim) -> Term:
         if varying and all(part.is_scalar for part in side.args):
             return Times(*varying)
     return side
+
+
+def setting(claim: Claim, place: Place, page: Page) -> list[str]:
+    """What the text around may have settled in words, on a page that declares nothing."""
+    if place.scope.has_types:
+        return []
+    if said := _QUALIFYING.search(re.split(r"\.\s|。", page.lead(place))[-1]):
+        return [f'it may rest on what the text says ("{said[0]}")']
+    subjects, given = sides_of(place.head)
+    own = set(page.keys(subjects, place))
+    left, right = ({x.name for x in held(side)} - own for side in (claim.left, claim.right))
+    return ["its numbers may be those of an example"] if given and left and not right else []
 
 
 def blocks(claim: Claim, trail: Trail) -> list[str]:

@@ -6,15 +6,19 @@ from dataclasses import replace
 
 from derive.check import doubts
 from derive.check.context import Context
+from derive.check.infer.skeletons import is_capital
+from derive.check.isolate import held
 from derive.check.judge import Outcome, judge
 from derive.check.links import PROPTO, Step, has_density
-from derive.check.names import density_of
+from derive.check.names import calls_in, density_of, letters
 from derive.check.page import Place
+from derive.refute import Claim
 from derive.syntax import tree as t
 from derive.terms import definitions
 
 _DROPPING = re.compile(
-    r"\b(constants|up to an? |drop|ignor|omit|neglect|discard|irrelevant|not depend)|常数|忽略|省略|无关",
+    r"\b(constants|up to an? |drop|ignor|omit|neglect|discard|irrelevant|not depend)"
+    r"|常数|忽略|省略|无关",
     re.IGNORECASE,
 )
 
@@ -44,6 +48,8 @@ def excuse(
                 return earlier
     if _drops_constants(context, place, step):
         return Outcome("unchecked", "it holds only up to a constant, which the text may drop")
+    if reason := _unsaid(context, place, refuted.claim):
+        return Outcome("unchecked", f"it fails as read, but it may rest on {reason}")
     if _may_be_supposed(context, place):
         message = "it does not hold in general, and may be a hypothesis"
         return Outcome(
@@ -60,12 +66,36 @@ def excuse(
 
 def _drops_constants(context: Context, place: Place, step: Step) -> bool:
     """Whether the words around speak of leaving something out, and a constant is all that is."""
-    near = context.page.places[max(place.topic, place.position - 4) : place.position + 1]
-    words = "".join(x.lead for x in near) + (place.formula.after[:200] if place.formula else "")
+    words = context.page.lead(place) + (place.formula.after[:200] if place.formula else "")
     loose = replace(step, sign=PROPTO)
     return bool(_DROPPING.search(words)) and (
         judge(context, place, lambda reader: replace(loose(reader), relation="offset")).holds
         or judge(context, place, loose).holds
+    )
+
+
+def _unsaid(context: Context, place: Place, claim: Claim) -> str | None:
+    """A fact that the page relies on and puts in no formula that could be used."""
+    own = {x for member in place.members for x in letters(member)}
+    for last in context.hypotheses[-1:]:
+        is_near = last.position == place.position - 1 and last.formula and not last.formula.display
+        if is_near and last.links[0].sign == "=" and own >= set(letters(t.Product(last.members))):
+            return f"line {last.line}"
+    for factor in held(claim.left, claim.right):  # the U of X = UDVᵀ is orthogonal
+        first = context.page.places[context.page.first_use.get(factor.name, place.position)]
+        if first is not place and _is_factorisation(context, first):
+            return f"what kind of matrix the factor {factor} of line {first.line} is"
+    return None
+
+
+def _is_factorisation(context: Context, place: Place) -> bool:
+    """Whether it writes something as a product of new matrices."""
+    page, product = context.page, place.members[-1]
+    if not (isinstance(product, t.Product) and place.links) or any(calls_in(product)):
+        return False
+    keys = page.mentions(product, place)
+    return len(keys) > 1 and all(
+        is_capital(key) and page.first_use[key] == place.position for key in keys
     )
 
 

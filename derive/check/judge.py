@@ -241,7 +241,8 @@ def _outcome(context: Context, reading: Attempt) -> Outcome:
         message = f"it does not hold for every {shown}, which may stand for something"
         wanted = tuple(f"given {x.name} = ..." for x in hidden[:3])
         return Outcome("unchecked", message, wanted=wanted, is_open=True, reading=reading)
-    if reasons := trail.doubts or doubts.blocks(claim, trail):
+    reasons = trail.doubts or doubts.blocks(claim, trail)
+    if reasons := reasons or doubts.setting(claim, reading.place, context.page):
         return Outcome(
             "unchecked", f"it fails as read, but {reasons[0]}", is_open=True, reading=reading
         )

@@ -16,7 +16,8 @@ from derive.syntax import tree as t
 _SUPPOSING = re.compile(
     r"(\b(if|iff|assum\w+|suppos\w+|when(ever)?|provided|such that|subject to|s\.t\.|constraints?"
     r"|satisf\w+|conditions?|requir\w+|hypothes\w+|solv\w+|equations?|set(ting)?|let|defin\w+"
-    r"|consider|unless)\b[^.:。]*|(假设|假定|如果|若|满足|当|令|设)[^。]*):?\s*$",
+    r"|consider|unless|match\w*|equating|obeys?|meets?|intersect\w*|boundary|roots of)\b[^.:。]*"
+    r"|(假设|假定|如果|若|满足|当|令|设|约束|方程|比较|条件[为是])[^。]*):?\s*$",
     re.IGNORECASE,
 )
 
@@ -147,6 +148,15 @@ class Page:
                     found.append(t.Range(i, t.Number(1), last))
         for each in found:
             self.ranges.setdefault(spell(each.index), each)
+
+    def lead(self, place: Place) -> str:
+        """The words before the statement, back over a few inline formulas."""
+        words = place.lead
+        for before in reversed(self.places[max(0, place.position - 5) : place.position]):
+            if before.formula is None or before.formula.display:
+                break
+            words = f"{before.lead} {words}"
+        return words
 
     def readings(self, formula: t.Formula | None) -> list[Reading]:
         if id(formula) not in self._readings:

@@ -78,6 +78,54 @@ PAGES = {
         [">Dropping constants,", r"\ell(t) = (t - a)^2 = t^2 - a t"],
         [R],
     ),
+    "a constraint in words": (
+        [">Since the weights sum to one,", r"\sum_{i=1}^n w_i (x_i - c) = \sum_i w_i x_i - c"],
+        [U],
+    ),
+    "the same with no such words": ([r"\sum_{i=1}^n w_i (x_i - c) = \sum_i w_i x_i - c"], [R]),
+    "a hypothesis on one member, used on all": (
+        [">As $x^2 = x$,", r"\sum_{i=1}^n (x_i^2 + x_i) = 2 \sum_{i=1}^n x_i"],
+        [U],
+    ),
+    "the factors of a decomposition": (
+        [r"X = U D V^T", r"(X^T X + c I)^{-1} X^T = V (D^2 + c I)^{-1} D U^T"],
+        [U],
+    ),
+    "an index that becomes a size": (
+        [r"m = \sum_{n=1}^N x_n", r"\sum_{n=1}^N (x_n + c) = m + n c"],
+        [U],
+    ),
+    "a bare average keeps to the law of its chain": (
+        [*TWO_GAMMAS, r"\langle 2 x \rangle_{p(x)} = 2 \langle x \rangle = 2 a / b"],
+        [P, P],
+    ),
+    "a divergence of the model's densities": (
+        [
+            r"t \sim N(0, 1), \quad y \sim N(t, 1)",
+            r"\mathrm{KL}[p(t | y) || p(t)] = y^2 / 8 + (\log 2 - 1 / 2) / 2",
+        ],
+        [P],
+    ),
+    "a matrix whose square is derived": (
+        [
+            r"H = X (X^T X)^{-1} X^T",
+            r"H^2 = X (X^T X)^{-1} X^T X (X^T X)^{-1} X^T = X (X^T X)^{-1} X^T",
+            r"H^2 - H - H = -H",
+        ],
+        [P],
+    ),
+    "an approximation": ([">For small $x$ we have", r"\log(1 + x) = x - x^2 / 2"], [U]),
+    "an approximation in Chinese": ([">由泰勒展开，", r"\log(1 + x) = x"], [U]),
+    "a slip after a sentence on approximations": (
+        [">Taylor can wait. We have", r"\log(x^2 + 1) = 2 \log(x + 1)"],
+        [R],
+    ),
+    "an equation to solve": ([">The curves meet where", r"x^2 + 1 = 3 x - 1"], [U]),
+    "a posterior in numbers": ([*WAITS, r"\theta | y \sim Ga(8, 4)"], [U]),
+    "a gradient in the function's own variable": (
+        [r"f(x) = x^T x / 2 - b^T x", r"\nabla f(x) = x - b"],
+        [P],
+    ),
     "a symbol that only a side remark brings into the model": (
         [
             r"y_i \sim N(\mu, v), \quad \mu \sim N(0, 1)",

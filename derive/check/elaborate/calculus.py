@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from derive.check.elaborate import densities, functions, laws, subscripts
 from derive.check.isolate import held
 from derive.check.names import (
+    call_of,
     calls_in,
     density_of,
     is_hatted,
@@ -284,6 +285,8 @@ def _doubt_constancy(reader: Reader, node: t.Node, body: Term, variable: Var) ->
 
 def derivative(reader: Reader, node: t.Derivative) -> Term:
     """The derivatives in turn. That of f(μ̂) in μ is the one of f(μ), taken at μ̂."""
+    if not node.variables and (call := call_of(node.body)) and len(call.arguments) == 1:
+        node = replace(node, variables=call.arguments)
     if not node.variables:
         raise Beyond("the gradient names no variable; write it as a subscript", node.span)
     *earlier, last = node.variables

@@ -69,7 +69,7 @@ def chosen(reader: Reader, key: str) -> list[Definition]:
     is_ahead = entries and entries[0].start > place.position
     if is_ahead and (entries[0].is_moving or entries[0].place.topic > place.topic):
         entries = entries if choose("later", "notation", "a later definition") else []
-    distinct = list({entry.value: entry for entry in reversed(entries)}.values())[::-1][:4]
+    distinct = list({(x.left, x.value): x for x in reversed(entries)}.values())[::-1][:4]
     words = (f"{unicode(spell(x.left))} as at line {x.link.span.line}" for x in distinct[1:])
     return distinct[choose(("definition", key), "notation", *words) :]
 

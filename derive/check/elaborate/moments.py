@@ -49,6 +49,7 @@ _SUPPORTS = {"binary": (ONE, 0), "count": (INFINITY, 0), "natural": (INFINITY, 1
 def moment(reader: Reader, kind: str, body: t.Node, below: t.Node | None) -> Term:
     """E[f], Var[f] or Cov[f, g], under the law that a subscript or a bar names, or the model's."""
     arguments, given = conditioned(body)
+    below = below or (None if given else _chain_law(reader))
     if len(arguments) > 1 + (kind == "covariance"):
         raise Beyond(f"the {kind} of a list is out of reach", body.span)
     mean, first, last = _operator(reader, arguments, given, below), arguments[0], arguments[-1]
@@ -56,6 +57,17 @@ def moment(reader: Reader, kind: str, body: t.Node, below: t.Node | None) -> Ter
         return mean(lambda inner: inner.term(first))
     product = mean(lambda inner: inner.term(first) * inner.term(last).T)
     return product - mean(lambda inner: inner.term(first)) * mean(lambda inner: inner.term(last)).T
+
+
+def _chain_law(reader: Reader) -> t.Node | None:
+    """The one law that the chain's averages ⟨f⟩ₚ name, which a bare ⟨f⟩ keeps to."""
+    nodes = (x for member in reader.place.members for x in member.walk())
+    named = {
+        x.index
+        for x in nodes
+        if isinstance(x, t.Subscript) and isinstance(x.base, t.Bracket) and x.base.kind == "<"
+    }
+    return named.pop() if len(named) == 1 else None
 
 
 def _operator(
@@ -153,6 +165,9 @@ def _random(reader: Reader, arguments: Sequence[t.Node], given: Sequence[t.Node]
     if keys and unsure:
         reader.trail.doubts.append(f"{unsure[0]} may be random too")
     found = []
+    rivals = [x for places in reader.context.page.labelled.values() for x in places]
+    if len(rivals) > 1 and any(model.of[key].place in rivals for key in keys):
+        reader.trail.doubts.append("it may be meant under another of the labelled laws")
     for key in (key for key in model.of if key in keys):
         own = engine.whole(model.of[key].variables[model.of[key].keys.index(key)], key)
         written = {x for node in arguments for x, _ in names_in(node) if reader.key(x) == key}
@@ -215,6 +230,9 @@ def _mean(
 
 def divergence(reader: Reader, pair: Sequence[t.Node]) -> Term:
     """KL(P ‖ Q) = E[log p − log q] under P."""
+    if len(pair) == 2 and density_of(pair[0]):
+        ratio = t.Apply("log", (t.Quotient(pair[0], pair[1]),))
+        return moment(reader, "mean", ratio, pair[0])
     found = [law for x in pair if (law := laws.written(x, drawn=True) or laws.labelled(reader, x))]
     if not len(found) == len(pair) == 2:
         raise Beyond("the two laws of the divergence are not known")
