@@ -37,7 +37,8 @@ def lift(value: object) -> Term:
         return _number(int(value.numerator), int(value.denominator))
     if isinstance(value, float | sympy.Float):
         return Number(Fraction(repr(float(value))))
-    raise TypeError(f"expected a term or a number, not {type(value).__name__}: {value!r}")
+    hint = "; a vector or a matrix needs a symbol" * hasattr(value, "__len__")
+    raise TypeError(f"expected a term or a number, not {type(value).__name__}: {value!r}{hint}")
 
 
 @lru_cache(maxsize=1024)
