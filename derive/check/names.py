@@ -11,6 +11,7 @@ from derive.syntax import Span, spell
 from derive.syntax import tree as t
 
 _MARKS = ("*", r"\ast", r"\star", "+", r"\dagger")
+_DOT = t.Symbol(r"\cdot")
 BLANK = t.Symbol(r"\square")
 
 
@@ -55,7 +56,11 @@ def name_of(node: t.Node) -> Name | None:
         case t.Word() | t.Accent():
             return Name(spell(node))
         case t.Subscript(base, index) if name := name_of(base):
-            return replace(name, parts=name.parts + parts_of(index))
+            parts = parts_of(index)
+            if _DOT in parts[1:] and (kept := tuple(x for x in parts if x != _DOT)):  # ȳᵢ., a mean
+                places = "".join(r"\cdot" if x == _DOT else r"\circ" for x in parts)
+                return Name(name.base, name.parts + kept, f"{name.marks}^{{{places}}}")
+            return replace(name, parts=name.parts + parts)
         case t.Prime(base) if name := name_of(base):
             return replace(name, marks=name.marks + "'")
         case t.Power(base, t.Bracket("(", t.Symbol() | t.Number() as index)) if name := name_of(

@@ -89,6 +89,7 @@ STEPS = [
     (MATRICES, r"\|x\|_1 = \sum_{i=1}^d «|x_i|¦x_i»"),
     (MATRICES, r"1_d^T (x \odot a) = x^T «a¦x»"),
     (MATRICES, r"[1_n, y]^T y = \begin{pmatrix} 1_n^T y \\ «¦2» y^T y \end{pmatrix}"),
+    (DATA, r"|\mathrm{diag}(w_1^2, \ldots, w_n^2)| = \prod_{i=1}^n w_i«^2¦»"),
     # Derivatives
     (MATRICES, r"\frac{\partial}{\partial \beta_k} \sum_{j=1}^d x_j \beta_j^2 = «2¦» x_k \beta_k"),
     (REAL, r"\frac{d}{dx} x^n = n x^{n «- 1¦»}"),

@@ -208,7 +208,8 @@ def elementary(reader: Reader, node: t.Apply) -> Term:
     name, _, base = node.name.partition("_")
     if name == "binom" and len(counts := items(node.arguments[1])) > 1:
         return _multinomial(reader, node.arguments[0], counts)
-    values = [settled(reader.term(argument)) for argument in node.arguments]
+    arguments = filled("stack", node.arguments) if name == "diag" else node.arguments
+    values = [settled(reader.term(argument)) for argument in arguments]
     match name, values:
         case "log", [x] if base:
             return log(x) / (
