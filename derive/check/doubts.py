@@ -1,13 +1,15 @@
 """Relations that a page may leave unsaid, and that a counterexample would overlook."""
 
 import re
+from contextlib import suppress
 
+from derive import algebra
 from derive.check.isolate import held
 from derive.check.names import sides_of
 from derive.check.page import Page, Place
 from derive.check.trail import Trail
 from derive.refute import Claim
-from derive.terms import Over, Term, Times, Var, unfold
+from derive.terms import Binder, Over, Term, Times, Var, subterms, unfold
 
 # Words that say a formula is no identity: a constraint, an approximation, a warning, a new case.
 _QUALIFYING = re.compile(
@@ -24,6 +26,10 @@ def unexplained(claim: Claim, trail: Trail) -> list[Var]:
     lone: list[Var] = []
     for side, other in ((claim.right, claim.left), (_varying(claim), claim.right)):
         known = {x.name for x in other.free} | trail.explained
+        is_plain = not any(isinstance(x, Binder) for x in subterms(side))  # d/dx may hide a g(x)
+        if is_plain and any(x.name not in known for x in held(side)):
+            with suppress(algebra.OutOfReach):  # what cancels stands on neither side
+                side = algebra.simplify(side, claim.facts)
         lone += (x for x in held(side) if x.name not in known)
     return lone
 

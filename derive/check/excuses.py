@@ -48,8 +48,6 @@ def excuse(
                 return earlier
     if _drops_constants(context, place, step):
         return Outcome("unchecked", "it holds only up to a constant, which the text may drop")
-    if reason := _unsaid(context, place, refuted.claim):
-        return Outcome("unchecked", f"it fails as read, but it may rest on {reason}")
     if _may_be_supposed(context, place):
         message = "it does not hold in general, and may be a hypothesis"
         return Outcome(
@@ -61,6 +59,8 @@ def excuse(
     numbers = (x for x in (step.left, step.right, *step.right.children) if isinstance(x, t.Number))
     if not refuted.claim.right.free and any(x.value.denominator > 1 for x in numbers):
         return Outcome("unchecked", "the decimal is not exact, and may be rounded")
+    if reason := _unsaid(context, place, refuted.claim):
+        return Outcome("unchecked", f"it fails as read, but it may rest on {reason}")
     return refuted
 
 
@@ -95,7 +95,7 @@ def _is_factorisation(context: Context, place: Place) -> bool:
         return False
     keys = page.mentions(product, place)
     return len(keys) > 1 and all(
-        is_capital(key) and page.first_use[key] == place.position for key in keys
+        is_capital(key) and "_" not in key and page.first_use[key] == place.position for key in keys
     )
 
 

@@ -126,6 +126,8 @@ PAGES = {
         [r"f(x) = x^T x / 2 - b^T x", r"\nabla f(x) = x - b"],
         [P],
     ),
+    "a slip beside a symbol that cancels": ([r"(s + m^2) - (s / n + m^2) = (n + 1) s / n"], [R]),
+    "a symbol that only a derivative cancels": ([r"\frac{d}{dx} (x^2 + g) = 2 x + 1"], [U]),
     "a symbol that only a side remark brings into the model": (
         [
             r"y_i \sim N(\mu, v), \quad \mu \sim N(0, 1)",
