@@ -259,6 +259,11 @@ class Grammar(ABC):
         if tokens and all(token.kind in ("sign", "relation") for token in tokens):
             starred = text.startswith(r"\cdot") and "dot" not in cover(tokens).text
             return tree.Symbol("*" * len(tokens) if starred else text, span=cover(tokens))
+        dots = [token.text in (r"\cdot", ".") for token in tokens]
+        plain = all(dot or x.kind == "symbol" for dot, x in zip(dots, tokens, strict=True))
+        if script.kind == "_" and plain and len(dots) > 1 and (dots[0] or dots[-1]):  # ȳ.ⱼ, a mean
+            parts = (tree.Symbol(x.text.replace(".", r"\cdot"), span=x.span) for x in tokens)
+            return tree.Product(tuple(parts), span=cover(tokens))
         spelled = all(token.kind == "symbol" for token in tokens) and re.fullmatch(
             "(?=.*[aeoA-Z])[A-Za-z]{3,}" if script.kind == "_" else "new|old|MAP|MLE", text
         )

@@ -117,6 +117,7 @@ STEPS = [
     (REAL, r"\int_0^\infty \log t \, \mathrm{Gamma}(t \mid \alpha, \beta) \, dt = \psi(\alpha) «-¦+» \log \beta"),
     (REAL, r"\int x^2 \mathcal{N}(x; \mu, \sigma^2) \, dx = \sigma^2 «+ \mu^2¦»"),
     (REAL, r"\int_0^t \lambda e^{-\lambda x} dx = «1 -¦» e^{-\lambda t}"),
+    (r"m, n: natural ; y_{ij}: real for i = 1..m, j = 1..n ; given a_{i \cdot} = \sum_j y_{ij} ; given a_{\cdot j} = \sum_i y_{ij}", r"\sum_{i=1}^m a_{i \cdot} = «¦2» \sum_{j=1}^n a_{\cdot j}"),
     (REAL, r"\int_a^b x \, dx = \frac{b^2 - a^2}{«2¦3»}"),
     (REAL, r"\int x e^{x} \, dx = (x «-¦+» 1) e^x + C"),
     (REAL, r"\int \mathcal{N}(y \mid x, \sigma^2) \mathcal{N}(x \mid \mu, t) \, dx = \mathcal{N}(y \mid \mu, \sigma^2 «+ t¦»)"),
