@@ -31,10 +31,11 @@ Denominator = tuple[tuple[Factor, int], ...]
 class Scalar:
     """`top` over the product of the powers in `bottom`. Immutable."""
 
-    __slots__ = ("bottom", "top")
+    __slots__ = ("_hash", "bottom", "top")
 
     def __init__(self, top: Polynomial, bottom: Denominator = ()) -> None:
         self.top = top
+        self._hash = 0
         self.bottom = bottom if top else ()
 
     @staticmethod
@@ -63,7 +64,8 @@ class Scalar:
         return isinstance(other, Scalar) and (self.top, self.bottom) == (other.top, other.bottom)
 
     def __hash__(self) -> int:
-        return hash((frozenset(self.top.items()), self.bottom))
+        self._hash = self._hash or hash((frozenset(self.top.items()), self.bottom))
+        return self._hash
 
     def __add__(self, other: Scalar) -> Scalar:
         return total((self, other))

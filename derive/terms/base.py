@@ -50,22 +50,22 @@ class Term(Expr):
 
     _op_priority = 20.0
     is_number = False
-    _hash: int
     label: Any
     shape: Shape
+    is_scalar: bool
     args: tuple[Term, ...]
 
     @classmethod
     def of(cls, label: Any, *args: Like) -> Self:
         """The node of this class with that label and those subterms, its shape checked."""
-        parts = tuple(terms.lift(arg) for arg in args)
+        parts = tuple([arg if isinstance(arg, Term) else terms.lift(arg) for arg in args])
         key = (cls, label, parts)
         term = _interned.get(key)
         if term is None:
             term = Expr.__new__(cls, *parts)
             term.label = label
-            term._hash = hash(key)
-            term.shape = term._shape()
+            term.shape = rows, columns = term._shape()
+            term.is_scalar = rows is columns and rows.label == 1 and not rows.args
             _interned[key] = term
         return term
 
@@ -79,18 +79,11 @@ class Term(Expr):
     def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
         return self.of, (self.label, *self.args)
 
-    def __eq__(self, other: object) -> bool:
-        return self is other
-
-    def __hash__(self) -> int:
-        return self._hash
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
 
     def _hashable_content(self) -> tuple[Any, ...]:
         return (str(self.label), *self.args)
-
-    @property
-    def is_scalar(self) -> bool:
-        return self.shape == terms.SCALAR
 
     @property
     def is_commutative(self) -> bool:
@@ -110,7 +103,7 @@ class Term(Expr):
         return set(self.free)
 
     def depends_on(self, *variables: Term) -> bool:
-        return any(variable in self.free for variable in variables)
+        return any(map(self.free.__contains__, variables))
 
     @property
     def T(self) -> Term:

@@ -60,8 +60,13 @@ def add(*summands: Like) -> Term:
 
 def multiply(*factors: Like) -> Term:
     """The flat product with its number first. A 1×1 run is bracketed where it has to be."""
+    return _product(tuple(map(lift, factors)))
+
+
+@lru_cache(maxsize=1 << 13)
+def _product(factors: tuple[Term, ...]) -> Term:
     flat: list[Term] = []
-    for factor in map(lift, factors):
+    for factor in factors:
         inner = isinstance(factor, Times) and (
             not factor.is_scalar or all(part.is_scalar for part in factor.args)
         )

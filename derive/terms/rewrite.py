@@ -14,17 +14,16 @@ V = TypeVar("V", bound=Var)
 
 def subterms(*roots: Term) -> Iterator[Term]:
     """Each distinct subterm once, after its own subterms."""
-    seen: set[Term] = set()
+    seen: dict[Term, None] = {}
 
-    def visit(term: Term) -> Iterator[Term]:
-        if term not in seen:
-            seen.add(term)
-            for arg in term.args:
-                yield from visit(arg)
-            yield term
+    def visit(parts: tuple[Term, ...]) -> None:
+        for term in parts:
+            if term not in seen:
+                visit(term.args)
+                seen[term] = None
 
-    for root in roots:
-        yield from visit(root)
+    visit(roots)
+    return iter(seen)
 
 
 def definitions(*roots: Term) -> list[Defined]:
