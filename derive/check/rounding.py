@@ -8,7 +8,7 @@ from math import isclose
 from typing import Literal
 
 from derive.check.elaborate.claims import Follows, Relation
-from derive.check.notation.names import names_in
+from derive.check.notation.names import names_in, result_of
 from derive.check.readings import Reading, read
 from derive.refute import Claim, Inconclusive, Sieve, Undefined
 from derive.syntax import tree as t
@@ -26,7 +26,7 @@ def rounding(reading: Reading) -> Claim | Literal["possible"] | None:
     link, claim = reading.build, reading.claim
     if not (claim and isinstance(link, Relation | Follows)):
         return None
-    result = _result(link.right)
+    result = result_of(link.right)
     numbers = (
         x for side in (link.left, link.right) for x in side.walk() if isinstance(x, t.Number)
     )
@@ -67,7 +67,7 @@ def rounding(reading: Reading) -> Claim | Literal["possible"] | None:
 
 def is_numeric(left: t.Node, right: t.Node) -> bool:
     """Whether it is arithmetic, with a result of two digits or more."""
-    result = _result(right)
+    result = result_of(right)
     is_plain = all(name.key in ("e", r"\pi") for _, name in names_in(left)) and left.children
     return bool(is_plain and result and result.value >= 10 * _unit(result) and _unit(result) < 1)
 
@@ -83,18 +83,6 @@ def _gaps(sieve: Sieve, reading: Reading) -> list[float]:
     if reading.claim is None or not sieve.covers(reading.claim):
         raise Inconclusive("it can't be read with another number")
     return [left - right for left, right in sieve.compared(reading.claim)]
-
-
-def _result(member: t.Node) -> t.Number | None:
-    """The number that the member is, perhaps with a sign, a power of ten or a percent sign."""
-    while isinstance(member, t.Negative) or (isinstance(member, t.Operation) and _is_scale(member)):
-        member = member.children[0]
-    return member if isinstance(member, t.Number) else None
-
-
-def _is_scale(node: t.Operation) -> bool:
-    is_power = isinstance(node.right, t.Power) and node.right.base == t.Number(10)
-    return node.sign != "/" and (is_power or node.right == t.Quotient(t.Number(1), t.Number(100)))
 
 
 def _unit(number: t.Number) -> Fraction:

@@ -106,3 +106,18 @@ def test_the_right_claim_is_proved_and_the_wrong_one_refuted(declarations, model
 def test_bounds_and_tails_are_limits_of_the_integral(law, right, wrong):
     assert findings("", law, right)[-1].verdict == "proved"
     assert findings("", law, wrong)[-1].verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("law", "claim"),
+    [
+        (r"U \sim \mathrm{Uniform}\{2, 7\}", r"\mathrm{Var}(U) = 35/12"),
+        (r"U \sim \mathrm{Uniform}(1, K)", "E[U^2] = (K + 1)(2K + 1)/6"),
+        (r"N \sim \mathrm{Geometric}(q)", "P(N > k) = (1 - q)^k"),
+        (r"X \sim N(0, 1), \quad Y \sim N(0, 1)", "P(X < Y) = 1/2"),
+        (r"Z \sim N(0, 1)", "P(Z > 2) = 0.025"),
+        (r"\theta \sim \mathrm{Beta}(1, 1)", r"P(\theta > 1/2) = 7/8"),
+    ],
+)
+def test_what_may_go_without_saying_raises_no_alarm(law, claim):
+    assert findings("", law, claim)[-1].verdict == "unchecked"

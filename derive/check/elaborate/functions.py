@@ -151,10 +151,10 @@ def applied(reader: Reader, call: Call) -> Term:
         return laws.density(reader, law)
     if density_of(call):
         match sides_of(call):
-            case (t.Relation((sign,), (x, _)) as event,), given if (
+            case (t.Relation((sign,), (x, bound)) as event,), given if (
                 sign in ORDERS and variable_name(x) and densities.ask(reader, [x], given)
             ):
-                return moments.average(reader, lambda at: indicator(at, event), [x], given, None)
+                return moments.tail(reader, x, bound, given, lambda at: indicator(at, event))
         return densities.of(reader, *sides_of(call))
     if law := written(call):
         return laws.density(reader, law)

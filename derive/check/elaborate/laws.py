@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -16,6 +17,7 @@ from derive.check.notation.laws import Written, written_product
 from derive.check.notation.names import is_zero, names_in
 from derive.check.page import Place
 from derive.check.page.model import Factor
+from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import ONE, SCALAR, ZERO, At, Block, Domain, Filled, Index, Term, Var, multiply
 from derive.terms.nodes import need_scalars
@@ -52,6 +54,8 @@ def distributions(
     """Each point with its distribution. A scalar law of a vector is that of each entry."""
     values = [ZERO if is_zero(node) else reader.term(node) for node in written.parameters]
     place, rows = place or reader.place, values[-1].shape[0]
+    if written.law.name == "uniform" and _may_count(*map(spell, written.parameters)):
+        reader.notes.doubt("the uniform law may be on the whole numbers", Weight.TOTAL)
     if written.law.spread:
         pairs = _pair(reader, written, place, points, values)
     elif len(points) > 1 and written.law.name == "normal" and rows not in (ONE, points[0].shape[0]):
@@ -64,6 +68,10 @@ def distributions(
         reader.notes.conditions += law.family.requires(*law.arguments)
         reader.notes.conditions += law.family.restricts(point, *law.arguments)
     return pairs
+
+
+def _may_count(first: str, last: str) -> bool:
+    return first == "1" or (first == "0" and bool(re.fullmatch(r"[KMNn]|[2-9]|\d\d+", last)))
 
 
 def _form(reader: Reader, written: Written, place: Place) -> Form:

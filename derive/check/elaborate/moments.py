@@ -19,8 +19,10 @@ from derive.check.notation.names import (
     call_of,
     conditioned,
     density_of,
+    is_greek,
     name_of,
     names_in,
+    result_of,
     sides_of,
     variable_name,
     whole_of,
@@ -59,6 +61,22 @@ def entropy(reader: Reader, body: t.Node) -> Term | None:
         return None
     reader.notes.doubt("H may be no entropy, or be in other units", Weight.SLIGHT)
     return average(reader, lambda at: -log(densities.of(at, subjects, ())), subjects, (), None)
+
+
+def tail(
+    reader: Reader, x: t.Node, bound: t.Node, given: Sequence[t.Node], met: Callable[[Reader], Term]
+) -> Term:
+    """The chance that x lies beyond a bound."""
+    keys, notes = reader.place.mentions(bound), reader.notes
+    if any(key in reader.model.of for key in keys):
+        raise NotRead("an order between random variables is out of reach", bound.span)
+    if not all(map(reader.scope.declares, keys)):
+        notes.doubt(f"the range of {spell(bound)} may go without saying", Weight.TOTAL)
+    if reader.goal and not any(names_in(reader.goal)) and result_of(reader.goal):
+        notes.doubt("it may be an estimate, or come from a table", Weight.TOTAL)
+    if not given and is_greek(x):
+        notes.doubt("it may be meant under a posterior", Weight.TOTAL)
+    return average(reader, met, [x], given or _data(reader, [x]), None)
 
 
 def _termwise(reader: Reader, body: t.Node, given: Sequence[t.Node]) -> Term | None:

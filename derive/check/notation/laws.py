@@ -35,7 +35,7 @@ def written(node: t.Node, drawn: bool = False) -> Written | None:
     if name is None or name.marks:
         return None
     law = LAWS["binomial"] if drawn and name.base == "B" else law_named(name.base + raised)
-    if law is None:
+    if law is None or (law.name == "uniform" and call and call.bracket.kind == "{"):  # on a set
         return None
     if call and "simplex" in (law.family.support, *law.family.parameters.values()):
         with suppress(NotRead):

@@ -311,3 +311,15 @@ def loose_index(node: t.Node) -> tuple[str, Span] | None:
                 meant = f"{spell(before.base)}_{{{first},{second}}}"
                 return f"the index {second} is loose: write {meant}", before.span.to(letter.span)
     return None
+
+
+def result_of(member: t.Node) -> t.Number | None:
+    """The number that the member is, perhaps with a sign, a power of ten or a percent sign."""
+    while isinstance(member, t.Negative) or (isinstance(member, t.Operation) and _is_scale(member)):
+        member = member.children[0]
+    return member if isinstance(member, t.Number) else None
+
+
+def _is_scale(node: t.Operation) -> bool:
+    is_power = isinstance(node.right, t.Power) and node.right.base == t.Number(10)
+    return node.sign != "/" and (is_power or node.right == t.Quotient(t.Number(1), t.Number(100)))
