@@ -4,7 +4,9 @@ A log density L is of an exponential family only if it is a combination of 1 and
 T₁, …, Tₘ. So one set of m + 2 points at which det[1, T(xₖ), L(xₖ)] ≠ 0 rules the family out.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from derive.bayes.derivation import NotConjugate, NotDerived, Obstacle
 from derive.bayes.families import FAMILIES
@@ -26,9 +28,21 @@ from derive.terms import (
     subterms,
 )
 
+_EXPLAINED = ContextVar("explained", default=True)
+
+
+@contextmanager
+def unexplained() -> Iterator[None]:
+    """Every obstacle is `NotDerived`, which saves the search where nobody is told of it."""
+    token = _EXPLAINED.set(False)
+    try:
+        yield
+    finally:
+        _EXPLAINED.reset(token)
+
 
 def obstacle(head: Term, prior: Statement, stray: Stray, facts: Sequence[Fact]) -> Obstacle:
-    kind = NotConjugate if _rules_out_all(prior, stray, facts) else NotDerived
+    kind = NotConjugate if _EXPLAINED.get() and _rules_out_all(prior, stray, facts) else NotDerived
     return kind(head, prior.point, stray.term)
 
 

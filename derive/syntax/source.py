@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePath
 
+from derive.records import record
+
 
 @dataclass(frozen=True, eq=False)
 class Source:
@@ -43,7 +45,7 @@ class Source:
         return line, offset - self.line_starts[line - 1] + 1
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Span:
     """`source.text[start:end]`. What a macro's body supplies has the span of the whole call."""
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
 
+from derive.records import record
 from derive.syntax.source import Span
 from derive.syntax.vocabulary import GREEK, UNICODE
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Token:
     """At first a command or a character, of no `kind`. Later passes classify and nest them."""
 

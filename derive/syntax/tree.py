@@ -10,11 +10,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property, wraps
+from itertools import chain
 from typing import Any, Literal, TypeVar, dataclass_transform
 
+from derive.records import changed, record
 from derive.syntax.macros import Table
 from derive.syntax.source import NOWHERE, Span
 
@@ -28,7 +30,7 @@ HEADING = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@record
 class Node:
     span: Span = field(default=NOWHERE, compare=False, repr=False, kw_only=True)
     # What stands under a brace below it.
@@ -37,26 +39,25 @@ class Node:
     @cached_property
     def children(self) -> list[Node]:
         """The nodes just below this one. The list is shared, so leave it as it is."""
-        return [node for f in fields(self)[2:] for node in _nodes(getattr(self, f.name))]
+        return [node for x in _parts(self) for node in _nodes(getattr(self, x))]
 
     def walk(self) -> Iterator[Node]:
         """This node and all below it, each before its children."""
-        stack = [self]
-        while stack:
-            yield (node := stack.pop())
-            stack += reversed(node.children)
+        return chain([self], self._below)
+
+    @cached_property
+    def _below(self) -> list[Node]:
+        return [node for child in self.children for node in child.walk()]
 
     def map(self, change: Callable[[Node], Node]) -> Node:
         """This node with each child changed."""
-        return replace(
-            self, **{f.name: _map(getattr(self, f.name), change) for f in fields(self)[2:]}
-        )
+        return changed(self, **{x: _map(getattr(self, x), change) for x in _parts(self)})
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def _node(cls: type[N]) -> type[N]:
-    """A frozen dataclass that hashes its subtree once."""
-    made: Any = dataclass(frozen=True)(cls)
+    """A record that hashes its subtree once."""
+    made: Any = record(cls)
     made._hash = cached_property(made.__hash__)
     made._hash.__set_name__(made, "_hash")
     made.__hash__ = lambda self: self._hash
@@ -74,6 +75,10 @@ def per_node(function: Callable[[Node], N]) -> Callable[[Node], N]:
         return known[function.__name__]
 
     return kept
+
+
+def _parts(node: Node) -> list[str]:
+    return list(node.__dataclass_fields__)[2:]
 
 
 def _nodes(value: object) -> Iterator[Node]:

@@ -7,6 +7,7 @@ Terms are interned, so equal terms are one object and comparing or hashing them 
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
@@ -40,6 +41,7 @@ class ShapeError(ValueError):
 
 
 _interned: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
+_recent: deque[Term] = deque(maxlen=20_000)  # kept alive, since most are soon made again
 
 
 class Term(Expr):
@@ -67,6 +69,7 @@ class Term(Expr):
             term.shape = rows, columns = term._shape()
             term.is_scalar = rows is columns and rows.label == 1 and not rows.args
             _interned[key] = term
+            _recent.append(term)
         return term
 
     def _shape(self) -> Shape:

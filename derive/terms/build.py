@@ -33,7 +33,7 @@ def lift(value: object) -> Term:
     """A term from a term or a number. A float is read as the decimal that it prints as."""
     if isinstance(value, Term):
         return value
-    if isinstance(value, int | Rational):
+    if isinstance(value, (int, Fraction, Rational)):
         return _number(int(value.numerator), int(value.denominator))
     if isinstance(value, float | sympy.Float):
         return Number(Fraction(repr(float(value))))

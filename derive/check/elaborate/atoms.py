@@ -61,6 +61,7 @@ from derive.check.notation.spelling import (
 )
 from derive.check.page.equations import Equation
 from derive.check.page.roles import Role
+from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.syntax.undefined import OPERATOR
@@ -97,7 +98,7 @@ def entering(reader: Reader, sides: Sequence[t.Node], varying: Sequence[t.Node])
         for variable in map(Variable.of, varying):
             state = state.at(variable, variable.index())
         reader.notes.memo["abstraction"] = state
-    return replace(reader, abstract=cast(Abstraction, reader.notes.memo["abstraction"]))
+    return changed(reader, abstract=cast(Abstraction, reader.notes.memo["abstraction"]))
 
 
 def varying(nodes: Sequence[t.Node]) -> tuple[Term, ...]:
@@ -221,7 +222,7 @@ def _by_equation(reader: Reader, node: t.Node) -> Term | None:
     if not (k := reader.notes.choose(*options)):
         return None
     equation = known[options[k - 1]]
-    inner = replace(reader, unfolding=reader.unfolding | {f"line {id(equation.place)}"})
+    inner = changed(reader, unfolding=reader.unfolding | {f"line {id(equation.place)}"})
     return inner.term(equation.applied(node))
 
 

@@ -36,6 +36,7 @@ from derive.check.notation.names import (
 from derive.check.notation.spelling import (
     moment_named,
 )
+from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
@@ -60,7 +61,7 @@ def over(
     for variable in variables:
         taken = [*(index for _, index in state_of(reader).moving), *reader.bound.values()]
         indices.append(fresh(variable.index(measure), *taken))
-        reader = replace(reader, abstract=state_of(reader).at(variable, indices[-1]))
+        reader = changed(reader, abstract=state_of(reader).at(variable, indices[-1]))
     value = body(reader)
     if not all(map(value.depends_on, indices)):
         raise NotRead("how it depends on its variable is not known")
@@ -96,7 +97,7 @@ def _over_set(reader: Reader, node: t.Big) -> Term:
     held = letters(node.below) if node.below else letters(node.body)
     variable = Variable(words, moved=frozenset(map(unbold, held)).difference(reader.bound))
     index = fresh(variable.index(), *(index for _, index in state_of(reader).moving))
-    inner = replace(reader, abstract=state_of(reader).at(variable, index))
+    inner = changed(reader, abstract=state_of(reader).at(variable, index))
     count = Atom(words, "positive", *arguments, index)
     if node.operator == "sum":
         return Sum(count * inner.term(node.body), index)

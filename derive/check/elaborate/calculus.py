@@ -27,6 +27,7 @@ from derive.check.notation.names import (
     variable_name,
 )
 from derive.check.page.mentions import letter_of
+from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
@@ -182,7 +183,7 @@ def _usual(reader: Reader, letter: str, node: t.Big) -> Index:
         *reader.place.declared.ranges,
     ) and reader.page.mentions.sentences(letter, reader.place):
         reader.notes.doubt(f"the text may give {letter} another range", Weight.SLIGHT)
-    outer = replace(reader, bound={k: v for k, v in reader.bound.items() if k != letter})
+    outer = changed(reader, bound={k: v for k, v in reader.bound.items() if k != letter})
     for _, name in names_in(node.body):
         if any(spell(part) == letter for part in name.parts):
             for free in subscripts.symbol(outer, name).free:

@@ -34,6 +34,7 @@ from derive.check.notation.names import (
     variable_name,
 )
 from derive.check.notation.spelling import CONSTANTS, word
+from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
@@ -80,7 +81,7 @@ class Relation:
         if reader.abstract:
             return self._as_written(reader)
         if has_density(self.left) and has_density(self.right) and reader.model.factors:
-            reader = replace(reader, opaque=bool(reader.notes.choose(ANY_LAW)))
+            reader = changed(reader, opaque=bool(reader.notes.choose(ANY_LAW)))
         sides = [_less_constant(reader, side) for side in (self.left, self.right)]
         pair = [law for side in sides if (law := written(side, drawn=True)) and not law.points]
         if len(pair) == 2 and not _subjects(head):
@@ -95,7 +96,7 @@ class Relation:
         sums = (x for side in sides for x in side.walk() if isinstance(x, t.Sum))
         is_mixture = relation != "offset" and any(map(has_density, sums))
         keys = frozenset(() if is_mixture else (reader.key(node) or "" for node in varying))
-        reader = replace(reader, point=_subjects(head), varying=keys)
+        reader = changed(reader, point=_subjects(head), varying=keys)
         claim = compared(*(reader.member(side) for side in sides))
         if relation == "=":
             return _antiderivative(reader, sides, claim)
@@ -111,7 +112,7 @@ class Relation:
     def _as_written(self, reader: Reader) -> Claim:
         sides = [_less_constant(reader, side) for side in (self.left, self.right)]
         relation, head = self._relation(reader, sides), reader.place.head
-        varying = _variables(replace(reader, abstract=None), head) if relation != "=" else ()
+        varying = _variables(changed(reader, abstract=None), head) if relation != "=" else ()
         varying = tuple(x.base if isinstance(x, t.Power) and not name_of(x) else x for x in varying)
         reader = replace(atoms.entering(reader, sides, varying), point=_subjects(head))
         claim = compared(*(reader.member(side) for side in sides))
@@ -173,7 +174,7 @@ class Follows:
         members = [x for p, _ in pairs for x in p.free if isinstance(x, Index) and x not in asked]
         value = product_over(multiply(*(law.at(point) for point, law in pairs)), members)
         varying = frozenset(reader.key(node) or "" for node in subjects)
-        truth = densities.of(replace(reader, varying=varying), subjects, given)
+        truth = densities.of(changed(reader, varying=varying), subjects, given)
         return Claim(truth, "propto", value, variables=variables_of(reader, subjects))
 
     def _affine(self, reader: Reader, subject: t.Node, given: Sequence[t.Node]) -> Claim | None:
@@ -223,7 +224,7 @@ class Undefined:
     key: str
 
     def __call__(self, reader: Reader) -> Claim:
-        call, reader = call_of(self.left), replace(reader, unfolding=reader.unfolding | {self.key})
+        call, reader = call_of(self.left), changed(reader, unfolding=reader.unfolding | {self.key})
         if call is None:
             raise NotRead("it is no function")
         return compared(reader.term(call), reader.member(self.right))

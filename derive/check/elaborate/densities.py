@@ -35,6 +35,7 @@ from derive.check.notation.names import (
 from derive.check.notation.spelling import MODEL_LABELS
 from derive.check.page.model import Factor
 from derive.check.vocabulary import Grade
+from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
@@ -73,9 +74,9 @@ def of(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]) -> T
     if (
         not reader.opaque
         and len(subjects) == 1
-        and (changed := _transformed(reader, subjects[0], given))
+        and (moved := _transformed(reader, subjects[0], given))
     ):
-        return changed
+        return moved
     if (
         reader.page.mentions.is_improper(reader.place)
         and reader.place.is_lone
@@ -108,7 +109,7 @@ def _transformed(reader: Reader, subject: t.Node, given: Sequence[t.Node]) -> Te
         at = reader.bound.get(key) or reader.variable(key)
         if value is not None and at.is_scalar and x.is_scalar and x.domain not in DISCRETE:
             reader.notes.use(f"{unicode(key)} as a change of variable")
-            density = of(replace(inner, varying=frozenset()).holding(old[0], value), old, given)
+            density = of(changed(inner, varying=frozenset()).holding(old[0], value), old, given)
             return substitute(density, {u: at}) * Call("abs", Derivative(value, u, at))
     return None
 
@@ -241,7 +242,7 @@ def doubt_independence(reader: Reader, keys: Sequence[str]) -> None:
 
 def _answer(reader: Reader, question: Question) -> Term:
     outside = {k: term for k, term in reader.bound.items() if not isinstance(term, Index)}
-    whole = replace(reader, bound=outside)
+    whole = changed(reader, bound=outside)
     # The normaliser is a function of the conditions, so it is constant only if they are.
     exact = not reader.varying or bool({*reader.varying, *outside} & set(question.given))
     note_factors(reader, question.factors)

@@ -9,11 +9,13 @@ from typing import cast
 
 from derive import bayes
 from derive.bayes.affine import located
+from derive.bayes.obstacles import unexplained
 from derive.check.elaborate import laws, premises
 from derive.check.elaborate.reader import Reader
 from derive.check.errors import NotRead
 from derive.check.notation.names import whole_of
 from derive.check.page.model import Factor
+from derive.records import changed
 from derive.syntax import tree as t
 from derive.terms import Fact, Index, ShapeError, Term, Var, substitute, unfold
 from derive.terms.isolate import quantities
@@ -50,7 +52,7 @@ def stated(
     reader: Reader, factors: Sequence[Factor], observed: Sequence[str], name: str = "model"
 ) -> tuple[bayes.Model, Reader, dict[str, Var]]:
     """The engine's model, a reader in which σ² is one variable, and the variables by key."""
-    reader, model, variables = replace(reader, bound={}), bayes.Model(name=name), dict[str, Var]()
+    reader, model, variables = changed(reader, bound={}), bayes.Model(name=name), dict[str, Var]()
     for key, node in _wholes(factors).items():
         reader, variables[key] = reader.under(node)
     for factor in factors:
@@ -107,7 +109,7 @@ def _posterior(
 ) -> Answer | None:
     memo, found = reader.page.memo, None
     if (key := (model.joint, model.facts, targets, given)) not in memo:
-        with suppress(bayes.ModelError, ShapeError):
+        with suppress(bayes.ModelError, ShapeError), unexplained():
             result = model.posterior(*targets, given=list(given))
             pairs = [(x.point, x.distribution) for x in result.factors if x.distribution]
             is_named = {point for point, _ in pairs} == set(targets)

@@ -17,6 +17,7 @@ from derive.check.notation.laws import Written, written_product
 from derive.check.notation.names import is_zero, names_in
 from derive.check.page import Place
 from derive.check.page.model import Factor
+from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import ONE, SCALAR, ZERO, At, Block, Domain, Filled, Index, Term, Var, multiply
@@ -230,7 +231,7 @@ def member_density(reader: Reader, factor: Factor) -> tuple[Term, list[Index]]:
     else:
         reader = _lagged(reader, factor)
         points = [reader.term(node) for node in factor.points]
-        value = replace(reader, point=factor.points).member(factor.value, factor.place)
+        value = changed(reader, point=factor.points).member(factor.value, factor.place)
     need_scalars("a density", value)
     loose = (free for point in points for free in point.free if isinstance(free, Index))
     return value, list(dict.fromkeys(loose))

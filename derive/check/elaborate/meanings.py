@@ -13,6 +13,7 @@ from derive.check.elaborate.sizeless import fitted, settled
 from derive.check.errors import UNREAD, NotRead
 from derive.check.notation.names import call_of, name_of, variable_name
 from derive.check.page.definitions import Definition
+from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import Defined, Index, Power, Stack, Term, Var, sqrt, substitute
@@ -137,7 +138,7 @@ def inside(reader: Reader, entry: Definition) -> Reader:
         reader.notes.defined[entry.key] = entry.link
         reader.notes.use(_as_at(entry), link=entry.link)
     outer = {key: term for key, term in reader.bound.items() if not isinstance(term, Index)}
-    return replace(reader, bound=outer, unfolding=reader.unfolding | {entry.key}, point=())
+    return changed(reader, bound=outer, unfolding=reader.unfolding | {entry.key}, point=())
 
 
 def own_indices(reader: Reader, entry: Definition) -> list[str]:
@@ -212,4 +213,4 @@ def applied(reader: Reader, entry: Definition, arguments: Sequence[Term], shown:
     inner = inside(reader, entry)
     for parameter, argument in zip(call.arguments, arguments, strict=True):
         inner = inner.holding(parameter, argument)
-    return Defined(shown, replace(inner, point=call.arguments[:1]).member(entry.value, entry.place))
+    return Defined(shown, changed(inner, point=call.arguments[:1]).member(entry.value, entry.place))

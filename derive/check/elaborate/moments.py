@@ -28,6 +28,7 @@ from derive.check.notation.names import (
     whole_of,
 )
 from derive.check.notation.spelling import HABITUALLY_RANDOM
+from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import At, Density, Index, Over, Sum, Term, Var, fresh, log, substitute, subterms
@@ -168,7 +169,7 @@ def _under_any_law(
     holds for all such laws holds for every law (Richter, 1957)."""
     model, averaged = reader.model, reader.page.averaged.get(reader.place.passage, set())
     outer = {key: x for key, x in reader.bound.items() if not x.depends_on(OUTCOMES)}
-    values = list(map(replace(reader, bound=outer).term, arguments))
+    values = list(map(changed(reader, bound=outer).term, arguments))
     variables = [x for x in quantities(*values) if not x.depends_on(OUTCOMES)]
     habitual = {x for x in HABITUALLY_RANDOM if not reader.scope.declares(x)}
     random = [x for x in variables if below and x.name == reader.key(below)]
@@ -286,7 +287,7 @@ def average(
     given: Sequence[t.Node],
     law: Written | None,
 ) -> Term:
-    inner, variables, members = replace(reader, varying=frozenset()), [], {}
+    inner, variables, members = changed(reader, varying=frozenset()), [], {}
     for node in subjects:
         if variable_name(node) is None:
             raise NotRead(f"{spell(node)} is not a variable", node.span)
@@ -296,7 +297,7 @@ def average(
             inner, variable = inner.under(node, laws.support(law))
         variables.append(variable)
     if law:
-        weight = laws.density(replace(inner, point=tuple(subjects)), law)
+        weight = laws.density(changed(inner, point=tuple(subjects)), law)
     elif subjects and densities.ask(inner, subjects, given):
         weight = densities.of(inner, subjects, given)
     else:
@@ -318,7 +319,7 @@ def mode(reader: Reader, body: t.Node) -> Term:
     if len(subjects) != 1 or not densities.ask(reader, subjects, given):
         raise NotRead("no law is known to take the mode of", body.span)
     inner, variable = reader.under(subjects[0])
-    kernel = densities.of(replace(inner, varying=frozenset([variable.name])), subjects, given)
+    kernel = densities.of(changed(inner, varying=frozenset([variable.name])), subjects, given)
     if (
         found := peak(log(kernel), variable, (*premises.given(reader), *reader.notes.conditions))
     ) is None:

@@ -11,6 +11,7 @@ from derive.check.elaborate.reader import Reader
 from derive.check.elaborate.sizeless import compared
 from derive.check.errors import NotRead
 from derive.check.notation.names import items, variable_name
+from derive.records import changed
 from derive.syntax import tree as t
 from derive.terms import Term, log
 from derive.terms.claim import Claim
@@ -55,7 +56,7 @@ def optimum(reader: Reader, node: t.Big) -> Term:
     if below is None or not variable_name(below):
         raise NotRead("the range of this optimum is out of reach", node.span)
     inner, x = reader.under(below, "positive" if is_positive else None)
-    value = replace(inner, varying=frozenset([x.name])).term(node.body) * (
+    value = changed(inner, varying=frozenset([x.name])).term(node.body) * (
         1 if node.operator == "argmax" else -1
     )
     facts = (*premises.given(reader), *reader.notes.conditions)

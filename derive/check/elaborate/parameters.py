@@ -17,6 +17,7 @@ from derive.check.elaborate.reader import Reader
 from derive.check.errors import UNREAD
 from derive.check.notation.names import SIM, call_of, density_of, names_in, sides_of
 from derive.check.page.modelling import LawLink
+from derive.records import changed
 from derive.syntax import tree as t
 from derive.terms import Term, Var
 from derive.terms.isolate import isolate
@@ -72,7 +73,7 @@ def value(reader: Reader, key: str) -> Term | None:
             inner = replace(
                 reader.aside(), place=law.place, goal=None, bound={}, varying=frozenset()
             )
-            inner = replace(
+            inner = changed(
                 inner,
                 opaque=False,
                 unfolding=frozenset({f"law {id(law)}"})
@@ -100,7 +101,7 @@ def _solved(reader: Reader, law: LawLink) -> dict[str, Term]:
     ]
     with suppress(*UNREAD):
         own = [key for key in dict.fromkeys(keys) if value(reader, key) is None]
-        shapes = replace(reader, notes=reader.notes.aside())
+        shapes = changed(reader, notes=reader.notes.aside())
         shapes.notes.taken |= {OWN_FORMULAS}
         truth = derived_laws(reader, law.left) if own else []
         known = {x.name for _, each in truth for part in each.arguments for x in part.free}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import replace
 from itertools import pairwise
 from typing import Literal, cast
 
@@ -15,6 +14,7 @@ from derive.check.errors import UNREAD, NotRead
 from derive.check.notation.names import EQUALS, SIM, density_of, items
 from derive.check.page import Place
 from derive.check.page.mentions import letter_of
+from derive.records import changed
 from derive.syntax import tree as t
 from derive.terms import Fact, Index
 from derive.terms.claim import Claim
@@ -32,7 +32,7 @@ EQUATIONS = Assumption("the equations that the page states", "equations", Basis.
 def facts_for(reader: Reader, claim: Claim) -> tuple[Fact, ...]:
     """Those that bear on a claim that this reader has read."""
     if reader.abstract:
-        known = given(replace(reader, abstract=None))
+        known = given(changed(reader, abstract=None))
         return tuple(x for x in known if {*x.difference.free} <= {*claim.free})
     names = {x.name for x in claim.free}
     facts = [*claim.facts, *given(reader), *reader.notes.conditions, *_supports(reader, names)]
@@ -127,7 +127,7 @@ def _stated(reader: Reader, place: Place) -> list[Fact]:
         memo[mark] = []
         with suppress(*UNREAD):
             memo[mark] = relations(
-                replace(reader, notes=Notes(settled=reader.notes.settled)), place.statement
+                changed(reader, notes=Notes(settled=reader.notes.settled)), place.statement
             )
     return cast(list[Fact], memo[mark])
 

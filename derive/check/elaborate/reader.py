@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field
 from functools import cached_property
 from typing import NamedTuple, cast
 
@@ -16,6 +16,7 @@ from derive.check.page import Page, Place
 from derive.check.page.definitions import Definition
 from derive.check.page.model import StatedModel
 from derive.check.page.scope import SymbolTable, Typed
+from derive.records import changed, record
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
@@ -50,7 +51,7 @@ class Rules(NamedTuple):
     meaning: Callable[[Reader, str], Term | None]
 
 
-@dataclass(frozen=True)
+@record
 class Reader:
     """Turns trees into terms.
 
@@ -82,11 +83,11 @@ class Reader:
         return self.page.model(self.place)
 
     def binding(self, values: Mapping[str, Term]) -> Reader:
-        return replace(self, bound={**self.bound, **values})
+        return changed(self, bound={**self.bound, **values})
 
     def aside(self) -> Reader:
         """A reader whose notes are kept only if they are `included`."""
-        return replace(self, notes=self.notes.aside(), point=())
+        return changed(self, notes=self.notes.aside(), point=())
 
     def term(self, node: t.Node) -> Term:
         budget.spend(NODE_WORK)
@@ -153,10 +154,10 @@ class Reader:
 
     def size(self, node: t.Node) -> Term:
         """A size. A symbol in it that has no type is a natural number."""
-        if (
-            not self.bound
-            and (mark := ("size", node, self.place, self.unfolding)) in self.notes.memo
-        ):
+        is_own = any(
+            not isinstance(x, Index) or key in spell(node) for key, x in self.bound.items()
+        )
+        if (mark := ("size", node, self.place, self.unfolding)) in self.notes.memo and not is_own:
             return cast(Term, self.notes.memo[mark])
         keys = (
             x.key for part, x in names_in(node) if not self.scope.declares(self.key(part) or "")
@@ -168,7 +169,7 @@ class Reader:
             self.notes.doubt(f"{key} is a size, and has a formula too")  # as N = −λ is
             value = Var(key, "natural")
         found = size(value)
-        if not self.bound:
+        if not is_own:
             self.notes.memo[mark] = found
         return found
 
@@ -215,7 +216,7 @@ class Reader:
         if name := name_of(node):
             stale = {f"{name.key}^2", f"{name.key}^{{-1}}"}
             kept = {key: term for key, term in self.bound.items() if key not in stale}
-            return replace(self, bound={**kept, name.key: value})
+            return changed(self, bound={**kept, name.key: value})
         if variable_name(node.arguments[0] if isinstance(node, t.Apply) else node):
             unknown = Var(r"\square", "positive" if value.is_scalar else "spd", *value.shape)
             inverted = isolate(unknown, self.holding(node.children[0], unknown).term(node), value)
@@ -240,7 +241,7 @@ class Reader:
             return cast(Var, self.notes.memo[mark])
         if f"type {key}" in self.unfolding:
             raise NotRead(f"the size of {key} is given by {key} itself")
-        inner = replace(self, bound={}, goal=None, unfolding=self.unfolding | {key, f"type {key}"})
+        inner = changed(self, bound={}, goal=None, unfolding=self.unfolding | {key, f"type {key}"})
         kind = line.line.kind
         sizes = [inner.size(node) for node in line.line.sizes] * (
             1 + (kind in ("symmetric", "spd"))

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
+from derive.check.assumptions import Notes
 from derive.check.elaborate.abstraction import (
     Abstraction,
 )
@@ -21,6 +22,7 @@ from derive.check.notation.names import (
 from derive.check.notation.spelling import (
     INDICATORS,
 )
+from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
@@ -65,9 +67,15 @@ def atom_for(reader: Reader, node: t.Node, domain: Domain | None = None) -> Term
 
 def _type(reader: Reader, node: t.Node) -> Term | None:
     """A term with the type that the page gives the name, or a member of its family."""
-    if (mark := ("type", node)) not in reader.notes.memo:
-        reader.notes.memo[mark] = _typed(reader, node)
-    return cast(Term | None, reader.notes.memo[mark])
+    notes, memo = reader.notes, reader.page.memo
+    if (own := ("type", node)) not in notes.memo:
+        taken = frozenset(x for x in notes.taken if not isinstance(x.topic, t.Node))
+        if (mark := (*own, reader.place, reader.indices, taken)) not in memo:
+            aside = reader.aside()
+            memo[mark] = _typed(aside, node), aside.notes
+        notes.memo[own], seen = cast(tuple[Term | None, Notes], memo[mark])
+        notes.include(seen)
+    return cast(Term | None, notes.memo[own])
 
 
 def _typed(reader: Reader, node: t.Node) -> Term | None:
@@ -75,7 +83,7 @@ def _typed(reader: Reader, node: t.Node) -> Term | None:
     if key is None or not (typed := reader.scope.typed(key)):
         return None
     with suppress(*UNREAD):
-        whole = replace(reader, abstract=None).typed(key, replace(typed, ranges=()))
+        whole = changed(reader, abstract=None).typed(key, replace(typed, ranges=()))
         is_member = key != spell(node) and not typed.ranges
         return Var(key, whole.domain if whole.domain != "spd" else "real") if is_member else whole
     return None

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
+from functools import cache, cached_property
 from itertools import chain, pairwise
 
+from derive.records import record
 from derive.syntax import Span, spell
 from derive.syntax import tree as t
 from derive.terms.printing.names import unicode
@@ -21,7 +22,7 @@ SIGNS = (*EQUALS, PROPTO, SIM)
 ORDERS = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le"}  # each with its reverse
 
 
-@dataclass(frozen=True)
+@record
 class Name:
     r"""A base, the parts of its subscript, and marks: `\Lambda_{0,i}^*` is Λ, (0, i) and a star.
 
@@ -175,7 +176,7 @@ def variable_name(node: t.Node) -> Name | None:
     return name_of(node)
 
 
-@dataclass(frozen=True)
+@record
 class Call(t.Node):
     """A head with a bracket after it, taken as a function and its arguments."""
 
@@ -242,6 +243,7 @@ def is_greek(node: t.Node) -> bool:
     return name is not None and bool(re.search("[α-ωΑ-Ωϑ]", unicode(name.base)))
 
 
+@cache
 def unbold(key: str) -> str:
     return re.sub(r"\\mathbf\{(.*?)\}", r"\1", key)
 

@@ -1,6 +1,7 @@
 """How the field spells its constants and functions."""
 
 import re
+from functools import cache
 
 from derive.bayes.notation import SPELLED, Law
 
@@ -18,6 +19,7 @@ MOMENTS = {"e": "mean", "var": "variance", "v": "variance", "cov": "covariance"}
 SPECIAL = (r"\Gamma", r"\psi", r"\Psi", "B", r"\mathrm{B}", r"\mathcal{B}")
 
 
+@cache
 def word(latex: str) -> str:
     r"""A name with no font, case or hyphen.
 
@@ -37,6 +39,7 @@ def is_from_r(latex: str) -> bool:
     )
 
 
+@cache
 def law_named(latex: str) -> Law | None:
     if latex in (r"\mu", r"\beta", r"\gamma", "n", "g", "u", "w"):
         return None

@@ -37,7 +37,7 @@ from derive.syntax import tree as t
 from derive.syntax.source import NOWHERE
 from derive.terms import SCALAR, Plus, Power, latex, subterms
 
-REPAIR_WORK = 600_000
+REPAIR_WORK = 450_000
 NEAR_MISS_WORK = 200_000
 CHARACTER_WORK = 7
 NEAR = 40  # characters from a part that is malformed, within which an edit may mend it
@@ -48,6 +48,7 @@ FACTOR_COST = 1.6
 TERM_COST = 2.6
 SOLVED_COST = 4.6
 HIGHEST_COST = 8.5
+_ENCLOSING = t.Sum | t.Bracket | t.Quotient
 
 
 def mend(reading: Reading, step: Relation, sign: t.Link) -> Repair | None:
@@ -95,6 +96,7 @@ class _Search:
         self.sieves = [Sieve(self.claim)] if self.claim else []
         self.queue: list[tuple[float, int, Callable[[], Repair | None]]] = []
         self.order = count()
+        self._is_whole: dict[int, bool] = {}  # whether a part's own text gives that part
 
         self.seen: set[Claim | None] = {None, self.claim}
 
@@ -152,7 +154,36 @@ class _Search:
                 cost, write = TERM_COST + member.trust(slot) / 2, partial(added, member, slot)
                 self._plan(cost, partial(self._complete, side, cost, write, 1))
 
-    def _edited(self, side: int, change: Change) -> Build | None:
+    def _parsed(self, text: str) -> t.Node:
+        budget.spend(CHARACTER_WORK * (40 + len(text)))
+        formula = self.reading.place.formula
+        return expression(text, formula.macros if formula else None)
+
+    def _in_part(self, node: t.Node, change: Change) -> t.Node | None:
+        """The node with just the term that holds the change parsed anew. That is much quicker,
+        and the same but for how far an operator reaches."""
+        for part in node.children:
+            span, text = part.span, part.span.source.text
+            if (
+                span.source is node.span.source
+                and span.start <= change.start <= change.end <= span.end
+            ):
+                new = self._in_part(part, change)
+                if new is None and isinstance(node, _ENCLOSING) and span != node.span:
+                    if id(part) not in self._is_whole:
+                        self._is_whole[id(part)] = self._parsed(span.text) == part
+                    if self._is_whole[id(part)]:
+                        new = self._parsed(
+                            text[span.start : change.start]
+                            + change.new
+                            + text[change.end : span.end]
+                        )
+                if new is None or isinstance(new, t.Unreadable):
+                    return None
+                return node.map(lambda x: new if x is part else x)  # noqa: B023
+        return None
+
+    def _edited(self, side: int, change: Change, is_rough: bool = True) -> Build | None:
         old, other, formula = self.members[side], self.members[1 - side], self.reading.place.formula
         span, fault = old.span, self.reading.fault or old.span
         if change.start < span.start or span.end < change.end or formula is None:
@@ -163,8 +194,7 @@ class _Search:
             return None
         text = span.source.text
         edited = text[span.start : change.start] + change.new + text[change.end : span.end]
-        budget.spend(CHARACTER_WORK * (40 + len(edited)))
-        member = expression(edited, formula.macros)
+        member = (is_rough and self._in_part(old, change)) or self._parsed(edited)
         is_copy = member == other or (other.children and other in factors_of(member))
         if is_copy or isinstance(member, t.Unreadable) or _operators(member) < _operators(old):
             return None  # x = x mends nothing, and nor does dropping an E
@@ -175,7 +205,12 @@ class _Search:
         source = self.members[side].span.source
         change = _joined(source, edit)
         found = change and _as_repair(source, change, whole=len(edit.changes) > 1)
-        return found if change and found and self._is_proved(self._edited(side, change)) else None
+        is_mended = change and found and self._passes(self._edited(side, change))
+        return (
+            found
+            if change and is_mended and self._is_proved(self._edited(side, change, False))
+            else None
+        )
 
     def _complete(
         self, side: int, cost: float, write: Callable[[Monomial], Edit], unit: int
@@ -228,24 +263,28 @@ class _Search:
         span, build = self.sign, replace(self.reading.link, sign=r"\propto")
         claim = self.reading.sketch(build) if span.text == "=" and self._is_density() else None
         varying = [free for part in claim.variables for free in part.free] if claim else []
-        if claim and claim.left.depends_on(*varying) and self._is_proved(build):
+        if (
+            claim
+            and claim.left.depends_on(*varying)
+            and self._passes(build)
+            and self._is_proved(build)
+        ):
             gap = " " * span.source.text[span.end : span.end + 1].isalpha()
             return Repair(span.line, span.column, "=", r"\propto" + gap)
         return None
 
-    def _is_proved(self, build: Build | None) -> bool:
+    def _passes(self, build: Build | None) -> bool:
         claim = build and self.reading.sketch(build)
         if not (build and claim) or claim in self.seen:
             return False
         self.seen.add(claim)
         if sieve := next((sieve for sieve in self.sieves if sieve.covers(claim)), None):
-            if not sieve.passes(claim):
-                return False
-        else:
-            self.sieves.append(sieve := Sieve(claim, points=1))
-            if sieve.points:
-                return False
-        claim = self.reading.read(build)
+            return sieve.passes(claim)
+        self.sieves.append(sieve := Sieve(claim, points=1))
+        return not sieve.points
+
+    def _is_proved(self, build: Build | None) -> bool:
+        claim = build and self.reading.read(build)
         return bool(claim and isinstance(glance(claim), algebra.Theorem))
 
 
