@@ -370,7 +370,7 @@ NegativeBinomial: Family = Family(
         Form("size, success chance", lambda r, p: NegativeBinomial(r, 1 - p), "successes",
              rival=False),
         Form("size/shape, success chance", counts="trials", shift=lambda r, p: r),
-        Form("shape, rate", lambda a, b: NegativeBinomial(a, b / (b + 1)), rival=False),
+        Form("shape, rate", lambda a, b: NegativeBinomial(a, b / (b + 1))),
         Form("mean, dispersion", lambda m, r: NegativeBinomial(r, r / (r + m)), rival=False),
     ),
 )  # fmt: skip

@@ -15,7 +15,7 @@ from typing import TypeVar
 
 from derive import budget
 from derive.check import grounds, links, solving, wording
-from derive.check.assumptions import NO_CLAIM, Doubt
+from derive.check.assumptions import NO_CLAIM, Assumption, Doubt
 from derive.check.elaborate.atoms import AS_WRITTEN
 from derive.check.elaborate.claims import Follows, Relation
 from derive.check.elaborate.orders import Inequality
@@ -50,6 +50,9 @@ WORK = 4_000_000  # on one link, its repair included
 GUESSED_SHARE = 0.3  # of that, for a link with undeclared symbols
 
 
+_SCALED = Assumption("= as ∝, like the links before it")
+
+
 @dataclass(frozen=True)
 class Judged:
     place: Place
@@ -65,6 +68,7 @@ class _Detour:
     member: t.Node
     sign: str
     fault: Outcome | None
+    last: t.Node | None = None  # the member before the one at fault
 
 
 def within_budget(work: Callable[[], T], count: float = 1) -> T | Outcome:
@@ -208,14 +212,26 @@ class Blame:
         found = judge(self.page, place, step, *doubts)
         if found.holds:
             return found
+        if (
+            detour
+            and detour.last
+            and detour.last is not detour.member
+            and detour.fault
+            and found.fails
+        ):
+            nearer = replace(detour, member=detour.last)  # which had a slip of its own
+            if (again := self._around(place, nearer, step)).holds:
+                return again
         if detour and around:
             # A member that agrees neither with the wrong one nor with the good has its own slip.
             is_own = detour.fault and detour.fault.verdict != "malformed" and around.fails
             return found if is_own or not (detour.fault or around.is_faulty) else around
         is_scaled = step.left is not place.head and any(x.sign == PROPTO for x in place.links[:50])
         is_back = found.fails and step.sign == "=" and is_scaled and density_of(place.head)
-        if is_back and judge(self.page, place, replace(step, left=place.head), NO_CLAIM).holds:
-            return Outcome("unchecked", "it holds if = refers back to the head of the chain")
+        if is_back and judge(self.page, place, replace(step, sign=PROPTO), NO_CLAIM).holds:
+            return Outcome(
+                "unchecked", "it fails as read, but holds if read with = as ∝", rivals=(_SCALED,)
+            )
         return self._restated(place, step, found) or found
 
     def _around(self, place: Place, detour: _Detour, step: Relation) -> Outcome:
@@ -240,7 +256,10 @@ class Blame:
             return Outcome(
                 "unchecked", f"it agrees with line {line}, and carries on its fault", fails=True
             )
-        if doubts or onward.verdict == "unchecked":
+        is_open = (
+            own.verdict == "unchecked" and onward.holds and not (before.outcome.fails or own.rivals)
+        )
+        if (doubts and not is_open) or onward.verdict == "unchecked":
             return None
         onward = replace(onward, assumptions=(f"line {line}", *onward.assumptions))
         return onward.noting(f"checked against line {line}")
@@ -290,7 +309,7 @@ class Blame:
             start = start or _Detour(step.left, "=", None)
             sign = "=" if start.sign == step.sign == "=" else PROPTO
             self._detours[id(step.right)] = _Detour(
-                start.member, sign, None if is_blank else outcome
+                start.member, sign, None if is_blank else outcome, step.left
             )
         is_tainted = is_carried or (id(step.left) in self._tainted and outcome.holds)
         self._tainted |= {id(step.right)} if is_tainted else set()

@@ -182,6 +182,12 @@ PREDICATE_END = re.compile(
     )
 )
 DENIED_AFTER = re.compile(r"[^.;⟦]{0,60}?,? (?:but |and )?(not [a-z ]+)")
+# The words that stand by one slot, as its noun phrase or its predicate.
+BESIDE = (
+    r"(?:[a-z-]+ |[\u4e00-\u9fff]{1,2}){0,3}(?:⟦\d+⟧(?:,| and|, and) )*⟦?slot⟧"
+    r"(?:(?:,| and|, and) ⟦\d+⟧)*(?: ?(?:is|are|be|has|have|[a-z]+s|[\u4e00-\u9fff])[^⟦]{0,50})?"
+)
+ONE_HOT = cue(any_of(r"one[- ]hot|(?:1|one)[- ]of[- ]\S+|exactly one", "独热|只有一个"))
 PLURAL = re.compile(r"(?:matrices|vectors|scalars|numbers|reals|矩阵|向量|数)\s*$")
 UNIT_OF_SIZE = re.compile(r"\s*-?\s*(dim|vector|variate|维|阶|元)")
 SIZE_BEFORE = re.compile(r"(length|dimension|order)\s*$")

@@ -57,8 +57,25 @@ def _judged(reading: Reading, doubts: Sequence[Doubt]) -> Outcome:
     except budget.Exhausted:
         outcome = Outcome("unchecked", wording.TOO_MUCH_WORK)
     with suppress(budget.Exhausted):
-        return (outcome.verdict == "unchecked" and _as_written(reading, outcome, doubts)) or outcome
+        if outcome.verdict == "unchecked":
+            return _as_written(reading, outcome, doubts) or outcome
+        if outcome.verdict == "refuted" and not reading.page.is_declared(reading.place):
+            return _spared(reading) or outcome
     return outcome
+
+
+def _spared(typed: Reading) -> Outcome | None:
+    """A step that follows from the page's equations is no slip, however else they can be read."""
+    if typed.place.is_short or not typed.notes.used or (plain := as_written(typed)) is None:
+        return None
+    for reading in chain([plain], rewritten(plain)):
+        if (
+            reading.claim
+            and not difference(reading)[0]
+            and isinstance(found := glance(reading.claim), Theorem)
+        ):
+            return wording.proved(reading, found)
+    return None
 
 
 def _as_written(typed: Reading, outcome: Outcome, doubts: Sequence[Doubt]) -> Outcome | None:

@@ -51,6 +51,16 @@ _RESTRICTING = cue(
         "忽略|省略|不变",
     )
 )  # fmt: skip
+# These speak of the values at hand, and make no identity true beyond their own sentence.
+_PASSING = cue(
+    any_of(
+        r"depend\w*|function of|small|large|approx\w*|roughly|less|greater|exceeds?|either"
+        r"|at (?:most|least)|same|equal|identical|weighted|(?:first|second)[- ]order|stirling"
+        r"|taylor"
+        r"|limit|converge\w*|factori[sz]\w+|drop\w*|ignor\w+|omit\w*|up to|abuse",
+        "依赖|很[大小]|充分|足够|近似|泰勒|趋[于近]|极限|忽略|省略|加权",
+    )
+)
 _PLAIN = set(
     """
     a above absolute according accordingly add after again algebra all along already also always an
@@ -177,6 +187,15 @@ def graded(words: str) -> tuple[Grade, str]:
         r"[^\W\d_]+", _PLAIN_CHINESE.sub(" ", _NAMING_CHINESE.sub(" ", words)).lower()
     )
     return max([(Grade.PLAIN, ""), *named, *((_grade(x), x) for x in rest)], key=lambda x: x[0])
+
+
+def lasting(words: str) -> tuple[Grade, str]:
+    """The same, for what still counts in a later derivation."""
+    words = _PASSING.sub(" ", _UNDERSTOOD.sub(" ", words))
+    grade, word = graded(words)
+    if grade is not Grade.UNKNOWN or unfamiliar(words):
+        return grade, word
+    return graded(" ".join(x for x in re.findall("[a-z]+", words.lower()) if _grade(x) < grade))
 
 
 def unfamiliar(words: str) -> list[str]:

@@ -93,6 +93,15 @@ def turned(left: t.Node, right: t.Node) -> t.Node | None:
         odd = min(changed, same, key=len)[-1:]
         if odd and letters(odd[0]) and moved.isdisjoint(letters(odd[0])):
             return odd[0]
+    shifted = {x.variable for x in (*counts[0], *counts[1]) if isinstance(x, t.Integral)}
+    for node in (x for x in right.walk() if isinstance(x, t.Sum) and counts[1][x] == 1):
+        for k, term in enumerate(
+            node.terms if not counts[0][node] and shifted.isdisjoint(node.walk()) else ()
+        ):
+            flipped = term.body if isinstance(term, t.Negative) else t.Negative(term)
+            old = t.Sum((*node.terms[:k], flipped, *node.terms[k + 1 :]))
+            if k and counts[0][old] > 1 and counts[1][old] and all(map(letters, node.terms)):
+                return unsigned(term)  # one of several like brackets
     return None
 
 

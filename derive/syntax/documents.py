@@ -173,7 +173,7 @@ class _Reader:
             after = next(afters)
             if not on:
                 continue
-            adjacent = inline if not item.before.strip() else None
+            adjacent = inline if _BREAK.fullmatch(item.before) else None
             previous = adjacent or (displayed if item.display else None)
             found = statements_in(item.tokens, item.span, previous)
             labels = tuple(t.text for t in flatten(item.tokens) if t.kind == "label")
@@ -186,6 +186,9 @@ class _Reader:
             inline = _main(found)
             displayed = inline if item.display else displayed
         return tuple(done)
+
+
+_BREAK = re.compile(r"(?:\s|<br\s*/?>|\\\\|&nbsp;)*")
 
 
 def _is_preamble(declared: Source) -> bool:

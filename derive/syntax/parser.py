@@ -9,6 +9,7 @@ from __future__ import annotations
 from fractions import Fraction
 from itertools import combinations
 
+from derive.records import changed
 from derive.syntax import limits, tree
 from derive.syntax.grammar import END, STARTS, Grammar, Stuck, bare, is_call, is_d, join
 from derive.syntax.source import Span
@@ -187,6 +188,13 @@ class _Parser(Grammar):
         for variable in variables[:-1]:
             body = tree.Integral(below, above, body, variable, span=self.since(token))
         last = variables[-1] if variables else None
+        if (
+            isinstance(below, tree.Relation)
+            and isinstance(body, tree.Integral)
+            and last
+            and body.variable == below.members[0]
+        ):
+            body, last = changed(body, variable=last), body.variable  # as the limits name them
         return tree.Integral(below, above, body, last, span=self.since(token))
 
     def run_of(self, first: tree.Subscript) -> int:

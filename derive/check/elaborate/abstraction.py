@@ -58,7 +58,7 @@ class Variable:
 
 def _overlap(a: Name, b: Name) -> bool:
     """Whether two names may share an entry, as z and zᵢ do, and xₜ and xₜ₋₁ don't."""
-    if (unbold(a.base), a.marks) != (unbold(b.base), b.marks):
+    if len({(unbold(x.base), x.marks.removesuffix("^{-}")) for x in (a, b)}) > 1:
         return False
     for own, other in zip(a.parts, b.parts, strict=False):
         is_run = isinstance(own, t.Series) or isinstance(other, t.Series)
@@ -85,6 +85,7 @@ class Abstraction:
     scalars: frozenset[str] = frozenset()  # what stands below a line,
 
     drawn: frozenset[str] = frozenset()  # what stands in a density
+    plain: frozenset[str] = frozenset()  # letters that no member has both plain and bold
     constant: frozenset[str] = frozenset()  # under an expectation that names no variable
     axes: tuple[tuple[str, str], ...] = ()  # each letter in a subscript, with where it stands
 
@@ -116,7 +117,7 @@ class Abstraction:
         ]
         random = {*page.averaged.get(place.passage, ()), *HABITUALLY_RANDOM}
         random |= {*page.model(place).of} if place.is_short else set()
-        outside = (name for member in members for name in _outside(member))
+        free = (name for member in members for name in outside(member))
         parts = ((name, k, x) for _, name in named for k, x in enumerate(name.parts))
         return replace(
             self,
@@ -147,11 +148,18 @@ class Abstraction:
             drawn=frozenset(
                 x.base for call in calls if is_density(call) for _, x in names_in(call.bracket)
             ),
-            constant=frozenset(x.key for x in outside if place.key(x) not in random),
+            plain=frozenset(x.base for _, x in named)
+            - {x for member in members for x in _both_fonts(member)},
+            constant=frozenset(x.key for x in free if place.key(x) not in random),
             axes=tuple(
                 sorted({(x, f"{n.base} {k}") for n, k, part in parts for x in letters(part)})
             ),
         )
+
+
+def _both_fonts(member: t.Node) -> set[str]:
+    bases = {name.base for _, name in names_in(member)}
+    return {unbold(x) for x in bases if unbold(x) != x} & bases
 
 
 def is_variable(node: t.Node) -> bool:
@@ -208,7 +216,7 @@ def _variables(nodes: Sequence[t.Node], calls: Sequence[Call], place: Place) -> 
     return (Variable.of(x) for x in found if is_variable(x))
 
 
-def _outside(node: t.Node) -> Iterator[Name]:
+def outside(node: t.Node) -> Iterator[Name]:
     """The names that stand under no expectation."""
     if name := name_of(node):
         yield name
@@ -222,7 +230,7 @@ def _outside(node: t.Node) -> Iterator[Name]:
             )
             skipped = k + 2 if is_enclosed else len(children)
         if k >= skipped:
-            yield from _outside(child)
+            yield from outside(child)
 
 
 def _positive(node: t.Node) -> Iterator[str]:

@@ -37,9 +37,11 @@ from derive.check.elaborate.signatures import (
     shape_for,
     signature,
     state_of,
+    usual_index,
 )
 from derive.check.elaborate.sizeless import ANY_IDENTITY, compared
 from derive.check.errors import UNREAD, NotRead
+from derive.check.notation.ellipsis import INDEX, filled
 from derive.check.notation.laws import written
 from derive.check.notation.names import (
     BLANK,
@@ -50,7 +52,10 @@ from derive.check.notation.names import (
     items,
     name_of,
     names_in,
+    operands,
+    replaced,
     sides_of,
+    unbold,
 )
 from derive.check.notation.spelling import (
     ENTROPIES,
@@ -73,6 +78,7 @@ from derive.terms import (
     Atom,
     Domain,
     Index,
+    Indicator,
     Term,
     Var,
     log,
@@ -88,6 +94,7 @@ SCALARS = Assumption("each symbol as a scalar", "scalars", Basis.DEFAULT)
 # With no inverse of a product, what holds for square matrices holds for any that fit together.
 ARRAYS = Assumption("each symbol as an array", "scalars", Basis.DEFAULT)
 VECTORS = Assumption("capitals as matrices, and small letters as vectors", "scalars", Basis.DEFAULT)
+_FONTS = Assumption("a bold letter as the plain one", t.Matrix(()), Basis.DEFAULT)
 UNIFORM = {SCALARS: SCALAR, ARRAYS: (SIZE, SIZE), VECTORS: (SIZE, ONE)}
 
 
@@ -128,10 +135,16 @@ def _read(reader: Reader, node: t.Node) -> Term:
     match node:
         case t.Product(factors):
             return arithmetic.product([reader.term(x) for x in _factors(reader, factors)])
+        case t.Operation() if t.Dots() in (dotted := operands(node)):
+            parts = (x.factors if isinstance(x, t.Product) else [x] for x in dotted)
+            return reader.term(t.Product(tuple(x for each in parts for x in each)))
         case Call():
             return _applied(reader, node)
         case t.Big("sum" | "prod"):
             return ranged(reader, node)
+        case t.Bracket("[", t.Relation(("=",), (t.Symbol(k), j))) if j == INDEX:
+            at = reader.bound[k] if k in reader.bound else usual_index(reader, k)
+            return Indicator(at, "=", reader.bound[INDEX.name])
         case t.Integral(below, above, body, t.Node() as variable):
             limits = "".join(spell(x) for x in (below, above) if x)
             is_whole = limits in (r"-\infty\infty", r"\mathbb{R}") or (
@@ -177,6 +190,12 @@ def _read(reader: Reader, node: t.Node) -> Term:
         return arithmetic.elaborate(reader, node)
     if name.key in reader.bound:
         return reader.bound[name.key]
+    if (
+        (plain := unbold(name.base)) != name.base
+        and plain in state_of(reader).plain
+        and reader.notes.choose(_FONTS)
+    ):
+        return reader.term(replaced(node, {t.Symbol(name.base): t.Symbol(plain)}))
     if name.key in (r"\pi", "e") and not reader.owns(name.key):
         return PI if name.key != "e" else arithmetic.elaborate(reader, node)
     if is_reserved(name.base) and not reader.owns(name.key):
@@ -195,9 +214,7 @@ def _factors(reader: Reader, factors: Sequence[t.Node]) -> list[t.Node]:
             )
             rest = t.Product(tuple(factors[start:])) if factors[start + 1 :] else factors[start]
             return [*found[:k], Call(factor, t.Bracket("[", rest), span=factor.span)]
-    if t.Dots() in found:
-        raise NotRead("what the dots stand for is not plain")
-    return found
+    return filled("prod", found)
 
 
 def _is_prefix(node: t.Node) -> bool:

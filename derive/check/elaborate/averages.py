@@ -22,6 +22,7 @@ from derive.check.elaborate.signatures import (
     usual_index,
 )
 from derive.check.errors import NotRead
+from derive.check.notation.ellipsis import INDEX
 from derive.check.notation.names import (
     Call,
     call_of,
@@ -33,6 +34,7 @@ from derive.check.notation.names import (
     sides_of,
     unbold,
 )
+from derive.check.notation.shorthand import one_hot
 from derive.check.notation.spelling import (
     moment_named,
 )
@@ -71,6 +73,8 @@ def over(
 
 
 def ranged(reader: Reader, node: t.Big) -> Term:
+    if (corners := _over_corners(reader, node)) is not None:
+        return corners
     if variables := summed(node, reader.place):
         return over(reader, [Variable.of(x) for x in variables], lambda x: x.term(node.body))
     try:
@@ -79,16 +83,33 @@ def ranged(reader: Reader, node: t.Big) -> Term:
         return _over_set(reader, node)
     indices = {}
     for letter in names:
-        index = (
-            Index(letter, limit(reader, node.above), limit(reader, first))
-            if node.above
-            else usual_index(reader, letter)
-        )
+        index = _index_for(reader, letter, first, node.above)
         indices[letter] = fresh(index, *(x for key, x in reader.bound.items() if key != letter))
     loose = {x for each in conditions for x in letters(each)} - {*indices, *reader.bound}
     return calculus.folded(
         reader.binding({x: usual_index(reader, x) for x in loose}), node, indices, conditions
     )
+
+
+def _over_corners(reader: Reader, node: t.Big) -> Term | None:
+    """A sum over the values of a one-hot vector."""
+    if not (found := one_hot(node, INDEX)) or not node.below:
+        return None
+    (product, body), words = found, f"{unicode(spell(node.below))} as one-hot"
+    is_said = reader.page.mentions.is_one_hot(node.below, reader.place)
+    habit = Assumption(words, t.Dots(), Basis.DEFAULT) if is_said else Assumption(words, words)
+    if not reader.notes.choose(habit):
+        return None
+    (letter, *_), first, _ = calculus.below(reader, product)
+    k = _index_for(reader, letter, first, product.above)
+    corner = fresh(Index(INDEX.name, k.last, k.first), *reader.bound.values())
+    return Sum(reader.binding({INDEX.name: corner}).term(body), corner)
+
+
+def _index_for(reader: Reader, letter: str, first: t.Node, last: t.Node | None) -> Index:
+    if last is None:
+        return usual_index(reader, letter)
+    return Index(letter, limit(reader, last), limit(reader, first))
 
 
 def _over_set(reader: Reader, node: t.Big) -> Term:
@@ -242,6 +263,14 @@ def indicator(reader: Reader, event: t.Node) -> Term:
     return Atom(f"[{words}]", "real", *arguments)
 
 
+def _holding(state: Abstraction, head: t.Node, x: t.Node) -> t.Node | None:
+    """x itself, or the **x** that it is a member of, if the link runs over its values."""
+    own = [y for call in state.calls if call.head == head for y in sides_of(call)[0]]
+    name = name_of(x)
+    wholes = (y for y in own if name and name.parts and name_of(y) and Variable.of(y).moves(name))
+    return next((y for y in (x, *wholes) if Variable.of(y) in dict(state.moving)), None)
+
+
 def density_for(
     reader: Reader, head: t.Node, subjects: Sequence[t.Node], given: Sequence[t.Node]
 ) -> Term:
@@ -249,11 +278,11 @@ def density_for(
     state, (label, own) = state_of(reader), signature(reader, head)
     name = name_of(head)
     match subjects:
-        case [t.Relation(_, (x, _)) as event] if Variable.of(x) in dict(state.moving):
+        case [t.Relation(_, (x, _)) as event] if whole := _holding(state, head, x):
             return over(
                 reader,
-                [Variable.of(x)],
-                lambda at: density_for(at, head, [x], given) * indicator(at, event),
+                [Variable.of(whole)],
+                lambda at: density_for(at, head, [whole], given) * indicator(at, event),
             )
     held = (
         {x for call in state.calls if call.head == head for x in sides_of(call)[0]}

@@ -46,11 +46,13 @@ from derive.terms import (
     Stack,
     Sum,
     Term,
+    Unknown,
     Var,
     add,
     fresh,
     multiply,
     substitute,
+    subterms,
 )
 from derive.terms.isolate import quantities
 
@@ -292,11 +294,14 @@ def _base(member: At) -> Var:
 
 
 def _doubt_constancy(reader: Reader, node: t.Node, body: Term, variable: Var) -> None:
-    """An undeclared symbol may be a function of the variable, if the body is not."""
-    if not body.depends_on(variable):
-        for free in quantities(body):
-            if free.name not in reader.notes.explained:
-                raise NotRead(f"how {free} depends on {variable} is not known", node.span)
+    """p_θ(x) is a function of θ. Any undeclared symbol may be one, if the body is not."""
+    unknown = {x.label for x in subterms(body) if isinstance(x, Unknown)}
+    for part, name in names_in(node):
+        if spell(part) in unknown and variable.name in map(spell, name.parts):
+            raise NotRead(f"how {name.key} depends on {variable} is not known", node.span)
+    for free in quantities(body) if not body.depends_on(variable) else ():
+        if free.name not in reader.notes.explained and free not in reader.bound.values():
+            raise NotRead(f"how {free} depends on {variable} is not known", node.span)
 
 
 def derivative(reader: Reader, node: t.Derivative) -> Term:

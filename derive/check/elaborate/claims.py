@@ -33,6 +33,7 @@ from derive.check.notation.names import (
     sides_of,
     variable_name,
 )
+from derive.check.notation.shorthand import written_out
 from derive.check.notation.spelling import CONSTANTS, word
 from derive.records import changed
 from derive.syntax import spell
@@ -51,6 +52,7 @@ from derive.terms import (
 )
 from derive.terms.claim import Claim
 from derive.terms.isolate import quantities
+from derive.terms.printing.names import unicode
 
 ANY_LAW = Assumption("the product and sum rules alone", "densities", Basis.DEFAULT)
 _DROPPED = (
@@ -82,11 +84,11 @@ class Relation:
             return self._as_written(reader)
         if has_density(self.left) and has_density(self.right) and reader.model.factors:
             reader = changed(reader, opaque=bool(reader.notes.choose(ANY_LAW)))
-        sides = [_less_constant(reader, side) for side in (self.left, self.right)]
+        sides = [written_out(_less_constant(reader, side)) for side in (self.left, self.right)]
         pair = [law for side in sides if (law := written(side, drawn=True)) and not law.points]
         if len(pair) == 2 and not _subjects(head):
             return compared(*laws.at_any_point(reader, pair)[1])
-        relation = self._relation(reader, sides)
+        relation = self._relation(reader)
         varying = (_variables(reader, head) or _points(sides)) if relation != "=" else ()
         for node in varying:
             if (name := variable_name(node)) and reader.definitions(name.key):
@@ -96,7 +98,7 @@ class Relation:
         sums = (x for side in sides for x in side.walk() if isinstance(x, t.Sum))
         is_mixture = relation != "offset" and any(map(has_density, sums))
         keys = frozenset(() if is_mixture else (reader.key(node) or "" for node in varying))
-        reader = changed(reader, point=_subjects(head), varying=keys)
+        reader = changed(_abbreviating(reader, *sides), point=_subjects(head), varying=keys)
         claim = compared(*(reader.member(side) for side in sides))
         if relation == "=":
             return _antiderivative(reader, sides, claim)
@@ -110,8 +112,8 @@ class Relation:
         )
 
     def _as_written(self, reader: Reader) -> Claim:
-        sides = [_less_constant(reader, side) for side in (self.left, self.right)]
-        relation, head = self._relation(reader, sides), reader.place.head
+        sides = [written_out(_less_constant(reader, side)) for side in (self.left, self.right)]
+        relation, head = self._relation(reader), reader.place.head
         varying = _variables(changed(reader, abstract=None), head) if relation != "=" else ()
         varying = tuple(x.base if isinstance(x, t.Power) and not name_of(x) else x for x in varying)
         reader = replace(atoms.entering(reader, sides, varying), point=_subjects(head))
@@ -127,9 +129,12 @@ class Relation:
             claim, relation="offset" if relation == "offset" else "propto", variables=variables
         )
 
-    def _relation(self, reader: Reader, sides: Sequence[t.Node]) -> str:
+    def _relation(self, reader: Reader) -> str:
         place, notes = reader.place, reader.notes
-        if sides != [self.left, self.right] and not isinstance(place.head, t.Integral):
+        sides = [_less_constant(reader, side) for side in (self.left, self.right)]
+        if sides != [self.left, self.right] and not (
+            isinstance(place.head, t.Integral) and place.head.below is None
+        ):
             pairs = zip(sides, (self.left, self.right), strict=True)
             return "offset" if any(isinstance(b, t.Sum) and a != b for a, b in pairs) else "propto"
         if self.sign == PROPTO and _logarithm_of(place.head):
@@ -259,6 +264,26 @@ class OneParameter:
         return compared(*new[self.k][1:])
 
 
+def _abbreviating(reader: Reader, left: t.Node, right: t.Node) -> Reader:
+    """In a chain, a letter with no meaning may stand for the term whose place it takes, if each
+    other term keeps its symbols."""
+    if reader.place.is_short or not (isinstance(left, t.Sum) and isinstance(right, t.Sum)):
+        return reader
+    held, pairs = reader.place.mentions, zip(left.terms, right.terms, strict=False)
+    match [(old, new) for old, new in pairs if {*held(old)} != {*held(new)}]:
+        case [(old, t.Symbol(key))] if (
+            len(left.terms) == len(right.terms)
+            and key not in held(left)
+            and held(right).count(key) == 1
+            and key not in reader.model.symbols
+            and not (reader.scope.declares(key) or name_of(old) or isinstance(old, t.Negative))
+            and reader.aside().meaning(key) is None
+        ):
+            reader.notes.use(f"{unicode(key)} as short for the term in its place", Basis.DEFAULT)
+            return reader.binding({key: reader.term(old)})
+    return reader
+
+
 def _less_constant(reader: Reader, node: t.Node) -> t.Node:
     """The member less a term or a first factor that stands for any constant."""
     if isinstance(node, t.Operation) and density_of(reader.place.head):
@@ -278,7 +303,7 @@ def _less_constant(reader: Reader, node: t.Node) -> t.Node:
             return False
         head = reader.place.head
         is_open = (
-            (reader.abstract and not isinstance(term, t.Negative))
+            ((reader.abstract or not reader.place.is_short) and not isinstance(term, t.Negative))
             or _logarithm_of(head)
             or (isinstance(head, t.Integral) and head.below is None)
         )

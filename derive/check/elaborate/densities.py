@@ -34,7 +34,7 @@ from derive.check.notation.names import (
 )
 from derive.check.notation.spelling import MODEL_LABELS
 from derive.check.page.model import Factor
-from derive.check.vocabulary import Grade
+from derive.check.vocabulary import Grade, lasting
 from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -173,6 +173,10 @@ def ask(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]) -> 
     fixed = (key for key, x in reader.bound.items() if key in model.of and not isinstance(x, Var))
     known += [key for key in fixed if key not in keys]
     factors, hidden = graph.bearing(model.factors, keys, known)
+    calls = (x for member in reader.place.members for x in calls_in(member) if density_of(x))
+    lawless = {reader.key(x) for call in calls for x in sides_of(call)[0]} - {*model.of, *known}
+    if any(not x.parents.isdisjoint(lawless) for x in factors):
+        return None  # p(y) beside p(θ), where only y | θ has a law
     left_over = [x for x in hidden if model.of[x].place.position < model.start]
     doubtful = left_over or [x for x in hidden if not reader.scope.declares(x)]
     words = f"{', '.join(map(unicode, doubtful))} as known"
@@ -221,7 +225,8 @@ def note_factors(reader: Reader, factors: Sequence[Factor]) -> None:
         reader.notes.explained |= {*factor.variables, *factor.parents}
         if factor.place.formula and factor.place is not reader.place:
             reader.notes.use(f"the law at line {factor.place.line}", link=factor.place.links[0])
-            grade, word = factor.place.wording.sentence.graded
+            said = factor.place.wording.sentence
+            grade, word = said.graded if reader.place.is_short else lasting(said.text)
             if grade is Grade.RESTRICTING:
                 reader.notes.doubt(
                     f'"{word}" may qualify the law at line {factor.place.line}', Weight.SLIGHT
@@ -249,15 +254,11 @@ def _answer(reader: Reader, question: Question) -> Term:
     keys = [reader.key(node) or "" for node in question.subjects]
     for node, key in zip(question.subjects, keys, strict=True):
         own = reader.model.of[key].subject(key)
-        if (
-            own != node
-            and len(keys) == 1
-            and not (name_of(own) or name_of(node))
-            and reader.term(node).is_scalar
-        ):
+        if own != node and not (name_of(own) or name_of(node)) and reader.term(node).is_scalar:
             inner, point = reader.under(node)  # the density of σ², from that of 1/σ²
             slope = Derivative(inner.term(own), point, reader.term(node))
-            return _answer(reader, replace(question, subjects=(own,))) * Call("abs", slope)
+            subjects = tuple(own if x is node else x for x in question.subjects)
+            return _answer(reader, replace(question, subjects=subjects)) * Call("abs", slope)
         if own != node and not (name_of(own) and name_of(node)):
             raise NotRead(
                 f"the model has a density of {spell(own)}, not of {spell(node)}", node.span

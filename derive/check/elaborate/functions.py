@@ -21,6 +21,7 @@ from derive.check.notation.names import (
     Name,
     call_of,
     density_of,
+    is_density,
     items,
     loose_index,
     name_of,
@@ -116,7 +117,10 @@ def _is_application(reader: Reader, call: Call) -> bool:
     if name is None:
         base = spell(call.head.base) if isinstance(call.head, t.Power) else ""
         is_inverse = isinstance(call.head, t.Power) and isinstance(call.head.exponent, t.Negative)
-        return base in SPECIAL and not (reader.owns(base) or (is_inverse and base != r"\Gamma"))
+        is_word = isinstance(getattr(call.head, "base", None), t.Word)  # Bias²(θ)
+        return (is_word or base in SPECIAL) and not (
+            reader.owns(base) or (is_inverse and base != r"\Gamma")
+        )
     if reader.definitions(name.key + "(") or name.key + "(" in reader.unfolding:
         return True
     is_lone = variable_name(body) is not None and call.bracket.kind == "("
@@ -221,6 +225,12 @@ def _own(reader: Reader, call: Call, name: Name, primes: int) -> Term | None:
     entries = meanings.chosen(reader, name.key + "(")
     heads = [(entry, head) for entry in entries if (head := call_of(entry.target))]
     heads = [pair for pair in heads if len(pair[1].arguments) == len(call.arguments)]
+    if is_density(call):  # p(θ) says nothing of p(ψ)
+        heads = [
+            x
+            for x in heads
+            if x[1].arguments == call.arguments or x[0].place.passage == reader.place.passage
+        ]
     heads.sort(key=lambda pair: pair[1].arguments != call.arguments)
     for entry, head in heads:
         own, asked = (list(map(variable_name, x.arguments)) for x in (head, call))

@@ -30,15 +30,18 @@ def meaning(reader: Reader, key: str) -> Term | None:
         moved = {x: reader.bound[x.name] for x in derived.free if x.name in reader.bound}
         return Defined(key, substitute(derived, moved))
     for entry in _with_habit(reader, key):
+        doubts = len(reader.notes.doubts)
         try:
             return Defined(key, _whole(reader, entry))
         except UNREAD as error:
+            del reader.notes.doubts[doubts:]  # they are about what was not used
             if entry.is_given and entry.start >= 0:
                 raise NotRead(f"{key} is given by a line that can't be read: {error}") from None
-            reader.notes.doubt(
-                f"what line {entry.link.span.line} says of {unicode(key)} is of no use",
-                Weight.SLIGHT if not reader.scope.declares(key) else Weight.FIRM,
-            )
+            if reader.place.is_short or reader.place.is_near(entry.place):
+                reader.notes.doubt(
+                    f"what line {entry.link.span.line} says of {unicode(key)} is of no use",
+                    Weight.SLIGHT if not reader.scope.declares(key) else Weight.FIRM,
+                )
             reader.notes.used = {x: None for x in reader.notes.used if x.link is not entry.link}
     for entry in chosen(reader, key + "(")[:1] if not reader.scope.declares(key) else ():
         with suppress(*UNREAD):  # a function's bare name is its value at its own variables

@@ -11,6 +11,7 @@ from derive.bayes.rules import OUTCOMES
 from derive.check import cues
 from derive.check.assumptions import Basis, Weight
 from derive.check.elaborate import densities, laws, premises
+from derive.check.elaborate.abstraction import outside
 from derive.check.elaborate.reader import Reader, shaped
 from derive.check.errors import NotRead
 from derive.check.notation.laws import Written, written
@@ -33,6 +34,7 @@ from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import At, Density, Index, Over, Sum, Term, Var, fresh, log, substitute, subterms
 from derive.terms.isolate import quantities
+from derive.terms.printing.names import unicode
 
 
 def moment(reader: Reader, kind: str, body: t.Node, below: t.Node | None) -> Term:
@@ -138,7 +140,7 @@ def _operator(
     if below is None or name_of(below):
         drawn = _random(reader, arguments, given) if below is None else [below]
         is_known = drawn and reader.key(drawn[0]) in reader.model.of
-        conditions = given or (_data(reader, drawn) if is_known else ())
+        conditions = given or ((_held(reader, drawn) or _data(reader, drawn)) if is_known else ())
         subjects = [x for x in drawn if reader.key(x) not in map(reader.key, conditions)]
         if not given and not (is_known and _is_whole(reader, arguments, subjects)):
             return lambda of: _under_any_law(reader, of, arguments, below)
@@ -150,6 +152,20 @@ def _operator(
     if below is not None and call_of(below) and not (law or density_of(below)):
         raise NotRead(f"the law {spell(below)} is not known", below.span)
     return lambda of: average(reader, of, subjects, given, law)
+
+
+def _held(reader: Reader, drawn: Sequence[t.Node]) -> tuple[t.Node, ...]:
+    """In E[y] = nθ, the mean is given θ. Outside a chain, it only may be."""
+    model, place, keys = reader.model, reader.place, [reader.key(x) or "" for x in drawn]
+    free = {place.key(x) for member in place.members for x in outside(member)}
+    above = [x for x in model.of if set(keys).intersection(model.descendants([x]))]
+    if free.isdisjoint(above):
+        return ()
+    words = f"the mean given {', '.join(map(unicode, above))}"
+    if place.is_short and not reader.notes.rival(words, "posterior"):
+        return ()
+    reader.notes.use(words, Basis.DEFAULT)
+    return tuple(whole_of(model.of[x].subject(x), x) for x in above)
 
 
 def _is_whole(reader: Reader, arguments: Sequence[t.Node], subjects: Sequence[t.Node]) -> bool:

@@ -40,6 +40,7 @@ from derive.terms import (
     size,
 )
 
+_ENTRIES: dict[Domain, Domain] = {"spd": "real", "simplex": "probability"}
 SIZE = Var("d", "natural")
 
 
@@ -85,7 +86,7 @@ def _typed(reader: Reader, node: t.Node) -> Term | None:
     with suppress(*UNREAD):
         whole = changed(reader, abstract=None).typed(key, replace(typed, ranges=()))
         is_member = key != spell(node) and not typed.ranges
-        return Var(key, whole.domain if whole.domain != "spd" else "real") if is_member else whole
+        return Var(key, _ENTRIES.get(whole.domain, whole.domain)) if is_member else whole
     return None
 
 
@@ -159,7 +160,8 @@ def signature(reader: Reader, node: t.Node, by_value: bool = True) -> tuple[str,
             return t.Symbol(r"\cdot")
         if not is_index and (name := name_of(part)):
             arguments.extend(_moving(reader, name))
-            inner = tuple(blanked(x, is_index=True) for x in name.parts)
+            is_less = name.marks.endswith("^{-}") and len(name.parts) == 1  # one whole, in any sum
+            inner = name.parts if is_less else tuple(blanked(x, is_index=True) for x in name.parts)
             return t.Symbol(replace(name, parts=inner).key)
         if isinstance(part, Call):
             return t.Product((blanked(part.head), blanked(replace(part.bracket, kind="("))))
@@ -178,7 +180,7 @@ def _moving(reader: Reader, name: Name) -> list[Index]:
         if moving and name.base not in state_of(reader).drawn
         else [name]
     )
-    return [index for variable, index in moving if any(map(variable.moves, names))]
+    return [at for x, at in moving if name.key not in x.kept and any(map(x.moves, names))]
 
 
 def _index(reader: Reader, node: t.Node) -> Term | None:

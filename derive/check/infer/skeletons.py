@@ -22,6 +22,7 @@ from derive.syntax import tree as t
 
 SCALAR: Skeleton = ("scalar",)
 ANY: Skeleton = ("any",)
+_ROOT = t.Apply("sqrt", (t.Product((t.Number(2), t.Symbol(r"\pi"))),))
 
 
 def bare(node: t.Node) -> t.Node:
@@ -227,6 +228,8 @@ class Skeletons(ABC):
             case t.Sum(terms):
                 return ("equal", *map(self.skeleton, terms))
             case t.Product(factors):
+                for factor in factors if _ROOT in factors and len(factors) == 2 else ():
+                    self.mark(factor, "positive")  # the s of s√(2π)
                 return ("times", *self.factors(factors))
             case t.Quotient(top, bottom) | t.Operation("/", top, bottom):
                 return ("times", self.skeleton(top), ("scalars", self.skeleton(bottom)))

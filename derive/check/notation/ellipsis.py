@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derive.check.errors import NotRead
+from derive.check.notation.names import replaced
 from derive.syntax import tree as t
 
 INDEX = t.Symbol(r"\iota")
@@ -19,7 +20,9 @@ def filled(operator: str, parts: Sequence[t.Node]) -> list[t.Node]:
             ends: set[tuple[t.Node, t.Node]] = set()
             body = _general(parts[start], parts[k + 1], ends)
             if len(ends) == 1 and isinstance((pair := ends.pop())[0], t.Number):
-                run = [_at(body, t.Number(pair[0].value + j)) for j in range(k - start)]
+                run = [
+                    replaced(body, {INDEX: t.Number(pair[0].value + j)}) for j in range(k - start)
+                ]
                 if run == list(parts[start:k]):
                     below = t.Relation(("=",), (INDEX, pair[0]))
                     whole = t.Big(operator, below, pair[1], body, span=parts[start].span)
@@ -41,7 +44,3 @@ def _general(first: t.Node, last: t.Node, ends: set[tuple[t.Node, t.Node]]) -> t
         return first.map(lambda child: _general(child, next(others), ends))
     ends.add((first, last))
     return replace(INDEX, span=first.span)
-
-
-def _at(body: t.Node, value: t.Node) -> t.Node:
-    return value if body == INDEX else body.map(lambda child: _at(child, value))

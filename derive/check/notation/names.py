@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from itertools import chain, pairwise
@@ -77,10 +77,23 @@ def name_of(node: t.Node) -> Name | None:
             if isinstance(index, t.Symbol) and index.name in set("ijklmnst"):
                 return replace(name, parts=(index, *name.parts))
             return replace(name, marks=f"{name.marks}^{{({spell(index)})}}")
+        case t.Power(base, t.Negative(left) | t.Bracket("(", t.Negative(left))) if (
+            name := name_of(base)
+        ) and _is_left_out(name, left):
+            return replace(name, marks=f"{name.marks}^{{-}}", parts=(*name.parts, t.Negative(left)))
         case t.Power(base, t.Word() | t.Symbol() as mark) if name := name_of(base):
             if isinstance(mark, t.Word) or mark.name in _MARKS:
                 return replace(name, marks=f"{name.marks}^{{{spell(mark)}}}")
     return None
+
+
+def _is_left_out(name: Name, left: t.Node) -> bool:
+    """Whether a raised −i leaves a member out of a count nₖ or of a whole **z**."""
+    is_whole = re.fullmatch(r"\\mathbf\{[a-z]\}", name.base) or (
+        name.parts and re.fullmatch(r"(\\[a-z]+\{)?[nNmc]\}?", name.base)
+    )
+    indices = [spell(x) for x in parts_of(left.body if isinstance(left, t.Bracket) else left)]
+    return bool(is_whole) and set(indices) <= set("ijdt")
 
 
 def parts_of(index: t.Node) -> tuple[t.Node, ...]:
@@ -154,6 +167,11 @@ def sides_of(node: t.Node) -> tuple[tuple[t.Node, ...], tuple[t.Node, ...]]:
     )
     subjects, given = conditioned(call.bracket.body if call else enclosed)
     return listed(subjects), listed(given)
+
+
+def replaced(node: t.Node, values: Mapping[t.Node, t.Node]) -> t.Node:
+    """The node with those parts in place of others."""
+    return values[node] if node in values else node.map(lambda x: replaced(x, values))
 
 
 def letters(node: t.Node) -> list[str]:

@@ -28,7 +28,7 @@ from derive.check.notation.names import (
     unbold,
     variable_name,
 )
-from derive.check.notation.spelling import is_reserved
+from derive.check.notation.spelling import NOISES, is_reserved
 from derive.check.page.places import Place, Places
 from derive.syntax import tree as t
 
@@ -317,6 +317,9 @@ class Definitions:
                     and law.passage == place.passage
                 ):
                     return key, right.children[-1]
+        noise = name_of(right.terms[-1]) if isinstance(right, t.Sum) else None
+        if noise and unbold(noise.base) in NOISES and self._drawn.get((place.section, own[0])):
+            return place.key(noise), right.children[-1]
         others = [node for node, _ in names_in(right)]
         if self._law(own[0], place) and len(others) == 1:
             other = self._symbol(others[0], place)

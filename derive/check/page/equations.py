@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Container, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from derive.check import cues
 from derive.check.notation.names import (
@@ -83,7 +83,7 @@ class Equation:
                 else t.Bracket("(", new)
             )
 
-        return change(self.value) if put else self.value
+        return _tidied(change(self.value)) if put else self.value
 
 
 def _head(node: t.Node) -> object:
@@ -138,10 +138,47 @@ class Equations:
         others = (
             x
             for x in near
-            if (x.place.head is not place.head or not x.links) and x.match(node) is not None
+            if (x.place.head is not place.head or not x.links or _is_shifted(x, node))
+            and x.match(node) is not None
         )
         found = [x for x in others if not any(link in fallen for link in x.links)]
         return found[:4]
+
+
+def _is_shifted(equation: Equation, node: t.Node) -> bool:
+    """Whether it is the first link of a chain, at another index: a recursion may use that."""
+    return (
+        equation.links == equation.place.links[:1]
+        and node != equation.pattern
+        and bool(name_of(node))
+    )
+
+
+def _tidied(node: t.Node) -> t.Node:
+    """(k − 1) + 1 as k, in a subscript."""
+    if not isinstance(node, t.Subscript):
+        return node.map(_tidied)
+
+    def terms(part: t.Node, sign: int) -> Iterator[tuple[t.Node, int]]:
+        if isinstance(part, t.Sum | t.Negative) or (
+            isinstance(part, t.Bracket) and part.kind == "("
+        ):
+            for child in part.children:
+                yield from terms(child, -sign if isinstance(part, t.Negative) else sign)
+        else:
+            yield part, sign
+
+    def plain(index: t.Node) -> t.Node:
+        found = list(terms(index, 1))
+        rest = [x for x in found if not isinstance(x[0], t.Number)]
+        shift = sum(x.value * sign for x, sign in found if isinstance(x, t.Number))
+        if len(rest) != 1 or rest[0][1] < 0:
+            return index
+        step = t.Number(shift) if shift > 0 else t.Negative(t.Number(-shift))
+        return t.Sum((rest[0][0], step)) if shift else rest[0][0]
+
+    index = node.index
+    return replace(node, index=index.map(plain) if isinstance(index, t.Series) else plain(index))
 
 
 def _equations(place: Place) -> Iterator[Equation]:

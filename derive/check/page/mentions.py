@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from math import inf
 
@@ -18,10 +19,12 @@ from derive.check.notation.names import (
     call_of,
     calls_in,
     items,
+    name_of,
     names_in,
     unbold,
     variable_name,
 )
+from derive.check.page.conventions import laws_in
 from derive.check.page.modelling import Models
 from derive.check.page.places import Place, Places
 from derive.check.page.sentences import Sentence
@@ -37,6 +40,17 @@ class Mention:
     word: str
     sentence: Sentence
     position: int  # of the statement in which the symbol stands
+    clause: str = ""
+
+    def at(self, place: Place) -> Mention:
+        """As it bears on a statement. On a later step of a chain, only words that stand by the
+        symbol do, and from another passage only those that name a property."""
+        if place.is_short or not self.clause or self.sentence in place.wording.sentence.setting:
+            return self
+        near = re.search(cues.BESIDE.replace("?slot", str(self.position)), self.clause)
+        grade, word = vocabulary.lasting(near[0] if near else "")
+        is_over = self.sentence.passage != place.passage and grade < Grade.RESTRICTING
+        return replace(self, grade=Grade.PLAIN if is_over else grade, word=word)
 
 
 def letter_of(key: str) -> str:
@@ -55,9 +69,17 @@ def _is_value(place: Place) -> bool:
     return place.is_lone and place.links[0].sign == "=" and not names_in(place.members[1])
 
 
+def _is_corner(place: Place) -> bool:
+    """Whether it shows that just one entry is 1, if each is 0 or 1."""
+    is_sum = isinstance(place.head, t.Big) and name_of(place.head.body)
+    is_drawn = any(x.law.name == "categorical" for x in laws_in(place))
+    is_said = place.is_inline and cues.ONE_HOT.search(place.wording.sentence.text)
+    return bool((is_sum and place.members[-1] == t.Number(1)) or is_drawn or is_said)
+
+
 class Mentions:
     def __init__(self, places: Places, models: Models) -> None:
-        self.places = places
+        self.places, self._models = places, models
         self.headings = {x.passage: x for x in places.sentences if x.is_heading}
         self.dropping = {
             x.passage
@@ -90,6 +112,12 @@ class Mentions:
                 self._pairs[sentence.passage] += [(sentence.position, pair)] * (
                     bool(given) or "given" not in sentence.text
                 )
+        self._one_hot = {
+            (place.section, unbold(name.base))
+            for place in places
+            if _is_corner(place)
+            for _, name in names_in(place.head)
+        }
         self._described: dict[tuple[int, str], str] = {}  # in a passage
         self._altered: dict[tuple[int, str], str] = {}  # in a passage
         for sentence in places.sentences:
@@ -103,6 +131,7 @@ class Mentions:
                     not last
                     or last.sentence.passage < sentence.passage
                     or last.grade < mention.grade
+                    or (mention.grade is Grade.RESTRICTING and last.word != mention.word)
                 ):
                     known.append(mention)
             for key, k in (
@@ -132,7 +161,10 @@ class Mentions:
             if x.sentence.passage == place.passage or x.grade is Grade.RESTRICTING
         )
         kept = (x for x in kept if _is_array(self.places[x.position], key) == _is_array(place, key))
-        return [x for x in (*own, *kept) if x.position != place.position]
+        law = self._models.before[place.position].of.get(key)
+        since = law.place.passage if law and not place.is_short else -1  # which made it anew
+        found = (x.at(place) for x in (*own, *kept) if place.position != x.position >= since)
+        return [x for x in found if x.grade]
 
     def sentences(self, key: str, place: Place) -> list[Sentence]:
         """The first few of the passage that speak of the symbol."""
@@ -221,6 +253,10 @@ class Mentions:
         earlier = [x for x in self._respected.get(place.passage, ()) if x <= place.position]
         return self.places[earlier[-1]].head if earlier else None
 
+    def is_one_hot(self, node: t.Node, place: Place) -> bool:
+        name = name_of(node)
+        return name is not None and (place.section, unbold(name.base)) in self._one_hot
+
     def has_entropy(self, place: Place) -> bool:
         return place.section in self._entropies
 
@@ -250,12 +286,20 @@ class Mentions:
             last, slots = own or last, own or (last if cues.GOING_ON.search(clause) else [])
             if slots and (graded := vocabulary.graded(clause))[0]:
                 named = [k for k in slots if not _is_value(self.places[k])]
-                yield from ((key, Mention(*graded, sentence, k)) for key, k in self._spoken(named))
+                yield from (
+                    (key, Mention(*graded, sentence, k, clause)) for key, k in self._spoken(named)
+                )
         for place in map(self.places.__getitem__, sentence.slots):
             for key in self._constrained(place):
+                text = place.statement.span.text
+                sign = place.links[0].sign
+                is_region = (
+                    sign == r"\in" and variable_name(place.members[1]) and not _is_array(place, key)
+                )
+                clause = " " if is_region or sign in (r"\approx", r"\to", r"\gets") else ""
                 yield (
                     letter_of(key),
-                    Mention(Grade.RESTRICTING, place.statement.span.text, sentence, place.position),
+                    Mention(Grade.RESTRICTING, text, sentence, place.position, clause),
                 )
 
     def _constrained(self, place: Place) -> Iterable[str]:

@@ -38,6 +38,8 @@ from derive.check.page.sentences import Sentence, Wording, sentences, slots, wor
 from derive.syntax import spell
 from derive.syntax import tree as t
 
+NEAR = 40  # statements
+
 
 @dataclass(frozen=True, eq=False)
 class Place:
@@ -193,6 +195,9 @@ class Place:
         """The keys of the names in the node, but for those of laws."""
         laws = {id(call.head) for call in calls_in(node) if written(call)}
         return [self.key(name) for part, name in names_in(node) if id(part) not in laws]
+
+    def is_near(self, other: Place) -> bool:
+        return other.passage == self.passage and abs(other.position - self.position) < NEAR
 
     def shares_sentence(self, other: Place) -> bool:
         return other.wording.sentence in self.wording.sentence.setting

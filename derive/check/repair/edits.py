@@ -75,7 +75,12 @@ def slips(member: Member) -> Iterator[Edit]:
             if isinstance(node, t.Number | t.Transpose | t.Prime | t.Power)
             else ()
         )
-        found += (*_crossed(member, node), *_dropped(member, node), *_constants(member, node))
+        found += (
+            *_miscopied(member, node),
+            *_crossed(member, node),
+            *_dropped(member, node),
+            *_constants(member, node),
+        )
         found += (edit for edit in _left_off(member, node) if edit.cost < 2)
         for term in terms if member.is_slot(node) and len(terms) > 1 else ():
             first = factors_of(term)[0]
@@ -86,6 +91,14 @@ def slips(member: Member) -> Iterator[Edit]:
             elif not isinstance(first, t.Quotient):
                 found.append(member.put(2.2, first, f"2 {first.span.text}"))
         yield from (edit._replace(cost=edit.cost + member.trust(node)) for edit in found)
+
+
+def _miscopied(member: Member, node: t.Node) -> Iterator[Edit]:
+    """A long number that only this member has, for one that only the other has."""
+    if isinstance(node, t.Number) and node not in member.there and len(spell(node)) > 1:
+        for other in member.there - member.here:
+            if isinstance(other, t.Number) and len(spell(other)) == len(spell(node)):
+                yield member.put(2.2, node, spell(other))
 
 
 def _crossed(member: Member, node: t.Node) -> Iterator[Edit]:
@@ -111,7 +124,7 @@ def _is_averaged(member: Member, node: t.Node) -> bool:
 
 
 def _constants(member: Member, node: t.Node) -> Iterator[Edit]:
-    """A half, a root, an inverse or a shift by one, lost where they often are."""
+    """A half, a root, an inverse, a complement or a shift by one, lost where they often are."""
     put, text, parent = member.put, node.span.text, member.parent(node)
     match node:
         case t.Quotient(_, bottom) if not isinstance(factors_of(bottom)[0], t.Number):
@@ -130,6 +143,15 @@ def _constants(member: Member, node: t.Node) -> Iterator[Edit]:
             len(powers := [x.exponent for x in factors if isinstance(x, t.Power)]) == 2
         ):
             yield member.exchange(2.6, powers, powers[::-1])
+    match node:
+        case t.Sum((t.Number(1), t.Negative(part))) if name_of(part):
+            yield put(2.4, node, part.span.text)
+        case _ if (
+            name_of(node)
+            and not isinstance(parent, t.Negative)
+            and (rest := t.Sum((t.Number(1), t.Negative(node)))) in member.there | member.here
+        ):
+            yield put(2.4, node, spell(rest) if member.is_slot(node) else f"({spell(rest)})")
     for call in calls_in(node) if isinstance(node, t.Product) else ():
         if call.head in node.children and spell(call.head) == r"\Gamma":
             yield from (

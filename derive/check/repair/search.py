@@ -111,6 +111,8 @@ class _Search:
             return None  # any number is near some other
         sides = (1, 0) if place.head is self.members[0] and not place.is_lone else (1,)
         tried = [(side, x) for side in sides for x in sorted(slips(self._member(side)))]
+        if place.is_lone and self.members[0].children:
+            tried += ((0, x) for x in sorted(slips(self._member(0))) if x.toggle == "transpose")
         tried[:0] = (
             (side, x)
             for side in (1, 0)
