@@ -28,7 +28,6 @@ from derive.check.notation.names import (
     SIGNS,
     SIM,
     call_of,
-    density_of,
     differentiates,
     has_density,
     is_listing,
@@ -37,7 +36,7 @@ from derive.check.notation.names import (
 from derive.check.outcome import Outcome
 from derive.check.page import Page, Place
 from derive.check.page.runs import run_from
-from derive.check.repair import mend
+from derive.check.repair import earlier_slip, mend, near_miss
 from derive.check.rounding import is_numeric
 from derive.check.verdict import judge
 from derive.syntax import spell
@@ -84,6 +83,22 @@ def within_budget(work: Callable[[], T], count: float = 1) -> T | Outcome:
         return Outcome("unchecked", f"the checker failed on it ({error!r})")
 
 
+def _moved_back(before: Judged, after: Judged) -> tuple[Judged, Judged] | None:
+    """Where a step fails and nothing vouches for the member that it starts from, the slip may be
+    in that member."""
+    outcome, reading = after.outcome, after.outcome.reading
+    is_open = before.outcome.verdict in ("unchecked", "definition") and not before.outcome.rivals
+    if not (is_open and reading and getattr(reading.build, "left", None) is before.right):
+        return None
+    if (repair := earlier_slip(reading)) is None:
+        return None
+    message = f"this is not what line {after.link.span.line} goes on from"
+    return (
+        replace(before, outcome=replace(outcome, message=message, repair=repair, mark=None)),
+        replace(after, outcome=Outcome("unchecked", f"it holds once line {repair.line} is mended")),
+    )
+
+
 class Blame:
     """Iterating gives each link with its outcome, which for some is `known` already."""
 
@@ -98,6 +113,17 @@ class Blame:
         self._wrong_derivative = -inf
 
     def __iter__(self) -> Iterator[Judged]:
+        """Each link is held back until the next, which may show that the slip is in it."""
+        last = None
+        for judged in self._judged():
+            if last and judged.outcome.verdict == "refuted" and judged.link not in self._known:
+                moved = within_budget(partial(_moved_back, last, judged), GUESSED_SHARE)
+                last, judged = moved if isinstance(moved, tuple) else (last, judged)
+            yield from [last] if last else []
+            last = judged
+        yield from [last] if last else []
+
+    def _judged(self) -> Iterator[Judged]:
         for place in (place for place in self.page.places if place.formula):
             judged, signs = None, {link.sign for link in place.links}
             self._solve(place)
@@ -227,7 +253,7 @@ class Blame:
             is_own = detour.fault and detour.fault.verdict != "malformed" and around.fails
             return found if is_own or not (detour.fault or around.is_faulty) else around
         is_scaled = step.left is not place.head and any(x.sign == PROPTO for x in place.links[:50])
-        is_back = found.fails and step.sign == "=" and is_scaled and density_of(place.head)
+        is_back = found.fails and step.sign == "=" and is_scaled and call_of(place.head)
         if is_back and judge(self.page, place, replace(step, sign=PROPTO), NO_CLAIM).holds:
             return Outcome(
                 "unchecked", "it fails as read, but holds if read with = as ∝", rivals=(_SCALED,)
@@ -280,6 +306,7 @@ class Blame:
                 and outcome.is_faulty
                 and (first := self._first_use.setdefault(entry, link))
                 and first != link
+                and not (outcome.repair or near_miss(outcome.reading, is_any_edit=False))
             ):
                 return Outcome(
                     "unchecked",

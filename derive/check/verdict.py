@@ -68,6 +68,8 @@ def _spared(typed: Reading) -> Outcome | None:
     """A step that follows from the page's equations is no slip, however else they can be read."""
     if typed.place.is_short or not typed.notes.used or (plain := as_written(typed)) is None:
         return None
+    if not difference(plain)[0] and near_miss(plain, is_any_edit=False):
+        return None
     for reading in chain([plain], rewritten(plain)):
         if (
             reading.claim

@@ -49,6 +49,8 @@ def _wanted(reading: Reading) -> list[Assumption]:
     found = [
         x for x in reading.notes.offered if isinstance(x.topic, t.Node) and x.topic not in topics
     ]
+    line = reading.place.line
+    found.sort(key=lambda x: abs(x.link.span.line - line) if x.link else 0)
     return [x for x in found if _head(x.topic) in lone or _head(x.topic) in ("p", "P")] or found
 
 
@@ -77,7 +79,7 @@ def difference(reading: Reading) -> tuple[int, int]:
 def _atoms(term: Term) -> set[str]:
     parts = [x.base if isinstance(x, At) else x for x in subterms(term)]
     named = (x for x in parts if isinstance(x, Atom | Var) and not isinstance(x, Index))
-    return {x.name for x in named if x.domain != "natural"}
+    return {x.name for x in named if x.domain != "natural" and x.name[0] != "#"}
 
 
 def turned(left: t.Node, right: t.Node) -> t.Node | None:

@@ -24,7 +24,7 @@ from derive.check.notation.spelling import ENTROPIES, HABITUALLY_RANDOM, is_dive
 from derive.check.page import Page, Place
 from derive.syntax import spell
 from derive.syntax import tree as t
-from derive.terms import Index, Shape, Var
+from derive.terms import Index, Shape, Term, Var
 
 
 @dataclass(frozen=True)
@@ -76,13 +76,14 @@ class Abstraction:
 
     uniform: Shape | None = None  # of each symbol, where the page's types don't fit
     moving: tuple[tuple[Variable, Index], ...] = ()
+    varied: tuple[t.Node, Term] | None = None  # the variable of a derivative, and its step
     calls: tuple[Call, ...] = ()
     bare: frozenset[t.Node] = frozenset()
     functions: frozenset[str] = frozenset()
     measured: frozenset[t.Node] = frozenset()  # what has its entropy taken
     positive: frozenset[str] = frozenset()
     turned: frozenset[str] = frozenset()  # what is transposed
-    scalars: frozenset[str] = frozenset()  # what stands below a line,
+    scalars: frozenset[str] = frozenset()  # what stands below a line, in an exponent or as a limit
 
     drawn: frozenset[str] = frozenset()  # what stands in a density
     plain: frozenset[str] = frozenset()  # letters that no member has both plain and bold
@@ -140,10 +141,7 @@ class Abstraction:
                 if name_of(node.base) or isinstance(getattr(node.base, "body", None), t.Sum)
             ),
             scalars=frozenset(
-                x.base
-                for node in nodes
-                if isinstance(node, t.Quotient)
-                for _, x in names_in(node.denominator)
+                x.base for node in nodes for part in _scalar_parts(node) for _, x in names_in(part)
             ),
             drawn=frozenset(
                 x.base for call in calls if is_density(call) for _, x in names_in(call.bracket)
@@ -155,6 +153,19 @@ class Abstraction:
                 sorted({(x, f"{n.base} {k}") for n, k, part in parts for x in letters(part)})
             ),
         )
+
+
+def _scalar_parts(node: t.Node) -> list[t.Node]:
+    match node:
+        case t.Quotient(top, t.Number()) if name_of(top):
+            return [top]
+        case t.Quotient(_, part) | t.Big(above=t.Node() as part):
+            return [part]
+        case t.Power(_, part) if not name_of(node) and not any(
+            isinstance(x, t.Transpose) for x in part.walk()
+        ):
+            return [part]
+    return []
 
 
 def _both_fonts(member: t.Node) -> set[str]:

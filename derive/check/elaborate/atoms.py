@@ -13,11 +13,12 @@ from dataclasses import replace
 from typing import cast
 
 from derive.check.assumptions import Assumption, Basis
-from derive.check.elaborate import arithmetic, functions, laws
+from derive.check.elaborate import arithmetic, functions, laws, rates
 from derive.check.elaborate.abstraction import (
     Abstraction,
     Variable,
     is_operator,
+    outside,
 )
 from derive.check.elaborate.averages import (
     MARGINALS,
@@ -117,6 +118,8 @@ def elaborate(reader: Reader, node: t.Node) -> Term:
         return arithmetic.elaborate(reader, node)
     if (value := _by_equation(reader, node)) is not None:
         return value
+    if state_of(reader).varied and rates.is_leaf(node) and not _is_written_out(reader, node):
+        return rates.moved(reader, node)
     try:
         return _read(reader, node)
     except NotRead:
@@ -124,7 +127,12 @@ def elaborate(reader: Reader, node: t.Node) -> Term:
             isinstance(node, t.Sum | t.Product | t.Negative | t.Bracket)
             and t.Dots() not in node.children
         )
-        if is_open or isinstance(node, t.Dots | t.Series | t.Relation) or BLANK in node.walk():
+        if (
+            is_open
+            or state_of(reader).varied
+            or isinstance(node, t.Dots | t.Series | t.Relation)
+            or BLANK in node.walk()
+        ):
             raise
         return atom_for(reader, node)
 
@@ -160,10 +168,8 @@ def _read(reader: Reader, node: t.Node) -> Term:
             return over(
                 reader, [Variable.of(variable)], lambda x: x.term(body), "" if is_whole else limits
             )
-        case t.Derivative(t.Apply("log", (body,)), (_,)) if reader.term(node.body) == log(
-            reader.term(body)
-        ):
-            return reader.term(replace(node, body=body)) / reader.term(body)
+        case t.Derivative(body, (variable,)):
+            return rates.derivative(reader, body, variable)
         case t.Big() | t.Integral() | t.Derivative() | t.Evaluated():
             raise NotRead("it is taken whole")
         case t.Bracket("<", body) | t.Subscript(t.Bracket("<", body)) if len(items(body)) == 1:
@@ -231,7 +237,12 @@ def _by_equation(reader: Reader, node: t.Node) -> Term | None:
         found = [x for x in page.equations.of(node, place, page.fallen) if _stands(reader, x)]
         words = (f"the equation at line {x.value.span.line}" for x in found)
         page.memo[mark] = {
-            Assumption(each, node if x.is_recursive else x.pattern, Basis.DEFAULT): x
+            Assumption(
+                each,
+                node if x.is_recursive else x.pattern,
+                Basis.DEFAULT,
+                link=next(iter(x.links), None),
+            ): x
             for each, x in zip(words, found, strict=True)
         }
     known = cast(dict[Assumption, Equation], page.memo[mark])
@@ -239,8 +250,10 @@ def _by_equation(reader: Reader, node: t.Node) -> Term | None:
     if not (k := reader.notes.choose(*options)):
         return None
     equation = known[options[k - 1]]
+    value, state = equation.applied(node), state_of(reader)
+    random = {x.key for _, x in names_in(value)} - {x.key for x in outside(value)}
     inner = changed(reader, unfolding=reader.unfolding | {f"line {id(equation.place)}"})
-    return inner.term(equation.applied(node))
+    return changed(inner, abstract=replace(state, constant=state.constant - random)).term(value)
 
 
 def following(reader: Reader, claim: Claim) -> Claim:
@@ -301,7 +314,11 @@ def _stands(reader: Reader, equation: Equation) -> bool:
 
 def _applied(reader: Reader, call: Call) -> Term:
     name, body = name_of(call.head), call.bracket.body
-    if name and (kind := moment_named(name.base)) and not reader.owns(name.key):
+    if (
+        name
+        and (kind := moment_named(name.base))
+        and not (len(name.base) == 1 and reader.owns(name.key))
+    ):
         arguments, given = conditioned(body)
         below = call.head.index if isinstance(call.head, t.Subscript) else None
         if len(arguments) > 1 + (kind == "covariance"):
@@ -329,8 +346,7 @@ def _applied(reader: Reader, call: Call) -> Term:
         p, q = pair
         return mean(reader, p, (), lambda x: log(x.term(p)) - log(x.term(q)))
     if law := written(call):
-        words = f"the {law.law.name} density written out"
-        if reader.notes.choose(Assumption(words, call, Basis.DEFAULT)):
+        if _is_written_out(reader, call):
             return laws.density(reader, law)
         return _function(reader, call, "positive")
     if (
@@ -345,6 +361,12 @@ def _applied(reader: Reader, call: Call) -> Term:
         ):
             return found
     return _function(reader, call)
+
+
+def _is_written_out(reader: Reader, node: t.Node) -> bool:
+    law = written(node) if isinstance(node, Call) else None
+    words = f"the {law.law.name} density written out" if law else ""
+    return bool(law and reader.notes.choose(Assumption(words, node, Basis.DEFAULT)))
 
 
 def _information(reader: Reader, letter: str, body: t.Node) -> Term | None:

@@ -167,14 +167,15 @@ def ask(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]) -> 
         return None
     if (tuple(subjects), tuple(given)) == sides_of(reader.place.head):
         known += reader.page.models.omitted.get(reader.place.position, ())
+    calls = (x for member in reader.place.members for x in calls_in(member) if density_of(x))
+    random = {reader.key(x) for call in calls for x in sides_of(call)[0]}
     if reader.goal is not None and all(model.of[key].is_carried for key in keys):
         parents = {x for key in keys for x in model.of[key].parents}
-        known += sorted(parents.intersection(reader.place.mentions(reader.goal)))
+        known += sorted(parents.intersection(reader.place.mentions(reader.goal)) - random)
     fixed = (key for key, x in reader.bound.items() if key in model.of and not isinstance(x, Var))
     known += [key for key in fixed if key not in keys]
     factors, hidden = graph.bearing(model.factors, keys, known)
-    calls = (x for member in reader.place.members for x in calls_in(member) if density_of(x))
-    lawless = {reader.key(x) for call in calls for x in sides_of(call)[0]} - {*model.of, *known}
+    lawless = random - {*model.of, *known}
     if any(not x.parents.isdisjoint(lawless) for x in factors):
         return None  # p(y) beside p(θ), where only y | θ has a law
     left_over = [x for x in hidden if model.of[x].place.position < model.start]

@@ -146,7 +146,7 @@ def signature(reader: Reader, node: t.Node, by_value: bool = True) -> tuple[str,
     bound = [x for x in reader.bound.values() if isinstance(x, Index)]
 
     def blanked(part: t.Node, is_index: bool = False) -> t.Node:
-        value = _index(reader, part) if is_index else None
+        value = index_of(reader, part) if is_index else None
         if value is not None and not by_value and not value.depends_on(*bound):
             return t.Symbol(str(size(value)))
         if not by_value and not isinstance(value, Index):
@@ -183,7 +183,7 @@ def _moving(reader: Reader, name: Name) -> list[Index]:
     return [at for x, at in moving if name.key not in x.kept and any(map(x.moves, names))]
 
 
-def _index(reader: Reader, node: t.Node) -> Term | None:
+def index_of(reader: Reader, node: t.Node) -> Term | None:
     """A subscript as a whole number, if it is one."""
     match node:
         case t.Number(number):
@@ -199,12 +199,12 @@ def _index(reader: Reader, node: t.Node) -> Term | None:
             )
             is_size = letter.isupper() or (node in ends and letter not in reader.place.ranges)
             return Var(letter, "natural") if is_size else usual_index(reader, letter)
-        case t.Negative(body) if (value := _index(reader, body)) is not None:
+        case t.Negative(body) if (value := index_of(reader, body)) is not None:
             return -value
         case t.Bracket("(", body):
-            return _index(reader, body)
+            return index_of(reader, body)
         case t.Sum(terms) if not isinstance(terms[0], t.Negative):
-            values = [value for x in terms if (value := _index(reader, x)) is not None]
+            values = [value for x in terms if (value := index_of(reader, x)) is not None]
             return add(*values) if len(values) == len(terms) else None
     return None
 
@@ -216,7 +216,7 @@ def limit(reader: Reader, node: t.Node) -> Term:
         and not reader.place.is_subscript(node.name)
     ):
         return Var(node.name, "natural")
-    value = _index(reader, node)
+    value = index_of(reader, node)
     return (
         Var(spell(node), "natural")
         if value is None and not signature(reader, node)[1]

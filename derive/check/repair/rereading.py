@@ -43,7 +43,7 @@ class Rereader:
             reader.unfolding,
             reader.point,
             reader.opaque,
-            reader.abstract and reader.abstract.moving,
+            reader.abstract and (reader.abstract.moving, reader.abstract.varied),
             *reader.bound.items(),
         )
         if key not in self._known:

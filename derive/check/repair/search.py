@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -11,7 +12,7 @@ from functools import cached_property, partial
 from itertools import count, islice, pairwise
 
 from derive import algebra, budget
-from derive.check.decide import glance
+from derive.check.decide import Unknown, glance, seems_true
 from derive.check.elaborate.claims import Relation
 from derive.check.finding import Repair
 from derive.check.notation.names import calls_in, name_of, names_in
@@ -76,6 +77,14 @@ def near_miss(reading: Reading, is_any_edit: bool) -> Repair | None:
     return None
 
 
+def earlier_slip(reading: Reading) -> Repair | None:
+    """A near miss in the left member, if the right has none, or if it turns a sum that the page
+    has nowhere else into one that it has."""
+    with suppress(budget.Exhausted), budget.limit(REPAIR_WORK):
+        return _Search(Rereader(reading, reading.build), NOWHERE).earlier_slip()
+    return None
+
+
 def is_reshaped(reading: Reading) -> bool:
     """Whether shapes that don't fit would, with a transpose put on, taken off or moved, or with two
     factors exchanged."""
@@ -119,6 +128,26 @@ class _Search:
             for x in typos(self._member(side), self.reading.page.places.written)
         )
         return next(filter(None, (self._edit(*each) for each in tried)), None)
+
+    def earlier_slip(self) -> Repair | None:
+        place, left = self.reading.place, self.members[0]
+        signs = sorted(x for x in slips(self._member(0)) if x.toggle == "sign")
+        for edit in signs if self.sieves[0].points else ():
+            if repair := self._edit(0, edit):
+                mended = getattr(self._edited(0, edit.changes[0]), "left", left)
+                old, new = _sums(left), _sums(mended)
+                others = (
+                    x
+                    for each in self.reading.page.places
+                    for x in each.members
+                    if each.head is not place.head or x.span.end <= left.span.end
+                )
+                seen = _sums(*others)
+                is_odd = all(seen[x] <= old[x] for x in old - new) and any(
+                    seen[x] for x in new - old
+                )
+                return repair if is_odd or not self.near_miss() else None
+        return None
 
     def is_reshaped(self) -> bool:
         for side in (1, 0):
@@ -286,8 +315,16 @@ class _Search:
         return not sieve.points
 
     def _is_proved(self, build: Build | None) -> bool:
+        """Or holds at every point of many, where there is no proof."""
         claim = build and self.reading.read(build)
-        return bool(claim and isinstance(glance(claim), algebra.Theorem))
+        found = claim and glance(claim)
+        return bool(
+            claim
+            and (
+                isinstance(found, algebra.Theorem)
+                or (isinstance(found, Unknown) and seems_true(claim))
+            )
+        )
 
 
 def _joined(source: Source, edit: Edit) -> Change | None:
@@ -298,6 +335,12 @@ def _joined(source: Source, edit: Edit) -> Change | None:
     joints = [source.text[a.end : b.start] for a, b in pairwise(changes)]
     new = "".join(c.new + joint for c, joint in zip(changes, [*joints, ""], strict=True))
     return Change(changes[0].start, changes[-1].end, new)
+
+
+def _sums(*members: t.Node) -> Counter[frozenset[t.Node]]:
+    return Counter(
+        frozenset(x.terms) for each in members for x in each.walk() if isinstance(x, t.Sum)
+    )
 
 
 def _operators(member: t.Node) -> set[str]:
