@@ -142,6 +142,8 @@ def _by_form(ctx: Context, term: Term) -> Sign:
             return least(*term.args)
         case Call(label="max"):
             return max(map(least, term.args))
+        case Diag() if term.is_scalar:
+            return least(term.args[0])
         case Diag():
             return least(At(term.args[0], ctx.index_for(Index("i", term.shape[0]), term)))
         case Call(label="gamma" | "beta"):

@@ -74,6 +74,19 @@ CONDITIONAL = cue(
     + _FILLER
 )
 IF = cue(any_of("if|iff|when|whenever|unless", "当") + _FILLER + "|^if [^⟦]*$|(?:如果|若)[^⟦]*$")
+# "Setting λ = 0 gives ..." is about that case alone.
+YIELDING = cue(
+    r"\s*(?:,? ?(?:we|one|you) )?"
+    + any_of("gives?|recovers?|yields?|reduces|leads|would|gets?|turns|makes")
+)
+LIFTED = cue(
+    any_of(
+        r"(?:drop|relax|lift|remov|abandon|giv\w+ up|without"
+        r"|no longer)\w* (?:\w+ ){0,2}(?:requir|assum|conditi|restrict|hypothes|constraint)\w*",
+        "去掉|不再[要假]|放弃",
+    )
+    + "[^.。]*$"
+)
 EXACT = cue(any_of("exactly|no rounding|without rounding", "精确"))
 # These suppose only a formula that stands in the line.
 PASSING = cue(
@@ -113,7 +126,11 @@ QUOTED = cue(
 )  # fmt: skip
 OPTION = re.compile(r"(?:^|\s)\(?[A-E][).]\s*$")  # of a quiz
 MISPRINT = cue(
-    any_of(r"misprint\w*|typo\w*|errat\w+|mistake|wrong|incorrect", "笔误|勘误|错误|有误")
+    any_of(
+        r"misprint\w*|typo\w*|errat\w+|mistake|wrong|incorrect|be rejected|ruled out|abandon\w*"
+        r"|inadequate|inappropriate|(?:not|n't) (?:fit|apply)",
+        "笔误|勘误|错误|有误|不适用",
+    )
 )
 DENIED = cue(
     r"[\s,，]*(?:(?:but|and|however,|of course,?) )?(?:(?:which|this|that|it) (?:formula |step "
@@ -140,7 +157,7 @@ DENSITY = cue(any_of("density|kernel|pdf|pmf|mass function", "密度"))
 GENERAL = cue(
     any_of(
         r"for (?:any|all|every|general|arbitrary)|in general|generally|general case|arbitrary"
-        r"|whatever|regardless",
+        r"|whatever|whichever|regardless|in (?:any|every|all)",
         "任意|一般|无论",
     )
 )
@@ -247,7 +264,8 @@ SAID_TO_BE = cue(
 DESCRIBED = cue(r"⟦(\d+)⟧ ?(?:(?:is|be) (?:the|an?|our)\b|是|为)")
 BUILT_IN = cue(
     any_of(
-        r"identity|unit matrix|euler\w*|natural|exponential|(?:\w*gamma|beta) functions?"
+        r"identity|unit matrix|euler\w*|natural|exponential|(?:\w*gamma|beta) functions?|digamma"
+        r"|trigamma"
         r"|expect\w+ (?:value|operator)"
         r"|expectations?|variance|indicator",
         "单位|自然|伽马|贝塔|期望|方差|示性|指示",
@@ -333,6 +351,7 @@ ROLE_AFTER = cue(
 ROLES_AFTER = cue(
     rf"(⟦\d+⟧) and (⟦\d+⟧) (?:are|be|denote) (?:the )?({_ROLE}) and (?:the )?({_ROLE})"
 )
+ROLE_OF_BOTH = cue(rf"(⟦\d+⟧) and (⟦\d+⟧) (?:are|be|denote) (?:both )?(?:the )?({_ROLE})(?! and)")
 ROLES_BEFORE = cue(rf"({_ROLE}) and ({_ROLE}){_NOUN} (⟦\d+⟧) and (⟦\d+⟧)")
 NOT_ROLE = cue(rf"(?:\bnot|rather than|instead of|而非|不是)\s*(?:(?:the|an?|its|by) )*{_ROLE}")
 PARAMETRISED = cue(
@@ -393,6 +412,14 @@ SCALED = re.compile(
     r"|(?:\\mathrm\{)?[eE][{}]*[-+]\d"
     r"|\\[td]?frac|\.?\\(?:overline|bar|dot)\b)"
 )
+# A sentence with such words may be giving a model, or a special case of one, in prose alone.
+MODELLING = cue(
+    any_of(
+        r"priors?|iid|likelihood|model|distributed|drawn|sampled?|special case|reduces", "先验|服从"
+    )
+)
+FLAT = cue(any_of(r"flat|jeffreys\w*|improper|non-?informative|vague|special case", "均匀|无信息"))
+NEW_PROBLEM = cue(any_of("problem|exercise|question|example|task", "例|习题"))
 LAW_NAME = cue(any_of("normals?|gaussians?|gamma|exponential|lognormal|wishart|beta|laws?", "分布"))
 # A sentence with such a word may be saying what the arguments of a law are.
 SPELLING_OUT = cue(

@@ -13,6 +13,7 @@ from derive.check.assumptions import Basis, Doubt, Notes, Weight
 from derive.check.notation.names import SIM, calls_in, sides_of
 from derive.check.page import Place
 from derive.check.page.conventions import laws_in
+from derive.check.page.mentions import letter_of
 from derive.check.page.roles import Role
 from derive.check.page.sentences import Sentence
 from derive.check.readings import Reading
@@ -41,6 +42,7 @@ def doubts(reading: Reading) -> list[Doubt]:
         if not reading.notes.settles & {*reading.place.mentions(reading.place.head)}:
             found += of_prose(reading)
         found += _parts(reading.claim, reading.notes)
+        found += _means(reading.claim, reading.notes)
     return sorted(found, key=lambda doubt: -doubt.weight)
 
 
@@ -245,6 +247,14 @@ def _rows(place: Place) -> str:
     )
     stop = end if end >= 0 else place.formula.span.end if place.formula else span.end
     return span.source.text[max(span.start, stop - 2000) : stop]
+
+
+def _means(claim: Claim, notes: Notes) -> Iterator[Doubt]:
+    """An x̄ that has no formula may still be a mean of the xᵢ beside it."""
+    names = {letter_of(x.name): x for x in quantities(claim.left, claim.right) if x in notes.types}
+    for name, x in names.items():
+        if (match := re.match(r"\\bar\{(.*?)\}", name)) and match[1] in names:
+            yield Doubt(f"{x} may be a mean", Weight.SLIGHT, (f"given {x.name} = ...",))
 
 
 def _parts(claim: Claim, notes: Notes) -> Iterator[Doubt]:

@@ -110,14 +110,12 @@ def read(
     reader = replace(reader_for(page, place, taken), goal=getattr(build, "right", None))
     try:
         claim = build(reader)
+        facts = premises.facts_for(reader, claim)
     except UNREAD as error:
         return Reading(page, place, build, reader.notes, error=error)
     except ModelError as error:
         return Reading(page, place, build, reader.notes, error=NotRead(str(error)))
-    facts, guessed = (
-        premises.facts_for(reader, claim),
-        reader.notes.guessed.intersection(claim.free),
-    )
+    guessed = reader.notes.guessed.intersection(claim.free)
     return Reading(page, place, build, reader.notes, replace(claim, facts=facts, guessed=guessed))
 
 

@@ -32,7 +32,7 @@ from derive.check.page.roles import Role
 from derive.check.readings import Build, Readable, Reading, read
 from derive.check.repair import is_reshaped, near_miss
 from derive.check.rounding import rounding
-from derive.check.written import as_written, difference, rewritten, turned
+from derive.check.written import as_written, changed_part, difference, rewritten, turned
 from derive.refute import Claim, divergence
 
 TYPED_SHARE = 0.7  # of the budget, so that some is left for the link as it is written
@@ -58,10 +58,31 @@ def _judged(reading: Reading, doubts: Sequence[Doubt]) -> Outcome:
         outcome = Outcome("unchecked", wording.TOO_MUCH_WORK)
     with suppress(budget.Exhausted):
         if outcome.verdict == "unchecked":
-            return _as_written(reading, outcome, doubts) or outcome
+            return _as_written(reading, outcome, doubts) or _by_part(reading) or outcome
         if outcome.verdict == "refuted" and not reading.page.is_declared(reading.place):
             return _spared(reading) or outcome
     return outcome
+
+
+def _by_part(typed: Reading) -> Outcome | None:
+    """Where only one part has changed, and that by an identity, the rest need not be read."""
+    link = typed.build
+    if typed.claim or typed.place.is_short or not isinstance(link, Relation) or link.sign != "=":
+        return None
+    if (parts := changed_part(link.left, link.right)) is None:
+        return None
+    reading = read(typed.page, typed.place, Relation(parts[0], "=", parts[1]))
+    claim, notes = reading.claim, reading.notes
+    if (
+        not claim
+        or claim.relation != "="
+        or notes.unknown
+        or notes.premises
+        or any(x.weight >= Weight.TOTAL for x in notes.doubts)
+    ):
+        return None
+    found = glance(replace(claim, facts=tuple(x for x in claim.facts if x.relation != "=")))
+    return wording.proved(reading, found) if isinstance(found, Theorem) else None
 
 
 def _spared(typed: Reading) -> Outcome | None:
@@ -94,14 +115,24 @@ def _as_written(typed: Reading, outcome: Outcome, doubts: Sequence[Doubt]) -> Ou
         and all(x.weight <= _limit(place) for x in doubts)
     )
     suspects: list[tuple[Reading, Refuted]] = []
+    open_: Reading | None = None
     for reading in chain([plain], rewritten(plain)):
         assert reading.claim
         if isinstance(decision := glance(reading.claim), Theorem):
             return wording.proved(reading, decision)
+        if isinstance(decision, Unknown) and not difference(reading)[0] and not place.is_short:
+            open_ = open_ or reading
         if isinstance(decision, Refuted) and may_accuse:
             suspects.append((reading, decision))
             if reading is plain and (found := _near_miss(reading, decision)):
                 return found
+    if (
+        open_
+        and open_.claim
+        and isinstance(test := decide(open_.claim), Unknown)
+        and test.is_tested
+    ):
+        return wording.undecided(open_, test)
     others = sorted((x for x in suspects if x[0] is not plain), key=lambda x: difference(x[0])[0])
     if found := next(filter(None, (_near_miss(*pair) for pair in others[:2])), None):
         return found

@@ -38,7 +38,8 @@ def conventions(reading: Reading) -> str:
 
 
 def proved(reading: Reading, theorem: Theorem) -> Outcome:
-    bounds = [text(x) for x in theorem.conditions if x.relation != "!=" and theorem.cites]
+    narrowing = (x for x in theorem.conditions if theorem.cites or len(x.difference.free) > 1)
+    bounds = [text(x) for x in narrowing if x.relation != "!="]
     if bounds and (said := cues.GENERAL.search(reading.place.wording.sentence.text)):
         message = f'it holds where {" and ".join(bounds)}, but the text says "{said[0]}"'
         return Outcome("unchecked", message, reading=reading)

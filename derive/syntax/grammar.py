@@ -47,7 +47,11 @@ def is_derivative(token: Token) -> bool:
     if token.kind != "frac" or not all(part and is_d(part[0]) for part in token.parts):
         return False
     below = token.parts[1]
-    return len(below) > 1 and below[1].kind != "sign" and (below[1].kind != "^" or len(below) > 2)
+    return (
+        len(below) > 1
+        and below[1].kind not in ("sign", "_")
+        and (below[1].kind != "^" or len(below) > 2)
+    )
 
 
 class Grammar(ABC):

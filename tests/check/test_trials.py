@@ -22,6 +22,7 @@ BOUNDS = {
     "sixth": (0, 19, 10),
     "seventh": (0, 13, 7),
     "eighth": (0, 20, 10),
+    "ninth": (0, 17, 5),
     "chains": (0, 0, 14),
     "habits": (0, 21, 21),
     "more-habits": (0, 19, 17),

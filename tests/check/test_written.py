@@ -24,6 +24,23 @@ PAGES = {
     "an integral with no differential": [r"\int_z q(z) (f(z) - c) = \E_{q(z)}[f(z)] «-¦+» c"],
     "differentials with a comma": [r"\int \int q(u, v) (f(u) - c) du, dv = \E_{q(u, v)}[f(u)] «-¦+» c"],
     "the derivative of a logarithm": [r"\nabla_\phi q(z) = «¦-» q(z) \nabla_\phi \log q(z)"],
+        "the product rule of derivatives": [r"\frac{d}{dt} \frac{f(t)}{g(t)} = \frac{1}{g(t)} \frac{d f(t)}{dt} «-¦+» \frac{f(t)}{g(t)^2} \frac{d g(t)}{dt}"],
+    "a derivative in one member": [r"J = \frac{\partial}{\partial w_k} (w_k + \log \sum_{j=1}^K w_j h_j(x)) = 1 «+¦-» \frac{h_k(x)}{\sum_{j=1}^K w_j h_j(x)}"],
+    "a one-hot sum": [r">Here $z$ is a one-hot vector.", r"J = \sum_z \prod_k (w_k f_k(x))^{z_k} = «¦-»\sum_k w_k f_k(x)"],
+    "a primed dummy": [r"J = 1 + \int q(y \mid u') q(u') \, du' = 1 «+¦-» q(y)"],
+    "a sum that names no variable": [r"J = \sum q(z) (f(z) - c) = \E_{q(z)}[f(z)] «-¦+» c"],
+    "a whole less one member": [r"J = \E_{q(\mathbf{z}^{-i})}[1 - \mathbb{I}(z_j = k)] = 1 «-¦+» q(z_j = k)"],
+        "a sum over the values of a label": [r"J = \sum_{j=1}^K q(z = j) q(x \mid z = j) = «¦-»q(x)"],
+    "the law of total variance": [r"J = \mathrm{Var}(u) = E[\mathrm{Var}(u \mid v)] «+¦-» \mathrm{Var}(E[u \mid v])"],
+    "an integral beside what is not read": [r"J = \foo{a} \int_0^\infty u^2 e^{-u} \, du = «2¦3» \foo{a}"],
+    "π as a chance": [r"\log \frac{\pi}{1 - \pi} = \log \pi «-¦+» \log (1 - \pi)"],
+    "a mean under q": [r"q(t) = \mathrm{Ga}(a, b)", r"\langle t \rangle^2 = «a^2 / b^2¦a^2 / b»"],
+    "a letter d with an index": [r"\frac{d_j^2}{d_j^2 + c} = 1 «-¦+» \frac{c}{d_j^2 + c}"],
+    "a change of font": [r"J = (x - f(u))^2 = \mathbf{x}^2 «-¦+» 2 \mathbf{x} f(u) + f(u)^2"],
+    "a letter in place of a term": [r"\begin{aligned} J &= \sum_i u_i^2 + (a - b)^2 \\" "\n" r"&= S + (a^2 «-¦+» 2 a b + b^2) \end{aligned}"],
+    "a mean given a parameter": [r"r \sim \mathrm{Ga}(a, b), \quad y \mid r \sim \mathrm{Poisson}(r)", r"\begin{aligned} I &= E[y] / r^2 \\" "\n" r"&= 1 / r«¦^2» \end{aligned}"],
+    "limits that name their variables": [r"\int_{r=0}^1 \int_{s=0}^2 r \, dr \, ds = «1¦2»"],
+    "a miscopied number": [r"J = \int f(t) t^{41} dt / 2 = \frac{1}{2} \int f(t) t^{«41¦47»} dt"],
     "Bayes' rule": [r"q(a \mid b) = \frac{q(b \mid a) q(«a¦b»)}{q(«b¦a»)} = \frac{q(a, b)}{q(b)}"],
     "the chain rule of entropy": [">The entropy is", r"H(X, Y) = H(X) «+¦-» H(Y \mid X)"],
     "an equation of the page": [r"\E_q[z] = m", r"2 \E_q[z - c] + c = 2 \E_q[z] - c = 2 m «-¦+» c"],
@@ -57,6 +74,11 @@ TRAPS = [
     r"\bA \bB f(x) = \bB \bA f(x)",
     r"f(x) (\bX^T \bX)^{-1} \bX^T \by = f(x) \bX^{-1} \by + \bB^T",
     r"q(a, b) = q(a) q(b)",
+    r"J = \sum_z \prod_k w_k^{z_k} = \sum_k w_k",
+    r"J = \nabla_\phi \E_{q(z)}[f(z, \phi)] = \E_{q(z)}[\nabla_\phi f(z, \phi)]",
+    r"J = \frac{d}{dt} (t f(t)) = f(t)",
+    r"\nabla_\theta \int q(x) \log p_\theta(x) \, dx = \int q(x) \nabla_\theta \log p_\theta(x) \, dx = 0",
+    r"J = \int f(u) q(u') \, du' = \int f(u) q(u) \, du",
     r"f(x) + c = f(x) - c",
     r"\E[X Y] = X \E[Y]",
     r"\sum_{j \in S} u_j = \sum_{j \in T} u_j",
@@ -77,13 +99,40 @@ def test_the_right_link_is_proved_and_the_wrong_one_refuted(name):
 
 @pytest.mark.parametrize("formula", TRAPS)
 def test_a_false_link_does_not_pass(formula):
-    assert findings("", formula)[-1].verdict in ("unchecked", "refuted")
+    assert findings("", formula)[-1].verdict not in ("proved", "tested")
 
 
 def test_a_term_that_changes_its_sign_is_marked_whatever_else_changed():
     last = findings("", r"J = f(a) + g(b) + \foo = f(a) - g(b) + h(c)")[-1]
     assert (last.verdict, last.repair) == ("refuted", None)
     assert "changed its sign" in last.message
+
+
+def test_a_slip_is_laid_on_the_member_that_nothing_vouches_for():
+    rows = r"\log p(y \mid u) &= \log (e^{u y} / (1 - e^u)) \\" "\n" r"&= u y - \log (1 + e^u)"
+    found = findings("", r"m = e^u / (1 + e^u)", rf"\begin{{aligned}} {rows} \end{{aligned}}")
+    assert [x.verdict for x in found[-2:]] == ["refuted", "unchecked"]
+    assert (found[-2].repair.old, found[-2].repair.new) == ("-", "+")
+
+
+def test_an_equation_of_the_page_keeps_its_random_variable():
+    rows = r"J &= (m - u)^2 + f(w) \\" "\n" r"&= (m + u)(m - u) + f(w)"
+    found = findings("", r"\E[u] = m", rf"\begin{{aligned}} {rows} \end{{aligned}}")
+    assert found[-1].verdict in ("unchecked", "refuted")
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        [r"y \mid t \sim \mathrm{Bin}(n, t), \quad t \sim \mathrm{Beta}(a, b)", ">Under the uniform prior this is", r"p(y) = \int p(y \mid t) p(t) dt = 1 / (n + 1)"],
+        [r"y = X b + \epsilon", r"\frac{\partial}{\partial b} (y - X b)^T (y - X b) = -2 X^T y + 2 X^T X b"],
+        [r"u \sim N(0, 1)", r"\log q(u) = -\lambda (u - m)^2 / 2 + \text{const}", r"J = \langle u^2 \rangle = m^2 + 1 / \lambda"],
+        [r"J = \sum_{i=1}^{n_j} (y_{ij} - \bar{y}_j + 1)^2 = \sum_{i=1}^{n_j} (y_{ij} - \bar{y}_j)^2 + n_j"],
+    ],
+    ids=["another prior", "data held fixed", "a mean under q", "a group's mean"],
+)  # fmt: skip
+def test_a_right_line_that_rests_on_prose_or_habit_gets_no_alarm(page):
+    assert not any(x.is_faulty for x in findings("", *page))
 
 
 def test_a_condition_gets_no_finding():

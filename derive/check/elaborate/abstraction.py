@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from derive.check.notation.names import (
@@ -38,6 +38,7 @@ class Variable:
     node: t.Node | None = None
     moved: frozenset[str] | None = None
     kept: frozenset[str] = frozenset()
+    values: t.Big | None = field(default=None, compare=False)  # the Σⱼ of Σⱼ p(z = j)
 
     @staticmethod
     def of(node: t.Node) -> Variable:
@@ -139,7 +140,8 @@ class Abstraction:
                 if isinstance(node, t.Transpose)
                 for _, x in names_in(node)
                 if name_of(node.base) or isinstance(getattr(node.base, "body", None), t.Sum)
-            ),
+            )
+            | {x.base for node in nodes for x in _multiplied(node)},
             scalars=frozenset(
                 x.base for node in nodes for part in _scalar_parts(node) for _, x in names_in(part)
             ),
@@ -153,6 +155,20 @@ class Abstraction:
                 sorted({(x, f"{n.base} {k}") for n, k, part in parts for x in letters(part)})
             ),
         )
+
+
+def _multiplied(node: t.Node) -> Iterator[Name]:
+    """The T of ηᵀT(x), a function whose values are vectors."""
+    factors = node.factors if isinstance(node, t.Product) else ()
+    for a, b, c in zip(factors, factors[1:], factors[2:], strict=False):
+        if (
+            isinstance(a, t.Transpose)
+            and c is factors[-1]
+            and (name := name_of(b))
+            and isinstance(c, t.Bracket)
+            and name_of(c.body)
+        ):
+            yield name
 
 
 def _scalar_parts(node: t.Node) -> list[t.Node]:
@@ -183,13 +199,19 @@ def is_operator(node: t.Node) -> bool:
     return name is not None and moment_named(name.base) is not None
 
 
+def _is_index(letter: str, place: Place) -> bool:
+    """Whether it stands in a subscript, other than that of an expectation."""
+    nodes = (x for member in place.members for x in member.walk() if isinstance(x, t.Subscript))
+    return any(t.Symbol(letter) in x.index.walk() and not is_operator(x) for x in nodes)
+
+
 def summed(node: t.Big, place: Place) -> tuple[t.Node, ...]:
     """The variables whose values a sum runs over, if it is not over indices."""
     below = node.below
     if isinstance(below, t.Relation) and below.signs == ("=",) and below.members[1] == t.Number(1):
         below = below.members[0] if isinstance(below.members[0], t.Subscript) else None
     nodes = items(below) if below and node.operator == "sum" else ()
-    is_index = any(place.is_subscript(spell(x)) or spell(x) in "ijkn" for x in nodes)
+    is_index = any(_is_index(spell(x), place) or spell(x) in "ijkn" for x in nodes)
     if is_index or not all(map(name_of, nodes)):
         return ()
     held = {
@@ -224,7 +246,14 @@ def _variables(nodes: Sequence[t.Node], calls: Sequence[Call], place: Place) -> 
             *averaged(first),
             *(x for each in calls if each.head == first for x in sides_of(each)[0]),
         )
-    return (Variable.of(x) for x in found if is_variable(x))
+    yield from (Variable.of(x) for x in found if is_variable(x))
+    for big in (x for x in nodes if isinstance(x, t.Big) and x.operator == "sum" and x.below):
+        index = t.Symbol(next(iter(letters(big.below or big)), ""))
+        events = (x for call in calls_in(big.body) if is_density(call) for x in sides_of(call)[0])
+        for event in events:
+            match event:
+                case t.Relation(("=",), (x, value)) if value == index and name_of(x):
+                    yield replace(Variable.of(x), values=big)
 
 
 def outside(node: t.Node) -> Iterator[Name]:

@@ -13,7 +13,7 @@ from dataclasses import replace
 from typing import cast
 
 from derive.check.assumptions import Assumption, Basis
-from derive.check.elaborate import arithmetic, functions, laws, rates
+from derive.check.elaborate import arithmetic, calculus, functions, laws, rates
 from derive.check.elaborate.abstraction import (
     Abstraction,
     Variable,
@@ -48,6 +48,7 @@ from derive.check.notation.names import (
     BLANK,
     Call,
     call_of,
+    calls_in,
     conditioned,
     is_density,
     items,
@@ -80,6 +81,7 @@ from derive.terms import (
     Domain,
     Index,
     Indicator,
+    Integral,
     Term,
     Var,
     log,
@@ -96,6 +98,9 @@ SCALARS = Assumption("each symbol as a scalar", "scalars", Basis.DEFAULT)
 ARRAYS = Assumption("each symbol as an array", "scalars", Basis.DEFAULT)
 VECTORS = Assumption("capitals as matrices, and small letters as vectors", "scalars", Basis.DEFAULT)
 _FONTS = Assumption("a bold letter as the plain one", t.Matrix(()), Basis.DEFAULT)
+_WORKED = Assumption(
+    "each integral over all values of its variable", t.Series(",", ()), Basis.DEFAULT
+)
 UNIFORM = {SCALARS: SCALAR, ARRAYS: (SIZE, SIZE), VECTORS: (SIZE, ONE)}
 
 
@@ -153,6 +158,8 @@ def _read(reader: Reader, node: t.Node) -> Term:
         case t.Bracket("[", t.Relation(("=",), (t.Symbol(k), j))) if j == INDEX:
             at = reader.bound[k] if k in reader.bound else usual_index(reader, k)
             return Indicator(at, "=", reader.bound[INDEX.name])
+        case t.Integral(variable=t.Node()) if (worked := _worked_out(reader, node)) is not None:
+            return worked
         case t.Integral(below, above, body, t.Node() as variable):
             limits = "".join(spell(x) for x in (below, above) if x)
             is_whole = limits in (r"-\infty\infty", r"\mathbb{R}") or (
@@ -209,6 +216,41 @@ def _read(reader: Reader, node: t.Node) -> Term:
     return atom_for(reader, node)
 
 
+def _worked_out(reader: Reader, node: t.Integral) -> Term | None:
+    """The integral itself, where its variable is seen in all that depends on it."""
+    assert node.variable
+    own, inside = name_of(node.variable), [x for _, x in names_in(node.body)]
+    moves = Variable.of(node.variable).moves
+    is_open = any(is_density(x) or is_operator(x.head) for x in calls_in(node.body))
+    if own is None or is_open or (node.below is None) != (node.above is None):
+        return None
+    within = (y for x in inside for y in reader.page.definitions.within(x, reader.place)[1:])
+    if (
+        any(moves(x) and x != own for x in inside)
+        or any(map(moves, within))
+        or not reader.notes.choose(_WORKED)
+    ):
+        return None
+    limits = tuple(
+        reader.term(x.members[-1] if isinstance(x, t.Relation) else x)
+        for x in (node.below, node.above)
+        if x
+    )
+    domain = calculus.DOMAINS.get(limits, "real") if limits else domain_for(reader, node.variable)
+    variable = Var(own.key, domain, *shape_for(reader, node.variable))
+    body = reader.binding({own.key: variable}).term(node.body)
+    if not body.depends_on(variable) or (
+        not limits
+        and any(
+            own.key in map(spell, x.walk())
+            for x in reader.place.members
+            if node not in x.walk() and not any(isinstance(y, t.Integral) for y in x.walk())
+        )
+    ):
+        return None  # it may be an antiderivative
+    return Integral(body, variable, () if limits in calculus.DOMAINS else limits)
+
+
 def _factors(reader: Reader, factors: Sequence[t.Node]) -> list[t.Node]:
     """An expectation with no bracket, or a macro that may be an operator, takes in all the rest."""
     found = functions.grouped(reader, factors)
@@ -234,7 +276,7 @@ def _by_equation(reader: Reader, node: t.Node) -> Term | None:
     if isinstance(node, t.Number | t.Bracket) or (name_of(node) and spell(node) in reader.bound):
         return None
     if (mark := ("equations", node, place)) not in page.memo:
-        found = [x for x in page.equations.of(node, place, page.fallen) if _stands(reader, x)]
+        found = [x for x in page.equations.of(node, place, page.fallen) if _stands(reader, x, node)]
         words = (f"the equation at line {x.value.span.line}" for x in found)
         page.memo[mark] = {
             Assumption(
@@ -297,7 +339,7 @@ def following(reader: Reader, claim: Claim) -> Claim:
     return claim
 
 
-def _stands(reader: Reader, equation: Equation) -> bool:
+def _stands(reader: Reader, equation: Equation, node: t.Node) -> bool:
     own, place = equation.place, reader.place
     is_case = own.role.is_supposed and own.role is not Role.STANDING
     is_value = name_of(equation.pattern) and not any(names_in(equation.value))
@@ -309,7 +351,7 @@ def _stands(reader: Reader, equation: Equation) -> bool:
         equation.pattern,
         call_of(equation.value) or equation.value,
     }
-    return not is_same
+    return not is_same or (own is place and node != equation.pattern)
 
 
 def _applied(reader: Reader, call: Call) -> Term:
@@ -324,6 +366,9 @@ def _applied(reader: Reader, call: Call) -> Term:
         if len(arguments) > 1 + (kind == "covariance"):
             raise NotRead("it is of a list")
         a, b = arguments[0], arguments[-1]
+        if kind == "mean" and not (below or given) and (total := _tower(a)) is not None:
+            reader.notes.use("the law of total expectation", Basis.DEFAULT)
+            return reader.term(total)
         if kind == "mean":
             split = marginals(reader, call.head, a) if below and not given else None
             if split is not None and reader.notes.choose(MARGINALS):
@@ -361,6 +406,20 @@ def _applied(reader: Reader, call: Call) -> Term:
         ):
             return found
     return _function(reader, call)
+
+
+def _tower(body: t.Node) -> t.Node | None:
+    """E[E(x | y)] is E[x], and so E[Var(x | y)] is Var(x) − Var(E(x | y))."""
+    call = call_of(body)
+    name = call and call.is_conditional and name_of(call.head)
+    if not (call and name) or name.parts or not (kind := moment_named(name.base)):
+        return None
+    arguments = conditioned(call.bracket.body)[0]
+    whole = Call(call.head, t.Bracket("[", arguments[0]))
+    inner = Call(call.head, t.Bracket("[", Call(t.Word("E"), call.bracket)))
+    if len(arguments) > 1:
+        return None
+    return whole if kind == "mean" else t.Sum((whole, t.Negative(inner)))
 
 
 def _is_written_out(reader: Reader, node: t.Node) -> bool:

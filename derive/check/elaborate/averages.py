@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import cast
 
 from derive.check.assumptions import Assumption, Basis
 from derive.check.elaborate import calculus, functions
@@ -62,7 +63,7 @@ def over(
     indices = []
     for variable in variables:
         taken = [*(index for _, index in state_of(reader).moving), *reader.bound.values()]
-        indices.append(fresh(variable.index(measure), *taken))
+        indices.append(fresh(_range_of(reader, variable, measure), *taken))
         reader = changed(reader, abstract=state_of(reader).at(variable, indices[-1]))
     value = body(reader)
     if not all(map(value.depends_on, indices)):
@@ -70,6 +71,15 @@ def over(
     for index in reversed(indices):
         value = Sum(value, index)
     return value
+
+
+def _range_of(reader: Reader, variable: Variable, measure: str) -> Index:
+    own = variable.index(measure)
+    if variable.values is None:
+        return own
+    (letter, *_), first, _ = calculus.below(reader, variable.values)
+    k = _index_for(reader, letter, first, variable.values.above)
+    return Index(own.name, k.last, k.first)
 
 
 def ranged(reader: Reader, node: t.Big) -> Term:
@@ -276,7 +286,21 @@ def density_for(
 ) -> Term:
     """p(A | B) = p(A, B) / p(B), where the joint law sums to 1 over the link's variables."""
     state, (label, own) = state_of(reader), signature(reader, head)
-    name = name_of(head)
+    name, labels = name_of(head), {x.node: x for x, _ in state.moving if x.values}
+    for event in (*subjects, *given):
+        match event:
+            case t.Relation(("=",), (x, t.Symbol(j))) if x in labels:  # x takes the value j
+                at = (
+                    reader.bound[j]
+                    if j in reader.bound
+                    else _range_of(reader, labels[x], "").renamed(j)
+                )
+                inner = changed(reader, abstract=state.at(labels[x], cast(Index, at)))
+                return density_for(
+                    inner,
+                    head,
+                    *([x if y == event else y for y in side] for side in (subjects, given)),
+                )
     match subjects:
         case [t.Relation(_, (x, _)) as event] if whole := _holding(state, head, x):
             return over(
@@ -287,7 +311,7 @@ def density_for(
     held = (
         {x for call in state.calls if call.head == head for x in sides_of(call)[0]}
         | {*subjects}
-        | {x.node for x, _ in state.moving if x.node in state.measured}
+        | {x.node for x, _ in state.moving if x.node in state.measured or x.values}
     )
     is_proper = name and not name.marks and not reader.page.mentions.is_improper(reader.place)
     variables = [x for x, _ in state.moving if x.node in held and is_proper]

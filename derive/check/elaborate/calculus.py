@@ -49,15 +49,17 @@ from derive.terms import (
     Unknown,
     Var,
     add,
+    definitions,
     fresh,
     multiply,
     substitute,
     subterms,
 )
 from derive.terms.isolate import quantities
+from derive.terms.printing.names import unicode
 
 _OPERATORS: dict[str, type[Ranged]] = {"sum": Sum, "prod": Product, "max": Maximum, "stack": Stack}
-_DOMAINS: dict[tuple[Term, ...], Domain] = {
+DOMAINS: dict[tuple[Term, ...], Domain] = {
     (-INFINITY, INFINITY): "real",
     (ZERO, INFINITY): "positive",
     (ZERO, ONE): "probability",
@@ -233,9 +235,9 @@ def evaluated(reader: Reader, body: t.Node, below: t.Node, above: t.Node | None)
     last = above.members[-1] if isinstance(above, t.Relation) else above
     limits = [reader.term(x) for x in (settings[0].members[1], last)] if last else []
     if {INFINITY, -INFINITY} & {*limits}:  # [F] is ∫ F′, which needs no limit
-        inner, x = reader.under(settings[0].members[0], _DOMAINS.get(tuple(limits), "real"))
+        inner, x = reader.under(settings[0].members[0], DOMAINS.get(tuple(limits), "real"))
         return Integral(
-            Derivative(inner.term(body), x), x, () if tuple(limits) in _DOMAINS else limits
+            Derivative(inner.term(body), x), x, () if tuple(limits) in DOMAINS else limits
         )
     lower = reader
     for setting in settings:
@@ -264,11 +266,11 @@ def integral(reader: Reader, node: t.Integral) -> Term:
     elif node.below is not None and not spell(node.below).startswith(r"\mathbb{R}"):
         reader.notes.doubt(f"the region {spell(node.below)} is taken as the whole domain")
     is_real = limits or node.below == t.Symbol(r"\mathbb{R}")
-    domain = _DOMAINS.get(limits, "real") if is_real else None
+    domain = DOMAINS.get(limits, "real") if is_real else None
     for law in filter(None, map(written, calls_in(node.body))) if domain == "real" else ():
-        if law.points == (node.variable,) and limits in _DOMAINS:
+        if law.points == (node.variable,) and limits in DOMAINS:
             domain = laws.support(law) or domain  # a density is 0 off its support
-    limits = () if limits in _DOMAINS else limits
+    limits = () if limits in DOMAINS else limits
     if (member := _member(reader, node.variable)) is not None:
         variable = Var(spell(node.variable), domain or _base(member).domain, *member.shape)
         body = substitute(reader.term(node.body), {member: variable})
@@ -325,7 +327,8 @@ def derivative(reader: Reader, node: t.Derivative) -> Term:
             free = Var(base.name, "positive", *base.shape)
             body = reader.binding({base.name: free}).term(inner_node)
             return Derivative(body, free, base, member.indices)
-        return Derivative(reader.term(inner_node), base, None, member.indices)
+        _doubt_held(reader, body := reader.term(inner_node), base)
+        return Derivative(body, base, None, member.indices)
     at = _estimate(reader, node.body, last) or last
     inner, variable = reader.under(last)
     body = (inner if at is last else inner.holding(at, variable)).term(inner_node)
@@ -336,10 +339,19 @@ def derivative(reader: Reader, node: t.Derivative) -> Term:
     if is_inverse and not body.depends_on(variable):  # dx/dz, where z is given by x
         return 1 / derivative(reader, t.Derivative(last, (node.body,)))
     _doubt_constancy(reader, node.body, body, variable)
+    _doubt_held(reader, body, variable)
     value = Derivative(body, variable, point)
     if flipped or earlier or variable.is_scalar:
         return value.T if flipped and body.is_scalar else value
     return value.T if _is_turned(reader, body, variable) else value
+
+
+def _doubt_held(reader: Reader, body: Term, variable: Var) -> None:
+    """Data and weights that have a formula in the variable are often held fixed all the same."""
+    kept = {name.key for _, name in names_in(reader.goal)} if reader.goal else set()
+    for x in definitions(body):
+        if x is not body and x.name in kept and x.depends_on(variable):
+            reader.notes.doubt(f"{unicode(x.name)} may be held fixed", Weight.SLIGHT)
 
 
 def _dependent(reader: Reader, variable: t.Node) -> list[t.Node]:

@@ -105,6 +105,12 @@ class Relation:
         if not claim.left.is_scalar:
             raise NotRead("∝ between vectors or matrices is out of reach")
         variables = variables_of(reader, varying) if varying else _shared(reader, claim)
+        if [spell(x) for x in varying[:1]] == [r"\theta"] and variables[0] not in claim.free:
+            greek = (x for x in quantities(claim.left, claim.right) if is_greek(t.Symbol(x.name)))
+            variables = tuple(greek) or variables
+            reader.notes.doubt(
+                "θ may stand for other parameters than these", Weight.FIRM, "propto in ..."
+            )
         if not any(x in claim.free for each in variables for x in quantities(each)) and claim.free:
             raise NotRead(f"neither side holds {variables[0]}", wanted=["propto in ..."])
         return replace(

@@ -222,6 +222,9 @@ def _meant(reader: Reader, node: t.Node, subjects: Sequence[str]) -> list[str] |
 
 
 def note_factors(reader: Reader, factors: Sequence[Factor]) -> None:
+    stated = [x for x in factors if x.place.formula]
+    if word := stated and reader.page.mentions.remodelled(stated, reader.place):
+        reader.notes.doubt(f'the text may have gone on to another model ("{word}")', Weight.SLIGHT)
     for factor in factors:
         reader.notes.explained |= {*factor.variables, *factor.parents}
         if factor.place.formula and factor.place is not reader.place:

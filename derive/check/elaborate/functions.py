@@ -327,6 +327,10 @@ def elementary(reader: Reader, node: t.Apply) -> Term:
             return Det(x)
         case "vec", [x]:
             return Vec(x)
+        case "diag", [x] if (
+            x.is_scalar and len(own := [k for k in x.free if isinstance(k, Index)]) == 1
+        ):
+            return Diag(Stack(x, own[0]))
         case "diag", [x] if x.shape[1] is ONE:
             return Diag(x)
         case "tan", [x]:

@@ -14,12 +14,14 @@ from derive.check.elaborate import densities, laws, premises
 from derive.check.elaborate.abstraction import outside
 from derive.check.elaborate.reader import Reader, shaped
 from derive.check.errors import NotRead
+from derive.check.notation import habits
 from derive.check.notation.laws import Written, written
 from derive.check.notation.names import (
     Call,
     call_of,
     conditioned,
     density_of,
+    has_density,
     is_greek,
     name_of,
     names_in,
@@ -32,7 +34,20 @@ from derive.check.notation.spelling import HABITUALLY_RANDOM
 from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
-from derive.terms import At, Density, Index, Over, Sum, Term, Var, fresh, log, substitute, subterms
+from derive.terms import (
+    At,
+    Density,
+    Index,
+    Over,
+    Sum,
+    Term,
+    Var,
+    fresh,
+    log,
+    multiply,
+    substitute,
+    subterms,
+)
 from derive.terms.isolate import quantities
 from derive.terms.printing.names import unicode
 
@@ -63,7 +78,11 @@ def entropy(reader: Reader, body: t.Node) -> Term | None:
     if given or not (all(map(variable_name, subjects)) and densities.ask(reader, subjects, given)):
         return None
     reader.notes.doubt("H may be no entropy, or be in other units", Weight.SLIGHT)
-    return average(reader, lambda at: -log(densities.of(at, subjects, ())), subjects, (), None)
+    unit = [
+        log(base) for base, x in habits.LOG_BASES.items() if reader.notes.settled.get("log") == x
+    ]
+    nats = average(reader, lambda at: -log(densities.of(at, subjects, ())), subjects, (), None)
+    return nats / multiply(*unit)
 
 
 def tail(
@@ -137,6 +156,12 @@ def _operator(
     law = None
     if isinstance(below, t.Relation) and below.signs == (r"\sim",):
         subjects, below = below.members[:1], below.members[1]
+    if (
+        (below is None or spell(below) == "q")
+        and not given
+        and (mean := _under_q(reader, arguments))
+    ):
+        return mean
     if below is None or name_of(below):
         drawn = _random(reader, arguments, given) if below is None else [below]
         is_known = drawn and reader.key(drawn[0]) in reader.model.of
@@ -152,6 +177,33 @@ def _operator(
     if below is not None and call_of(below) and not (law or density_of(below)):
         raise NotRead(f"the law {spell(below)} is not known", below.span)
     return lambda of: average(reader, of, subjects, given, law)
+
+
+def _under_q(
+    reader: Reader, arguments: Sequence[t.Node]
+) -> Callable[[Callable[[Reader], Term]], Term] | None:
+    """Once a page has a q for a variable, that is what its means are taken under."""
+    known = reader.page.approximation(reader.place)
+    keys = {x.name for x in quantities(*map(reader.term, arguments))} if known else set()
+    own = {x: law for x, law in known.items() if reader.key(x) in keys}
+    if not own:
+        return None
+    if None in own.values() or (len(own) > 1 and any(map(has_density, arguments))):
+        raise NotRead("it may be a mean under q, which has no named law here")
+    if any(
+        x in reader.model.of and reader.model.descendants([x])
+        for x in keys - {*map(reader.key, own)}
+    ):
+        raise NotRead("not all that it holds has a q")
+    reader.notes.use(f"the q of {', '.join(unicode(spell(x)) for x in own)}", Basis.DEFAULT)
+    reader.notes.doubt("it may be a mean under another law than q", Weight.SLIGHT)
+
+    def mean(at: Reader, of: Callable[[Reader], Term], rest: Sequence[t.Node]) -> Term:
+        if not rest:
+            return of(at)
+        return average(at, lambda inner: mean(inner, of, rest[1:]), rest[:1], (), own[rest[0]])
+
+    return lambda of: mean(reader, of, list(own))
 
 
 def _held(reader: Reader, drawn: Sequence[t.Node]) -> tuple[t.Node, ...]:

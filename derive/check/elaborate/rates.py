@@ -10,7 +10,7 @@ from derive.check.elaborate.abstraction import is_operator
 from derive.check.elaborate.reader import Reader
 from derive.check.elaborate.signatures import index_of, signature, state_of
 from derive.check.errors import NotRead
-from derive.check.notation.names import Call, Name, letters, name_of, names_in, unbold
+from derive.check.notation.names import Call, Name, call_of, letters, name_of, names_in, unbold
 from derive.check.notation.spelling import is_reserved
 from derive.records import changed
 from derive.syntax import spell
@@ -100,7 +100,8 @@ def _hides(reader: Reader, node: t.Node, variable: t.Node) -> bool:
     place, own = reader.place, name_of(variable)
     assert own
     derived = (x for member in place.members for x in member.walk() if isinstance(x, t.Derivative))
-    functions = {name.base for x in derived if (name := name_of(x.body))}
+    bodies = (call.head if (call := call_of(x.body)) else x.body for x in derived)
+    functions = {name.base for x in bodies if (name := name_of(x))}
     held = [x for _, name in names_in(node) for x in reader.page.definitions.within(name, place)]
     return (
         node in reader.point

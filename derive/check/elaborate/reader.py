@@ -124,6 +124,7 @@ class Reader:
         is_typed = typed is not None and bool(typed.line.sizes or not typed.guessed)
         return (
             is_typed
+            or (key == r"\pi" and self.place.has_chance)
             or self.page.mentions.is_own(t.Symbol(key), self.place)
             or key in self.bound
             or key in self.model.of

@@ -102,7 +102,10 @@ def shape_for(reader: Reader, node: t.Node) -> tuple[Term, Term]:
         )
         is_scalar = is_small or (name and name.base in state.scalars) or isinstance(node, Call)
         if state.uniform[1] is ONE and name and state.uniform != SCALAR:
-            is_bold, is_large = "mathbf" in name.base, _is_large(name)
+            is_bold, is_large = (
+                "mathbf" in name.base,
+                _is_large(name) and not (isinstance(node, Call) and name.base in state.turned),
+            )
             is_array = is_bold or name.base in state.turned or not is_scalar
             return (SIZE, SIZE if is_large else ONE) if is_array else SCALAR
         return SCALAR if is_scalar else state.uniform

@@ -48,6 +48,8 @@ class Prose:
         if copula and (denial := cues.DENIED_AFTER.match(after, copula.end())):
             phrases.append(denial[1])
         for phrase in phrases:
+            if cues.LIFTED.search(before):  # all that it names is taken back
+                phrase = "general " + " ".join(re.findall("square|matri\\w+|vector", phrase))
             self._apply(phrase, nodes, usage)
 
     def _before(self, at: int) -> str:

@@ -263,7 +263,7 @@ def is_greek(node: t.Node) -> bool:
 
 @cache
 def unbold(key: str) -> str:
-    return re.sub(r"\\mathbf\{(.*?)\}", r"\1", key)
+    return re.sub(r"\\(?:mathbf|vec)\{(.*?)\}", r"\1", key)
 
 
 def whole_of(node: t.Node, key: str) -> t.Node:

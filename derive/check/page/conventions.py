@@ -86,6 +86,7 @@ class Conventions:
         if not cues.ROLE.search(text):
             return
         text = cues.ROLES_BEFORE.sub(r"\1 \3, \2 \4", cues.ROLES_AFTER.sub(r"\3 \1, \4 \2", text))
+        text = cues.ROLE_OF_BOTH.sub(r"\3 \1, \3 \2", text)
         pairs = [(match[2], match[1]) for match in cues.ROLE_BEFORE.finditer(text)]
         pairs += [(match[1], match[2]) for match in cues.ROLE_AFTER.finditer(text)]
         for slot, words in pairs:

@@ -318,7 +318,7 @@ class Definitions:
                 ):
                     return key, right.children[-1]
         noise = name_of(right.terms[-1]) if isinstance(right, t.Sum) else None
-        if noise and unbold(noise.base) in NOISES and self._drawn.get((place.section, own[0])):
+        if noise and unbold(noise.base) in NOISES and unbold(own[0]).strip("{}") in ("y", "Y", "t"):
             return place.key(noise), right.children[-1]
         others = [node for node, _ in names_in(right)]
         if self._law(own[0], place) and len(others) == 1:

@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from derive.check import cues
 from derive.check.notation.names import (
@@ -20,8 +21,9 @@ from derive.check.notation.names import (
     letters,
     name_of,
     names_in,
+    variable_name,
 )
-from derive.check.notation.spelling import moment_named
+from derive.check.notation.spelling import is_divergence, moment_named
 from derive.check.page.places import Place, Places
 from derive.check.page.roles import Role
 from derive.syntax import spell
@@ -99,7 +101,7 @@ class Equations:
         self._by_head: dict[tuple[int, object], list[Equation]] = defaultdict(list)
         for place in places:
             is_stated = place.role is not Role.QUOTED and not (place.is_update or place.range)
-            for equation in _equations(place) if is_stated else ():
+            for equation in (*_equations(place), *_named_terms(places, place)) if is_stated else ():
                 self._by_head[place.section, _head(equation.pattern)].append(equation)
 
         for sentence in places.sentences:
@@ -216,6 +218,41 @@ def _equations(place: Place) -> Iterator[Equation]:
         if is_unit and not (is_unread or is_listing(other)):
             links = place.links[min(a, b) : max(a, b)]
             yield Equation(pattern, other, _variables(pattern, other, place), place, links)
+            if isinstance(pattern, Call) and a == 0 and _is_objective(pattern):
+                yield Equation(pattern.head, other, frozenset(), place, links)
+
+
+def _is_objective(call: Call) -> bool:
+    """Whether its bare name stands for its value, as the Q of ∂Q/∂μ does."""
+    name = name_of(call.head)
+    is_plain = name and not (
+        moment_named(name.base) or name.parts or (is_density(call) and name.base != "Q")
+    )
+    return bool(is_plain and all(map(variable_name, call.arguments)))
+
+
+def _named_terms(places: Places, place: Place) -> Iterator[Equation]:
+    """A function that is first seen in the place of a term, as in a + b = L(q) + c, names it."""
+    for k, (left, right) in enumerate(pairwise(place.members) if not place.is_short else (), 1):
+        if (
+            isinstance(left, t.Sum)
+            and isinstance(right, t.Sum)
+            and len(left.terms) == len(right.terms)
+        ):
+            for old, new in zip(left.terms, right.terms, strict=True):
+                call = call_of(new)
+                keys = place.keys([call.head]) if call and _is_objective(call) else []
+                is_new = keys and places.first_use.get((place.passage, keys[0])) == (
+                    place.position,
+                    k,
+                )
+                if (
+                    call
+                    and is_new
+                    and not is_divergence(keys[0])
+                    and not isinstance(old, t.Negative)
+                ):
+                    yield Equation(call, old, frozenset(), place, ())
 
 
 def _isolated(pattern: t.Node, value: t.Node) -> tuple[t.Node, t.Node]:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from math import inf
 
+from derive.bayes.notation import SPELLED, Law
 from derive.check import cues, vocabulary
 from derive.check.infer.lexicon import as_relation, range_of
 from derive.check.infer.usage import domain_of
@@ -25,6 +26,7 @@ from derive.check.notation.names import (
     variable_name,
 )
 from derive.check.page.conventions import laws_in
+from derive.check.page.model import Factor
 from derive.check.page.modelling import Models
 from derive.check.page.places import Place, Places
 from derive.check.page.sentences import Sentence
@@ -67,6 +69,16 @@ def _is_array(place: Place, key: str) -> bool:
 def _is_value(place: Place) -> bool:
     """As p = 1/2 is. The words about it speak of that case, which is tried as a rival."""
     return place.is_lone and place.links[0].sign == "=" and not names_in(place.members[1])
+
+
+def _laws_named(sentence: Sentence) -> Iterator[tuple[str, Law | None]]:
+    if sentence.is_heading:
+        yield from ((word, None) for word in cues.NEW_PROBLEM.findall(sentence.text))
+    elif cues.MODELLING.search(sentence.text) and not cues.POSTERIOR.search(sentence.text):
+        yield from ((word, None) for word in cues.FLAT.findall(sentence.text))
+        yield from (
+            (x, SPELLED[x]) for x in re.findall("[a-z]{4,}", sentence.text.lower()) if x in SPELLED
+        )
 
 
 def _is_corner(place: Place) -> bool:
@@ -118,6 +130,7 @@ class Mentions:
             if _is_corner(place)
             for _, name in names_in(place.head)
         }
+        self._modelling = [(x.position, *said) for x in places.sentences for said in _laws_named(x)]
         self._described: dict[tuple[int, str], str] = {}  # in a passage
         self._altered: dict[tuple[int, str], str] = {}  # in a passage
         for sentence in places.sentences:
@@ -239,6 +252,17 @@ class Mentions:
         """The word by which the text has gone on from a law to data that update it."""
         found = self._updates[bisect_right(self._updates, place.position, key=lambda x: x[0]) - 1]
         return found[1] if found[0] > law.position else None
+
+    def remodelled(self, factors: Sequence[Factor], place: Place) -> str | None:
+        """The word by which the prose may have put another model in place of these factors."""
+        since, own = (
+            max(x.place.position for x in factors),
+            {law.law for x in self._models.before[place.position].factors for law in x.written},
+        )
+        at = [bisect_right(self._modelling, k, key=lambda x: x[0]) for k in (since, place.position)]
+        return next(
+            (word for _, word, law in self._modelling[slice(*at)][-20:] if law not in own), None
+        )
 
     def described(self, key: str, place: Place) -> str | None:
         """The word by which the text says what a symbol is, other than by its usual name."""

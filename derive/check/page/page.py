@@ -10,7 +10,16 @@ from dataclasses import dataclass, field, replace
 
 from derive.check.assumptions import Assumption, Basis
 from derive.check.notation.laws import Written, written
-from derive.check.notation.names import Call, call_of, calls_in, items, name_of
+from derive.check.notation.names import (
+    PROPTO,
+    Call,
+    call_of,
+    calls_in,
+    is_density,
+    items,
+    name_of,
+    sides_of,
+)
 from derive.check.notation.spelling import moment_named
 from derive.check.page.conventions import Conventions
 from derive.check.page.definitions import Definition, Definitions
@@ -43,6 +52,7 @@ class Page:
     mentions: Mentions
     equations: Equations
     averaged: Mapping[int, set[str]]  # what stands alone in an expectation, by passage
+    approximations: Mapping[int, list[Place]]  # statements about q(x) or log q(x), by section
     labels: Mapping[int, list[tuple[str, Place]]]  # the P of "P: x ~ ...", by section
     unproved: frozenset[t.Link] = frozenset()
     fallen: frozenset[t.Link] = frozenset()
@@ -55,7 +65,7 @@ class Page:
         places = Places(document)
         definitions = Definitions(places)
         models = Models(places, definitions)
-        averaged, labels = defaultdict(set), defaultdict(list)
+        averaged, labels, approximations = defaultdict(set), defaultdict(list), defaultdict(list)
         for place in places:
             for call in (call for member in place.members for call in calls_in(member)):
                 if (name := name_of(call.head)) and moment_named(name.base):
@@ -63,6 +73,8 @@ class Page:
             for node in (x for member in place.members for x in member.walk()):
                 if isinstance(node, t.Bracket) and node.kind == "<" and name_of(node.body):
                     averaged[place.passage].update(place.keys([node.body]))
+            if place.links and _approximated(place.head):
+                approximations[place.section].append(place)
             if (label := re.search(r"\b([A-Z]):$", place.statement.lead)) and place.subjects:
                 labels[place.section].append((label[1], place))
         mentions = Mentions(places, models)
@@ -74,6 +86,7 @@ class Page:
             mentions,
             Equations(places),
             averaged,
+            approximations,
             labels,
         )
 
@@ -106,6 +119,19 @@ class Page:
                 law = written(stated.members[1], drawn=True)
                 return replace(law, points=points) if law and asked in ([], own) else None
         return None
+
+    def approximation(self, place: Place) -> dict[t.Node, Written | None]:
+        """The variables that the page has given a q so far, each with its last law, if named."""
+        found: dict[t.Node, Written | None] = {}
+        for stated in self.approximations.get(place.section, ()):
+            points = _approximated(stated.head) if stated.position < place.position else ()
+            is_named = len(points) == 1 and call_of(stated.head) and stated.links[-1].sign != PROPTO
+            law = written(stated.members[-1], drawn=True) if is_named else None
+            is_new = law and stated.links[-1] not in self.fallen
+            found |= {
+                x: law if is_new else found.get(x) if len(points) > 1 else None for x in points
+            }
+        return found
 
     def reach(self, supposed: Place, place: Place) -> Basis | None:
         """Whether what was supposed there holds here, or may be meant to, or has been lifted."""
@@ -169,6 +195,13 @@ class Page:
         is_sound = other.is_inline if _bounds(other) else link not in self.fallen
         basis = self.reach(replace(other, role=Role.STANDING), place)
         return basis if is_sound or basis is None else Basis.RIVAL
+
+
+def _approximated(head: t.Node) -> tuple[t.Node, ...]:
+    call = call_of(head.arguments[0] if isinstance(head, t.Apply) else head)
+    name = call and name_of(call.head)
+    is_own = call and name and name.base == "q" and is_density(call)
+    return sides_of(call)[0] if call and is_own and not call.is_conditional else ()
 
 
 def _bounds(place: Place) -> bool:

@@ -146,6 +146,12 @@ class Place:
                         return True
         return False
 
+    @cached_property
+    def has_chance(self) -> bool:
+        """Whether it has 1 − π, so that π is no constant here."""
+        rest = t.Sum((t.Number(1), t.Negative(t.Symbol(r"\pi"))))
+        return any(rest in member.walk() for member in self.members)
+
     def claims_order(self, k: int) -> bool:
         """Whether an inequality is a result, and not a condition such as 0 < x < 1."""
         sides = self.members[k : k + 2]

@@ -37,7 +37,11 @@ def role(statement: t.Statement, formula: t.Formula, wording: Wording, before: R
     ):
         return Role.QUOTED
     if cues.LASTING.search(between):
-        return Role.STANDING
+        return (
+            Role.CASE
+            if cues.YIELDING.match(wording.tail) and not formula.display
+            else Role.STANDING
+        )
     if cues.CONDITIONAL.search(between):
         return Role.CASE
     is_inline = not formula.display or bool(statement.lead)
