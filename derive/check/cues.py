@@ -153,6 +153,9 @@ CONTRAST = cue(
 RENEWING = cue(
     any_of("now|new|next|from (?:here|now) on|henceforth|reuse|redefine\\w*", "现在|下面|改|重新")
 )
+CUMULATIVE = cue(
+    any_of(r"cdf|probit|(?:cumulative|distribution) function|cumulative distribution", "分布函数")
+)
 DENSITY = cue(any_of("density|kernel|pdf|pmf|mass function", "密度"))
 GENERAL = cue(
     any_of(
@@ -169,7 +172,13 @@ DROPPING = cue(
 )
 
 THROUGHOUT = cue(any_of("throughout|from (?:here|now) on|will|always|below", "以下|下文|一律|全文"))
-PRIOR, POSTERIOR = cue(any_of("prior", "先验")), cue(any_of("posterior", "后验"))
+PRIOR = cue(any_of("prior", "先验"))
+POSTERIOR = cue(
+    any_of(
+        r"posterior|(?:having|after|on|once we have) (?:seen|seeing|observ\w+|the data)",
+        "后验|观测到.{0,12}后",
+    )
+)
 
 # Types, by the noun phrase before a symbol and the predicate after it
 
@@ -183,7 +192,7 @@ COMPANIONS = r"(?:(?:\s*(?:,|and|和|与|、|，|及)\s*)+⟦\d+⟧)*"
 EARLIER_COMPANIONS = re.compile(r"(?:⟦\d+⟧(?:\s*(?:,|and|和|与|、|及)\s*)+)+$")
 COPULA = re.compile(
     COMPANIONS
-    + r"\s*(?:,?(?= (?:an?|the) )|\(|（|:|：|(?=\b(?:need|may|does|do) not)|"
+    + r"\s*(?:,?(?= (?:an?|any|some|the) )|\(|（|:|：|(?=\b(?:need|may|does|do) not)|"
     + any_of(
         r"is(?:n't)?|are|be|(?:can|may) (?:be|have|take)|being|denotes?|represents?|has"
         r"|of(?= (?:size|dim|shape|length|order))",
@@ -363,10 +372,11 @@ PARAMETRISED = cue(
     )
 )
 COUNTED = cue(
-    r"(?:counts?|counting|number of) (?:the )?(failures|trials|successes(?= before))|(失败"
+    r"(?:counts?|counting|number of) (?:the )?(failures|trials|tosses|flips|attempts|tries|rolls"
+    r"|draws|successes(?= before))|(失败"
     r"|试验)的?次数"
 )
-COUNTED_WORDS = {"失败": "failures", "试验": "trials"}
+COUNTED_WORDS = {"failures": "failures", "失败": "failures", "successes": "successes"}  # or trials
 HABITS = (
     (
         cue(r"numerator[- ]layout|gradients? (?:is|are|as) (?:an? )?row|分子布局"),
@@ -406,6 +416,12 @@ OTHER_ARITHMETIC = cue(
         "约|近似|进制",
     )
 )
+OTHER_NUMERALS = cue(
+    any_of(
+        r"base|mod(?:ulo)?|binary|octal|hex\w*|separat\w+|thousands?|notation|writ\w+|means|mixed",
+        "进制|记",
+    )
+)
 # What may be part of a number: a unit, a power of ten, a fraction or a period.
 SCALED = re.compile(
     r"\d\s*(?:\\[,; ]\s*)?(?:\\(?:text\w*|mbox)\s*\{[^{}]*[^\s%.,;{}\\]"
@@ -420,13 +436,36 @@ MODELLING = cue(
 )
 FLAT = cue(any_of(r"flat|jeffreys\w*|improper|non-?informative|vague|special case", "均匀|无信息"))
 NEW_PROBLEM = cue(any_of("problem|exercise|question|example|task", "例|习题"))
-LAW_NAME = cue(any_of("normals?|gaussians?|gamma|exponential|lognormal|wishart|beta|laws?", "分布"))
+# Objects for which the algebra of real numbers and arrays is not the right one.
+FOREIGN = cue(
+    any_of(
+        r"complex|hermitian|imaginary|quaternions?|modulo|modular|finite field|boolean|tropical"
+        r"|floating[- ]point|(?:super|sub)scripts?",
+        "复数|复向量|复矩阵|上标|下标",
+    )
+)
+SIGNED = cue(
+    any_of(r"signs?|(?<!non-)negative(?! log)|non-?zero|any (?:\w+ )?real", "符号|正负|非零")
+)
+ARRAYS = cue(
+    any_of(
+        r"rotations?|reflections?|permutations?|operators?|(?:linear )?(?:maps|transformations)"
+        r"|tensors?|embeddings?|matri(?:x|ces)|vectors?",
+        "矩阵|向量|算子",
+    )
+)
+LAW_NAME = cue(
+    any_of(
+        "normals?|gaussians?|gamma|exponential|lognormal|wishart|beta|uniform|binomial|geometric|pareto|weibull|laplace|laws?",
+        "分布",
+    )
+)
 # A sentence with such a word may be saying what the arguments of a law are.
 SPELLING_OUT = cue(
     any_of(
         r"writes?|written|means|lists|paramet(?:e?ri[sz]\w+)|index(?:ed)?|is the law|as in"
         r"|(?:first|the) argument|(?:scale|shape|rate) first|(?:survival|hazard) function"
-        r"|including|width",
+        r"|includ\w+|width",
         "记作|参数",
     )
 )

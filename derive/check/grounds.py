@@ -7,10 +7,13 @@ not understood. Then there are none.
 import re
 from collections.abc import Iterator
 from functools import reduce
+from itertools import chain
 
 from derive.check import cues, vocabulary
 from derive.check.assumptions import Basis, Doubt, Notes, Weight
-from derive.check.notation.names import SIM, calls_in, sides_of
+from derive.check.infer.usage import domain_of
+from derive.check.notation.names import SIM, call_of, calls_in, letters, sides_of, variable_name
+from derive.check.notation.spelling import word
 from derive.check.page import Place
 from derive.check.page.conventions import laws_in
 from derive.check.page.mentions import letter_of
@@ -54,13 +57,19 @@ def unread(reading: Reading) -> str | None:
     """
     place, notes = reading.place, reading.notes
     is_declared = reading.page.is_declared(place, *(x.name for x in notes.types))
-    if (
-        not place.is_short
-        or place.formula is None
-        or (is_declared and place.mentioned - place.indices)
-    ):
+    if not place.is_short or place.formula is None:
         return None
     near = reading.page.places.around(place.wording.sentence)
+    if said := next(filter(None, (_recast(reading, x, is_declared) for x in near)), None):
+        return f'"{said}"'
+    if is_declared and place.mentioned - place.indices:
+        return None
+    is_arithmetic = not (
+        place.mentioned
+        or any(isinstance(x, t.Apply | t.Power) for member in place.members for x in member.walk())
+    )
+    if is_arithmetic and not any(cues.OTHER_NUMERALS.search(x.text) for x in near):
+        return None
     words = list(dict.fromkeys(word for x in near for word in x.unfamiliar))
     is_settled = any(x.is_convention and x.basis is Basis.STATED for x in notes.used)
     if _is_lawful(notes) and not is_settled:
@@ -69,12 +78,48 @@ def unread(reading: Reading) -> str | None:
                 return f'"{said}"'
     is_narrow = any(x.domain in ("positive", "spd", "probability") for x in notes.guessed)
     is_notation = any(cues.NOTATION.search(x.text) for x in near) and not is_settled
-    capitals = (x.name for x in notes.guessed if x.is_scalar and x.name[0].isupper())
-    is_array = (
-        sum(bool(reading.page.mentions.of(x, place)) for x in capitals) > 1
+    capitals = [
+        x
+        for x in notes.types
+        if x.name[0].isupper() and reading.page.mentions.sentences(x.name, place)
+    ]
+    is_array = len(capitals) > 1 and any(
+        x.is_scalar and x in notes.guessed for x in capitals
     )  # may not commute
     most = 0 if is_array else 1 if is_notation else 2 if notes.used or is_narrow else 4
     return ", ".join(f'"{word}"' for word in words[:3]) if len(words) > most else None
+
+
+def _recast(reading: Reading, sentence: Sentence, is_declared: bool) -> str | None:
+    """The word by which a sentence makes the link's notation or symbols something else."""
+    place, types = reading.place, reading.notes.types
+    shown = [reading.page.places[k] for k in sentence.slots if k != place.position]
+    functions = {
+        x.name for member in place.members for x in member.walk() if isinstance(x, t.Apply)
+    } - {"exp"}
+    if sentence.grade >= Grade.UNKNOWN and (
+        named := [x.statement.span.text for x in shown if word(x.statement.span.text) in functions]
+    ):
+        return named[0]
+    is_about = any(not x.links and x.mentioned & place.mentioned for x in shown)
+    if is_declared or not is_about:
+        return None
+    is_narrow = any(
+        x.domain in ("positive", "spd") and any(x.name in y.mentioned for y in shown)
+        for x in reading.notes.guessed
+    )
+    if said := cues.FOREIGN.search(sentence.text) or (
+        is_narrow and cues.SIGNED.search(sentence.text)
+    ):
+        return said[0]
+    if (
+        len(types) > 1
+        and all(x.is_scalar for x in types)
+        and not place.indices & {*letters(place.head)}
+    ):
+        spaces = (x.statement.span.text for x in shown if (found := domain_of(x.head)) and found[1])
+        return next(chain(cues.ARRAYS.findall(sentence.text), spaces), None)
+    return None
 
 
 def _is_lawful(notes: Notes) -> bool:
@@ -86,6 +131,12 @@ def _spelled_out(reading: Reading, sentence: Sentence) -> str | None:
     page = reading.page
     places = [page.places[k] for k in sentence.slots]
     laws = [law for x in places if x.is_inline for law in laws_in(x)]
+    is_formula = any(
+        x.is_inline and not x.links and not variable_name(x.head) and not call_of(x.head)
+        for x in places
+    )
+    if is_formula and (density := cues.DENSITY.search(sentence.text)):
+        return density[0]
     if not (laws if places else cues.LAW_NAME.search(sentence.text)):
         return None
     means = {page.places[int(k)].head for k in cues.MEAN_SAID.findall(sentence.text)}
@@ -213,26 +264,29 @@ def of_prose(reading: Reading) -> Iterator[Doubt]:
     page, place, standing = reading.page, reading.place, _standing(reading, reading.claim)
     setting = place.wording.sentence.setting
     for key, how in standing.items():
-        for said in page.mentions.of(key, place):
-            if weight := _WEIGHTS[how][said.sentence not in setting][said.grade - 1]:
-                where = f"{unicode(key)} at line {page.places[said.position].line}"
-                yield Doubt(f'what "{said.word}" says of {where} was not understood', weight)
+        for x in page.mentions.of(key, place):
+            if weight := _WEIGHTS[how][x.sentence not in setting][x.grade - 1]:
+                where = f"{unicode(key)} at line {page.places[x.position].line}"
+                yield Doubt(f'what "{x.word}" says of {where} was not understood', weight)
     remarks = (x for x in cues.REMARK.findall(_rows(place)) if cues.REMARK_WORDS.search(x))
-    grade, word = max([*(x.graded for x in setting), *map(vocabulary.graded, remarks)])
+    grade, said = max([*(x.graded for x in setting), *map(vocabulary.graded, remarks)])
     if (
         heading := page.mentions.headings.get(place.passage)
     ) and heading.grade is Grade.RESTRICTING:
-        grade, word = heading.graded
+        grade, said = heading.graded
     kinds = set(standing.values())
     is_adrift = place.is_lone and "free" in kinds and "defined" not in kinds
     if not kinds:
-        others = (cues.OTHER_ARITHMETIC.search(_less_habits(x.text)) for x in setting)
+        others = (
+            cues.OTHER_ARITHMETIC.search(_less_habits(x.text))
+            for x in page.places.around(place.wording.sentence)
+        )
         other = next(filter(None, others), cues.SCALED.search(_rows(place)))
-        grade, word = (Grade.RESTRICTING, other[0]) if other else (Grade.PLAIN, "")
+        grade, said = (Grade.RESTRICTING, other[0]) if other else (Grade.PLAIN, "")
     if (grade is Grade.RESTRICTING and kinds != {"declared"}) or (
         grade is Grade.UNKNOWN and is_adrift
     ):
-        yield Doubt(f'it may rest on what the text says ("{word}")', Weight.SLIGHT)
+        yield Doubt(f'it may rest on what the text says ("{said}")', Weight.SLIGHT)
 
 
 def _less_habits(words: str) -> str:

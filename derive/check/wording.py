@@ -38,7 +38,9 @@ def conventions(reading: Reading) -> str:
 
 
 def proved(reading: Reading, theorem: Theorem) -> Outcome:
-    narrowing = (x for x in theorem.conditions if theorem.cites or len(x.difference.free) > 1)
+    narrowing = [x for x in theorem.conditions if theorem.cites or len(x.difference.free) > 1]
+    used = {x.words for x in reading.notes.used}  # a mean exists only where these hold
+    narrowing += [x for x in reading.notes.conditions if str(x) in used]
     bounds = [text(x) for x in narrowing if x.relation != "!="]
     if bounds and (said := cues.GENERAL.search(reading.place.wording.sentence.text)):
         message = f'it holds where {" and ".join(bounds)}, but the text says "{said[0]}"'

@@ -40,7 +40,8 @@ def chains(tokens: Tokens, previous: tree.Statement | None) -> tuple[tree.Statem
         elif found:
             main = found[0]
         for clause in found:
-            if clause.aligned or (clause.lead.startswith("\\") and not (main and main.aligned)):
+            is_aligned = clause.aligned and (_related(clause.tokens) or not opens)
+            if is_aligned or (clause.lead.startswith("\\") and not (main and main.aligned)):
                 main = clause
         clauses += found
     # A sign that stands alone is spoken of, not used.

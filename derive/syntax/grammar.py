@@ -50,7 +50,7 @@ def is_derivative(token: Token) -> bool:
     return (
         len(below) > 1
         and below[1].kind not in ("sign", "_")
-        and (below[1].kind != "^" or len(below) > 2)
+        and (below[1].kind != "^" or (len(below) > 2 and below[2].kind != "sign"))
     )
 
 

@@ -449,7 +449,7 @@ def _joined(tail: Tokens) -> tuple[int, str, str] | None:
     if b.text == "." and a.text in (".", r"\dots") and _touch(a, b):
         return 2, r"\dots", "dots"
     pair = {":=": ":=", "=:": "=:", "<=": r"\le", ">=": r"\ge", "==": "="}.get(a.text + b.text)
-    if pair and _touch(a, b):
+    if pair and _touch(a, b) and a.kind not in ("open", "close"):
         return 2, pair, "relation"
     if a.kind == b.kind == "relation" and a.text == b.text == r"\perp":
         return 2, a.text, "relation"

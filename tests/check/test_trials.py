@@ -23,7 +23,10 @@ BOUNDS = {
     "seventh": (0, 13, 7),
     "eighth": (0, 20, 10),
     "ninth": (0, 17, 5),
-    "chains": (0, 0, 14),
+    "tenth": (0, 9, 6),
+    "eleventh": (0, 15, 4),
+    "twelfth": (0, 11, 5),
+    "chains": (0, 0, 16),
     "habits": (0, 21, 21),
     "more-habits": (0, 19, 17),
 }

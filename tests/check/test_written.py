@@ -36,6 +36,8 @@ PAGES = {
     "π as a chance": [r"\log \frac{\pi}{1 - \pi} = \log \pi «-¦+» \log (1 - \pi)"],
     "a mean under q": [r"q(t) = \mathrm{Ga}(a, b)", r"\langle t \rangle^2 = «a^2 / b^2¦a^2 / b»"],
     "a letter d with an index": [r"\frac{d_j^2}{d_j^2 + c} = 1 «-¦+» \frac{c}{d_j^2 + c}"],
+        "a bracket that a macro closes": [r"\newcommand{\av}[1]{\left\langle #1 \right\rangle} \av{u - c}= \av{u} «-¦+» c"],
+    "a remark beside a row": [r"\begin{aligned} J &= (a - b)^2 && a \text{ real} \\" "\n" r"&= a^2 «-¦+» 2 a b + b^2 \end{aligned}"],
     "a change of font": [r"J = (x - f(u))^2 = \mathbf{x}^2 «-¦+» 2 \mathbf{x} f(u) + f(u)^2"],
     "a letter in place of a term": [r"\begin{aligned} J &= \sum_i u_i^2 + (a - b)^2 \\" "\n" r"&= S + (a^2 «-¦+» 2 a b + b^2) \end{aligned}"],
     "a mean given a parameter": [r"r \sim \mathrm{Ga}(a, b), \quad y \mid r \sim \mathrm{Poisson}(r)", r"\begin{aligned} I &= E[y] / r^2 \\" "\n" r"&= 1 / r«¦^2» \end{aligned}"],
@@ -124,12 +126,13 @@ def test_an_equation_of_the_page_keeps_its_random_variable():
 @pytest.mark.parametrize(
     "page",
     [
+        [r"J = 1 - G(2 u) = G(-2 u)"],
         [r"y \mid t \sim \mathrm{Bin}(n, t), \quad t \sim \mathrm{Beta}(a, b)", ">Under the uniform prior this is", r"p(y) = \int p(y \mid t) p(t) dt = 1 / (n + 1)"],
         [r"y = X b + \epsilon", r"\frac{\partial}{\partial b} (y - X b)^T (y - X b) = -2 X^T y + 2 X^T X b"],
         [r"u \sim N(0, 1)", r"\log q(u) = -\lambda (u - m)^2 / 2 + \text{const}", r"J = \langle u^2 \rangle = m^2 + 1 / \lambda"],
         [r"J = \sum_{i=1}^{n_j} (y_{ij} - \bar{y}_j + 1)^2 = \sum_{i=1}^{n_j} (y_{ij} - \bar{y}_j)^2 + n_j"],
     ],
-    ids=["another prior", "data held fixed", "a mean under q", "a group's mean"],
+        ids=["a function with no name", "another prior", "data held fixed", "a mean under q", "a group's mean"],
 )  # fmt: skip
 def test_a_right_line_that_rests_on_prose_or_habit_gets_no_alarm(page):
     assert not any(x.is_faulty for x in findings("", *page))

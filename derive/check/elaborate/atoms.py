@@ -343,6 +343,8 @@ def _stands(reader: Reader, equation: Equation, node: t.Node) -> bool:
     own, place = equation.place, reader.place
     is_case = own.role.is_supposed and own.role is not Role.STANDING
     is_value = name_of(equation.pattern) and not any(names_in(equation.value))
+    entries = (reader.page.definitions.by_link.get(x) for x in equation.links)
+    is_case |= place.is_short and any(x and x.is_special for x in entries)
     if (is_case or is_value) and reader.page.reach(own, place) is not Basis.STATED:
         return False
     if own.is_alias and own.passage != place.passage:

@@ -80,8 +80,19 @@ def grouped(reader: Reader, factors: Sequence[t.Node]) -> list[t.Node]:
             if _is_application(reader, call) and not (after_number and spell(call.head) == r"\pi"):
                 done[-1] = _replacing(factor, inner, call)
                 continue
+            if _is_never_bare(reader, call):
+                reader.notes.doubt(f"{unicode(spell(call.head))} may be a function", Weight.SLIGHT)
         done.append(factor)
     return done
+
+
+def _is_never_bare(reader: Reader, call: Call) -> bool:
+    """Whether a letter that the page does not explain stands only before brackets."""
+    key = reader.key(call.head) if name_of(call.head) else None
+    if key is None or call.bracket.kind != "(" or reader.page.places.is_factor(call, reader.place):
+        return False
+    is_known = reader.scope.declares(key) or key in reader.model.symbols or key in reader.bound
+    return not (is_known or reader.definitions(key) or key in "nN")
 
 
 def _replacing(node: t.Node, bracket: t.Node, call: Call) -> t.Node:
@@ -133,10 +144,12 @@ def _is_application(reader: Reader, call: Call) -> bool:
         and not reader.knows(name.key)
     ):
         return True
+    if name.key == r"\Phi" and _is_never_bare(reader, call):
+        return True
     if reader.owns(name.key):
         return False
-    is_density = name.base == "p" and any(reader.key(x) in reader.model.of for x in name.parts)
-    if name.base in (r"\Gamma", r"\psi", r"\Psi") or moment_named(name.base) or is_density:
+    is_law = name.base == "p" and any(reader.key(x) in reader.model.of for x in name.parts)
+    if name.base in (r"\Gamma", r"\psi", r"\Psi") or moment_named(name.base) or is_law:
         return True
     if name.base.startswith(r"\math") and not name.base.startswith(r"\mathbf"):
         return not reader.knows(name.key)
@@ -267,7 +280,7 @@ def _own(reader: Reader, call: Call, name: Name, primes: int) -> Term | None:
 
 
 def special(reader: Reader, name: Name, primes: int, arguments: Sequence[Term]) -> Term | None:
-    """Γ, Γ_d, ψ, ψ_d, ψ′, ψ⁽ᵏ⁾ and B."""
+    """Γ, Γ_d, ψ, ψ_d, ψ′, ψ⁽ᵏ⁾, B and Φ."""
     if name.base == r"\Gamma" and len(arguments) == 1 and not (primes or name.marks):
         if name.parts:
             return terms.Call("multigamma", arguments[0], reader.size(name.parts[0]))
@@ -278,6 +291,14 @@ def special(reader: Reader, name: Name, primes: int, arguments: Sequence[Term]) 
             return Sum(terms.Call("polygamma", 0, arguments[0] + (1 - j) / 2), j)
         order = name.marks[3:-2] or "".join(map(spell, name.parts)) or "0"
         return terms.Call("polygamma", int(order) + primes, *arguments) if order.isdigit() else None
+    if (
+        name.key == r"\Phi"
+        and not primes
+        and len(arguments) == 1
+        and arguments[0].is_scalar
+        and reader.page.mentions.has_cdf(reader.place)
+    ):
+        return (1 + _erf(arguments[0] / sqrt(2))) / 2
     if name.key in SPECIAL[3:] and len(arguments) == 2:
         return terms.Call("beta", *arguments)
     if name.key in SPECIAL[3:] and len(arguments) == 1 and not arguments[0].is_scalar:
@@ -339,13 +360,17 @@ def elementary(reader: Reader, node: t.Apply) -> Term:
             odd, even = (exp(x) - exp(-x)) / 2, (exp(x) + exp(-x)) / 2
             return {"sinh": odd, "cosh": even, "tanh": odd / even}[name]
         case "erf", [x]:
-            u = fresh(terms.Var("u"), x)
-            return 2 / sqrt(terms.PI) * terms.Integral(exp(-(u**2)), u, (0, x))
+            return _erf(x)
         case "logit", [x]:
             return log(x / (1 - x))
         case "binom" | "max" | "min", [a, b]:
             return terms.Call("binomial" if name == "binom" else name, a, b)
     raise NotRead(f"{name} is out of reach here", node.span)
+
+
+def _erf(x: Term) -> Term:
+    u = fresh(terms.Var("u"), x)
+    return 2 / sqrt(terms.PI) * terms.Integral(exp(-(u**2)), u, (0, x))
 
 
 def _multinomial(reader: Reader, total: t.Node, counts: Sequence[t.Node]) -> Term:

@@ -260,6 +260,8 @@ def _under_any_law(
         )
     if constants := [x.name for x in variables if x not in random]:
         reader.notes.use(f"{', '.join(constants)} as constant", Basis.DEFAULT)
+        if not (reader.place.is_short or all(map(reader.scope.declares, constants))):
+            reader.notes.doubt(f"{unicode(constants[0])} may be random too", Weight.SLIGHT)
     for key in (
         *constants,
         *(x.name for value in values for x in value.free if x.domain == "natural"),
@@ -284,12 +286,13 @@ def _data(reader: Reader, subjects: Sequence[t.Node]) -> tuple[t.Node, ...]:
     words = reader.place.wording.lead
     if bool(cues.PRIOR.search(words)) != bool(cues.POSTERIOR.search(words)):
         is_after = bool(cues.POSTERIOR.search(words))
-    if not data and (
+    is_open = not data or (reader.place.is_short and not is_after and not cues.PRIOR.search(words))
+    if is_open and (
         said := reader.page.mentions.posterior_since(
             model.of[reader.key(subjects[0]) or ""].place, reader.place
         )
     ):
-        reader.notes.doubt(f'the text speaks of "{said}", and the model has no data', Weight.BLIND)
+        reader.notes.doubt(f'the text speaks of "{said}", so it may be given data', Weight.BLIND)
     other = f"the expectation under the {'prior' if is_after else 'posterior'}"
     is_other = data and reader.notes.rival(other, "posterior")
     return tuple(map(t.Symbol, data)) if is_after != bool(is_other) else ()

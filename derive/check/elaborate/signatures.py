@@ -138,7 +138,8 @@ def domain_for(reader: Reader, node: t.Node) -> Domain:
         is_square = shape_for(reader, node) == (SIZE, SIZE)
         return "symmetric" if is_square and (domain == "symmetric" or is_usual) else "real"
     line = reader.scope.typed(reader.key(node) or "")
-    is_free = not (line and (line.is_declared or line.general or line.line.sizes))
+    is_said = line and not line.guessed and reader.place.is_short
+    is_free = not (line and (line.is_declared or line.general or line.line.sizes or is_said))
     is_positive = name is not None and name.base in state_of(reader).positive and is_free
     return "positive" if domain == "real" and is_positive else domain
 

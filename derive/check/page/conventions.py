@@ -81,8 +81,8 @@ class Conventions:
             if cue.search(text):
                 self._said[section] += [(sentence.position, habit) for habit in habits.named(name)]
         if counted := cues.COUNTED.search(text):
-            what = cues.COUNTED_WORDS.get(counted[2], counted[1])
-            self._counted[sentence.passage].append((sentence.position, what.lower()))
+            what = cues.COUNTED_WORDS.get((counted[1] or counted[2]).lower(), "trials")
+            self._counted[sentence.passage].append((sentence.position, what))
         if not cues.ROLE.search(text):
             return
         text = cues.ROLES_BEFORE.sub(r"\1 \3, \2 \4", cues.ROLES_AFTER.sub(r"\3 \1, \4 \2", text))

@@ -71,6 +71,13 @@ def _stacks(name: t.Node, listing: t.Node) -> bool:
     return isinstance(listing, t.Transpose) and own is not None and unbold(own.base) not in held
 
 
+def _are_siblings(left: t.Node, right: t.Node) -> bool:
+    """As n₁ and n₂ are, which are equal in a case and not by definition."""
+    return (
+        isinstance(left, t.Subscript) and isinstance(right, t.Subscript) and left.base == right.base
+    )
+
+
 def _is_constant(key: str, place: Place) -> bool:
     return key in (r"\pi", "e") and not place.scope.declares(key)
 
@@ -220,6 +227,7 @@ class Definitions:
                 is_plain = all(is_reserved(name.base) for _, name in names_in(right))
                 is_case = (is_plain and place.is_lone and link.sign == "=") or key in varied
                 is_case |= place.is_inline and bool(cues.IF.search(place.wording.lead))
+                is_case |= place.is_inline and place.is_lone and _are_siblings(left, right)
                 is_special = is_case and place.formula is not None and not key.endswith("(")
                 yield Definition(*subject, right, place, link, start, is_special, bool(varied))
 

@@ -114,6 +114,8 @@ class Mentions:
             self._respected[sentence.passage] += map(int, cues.RESPECT.findall(sentence.text))
         said = (x for x in places.sentences if x.slots and cues.ENTROPY.search(x.text))
         self._entropies = {places[x.slots[0]].section for x in said}
+        said = (x for x in places.sentences if x.slots and cues.CUMULATIVE.search(x.text))
+        self._cumulative = {places[x.slots[0]].section for x in said}
         self._pairs: dict[int, list[tuple[int, tuple[t.Node, t.Node, tuple[t.Node, ...]]]]] = (
             defaultdict(list)
         )
@@ -255,8 +257,9 @@ class Mentions:
 
     def remodelled(self, factors: Sequence[Factor], place: Place) -> str | None:
         """The word by which the prose may have put another model in place of these factors."""
+        general = self.general[: bisect_right(self.general, place.position)][-1:]
         since, own = (
-            max(x.place.position for x in factors),
+            max(*general, *(x.place.position for x in factors), -1),
             {law.law for x in self._models.before[place.position].factors for law in x.written},
         )
         at = [bisect_right(self._modelling, k, key=lambda x: x[0]) for k in (since, place.position)]
@@ -280,6 +283,9 @@ class Mentions:
     def is_one_hot(self, node: t.Node, place: Place) -> bool:
         name = name_of(node)
         return name is not None and (place.section, unbold(name.base)) in self._one_hot
+
+    def has_cdf(self, place: Place) -> bool:
+        return place.section in self._cumulative
 
     def has_entropy(self, place: Place) -> bool:
         return place.section in self._entropies

@@ -18,6 +18,7 @@ from derive.check.notation.names import (
     is_density,
     items,
     name_of,
+    names_in,
     sides_of,
 )
 from derive.check.notation.spelling import moment_named
@@ -155,6 +156,20 @@ class Page:
         )
         if any(x.grade >= Grade.UNKNOWN and x is not value.place.wording.sentence for x in since):
             return basis and Basis.RIVAL  # the text has spoken of the symbol again
+        near = (
+            self.places.around(place.wording.sentence)
+            if place.is_short and goal and names_in(goal)
+            else []
+        )
+        between = (
+            x for x in near if x.position > value.place.position and x.grade >= Grade.UNKNOWN
+        )
+        if (
+            value.place.role is not Role.STANDING
+            and not place.shares_sentence(value.place)
+            and any(between)
+        ):
+            return basis and Basis.RIVAL  # the text may have left that case
         is_example = (
             value.place.passage == place.passage and value.place.role is not Role.HYPOTHESIS
         )

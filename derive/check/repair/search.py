@@ -49,6 +49,7 @@ FACTOR_COST = 1.6
 TERM_COST = 2.6
 SOLVED_COST = 4.6
 HIGHEST_COST = 8.5
+UNPROVED = Repair(0, 0, "", "")  # a near miss that was only tested, which is never offered
 _ENCLOSING = t.Sum | t.Bracket | t.Quotient
 
 
@@ -105,6 +106,7 @@ class _Search:
         self.sieves = [Sieve(self.claim)] if self.claim else []
         self.queue: list[tuple[float, int, Callable[[], Repair | None]]] = []
         self.order = count()
+        self.open: Claim | None = None  # the last that passed the sieve and had no proof
         self._is_whole: dict[int, bool] = {}  # whether a part's own text gives that part
 
         self.seen: set[Claim | None] = {None, self.claim}
@@ -127,7 +129,13 @@ class _Search:
             for side in (1, 0)
             for x in typos(self._member(side), self.reading.page.places.written)
         )
-        return next(filter(None, (self._edit(*each) for each in tried)), None)
+        for each in tried:
+            if found := self._edit(*each):
+                return found
+            if self.open and seems_true(self.open):
+                return UNPROVED
+            self.open = None
+        return None
 
     def earlier_slip(self) -> Repair | None:
         place, left = self.reading.place, self.members[0]
@@ -315,16 +323,11 @@ class _Search:
         return not sieve.points
 
     def _is_proved(self, build: Build | None) -> bool:
-        """Or holds at every point of many, where there is no proof."""
         claim = build and self.reading.read(build)
         found = claim and glance(claim)
-        return bool(
-            claim
-            and (
-                isinstance(found, algebra.Theorem)
-                or (isinstance(found, Unknown) and seems_true(claim))
-            )
-        )
+        if claim and isinstance(found, Unknown):
+            self.open = claim
+        return isinstance(found, algebra.Theorem)
 
 
 def _joined(source: Source, edit: Edit) -> Change | None:
