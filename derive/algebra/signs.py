@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from itertools import product
 
-from derive import terms
+from derive import budget, terms
 from derive.algebra.context import Context, domain_of
 from derive.algebra.polynomial import (
     Monomial,
@@ -268,6 +268,7 @@ def _search(ctx: Context, p: Polynomial, depth: int) -> Sign:
     linear = all(sum(k for _, k in monomial) <= 1 for monomial in p)
     aims = list(p) if linear and len(p) <= 4 else [max(doubtful or p)]
     for (bound, strict), aim in product(list(_bounds(ctx, p)), aims):
+        budget.spend(3 * len(bound))
         for monomial, number in bound.items():
             shift, scale = join(aim, raised(monomial, -1)), ratio(p[aim], number)
             if scale < 0 or (aim and not monomial) or any(k < 0 for _, k in shift):
@@ -290,6 +291,7 @@ def _bounds(ctx: Context, p: Polynomial) -> Iterator[tuple[Polynomial, bool]]:
             ctx.squares.remove(term)
             if (found := _by_form(ctx, term)) and not (square := ctx.scalar(term)).bottom:
                 ctx.bounds.append((square.top, found == POSITIVE))
+    budget.spend(sum(len(bound) + 1 for bound, _ in ctx.bounds))
     yield from (b for b in ctx.bounds[:] if not set(atoms).isdisjoint(atoms_of(b[0])))
     for atom in atoms:
         term, itself = ctx.atoms[atom].term, Scalar.of(1, ((atom, 1),))
