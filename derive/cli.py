@@ -7,6 +7,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 from derive import commands, signals
 
@@ -54,7 +55,7 @@ def _parser() -> argparse.ArgumentParser:
         description="Derive conjugate posteriors, check hand-written derivations, and emit "
         "tested numpy kernels. Try `derive show niw`.",
         epilog="Exit status: 0 all is well; 1 something is refuted, malformed, stale or not "
-        "conjugate; 2 bad usage or an unreadable file.",
+        "conjugate, or chains have not mixed; 2 bad usage or an unreadable file.",
     )
     top.add_argument("--version", action=_Version, nargs=0, help="print the version and exit")
     verbs = top.add_subparsers(required=True, metavar="COMMAND")
@@ -98,4 +99,21 @@ def _parser() -> argparse.ArgumentParser:
     emit = verb("emit", commands.emit, "write numpy kernels for a model, with tests for them")
     emit.add_argument("model", metavar="MODEL", help=_MODEL)
     emit.add_argument("-o", "--output", metavar="DIR", required=True, help="the folder to write in")
+
+    fit = verb("fit", commands.fit, "find the posterior given data: exactly, or by sampling")
+    fit.add_argument("model", metavar="MODEL", help=_MODEL)
+    repeated: dict[str, Any] = {"action": "append", "default": []}
+    fit.add_argument("--data", metavar="FILE", **repeated, help="JSON or CSV; may be repeated")
+    fit.add_argument("--set", metavar="NAME=VALUE", **repeated, help="one more value, as JSON")
+    fit.add_argument(
+        "--column", metavar="NAME=HEAD,...", **repeated, help="the columns that a symbol stands for"
+    )
+    fit.add_argument("--method", choices=["exact", "gibbs"], help="by default exact, if it can be")
+    fit.add_argument("--start", metavar="FILE", help="first values of some unknowns, as JSON")
+    fit.add_argument("--seed", metavar="N", type=int, default=0)
+    fit.add_argument("--sweeps", metavar="N", type=int, help="the most that a chain may take")
+    fit.add_argument("--memory", metavar="MB", type=float, default=1000, help="the most for draws")
+    fit.add_argument("--format", choices=["text", "json"], default="text")
+    fit.add_argument("--plot", metavar="FILE", help="draw priors, posteriors and traces")
+    fit.add_argument("--save", metavar="FILE", help="write the draws, as .npz")
     return top

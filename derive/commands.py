@@ -189,6 +189,52 @@ def emit(options: argparse.Namespace) -> int:
     return WELL
 
 
+def _pairs(option: str, given: list[str]) -> dict[str, str]:
+    for text in given:
+        if "=" not in text:
+            raise ValueError(f"{option} takes NAME=..., not {text!r}")
+    return {name.strip(): value for name, _, value in (text.partition("=") for text in given)}
+
+
+def fit(options: argparse.Namespace) -> int:
+    import json
+
+    from derive.fit import NotMixed
+    from derive.fit.result import extra
+    from derive.fit.tables import Source
+
+    values = {}
+    for name, text in _pairs("--set", options.set).items():
+        try:
+            values[name] = json.loads(text)
+        except ValueError:
+            values[name] = text
+    columns = {name: heads.split(",") for name, heads in _pairs("--column", options.column).items()}
+    if options.plot:  # before the work is done
+        formats = extra("matplotlib.backend_bases", "figures").FigureCanvasBase.filetypes
+        if Path(options.plot).suffix[1:].lower() not in formats:
+            raise ValueError(f"{options.plot}: a picture's name ends in .png, .svg or .pdf")
+    if options.save and Path(options.save).suffix != ".npz":
+        raise ValueError(f"{options.save}: the name for the draws ends in .npz")
+    for path in filter(None, (options.plot, options.save)):
+        if not Path(path).parent.is_dir():
+            raise ValueError(f"{path}: no such folder")
+    chosen = {key: vars(options)[key] for key in ("method", "seed", "start", "sweeps", "memory")}
+    data = [*options.data, Source("--set", values, is_typed=True)]
+    try:
+        with _progress() as progress:
+            found = _model(options.model).fit(*data, columns=columns, progress=progress, **chosen)
+    except NotMixed as error:
+        complain(str(error))
+        found = error.fit
+    print(found.to_json() if options.format == "json" else found)
+    if options.save:
+        found.save(options.save)
+    if options.plot:
+        found.plot(options.plot)
+    return WELL if found.mixed else FAULTY
+
+
 def regen(options: argparse.Namespace) -> int:
     from derive import files, folders, regions
 

@@ -34,26 +34,61 @@ def pick(members: Any, labels: Array, axes: int = 0) -> Any:
     A label out of range is clipped: the caller has rejected it, or gives it no probability.
     """
     *batch, size = members.shape[: len(members.shape) - axes]
-    labels = np.clip(labels, 0, size - 1).astype(int)
+    labels = np.asarray(labels).astype(np.intp, copy=False)
+    if type(members) is np.ndarray and not axes:
+        if members.size == size:
+            return members.take(labels, mode="clip") + np.zeros(batch)
+        starts = np.arange(0, members.size, size).reshape(batch)
+        return members.take(starts + np.minimum(np.maximum(labels, 0), size - 1))
+    labels = np.clip(labels, 0, size - 1)
     return members[*np.indices(batch, sparse=True), labels, *[slice(None)] * axes]
 
 
-def group_sums(values: Array, labels: Array, size: int, axes: int = 0) -> Array:
-    """Σᵢ [zᵢ = k] xᵢ for each k: (..., n, *own) and labels (..., n) give (..., size, *own)."""
-    values = np.asarray(plain(values), dtype=float)
-    own = values.shape[values.ndim - axes :]
-    *batch, n = np.broadcast_shapes(values.shape[: values.ndim - axes], np.shape(labels))
-    members = math.prod(batch)
-    count, labels = members * n, np.broadcast_to(labels, (*batch, n))
-    places = labels.astype(int)
-    groups = (places + size * np.arange(members).reshape(*batch, 1)).ravel()
-    met = ((places == labels) & (places >= 0) & (places < size)).ravel()  # others equal no k
-    starts = np.concatenate([[0], met.cumsum()])
-    indicators = sparse.csc_array(
-        (np.ones(starts[-1]), groups[met], starts), (members * size, count)
-    )
-    rows = np.broadcast_to(values, (*batch, n, *own)).reshape(count, math.prod(own))
-    return (indicators @ rows).reshape(*batch, size, *own)
+def group_sums(values: Array, labels: Array, size: int, *more: Any, axes: int = 0) -> Array:
+    """Σᵢ [zᵢ = k] xᵢ for each k: (..., n, *own) and labels (..., n) give (..., size, *own).
+
+    Each further pair of labels and their size adds an axis after that of the first.
+    """
+    values, table = np.asarray(plain(values), dtype=float), (size, *more[1::2])
+    places: Array = 0
+    met: Array = None
+    for own_labels, count in zip((labels, *more[::2]), table, strict=True):
+        whole = own_labels.astype(np.intp, copy=False)
+        inside = whole.view(np.uintp) < count  # and no negative label is
+        if whole is not own_labels:
+            inside &= whole == own_labels
+        met = inside if met is None else met & inside
+        places = whole if type(places) is int else places * count + whole
+    own, cells = values.shape[values.ndim - axes :], math.prod(table)
+    shape = np.broadcast(values[(..., *(0,) * axes)] if all(own) else 0, places).shape
+    total = cells * math.prod(shape[:-1])
+    if len(shape) > 1:
+        places = places + np.arange(0, total, cells or 1).reshape(*shape[:-1], 1)
+    if not np.all(met):  # those equal no k, and go to a group that is dropped
+        places = np.where(met, places, total)
+    if values.shape != shape + own:
+        values = np.broadcast_to(values, shape + own)
+    if not axes:
+        sums = np.bincount(places.ravel(), values.ravel(), total + 1).astype(float, copy=False)
+    else:
+        entries = np.ones(places.size), places.ravel(), np.arange(places.size + 1)
+        indicators = sparse.csc_array(entries, (total + 1, places.size))
+        sums = indicators @ values.reshape(places.size, math.prod(own))
+    return sums[:-1].reshape(*shape[:-1], *table, *own)
+
+
+def running_sums(values: Array, size: int, after: bool = False, strict: bool = False) -> Array:
+    """Σᵢ [i ≤ k] xᵢ for k below `size`, along the last axis. Or i ≥ k, or either without i = k.
+
+    >>> running_sums(np.array([1.0, 2, 4]), 4, after=True, strict=True)
+    array([6., 4., 0., 0.])
+    """
+    n, zero = values.shape[-1], np.zeros((*values.shape[:-1], 1))
+    if after:
+        sums = np.concatenate([values[..., ::-1].cumsum(-1)[..., ::-1], zero], -1)
+    else:
+        sums = np.concatenate([zero, values.cumsum(-1)], -1)
+    return sums[..., np.minimum(np.arange(size) + (after == strict), n)]
 
 
 def transposed(matrix: Array) -> Array:

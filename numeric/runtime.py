@@ -22,10 +22,12 @@ from numeric.linalg import (
     masked_squares,
     matvec,
     pick,
+    running_sums,
     squared_norm,
     transposed,
     weighted_gram,
 )
+from numeric.sampler import Sampler, Slice
 from numeric.sizes import BATCH, LABELS
 from numeric.special import digamma, log, log_gamma, log_multigamma, xlogy
 from numeric.statistics import (

@@ -40,8 +40,11 @@ def in_domain(x: Array, domain: str) -> Array:
 
 
 def require(condition: Array, message: str) -> None:
+    """The error's `holds` says where the condition does."""
     if not np.all(condition):
-        raise ValueError(message)
+        error = ValueError(message)
+        vars(error)["holds"] = condition
+        raise error
 
 
 def checked(

@@ -8,7 +8,15 @@ from dataclasses import dataclass
 from derive.bayes.derivation import Prose
 from derive.bayes.elimination import Stage, eliminate
 from derive.bayes.family import Statement
-from derive.bayes.kernel import Kernel, Stray, as_density, log_kernel, partition, written_out
+from derive.bayes.kernel import (
+    Kernel,
+    Stray,
+    as_density,
+    by_cases,
+    log_kernel,
+    partition,
+    written_out,
+)
 from derive.bayes.monomials import merge
 from derive.bayes.naming import Namer
 from derive.bayes.obstacles import obstacle
@@ -65,14 +73,18 @@ def factorise(
     only = (
         [unknowns[0].point] if len(unknowns) == 1 and unknowns[0].is_finite and not later else None
     )
-    found = Factorisation(densities, [written_out(d, only) for d in densities], (), (), prover)
-    for place, prior in enumerate(unknowns):
-        following = [u.variables[0] for u in unknowns[place + 1 :] if u.support == "real"]
+    failures = []
+    for forms in dict.fromkeys((tuple(densities), tuple(map(by_cases, densities)))):
+        found = Factorisation(densities, [written_out(d, only) for d in forms], (), (), prover)
         try:
-            found = found.extended(prior, [*following, *later], namer)
+            for place, prior in enumerate(unknowns):
+                following = [u.variables[0] for u in unknowns[place + 1 :] if u.support == "real"]
+                found = found.extended(prior, [*following, *later], namer)
         except Stray as stray:
-            raise obstacle(head, prior, stray, found.prover.facts) from None
-    return found
+            failures.append(obstacle(head, prior, stray, found.prover.facts))
+        else:
+            return found
+    raise failures[0]
 
 
 class Sheet:

@@ -26,7 +26,9 @@ from derive.bayes.monomials import (
 )
 from derive.terms import (
     ONE,
+    Abbreviation,
     At,
+    Binder,
     Call,
     Density,
     Index,
@@ -40,10 +42,15 @@ from derive.terms import (
     subterms,
     transform,
 )
+from derive.terms.nodes import Relation
 
 Kernel: TypeAlias = Sequence[Monomial]
 # A kernel rewritten, and why it is still the same.
 Line: TypeAlias = tuple[Kernel, Prose]
+# Each order's negation, its mirror image, and the mirror image of its negation.
+_ORDERS: dict[str, tuple[Relation, Relation, Relation]] = {
+    "<": (">=", ">", "<="), "<=": (">", ">=", "<"), ">": ("<=", "<", ">="), ">=": ("<", "<=", ">"),
+}  # fmt: skip
 
 
 class Stray(Exception):
@@ -73,6 +80,38 @@ def written_out(term: Term, only: Sequence[Term] | None = None) -> Term:
             if isinstance(part, Density) and (only is None or part.point in only)
             else part
         )
+
+    return transform(term, rule)
+
+
+def _comparisons(*terms: Term) -> list[Indicator]:
+    """Those that have one outcome in the whole of a term, and so stand in no sum."""
+    found = [term for term in terms if isinstance(term, Indicator) and term.label in _ORDERS]
+    parts = [
+        part for term in terms if not isinstance(term, Binder | Abbreviation) for part in term.args
+    ]
+    return found + _comparisons(*parts) if parts else found
+
+
+def by_cases(term: Term) -> Term:
+    """Each density whose parameters hold a comparison, as a product over its two outcomes.
+
+    So Poisson(y | a 𝟙(i ≤ m) + b 𝟙(m < i)) is Poisson(y | a)^𝟙(i ≤ m) Poisson(y | b)^𝟙(m < i).
+    """
+
+    def rule(part: Term) -> Term:
+        steps = _comparisons(*part.parameters) if isinstance(part, Density) else ()
+        if not steps:
+            return part
+        (a, b), label = steps[0].args, steps[0].label
+        opposite, mirrored, both = _ORDERS[label]
+        yes = [steps[0], Indicator(b, mirrored, a)]
+        no = [Indicator(a, opposite, b), Indicator(b, both, a)]
+        first, second = (
+            rule(tidy(substitute(part, dict.fromkeys(true, 1) | dict.fromkeys(false, 0))))
+            for true, false in ((yes, no), (no, yes))
+        )
+        return first ** yes[0] * second ** next((step for step in no if step in steps), no[0])
 
     return transform(term, rule)
 
@@ -154,11 +193,16 @@ def sorted_by_label(kernel: Kernel, x: Term, plates: Sequence[Index]) -> list[Mo
     for m in kernel:
         uses = _uses(m, x)
         if len(uses) == 1 and isinstance(uses[0], At):
-            for label, k in zip(uses[0].indices, plates, strict=False):
+            places = list(uses[0].indices)
+            for axis, (label, k) in enumerate(zip(uses[0].indices, plates, strict=False)):
                 if not isinstance(label, Index):
                     if any(factor.depends_on(k) for factor in m.factors):
                         k = spare_index(k, *m.factors)
-                    body = replace(m, indices=()).substituted({label: k})
+                    old, places[axis] = At(x, *places), k
+                    # A number is this label only where it picks the member.
+                    values: dict[Term, Term]
+                    values = {label: k} if label.free else {old: At(x, *places)}
+                    body = replace(m, indices=()).substituted(values)
                     m = (atom(Indicator(label, "=", k)) * body).summed((k, *m.indices))
         result.append(m)
     return result

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from derive.bayes import jeffreys, objective
 from derive.bayes.derivation import ModelError, Obstacle, Report, Result, Unproved
@@ -235,6 +235,12 @@ class Model(Displayed):
     def objective(self, *variables: Var) -> Result:
         """What the MAP estimate of the variables minimises."""
         return objective.objective(self._network, variables or self.latent)
+
+    def fit(self, *data: Any, **options: Any) -> Any:
+        """The posterior given data, exact or sampled. See `derive.fit.fit`."""
+        from derive.fit import fit
+
+        return fit(self, *data, **options)
 
     def report(self) -> Report:
         """The results worth showing: the full conditionals that a sampler needs, and all about

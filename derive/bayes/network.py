@@ -23,6 +23,7 @@ from derive.terms import (
     ONE,
     At,
     Fact,
+    Index,
     Probability,
     Term,
     Var,
@@ -221,6 +222,10 @@ class Network:
 
     def _predictive(self, new: Statement, given: Sequence[Var]) -> Result:
         density = new.density
+        for term in subterms(density):
+            places = (part for part in term.args if isinstance(part, Index))
+            if not isinstance(term, At) and any(place in density.free for place in places):
+                raise ModelError(f"{new.point} depends on its place, which a new one lacks")
         members = {
             t.base: t
             for t in subterms(density)

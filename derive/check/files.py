@@ -86,6 +86,12 @@ def _check(
 ) -> Report:
     from derive.check.document import report
 
+    if file.suffix.lower() == ".py" and file.is_file():
+        return _failure(
+            file,
+            "code is not a document. To test it against a model, call `assert_conditional` or "
+            "`assert_sampler` of `derive.testing` from pytest",
+        )
     try:
         return report(read(file, declare), progress=progress)
     except ReadError as error:

@@ -185,10 +185,20 @@ class Function:
                 return f'{self.scope.name(size)} = {table}["{axis}"]{less}'
         return None
 
+    def needed(self, start: int = 0) -> list[str]:
+        """The statements from this one on, less those that nothing reads."""
+        return _needed(self.lines[start:])[0]
+
     def source(
-        self, name: str, result: str, *about: str | Iterable[str], first: Sequence[str] = ()
+        self,
+        name: str,
+        result: str,
+        *about: str | Iterable[str],
+        first: Sequence[str] = (),
+        listed: bool = True,
     ) -> list[str]:
-        """The whole function. `first` are the arguments that come before the checked ones."""
+        """The whole function. `first` are the arguments that come before the checked ones, which
+        are `listed` in its docstring."""
         scope = self.scope
         typed = [
             f"{scope.name(v)}: {'int' if v in scope.sizes else 'ArrayLike'}" for v in self.arguments
@@ -199,9 +209,9 @@ class Function:
         fields = [name if name in used else "_" for name in map(scope.name, scope.fields)]
         if set(fields) - {"_"}:
             lines.insert(0, f"{targets(fields)} = self._values")
-        shapes = ["Arguments:", self.shapes(self.arguments)] if self.arguments else []
+        shapes = ["Arguments:", self.shapes(self.arguments)] if self.arguments and listed else []
         doc = docstring(*about, *shapes) if about else []
-        return [header, *indented([*doc, *lines])]
+        return [header, *indented([*doc, *"\n".join(lines).split("\n")])]
 
 
 def _needed(lines: Sequence[str]) -> tuple[list[str], set[str]]:

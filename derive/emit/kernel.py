@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,11 +13,11 @@ from derive.emit.conjugate import Conjugate
 from derive.emit.families import family_source
 from derive.emit.formulas import stated
 from derive.emit.function import class_name, family_class
+from derive.emit.gibbs import Gibbs
 from derive.emit.layout import names_in
 from derive.emit.module import module
 from derive.emit.promises import Promise
 from derive.emit.queries import Queries, answer
-from derive.emit.sampling import sweep
 from derive.emit.scope import Scope
 from derive.emit.stable import Stabiliser
 from derive.terms import At, Var, subterms
@@ -26,25 +26,21 @@ from derive.terms import At, Var, subterms
 @dataclass(frozen=True)
 class Kernels:
     """The module's `text`, the `names` of its kernels, and that of its class if it has one.
-    The `promises` say what its functions must come to."""
+    The `promises` say what its functions must come to, and `updates` how the sampler draws each
+    variable."""
 
     text: str
     names: Sequence[str]
     prior: str | None
     promises: Sequence[Promise]
+    updates: Mapping[Var, str]
 
 
 def kernels_of(model: Model, name: str = "", relatives: Sequence[Model] = ()) -> Kernels:
     """`name` is for the class. A relative with the same likelihood and an improper prior gives the
-    class its `noninformative`. Raises `Obstacle` if no variable has a conditional."""
-    if not model.latent:
-        raise ModelError("the model has no unknown; state a prior with `draw`")
-    scope = Scope.of(model.joint, model.facts)
-    members = [t.base for t in subterms(model.joint) if isinstance(t, At) and len(t.axes) == 1]
-    along = [v for v in model.known if v in members and not v.plates and v not in scope.labels]
-    scope.shared = tuple(v for v in along if v not in closure.hyperparameters(model))
-    queries = Queries(model, scope, Stabiliser(scope.prover))
-    sources, obstacles = _gibbs(queries)
+    class its `noninformative`."""
+    queries = queries_of(model)
+    sources, gibbs, obstacles = _gibbs(queries)
 
     prior, joint = None, answer(model.posterior)
     if joint and model.observed and (step := closure.update(model, joint.factors)):
@@ -54,49 +50,76 @@ def kernels_of(model: Model, name: str = "", relatives: Sequence[Model] = ()) ->
     elif joint:
         sources |= _closed_forms(queries)
 
-    definitions = [*queries.classes, *sources.values()]
-    used = names_in(line for lines in definitions for line in lines)
-    laws = dict.fromkeys(s.distribution.family for s in model.statements if s.distribution)
-    own = [
-        family_source(law, family_class(law), queries.promises)
-        for law in laws
-        if family_class(law) in used
-    ]
     about = [
         f"{model.title or model.name}.",
         [line for statement in model.statements for line in stated(statement)],
-        *(f"There is no sweep: {obstacle}." for obstacle in obstacles),
+        *(
+            f"{v} takes {'a slice step' if gibbs.updates[v] else 'a step of your own'}: {obstacle}."
+            for v, obstacle in obstacles.items()
+        ),
         *(
             f"The stable form of {term} was not proved, so it is computed as written."
             for term in queries.stable.unproved
         ),
     ]
-    return Kernels(module(about, [*own, *definitions]), list(sources), prior, queries.promises)
+    text = module_of(queries, about, sources.values())
+    return Kernels(text, list(sources), prior, queries.promises, gibbs.updates)
+
+
+def sampler_of(model: Model) -> Kernels:
+    """The conditionals and the sampler alone, as they stand in the whole module."""
+    queries = queries_of(model)
+    sources, gibbs, _ = _gibbs(queries)
+    text = module_of(queries, ["The sampler."], sources.values())
+    return Kernels(text, list(sources), None, queries.promises, gibbs.updates)
+
+
+def queries_of(model: Model) -> Queries:
+    if not model.latent:
+        raise ModelError("the model has no unknown; state a prior with `draw`")
+    scope = Scope.of(model.joint, model.facts)
+    members = [t.base for t in subterms(model.joint) if isinstance(t, At) and len(t.axes) == 1]
+    along = [v for v in model.known if v in members and not v.plates and v not in scope.labels]
+    scope.shared = tuple(v for v in along if v not in closure.hyperparameters(model))
+    return Queries(model, scope, Stabiliser(scope.prover))
+
+
+def module_of(
+    queries: Queries, about: Sequence[str | Iterable[str]], sources: Iterable[list[str]]
+) -> str:
+    """The module of these functions, with the classes that they need."""
+    definitions, statements = [*queries.classes, *sources], queries.model.statements
+    used = names_in(line for lines in definitions for line in lines)
+    laws = dict.fromkeys(s.distribution.family for s in statements if s.distribution)
+    own = [
+        family_source(law, family_class(law), queries.promises)
+        for law in laws
+        if family_class(law) in used
+    ]
+    return module(about, [*own, *definitions])
 
 
 def _name(scope: Scope, variable: Var, kind: str) -> str:
     return f"{scope.name(variable).rstrip('_')}_{kind}"
 
 
-def _gibbs(queries: Queries) -> tuple[dict[str, list[str]], list[ModelError]]:
-    """The full conditionals by name, with the sweep, and what stands in the way of the others."""
+def _gibbs(queries: Queries) -> tuple[dict[str, list[str]], Gibbs, dict[Var, ModelError]]:
+    """The full conditionals by name, with the sampler, and what stands in the way of the others."""
     model, scope = queries.model, queries.scope
-    sources, calls, obstacles = {}, {}, list[ModelError]()
+    sources, conditionals, obstacles = {}, {}, dict[Var, ModelError]()
     for variable in model.latent:
         try:
             result = model.conditional(variable)
         except (Obstacle, Unproved) as obstacle:
-            obstacles.append(obstacle)
+            obstacles[variable] = obstacle
             continue
-        name = _name(scope, variable, "conditional")
+        name = conditionals[variable] = _name(scope, variable, "conditional")
         sources[name] = queries.function(name, result)
-        calls[scope.call(name, queries.signatures[name])] = result.factors[0]
-    if not sources:
-        raise obstacles[0]
-    if not obstacles:
-        needed = [*model.latent, *(v for own in queries.signatures.values() for v in own)]
-        sources["gibbs_sweep"] = sweep(scope, queries.ordered(needed, scope), calls)
-    return sources, obstacles
+    gibbs = Gibbs(queries, conditionals)
+    sources["gibbs_sampler"] = gibbs.sampler()
+    if all(gibbs.updates.values()):
+        sources["gibbs_sweep"] = gibbs.sweep()
+    return sources, gibbs, obstacles
 
 
 def _closed_forms(queries: Queries) -> dict[str, list[str]]:

@@ -53,6 +53,7 @@ class Printer(sympy.printing.printer.Printer):
     def __init__(self, scope: Scope, exact: bool = False) -> None:
         super().__init__()
         self.scope, self.exact = scope, exact
+        self.rough = False  # whether floats will do for the logarithm of Γ
         self.codes: dict[Term, Code] = {}
         self.indices: list[Index] = []  # of the axes of loose indices
         self.definitions: list[Defined] = []  # each after those that it uses
@@ -221,6 +222,13 @@ class Printer(sympy.printing.printer.Printer):
             matrix = self.code(inner.args[0])
             factored = matrix.kind is Kind.DEFINITE
             return self.call("{0:own}.log_det" if factored else "np.linalg.slogdet({0})[1]", matrix)
+        if (
+            term.label == "log"
+            and self.rough
+            and isinstance(inner, Call)
+            and inner.label == "gamma"
+        ):
+            return self.call("special.gammaln({0})", self.code(inner.args[0]))
         if term.label == "log" and isinstance(inner, Call) and inner.label in _LOGARITHMS:
             return self.call(_LOGARITHMS[inner.label], *map(self.code, inner.args), kind=Kind.WIDE)
         if term.label == "log" and self.exact and not inner.has(PI):

@@ -18,6 +18,8 @@ import numpy as np
 from hypothesis import reject, strategies
 from numpy.random import Generator
 
+from numeric.draws import inside
+
 Point: TypeAlias = SimpleNamespace
 
 _same = partial(np.testing.assert_allclose, rtol=1e-8, atol=1e-8)
@@ -136,6 +138,8 @@ class Reference:
         evidence = partial(self._evidence, kernels)
         if inspect.isclass(kernel):
             self._check_prior(kernels, kernel, v, w)
+        elif name == "gibbs_sampler":
+            self._check_sampler(kernels, v, w)
         elif name == "gibbs_sweep":
             self._check_sweep(kernel, v, w)
         elif variable and name.endswith("_conditional"):
@@ -259,6 +263,28 @@ class Reference:
                 return _called(start.predictive, _changed(u, **marked))
 
             self._check_predictive(law, evidence, v, "")
+
+    def _check_sampler(self, kernels: ModuleType, v: Point, w: Point) -> None:
+        """Its log joint, and the density of a slice step, change as the model's joint does. Any
+        other step draws what the variable's conditional does."""
+
+        def built(u: Point) -> Any:
+            return _called(kernels.gibbs_sampler, _changed(u, rng=np.random.default_rng(0)))
+
+        chains = _changed(v, **{x: np.stack([getattr(v, x)] * 50) for x in self.latent})
+        for name in self.latent:
+            u = _changed(v, **{name: getattr(w, name)})
+            if np.isfinite(change := self.log_joint(u) - self.log_joint(v)):
+                old, new = built(v), built(u)
+                _same(new.log_joint() - old.log_joint(), change)
+                if density := getattr(old.steps[name], "log_density", None):
+                    here, there = (density(*sampler.state.values()) for sampler in (old, new))
+                    _same(np.sum(there - here), change)
+            if conditional := getattr(kernels, f"{name.rstrip('_')}_conditional", None):
+                sampler, law = built(chains), _called(conditional, chains)
+                drawn = inside(sampler.steps[name](*sampler.state.values()))
+                shape = np.shape(law.logpdf(getattr(chains, name)))
+                _same(drawn, inside(law._draw(shape, np.random.default_rng(0))))
 
     def _check_sweep(self, sweep: Any, v: Point, w: Point) -> None:
         """A sweep stays in the support, repeats under a seed, and runs chains side by side."""

@@ -41,6 +41,8 @@ class Queries:
     classes: list[list[str]] = field(default_factory=list)
     signatures: dict[str, list[Var]] = field(default_factory=dict)
     promises: list[Promise] = field(default_factory=list)
+    # The statements of each function after its arguments are checked, and the result's plates.
+    bodies: dict[str, tuple[list[str], Sequence[Index]]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         plates = {v: len(s.plates) for s in self.model.statements for v in s.variables}
@@ -137,6 +139,7 @@ class Queries:
         function.lines += ["self._need_proper()"] * bool(fields)
         if arguments:
             function.takes(arguments, "dict(self._sizes)" if fields else "{}")
+        start = len(function.lines)
         function.require(self.facts(arguments, fields))
         count, complaint = observations(self.model), "the result needs"
         if count and not all(s.distribution for s in self.model.statements):
@@ -146,6 +149,7 @@ class Queries:
         function.require(needed, complaint, stable)
         with function.printer.ranging(*plates):
             function.add("return ", value.template, *value.operands)
+        self.bodies[name] = function.needed(start), plates
         if sizes is not None and (arguments or fields):
             function.lines[-1] += function.labelled(sizes, (index.last for index in plates))
         before = f"{scope.call(owner, fields)}." if owner else ""

@@ -16,13 +16,13 @@ from derive.terms.printing import identifier
 # The names of `numeric.runtime`. They are not read from there: `numeric` imports the generated
 # files, and regenerating has to work when those are broken.
 RUNTIME = (
-    "BATCH", "LABELS", "Array", "Counterpart", "Distribution", "Parameter", "Prior", "Shape",
-    "Statistics", "average", "by_position", "checked", "definite", "diagonal", "difference",
-    "digamma", "dot", "fixed", "gram", "group_sums", "identity", "in_domain", "inside",
-    "is_definite", "joint_moments", "kept", "labelled", "largest", "least_squares", "log",
+    "BATCH", "LABELS", "Array", "Counterpart", "Distribution", "Parameter", "Prior", "Sampler",
+    "Shape", "Slice", "Statistics", "average", "by_position", "checked", "definite", "diagonal",
+    "difference", "digamma", "dot", "fixed", "gram", "group_sums", "identity", "in_domain",
+    "inside", "is_definite", "joint_moments", "kept", "labelled", "largest", "least_squares", "log",
     "log_det_ratio", "log_gamma", "log_multigamma", "masked", "masked_squares", "matvec", "moments",
-    "outer", "pick", "quietly", "require", "rounded", "scalar_moments", "squared_norm", "total",
-    "transposed", "weighted_gram", "where_supported", "wide", "xlogy",
+    "outer", "pick", "quietly", "require", "rounded", "running_sums", "scalar_moments",
+    "squared_norm", "total", "transposed", "weighted_gram", "where_supported", "wide", "xlogy",
 )  # fmt: skip
 _OURS = ("np", "special", "stats", "families", "self", "cls", "sizes", "statistics", "rng", "batch")
 _TYPES = ("Any", "ArrayLike", "Callable", "Iterator", "Self")

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from derive.bayes.derivation import Unproved
+from derive.bayes.kernel import by_cases
 from derive.bayes.monomials import MINUS_ONE, Monomial, atom, closed, expand, tidy, total
 from derive.bayes.proving import Prover
 from derive.emit.logarithms import expanded
@@ -109,7 +110,7 @@ def _normalised(term: Term) -> Term | None:
     if isinstance(term, Stack) and isinstance(term.body, Over):
         weight, whole = term.body.args
         if isinstance(whole, Sum) and substitute(whole.body, {whole.index: term.index}) is weight:
-            logs = Defined(r"\mathrm{logits}", Stack(expanded(log(weight)), term.index))
+            logs = Defined(r"\mathrm{logits}", Stack(expanded(log(by_cases(weight))), term.index))
             k, j = term.index, whole.index
             value = Stack(exp(logs[k]) / Sum(exp(logs[j]), j), k)
             return Routine("special.softmax({0}, axis=-1)", logs, value=value)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from derive.bayes.monomials import Monomial, closed
 from derive.emit.code import Code, Kind
 from derive.emit.routines import Rows
-from derive.terms import ONE, Index, Indicator, Ranged, Term, sqrt, substitute
+from derive.terms import ONE, Index, Indicator, Plus, Ranged, Sum, Term, add, sqrt, substitute
 
 if TYPE_CHECKING:
     from derive.emit.printer import Printer
@@ -28,10 +29,9 @@ def members(printer: Printer, term: Ranged) -> Code:
 
 def summed(printer: Printer, term: Ranged) -> Code:
     body = closed(term.body)
-    if not body.indices and (
-        code := _by_label(printer, body, term.index) or _as_product(printer, body, term.index)
-    ):
-        return code
+    for shortcut in () if body.indices else (_by_label, _running, _as_product):
+        if code := shortcut(printer, body, term.index):
+            return code
     summands = members(printer, term)
     axes = summands.axes - 1
     if summands.kind is Kind.DEFINITE:
@@ -47,22 +47,55 @@ def _loose(term: Term) -> list[Index]:
 
 
 def _by_label(printer: Printer, body: Monomial, i: Index) -> Code | None:
-    """Σᵢ 𝟙(zᵢ = k) f(i, k) for every k at once, by adding each f(i, zᵢ) to its group."""
+    """Σᵢ 𝟙(zᵢ = k) f(i, k) for every k at once, by adding each f(i, zᵢ) to its group. Several such
+    indicators make a table of groups."""
+    groups: dict[Index, Term] = {}
+    rest = list(body.scalars)
     for pair in body.scalars:
         if isinstance(pair[0], Indicator) and pair[0].label == "=":
             label, k = pair[0].args
-            if isinstance(k, Index) and k is not i and k.first is ONE and not label.depends_on(k):
-                rest = replace(body, scalars=tuple(p for p in body.scalars if p != pair))
-                values = members(printer, Rows(substitute(rest.term, {k: label}), i))
-                with printer.ranging(i):
-                    labels = printer.label(label)
-                    labels = labels.aligned([*(j for j in labels.indices if j is not i), i])
-                labels = replace(labels, axes=1, indices=labels.indices[:-1])
-                axes = values.axes - 1
-                template = f"group_sums({{0}}, {{1}}, {{2}}{f', axes={axes}' * bool(axes)})"
-                code = printer.call(template, values, labels, printer.code(k.last), axes=axes)
-                code = replace(code, indices=(*code.indices, k), batched=True)
-                return code.definite if values.kind is Kind.DEFINITE else code
+            is_group = isinstance(k, Index) and k is not i and k.first is ONE and k not in groups
+            if is_group and not any(
+                own.depends_on(k, *groups) for own in (label, *groups.values())
+            ):
+                assert isinstance(k, Index)
+                groups[k] = label
+                rest.remove(pair)
+    if not groups:
+        return None
+    summand = substitute(replace(body, scalars=tuple(rest)).term, dict(groups.items()))
+    values, labels = members(printer, Rows(summand, i)), []
+    for label in groups.values():
+        with printer.ranging(i):
+            code = printer.label(label)
+            code = code.aligned([*(j for j in code.indices if j is not i), i])
+        labels += [replace(code, axes=1, indices=code.indices[:-1])]
+    sizes, axes = [printer.code(k.last) for k in groups], values.axes - 1
+    fields = ", ".join(f"{{{k}}}" for k in range(1 + 2 * len(groups)))
+    template = f"group_sums({fields}{f', axes={axes}' * bool(axes)})"
+    code = printer.call(template, values, *chain(*zip(labels, sizes, strict=True)), axes=axes)
+    code = replace(code, indices=(*code.indices, *groups), batched=True)
+    return code.definite if values.kind is Kind.DEFINITE else code
+
+
+def _is_order(term: Term) -> bool:
+    return isinstance(term, Indicator) and term.label[0] in "<>"
+
+
+def _running(printer: Printer, body: Monomial, i: Index) -> Code | None:
+    """Σᵢ 𝟙(i ≤ k) f(i) for every k at once, as a running sum. So for <, > and ≥."""
+    for pair in body.scalars if not body.word and i.first is ONE else ():
+        step, rest = pair[0], replace(body, scalars=tuple(p for p in body.scalars if p != pair))
+        if isinstance(step, Plus) and pair[1] is ONE and all(map(_is_order, step.args)):
+            return printer.code(add(*(Sum(part * rest.term, i) for part in step.args)))
+        if _is_order(step) and i in step.args:
+            k = step.args[step.args[0] is i]
+            if isinstance(k, Index) and k.first is ONE and not rest.term.depends_on(k):
+                after = (step.label[0] == ">") == (step.args[0] is i)
+                flags = ", after=True" * after + ", strict=True" * ("=" not in step.label)
+                values, size = members(printer, Rows(rest.term, i)), printer.code(k.last)
+                code = printer.call(f"running_sums({{0}}, {{1}}{flags})", values, size)
+                return replace(code, indices=(*code.indices, k), batched=True)
     return None
 
 

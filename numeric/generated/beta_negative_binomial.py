@@ -20,12 +20,12 @@ from numeric.runtime import (
     Distribution,
     Parameter,
     Prior,
+    Sampler,
     Shape,
     Statistics,
     checked,
     fixed,
     in_domain,
-    labelled,
     log_gamma,
     quietly,
     rounded,
@@ -214,18 +214,17 @@ def theta_conditional(y: ArrayLike, r: ArrayLike, a: ArrayLike, b: ArrayLike) ->
     return families.Beta._derived(a_n, b_n)._labelled(sizes.get(LABELS))
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator,
     y: ArrayLike,
     theta: ArrayLike,
     r: ArrayLike,
     a: ArrayLike,
     b: ArrayLike,
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -241,6 +240,37 @@ def gibbs_sweep(
     a = checked("a", a, "positive", (), sizes)
     b = checked("b", b, "positive", (), sizes)
     theta = checked("theta", theta, "probability", (), sizes)
+    n = sizes["n"]
     batch = sizes.get(BATCH, ())
-    theta = theta_conditional(y, r, a, b)._draw(batch, rng)
-    return {"theta": labelled(theta, sizes.get(LABELS))}
+    a_n = a + n * r
+    b_n = b + y.sum(-1)
+
+    def draw_theta(theta: Array) -> Array:
+        return families.Beta._derived(a_n, b_n)._draw(batch, rng)
+
+    def log_joint(theta: Array) -> Array:
+        return (a + n * r - 1) * np.log(theta) + (b + y.sum(-1) - 1) * np.log(1 - theta)
+
+    def prior(theta: Array) -> tuple[Array, ...]:
+        theta = families.Beta._derived(a, b)._draw(batch, rng)
+        return (theta,)
+
+    return Sampler(sizes, {"theta": (theta, (), draw_theta)}, log_joint, prior)
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    y: ArrayLike,
+    theta: ArrayLike,
+    r: ArrayLike,
+    a: ArrayLike,
+    b: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, y, theta, r, a, b)
+    sampler.sweep()
+    return sampler.values()

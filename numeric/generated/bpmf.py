@@ -22,12 +22,12 @@ from numeric.runtime import (
     BATCH,
     LABELS,
     Array,
+    Sampler,
     average,
     checked,
     gram,
-    inside,
-    labelled,
     masked,
+    masked_squares,
     moments,
     outer,
     require,
@@ -235,7 +235,7 @@ def V_conditional(
     )
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator,
     R: ArrayLike,
     Lambda_U: ArrayLike,
@@ -250,11 +250,10 @@ def gibbs_sweep(
     nu0: ArrayLike,
     W0: ArrayLike,
     I: ArrayLike,
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -286,20 +285,139 @@ def gibbs_sweep(
     Lambda_V = checked("Lambda_V", Lambda_V, "spd", ("d", "d"), sizes)
     mu_V = checked("mu_V", mu_V, "real", ("d",), sizes)
     V = checked("V", V, "real", ("M", "d"), sizes)
+    d = sizes["d"]
     N = sizes["N"]
     M = sizes["M"]
+    require(nu0 + 1 > d, "the model needs nu0 + 1 > d")
     batch = sizes.get(BATCH, ())
-    Lambda_U = Lambda_U_conditional(mu_U, U, mu0, beta0, nu0, W0)._draw(batch, rng)
-    mu_U = mu_U_conditional(Lambda_U, U, mu0, beta0)._draw(batch, rng)
-    U = U_conditional(R, Lambda_U, mu_U, V, alpha, I)._draw((*batch, N), rng)
-    Lambda_V = Lambda_V_conditional(mu_V, V, mu0, beta0, nu0, W0)._draw(batch, rng)
-    mu_V = mu_V_conditional(Lambda_V, V, mu0, beta0)._draw(batch, rng)
-    V = V_conditional(R, U, Lambda_V, mu_V, alpha, I)._draw((*batch, M), rng)
-    return {
-        "Lambda_U": labelled(inside(Lambda_U), sizes.get(LABELS), "d", "d"),
-        "mu_U": labelled(mu_U, sizes.get(LABELS), "d"),
-        "U": labelled(U, sizes.get(LABELS), "N", "d"),
-        "Lambda_V": labelled(inside(Lambda_V), sizes.get(LABELS), "d", "d"),
-        "mu_V": labelled(mu_V, sizes.get(LABELS), "d"),
-        "V": labelled(V, sizes.get(LABELS), "M", "d"),
-    }
+    nu_U = nu0 + N + 1
+    beta_U = beta0 + N
+    nu_V = nu0 + M + 1
+    beta_V = beta0 + M
+
+    def draw_Lambda_U(
+        Lambda_U: Array, mu_U: Array, U: Array, Lambda_V: Array, mu_V: Array, V: Array
+    ) -> Array:
+        W_U = (W0.inverse + beta0 * outer(mu_U - mu0) + gram(U - mu_U[..., None, :])).inverse
+        return families.Wishart._derived(nu_U, W_U)._draw(batch, rng)
+
+    def draw_mu_U(
+        Lambda_U: Array, mu_U: Array, U: Array, Lambda_V: Array, mu_V: Array, V: Array
+    ) -> Array:
+        U_moments = moments(U)
+        U_bar = U_moments.mean
+        m_U = average(beta0, mu0, N, U_bar, axes=1)
+        return families.MultivariateNormal._derived(
+            m_U, (beta_U * Lambda_U).inverse
+        )._draw(batch, rng)
+
+    def draw_U(
+        Lambda_U: Array, mu_U: Array, U: Array, Lambda_V: Array, mu_V: Array, V: Array
+    ) -> Array:
+        P_i = Lambda_U[..., None, :, :] + alpha[..., None] * weighted_gram(I, V)
+        U_hat_i = P_i.solve(
+            Lambda_U.times(mu_U)[..., None, :] + alpha[..., None, None] * (masked(I, R) @ V)
+        )
+        return families.MultivariateNormal._derived(U_hat_i, P_i.inverse)._draw((*batch, N), rng)
+
+    def draw_Lambda_V(
+        Lambda_U: Array, mu_U: Array, U: Array, Lambda_V: Array, mu_V: Array, V: Array
+    ) -> Array:
+        W_V = (W0.inverse + beta0 * outer(mu_V - mu0) + gram(V - mu_V[..., None, :])).inverse
+        return families.Wishart._derived(nu_V, W_V)._draw(batch, rng)
+
+    def draw_mu_V(
+        Lambda_U: Array, mu_U: Array, U: Array, Lambda_V: Array, mu_V: Array, V: Array
+    ) -> Array:
+        V_moments = moments(V)
+        V_bar = V_moments.mean
+        m_V = average(beta0, mu0, M, V_bar, axes=1)
+        return families.MultivariateNormal._derived(
+            m_V, (beta_V * Lambda_V).inverse
+        )._draw(batch, rng)
+
+    def draw_V(
+        Lambda_U: Array, mu_U: Array, U: Array, Lambda_V: Array, mu_V: Array, V: Array
+    ) -> Array:
+        P_j = Lambda_V[..., None, :, :] + alpha[..., None] * weighted_gram(transposed(I), U)
+        V_hat_j = P_j.solve(
+            Lambda_V.times(mu_V)[..., None, :]
+            + alpha[..., None, None] * (masked(transposed(I), transposed(R)) @ U)
+        )
+        return families.MultivariateNormal._derived(V_hat_j, P_j.inverse)._draw((*batch, M), rng)
+
+    def log_joint(
+        Lambda_U: Array, mu_U: Array, U: Array, Lambda_V: Array, mu_V: Array, V: Array
+    ) -> Array:
+        return (
+            (nu0 - d + N) * Lambda_U.log_det / 2
+            + (nu0 - d + M) * Lambda_V.log_det / 2
+            - W0.inverse.trace_with(Lambda_U) / 2
+            - beta0 * Lambda_U.quadratic(mu_U - mu0) / 2
+            - Lambda_U[..., None, :, :].quadratic(U - mu_U[..., None, :]).sum(-1) / 2
+            - W0.inverse.trace_with(Lambda_V) / 2
+            - beta0 * Lambda_V.quadratic(mu_V - mu0) / 2
+            - Lambda_V[..., None, :, :].quadratic(V - mu_V[..., None, :]).sum(-1) / 2
+            - alpha * masked_squares(I, R, U, V) / 2
+        )
+
+    def prior(
+        Lambda_U: Array, mu_U: Array, U: Array, Lambda_V: Array, mu_V: Array, V: Array
+    ) -> tuple[Array, ...]:
+        Lambda_U = families.Wishart._derived(nu0, W0)._draw(batch, rng)
+        mu_U = families.MultivariateNormal._derived(
+            mu0, (beta0 * Lambda_U).inverse
+        )._draw(batch, rng)
+        U = families.MultivariateNormal._derived(
+            mu_U[..., None, :], Lambda_U.inverse[..., None, :, :]
+        )._draw((*batch, N), rng)
+        Lambda_V = families.Wishart._derived(nu0, W0)._draw(batch, rng)
+        mu_V = families.MultivariateNormal._derived(
+            mu0, (beta0 * Lambda_V).inverse
+        )._draw(batch, rng)
+        V = families.MultivariateNormal._derived(
+            mu_V[..., None, :], Lambda_V.inverse[..., None, :, :]
+        )._draw((*batch, M), rng)
+        return (Lambda_U, mu_U, U, Lambda_V, mu_V, V)
+
+    return Sampler(
+        sizes,
+        {
+            "Lambda_U": (Lambda_U, ("d", "d"), draw_Lambda_U),
+            "mu_U": (mu_U, ("d",), draw_mu_U),
+            "U": (U, ("N", "d"), draw_U),
+            "Lambda_V": (Lambda_V, ("d", "d"), draw_Lambda_V),
+            "mu_V": (mu_V, ("d",), draw_mu_V),
+            "V": (V, ("M", "d"), draw_V),
+        },
+        log_joint,
+        prior,
+    )
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    R: ArrayLike,
+    Lambda_U: ArrayLike,
+    mu_U: ArrayLike,
+    U: ArrayLike,
+    Lambda_V: ArrayLike,
+    mu_V: ArrayLike,
+    V: ArrayLike,
+    alpha: ArrayLike,
+    mu0: ArrayLike,
+    beta0: ArrayLike,
+    nu0: ArrayLike,
+    W0: ArrayLike,
+    I: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(
+        rng, R, Lambda_U, mu_U, U, Lambda_V, mu_V, V, alpha, mu0, beta0, nu0, W0, I
+    )
+    sampler.sweep()
+    return sampler.values()

@@ -20,13 +20,14 @@ from numeric.runtime import (
     Distribution,
     Parameter,
     Prior,
+    Sampler,
     Shape,
     Statistics,
     by_position,
     checked,
     group_sums,
-    labelled,
     log_gamma,
+    pick,
     quietly,
     require,
     total,
@@ -150,13 +151,12 @@ def theta_conditional(y: ArrayLike, alpha: ArrayLike) -> families.Dirichlet:
     return families.Dirichlet._derived(alpha_hat)._labelled(sizes.get(LABELS), {"d": "K"})
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator, y: ArrayLike, theta: ArrayLike, alpha: ArrayLike
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -169,8 +169,33 @@ def gibbs_sweep(
     alpha = checked("alpha", alpha, "positive", ("K",), sizes)
     theta = checked("theta", theta, "simplex", ("K",), sizes)
     K = sizes["K"]
+    n = sizes["n"]
     by_position("y", "K", sizes)
     require(y < K, "y must hold labels from 0 to K - 1")
     batch = sizes.get(BATCH, ())
-    theta = theta_conditional(y, alpha)._draw(batch, rng)
-    return {"theta": labelled(theta, sizes.get(LABELS), "K")}
+    alpha_hat = alpha + group_sums(np.ones(n), y, K)
+
+    def draw_theta(theta: Array) -> Array:
+        return families.Dirichlet._derived(alpha_hat)._draw(batch, rng)
+
+    def log_joint(theta: Array) -> Array:
+        return ((alpha - 1) * np.log(theta)).sum(-1) + np.log(pick(theta[..., None, :], y)).sum(-1)
+
+    def prior(theta: Array) -> tuple[Array, ...]:
+        theta = families.Dirichlet._derived(alpha)._draw(batch, rng)
+        return (theta,)
+
+    return Sampler(sizes, {"theta": (theta, ("K",), draw_theta)}, log_joint, prior)
+
+
+def gibbs_sweep(
+    rng: np.random.Generator, y: ArrayLike, theta: ArrayLike, alpha: ArrayLike
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, y, theta, alpha)
+    sampler.sweep()
+    return sampler.values()

@@ -20,10 +20,10 @@ from numeric.runtime import (
     Distribution,
     Parameter,
     Prior,
+    Sampler,
     Shape,
     Statistics,
     checked,
-    labelled,
     log_gamma,
     quietly,
     rounded,
@@ -154,13 +154,12 @@ def theta_conditional(y: ArrayLike, alpha: ArrayLike) -> families.Dirichlet:
     return families.Dirichlet._derived(alpha_hat)._labelled(sizes.get(LABELS), {"d": "k"})
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator, y: ArrayLike, theta: ArrayLike, alpha: ArrayLike
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -173,5 +172,29 @@ def gibbs_sweep(
     theta = checked("theta", theta, "simplex", ("k",), sizes)
     y = checked("y", y, "count", ("k",), sizes, counts=True)
     batch = sizes.get(BATCH, ())
-    theta = theta_conditional(y, alpha)._draw(batch, rng)
-    return {"theta": labelled(theta, sizes.get(LABELS), "k")}
+    alpha_hat = alpha + y
+
+    def draw_theta(theta: Array) -> Array:
+        return families.Dirichlet._derived(alpha_hat)._draw(batch, rng)
+
+    def log_joint(theta: Array) -> Array:
+        return ((alpha + y - 1) * np.log(theta)).sum(-1)
+
+    def prior(theta: Array) -> tuple[Array, ...]:
+        theta = families.Dirichlet._derived(alpha)._draw(batch, rng)
+        return (theta,)
+
+    return Sampler(sizes, {"theta": (theta, ("k",), draw_theta)}, log_joint, prior)
+
+
+def gibbs_sweep(
+    rng: np.random.Generator, y: ArrayLike, theta: ArrayLike, alpha: ArrayLike
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, y, theta, alpha)
+    sampler.sweep()
+    return sampler.values()

@@ -20,11 +20,11 @@ from numeric.runtime import (
     Distribution,
     Parameter,
     Prior,
+    Sampler,
     Shape,
     Statistics,
     checked,
     in_domain,
-    labelled,
     log,
     log_gamma,
     quietly,
@@ -193,18 +193,17 @@ def alpha_conditional(y: ArrayLike, m: ArrayLike, a: ArrayLike, b: ArrayLike) ->
     return families.Gamma._derived(a_n, b_n)._labelled(sizes.get(LABELS))
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator,
     y: ArrayLike,
     alpha: ArrayLike,
     m: ArrayLike,
     a: ArrayLike,
     b: ArrayLike,
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -220,6 +219,44 @@ def gibbs_sweep(
     a = checked("a", a, "positive", (), sizes)
     b = checked("b", b, "positive", (), sizes)
     alpha = checked("alpha", alpha, "positive", (), sizes)
+    n = sizes["n"]
+    require(y >= m[..., None], "the model needs y >= m")
     batch = sizes.get(BATCH, ())
-    alpha = alpha_conditional(y, m, a, b)._draw(batch, rng)
-    return {"alpha": labelled(alpha, sizes.get(LABELS))}
+    b_n = b - n * np.log(m) + np.log(y).sum(-1)
+    require(b_n > 0, "the result needs bₙ > 0")
+    a_n = a + n
+
+    def draw_alpha(alpha: Array) -> Array:
+        return families.Gamma._derived(a_n, b_n)._draw(batch, rng)
+
+    def log_joint(alpha: Array) -> Array:
+        return (
+            (a + n - 1) * np.log(alpha)
+            + n * alpha * np.log(m)
+            - ((alpha + 1)[..., None] * np.log(y)).sum(-1)
+            - b * alpha
+        )
+
+    def prior(alpha: Array) -> tuple[Array, ...]:
+        alpha = families.Gamma._derived(a, b)._draw(batch, rng)
+        return (alpha,)
+
+    return Sampler(sizes, {"alpha": (alpha, (), draw_alpha)}, log_joint, prior)
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    y: ArrayLike,
+    alpha: ArrayLike,
+    m: ArrayLike,
+    a: ArrayLike,
+    b: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, y, alpha, m, a, b)
+    sampler.sweep()
+    return sampler.values()

@@ -20,10 +20,10 @@ from numeric.runtime import (
     Distribution,
     Parameter,
     Prior,
+    Sampler,
     Shape,
     Statistics,
     checked,
-    labelled,
     log,
     log_gamma,
     quietly,
@@ -145,13 +145,12 @@ def lambda_conditional(y: ArrayLike, a: ArrayLike, b: ArrayLike) -> families.Gam
     return families.Gamma._derived(a_n, b_n)._labelled(sizes.get(LABELS))
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator, y: ArrayLike, lambda_: ArrayLike, a: ArrayLike, b: ArrayLike
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -165,6 +164,32 @@ def gibbs_sweep(
     a = checked("a", a, "positive", (), sizes)
     b = checked("b", b, "positive", (), sizes)
     lambda_ = checked("lambda_", lambda_, "positive", (), sizes)
+    n = sizes["n"]
     batch = sizes.get(BATCH, ())
-    lambda_ = lambda_conditional(y, a, b)._draw(batch, rng)
-    return {"lambda_": labelled(lambda_, sizes.get(LABELS))}
+    a_n = a + y.sum(-1)
+    b_n = b + n
+
+    def draw_lambda_(lambda_: Array) -> Array:
+        return families.Gamma._derived(a_n, b_n)._draw(batch, rng)
+
+    def log_joint(lambda_: Array) -> Array:
+        return (a + y.sum(-1) - 1) * np.log(lambda_) - b * lambda_ - n * lambda_
+
+    def prior(lambda_: Array) -> tuple[Array, ...]:
+        lambda_ = families.Gamma._derived(a, b)._draw(batch, rng)
+        return (lambda_,)
+
+    return Sampler(sizes, {"lambda_": (lambda_, (), draw_lambda_)}, log_joint, prior)
+
+
+def gibbs_sweep(
+    rng: np.random.Generator, y: ArrayLike, lambda_: ArrayLike, a: ArrayLike, b: ArrayLike
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, y, lambda_, a, b)
+    sampler.sweep()
+    return sampler.values()

@@ -16,10 +16,11 @@ from numeric.runtime import (
     BATCH,
     LABELS,
     Array,
+    Sampler,
     checked,
     definite,
+    dot,
     is_definite,
-    labelled,
     matvec,
     require,
     transposed,
@@ -82,7 +83,7 @@ def y_conditional(
     )
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator,
     x: ArrayLike,
     y: ArrayLike,
@@ -91,11 +92,10 @@ def gibbs_sweep(
     B: ArrayLike,
     mu_y: ArrayLike,
     C: ArrayLike,
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -116,9 +116,46 @@ def gibbs_sweep(
     x = checked("x", x, "real", ("p",), sizes)
     y = checked("y", y, "real", ("q",), sizes)
     batch = sizes.get(BATCH, ())
-    x = x_conditional(y, mu_x, A, B, mu_y)._draw(batch, rng)
-    y = y_conditional(x, mu_y, C, B, mu_x)._draw(batch, rng)
-    return {"x": labelled(x, sizes.get(LABELS), "p"), "y": labelled(y, sizes.get(LABELS), "q")}
+
+    def draw_x(x: Array, y: Array) -> Array:
+        x_hat = mu_x - A.solve(matvec(B, y - mu_y))
+        return families.MultivariateNormal._derived(x_hat, A.inverse)._draw(batch, rng)
+
+    def draw_y(x: Array, y: Array) -> Array:
+        y_hat = mu_y - C.solve(matvec(transposed(B), x - mu_x))
+        return families.MultivariateNormal._derived(y_hat, C.inverse)._draw(batch, rng)
+
+    def log_joint(x: Array, y: Array) -> Array:
+        return (
+            -A.quadratic(x - mu_x) / 2
+            - dot(x - mu_x, matvec(B, y - mu_y))
+            - C.quadratic(y - mu_y) / 2
+        )
+
+    def prior(x: Array, y: Array) -> tuple[Array, ...]:
+        return (x, y)
+
+    return Sampler(sizes, {"x": (x, ("p",), draw_x), "y": (y, ("q",), draw_y)}, log_joint, prior)
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    x: ArrayLike,
+    y: ArrayLike,
+    mu_x: ArrayLike,
+    A: ArrayLike,
+    B: ArrayLike,
+    mu_y: ArrayLike,
+    C: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, x, y, mu_x, A, B, mu_y, C)
+    sampler.sweep()
+    return sampler.values()
 
 
 def x_marginal(

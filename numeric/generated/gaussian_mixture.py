@@ -20,10 +20,10 @@ from numeric.runtime import (
     BATCH,
     LABELS,
     Array,
+    Sampler,
     by_position,
     checked,
     group_sums,
-    labelled,
     pick,
     require,
 )
@@ -141,7 +141,7 @@ def z_conditional(y: ArrayLike, w: ArrayLike, mu: ArrayLike, v: ArrayLike) -> fa
     return families.Categorical._derived(r_i)._labelled(sizes.get(LABELS), {"d": "K"}, "n")
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator,
     y: ArrayLike,
     w: ArrayLike,
@@ -153,11 +153,10 @@ def gibbs_sweep(
     m0: ArrayLike,
     tau2_0: ArrayLike,
     alpha: ArrayLike,
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -188,13 +187,78 @@ def gibbs_sweep(
     by_position("z", "K", sizes)
     require(z < K, "z must hold labels from 0 to K - 1")
     batch = sizes.get(BATCH, ())
-    w = w_conditional(z, alpha)._draw(batch, rng)
-    mu = mu_conditional(y, v, z, m0, tau2_0)._draw((*batch, K), rng)
-    v = v_conditional(y, mu, z, a, b)._draw((*batch, K), rng)
-    z = z_conditional(y, w, mu, v)._draw((*batch, n), rng)
-    return {
-        "w": labelled(w, sizes.get(LABELS), "K"),
-        "mu": labelled(mu, sizes.get(LABELS), "K"),
-        "v": labelled(v, sizes.get(LABELS), "K"),
-        "z": labelled(z, sizes.get(LABELS), "n"),
-    }
+
+    def draw_w(w: Array, mu: Array, v: Array, z: Array) -> Array:
+        alpha_hat = alpha + group_sums(np.ones(n), z, K)
+        return families.Dirichlet._derived(alpha_hat)._draw(batch, rng)
+
+    def draw_mu(w: Array, mu: Array, v: Array, z: Array) -> Array:
+        tau2_k = 1 / ((1 / tau2_0)[..., None] + group_sums(np.ones(n), z, K) / v)
+        m_k = tau2_k * ((m0 / tau2_0)[..., None] + group_sums(y, z, K) / v)
+        return families.Normal._derived(m_k, tau2_k)._draw((*batch, K), rng)
+
+    def draw_v(w: Array, mu: Array, v: Array, z: Array) -> Array:
+        a_k = a[..., None] + group_sums(np.ones(n), z, K) / 2
+        b_k = b[..., None] + group_sums((y - pick(mu[..., None, :], z)) ** 2, z, K) / 2
+        return families.InverseGamma._derived(a_k, b_k)._draw((*batch, K), rng)
+
+    def draw_z(w: Array, mu: Array, v: Array, z: Array) -> Array:
+        logits = (
+            (np.log(w) - np.log(2 * np.pi) / 2 - np.log(v) / 2)[..., None, :]
+            - (y[..., None] - mu[..., None, :]) ** 2 / (2 * v)[..., None, :]
+        )
+        r_i = special.softmax(logits, axis=-1)
+        return families.Categorical._derived(r_i)._draw((*batch, n), rng)
+
+    def log_joint(w: Array, mu: Array, v: Array, z: Array) -> Array:
+        return (
+            ((alpha - 1) * np.log(w)).sum(-1)
+            - ((a + 1)[..., None] * np.log(v)).sum(-1)
+            + np.log(pick(w[..., None, :], z)).sum(-1)
+            - (np.log(pick(v[..., None, :], z)) / 2).sum(-1)
+            - ((mu - m0[..., None]) ** 2).sum(-1) / (2 * tau2_0)
+            - b * (1 / v).sum(-1)
+            - ((y - pick(mu[..., None, :], z)) ** 2 / pick(v[..., None, :], z)).sum(-1) / 2
+        )
+
+    def prior(w: Array, mu: Array, v: Array, z: Array) -> tuple[Array, ...]:
+        w = families.Dirichlet._derived(alpha)._draw(batch, rng)
+        mu = families.Normal._derived(m0[..., None], tau2_0[..., None])._draw((*batch, K), rng)
+        v = families.InverseGamma._derived(a[..., None], b[..., None])._draw((*batch, K), rng)
+        z = families.Categorical._derived(w[..., None, :])._draw((*batch, n), rng)
+        return (w, mu, v, z)
+
+    return Sampler(
+        sizes,
+        {
+            "w": (w, ("K",), draw_w),
+            "mu": (mu, ("K",), draw_mu),
+            "v": (v, ("K",), draw_v),
+            "z": (z, ("n",), draw_z),
+        },
+        log_joint,
+        prior,
+    )
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    y: ArrayLike,
+    w: ArrayLike,
+    mu: ArrayLike,
+    v: ArrayLike,
+    z: ArrayLike,
+    a: ArrayLike,
+    b: ArrayLike,
+    m0: ArrayLike,
+    tau2_0: ArrayLike,
+    alpha: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, y, w, mu, v, z, a, b, m0, tau2_0, alpha)
+    sampler.sweep()
+    return sampler.values()

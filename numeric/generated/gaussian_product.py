@@ -20,12 +20,12 @@ from numeric.runtime import (
     Distribution,
     Parameter,
     Prior,
+    Sampler,
     Shape,
     Statistics,
     checked,
     difference,
     kept,
-    labelled,
     log,
     log_det_ratio,
     quietly,
@@ -174,18 +174,17 @@ def x_conditional(
     )
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator,
     mu2: ArrayLike,
     x: ArrayLike,
     Lambda2: ArrayLike,
     mu1: ArrayLike,
     Lambda1: ArrayLike,
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -202,5 +201,36 @@ def gibbs_sweep(
     Lambda1 = checked("Lambda1", Lambda1, "spd", ("d", "d"), sizes)
     x = checked("x", x, "real", ("d",), sizes)
     batch = sizes.get(BATCH, ())
-    x = x_conditional(mu2, Lambda2, mu1, Lambda1)._draw(batch, rng)
-    return {"x": labelled(x, sizes.get(LABELS), "d")}
+    step = (Lambda1 + Lambda2).solve(Lambda2.times(mu2 - mu1))
+    mu = wide(mu1) + step
+    Lambda = Lambda1 + Lambda2
+
+    def draw_x(x: Array) -> Array:
+        return families.MultivariateNormal._derived(mu, Lambda.inverse)._draw(batch, rng)
+
+    def log_joint(x: Array) -> Array:
+        return -Lambda1.quadratic(x - mu1) / 2 - Lambda2.quadratic(mu2 - x) / 2
+
+    def prior(x: Array) -> tuple[Array, ...]:
+        x = families.MultivariateNormal._derived(mu1, Lambda1.inverse)._draw(batch, rng)
+        return (x,)
+
+    return Sampler(sizes, {"x": (x, ("d",), draw_x)}, log_joint, prior)
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    mu2: ArrayLike,
+    x: ArrayLike,
+    Lambda2: ArrayLike,
+    mu1: ArrayLike,
+    Lambda1: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, mu2, x, Lambda2, mu1, Lambda1)
+    sampler.sweep()
+    return sampler.values()

@@ -20,13 +20,13 @@ from numeric.runtime import (
     Distribution,
     Parameter,
     Prior,
+    Sampler,
     Shape,
     Statistics,
     average,
     checked,
     difference,
     kept,
-    labelled,
     log,
     quietly,
     wide,
@@ -162,18 +162,17 @@ def x_conditional(
     return families.Normal._derived(mu, 1 / Lambda)._labelled(sizes.get(LABELS))
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator,
     mu2: ArrayLike,
     x: ArrayLike,
     Lambda2: ArrayLike,
     mu1: ArrayLike,
     Lambda1: ArrayLike,
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -190,5 +189,35 @@ def gibbs_sweep(
     Lambda1 = checked("Lambda1", Lambda1, "positive", (), sizes)
     x = checked("x", x, "real", (), sizes)
     batch = sizes.get(BATCH, ())
-    x = x_conditional(mu2, Lambda2, mu1, Lambda1)._draw(batch, rng)
-    return {"x": labelled(x, sizes.get(LABELS))}
+    mu = average(Lambda1, mu1, Lambda2, mu2, axes=0)
+    Lambda = Lambda1 + Lambda2
+
+    def draw_x(x: Array) -> Array:
+        return families.Normal._derived(mu, 1 / Lambda)._draw(batch, rng)
+
+    def log_joint(x: Array) -> Array:
+        return -Lambda1 * (x - mu1) ** 2 / 2 - Lambda2 * (mu2 - x) ** 2 / 2
+
+    def prior(x: Array) -> tuple[Array, ...]:
+        x = families.Normal._derived(mu1, 1 / Lambda1)._draw(batch, rng)
+        return (x,)
+
+    return Sampler(sizes, {"x": (x, (), draw_x)}, log_joint, prior)
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    mu2: ArrayLike,
+    x: ArrayLike,
+    Lambda2: ArrayLike,
+    mu1: ArrayLike,
+    Lambda1: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, mu2, x, Lambda2, mu1, Lambda1)
+    sampler.sweep()
+    return sampler.values()

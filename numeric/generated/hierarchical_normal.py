@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from numeric.generated import families
-from numeric.runtime import BATCH, LABELS, Array, average, checked, labelled, scalar_moments
+from numeric.runtime import BATCH, LABELS, Array, Sampler, average, checked, scalar_moments
 
 
 def mu_conditional(
@@ -100,7 +100,7 @@ def theta_conditional(
     return families.Normal._derived(theta_hat_j, V_j)._labelled(sizes.get(LABELS), {}, "J")
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator,
     y: ArrayLike,
     mu: ArrayLike,
@@ -111,11 +111,10 @@ def gibbs_sweep(
     b: ArrayLike,
     mu0: ArrayLike,
     gamma2: ArrayLike,
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -141,11 +140,68 @@ def gibbs_sweep(
     v = checked("v", v, "positive", ("J",), sizes, shared=True)
     J = sizes["J"]
     batch = sizes.get(BATCH, ())
-    mu = mu_conditional(tau2, theta, mu0, gamma2)._draw(batch, rng)
-    tau2 = tau2_conditional(mu, theta, a, b)._draw(batch, rng)
-    theta = theta_conditional(y, mu, tau2, v)._draw((*batch, J), rng)
-    return {
-        "mu": labelled(mu, sizes.get(LABELS)),
-        "tau2": labelled(tau2, sizes.get(LABELS)),
-        "theta": labelled(theta, sizes.get(LABELS), "J"),
-    }
+    a_hat = a + J / 2
+
+    def draw_mu(mu: Array, tau2: Array, theta: Array) -> Array:
+        theta_moments = scalar_moments(theta)
+        theta_bar = theta_moments.mean
+        mu_hat = average(1 / gamma2, mu0, J / tau2, theta_bar, axes=0)
+        gamma_hat2 = 1 / (1 / gamma2 + J / tau2)
+        return families.Normal._derived(mu_hat, gamma_hat2)._draw(batch, rng)
+
+    def draw_tau2(mu: Array, tau2: Array, theta: Array) -> Array:
+        b_hat = b + ((theta - mu[..., None]) ** 2).sum(-1) / 2
+        return families.InverseGamma._derived(a_hat, b_hat)._draw(batch, rng)
+
+    def draw_theta(mu: Array, tau2: Array, theta: Array) -> Array:
+        V_j = 1 / ((1 / tau2)[..., None] + 1 / v)
+        theta_hat_j = V_j * ((mu / tau2)[..., None] + y / v)
+        return families.Normal._derived(theta_hat_j, V_j)._draw((*batch, J), rng)
+
+    def log_joint(mu: Array, tau2: Array, theta: Array) -> Array:
+        return (
+            -(a + J / 2 + 1) * np.log(tau2)
+            - (mu - mu0) ** 2 / (2 * gamma2)
+            - b / tau2
+            - ((theta - mu[..., None]) ** 2).sum(-1) / (2 * tau2)
+            - ((y - theta) ** 2 / v).sum(-1) / 2
+        )
+
+    def prior(mu: Array, tau2: Array, theta: Array) -> tuple[Array, ...]:
+        mu = families.Normal._derived(mu0, gamma2)._draw(batch, rng)
+        tau2 = families.InverseGamma._derived(a, b)._draw(batch, rng)
+        theta = families.Normal._derived(mu[..., None], tau2[..., None])._draw((*batch, J), rng)
+        return (mu, tau2, theta)
+
+    return Sampler(
+        sizes,
+        {
+            "mu": (mu, (), draw_mu),
+            "tau2": (tau2, (), draw_tau2),
+            "theta": (theta, ("J",), draw_theta),
+        },
+        log_joint,
+        prior,
+    )
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    y: ArrayLike,
+    mu: ArrayLike,
+    tau2: ArrayLike,
+    theta: ArrayLike,
+    v: ArrayLike,
+    a: ArrayLike,
+    b: ArrayLike,
+    mu0: ArrayLike,
+    gamma2: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, y, mu, tau2, theta, v, a, b, mu0, gamma2)
+    sampler.sweep()
+    return sampler.values()

@@ -20,12 +20,12 @@ from numeric.runtime import (
     Distribution,
     Parameter,
     Prior,
+    Sampler,
     Shape,
     Statistics,
     checked,
     fixed,
     in_domain,
-    labelled,
     log,
     log_gamma,
     quietly,
@@ -211,18 +211,17 @@ def theta_conditional(
     return families.InverseGamma._derived(a_n, b_n)._labelled(sizes.get(LABELS))
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator,
     y: ArrayLike,
     theta: ArrayLike,
     k: ArrayLike,
     a: ArrayLike,
     b: ArrayLike,
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -238,6 +237,37 @@ def gibbs_sweep(
     a = checked("a", a, "positive", (), sizes)
     b = checked("b", b, "positive", (), sizes)
     theta = checked("theta", theta, "positive", (), sizes)
+    n = sizes["n"]
     batch = sizes.get(BATCH, ())
-    theta = theta_conditional(y, k, a, b)._draw(batch, rng)
-    return {"theta": labelled(theta, sizes.get(LABELS))}
+    a_n = a + n
+    b_n = b + np.power(y, k[..., None]).sum(-1)
+
+    def draw_theta(theta: Array) -> Array:
+        return families.InverseGamma._derived(a_n, b_n)._draw(batch, rng)
+
+    def log_joint(theta: Array) -> Array:
+        return -(a + n + 1) * np.log(theta) - b / theta - np.power(y, k[..., None]).sum(-1) / theta
+
+    def prior(theta: Array) -> tuple[Array, ...]:
+        theta = families.InverseGamma._derived(a, b)._draw(batch, rng)
+        return (theta,)
+
+    return Sampler(sizes, {"theta": (theta, (), draw_theta)}, log_joint, prior)
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    y: ArrayLike,
+    theta: ArrayLike,
+    k: ArrayLike,
+    a: ArrayLike,
+    b: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, y, theta, k, a, b)
+    sampler.sweep()
+    return sampler.values()

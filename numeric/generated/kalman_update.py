@@ -20,12 +20,12 @@ from numeric.runtime import (
     Distribution,
     Parameter,
     Prior,
+    Sampler,
     Shape,
     Statistics,
     checked,
     difference,
     kept,
-    labelled,
     log,
     log_det_ratio,
     matvec,
@@ -197,7 +197,7 @@ def x_conditional(
     )
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator,
     y: ArrayLike,
     x: ArrayLike,
@@ -205,11 +205,10 @@ def gibbs_sweep(
     R: ArrayLike,
     m0: ArrayLike,
     P0: ArrayLike,
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -228,5 +227,37 @@ def gibbs_sweep(
     P0 = checked("P0", P0, "spd", ("d", "d"), sizes)
     x = checked("x", x, "real", ("d",), sizes)
     batch = sizes.get(BATCH, ())
-    x = x_conditional(y, H, R, m0, P0)._draw(batch, rng)
-    return {"x": labelled(x, sizes.get(LABELS), "d")}
+    step = P0.times(matvec(transposed(H), (P0.congruent(H) + R).solve(y - matvec(H, m0))))
+    m_hat = wide(m0) + step
+    P_hat = (P0.inverse + R.inverse.congruent(transposed(H))).inverse
+
+    def draw_x(x: Array) -> Array:
+        return families.MultivariateNormal._derived(m_hat, P_hat)._draw(batch, rng)
+
+    def log_joint(x: Array) -> Array:
+        return -P0.inverse.quadratic(x - m0) / 2 - R.inverse.quadratic(y - matvec(H, x)) / 2
+
+    def prior(x: Array) -> tuple[Array, ...]:
+        x = families.MultivariateNormal._derived(m0, P0)._draw(batch, rng)
+        return (x,)
+
+    return Sampler(sizes, {"x": (x, ("d",), draw_x)}, log_joint, prior)
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    y: ArrayLike,
+    x: ArrayLike,
+    H: ArrayLike,
+    R: ArrayLike,
+    m0: ArrayLike,
+    P0: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, y, x, H, R, m0, P0)
+    sampler.sweep()
+    return sampler.values()

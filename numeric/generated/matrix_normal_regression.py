@@ -21,15 +21,14 @@ from numeric.runtime import (
     Distribution,
     Parameter,
     Prior,
+    Sampler,
     Shape,
     Statistics,
     checked,
     difference,
     gram,
     identity,
-    inside,
     joint_moments,
-    labelled,
     least_squares,
     log_det_ratio,
     log_multigamma,
@@ -328,7 +327,7 @@ def B_conditional(
     )
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator,
     Y: ArrayLike,
     Sigma: ArrayLike,
@@ -338,11 +337,10 @@ def gibbs_sweep(
     V0: ArrayLike,
     nu0: ArrayLike,
     Lambda0: ArrayLike,
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -364,10 +362,59 @@ def gibbs_sweep(
     Lambda0 = checked("Lambda0", Lambda0, "spd", ("d", "d"), sizes)
     Sigma = checked("Sigma", Sigma, "spd", ("d", "d"), sizes)
     B = checked("B", B, "real", ("p", "d"), sizes)
+    d = sizes["d"]
+    p = sizes["p"]
+    n = sizes["n"]
+    require(nu0 + 1 > d, "the model needs nu0 + 1 > d")
     batch = sizes.get(BATCH, ())
-    Sigma = Sigma_conditional(Y, B, X, M0, V0, nu0, Lambda0)._draw(batch, rng)
-    B = B_conditional(Y, Sigma, X, M0, V0)._draw(batch, rng)
-    return {
-        "Sigma": labelled(inside(Sigma), sizes.get(LABELS), "d", "d"),
-        "B": labelled(B, sizes.get(LABELS), "p", "d"),
-    }
+    nu_hat = nu0 + p + n
+    M_n = least_squares((V0.inverse, None, M0), (None, X, Y), matrix=True)
+    V_n = (V0.inverse + gram(X)).inverse
+
+    def draw_Sigma(Sigma: Array, B: Array) -> Array:
+        Lambda_hat = Lambda0 + V0.inverse.congruent(transposed(B - M0)) + gram(Y - X @ B)
+        return families.InverseWishart._derived(nu_hat, Lambda_hat)._draw(batch, rng)
+
+    def draw_B(Sigma: Array, B: Array) -> Array:
+        return families.MatrixNormal._derived(M_n, V_n, Sigma)._draw(batch, rng)
+
+    def log_joint(Sigma: Array, B: Array) -> Array:
+        return (
+            -(nu0 + d + p + n + 1) * Sigma.log_det / 2
+            - Lambda0.trace_with(Sigma.inverse) / 2
+            - Sigma.inverse.trace_with(V0.inverse.congruent(transposed(B - M0))) / 2
+            - Sigma.inverse.trace_with(gram(Y - X @ B)) / 2
+        )
+
+    def prior(Sigma: Array, B: Array) -> tuple[Array, ...]:
+        Sigma = families.InverseWishart._derived(nu0, Lambda0)._draw(batch, rng)
+        B = families.MatrixNormal._derived(M0, V0, Sigma)._draw(batch, rng)
+        return (Sigma, B)
+
+    return Sampler(
+        sizes,
+        {"Sigma": (Sigma, ("d", "d"), draw_Sigma), "B": (B, ("p", "d"), draw_B)},
+        log_joint,
+        prior,
+    )
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    Y: ArrayLike,
+    Sigma: ArrayLike,
+    B: ArrayLike,
+    X: ArrayLike,
+    M0: ArrayLike,
+    V0: ArrayLike,
+    nu0: ArrayLike,
+    Lambda0: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, Y, Sigma, B, X, M0, V0, nu0, Lambda0)
+    sampler.sweep()
+    return sampler.values()

@@ -16,11 +16,10 @@ from numeric.runtime import (
     BATCH,
     LABELS,
     Array,
+    Sampler,
     checked,
     gram,
-    inside,
     is_definite,
-    labelled,
     moments,
     require,
 )
@@ -76,13 +75,12 @@ def mu_conditional(y: ArrayLike, Sigma: ArrayLike) -> families.MultivariateNorma
     )
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator, y: ArrayLike, Sigma: ArrayLike, mu: ArrayLike
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -94,13 +92,55 @@ def gibbs_sweep(
     y = checked("y", y, "real", ("n", "d"), sizes)
     Sigma = checked("Sigma", Sigma, "spd", ("d", "d"), sizes)
     mu = checked("mu", mu, "real", ("d",), sizes)
+    d = sizes["d"]
+    n = sizes["n"]
     batch = sizes.get(BATCH, ())
-    Sigma = Sigma_conditional(y, mu)._draw(batch, rng)
-    mu = mu_conditional(y, Sigma)._draw(batch, rng)
-    return {
-        "Sigma": labelled(inside(Sigma), sizes.get(LABELS), "d", "d"),
-        "mu": labelled(mu, sizes.get(LABELS), "d"),
-    }
+    require(n > 0, "too little data for an improper prior: y must give n > 0")
+    require(n + 1 > d, "too little data for an improper prior: y must give n + 1 > d")
+    y_moments = moments(y)
+    y_bar = y_moments.mean
+
+    def draw_Sigma(Sigma: Array, mu: Array) -> Array:
+        require(
+            is_definite(gram(y - mu[..., None, :])),
+            "too little data for an improper prior: y must give a positive definite ∑ᵢ₌₁ⁿ (yᵢ − "
+            "μ)(yᵢ − μ)ᵀ",
+        )
+        return families.InverseWishart._derived(
+            np.float64(n), gram(y - mu[..., None, :])
+        )._draw(batch, rng)
+
+    def draw_mu(Sigma: Array, mu: Array) -> Array:
+        return families.MultivariateNormal._derived(y_bar, Sigma / n)._draw(batch, rng)
+
+    def log_joint(Sigma: Array, mu: Array) -> Array:
+        return (
+            -(d + n + 1) * Sigma.log_det / 2
+            - Sigma.inverse[..., None, :, :].quadratic(y - mu[..., None, :]).sum(-1) / 2
+        )
+
+    def prior(Sigma: Array, mu: Array) -> tuple[Array, ...]:
+        return (Sigma, mu)
+
+    return Sampler(
+        sizes,
+        {"Sigma": (Sigma, ("d", "d"), draw_Sigma), "mu": (mu, ("d",), draw_mu)},
+        log_joint,
+        prior,
+    )
+
+
+def gibbs_sweep(
+    rng: np.random.Generator, y: ArrayLike, Sigma: ArrayLike, mu: ArrayLike
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, y, Sigma, mu)
+    sampler.sweep()
+    return sampler.values()
 
 
 def Sigma_marginal(y: ArrayLike) -> families.InverseWishart:

@@ -20,11 +20,11 @@ from numeric.runtime import (
     Distribution,
     Parameter,
     Prior,
+    Sampler,
     Shape,
     Statistics,
     checked,
     difference,
-    labelled,
     log,
     log_det_ratio,
     moments,
@@ -175,18 +175,17 @@ def mu_conditional(
     )
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator,
     y: ArrayLike,
     mu: ArrayLike,
     Sigma: ArrayLike,
     mu0: ArrayLike,
     Lambda0: ArrayLike,
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -202,6 +201,43 @@ def gibbs_sweep(
     mu0 = checked("mu0", mu0, "real", ("d",), sizes)
     Lambda0 = checked("Lambda0", Lambda0, "spd", ("d", "d"), sizes)
     mu = checked("mu", mu, "real", ("d",), sizes)
+    n = sizes["n"]
     batch = sizes.get(BATCH, ())
-    mu = mu_conditional(y, Sigma, mu0, Lambda0)._draw(batch, rng)
-    return {"mu": labelled(mu, sizes.get(LABELS), "d")}
+    y_moments = moments(y)
+    y_bar = y_moments.mean
+    step = n * Lambda0.times((n * Lambda0 + Sigma).solve(difference(y_bar, mu0)))
+    mu_n = wide(mu0) + step
+    Lambda_n = (Lambda0.inverse + n * Sigma.inverse).inverse
+
+    def draw_mu(mu: Array) -> Array:
+        return families.MultivariateNormal._derived(mu_n, Lambda_n)._draw(batch, rng)
+
+    def log_joint(mu: Array) -> Array:
+        return (
+            -Lambda0.inverse.quadratic(mu - mu0) / 2
+            - Sigma.inverse[..., None, :, :].quadratic(y - mu[..., None, :]).sum(-1) / 2
+        )
+
+    def prior(mu: Array) -> tuple[Array, ...]:
+        mu = families.MultivariateNormal._derived(mu0, Lambda0)._draw(batch, rng)
+        return (mu,)
+
+    return Sampler(sizes, {"mu": (mu, ("d",), draw_mu)}, log_joint, prior)
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    y: ArrayLike,
+    mu: ArrayLike,
+    Sigma: ArrayLike,
+    mu0: ArrayLike,
+    Lambda0: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, y, mu, Sigma, mu0, Lambda0)
+    sampler.sweep()
+    return sampler.values()

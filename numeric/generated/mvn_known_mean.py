@@ -20,13 +20,12 @@ from numeric.runtime import (
     Distribution,
     Parameter,
     Prior,
+    Sampler,
     Shape,
     Statistics,
     checked,
     difference,
     gram,
-    inside,
-    labelled,
     log_det_ratio,
     log_multigamma,
     moments,
@@ -179,18 +178,17 @@ def Sigma_conditional(
     return families.InverseWishart._derived(nu_n, Lambda_n)._labelled(sizes.get(LABELS), {"d": "d"})
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator,
     y: ArrayLike,
     Sigma: ArrayLike,
     mu: ArrayLike,
     nu0: ArrayLike,
     Lambda0: ArrayLike,
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -206,6 +204,43 @@ def gibbs_sweep(
     nu0 = checked("nu0", nu0, "positive", (), sizes)
     Lambda0 = checked("Lambda0", Lambda0, "spd", ("d", "d"), sizes)
     Sigma = checked("Sigma", Sigma, "spd", ("d", "d"), sizes)
+    d = sizes["d"]
+    n = sizes["n"]
+    require(nu0 + 1 > d, "the model needs nu0 + 1 > d")
     batch = sizes.get(BATCH, ())
-    Sigma = Sigma_conditional(y, mu, nu0, Lambda0)._draw(batch, rng)
-    return {"Sigma": labelled(inside(Sigma), sizes.get(LABELS), "d", "d")}
+    nu_n = nu0 + n
+    Lambda_n = Lambda0 + gram(y - mu[..., None, :])
+
+    def draw_Sigma(Sigma: Array) -> Array:
+        return families.InverseWishart._derived(nu_n, Lambda_n)._draw(batch, rng)
+
+    def log_joint(Sigma: Array) -> Array:
+        return (
+            -(nu0 + d + n + 1) * Sigma.log_det / 2
+            - Lambda0.trace_with(Sigma.inverse) / 2
+            - Sigma.inverse[..., None, :, :].quadratic(y - mu[..., None, :]).sum(-1) / 2
+        )
+
+    def prior(Sigma: Array) -> tuple[Array, ...]:
+        Sigma = families.InverseWishart._derived(nu0, Lambda0)._draw(batch, rng)
+        return (Sigma,)
+
+    return Sampler(sizes, {"Sigma": (Sigma, ("d", "d"), draw_Sigma)}, log_joint, prior)
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    y: ArrayLike,
+    Sigma: ArrayLike,
+    mu: ArrayLike,
+    nu0: ArrayLike,
+    Lambda0: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, y, Sigma, mu, nu0, Lambda0)
+    sampler.sweep()
+    return sampler.values()

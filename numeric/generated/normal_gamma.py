@@ -21,12 +21,12 @@ from numeric.runtime import (
     Distribution,
     Parameter,
     Prior,
+    Sampler,
     Shape,
     Statistics,
     average,
     checked,
     difference,
-    labelled,
     log,
     log_gamma,
     quietly,
@@ -231,7 +231,7 @@ def mu_conditional(
     return families.Normal._derived(mu_n, 1 / (kappa_n * tau))._labelled(sizes.get(LABELS))
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator,
     y: ArrayLike,
     tau: ArrayLike,
@@ -240,11 +240,10 @@ def gibbs_sweep(
     kappa0: ArrayLike,
     a0: ArrayLike,
     b0: ArrayLike,
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -264,7 +263,52 @@ def gibbs_sweep(
     b0 = checked("b0", b0, "positive", (), sizes)
     tau = checked("tau", tau, "positive", (), sizes)
     mu = checked("mu", mu, "real", (), sizes)
+    n = sizes["n"]
     batch = sizes.get(BATCH, ())
-    tau = tau_conditional(y, mu, mu0, kappa0, a0, b0)._draw(batch, rng)
-    mu = mu_conditional(y, tau, mu0, kappa0)._draw(batch, rng)
-    return {"tau": labelled(tau, sizes.get(LABELS)), "mu": labelled(mu, sizes.get(LABELS))}
+    a_hat = a0 + n / 2 + 1 / 2
+    y_moments = scalar_moments(y)
+    y_bar = y_moments.mean
+    mu_n = average(kappa0, mu0, n, y_bar, axes=0)
+    kappa_n = kappa0 + n
+
+    def draw_tau(tau: Array, mu: Array) -> Array:
+        b_hat = b0 + kappa0 * (mu - mu0) ** 2 / 2 + ((y - mu[..., None]) ** 2).sum(-1) / 2
+        return families.Gamma._derived(a_hat, b_hat)._draw(batch, rng)
+
+    def draw_mu(tau: Array, mu: Array) -> Array:
+        return families.Normal._derived(mu_n, 1 / (kappa_n * tau))._draw(batch, rng)
+
+    def log_joint(tau: Array, mu: Array) -> Array:
+        return (
+            (a0 + n / 2 - 1 / 2) * np.log(tau)
+            - b0 * tau
+            - kappa0 * tau * (mu - mu0) ** 2 / 2
+            - tau * ((y - mu[..., None]) ** 2).sum(-1) / 2
+        )
+
+    def prior(tau: Array, mu: Array) -> tuple[Array, ...]:
+        tau = families.Gamma._derived(a0, b0)._draw(batch, rng)
+        mu = families.Normal._derived(mu0, 1 / (kappa0 * tau))._draw(batch, rng)
+        return (tau, mu)
+
+    return Sampler(sizes, {"tau": (tau, (), draw_tau), "mu": (mu, (), draw_mu)}, log_joint, prior)
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    y: ArrayLike,
+    tau: ArrayLike,
+    mu: ArrayLike,
+    mu0: ArrayLike,
+    kappa0: ArrayLike,
+    a0: ArrayLike,
+    b0: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, y, tau, mu, mu0, kappa0, a0, b0)
+    sampler.sweep()
+    return sampler.values()

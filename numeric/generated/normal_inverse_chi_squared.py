@@ -21,12 +21,12 @@ from numeric.runtime import (
     Distribution,
     Parameter,
     Prior,
+    Sampler,
     Shape,
     Statistics,
     average,
     checked,
     difference,
-    labelled,
     log,
     log_gamma,
     quietly,
@@ -257,7 +257,7 @@ def mu_conditional(
     return families.Normal._derived(mu_n, sigma2 / kappa_n)._labelled(sizes.get(LABELS))
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator,
     y: ArrayLike,
     sigma2: ArrayLike,
@@ -266,11 +266,10 @@ def gibbs_sweep(
     kappa0: ArrayLike,
     nu0: ArrayLike,
     sigma2_0: ArrayLike,
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -290,7 +289,57 @@ def gibbs_sweep(
     sigma2_0 = checked("sigma2_0", sigma2_0, "positive", (), sizes)
     sigma2 = checked("sigma2", sigma2, "positive", (), sizes)
     mu = checked("mu", mu, "real", (), sizes)
+    n = sizes["n"]
     batch = sizes.get(BATCH, ())
-    sigma2 = sigma2_conditional(y, mu, mu0, kappa0, nu0, sigma2_0)._draw(batch, rng)
-    mu = mu_conditional(y, sigma2, mu0, kappa0)._draw(batch, rng)
-    return {"sigma2": labelled(sigma2, sizes.get(LABELS)), "mu": labelled(mu, sizes.get(LABELS))}
+    nu_hat = nu0 + n + 1
+    y_moments = scalar_moments(y)
+    y_bar = y_moments.mean
+    mu_n = average(kappa0, mu0, n, y_bar, axes=0)
+    kappa_n = kappa0 + n
+
+    def draw_sigma2(sigma2: Array, mu: Array) -> Array:
+        sigma_hat2 = (
+            (nu0 * sigma2_0 + kappa0 * (mu - mu0) ** 2 + ((y - mu[..., None]) ** 2).sum(-1))
+            / nu_hat
+        )
+        return families.ScaledInverseChiSquared._derived(nu_hat, sigma_hat2)._draw(batch, rng)
+
+    def draw_mu(sigma2: Array, mu: Array) -> Array:
+        return families.Normal._derived(mu_n, sigma2 / kappa_n)._draw(batch, rng)
+
+    def log_joint(sigma2: Array, mu: Array) -> Array:
+        return (
+            -(nu0 + n + 3) * np.log(sigma2) / 2
+            - nu0 * sigma2_0 / (2 * sigma2)
+            - kappa0 * (mu - mu0) ** 2 / (2 * sigma2)
+            - ((y - mu[..., None]) ** 2).sum(-1) / (2 * sigma2)
+        )
+
+    def prior(sigma2: Array, mu: Array) -> tuple[Array, ...]:
+        sigma2 = families.ScaledInverseChiSquared._derived(nu0, sigma2_0)._draw(batch, rng)
+        mu = families.Normal._derived(mu0, sigma2 / kappa0)._draw(batch, rng)
+        return (sigma2, mu)
+
+    return Sampler(
+        sizes, {"sigma2": (sigma2, (), draw_sigma2), "mu": (mu, (), draw_mu)}, log_joint, prior
+    )
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    y: ArrayLike,
+    sigma2: ArrayLike,
+    mu: ArrayLike,
+    mu0: ArrayLike,
+    kappa0: ArrayLike,
+    nu0: ArrayLike,
+    sigma2_0: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, y, sigma2, mu, mu0, kappa0, nu0, sigma2_0)
+    sampler.sweep()
+    return sampler.values()

@@ -21,6 +21,7 @@ from numeric.runtime import (
     Distribution,
     Parameter,
     Prior,
+    Sampler,
     Shape,
     Statistics,
     average,
@@ -28,8 +29,6 @@ from numeric.runtime import (
     difference,
     gram,
     identity,
-    inside,
-    labelled,
     log,
     log_det_ratio,
     log_multigamma,
@@ -269,7 +268,7 @@ def mu_conditional(
     )
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator,
     y: ArrayLike,
     Sigma: ArrayLike,
@@ -278,11 +277,10 @@ def gibbs_sweep(
     kappa0: ArrayLike,
     nu0: ArrayLike,
     Lambda0: ArrayLike,
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -302,10 +300,59 @@ def gibbs_sweep(
     Lambda0 = checked("Lambda0", Lambda0, "spd", ("d", "d"), sizes)
     Sigma = checked("Sigma", Sigma, "spd", ("d", "d"), sizes)
     mu = checked("mu", mu, "real", ("d",), sizes)
+    d = sizes["d"]
+    n = sizes["n"]
+    require(nu0 + 1 > d, "the model needs nu0 + 1 > d")
     batch = sizes.get(BATCH, ())
-    Sigma = Sigma_conditional(y, mu, mu0, kappa0, nu0, Lambda0)._draw(batch, rng)
-    mu = mu_conditional(y, Sigma, mu0, kappa0)._draw(batch, rng)
-    return {
-        "Sigma": labelled(inside(Sigma), sizes.get(LABELS), "d", "d"),
-        "mu": labelled(mu, sizes.get(LABELS), "d"),
-    }
+    nu_hat = nu0 + n + 1
+    y_moments = moments(y)
+    y_bar = y_moments.mean
+    mu_n = average(kappa0, mu0, n, y_bar, axes=1)
+    kappa_n = kappa0 + n
+
+    def draw_Sigma(Sigma: Array, mu: Array) -> Array:
+        Lambda_hat = Lambda0 + kappa0 * outer(mu - mu0) + gram(y - mu[..., None, :])
+        return families.InverseWishart._derived(nu_hat, Lambda_hat)._draw(batch, rng)
+
+    def draw_mu(Sigma: Array, mu: Array) -> Array:
+        return families.MultivariateNormal._derived(mu_n, Sigma / kappa_n)._draw(batch, rng)
+
+    def log_joint(Sigma: Array, mu: Array) -> Array:
+        return (
+            -(nu0 + d + n + 2) * Sigma.log_det / 2
+            - Lambda0.trace_with(Sigma.inverse) / 2
+            - kappa0 * Sigma.inverse.quadratic(mu - mu0) / 2
+            - Sigma.inverse[..., None, :, :].quadratic(y - mu[..., None, :]).sum(-1) / 2
+        )
+
+    def prior(Sigma: Array, mu: Array) -> tuple[Array, ...]:
+        Sigma = families.InverseWishart._derived(nu0, Lambda0)._draw(batch, rng)
+        mu = families.MultivariateNormal._derived(mu0, Sigma / kappa0)._draw(batch, rng)
+        return (Sigma, mu)
+
+    return Sampler(
+        sizes,
+        {"Sigma": (Sigma, ("d", "d"), draw_Sigma), "mu": (mu, ("d",), draw_mu)},
+        log_joint,
+        prior,
+    )
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    y: ArrayLike,
+    Sigma: ArrayLike,
+    mu: ArrayLike,
+    mu0: ArrayLike,
+    kappa0: ArrayLike,
+    nu0: ArrayLike,
+    Lambda0: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, y, Sigma, mu, mu0, kappa0, nu0, Lambda0)
+    sampler.sweep()
+    return sampler.values()

@@ -20,11 +20,11 @@ from numeric.runtime import (
     Distribution,
     Parameter,
     Prior,
+    Sampler,
     Shape,
     Statistics,
     checked,
     difference,
-    labelled,
     log,
     log_gamma,
     quietly,
@@ -159,18 +159,17 @@ def sigma2_conditional(
     return families.InverseGamma._derived(a_n, b_n)._labelled(sizes.get(LABELS))
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator,
     y: ArrayLike,
     sigma2: ArrayLike,
     mu: ArrayLike,
     a: ArrayLike,
     b: ArrayLike,
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -186,6 +185,41 @@ def gibbs_sweep(
     a = checked("a", a, "positive", (), sizes)
     b = checked("b", b, "positive", (), sizes)
     sigma2 = checked("sigma2", sigma2, "positive", (), sizes)
+    n = sizes["n"]
     batch = sizes.get(BATCH, ())
-    sigma2 = sigma2_conditional(y, mu, a, b)._draw(batch, rng)
-    return {"sigma2": labelled(sigma2, sizes.get(LABELS))}
+    a_n = a + n / 2
+    b_n = b + ((y - mu[..., None]) ** 2).sum(-1) / 2
+
+    def draw_sigma2(sigma2: Array) -> Array:
+        return families.InverseGamma._derived(a_n, b_n)._draw(batch, rng)
+
+    def log_joint(sigma2: Array) -> Array:
+        return (
+            -(a + n / 2 + 1) * np.log(sigma2)
+            - b / sigma2
+            - ((y - mu[..., None]) ** 2).sum(-1) / (2 * sigma2)
+        )
+
+    def prior(sigma2: Array) -> tuple[Array, ...]:
+        sigma2 = families.InverseGamma._derived(a, b)._draw(batch, rng)
+        return (sigma2,)
+
+    return Sampler(sizes, {"sigma2": (sigma2, (), draw_sigma2)}, log_joint, prior)
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    y: ArrayLike,
+    sigma2: ArrayLike,
+    mu: ArrayLike,
+    a: ArrayLike,
+    b: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, y, sigma2, mu, a, b)
+    sampler.sweep()
+    return sampler.values()

@@ -20,12 +20,12 @@ from numeric.runtime import (
     Distribution,
     Parameter,
     Prior,
+    Sampler,
     Shape,
     Statistics,
     average,
     checked,
     difference,
-    labelled,
     log,
     quietly,
     scalar_moments,
@@ -165,18 +165,17 @@ def mu_conditional(
     return families.Normal._derived(mu_n, tau2_n)._labelled(sizes.get(LABELS))
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator,
     y: ArrayLike,
     mu: ArrayLike,
     sigma2: ArrayLike,
     mu0: ArrayLike,
     tau2_0: ArrayLike,
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -192,6 +191,39 @@ def gibbs_sweep(
     mu0 = checked("mu0", mu0, "real", (), sizes)
     tau2_0 = checked("tau2_0", tau2_0, "positive", (), sizes)
     mu = checked("mu", mu, "real", (), sizes)
+    n = sizes["n"]
     batch = sizes.get(BATCH, ())
-    mu = mu_conditional(y, sigma2, mu0, tau2_0)._draw(batch, rng)
-    return {"mu": labelled(mu, sizes.get(LABELS))}
+    y_moments = scalar_moments(y)
+    y_bar = y_moments.mean
+    mu_n = average(1 / tau2_0, mu0, n / sigma2, y_bar, axes=0)
+    tau2_n = 1 / (1 / tau2_0 + n / sigma2)
+
+    def draw_mu(mu: Array) -> Array:
+        return families.Normal._derived(mu_n, tau2_n)._draw(batch, rng)
+
+    def log_joint(mu: Array) -> Array:
+        return -(mu - mu0) ** 2 / (2 * tau2_0) - ((y - mu[..., None]) ** 2).sum(-1) / (2 * sigma2)
+
+    def prior(mu: Array) -> tuple[Array, ...]:
+        mu = families.Normal._derived(mu0, tau2_0)._draw(batch, rng)
+        return (mu,)
+
+    return Sampler(sizes, {"mu": (mu, (), draw_mu)}, log_joint, prior)
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    y: ArrayLike,
+    mu: ArrayLike,
+    sigma2: ArrayLike,
+    mu0: ArrayLike,
+    tau2_0: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, y, mu, sigma2, mu0, tau2_0)
+    sampler.sweep()
+    return sampler.values()

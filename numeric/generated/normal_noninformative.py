@@ -12,16 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from numeric.generated import families
-from numeric.runtime import (
-    BATCH,
-    LABELS,
-    Array,
-    checked,
-    labelled,
-    require,
-    rounded,
-    scalar_moments,
-)
+from numeric.runtime import BATCH, LABELS, Array, Sampler, checked, require, rounded, scalar_moments
 
 
 def sigma2_conditional(y: ArrayLike, mu: ArrayLike) -> families.ScaledInverseChiSquared:
@@ -69,13 +60,12 @@ def mu_conditional(y: ArrayLike, sigma2: ArrayLike) -> families.Normal:
     return families.Normal._derived(y_bar, sigma2 / n)._labelled(sizes.get(LABELS))
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator, y: ArrayLike, sigma2: ArrayLike, mu: ArrayLike
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -87,10 +77,45 @@ def gibbs_sweep(
     y = checked("y", y, "real", ("n",), sizes, observations=True)
     sigma2 = checked("sigma2", sigma2, "positive", (), sizes)
     mu = checked("mu", mu, "real", (), sizes)
+    n = sizes["n"]
     batch = sizes.get(BATCH, ())
-    sigma2 = sigma2_conditional(y, mu)._draw(batch, rng)
-    mu = mu_conditional(y, sigma2)._draw(batch, rng)
-    return {"sigma2": labelled(sigma2, sizes.get(LABELS)), "mu": labelled(mu, sizes.get(LABELS))}
+    require(n > 0, "too little data for an improper prior: y must give n > 0")
+    y_moments = scalar_moments(y)
+    y_bar = y_moments.mean
+
+    def draw_sigma2(sigma2: Array, mu: Array) -> Array:
+        f_moments = scalar_moments((y - mu[..., None]) ** 2)
+        f_bar = f_moments.mean
+        require(rounded(f_bar) > 0, "too little data for an improper prior: y must give σ̂² > 0")
+        return families.ScaledInverseChiSquared._derived(
+            np.float64(n), rounded(f_bar)
+        )._draw(batch, rng)
+
+    def draw_mu(sigma2: Array, mu: Array) -> Array:
+        return families.Normal._derived(y_bar, sigma2 / n)._draw(batch, rng)
+
+    def log_joint(sigma2: Array, mu: Array) -> Array:
+        return -(n + 2) * np.log(sigma2) / 2 - ((y - mu[..., None]) ** 2).sum(-1) / (2 * sigma2)
+
+    def prior(sigma2: Array, mu: Array) -> tuple[Array, ...]:
+        return (sigma2, mu)
+
+    return Sampler(
+        sizes, {"sigma2": (sigma2, (), draw_sigma2), "mu": (mu, (), draw_mu)}, log_joint, prior
+    )
+
+
+def gibbs_sweep(
+    rng: np.random.Generator, y: ArrayLike, sigma2: ArrayLike, mu: ArrayLike
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, y, sigma2, mu)
+    sampler.sweep()
+    return sampler.values()
 
 
 def sigma2_marginal(y: ArrayLike) -> families.ScaledInverseChiSquared:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from numeric.generated import families
-from numeric.runtime import BATCH, LABELS, Array, average, checked, labelled, scalar_moments
+from numeric.runtime import BATCH, LABELS, Array, Sampler, average, checked, scalar_moments
 
 
 def mu_conditional(
@@ -73,7 +73,7 @@ def sigma2_conditional(
     return families.InverseGamma._derived(a_hat, b_hat)._labelled(sizes.get(LABELS))
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator,
     y: ArrayLike,
     mu: ArrayLike,
@@ -82,11 +82,10 @@ def gibbs_sweep(
     b: ArrayLike,
     mu0: ArrayLike,
     tau2_0: ArrayLike,
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -106,7 +105,54 @@ def gibbs_sweep(
     tau2_0 = checked("tau2_0", tau2_0, "positive", (), sizes)
     mu = checked("mu", mu, "real", (), sizes)
     sigma2 = checked("sigma2", sigma2, "positive", (), sizes)
+    n = sizes["n"]
     batch = sizes.get(BATCH, ())
-    mu = mu_conditional(y, sigma2, mu0, tau2_0)._draw(batch, rng)
-    sigma2 = sigma2_conditional(y, mu, a, b)._draw(batch, rng)
-    return {"mu": labelled(mu, sizes.get(LABELS)), "sigma2": labelled(sigma2, sizes.get(LABELS))}
+    y_moments = scalar_moments(y)
+    y_bar = y_moments.mean
+    a_hat = a + n / 2
+
+    def draw_mu(mu: Array, sigma2: Array) -> Array:
+        mu_hat = average(1 / tau2_0, mu0, n / sigma2, y_bar, axes=0)
+        tau_hat2 = 1 / (1 / tau2_0 + n / sigma2)
+        return families.Normal._derived(mu_hat, tau_hat2)._draw(batch, rng)
+
+    def draw_sigma2(mu: Array, sigma2: Array) -> Array:
+        b_hat = b + ((y - mu[..., None]) ** 2).sum(-1) / 2
+        return families.InverseGamma._derived(a_hat, b_hat)._draw(batch, rng)
+
+    def log_joint(mu: Array, sigma2: Array) -> Array:
+        return (
+            -(a + n / 2 + 1) * np.log(sigma2)
+            - (mu - mu0) ** 2 / (2 * tau2_0)
+            - b / sigma2
+            - ((y - mu[..., None]) ** 2).sum(-1) / (2 * sigma2)
+        )
+
+    def prior(mu: Array, sigma2: Array) -> tuple[Array, ...]:
+        mu = families.Normal._derived(mu0, tau2_0)._draw(batch, rng)
+        sigma2 = families.InverseGamma._derived(a, b)._draw(batch, rng)
+        return (mu, sigma2)
+
+    return Sampler(
+        sizes, {"mu": (mu, (), draw_mu), "sigma2": (sigma2, (), draw_sigma2)}, log_joint, prior
+    )
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    y: ArrayLike,
+    mu: ArrayLike,
+    sigma2: ArrayLike,
+    a: ArrayLike,
+    b: ArrayLike,
+    mu0: ArrayLike,
+    tau2_0: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, y, mu, sigma2, a, b, mu0, tau2_0)
+    sampler.sweep()
+    return sampler.values()

@@ -21,14 +21,13 @@ from numeric.runtime import (
     Distribution,
     Parameter,
     Prior,
+    Sampler,
     Shape,
     Statistics,
     average,
     checked,
     difference,
     gram,
-    inside,
-    labelled,
     log,
     log_det_ratio,
     log_multigamma,
@@ -247,7 +246,7 @@ def mu_conditional(
     )._labelled(sizes.get(LABELS), {"d": "d"})
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator,
     y: ArrayLike,
     Lambda: ArrayLike,
@@ -256,11 +255,10 @@ def gibbs_sweep(
     kappa0: ArrayLike,
     nu0: ArrayLike,
     W0: ArrayLike,
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -280,10 +278,61 @@ def gibbs_sweep(
     W0 = checked("W0", W0, "spd", ("d", "d"), sizes)
     Lambda = checked("Lambda", Lambda, "spd", ("d", "d"), sizes)
     mu = checked("mu", mu, "real", ("d",), sizes)
+    d = sizes["d"]
+    n = sizes["n"]
+    require(nu0 + 1 > d, "the model needs nu0 + 1 > d")
     batch = sizes.get(BATCH, ())
-    Lambda = Lambda_conditional(y, mu, mu0, kappa0, nu0, W0)._draw(batch, rng)
-    mu = mu_conditional(y, Lambda, mu0, kappa0)._draw(batch, rng)
-    return {
-        "Lambda": labelled(inside(Lambda), sizes.get(LABELS), "d", "d"),
-        "mu": labelled(mu, sizes.get(LABELS), "d"),
-    }
+    nu_hat = nu0 + n + 1
+    y_moments = moments(y)
+    y_bar = y_moments.mean
+    mu_n = average(kappa0, mu0, n, y_bar, axes=1)
+    kappa_n = kappa0 + n
+
+    def draw_Lambda(Lambda: Array, mu: Array) -> Array:
+        W_hat = (W0.inverse + kappa0 * outer(mu - mu0) + gram(y - mu[..., None, :])).inverse
+        return families.Wishart._derived(nu_hat, W_hat)._draw(batch, rng)
+
+    def draw_mu(Lambda: Array, mu: Array) -> Array:
+        return families.MultivariateNormal._derived(
+            mu_n, (kappa_n * Lambda).inverse
+        )._draw(batch, rng)
+
+    def log_joint(Lambda: Array, mu: Array) -> Array:
+        return (
+            (nu0 - d + n) * Lambda.log_det / 2
+            - W0.inverse.trace_with(Lambda) / 2
+            - kappa0 * Lambda.quadratic(mu - mu0) / 2
+            - Lambda[..., None, :, :].quadratic(y - mu[..., None, :]).sum(-1) / 2
+        )
+
+    def prior(Lambda: Array, mu: Array) -> tuple[Array, ...]:
+        Lambda = families.Wishart._derived(nu0, W0)._draw(batch, rng)
+        mu = families.MultivariateNormal._derived(mu0, (kappa0 * Lambda).inverse)._draw(batch, rng)
+        return (Lambda, mu)
+
+    return Sampler(
+        sizes,
+        {"Lambda": (Lambda, ("d", "d"), draw_Lambda), "mu": (mu, ("d",), draw_mu)},
+        log_joint,
+        prior,
+    )
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    y: ArrayLike,
+    Lambda: ArrayLike,
+    mu: ArrayLike,
+    mu0: ArrayLike,
+    kappa0: ArrayLike,
+    nu0: ArrayLike,
+    W0: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, y, Lambda, mu, mu0, kappa0, nu0, W0)
+    sampler.sweep()
+    return sampler.values()

@@ -20,11 +20,11 @@ from numeric.runtime import (
     Distribution,
     Parameter,
     Prior,
+    Sampler,
     Shape,
     Statistics,
     checked,
     in_domain,
-    labelled,
     largest,
     log,
     quietly,
@@ -174,13 +174,12 @@ def theta_conditional(y: ArrayLike, m: ArrayLike, a: ArrayLike) -> families.Pare
     return families.Pareto._derived(m_n, a_n)._labelled(sizes.get(LABELS))
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator, y: ArrayLike, theta: ArrayLike, m: ArrayLike, a: ArrayLike
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -194,6 +193,36 @@ def gibbs_sweep(
     m = checked("m", m, "positive", (), sizes)
     a = checked("a", a, "positive", (), sizes)
     theta = checked("theta", theta, "positive", (), sizes)
+    n = sizes["n"]
     batch = sizes.get(BATCH, ())
-    theta = theta_conditional(y, m, a)._draw(batch, rng)
-    return {"theta": labelled(theta, sizes.get(LABELS))}
+    m_n = np.maximum(m, y.astype(float).max(-1, initial=-np.inf))
+    a_n = a + n
+
+    def draw_theta(theta: Array) -> Array:
+        return families.Pareto._derived(m_n, a_n)._draw(batch, rng)
+
+    def log_joint(theta: Array) -> Array:
+        return (
+            np.log(np.where(m <= theta, 1.0, 0.0))
+            - (a + n + 1) * np.log(theta)
+            + np.log(np.where(y <= theta[..., None], 1.0, 0.0)).sum(-1)
+        )
+
+    def prior(theta: Array) -> tuple[Array, ...]:
+        theta = families.Pareto._derived(m, a)._draw(batch, rng)
+        return (theta,)
+
+    return Sampler(sizes, {"theta": (theta, (), draw_theta)}, log_joint, prior)
+
+
+def gibbs_sweep(
+    rng: np.random.Generator, y: ArrayLike, theta: ArrayLike, m: ArrayLike, a: ArrayLike
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, y, theta, m, a)
+    sampler.sweep()
+    return sampler.values()

@@ -18,10 +18,12 @@ from numeric.runtime import (
     BATCH,
     LABELS,
     Array,
+    Sampler,
     checked,
     identity,
-    labelled,
     masked,
+    masked_squares,
+    squared_norm,
     transposed,
     weighted_gram,
 )
@@ -94,7 +96,7 @@ def V_conditional(
     )
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator,
     R: ArrayLike,
     U: ArrayLike,
@@ -103,11 +105,10 @@ def gibbs_sweep(
     sigma2_V: ArrayLike,
     sigma2_U: ArrayLike,
     I: ArrayLike,
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -127,12 +128,62 @@ def gibbs_sweep(
     I = checked("I", I, "binary", ("N", "M"), sizes)
     U = checked("U", U, "real", ("N", "d"), sizes)
     V = checked("V", V, "real", ("M", "d"), sizes)
+    d = sizes["d"]
     N = sizes["N"]
     M = sizes["M"]
     batch = sizes.get(BATCH, ())
-    U = U_conditional(R, V, sigma2, sigma2_U, I)._draw((*batch, N), rng)
-    V = V_conditional(R, U, sigma2, sigma2_V, I)._draw((*batch, M), rng)
-    return {
-        "U": labelled(U, sizes.get(LABELS), "N", "d"),
-        "V": labelled(V, sizes.get(LABELS), "M", "d"),
-    }
+
+    def draw_U(U: Array, V: Array) -> Array:
+        C_i = (
+            (identity(d) / sigma2_U)[..., None, :, :] + weighted_gram(I, V) / sigma2[..., None]
+        ).inverse
+        U_hat_i = C_i.times(masked(I, R) @ V) / sigma2[..., None, None]
+        return families.MultivariateNormal._derived(U_hat_i, C_i)._draw((*batch, N), rng)
+
+    def draw_V(U: Array, V: Array) -> Array:
+        C_j = (
+            (identity(d) / sigma2_V)[..., None, :, :]
+            + weighted_gram(transposed(I), U) / sigma2[..., None]
+        ).inverse
+        V_hat_j = C_j.times(masked(transposed(I), transposed(R)) @ U) / sigma2[..., None, None]
+        return families.MultivariateNormal._derived(V_hat_j, C_j)._draw((*batch, M), rng)
+
+    def log_joint(U: Array, V: Array) -> Array:
+        return (
+            -squared_norm(U).sum(-1) / (2 * sigma2_U)
+            - squared_norm(V).sum(-1) / (2 * sigma2_V)
+            - masked_squares(I, R, U, V) / (2 * sigma2)
+        )
+
+    def prior(U: Array, V: Array) -> tuple[Array, ...]:
+        U = families.MultivariateNormal._derived(
+            np.zeros(d), (sigma2_U * identity(d))[..., None, :, :]
+        )._draw((*batch, N), rng)
+        V = families.MultivariateNormal._derived(
+            np.zeros(d), (sigma2_V * identity(d))[..., None, :, :]
+        )._draw((*batch, M), rng)
+        return (U, V)
+
+    return Sampler(
+        sizes, {"U": (U, ("N", "d"), draw_U), "V": (V, ("M", "d"), draw_V)}, log_joint, prior
+    )
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    R: ArrayLike,
+    U: ArrayLike,
+    V: ArrayLike,
+    sigma2: ArrayLike,
+    sigma2_V: ArrayLike,
+    sigma2_U: ArrayLike,
+    I: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, R, U, V, sigma2, sigma2_V, sigma2_U, I)
+    sampler.sweep()
+    return sampler.values()

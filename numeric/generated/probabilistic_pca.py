@@ -16,10 +16,10 @@ from numeric.runtime import (
     BATCH,
     LABELS,
     Array,
+    Sampler,
     checked,
     gram,
     identity,
-    labelled,
     least_squares,
     log,
     matvec,
@@ -56,18 +56,17 @@ def z_conditional(
     return families.MultivariateNormal._derived(z_hat, V_z)._labelled(sizes.get(LABELS), {"d": "k"})
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator,
     x: ArrayLike,
     z: ArrayLike,
     W: ArrayLike,
     mu: ArrayLike,
     sigma2: ArrayLike,
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -83,9 +82,40 @@ def gibbs_sweep(
     mu = checked("mu", mu, "real", ("d",), sizes)
     sigma2 = checked("sigma2", sigma2, "positive", (), sizes)
     z = checked("z", z, "real", ("k",), sizes)
+    k = sizes["k"]
     batch = sizes.get(BATCH, ())
-    z = z_conditional(x, W, mu, sigma2)._draw(batch, rng)
-    return {"z": labelled(z, sizes.get(LABELS), "k")}
+    z_hat = least_squares((None, None, np.zeros(k)), (1 / sigma2, W, x - mu))
+    V_z = (identity(k) + gram(W) / sigma2).inverse
+
+    def draw_z(z: Array) -> Array:
+        return families.MultivariateNormal._derived(z_hat, V_z)._draw(batch, rng)
+
+    def log_joint(z: Array) -> Array:
+        return -squared_norm(z) / 2 - squared_norm(x - matvec(W, z) - mu) / (2 * sigma2)
+
+    def prior(z: Array) -> tuple[Array, ...]:
+        z = families.MultivariateNormal._derived(np.zeros(k), identity(k))._draw(batch, rng)
+        return (z,)
+
+    return Sampler(sizes, {"z": (z, ("k",), draw_z)}, log_joint, prior)
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    x: ArrayLike,
+    z: ArrayLike,
+    W: ArrayLike,
+    mu: ArrayLike,
+    sigma2: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, x, z, W, mu, sigma2)
+    sampler.sweep()
+    return sampler.values()
 
 
 def predictive(

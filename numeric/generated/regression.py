@@ -21,6 +21,7 @@ from numeric.runtime import (
     Distribution,
     Parameter,
     Prior,
+    Sampler,
     Shape,
     Statistics,
     checked,
@@ -28,7 +29,6 @@ from numeric.runtime import (
     gram,
     identity,
     joint_moments,
-    labelled,
     least_squares,
     log,
     log_det_ratio,
@@ -273,7 +273,7 @@ def beta_conditional(
     )
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator,
     y: ArrayLike,
     sigma2: ArrayLike,
@@ -283,11 +283,10 @@ def gibbs_sweep(
     V0: ArrayLike,
     a0: ArrayLike,
     b0: ArrayLike,
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -309,10 +308,57 @@ def gibbs_sweep(
     b0 = checked("b0", b0, "positive", (), sizes)
     sigma2 = checked("sigma2", sigma2, "positive", (), sizes)
     beta = checked("beta", beta, "real", ("p",), sizes)
+    p = sizes["p"]
+    n = sizes["n"]
     batch = sizes.get(BATCH, ())
-    sigma2 = sigma2_conditional(y, beta, X, m0, V0, a0, b0)._draw(batch, rng)
-    beta = beta_conditional(y, sigma2, X, m0, V0)._draw(batch, rng)
-    return {
-        "sigma2": labelled(sigma2, sizes.get(LABELS)),
-        "beta": labelled(beta, sizes.get(LABELS), "p"),
-    }
+    a_hat = a0 + p / 2 + n / 2
+    m_n = least_squares((V0.inverse, None, m0), (None, X, y))
+    V_n = (V0.inverse + gram(X)).inverse
+
+    def draw_sigma2(sigma2: Array, beta: Array) -> Array:
+        b_hat = b0 + V0.inverse.quadratic(beta - m0) / 2 + squared_norm(y - matvec(X, beta)) / 2
+        return families.InverseGamma._derived(a_hat, b_hat)._draw(batch, rng)
+
+    def draw_beta(sigma2: Array, beta: Array) -> Array:
+        return families.MultivariateNormal._derived(m_n, sigma2 * V_n)._draw(batch, rng)
+
+    def log_joint(sigma2: Array, beta: Array) -> Array:
+        return (
+            -(a0 + p / 2 + n / 2 + 1) * np.log(sigma2)
+            - b0 / sigma2
+            - V0.inverse.quadratic(beta - m0) / (2 * sigma2)
+            - squared_norm(y - matvec(X, beta)) / (2 * sigma2)
+        )
+
+    def prior(sigma2: Array, beta: Array) -> tuple[Array, ...]:
+        sigma2 = families.InverseGamma._derived(a0, b0)._draw(batch, rng)
+        beta = families.MultivariateNormal._derived(m0, sigma2 * V0)._draw(batch, rng)
+        return (sigma2, beta)
+
+    return Sampler(
+        sizes,
+        {"sigma2": (sigma2, (), draw_sigma2), "beta": (beta, ("p",), draw_beta)},
+        log_joint,
+        prior,
+    )
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    y: ArrayLike,
+    sigma2: ArrayLike,
+    beta: ArrayLike,
+    X: ArrayLike,
+    m0: ArrayLike,
+    V0: ArrayLike,
+    a0: ArrayLike,
+    b0: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, y, sigma2, beta, X, m0, V0, a0, b0)
+    sampler.sweep()
+    return sampler.values()

@@ -20,6 +20,7 @@ from numeric.runtime import (
     Distribution,
     Parameter,
     Prior,
+    Sampler,
     Shape,
     Statistics,
     checked,
@@ -27,7 +28,6 @@ from numeric.runtime import (
     gram,
     identity,
     joint_moments,
-    labelled,
     least_squares,
     log,
     log_det_ratio,
@@ -185,7 +185,7 @@ def beta_conditional(
     return families.MultivariateNormal._derived(m_n, V_n)._labelled(sizes.get(LABELS), {"d": "p"})
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator,
     y: ArrayLike,
     beta: ArrayLike,
@@ -193,11 +193,10 @@ def gibbs_sweep(
     sigma2: ArrayLike,
     m0: ArrayLike,
     V0: ArrayLike,
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -216,5 +215,38 @@ def gibbs_sweep(
     V0 = checked("V0", V0, "spd", ("p", "p"), sizes)
     beta = checked("beta", beta, "real", ("p",), sizes)
     batch = sizes.get(BATCH, ())
-    beta = beta_conditional(y, X, sigma2, m0, V0)._draw(batch, rng)
-    return {"beta": labelled(beta, sizes.get(LABELS), "p")}
+    m_n = least_squares((V0.inverse, None, m0), (1 / sigma2, X, y))
+    V_n = (V0.inverse + gram(X) / sigma2).inverse
+
+    def draw_beta(beta: Array) -> Array:
+        return families.MultivariateNormal._derived(m_n, V_n)._draw(batch, rng)
+
+    def log_joint(beta: Array) -> Array:
+        return (
+            -V0.inverse.quadratic(beta - m0) / 2 - squared_norm(y - matvec(X, beta)) / (2 * sigma2)
+        )
+
+    def prior(beta: Array) -> tuple[Array, ...]:
+        beta = families.MultivariateNormal._derived(m0, V0)._draw(batch, rng)
+        return (beta,)
+
+    return Sampler(sizes, {"beta": (beta, ("p",), draw_beta)}, log_joint, prior)
+
+
+def gibbs_sweep(
+    rng: np.random.Generator,
+    y: ArrayLike,
+    beta: ArrayLike,
+    X: ArrayLike,
+    sigma2: ArrayLike,
+    m0: ArrayLike,
+    V0: ArrayLike,
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, y, beta, X, sigma2, m0, V0)
+    sampler.sweep()
+    return sampler.values()

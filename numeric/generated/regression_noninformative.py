@@ -16,11 +16,11 @@ from numeric.runtime import (
     BATCH,
     LABELS,
     Array,
+    Sampler,
     checked,
     gram,
     identity,
     is_definite,
-    labelled,
     least_squares,
     matvec,
     require,
@@ -83,13 +83,12 @@ def beta_conditional(y: ArrayLike, sigma2: ArrayLike, X: ArrayLike) -> families.
     )._labelled(sizes.get(LABELS), {"d": "p"})
 
 
-def gibbs_sweep(
+def gibbs_sampler(
     rng: np.random.Generator, y: ArrayLike, sigma2: ArrayLike, beta: ArrayLike, X: ArrayLike
-) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+) -> Sampler:
+    """The Gibbs sampler at this state, with its arguments checked once for all its sweeps.
 
-    It gives the new state by name, to be passed back as keywords. Leading axes are
-    independent chains.
+    Leading axes are independent chains.
 
     Arguments:
 
@@ -103,13 +102,52 @@ def gibbs_sweep(
     X = checked("X", X, "real", ("n", "p"), sizes)
     sigma2 = checked("sigma2", sigma2, "positive", (), sizes)
     beta = checked("beta", beta, "real", ("p",), sizes)
+    n = sizes["n"]
     batch = sizes.get(BATCH, ())
-    sigma2 = sigma2_conditional(y, beta, X)._draw(batch, rng)
-    beta = beta_conditional(y, sigma2, X)._draw(batch, rng)
-    return {
-        "sigma2": labelled(sigma2, sizes.get(LABELS)),
-        "beta": labelled(beta, sizes.get(LABELS), "p"),
-    }
+    require(n > 0, "too little data for an improper prior: y must give n > 0")
+    require(
+        is_definite(gram(X)),
+        "too little data for an improper prior: y must give a positive definite XᵀX",
+    )
+    beta_hat = least_squares((None, X, y))
+
+    def draw_sigma2(sigma2: Array, beta: Array) -> Array:
+        sigma_hat2 = squared_norm(y - matvec(X, beta)) / n
+        require(sigma_hat2 > 0, "too little data for an improper prior: y must give σ̂² > 0")
+        return families.ScaledInverseChiSquared._derived(
+            np.float64(n), sigma_hat2
+        )._draw(batch, rng)
+
+    def draw_beta(sigma2: Array, beta: Array) -> Array:
+        return families.MultivariateNormal._derived(
+            beta_hat, sigma2 * gram(X).inverse
+        )._draw(batch, rng)
+
+    def log_joint(sigma2: Array, beta: Array) -> Array:
+        return -(n + 2) * np.log(sigma2) / 2 - squared_norm(y - matvec(X, beta)) / (2 * sigma2)
+
+    def prior(sigma2: Array, beta: Array) -> tuple[Array, ...]:
+        return (sigma2, beta)
+
+    return Sampler(
+        sizes,
+        {"sigma2": (sigma2, (), draw_sigma2), "beta": (beta, ("p",), draw_beta)},
+        log_joint,
+        prior,
+    )
+
+
+def gibbs_sweep(
+    rng: np.random.Generator, y: ArrayLike, sigma2: ArrayLike, beta: ArrayLike, X: ArrayLike
+) -> dict[str, Array]:
+    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+
+    It gives the new state by name, to be passed back as keywords. The arguments are
+    those of `gibbs_sampler`, which is faster for many sweeps.
+    """
+    sampler = gibbs_sampler(rng, y, sigma2, beta, X)
+    sampler.sweep()
+    return sampler.values()
 
 
 def sigma2_marginal(y: ArrayLike, X: ArrayLike) -> families.ScaledInverseChiSquared:

@@ -9,7 +9,7 @@ import pytest
 
 import derive.emit
 from derive import files, models
-from derive.bayes import Bernoulli, Beta, Gamma, Model, NegativeBinomial, NotConjugate, positive
+from derive.bayes import Bernoulli, Beta, Gamma, Model, NegativeBinomial, positive
 from derive.emit import EmitError, emit, kernels
 from derive.emit.promises import loaded
 
@@ -30,7 +30,7 @@ def test_the_emitted_tests_pass_in_their_folder(tmp_path):
         "test_kalman_update_kernels.py",
     ]
     run = python("-m", "pytest", "-q", cwd=written[0].parent)
-    assert b"3 passed" in run.stdout, run.stdout
+    assert b"4 passed" in run.stdout, run.stdout
 
 
 @pytest.mark.parametrize(
@@ -71,12 +71,12 @@ def test_a_foreign_or_changed_file_stops_all_writing(tmp_path, which, change):
     assert files.read(paths[which]) == text
 
 
-def test_a_model_with_nothing_conjugate_writes_nothing(tmp_path):
+def test_a_model_with_nothing_conjugate_gets_a_slice_step(tmp_path):
     model = Model()
     model.observe("y", Gamma(model.draw("a", Gamma(1, 1)), positive("b")))
-    with pytest.raises(NotConjugate):
-        emit(model, tmp_path / "out")
-    assert not list(tmp_path.iterdir())
+    module, _ = emit(model, tmp_path)
+    assert "a takes a slice step" in module.read_text("utf-8")
+    assert b"2 passed" in python("-m", "pytest", "-q", cwd=tmp_path).stdout
 
 
 def test_the_text_is_the_same_under_any_hash_seed():

@@ -159,8 +159,8 @@ def test_kernels_agree_with_bayes_rule(state, prior, check):
 
 def test_a_variable_that_is_not_conjugate_leaves_the_others_their_conditionals():
     found = kernels_of(stated(unknown_shape))
-    assert found.names == ["b_conditional"]
-    assert "no sweep" in loaded(found.text).__doc__
+    assert found.names == ["b_conditional", "gibbs_sampler", "gibbs_sweep"]
+    assert "a slice step" in loaded(found.text).__doc__
 
 
 def test_sums_that_do_not_run_over_one_plate_refuse_to_merge():

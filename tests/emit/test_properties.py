@@ -24,6 +24,7 @@ def mutants(source):
         # Sampling and the checks of arguments have their own tests.
         formulas = [m for m in methods if getattr(m, "name", "") not in UNTESTED]
         lines = [s for m in formulas for s in getattr(m, "body", ()) if not isinstance(s, ast.Expr)]
+        lines = [line for line in lines if getattr(line, "name", "") != "prior"]
         for node in (node for line in lines for node in ast.walk(line)):
             if isinstance(node, ast.BinOp) and type(operator := node.op) in SWAPS:
                 node.op = SWAPS[type(operator)]()

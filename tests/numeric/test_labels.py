@@ -102,7 +102,7 @@ def test_every_function_aligns_its_arguments(name):
     for function in vars(module).values():
         if getattr(function, "__module__", "") != module.__name__ or inspect.isclass(function):
             continue
-        if function.__name__ == "gibbs_sweep":
+        if function.__name__.startswith("gibbs_"):
             continue
         given = Shuffler(arguments(function, trace), function, batch=False)
         result = function(**given.shuffled())

@@ -262,6 +262,8 @@ class Typing:
         for keys in ([key, *related], [Key(unaccented(key.name), key.indices)]):
             stated = {domain for each in keys for domain in self.stated[each]}
             stated -= {"positive"} if "either sign" in stated else set()  # though it is a "rate"
+            if "index" in stated:
+                return "natural", True
             if stated & {
                 "signed",
                 "general",

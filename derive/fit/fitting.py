@@ -1,0 +1,273 @@
+"""Choose the method, run it, and sum up what it gave."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from derive.bayes import Model
+from derive.bayes.derivation import ModelError, Obstacle, Unproved
+from derive.bayes.family import DISCRETE
+from derive.emit.code import dimensions
+from derive.emit.kernel import queries_of, sampler_of
+from derive.emit.promises import hold, loaded
+from derive.fit.data import Data
+from derive.fit.exact import called, exact
+from derive.fit.result import Fit, NotMixed, Variable
+from derive.fit.starts import CHAINS, started
+from derive.fit.steps import own_step
+from derive.fit.switching import exchangeable
+from derive.fit.tables import source_of
+from derive.terms import Term, Var
+from numeric.distribution import Distribution
+from numeric.sampler import Sampler
+
+MEMORY = 1000  # MB of draws
+_WORK = 1e9  # sweeps of a chain, times the numbers in the data and in its state
+_SWEEPS = (5000, 200_000)
+
+
+def fit(
+    model: Model,
+    *data: Any,
+    columns: Mapping[str, str | Sequence[str]] | None = None,
+    method: str | None = None,
+    seed: int | Generator = 0,
+    start: Any = None,
+    steps: Mapping[str, Callable[..., Any]] | None = None,
+    sweeps: int | None = None,
+    memory: float = MEMORY,
+    progress: Callable[[int, int, str], None] = lambda done, total, name: None,
+) -> Fit:
+    """The posterior given the `data`: paths of JSON or CSV files, dicts, or data frames.
+
+    `columns` says which columns a symbol stands for, where the names differ. `method` is "exact"
+    or "gibbs". `start` has first values, and `steps` your own updates. `sweeps` limits the work of
+    a chain, and `memory` the megabytes of draws. Raises `NotMixed` if the chains have not.
+    """
+    if method not in (None, "exact", "gibbs"):
+        raise ValueError(f'the method is "exact" or "gibbs", not {method!r}')
+    if method == "exact" and (steps or start is not None):
+        raise ValueError("an exact answer takes no start and no steps")
+    scope = queries_of(model).scope
+    bound = Data(scope, [*model.observed, *model.known], data, columns or {})
+    job = _Job(model, bound, np.random.default_rng(seed))
+    with _with_rows(bound):
+        if method != "gibbs" and not steps and start is None:
+            with suppress(*(() if method else (Obstacle, Unproved))):
+                return job.exactly()
+        found = job.sampled(start, steps or {}, sweeps, memory, progress)
+    if not found.mixed:
+        raise NotMixed(found)
+    return found
+
+
+@contextmanager
+def _with_rows(data: Data) -> Iterator[None]:
+    """Say in which row a condition of the model fails."""
+    try:
+        yield
+    except ValueError as error:
+        holds = np.asarray(getattr(error, "holds", True))
+        seen = (given for v, given in data.given.items() if v in data.scope.observed)
+        for given in seen if holds.ndim else ():
+            if holds.shape == given.cells.shape[: holds.ndim]:
+                raise given.fault(np.argwhere(~holds)[0].tolist(), str(error)) from None
+        raise
+
+
+@dataclass
+class _Job:
+    model: Model
+    data: Data
+    rng: Generator
+
+    @cached_property
+    def names(self) -> dict[str, Var]:
+        return {self.data.scope.name(v): v for v in self.model.latent}
+
+    @cached_property
+    def _kernels(self) -> tuple[Any, Mapping[Var, str]]:
+        found = sampler_of(self.model)
+        hold(module := loaded(found.text), found.promises)
+        return module, found.updates
+
+    def _sampler(self, state: Mapping[str, Any]) -> Sampler:
+        return called(
+            self._kernels[0].gibbs_sampler, {"rng": self.rng, **self.data.values, **state}
+        )
+
+    def _members(self, size: Term) -> Sequence[object]:
+        return self.data.labels.get(size) or range(self.data.count(size))
+
+    def _variable(self, name: str, update: str, draws: np.ndarray) -> Variable:
+        variable = self.names[name]
+        axes = [(str(size), self._members(size)) for size in dimensions(variable)]
+        size = self.data.scope.labels.get(variable)
+        flat = draws.reshape(*draws.shape[:2], -1)
+        figures = np.empty((4, flat.shape[-1]))
+        for k in range(0, flat.shape[-1], 256):  # so that no copy of all the draws is made
+            block = flat[..., k : k + 256].reshape(flat.shape[0] * flat.shape[1], -1).astype(float)
+            ends = np.quantile(block, [0.05, 0.95], 0, method="inverted_cdf")
+            figures[:, k : k + 256] = block.mean(0), block.std(0, ddof=1), *ends
+        mean, sd, lower, upper = (row.reshape(draws.shape[2:]) for row in figures)
+        values = None if size is None else self._members(size)
+        return Variable(str(variable), update, axes, mean, sd, lower, upper, values=values)
+
+    def _prior(self, draws: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+        """Draws from the prior of the variables that have a proper one."""
+        proper: list[Var] = []
+        for s in self.model.statements:
+            if (
+                s.distribution
+                and not s.observed
+                and not s.parents & ({*self.model.latent} - {*proper})
+            ):
+                proper += s.variables
+        count = int(np.clip(4e6 / sum(own[0, 0].size for own in draws.values()), 200, 40_000))
+        state = {
+            name: np.broadcast_to(own[0, 0], (count, *own.shape[2:])) for name, own in draws.items()
+        }
+        with suppress(ValueError, np.linalg.LinAlgError):  # a vague prior's draws overflow
+            drawn = replace(self, rng=np.random.default_rng(0))._sampler(state).from_prior()
+            return {name: drawn[name] for name, v in self.names.items() if v in proper}
+        return {}
+
+    def _fit(
+        self,
+        method: str,
+        variables: dict[str, Variable],
+        draws: dict[str, np.ndarray],
+        notes: list[str],
+    ) -> Fit:
+        counted = [name for name, v in variables.items() if isinstance(v.values, range)]
+        notes += [f"The values of {' and '.join(counted)} count from 0."] * bool(counted)
+        title = self.model.title or self.model.name
+        return Fit(title, method, variables, draws, notes, lambda: self._prior(draws))
+
+    def exactly(self) -> Fit:
+        found, variables, sampled = exact(self.model, self.data, self.rng), {}, []
+        for name in self.names:
+            variable, law = (
+                self._variable(name, "exact", found.draws[name]),
+                found.marginals.get(name),
+            )
+            figures = _figures(law) if law and variable.values is None else {}
+            shaped = {key: np.broadcast_to(x, variable.mean.shape) for key, x in figures.items()}
+            variables[name] = replace(variable, **shaped)  # type: ignore[arg-type]
+            lacking = [
+                word
+                for key, word in (("mean", "mean"), ("sd", "sd"), ("lower", "interval"))
+                if key not in figures
+            ]
+            sampled += [f"the {' and '.join(lacking)} of {name}"] * bool(lacking)
+        notes = ["The posterior has a closed form."]
+        if found.log_evidence is not None:
+            notes[0] += f" The log evidence is {found.log_evidence:.4f}."
+        count = np.prod(next(iter(found.draws.values())).shape[:2])
+        notes += [f"From {count} independent draws: {'; '.join(sampled)}."] * bool(sampled)
+        return replace(
+            self._fit("exact", variables, found.draws, notes), objective=found.log_evidence
+        )
+
+    def _chosen(self, start: Any) -> dict[str, np.ndarray]:
+        chosen = {}
+        for name, value in (
+            {} if start is None else source_of(start, self.names.__contains__).values
+        ).items():
+            shape = (CHAINS, *self.data.shape(self._unknown(name, "a start")))
+            try:
+                chosen[name] = np.broadcast_to(np.asarray(value, float), shape).copy()
+            except (ValueError, TypeError):
+                raise ValueError(
+                    f"the start of {name} must be numbers of shape {shape[1:]}, "
+                    f"or {shape} with one for each chain"
+                ) from None
+        return chosen
+
+    def _unknown(self, name: str, what: str) -> Var:
+        if name not in self.names:
+            raise ValueError(
+                f"there is {what} for {name}, and the unknowns are {', '.join(self.names)}"
+            )
+        return self.names[name]
+
+    def sampled(
+        self,
+        start: Any,
+        steps: Mapping[str, Callable[..., Any]],
+        sweeps: int | None,
+        memory: float,
+        progress: Callable[[int, int, str], None],
+    ) -> Fit:
+        from derive.fit import chains  # arviz-stats is slow to import
+
+        if sweeps is not None and sweeps < chains.WARM_UP + chains.FEWEST:
+            raise ValueError(f"a chain takes at least {chains.WARM_UP + chains.FEWEST} sweeps")
+        updates = {name: self._kernels[1][v] for name, v in self.names.items()}
+        updates |= {name: "yours" for name in steps if self._unknown(name, "a step") is not None}
+        for name in (name for name, update in updates.items() if not update):
+            raise ModelError(
+                f"{name} has no conjugate conditional and takes no slice step; "
+                "in Python, pass your own in `steps`"
+            )
+        sampler = started(
+            self._sampler, self.model.latent, self.data, self._chosen(start), self.rng
+        )
+        for name, step in steps.items():
+            sampler.steps[name] = own_step(name, step, self.names, self.data, self.rng)
+        numbers = sum(map(np.size, self.data.values.values())) + sum(
+            np.prod(self.data.shape(v)) for v in self.model.latent
+        )
+        limit = sweeps or int(np.clip(_WORK / numbers, *_SWEEPS))
+        kinds = {name: self._kind(v) for name, v in self.names.items()}
+        run = chains.run(
+            sampler,
+            kinds,
+            lambda: exchangeable(sampler, self.model.latent, self.data),
+            limit,
+            memory,
+            progress,
+        )
+        log_joint = run.draws.pop(chains.LOG_JOINT)
+        variables = {
+            name: replace(
+                self._variable(name, updates[name], draws),
+                r_hat=run.r_hat.get(name),
+                ess=run.ess.get(name),
+            )
+            for name, draws in run.draws.items()
+        }
+        found = self._fit("gibbs", variables, run.draws, run.notes(log_joint.shape[1]))
+        return replace(
+            found,
+            log_joint=log_joint,
+            mixed=not run.unmixed,
+            labels_switch=any(run.sorted_by.values()),
+        )
+
+    def _kind(self, variable: Var) -> np.dtype:
+        size = self.data.scope.labels.get(variable)
+        if size is not None or variable.domain == "binary":
+            return np.min_scalar_type(-1 - (1 if size is None else self.data.count(size)))
+        return np.dtype(int if variable.domain in DISCRETE else float)
+
+
+def _figures(law: Distribution) -> dict[str, Any]:
+    """Those that the family has a formula for. A moment that does not exist is NaN."""
+    figures: dict[str, Any] = {}
+    with suppress(ValueError):
+        figures["lower"], figures["upper"] = law.interval(0.9)
+    for key, moment in (("mean", law.mean), ("sd", law.std)):
+        try:
+            figures[key] = moment()
+        except ValueError as error:
+            if not any(words in str(error) for words in ("scipy", "closed form")):
+                figures[key] = np.nan
+    return figures
