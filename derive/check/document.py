@@ -14,10 +14,13 @@ from derive.check.agreement import agreed
 from derive.check.blame import Blame, Judged, within_budget
 from derive.check.elaborate import engine, laws, premises
 from derive.check.elaborate.reader import Reader
-from derive.check.errors import UNREAD
+from derive.check.errors import UNREAD, NotRead
 from derive.check.finding import Finding, Mark, Report
+from derive.check.infer.lexicon import unaccented
+from derive.check.notation.names import SIM, names_in, sides_of
 from derive.check.outcome import Outcome
 from derive.check.page import Page
+from derive.check.page.model import StatedModel
 from derive.check.page.scope import fault
 from derive.check.readings import Readable, reader_for
 from derive.check.verdict import judge
@@ -135,10 +138,32 @@ def model(document: t.Document) -> bayes.Model:
             factors = graph.ancestry(stated.factors, data)
             reader = reader_for(page, max((x.place for x in factors), key=lambda x: x.position))
             try:
-                return engine.stated(reader, factors, data, Path(document.path).stem)[0]
+                _need_every_law(page, stated, data)
+                return engine.stated(reader, factors, data, Path(document.path).stem).model
             except (*UNREAD, bayes.ModelError) as error:
                 raise ValueError(f"{document.path}: its model can't be read: {error}") from None
+    lines = ", ".join(dict.fromkeys(str(x.place.line) for x in page.models.before[-1].factors))
     raise ValueError(
         f"{document.path} states no model: that takes a prior and a likelihood, "
         r"such as `\mu \sim ...` and `y_i \mid \mu \sim ...`"
+        + f"; of the laws that were read (line {lines}), none depends on another"
+        * bool(lines)
     )
+
+
+def _need_every_law(page: Page, stated: StatedModel, data: list[str]) -> None:
+    """A law that the model lacks must be a claim about it: of its variables, of what is made from
+    them, or of a new observation."""
+    drawn = {name.base for x in stated.factors for s in x.subjects for _, name in names_in(s)}
+    used = {factor.place for factor in stated.factors}
+    for place in page.places:
+        is_law = any(link.sign == SIM for link in place.links) and not place.is_inline
+        if not is_law or place in used or page.model(place).start != stated.start:
+            continue
+        points, given = sides_of(place.head)
+        names = [name for point in points for _, name in names_in(point)]
+        is_own = any(x.base in drawn or page.definitions.candidates(x.key, place) for x in names)
+        is_new = all(x.base == unaccented(x.base) for x in names) and not is_own
+        is_posterior = set(data) & set(place.keys(given)) and place.links[0].sign == SIM
+        if is_new and not is_posterior:
+            raise NotRead(f"the law at line {place.line} is not understood as a part of it")

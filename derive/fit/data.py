@@ -50,7 +50,10 @@ class Given:
         if values.dtype.kind not in "biuf":
             values = np.vectorize(_number, otypes=[float])(values)
             commas = np.isnan(values) & (np.char.find(self.cells.astype(str), ",") >= 0)
-            self.need(~commas, f"{self.name} must have a decimal point and no comma")
+            self.need(
+                ~commas,
+                f"{self.name} must have a decimal point, and no comma for decimals or thousands",
+            )
         self.need(np.isfinite(values), f"{self.name} must be a finite number")
         return values.astype(float)
 
@@ -76,10 +79,10 @@ class Data:
         data: Iterable[Any],
         columns: Mapping[str, str | Sequence[str]],
     ) -> None:
-        self.scope, self.columns = (
-            scope,
-            {k: [v] if isinstance(v, str) else list(v) for k, v in columns.items()},
-        )
+        self.scope = scope
+        self.columns = {
+            k: [v] if isinstance(v, str) else [*map(str, v)] for k, v in columns.items()
+        }
         self._names = [scope.name(v) for v in known]
         self.sources = [source_of(each, self._is_wanted) for each in data]
         typed = [name for source in self.sources if source.is_typed for name in source.values]
@@ -90,7 +93,7 @@ class Data:
         self.labels: dict[Term, list[object]] = {}
         self.values: dict[str, Any] = {}
         found = {v: given for v in known if (given := self._find(v))}
-        if missing := [scope.name(v) for v in known if v not in found and v not in scope.sizes]:
+        if missing := [self._described(v) for v in known if v not in [*found, *scope.sizes]]:
             have = ", ".join(name for source in self.sources for name in source.values if name)
             raise ValueError(f"the data lack {', '.join(missing)}; they have {have or 'nothing'}")
         self.given = found = self._trimmed(found)
@@ -112,6 +115,10 @@ class Data:
 
     def count(self, size: Term) -> int:
         return int(evaluate(size, {v: self.values[self.scope.name(v)] for v in size.free}))
+
+    def _described(self, variable: Var) -> str:
+        sizes = " × ".join(map(str, dimensions(variable)))
+        return self.scope.name(variable) + f" ({sizes} values)" * bool(sizes)
 
     def _is_wanted(self, head: str) -> bool:
         chosen = any(head in heads for heads in self.columns.values())

@@ -148,8 +148,9 @@ class _Job:
     ) -> Fit:
         counted = [name for name, v in variables.items() if isinstance(v.values, range)]
         notes += [f"The values of {' and '.join(counted)} count from 0."] * bool(counted)
-        title = self.model.title or self.model.name
-        return Fit(title, method, variables, draws, notes, lambda: self._prior(draws))
+        sizes = (f"{size} = {self.data.count(size)}" for size in self.data.scope.sizes)
+        notes += [f"The sizes are {', '.join(sizes)}."] * bool(self.data.scope.sizes)
+        return Fit(self.model.title, method, variables, draws, notes, lambda: self._prior(draws))
 
     def exactly(self) -> Fit:
         found, variables, sampled = exact(self.model, self.data, self.rng), {}, []

@@ -28,7 +28,11 @@ def figure(fit: Fit) -> Any:
     for axes, (name, entry, place) in zip(grid, rows, strict=False):
         draws = fit.draws[name][(..., *place)]
         low, high = np.quantile(draws, [0.002, 0.998])
-        edges = np.linspace(low - (high - low) / 4, high + (high - low) / 4 + (low == high), 61)
+        # The margin ends where all the draws do, the prior's too, as at a bound of the support.
+        both = [draws, *([prior[name][(..., *place)]] if name in prior else [])]
+        least, most = min(map(np.min, both)), max(map(np.max, both))
+        margin = (high - low) / 4
+        edges = np.linspace(max(low - margin, least), min(high + margin, most) + (low == high), 61)
         if draws.dtype.kind != "f":
             edges = np.arange(int(low) - 2.5, high + 3, (high - low) // 80 + 1)
         layers: list[tuple[str, Any, dict[str, Any]]]
@@ -38,9 +42,12 @@ def figure(fit: Fit) -> Any:
             if name in prior
             else []
         )
+        peaks = []
         for label, values, style in layers:
             density = np.histogram(values, edges)[0] / values.size / np.diff(edges)
             axes[0].stairs(density, edges, label=label, **style)
+            peaks.append(density.max())
+        axes[0].set_ylim(0, 1.05 * min(max(peaks), 1.5 * peaks[0]))
         axes[0].set_ylabel(entry, parse_math=False)
         axes[0].set_yticks([])
         if traces:
@@ -52,8 +59,10 @@ def figure(fit: Fit) -> Any:
     for axes in grid.flat:
         axes.spines[["top", "right"]].set_visible(False)
     grid[0, 0].legend(frameon=False, fontsize="small")
-    title = fit.title if fit.mixed else f"{fit.title}: the chains have not mixed"
-    page.suptitle(title, parse_math=False)
+    entries = sum(v.mean.size for v in fit.variables.values())
+    title = [fit.title, "The chains have not mixed" * (not fit.mixed)]
+    title.append(f"{len(rows)} of {entries} entries" * (len(rows) < entries))
+    page.suptitle(". ".join(filter(None, title)), parse_math=False)
     return page
 
 

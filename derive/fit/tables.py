@@ -80,13 +80,16 @@ def _read(path: Path, is_wanted: Callable[[str], bool]) -> Source:
 def _table(name: str, text: str, is_wanted: Callable[[str], bool]) -> Source:
     first = text.lstrip().partition("\n")[0]
     separator = max(",;\t|", key=first.count)
+    lines: list[list[str]] = []
     try:
-        lines = list(enumerate(csv.reader(io.StringIO(text), delimiter=separator, strict=True), 1))
+        lines.extend(csv.reader(io.StringIO(text), delimiter=separator, strict=True))
     except csv.Error as error:
-        raise ValueError(f"{name} is not CSV: {error}") from None
-    rows = {k: [cell.strip() for cell in row] for k, row in lines if "".join(row).strip()}
-    if not rows:
-        raise ValueError(f"{name} is empty")
+        raise ValueError(f"{name}: row {len(lines) + 1} is not CSV: {error}") from None
+    # A lone cell in quotes is a value that is missing, and no empty row.
+    filled = (pair for pair in enumerate(lines, 1) if "".join(pair[1]).strip() or pair[1] == [""])
+    rows = {k: [cell.strip() for cell in row] for k, row in filled}
+    if len(rows) < 2:
+        raise ValueError(f"{name} {'has no rows below its header' if rows else 'is empty'}")
     header = rows.pop(min(rows))
     for k, row in () if any(map(is_wanted, header)) else list(rows.items())[:10]:
         if any(map(is_wanted, " ".join(row).replace(";", " ").split())):

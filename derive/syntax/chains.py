@@ -158,12 +158,28 @@ def _without_remark(row: Tokens) -> Tokens:
     return row
 
 
+def _with_conditions(row: Tokens) -> Tokens:
+    """In yᵢ | zᵢ = k ~ …, the first relation is a condition and no link, so it is bracketed."""
+    signs = [k for k, token in enumerate(row) if token.kind == "relation"]
+    for before, k, after in zip([0, *signs], signs, signs[1:], strict=False):
+        kinds = [token.kind for token in row[before:after]]
+        is_given = "given" in kinds and (row[k].text, row[after].text) == ("=", r"\sim")
+        is_label = kinds[max(k - before - 2, 0) :][:4] == ["symbol", "_", "relation", "symbol"]
+        if is_given and is_label and "gap" not in kinds and row[k + 2].text in (",", r"\sim"):
+            inside = row[k - 2 : k + 2]
+            bracket = Token("(", cover(inside), "bracket", (inside,))
+            return _with_conditions([*row[: k - 2], bracket, *row[k + 2 :]])
+    return row
+
+
 def _clauses(row: Tokens) -> list[_Clause]:
-    row = [
-        x
-        for k, x in enumerate(row)
-        if not (k and row[k - 1].text == r"\sim" and _IID.fullmatch(x.text))
-    ]
+    row = _with_conditions(
+        [
+            x
+            for k, x in enumerate(row)
+            if not (k and row[k - 1].text == r"\sim" and _IID.fullmatch(x.text))
+        ]
+    )
     cuts = _cuts(row)
     clauses = [_Clause()]
     for k, token in enumerate(row):

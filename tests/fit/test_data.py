@@ -58,7 +58,10 @@ def test_a_file_as_it_is_saved(text, fitted):
         ("g,y\nb,1\n,2\n", "column g, row 3"),
         ("g,y\nb,inf\n", "column y, row 2"),
         ("g,y\nb,1_0\n", "column y, row 2"),
-        ("g,Y\nb,1\n", "lack y; they have g, Y"),
+        ("g,Y\nb,1\n", r"lack y \(n values\); they have g, Y"),
+        ("g,y\n", "no rows"),
+        ('g,y\nb,1\na,"2\n', "row 3 is not CSV"),
+        ("sep=;\ng;y\nb;1\n", "named in row 2"),
         ("g,y,y\nb,1,2\n", "'y' twice"),
         ("g,y,m\nb,1,2\n", "m is given twice"),
         ("", "is empty"),
@@ -132,6 +135,12 @@ def test_values_that_the_model_forbids(data, cause):
 def test_hyperparameters_may_stand_in_the_table(tmp_path):
     (path := tmp_path / "d.csv").write_text("y,a,b\n3,2,1\n0,,1\n")
     assert models.find("gamma-poisson").fit(path)["lambda_"].mean == pytest.approx(5 / 3)
+
+
+def test_a_quoted_gap_in_a_lone_column_is_missing(tmp_path):
+    (path := tmp_path / "d.csv").write_text('y\n3\n""\n1\n')
+    with pytest.raises(ValueError, match="row 3"):
+        models.find("gamma-poisson").fit(path, {"a": 1, "b": 1})
 
 
 def test_labels_stay_text_in_every_output(groups, tmp_path):

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import cast
 
 from derive import bayes
@@ -13,11 +14,24 @@ from derive.bayes.obstacles import unexplained
 from derive.check.elaborate import laws, premises
 from derive.check.elaborate.reader import Reader
 from derive.check.errors import NotRead
-from derive.check.notation.names import whole_of
+from derive.check.notation.names import variable_name, whole_of
 from derive.check.page.model import Factor
 from derive.records import changed
+from derive.syntax import spell
 from derive.syntax import tree as t
-from derive.terms import Fact, Index, ShapeError, Term, Var, substitute, unfold
+from derive.terms import (
+    At,
+    Fact,
+    Index,
+    Number,
+    Power,
+    ShapeError,
+    Term,
+    Var,
+    substitute,
+    transform,
+    unfold,
+)
 from derive.terms.isolate import quantities
 
 
@@ -44,52 +58,101 @@ class Answer:
     conditions: tuple[Fact, ...]
 
 
+@dataclass(frozen=True)
+class Stated:
+    """The engine's model, a reader in which σ² is one variable, and the variables by key.
+
+    A family that is drawn by a power, as σₖ² is, has that power's family in `powers`.
+    """
+
+    model: bayes.Model
+    reader: Reader
+    variables: dict[str, Var]
+    powers: dict[Var, tuple[Var, Fraction]]
+
+    def inward(self, term: Term) -> Term:
+        return _in_powers(term, self.powers)
+
+    def outward(self, term: Term) -> Term:
+        return _in_powers(term, {new: (old, 1 / p) for old, (new, p) in self.powers.items()})
+
+
+def _in_powers(term: Term, powers: Mapping[Var, tuple[Var, Fraction]]) -> Term:
+    """With vₖ = xₖᵖ, each xₖ^q as vₖ^(q/p)."""
+    new = [family for family, _ in powers.values()]
+
+    def rule(part: Term) -> Term:
+        match part:
+            case At(base=Var() as base) if base in powers and part.is_scalar != bool(base.plates):
+                return At(powers[base][0], *part.indices) ** (1 / powers[base][1])
+            case Power(args=(Power(args=(At() as member, a)), b)) if member.base in new:
+                return member ** bayes.tidy(a * b)
+        return part
+
+    found = transform(term, rule) if powers else term
+    for family in (x for x in powers if found.depends_on(x)):
+        raise NotRead(f"a power of each {family} is drawn, so {family} can't be used whole")
+    return found
+
+
 def _wholes(factors: Sequence[Factor]) -> dict[str, t.Node]:
     return {key: whole_of(x.subject(key), key) for x in factors for key in x.variables}
 
 
 def stated(
     reader: Reader, factors: Sequence[Factor], observed: Sequence[str], name: str = "model"
-) -> tuple[bayes.Model, Reader, dict[str, Var]]:
-    """The engine's model, a reader in which σ² is one variable, and the variables by key."""
+) -> Stated:
     reader, model, variables = changed(reader, bound={}), bayes.Model(name=name), dict[str, Var]()
+    powers = {}
     for key, node in _wholes(factors).items():
-        reader, variables[key] = reader.under(node)
+        member = variable_name(node)
+        if isinstance(node, t.Power) and member and member.key != key:
+            family, exponent = reader.variable(key), reader.term(node.exponent)
+            label = spell(replace(node, base=t.Symbol(key))), "spd" if family.plates else "positive"
+            variables[key] = family.of(label, *family.args)
+            powers[family] = variables[key], cast(Number, exponent).value
+        else:
+            reader, variables[key] = reader.under(node)
+    found = Stated(model, reader, variables, powers)
     for factor in factors:
         own = [variables[key] for key in factor.variables]
         state = model.observe if set(factor.variables) <= set(observed) else model.draw
         for point, law in (pairs := laws.of_factor(reader, factor)):
-            state(*located(point, law, own))
+            law = law.family(*map(found.inward, law.arguments))
+            state(*located(found.inward(point), law, own))
         if not pairs:
-            model.improper(laws.joint(reader, factor), *own)
-    model.assume(*premises.given(reader))
-    return model, reader, variables
+            model.improper(found.inward(laws.joint(reader, factor)), *own)
+    model.assume(*(x for x in premises.given(reader) if not x.difference.depends_on(*powers)))
+    return found
 
 
 def answer(reader: Reader, question: Question) -> Answer | None:
     """The density that is asked for, if the engine finds it."""
     try:
-        model, inner, variables = stated(reader, question.factors, question.given)
-        inner = inner.binding({k: x for k, x in reader.bound.items() if isinstance(x, Index)})
-        targets = tuple(map(inner.term, question.subjects))
+        own = stated(reader, question.factors, question.given)
+        inner = own.reader.binding({k: x for k, x in reader.bound.items() if isinstance(x, Index)})
+        targets = tuple(own.inward(inner.term(node)) for node in question.subjects)
     except (NotRead, bayes.ModelError):
         return None
-    given = tuple(variable for key, variable in variables.items() if key in question.given)
-    if not (found := _posterior(reader, model, targets, given)):
+    given = tuple(variable for key, variable in own.variables.items() if key in question.given)
+    if not (found := _posterior(reader, own.model, targets, given)):
         return None
-    nodes = _wholes(question.factors)
+    nodes, raised = _wholes(question.factors), [family for family, _ in own.powers.values()]
     back = {
-        x: reader.term(nodes[key]) for key, x in variables.items() if key not in question.hidden
+        x: reader.term(nodes[key])
+        for key, x in own.variables.items()
+        if key not in question.hidden and x not in raised
     }
     back = {
         x: reader.bound[x.name] for x in quantities(found.value) if x.name in reader.bound
     } | back
     back = {old: new for old, new in back.items() if old is not new}
-    pairs = [
-        (substitute(point, back), law.family(*(substitute(x, back) for x in law.arguments)))
-        for point, law in found.laws
-    ]
-    return replace(found, value=substitute(found.value, back), laws=pairs)
+
+    def restored(term: Term) -> Term:
+        return own.outward(substitute(term, back))
+
+    pairs = [(restored(x), law.family(*map(restored, law.arguments))) for x, law in found.laws]
+    return replace(found, value=restored(found.value), laws=pairs)
 
 
 def recognised(reader: Reader, kernel: Term, variable: Var) -> laws.Pairs:

@@ -42,6 +42,8 @@ class Evidence:
     dimensions: list[tuple[str, tuple[Key, ...]]] = field(default_factory=list)  # d in (2π)ᵈ
     bounds: list[tuple[t.Node, t.Node]] = field(default_factory=list)  # n ≥ y in a binomial
     conversions: list[tuple[t.Node, t.Node]] = field(default_factory=list)  # τ and 1/σ²
+    picked: list[tuple[Key, Key, int]] = field(default_factory=list)  # z, μ and the axis, of μ_zᵢ
+    chances: list[tuple[Key, Key]] = field(default_factory=list)  # z and π, of zᵢ ~ Cat(π)
     defined: set[Key] = field(default_factory=set)
     declared: set[Key] = field(default_factory=set)
     transposed: set[Key] = field(default_factory=set)

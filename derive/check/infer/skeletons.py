@@ -51,6 +51,11 @@ class Skeletons(ABC):
         indices = name.parts[len(name.parts) - key.indices :]
         if all(spell(part) in self.lexicon.indices for part in indices):
             self.found.nodes.setdefault(key, node)
+        for axis, part in enumerate(indices):
+            if isinstance(part, t.Subscript) and (label := self.key(part)) and label.indices:
+                self.found.used.add(label)
+                self.found.stated.add((label, "natural"))
+                self.found.picked.append((label, key, axis))
         for axis, index in enumerate(map(spell, indices)):
             if each := self.bound.get(index):
                 self.found.ranges[key, axis, each.first, each.last] += 1

@@ -190,6 +190,10 @@ class Typing:
                 if kin in evidence.nodes and self.kind(kin) == self.kind(key):
                     for a, b in zip(axes, self._axes(kin), strict=True):
                         unify(a, b)
+        for label, chances in evidence.chances:
+            for own, family, place in evidence.picked:
+                if own == label and self.kind(chances) == "vector":
+                    unify((chances, 0), spell(self.range(family, place)[1]))
         self._unify_blocks()
         for key in families:
             for k in range(key.indices):

@@ -9,6 +9,7 @@ from derive.check.infer.evidence import Evidence, Key, Skeleton
 from derive.check.infer.lexicon import ONE, as_relation, range_of
 from derive.check.infer.skeletons import ANY, SCALAR, Skeletons, bare, is_capital
 from derive.check.notation.names import (
+    at_labels,
     call_of,
     conditioned,
     is_listing,
@@ -93,6 +94,8 @@ class Usage(Skeletons):
     def statement(self, statement: t.Statement) -> None:
         self.seen = []
         members = statement.members
+        if [link.sign for link in statement.links] == [r"\sim"]:
+            members = at_labels(*members)
         if len(members) == 2 and is_listing(members[1]) and statement.links[0].sign == "=":
             self.found.defined.update(filter(None, [self.key(members[0])]))
             self.skeleton(members[1])
@@ -198,6 +201,9 @@ class Usage(Skeletons):
         shapes: list[Skeleton] = []
         if family == "binomial" and lone and arguments:
             self.found.bounds.append((arguments[0], subjects[0]))
+        if family == "categorical" and lone and len(arguments) == 1:
+            label, chances = self.key(subjects[0]), self.key(arguments[0])
+            self.found.chances += [(label, chances)] if label and chances else []
         spread = len(arguments) > len(slots) or (family == "Dirichlet" and len(arguments) > 1)
         for slot, argument in zip([support, *slots], [None, *arguments], strict=False):
             part = variable if argument is None else self.skeleton(argument)

@@ -174,6 +174,19 @@ def replaced(node: t.Node, values: Mapping[t.Node, t.Node]) -> t.Node:
     return values[node] if node in values else node.map(lambda x: replaced(x, values))
 
 
+def at_labels(left: t.Node, law: t.Node) -> tuple[t.Node, t.Node]:
+    """yᵢ | zᵢ = k ~ N(μₖ, 1) as yᵢ | zᵢ ~ N(μ_zᵢ, 1), where k is only ever a subscript."""
+    points, given = sides_of(left)
+    for node in given:
+        match node:
+            case t.Bracket(_, t.Relation(("=",), (t.Subscript() as label, t.Symbol(letter) as k))):
+                names = [name for _, name in names_in(law)]
+                is_index = any(k in x.parts for x in names) and all(x.key != letter for x in names)
+                if is_index and not any(letter in letters(point) for point in points):
+                    left, law = replaced(left, {node: label}), replaced(law, {k: label})
+    return left, law
+
+
 def letters(node: t.Node) -> list[str]:
     return [part.name for part in node.walk() if isinstance(part, t.Symbol)]
 

@@ -15,6 +15,7 @@ from derive.check.notation.names import (
     SIGNS,
     SIM,
     Name,
+    at_labels,
     call_of,
     calls_in,
     density_of,
@@ -110,7 +111,8 @@ class Models:
                 place.subjects
                 and place.links[k := signs.index(SIM)] not in self.definitions.by_link
             ):
-                law = LawLink(place, head, SIM, members[k + 1])
+                left, right = at_labels(head, members[k + 1])
+                law = LawLink(place, left, SIM, right)
                 stated = None if call_of(head) else self._stated(law, is_direct=True)
                 self.links[place.links[k]] = stated or self._claimed(law)
             return
@@ -148,7 +150,7 @@ class Models:
         place, (points, given) = law.place, sides_of(law.left)
         points = self._parts(place, points[0]) if len(points) == 1 else points
         subjects = tuple(filter(None, (self._drawn_by(place, x, len(points) == 1) for x in points)))
-        if len(subjects) != len(points):
+        if len(subjects) != len(points) or any(isinstance(x, t.Bracket) for x in given):
             return None
         keys = tuple(place.keys(subjects))
         names = self._symbols(law.right, place, law.written)
@@ -297,9 +299,9 @@ def _quantities(node: t.Node, place: Place) -> list[str]:
     others |= {
         name.key for name in heads if name.base in SPECIAL or name.base.startswith(r"\mathrm")
     }
-    return [
-        x for x in place.mentions(node) if x not in others and not is_reserved(x.partition("_")[0])
-    ]
+    labels = [x for _, name in names_in(node) for x in name.parts if isinstance(x, t.Subscript)]
+    keys = [*place.mentions(node), *place.keys(labels)]
+    return [x for x in keys if x not in others and not is_reserved(x.partition("_")[0])]
 
 
 def _is_parameter(name: Name, formula: Definition | None, place: Place) -> bool:

@@ -1,0 +1,71 @@
+"""Models as people state them in a note, with no declarations."""
+
+import pytest
+
+from derive.check import check_text, document_model
+
+PRIORS = r"""
+$$\pi \sim \mathrm{Dirichlet}(\alpha), \quad z_i \sim \mathrm{Categorical}(\pi), \quad i = 1, \dots, n$$
+$$\mu_k \sim N(0, 100), \quad \sigma^2_k \sim \mathrm{InvGamma}(2, 2), \quad k = 1, \dots, K$$
+"""  # noqa: E501
+
+
+@pytest.fixture
+def read(tmp_path):
+    def model(text):
+        (path := tmp_path / "note.md").write_text(text)
+        return document_model(path)
+
+    return model
+
+
+def shapes(variables):
+    return {str(v): f"{v.domain} {v.shape[0]}" for v in variables}
+
+
+@pytest.mark.parametrize(
+    "law",
+    [
+        r"$$y_i \mid z_i \sim N(\mu_{z_i}, \sigma^2_{z_i})$$",
+        r"$$y_i \sim N(\mu_{z_i}, \sigma_{z_i}^2)$$",
+        r"$$y_i \mid z_i = k \sim N(\mu_k, \sigma^2_k)$$",
+        r"$$y_i | z_{i} = k, \mu, \sigma \sim N(\mu_k, \sigma^2_k)$$",
+    ],
+)
+@pytest.mark.parametrize("first", [True, False])
+def test_a_mixture(law, first, read):
+    model = read(law + PRIORS if first else PRIORS + law)
+    wanted = {"π": "simplex K", "z": "natural n", "μ": "real K", "σ²": "positive K"}
+    assert shapes(model.latent) == wanted
+    assert shapes(model.observed) == {"y": "real n"}
+    assert {*map(str, model.known)} == {"K", "n", "α"}
+
+
+@pytest.mark.parametrize(
+    ("prior", "means"),
+    [
+        (r"\sigma_j^2 \sim \mathrm{InvGamma}(2, 1)", [3.5 / 2, 5.5 / 1.5]),
+        (r"1/\sigma_j^2 \sim \mathrm{Gamma}(2, 1)", [3 / 3.5, 2.5 / 5.5]),
+    ],
+)
+def test_each_group_has_a_variance_of_its_own(prior, means, read):
+    model = read(
+        rf"$${prior}, \quad j = 1, \dots, J$$ $$y_i \sim N(0, \sigma_{{g_i}}^2), \quad i = 1, \dots, n$$"  # noqa: E501
+    )
+    (variable,) = model.fit({"y": [1, 2, 3], "g": ["a", "a", "b"]}).variables.values()
+    assert variable.mean == pytest.approx(means)
+
+
+@pytest.mark.parametrize(("scale", "verdict"), [("y_i^2 / 2", "proved"), ("y_i^2", "refuted")])
+def test_a_claim_about_one_variance_of_several(scale, verdict):
+    text = rf"""
+$$\sigma_i^2 \sim \mathrm{{InvGamma}}(a, b), \quad i = 1, \dots, n$$
+$$y_i \mid \sigma_i^2 \sim N(0, \sigma_i^2), \quad i = 1, \dots, n$$
+$$\sigma_i^2 \mid y \sim \mathrm{{InvGamma}}(a + 1/2, b + {scale})$$
+"""
+    assert check_text(text, declare="a, b: positive").findings[-1].verdict == verdict
+
+
+def test_a_law_that_is_not_understood_is_not_left_out(read):
+    with pytest.raises(ValueError, match="law at line 4"):
+        read(PRIORS + r"$$y_i \mid z_i = 1 \sim N(\mu_1, 1)$$")
