@@ -99,6 +99,13 @@ PAGES = {
         [*TWO_GAMMAS, r"\langle 2 x \rangle_{p(x)} = 2 \langle x \rangle = 2 a / b"],
         [P, P],
     ),
+    "a bare average in a chain that names two laws": (
+        [
+            r"t \sim \mathrm{Gam}(a, b), \quad y \sim \mathrm{Poisson}(t)",
+            r"\langle t \rangle = \langle t \rangle_{t | y} = \langle t \rangle_{p(t | y)}",
+        ],
+        [U, P],
+    ),
     "a divergence of the model's densities": (
         [
             r"t \sim N(0, 1), \quad y \sim N(t, 1)",

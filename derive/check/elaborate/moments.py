@@ -145,6 +145,8 @@ def _chain_law(reader: Reader) -> t.Node | None:
         for x in nodes
         if isinstance(x, t.Subscript) and isinstance(x.base, t.Bracket) and x.base.kind == "<"
     }
+    if len(named) > 1:
+        reader.notes.doubt("a bare mean may be under any law that the chain names", Weight.TOTAL)
     return named.pop() if len(named) == 1 else None
 
 
