@@ -118,7 +118,7 @@ def test_every_sweep_aligns_its_arguments_and_takes_back_its_state(name):
     module, sweep = MODULES[name], MODULES[name].gibbs_sweep
     trace = simulate(module, np.random.default_rng(0), d=3, p=3, k=3)
     names = list(inspect.signature(sweep).parameters)[1:]
-    given = Shuffler({key: trace.values[key] for key in names}, sweep, batch=False)
+    given = Shuffler({key: trace.values[key] for key in names}, module.gibbs_sampler, False)
 
     def twice(values):
         rng = np.random.default_rng(0)
