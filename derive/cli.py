@@ -97,11 +97,11 @@ def _parser() -> argparse.ArgumentParser:
     regen.add_argument("--check", action="store_true", help="write nothing, and show what is stale")
 
     emit = verb("emit", commands.emit, "write numpy kernels for a model, with tests for them")
-    emit.add_argument("model", metavar="MODEL", help=_MODEL)
+    commands.add_model_arguments(emit, _MODEL)
     emit.add_argument("-o", "--output", metavar="DIR", required=True, help="the folder to write in")
 
     fit = verb("fit", commands.fit, "find the posterior given data: exactly, or by sampling")
-    fit.add_argument("model", metavar="MODEL", help=_MODEL)
+    commands.add_model_arguments(fit, _MODEL)
     repeated: dict[str, Any] = {"action": "append", "default": []}
     fit.add_argument("--data", metavar="FILE", **repeated, help="JSON or CSV; may be repeated")
     fit.add_argument("--set", metavar="NAME=VALUE", **repeated, help="one more value, as JSON")

@@ -52,7 +52,12 @@ def _progress() -> Iterator[Callable[[int, int, str], None]]:
         )
 
 
-def _model(name: str) -> Model:
+def _model(options: argparse.Namespace) -> Model:
+    model = _stated(options.model)
+    return model.collapsed(*options.collapse.split(",")) if options.collapse else model
+
+
+def _stated(name: str) -> Model:
     """A name with a suffix or a folder is a file, and any other is built in."""
     from derive import models
 
@@ -78,9 +83,16 @@ def catalogue(options: argparse.Namespace) -> int:
     return WELL
 
 
+def add_model_arguments(parser: argparse.ArgumentParser, model: str = "") -> None:
+    parser.add_argument("model", metavar="MODEL", help=model)
+    parser.add_argument(
+        "--collapse", metavar="NAMES", help="draw the labels with these integrated out: theta,phi"
+    )
+
+
 def add_show_arguments(parser: argparse.ArgumentParser, model: str = "") -> None:
     """The arguments that `derive show` shares with the marker of a region."""
-    parser.add_argument("model", metavar="MODEL", help=model)
+    add_model_arguments(parser, model)
     parser.add_argument(
         "--method",
         choices=["square", "derivative", "integration", "division"],
@@ -105,7 +117,7 @@ def _report(options: argparse.Namespace) -> Report:
     from derive.bayes.derivation import Report
     from derive.render import selection
 
-    model = _model(options.model)
+    model = _model(options)
     return (
         Report(model, ()) if options.part == ["model"] else selection.select(model, options.result)
     )
@@ -181,7 +193,7 @@ def emit(options: argparse.Namespace) -> int:
     from derive.emit import emit as write_kernels
 
     try:
-        written = write_kernels(_model(options.model), Path(options.output), complain)
+        written = write_kernels(_model(options), Path(options.output), complain)
     except Obstacle as obstacle:
         complain(str(obstacle))
         return FAULTY
@@ -223,7 +235,7 @@ def fit(options: argparse.Namespace) -> int:
     data = [*options.data, Source("--set", values, is_typed=True)]
     try:
         with _progress() as progress:
-            found = _model(options.model).fit(*data, columns=columns, progress=progress, **chosen)
+            found = _model(options).fit(*data, columns=columns, progress=progress, **chosen)
     except NotMixed as error:
         complain(str(error))
         found = error.fit

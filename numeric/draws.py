@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.random import Generator
 
+from numeric import variates
 from numeric.definite import Definite, gram, plain
 from numeric.triangular import EPSILON, diagonal_of, substitute
 from numeric.wide import Array, rounded, wide
@@ -47,6 +48,22 @@ def _gamma(rng: Generator, size: Shape, a: Array, scale: Array = 1.0) -> Array:
 
 def _inverse_gamma(rng: Generator, size: Shape, a: Array, scale: Array = 1.0) -> Array:
     return 1 / _gamma(rng, size, a, 1 / scale)
+
+
+def _generalised_gamma(
+    rng: Generator, size: Shape, a: Array, c: Array, scale: Array = 1.0
+) -> Array:
+    return scale * _gamma(rng, size, a) ** (1 / c)
+
+
+def _censored(
+    rng: Generator, size: Shape, loc: Array, scale: Array, bound: Array, side: int
+) -> Array:
+    return side * np.minimum(side * rng.normal(loc, scale, size), side * bound)
+
+
+def _bernoulli(rng: Generator, size: Shape, p: Array) -> Array:
+    return np.int64(rng.random(size) < p)
 
 
 def _beta(rng: Generator, size: Shape, a: Array, b: Array) -> Array:
@@ -119,6 +136,13 @@ _OURS: dict[str, Callable[..., Any]] = {
     "norm": _normal,
     "gamma": _gamma,
     "invgamma": _inverse_gamma,
+    "gengamma": _generalised_gamma,
+    "truncnorm": variates.truncated_normal,
+    "invgauss": variates.inverse_gaussian,
+    "geninvgauss": variates.generalised_inverse_gaussian,
+    "polyagamma": variates.polya_gamma,
+    "censored": _censored,
+    "bernoulli": _bernoulli,
     "beta": _beta,
     "multivariate_normal": _multivariate_normal,
     "multivariate_t": _multivariate_t,
@@ -137,7 +161,7 @@ _OURS: dict[str, Callable[..., Any]] = {
 class Counterpart:
     """A family of `scipy.stats` with its arguments, definite matrices as Definite.
 
-    The one other name is "categorical", on the labels 0, 1, ...
+    The other names are "categorical", on the labels 0, 1, ..., "censored" and "polyagamma".
     """
 
     def __init__(self, name: str, /, *arguments: Any, **keywords: Any) -> None:
@@ -152,8 +176,10 @@ class Counterpart:
 
         if self.name == "categorical":
             family = lambda p: stats.rv_discrete(values=(np.arange(len(p)), p))  # noqa: E731
-        else:
+        elif hasattr(stats, self.name):
             family = getattr(stats, self.name)
+        else:
+            raise ValueError(f"scipy has no {self.name} family")
         if batch and not isinstance(family, stats.rv_continuous | stats.rv_discrete):
             raise ValueError(f"scipy's {self.name} takes no batch, and this one has shape {batch}")
         return self._call(family, lambda value: np.array(plain(value))[()])

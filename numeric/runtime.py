@@ -2,6 +2,7 @@
 
 # ruff: noqa: F401
 
+from numeric.compiling import Loop
 from numeric.definite import (
     definite,
     diagonal,
@@ -13,6 +14,7 @@ from numeric.definite import (
 )
 from numeric.distribution import Distribution, Parameter, Prior, where_supported
 from numeric.draws import Counterpart, Shape, inside
+from numeric.joint import FiniteChain, JointNormal
 from numeric.labels import by_position, labelled
 from numeric.linalg import (
     dot,
@@ -27,9 +29,9 @@ from numeric.linalg import (
     transposed,
     weighted_gram,
 )
-from numeric.sampler import Sampler, Slice
+from numeric.sampler import InTurn, Sampler, Slice
 from numeric.sizes import BATCH, LABELS
-from numeric.special import digamma, log, log_gamma, log_multigamma, xlogy
+from numeric.special import digamma, log, log_besselk, log_gamma, log_multigamma, log_polya, xlogy
 from numeric.statistics import (
     Statistics,
     fixed,

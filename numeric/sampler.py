@@ -28,20 +28,22 @@ _WHOLE = {"binary": (0, 1), "count": (0, np.inf), "natural": (1, np.inf)}
 class Sampler:
     """What an emitted `gibbs_sampler` gives. Its arguments have been checked, so no step does so.
 
-    A step, `log_joint` and `prior` each take the whole state, in order.
+    A step, `log_joint` and `prior` each take the whole state, in order. A step that draws several
+    variables has their names in its key, as in "beta, u", and gives a tuple.
     """
 
     def __init__(
         self,
         sizes: Sizes,
-        variables: dict[str, tuple[Any, Dims, Callable[..., Any]]],
+        variables: dict[str, tuple[Any, Dims]],
+        steps: dict[str, Callable[..., Any]],
         log_joint: Callable[..., Array],
         prior: Callable[..., tuple[Any, ...]],
     ) -> None:
-        """`variables` has each one's first value, the sizes of its axes, and its step."""
-        self.state = {name: value for name, (value, _, _) in variables.items()}
-        self.steps = {name: step for name, (_, _, step) in variables.items()}
-        self._dims = {name: dims for name, (_, dims, _) in variables.items()}
+        """`variables` has each one's first value, and the sizes of its axes."""
+        self.state = {name: value for name, (value, _) in variables.items()}
+        self.steps = steps
+        self._dims = {name: dims for name, (_, dims) in variables.items()}
         self._sizes, self._log_joint, self._prior = sizes, log_joint, prior
 
     def sweep(self, tune: bool = False) -> None:
@@ -49,6 +51,9 @@ class Sampler:
         are then only a warm-up."""
         state = self.state
         for name, step in self.steps.items():
+            if name not in state:
+                state.update(zip(name.split(", "), step(*state.values()), strict=True))
+                continue
             before = state[name]
             state[name] = step(*state.values())
             if tune and isinstance(step, Slice):
@@ -75,6 +80,37 @@ class Sampler:
     @property
     def batch(self) -> Shape:
         return self._sizes.get(BATCH, ())
+
+
+@dataclass
+class InTurn:
+    """Draws each entry along the last `axes` axes from its `count` values, given the others.
+
+    `log_density` takes the state, in which the variable has this `place` and `shape`.
+    """
+
+    rng: Generator
+    log_density: Callable[..., Array]
+    place: int
+    shape: Shape
+    axes: int
+    count: int
+
+    @quietly
+    def __call__(self, *state: Array) -> Array:
+        x, arguments = np.array(np.broadcast_to(state[self.place], self.shape), int), list(state)
+        arguments[self.place], batch = x, self.shape[: len(self.shape) - self.axes]
+        logs = np.empty((self.count, *batch))
+        logs[0] = self.log_density(*arguments)
+        for entry in ((..., *place) for place in np.ndindex(self.shape[len(batch) :])):
+            old = x[entry].copy()
+            for shift in range(1, self.count):
+                x[entry] = (old + shift) % self.count
+                logs[shift] = self.log_density(*arguments)
+            shifts = np.fmax(logs + self.rng.gumbel(size=logs.shape), -np.inf).argmax(0)
+            x[entry] = (old + shifts) % self.count
+            logs[0] = np.take_along_axis(logs, shifts[None], 0)[0]
+        return x[()]
 
 
 @dataclass

@@ -7,8 +7,9 @@ Only the leading terms need more than a float.
 """
 
 from collections.abc import Callable
-from decimal import Context, Decimal
-from functools import cache, wraps
+from decimal import MIN_EMIN, Context, Decimal, localcontext
+from functools import cache, partial, wraps
+from itertools import count
 
 import numpy as np
 from scipy import special
@@ -101,3 +102,36 @@ def log_multigamma(a: Array, d: int) -> Wide:
     """
     terms = log_gamma(wide(a)[..., None] - np.arange(d) / 2)
     return terms.sum() + d * (d - 1) / 4 * log(np.pi)
+
+
+_FAR = 100  # where the density is below e⁻⁴⁰⁰
+
+
+def log_besselk(order: Array, z: Array) -> Array:
+    """log K_p(z), from ∫ exp(pt − z cosh t) dt / 2 about its peak where K itself overflows."""
+    order, z = np.broadcast_arrays(np.abs(order), z)
+    value = np.array(np.log(special.kve(order, z)) - z)
+    p, x = (part[np.isposinf(value) & (z > 0)][:, None] for part in (order, z))
+    step = 0.05 / np.sqrt(np.hypot(p, x) + 1)
+    t = np.arcsinh(p / x) + step * np.arange(-2000, 2000)
+    value[np.isposinf(value) & (z > 0)] = special.logsumexp(p * t - x * np.cosh(t), 1, step / 2)
+    return value[()]
+
+
+@partial(np.vectorize, otypes=[float])
+def log_polya(x: float, b: float) -> float:
+    """The log density of PG(b, 0). Its alternating series cancels, so it is summed in decimals."""
+    if not 0 < x < np.inf:
+        return -np.inf
+    if x > _FAR * (1 + b):
+        raise ValueError(f"the Pólya-gamma density is out of reach at {x:g}")
+    with localcontext(prec=30 + int(3 * x + b), Emin=MIN_EMIN):
+        u, shape, total, weight = Decimal(float(x)), Decimal(float(b)), Decimal(0), Decimal(1)
+        for n in count():
+            term = weight * (2 * n + shape) * (-n * (n + shape) / (2 * u)).exp()
+            total += term
+            if n > 2 * x + 2 and abs(term) < abs(total) / 10**20:
+                break
+            weight *= -(n + shape) / (n + 1)
+        outside = (b - 1) * np.log(2) - np.log(2 * np.pi) / 2 - 1.5 * np.log(x) - b * b / (8 * x)
+        return float(total.ln()) + outside

@@ -16,6 +16,7 @@ from derive.algebra.readback import tidy
 from derive.terms import (
     INFINITY,
     ONE,
+    PI,
     ZERO,
     Abbreviation,
     At,
@@ -50,6 +51,7 @@ from derive.terms import (
     inverse,
     log,
     multiply,
+    sqrt,
     substitute,
     subterms,
     zeros,
@@ -182,6 +184,12 @@ def _partial(term: Call, k: int) -> Term:
             return 1 / z
         case "abs", (z,):
             return term / z
+        case "logistic", _:
+            return term * (1 - term)
+        case "Phi", (z,):
+            return Call("exp", -(z**2) / 2) / sqrt(2 * PI)
+        case "besselk", (p, z) if k == 1:
+            return -(Call("besselk", p - 1, z) + Call("besselk", p + 1, z)) / 2
         case "sin", (z,):
             return Call("cos", z)
         case "cos", (z,):

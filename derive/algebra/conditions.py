@@ -61,9 +61,9 @@ def _own(term: Term) -> Iterator[Fact]:
                 yield base > 0
             elif not _is_polynomial(base, exponent):
                 yield Fact(base if base.is_scalar else Det(base), "!=", ZERO)
-        case Call(label="log" | "gamma" | "beta"):
+        case Call(label="log" | "gamma" | "beta" | "polya"):
             yield from (arg > 0 for arg in term.args)
-        case Call(label="polygamma", args=(_, z)):
+        case Call(label="polygamma" | "besselk", args=(_, z)):
             yield z > 0
         case Call(label="multigamma", args=(a, d)):
             yield 2 * a > d - 1

@@ -111,7 +111,7 @@ def _is_moment(ctx: Context, x: Var, number: int, power: Rational) -> bool:
     atom = ctx.atoms[number]
     if atom.kind in ("exp", "root", "det", "sign") or atom.is_binary or power < 1:
         return False
-    if isinstance(atom.term, Probability):
+    if isinstance(atom.term, Probability) or atom.term.label == "polya":
         return False
     return x.domain in ("real", "spd") or not (atom.term is x or isinstance(atom.term, At))
 
@@ -183,13 +183,15 @@ def _by_table(ctx: Context, x: Var, kernel: Scalar, moments: list[Term]) -> Term
 
 
 def _candidates(ctx: Context, x: Var, exponent: Scalar) -> Iterator[Entry]:
-    powers, logs = [], []
+    powers, logs, shapes = [], [], []
     for _, part in exponent.split(ctx.holding(x)):
         statistic = scalar_term(ctx, part)
         if part.atom is not None and ctx.atoms[part.atom].kind == "log":
             q = statistic.args[0]
             if isinstance(q, Call) and q.label == "abs":
                 q = q.args[0]
+            if isinstance(q, Call) and q.label == "polya" and not q.args[1].depends_on(x):
+                shapes.append(q.args[1])
             for degrees in ([x], [x, x * x.T]) if x.shape[1] is ONE else ():
                 found = collect(ctx, q, x, degrees)
                 if not found.stray and q is not x and (len(degrees) == 2) == (x.domain == "real"):
@@ -198,4 +200,4 @@ def _candidates(ctx: Context, x: Var, exponent: Scalar) -> Iterator[Entry]:
             k = scalar_term(ctx, logarithm(ctx, part) / ctx.scalar(log(x)))
             if not k.depends_on(x) and sign_of(ctx, part) == UNIT:
                 powers.append((statistic, k))
-    return entries(x, powers, logs)
+    return entries(x, powers, logs, shapes)

@@ -121,6 +121,10 @@ def _by_form(ctx: Context, term: Term) -> Sign:
             if domain_of(term) == "spd":
                 return UNKNOWN if entry and term.args[-1] is not term.args[-2] else POSITIVE
             return _ENTRIES.get(domain_of(term) or "", UNKNOWN) if term.is_scalar else UNKNOWN
+        case Plus(args=(one, Times(args=(minus, Call(label="logistic" | "Phi"))))) if (
+            one is ONE and minus is Number(-1)
+        ):
+            return POSITIVE
         case Plus():
             return least(*term.args) and max(sign(ctx, part) for part in term.args)
         case Times():
@@ -150,6 +154,12 @@ def _by_form(ctx: Context, term: Term) -> Sign:
             return POSITIVE if least(*term.args) == POSITIVE else UNKNOWN
         case Call(label="multigamma", args=(a, d)):
             return POSITIVE if least(2 * a - d + 1) == POSITIVE else UNKNOWN
+        case Call(label="logistic" | "Phi"):
+            return POSITIVE
+        case Call(label="besselk"):
+            return POSITIVE if least(term.args[1]) == POSITIVE else UNKNOWN
+        case Call(label="polya"):
+            return POSITIVE if least(*term.args) == POSITIVE else UNKNOWN
         case Call(label="abs"):
             return POSITIVE if is_nonzero(ctx, ctx.scalar(term.args[0])) else NONNEGATIVE
         case Indicator():

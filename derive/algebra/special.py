@@ -98,6 +98,14 @@ def _extreme(ctx: Context, name: str, a: Term, b: Term) -> Scalar:
     return opaque(ctx, ctx.first_seen.setdefault(frozenset(pair), Call("max", *pair)))
 
 
+def _cumulative(ctx: Context, x: Term) -> Scalar:
+    """Φ(x) or, where Φ(−x) was met first, 1 − Φ(−x)."""
+    if not (value := ctx.scalar(x)):
+        return ctx.scalar(Number(HALF))
+    first = ctx.first_seen.setdefault(frozenset((value, -value, "Φ")), Call("Phi", tidy(ctx, x)))
+    return opaque(ctx, first) if ctx.scalar(first.args[0]) == value else UNIT - opaque(ctx, first)
+
+
 def function(ctx: Context, term: Call) -> Scalar:
     match term.label, term.args:
         case "gamma", (z,):
@@ -114,6 +122,14 @@ def function(ctx: Context, term: Call) -> Scalar:
             return _multigamma(ctx, a, tidy(ctx, d))
         case "max" | "min", (a, b):
             return _extreme(ctx, term.label, a, b)
+        case "logistic", (x,):
+            return ctx.scalar(1 / (1 + Call("exp", -x)))
+        case "Phi", (x,):
+            return _cumulative(ctx, x)
+        case "besselk", (order, z) if ctx.scalar(order * order).number == Fraction(1, 4):
+            return ctx.scalar(sqrt(PI / (2 * z)) * Call("exp", -z))
+        case "besselk" | "polya", _:
+            return opaque(ctx, term.func(*(tidy(ctx, arg) for arg in term.args)))
         case "sin", (x,):
             return opaque(ctx, Call("sin", tidy(ctx, x))) if ctx.scalar(x) else NIL
         case "cos", (x,):

@@ -69,9 +69,14 @@ def _on_usual_range(ctx: Context, term: Sum) -> Term | None:
         (size(place - index), axis)
         for part in subterms(term.body)
         for place, axis in indexed(part)
-        if place.depends_on(index)
+        if place.depends_on(index) and not isinstance(place, At)
     ]
-    if len(shifts := {shift for shift, _ in places}) == 1 and not (shift := shifts.pop()).free:
+    shifts = {shift for shift, _ in places}
+    numbers = [shift.value for shift in shifts if isinstance(shift, Number)]
+    is_even = bool(shifts) and len(numbers) == len(shifts)
+    first = 1 + max(numbers) - min(numbers) if is_even else 1  # Σ xₜxₜ₋₁ begins at 2
+    if is_even:
+        shift = Number(max(numbers))
         moved = Index(index.name, index.last + shift, index.first + shift)
         if moved is not index and not term.depends_on(moved):  # Σ f(j + 1) over j from 0
             return Sum(substitute(term.body, {index: moved - shift}), moved)
@@ -81,7 +86,7 @@ def _on_usual_range(ctx: Context, term: Sum) -> Term | None:
     free_part = ctx.scalar(index.last) - Scalar.of(ctx.scalar(index.last).top.get((), 0))
     usual = ctx.first_seen.setdefault(("range", free_part), index.last)
     last = axes[0] if axes else usual
-    gaps = size(index.last - last), size(1 - index.first)
+    gaps = size(index.last - last), size(first - index.first)
     if not all(isinstance(gap, Number) and abs(gap.value) <= 3 for gap in gaps):
         return written_out(term)
     above, below = (int(gap.label) for gap in gaps)
@@ -89,9 +94,9 @@ def _on_usual_range(ctx: Context, term: Sum) -> Term | None:
     if not (above or below) or not ctx.knows(index.last + 1 >= index.first):
         return None
     ends = [(1 if above > 0 else -1, last + k + 1) for k in range(min(above, 0), max(above, 0))]
-    ends += [(1 if below > 0 else -1, -k) for k in range(min(below, 0), max(below, 0))]
-    whole = Index(index.name, last)
-    if not ctx.knows(last >= 0):
+    ends += [(1 if below > 0 else -1, first - 1 - k) for k in range(min(below, 0), max(below, 0))]
+    whole = Index(index.name, last, first)
+    if not ctx.knows(last >= first - 1):
         return None
     return Sum(substitute(term.body, {index: whole}), whole) + add(
         *(direction * substitute(term.body, {index: place}) for direction, place in ends)
@@ -131,7 +136,8 @@ def _moment(ctx: Context, index: Index, weight: Scalar, word: Word, shape: Shape
         result = ctx.normal(1 + index.last - index.first)
     else:
         body = scalar_term(ctx, weight) * word_term(ctx, word)
-        other = _pick(ctx, body, index) or closed_form(ctx, body, index) or _by_cases(body, index)
+        other = None if index.first is ONE else _on_usual_range(ctx, Sum(body, index))
+        other = other or _pick(ctx, body, index) or closed_form(ctx, body, index) or _by_cases(body, index)
         found = ctx.normal(other) if other else _swapped(ctx, body, index)
         result = found or _glued(ctx, index, weight, word)
     ctx.summed.setdefault((index, word), {})[weight] = matrix_term(ctx, result)

@@ -16,6 +16,7 @@ from derive.terms import (
     Fact,
     Index,
     Kron,
+    Phi,
     Product,
     Stack,
     Sum,
@@ -74,6 +75,23 @@ def _student(tail: Term, constant: Term, linear: Term, quadratic: Term) -> Value
     return value, [quadratic > 0, least > 0, -tail - half > 0]
 
 
+def _half_line(linear: Term, quadratic: Term) -> Value:
+    value, conditions = _gaussian(linear, quadratic)
+    return value * Phi(linear / sqrt(-2 * quadratic)), conditions
+
+
+def _bessel(power: Term, up: Term, down: Term) -> Value:
+    """∫ xᵖ exp(ax + b/x) dx."""
+    value = (down / up) ** ((power + 1) / 2) * Call("besselk", power + 1, 2 * sqrt(up * down))
+    return 2 * value, [-up > 0, -down > 0]
+
+
+def _polya(power: Term, rate: Term, shape: Term) -> Value:
+    """∫ PG(x | b, 0) exp(rx) dx = cosh(√(−r/2))⁻ᵇ."""
+    root = sqrt(-rate / 2)
+    return (2 / (exp(root) + exp(-root))) ** shape, [Fact(power, "=", ONE), -rate >= 0]
+
+
 def _dirichlet(powers: Term) -> Value:
     k = fresh(Index("k", powers.shape[0]), powers)
     alpha = powers[k] + 1
@@ -88,12 +106,16 @@ def _wishart(power: Term, rate: Term, k: int) -> Value:
 
 
 def entries(
-    x: Var, powers: list[tuple[Term, Term]], logs: list[tuple[Term, tuple[Term, ...]]]
+    x: Var,
+    powers: list[tuple[Term, Term]],
+    logs: list[tuple[Term, tuple[Term, ...]]],
+    shapes: list[Term],
 ) -> Iterator[Entry]:
     """The entries for x's domain.
 
     Some have a statistic that is read off the integrand: `powers` are its (xᵏ, k), and `logs`
-    are its (log q, coefficients of q in rising degree) for a q of degree 1 or 2.
+    are its (log q, coefficients of q in rising degree) for a q of degree 1 or 2. `shapes` are the
+    b of each Pólya-gamma density in it.
     """
     if x.domain == "real":
         yield Entry("the Gaussian integral", [x, x * x.T], _gaussian)
@@ -105,6 +127,11 @@ def entries(
             yield Entry(name, [log(x), statistic], lambda p, r, k=k: _gamma(p, r, k))
         name = "the Gaussian integral"
         yield Entry(name, [log(x), log(x) ** 2], lambda p, q: _gaussian(p + 1, q))
+        yield Entry("the Gaussian integral over a half line (DLMF 7.7.3)", [x, x * x], _half_line)
+        yield Entry("the Bessel integral (DLMF 10.32.10)", [log(x), x, 1 / x], _bessel)
+        for b in shapes:
+            name = "the Pólya-gamma transform (Polson, Scott and Windle, 2013)"
+            yield Entry(name, [log(Call("polya", x, b)), x], lambda p, r, b=b: _polya(p, r, b))
         for statistic, q in logs:
             if len(q) == 2:
                 name = "the beta integral (DLMF 5.12.3)"

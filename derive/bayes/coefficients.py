@@ -145,9 +145,10 @@ def fit(
     for family in dict.fromkeys((*([prior.family] if prior else []), *FAMILIES)):
         fits = family.support == support and (family.shaped_like is None) == x.is_scalar
         if fits and family.statistics and (reading := _read(family, found, x)):
-            strays.append(reading[1])
-            if not reading[1]:
-                values = zip(family.parameters, family.from_natural(*reading[0]), strict=True)
+            parameters = () if reading[1] else family.from_natural(*reading[0])
+            strays += [reading[1]] * bool(reading[1] or parameters)
+            if parameters:
+                values = zip(family.parameters, parameters, strict=True)
                 # A parameter that the kernel does not show, such as a number of trials, stays.
                 old = prior.parameters if prior else {}
                 yield family(*(old[k] if v is None else tidy(lift(v)) for k, v in values))

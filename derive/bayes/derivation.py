@@ -7,13 +7,13 @@ A `Report` holds results, a `Result` one `Derivation` for each method, a derivat
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from derive.bayes.family import Distribution, Statement
 from derive.display import Displayed
-from derive.terms import Defined, Fact, Term, definitions
+from derive.terms import Defined, Fact, Probability, Term, definitions
 
 if TYPE_CHECKING:
     from derive.algebra import Proof
@@ -152,6 +152,16 @@ class Result(Displayed):
         if len(self.factors) != 1 or self.factors[0].distribution is None:
             raise ModelError(f"{self.head} is not one named distribution; see its value")
         return self.factors[0].distribution
+
+    def of(self, factor: Statement) -> Result:
+        """One factor, which is given those before it."""
+        if len(self.factors) == 1:
+            return self
+        assert isinstance(self.head, Probability)
+        before = (earlier.point for earlier in self.factors[: self.factors.index(factor)])
+        head = Probability(factor.points, (*before, *self.head.given))
+        title = ("The distribution of ", factor.point, " in its block")
+        return replace(self, title=title, head=head, value=factor.density, factors=(factor,))
 
     @property
     def definitions(self) -> list[Defined]:

@@ -4,6 +4,7 @@ scale is scipy's, and counts of failures start at 0."""
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import partial
 
 from derive.bayes.family import HOLE, Distribution, Family, Form
 from derive.terms import (
@@ -18,6 +19,7 @@ from derive.terms import (
     Indicator,
     Like,
     Number,
+    Phi,
     Plus,
     Power,
     Product,
@@ -32,6 +34,8 @@ from derive.terms import (
     lift,
     log,
     sqrt,
+    substitute,
+    subterms,
 )
 
 HALF = Number(Fraction(1, 2))
@@ -86,6 +90,20 @@ def _between(lower: Term, x: Term, upper: Term) -> Term:
     return (ONE if above else Indicator(lower, "<=", x)) * (
         ONE if below else Indicator(x, "<=", upper)
     )
+
+
+def _root(square: Term) -> Term:
+    """A square root, of either sign."""
+    return substitute(sqrt(square), {sqrt(x**2): x for x in subterms(square) if x.is_scalar})
+
+
+def _censored(side: int, x: Term, mean: Term, variance: Term, bound: Term) -> Term:
+    """A normal's density on one side of the bound, and the mass beyond it at the bound itself."""
+    low, high = (x, bound) if side > 0 else (bound, x)
+    beyond = Phi((mean - bound if side > 0 else bound - mean) / sqrt(variance))
+    hidden = Indicator(high, "<=", low)
+    seen = ScalarNormal.density(x, mean, variance) ** (1 - hidden)
+    return Indicator(low, "<=", high) * seen * beyond**hidden
 
 
 def _wishart_constant(df: Term, d: Term) -> Term:
@@ -207,6 +225,17 @@ InverseGamma: Family = Family(
     from_natural=lambda a, b: (-a - 1, -b),
     spellings="invgamma inversegamma ig invgam igamma invga",
 )  # fmt: skip
+RootInverseGamma = Family(
+    "root inverse gamma", r"\mathrm{SqrtInvGamma}", {"shape": "positive", "scale": "positive"},
+    "positive",
+    density=lambda x, a, b: 2 * b**a / gamma(a) * x ** -(2 * a + 1) * exp(-(b / x**2)),
+    scipy="stats.gengamma({shape}, -2, scale=np.sqrt({scale}))",
+    mean=lambda a, b: sqrt(b) * gamma(a - HALF) / gamma(a),
+    mean_needs=lambda a, b: (2 * a > 1,),
+    statistics=lambda x: (log(x), 1 / x**2),
+    from_natural=lambda a, b: (-(a + 1) / 2, -b),
+    spellings="sqrtinvgamma",
+)  # fmt: skip
 Exponential: Family = Family(
     "exponential", r"\mathrm{Exponential}", {"rate": "positive"}, "positive",
     density=lambda x, rate: rate * exp(-rate * x),
@@ -248,6 +277,68 @@ Lomax = Family(
     statistics=lambda x: (log(HOLE + x),),
     from_natural=lambda a, scale: (-a - 1, scale),
     spellings="lomax",
+)  # fmt: skip
+TruncatedNormal: Family = Family(
+    "truncated normal", r"\mathrm{TruncNormal}", {"location": "real", "squared_scale": "positive"},
+    "positive",
+    density=lambda x, m, v: 1 / (sqrt(2 * PI * v) * Phi(m / sqrt(v)))
+    * exp(-((x - m) ** 2 / (2 * v))),
+    scipy="stats.truncnorm(-{location} / np.sqrt({squared_scale}), np.inf, {location}, "
+    "np.sqrt({squared_scale}))",
+    mean=lambda m, v: m + sqrt(v / (2 * PI)) * exp(-(m**2 / (2 * v))) / Phi(m / sqrt(v)),
+    statistics=lambda x: (x, x**2),
+    from_natural=lambda a, b: (-a / (2 * b), -1 / (2 * b)),
+    spellings="truncnormal n+ n_+ normal+ normal_+ halfnormal hn",
+    forms=(
+        Form("location/mean, variance"),
+        Form("location/mean, sd/scale", lambda m, s: TruncatedNormal(m, s**2)),
+    ),
+)  # fmt: skip
+LeftCensored, RightCensored = (
+    Family(
+        f"{name}-censored normal", rf"\mathrm{{{name.title()}Censored}}",
+        {"location": "real", "squared_scale": "positive", "bound": "real"}, "real",
+        density=partial(_censored, side),
+        scipy=f"censored({{location}}, np.sqrt({{squared_scale}}), {{bound}}, {side})",
+        spellings=f"{name}censored",
+    )
+    for name, side in (("left", -1), ("right", 1))
+)  # fmt: skip
+InverseGaussian = Family(
+    "inverse Gaussian", r"\mathrm{InvGaussian}", {"mean": "positive", "shape": "positive"},
+    "positive",
+    density=lambda x, m, s: sqrt(s / (2 * PI * x**3)) * exp(-(s * (x - m) ** 2 / (2 * m**2 * x))),
+    scipy="stats.invgauss({mean} / {shape}, scale={shape})",
+    mean=lambda m, s: m,
+    statistics=lambda x: (log(x), x, 1 / x),
+    from_natural=lambda p, a, b: (sqrt(b / a), -2 * b) if p is -3 * HALF else (),
+    spellings="invgaussian inversegaussian invgauss wald",
+)  # fmt: skip
+GIG: Family = Family(
+    "generalised inverse Gaussian", r"\mathrm{GIG}",
+    {"p": "real", "a": "positive", "b": "positive"}, "positive",
+    density=lambda x, p, a, b: (a / b) ** (p / 2) / (2 * Call("besselk", p, sqrt(a * b)))
+    * x ** (p - 1) * exp(-((a * x + b / x) / 2)),
+    scipy="stats.geninvgauss({p}, np.sqrt({a} * {b}), scale=np.sqrt({b} / {a}))",
+    statistics=lambda x: (log(x), x, 1 / x),
+    from_natural=lambda p, a, b: (p + 1, -2 * a, -2 * b),
+    spellings="gig",
+    forms=(Form("p, a, b"), Form("p, b, a", lambda p, b, a: GIG(p, a, b))),
+)  # fmt: skip
+HalfCauchy = Family(
+    "half-Cauchy", r"\mathrm{HalfCauchy}", {"scale": "positive"}, "positive",
+    density=lambda x, s: 2 * s / (PI * (s**2 + x**2)),
+    scipy="stats.halfcauchy(scale={scale})",
+    spellings="halfcauchy c+ c_+ cauchy+ cauchy_+ hc",
+)  # fmt: skip
+PolyaGamma = Family(
+    "Polya-gamma", r"\mathrm{PG}", {"shape": "positive", "tilt": "real"}, "positive",
+    density=lambda x, b, c: ((exp(c / 2) + exp(-c / 2)) / 2) ** b * exp(-(c**2 * x / 2))
+    * Call("polya", x, b),
+    scipy="polyagamma({shape}, {tilt})",
+    statistics=lambda x: (x, log(Call("polya", x, HOLE))),
+    from_natural=lambda a, power, b: (b, _root(-2 * a)) if power is ONE else (),
+    spellings="pg polyagamma",
 )  # fmt: skip
 Uniform = Family(
     "uniform", r"\mathrm{Uniform}", {"lower": "real", "upper": "real"}, "real",

@@ -6,11 +6,12 @@ combination of the statistics Tâ‚– belongs to the family, and its coefficients Î
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
+from typing import Any
 
 from derive.algebra import prove_fact
 from derive.display import Displayed
@@ -38,6 +39,8 @@ from derive.terms import (
     describe,
     identity,
     lift,
+    multiply,
+    substitute,
     zeros,
 )
 
@@ -99,7 +102,8 @@ class Family:
     restricts: Callable[..., Sequence[Fact]] = _nothing
     # T(x). The Gaussian families and the t have none: they are found by completing the square.
     statistics: Callable[[Term], Sequence[Term]] | None = None
-    # The parameters from the coefficients of T(x), and then from what stood in each HOLE.
+    # The parameters from the coefficients of T(x), and then from what stood in each HOLE. There are
+    # none where no member has those coefficients.
     from_natural: Callable[..., Sequence[Like | None]] = lambda *natural: natural
     # The variance at some indices, which come first, and when it exists. It is cited only where
     # the table of integrals does not give it.
@@ -226,6 +230,9 @@ class Distribution(Displayed):
         facts = [fact for value, domain in pairs for fact in domain_facts(value, domain)]
         return (*self.family.requires(*self.arguments), *facts)
 
+    def substituted(self, values: Mapping[Any, Like]) -> Distribution:
+        return Distribution(self.family, tuple(substitute(x, values) for x in self.arguments))
+
     def at(self, point: Term) -> Density:
         """The density at a point, which prints by its name."""
         value = self.family.density(point, *self.arguments)
@@ -243,7 +250,8 @@ class Distribution(Displayed):
 class Statement:
     """`point ~ distribution`, for each value of the indices of the point where `mask` is 1.
 
-    An improper prior has no distribution but a `kernel`, and may be of several `points`.
+    An improper prior has no distribution but a `kernel`, and may be of several `points`. Where the
+    plate begins after 1, `starts` state the members before.
     """
 
     points: tuple[Term, ...]
@@ -253,6 +261,7 @@ class Statement:
     observed: bool = False
     # Names for the parameters of the point's posterior, by the parameter's name in its family.
     names: tuple[tuple[str, str], ...] = field(default=(), compare=False)
+    starts: tuple[Statement, ...] = ()
 
     @property
     def point(self) -> Term:
@@ -279,6 +288,11 @@ class Statement:
         return self.distribution.family.support
 
     @property
+    def is_chain(self) -> bool:
+        """Whether its first members are apart, so that the others may depend on those before."""
+        return any(index.first is not ONE for index in self.plates)
+
+    @property
     def is_finite(self) -> bool:
         labelled = self.support == "natural" and self.distribution is not None
         return labelled or self.support == "binary"
@@ -291,7 +305,7 @@ class Statement:
     @property
     def joint(self) -> Term:
         """The factor of all members."""
-        return product_over(self.density, self.plates)
+        return multiply(*(s.density for s in self.starts), product_over(self.density, self.plates))
 
 
 def domain_facts(value: Term, domain: Domain) -> tuple[Fact, ...]:

@@ -30,10 +30,12 @@ from derive.terms import (
     At,
     Binder,
     Call,
+    Defined,
     Density,
     Index,
     Indicator,
     Term,
+    Var,
     add,
     exp,
     log,
@@ -80,6 +82,15 @@ def written_out(term: Term, only: Sequence[Term] | None = None) -> Term:
             if isinstance(part, Density) and (only is None or part.point in only)
             else part
         )
+
+    return transform(term, rule)
+
+
+def laid_open(term: Term, *variables: Term) -> Term:
+    """Put in the value of each defined symbol that holds one of the variables."""
+
+    def rule(part: Term) -> Term:
+        return part.value if isinstance(part, Defined) and part.depends_on(*variables) else part
 
     return transform(term, rule)
 
@@ -195,13 +206,17 @@ def sorted_by_label(kernel: Kernel, x: Term, plates: Sequence[Index]) -> list[Mo
         if len(uses) == 1 and isinstance(uses[0], At):
             places = list(uses[0].indices)
             for axis, (label, k) in enumerate(zip(uses[0].indices, plates, strict=False)):
-                if not isinstance(label, Index):
-                    if any(factor.depends_on(k) for factor in m.factors):
+                if not isinstance(label, Index) or label.args != k.args:
+                    if any(v.name == k.name for factor in m.factors for v in factor.free):
                         k = spare_index(k, *m.factors)
                     old, places[axis] = At(x, *places), k
-                    # A number is this label only where it picks the member.
+                    # A number or an index is this label only where it picks the member.
                     values: dict[Term, Term]
-                    values = {label: k} if label.free else {old: At(x, *places)}
+                    values = (
+                        {label: k}
+                        if isinstance(label, At) or type(label) is Var
+                        else {old: At(x, *places)}
+                    )
                     body = replace(m, indices=()).substituted(values)
                     m = (atom(Indicator(label, "=", k)) * body).summed((k, *m.indices))
         result.append(m)

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, TypeAlias
 
-from derive.bayes import jeffreys, objective
+from derive.bayes import chains, jeffreys, objective
 from derive.bayes.derivation import ModelError, Obstacle, Report, Result, Unproved
 from derive.bayes.families import FAMILIES
 from derive.bayes.family import Distribution, Statement, is_binary, plates_of, variable_of
+from derive.bayes.moves import Move, Planner
 from derive.bayes.network import Network
 from derive.bayes.normalising import need_normalised
 from derive.bayes.proving import Prover
@@ -28,6 +31,7 @@ from derive.terms import (
     lift,
     subterms,
 )
+from derive.terms.printing import identifier
 
 Question: TypeAlias = "Callable[[], Result]"
 
@@ -50,6 +54,7 @@ class Model(Displayed):
         self._priors: list[Result] = []
         self._shown: list[Question | Model] = []
         self._usual = True
+        self._collapsed: tuple[Var, ...] = ()
 
     def __repr__(self) -> str:
         lines = (f"{s.point} ~ {s.distribution or f'improper({s.kernel})'}" for s in self._stated)
@@ -112,8 +117,9 @@ class Model(Displayed):
 
     def _state(self, statement: Statement) -> Var:
         for variable in statement.variables:
-            if any(variable.name == v.name for s in self._stated for v in s.variables):
-                raise ModelError(f"{variable} has a distribution already")
+            for old in (s for s in self._stated if variable.name in [v.name for v in s.variables]):
+                if not chains.are_apart(old, statement):
+                    raise ModelError(f"{variable} has a distribution already")
         loose = [free for free in statement.joint.free if isinstance(free, Index)]
         if loose:
             raise ModelError(
@@ -125,9 +131,7 @@ class Model(Displayed):
                     raise ModelError(
                         f"{part} differs along a plate, so it needs an index: {part}[i]"
                     )
-        law = statement.distribution
-        if law and any(part.depends_on(*statement.variables) for part in law.arguments):
-            raise ModelError(f"{statement.point} depends on itself, or on another of its plate")
+        chains.need_order(statement)
         seen: dict[str, Var] = {}
         for free in (v for s in (*self._stated, statement) for v in s.joint.free):
             if seen.setdefault(free.name, free) is not free:
@@ -139,11 +143,12 @@ class Model(Displayed):
     @cached_property
     def _network(self) -> Network:
         ordered: dict[Statement, None] = {}
+        stated = chains.joined(self._stated)
 
         def place(statement: Statement, path: tuple[Statement, ...]) -> None:
             if statement in path:
                 raise ModelError(f"{statement.point} depends on itself, through the model")
-            for other in self._stated:
+            for other in stated:
                 if (
                     other is not statement
                     and other not in ordered
@@ -152,7 +157,7 @@ class Model(Displayed):
                     place(other, (*path, statement))
             ordered[statement] = None
 
-        for statement in self._stated:
+        for statement in stated:
             place(statement, ())
         return Network(tuple(ordered), tuple(self._assumed))
 
@@ -166,7 +171,7 @@ class Model(Displayed):
 
     @property
     def latent(self) -> tuple[Var, ...]:
-        return tuple(v for s in self.statements if not s.observed for v in s.variables)
+        return self._network.latent
 
     @property
     def observed(self) -> tuple[Var, ...]:
@@ -210,8 +215,11 @@ class Model(Displayed):
 
     def conditional(self, *targets: Term) -> Result:
         """The full conditional of a variable, of one member if it is on a plate, or of a block."""
-        own = set(map(variable_of, targets))
-        return self.posterior(*targets, given=[v for v in self._network.random if v not in own])
+        return (
+            self._network.conditional(*targets)
+            if targets
+            else self.posterior(given=self._network.random)
+        )
 
     def predictive(self, of: Term | None = None, given: Sequence[Term] | None = None) -> Result:
         """The distribution of a new observation like `of`. With `given=()` it is the prior's."""
@@ -235,6 +243,38 @@ class Model(Displayed):
     def objective(self, *variables: Var) -> Result:
         """What the MAP estimate of the variables minimises."""
         return objective.objective(self._network, variables or self.latent)
+
+    def collapsed(self, *variables: Term | str) -> Model:
+        """The same model, whose sampler draws its labels with these variables integrated out. They
+        may be named as in emitted code."""
+        names = {identifier(v.name).rstrip("_"): v for v in self.latent}
+        twin = copy(self)
+        twin._stated, twin._assumed = list(self._stated), list(self._assumed)
+        twin._shown, twin._priors = list(self._shown), list(self._priors)
+        for x in variables:
+            found = names.get(x.strip().rstrip("_")) if isinstance(x, str) else variable_of(x)
+            if found is None or found not in self.latent:
+                raise ModelError(f"{x} can't be collapsed; the unknowns are {', '.join(names)}")
+            twin._collapsed += (found,)
+        return twin
+
+    def moves(self, apart: Sequence[Var] = ()) -> tuple[Move, ...]:
+        """How the sampler draws the unknowns, less those `apart`, which have steps of your own."""
+        if both := [v for v in apart if v in self._collapsed]:
+            raise ModelError(f"{both[0]} is collapsed, so it takes no step of its own")
+        if (key := (self._collapsed, *apart)) not in (plans := self._network.plans):
+            plans[key] = Planner(self._network, self._collapsed, apart).moves
+        return plans[key]
+
+    @classmethod
+    def of(cls, network: Network, title: str = "") -> Model:
+        """The model of statements that are known to be sound."""
+        model = cls(title)
+        model._stated = [
+            piece for s in network.statements for piece in (*s.starts, replace(s, starts=()))
+        ]
+        model._assumed, vars(model)["_network"] = list(network.assumed), network
+        return model
 
     def fit(self, *data: Any, **options: Any) -> Any:
         """The posterior given data, exact or sampled. See `derive.fit.fit`."""
@@ -314,7 +354,7 @@ def _point(name: str | Term, distribution: Distribution, over: Plates) -> Term:
             support = "probability" if distribution["upper"] is ONE else "positive"
         name = symbol(name, support, *distribution.shape, plates)
     point = name[plates] if plates and not isinstance(name, At) else name
-    if isinstance(point, At) and plates_of(point) != point.indices:
+    if isinstance(point, At) and plates_of(point) != point.indices and not chains.is_start(point):
         raise ModelError(f"{point} is one member; state them all, at the index of a plate")
     if point.shape != distribution.shape:
         found, needed = describe(point.shape), describe(distribution.shape)

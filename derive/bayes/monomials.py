@@ -104,7 +104,7 @@ class Monomial:
         letters = self.word if square else (Times(*self.word),)
         return Monomial(
             self.number**whole,
-            tuple((base, tidy(power * exponent)) for base, power in scalars),
+            tuple(_raised(base, power, exponent) for base, power in scalars),
             tuple(map(_inverse, reversed(letters))),
         )
 
@@ -187,6 +187,14 @@ class Monomial:
         number = abs(self.number)
         fraction = multiply(number.numerator, *top) / multiply(number.denominator, *bottom)
         return multiply(-1 if self.number < 0 else 1, fraction, *large, *word)
+
+
+def _raised(base: Term, power: Term, exponent: Term) -> tuple[Term, Term]:
+    """(x²)^½ is |x|, where x may have either sign."""
+    raised = tidy(power * exponent)
+    was, now = (isinstance(k, Number) and k.value % 2 == 0 for k in (power, raised))
+    is_signed = any(free.domain == "real" for free in base.free) and base.label != "exp"
+    return Call("abs", base) if was and not now and is_signed else base, raised
 
 
 def _is_square(term: Term) -> bool:

@@ -7,14 +7,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
+from typing import Any
 
 from derive.bayes import graph, replay
-from derive.bayes.derivation import ModelError, Result
+from derive.bayes.derivation import ModelError, NotDerived, Result
 from derive.bayes.factorisation import Factorisation, factorise
 from derive.bayes.families import ScaledInverseChiSquared
 from derive.bayes.family import Distribution, Statement, domain_facts, plates_of, variable_of
-from derive.bayes.kernel import Stray, as_density, log_kernel, of_member, sorted_by_label
+from derive.bayes.kernel import Stray, as_density, log_kernel, of_member, partition, sorted_by_label
 from derive.bayes.marginal import averaged, marginal
+from derive.bayes.monomials import Monomial
 from derive.bayes.naming import Namer, decorated
 from derive.bayes.obstacles import obstacle
 from derive.bayes.posterior import evidence, posterior
@@ -28,6 +30,7 @@ from derive.terms import (
     Term,
     Var,
     definitions,
+    log,
     multiply,
     substitute,
     subterms,
@@ -42,11 +45,16 @@ class Network:
     assumed: tuple[Fact, ...]
     _factorised: dict[object, tuple[Factorisation, Namer]] = field(default_factory=dict)
     _joints: dict[object, tuple[Result, Factorisation]] = field(default_factory=dict)
+    plans: dict[object, Any] = field(default_factory=dict)
     _answers: dict[object, Result] = field(default_factory=dict)
 
     @cached_property
     def random(self) -> tuple[Var, ...]:
         return tuple(v for statement in self.statements for v in statement.variables)
+
+    @cached_property
+    def latent(self) -> tuple[Var, ...]:
+        return tuple(v for s in self.statements if not s.observed for v in s.variables)
 
     @cached_property
     def joint(self) -> Term:
@@ -96,15 +104,22 @@ class Network:
                 return Statement((variable,), None, names=statement.names)
         return replace(statement, points=(own,))
 
+    def conditional(self, *targets: Term) -> Result:
+        own = set(map(variable_of, targets))
+        return self.posterior(targets, [v for v in self.random if v not in own])
+
     def posterior(self, targets: Sequence[Term], given: Sequence[Var]) -> Result:
         variables = [variable_of(target) for target in targets]
         for variable in variables:
             if variable in given:
                 raise ModelError(f"{variable} is both asked for and given")
         linked = {*variables, *graph.bearing(self.statements, variables, given)[1]}
+        for chain in (s for s in self.statements if s.is_chain and linked & {*s.variables}):
+            raise NotDerived(Probability(targets, given), chain.point, log(chain.density))
         hidden = [self._unknown(v) for v in self.random if v in linked - set(variables)]
         wanted = [self._unknown(target) for target in targets]
-        targets = [wanted[0].point] if len(wanted) == 1 else variables
+        is_member = len(wanted) == 1 or _is_one_member(targets)
+        targets = [unknown.point for unknown in wanted] if is_member else variables
         if not hidden:
             return self._joint(wanted, targets, given)[0]
         key = ("marginal", tuple(targets), tuple(given))
@@ -151,7 +166,9 @@ class Network:
         if key not in self._joints:
             variables = [s.variables[0] for s in order]
             statements = self.ancestry([*variables, *given])
-            head = Probability(targets if len(targets) == 1 else variables, given)
+            head = Probability(
+                targets if len(targets) == 1 or _is_one_member(targets) else variables, given
+            )
             normalised = not given and len(order) > 1 and all(s.distribution for s in statements)
             found, _ = self._factorise(head, order)
             result = posterior(head, multiply(*self._densities(head)), found, normalised)
@@ -170,9 +187,9 @@ class Network:
         key = (head, *(s.point for s in order))
         if key not in self._factorised:
             densities, (first, *others) = self._densities(head), head.subjects
-            if isinstance(first, At) and not others:
+            if isinstance(first, At):
                 try:
-                    densities = [_of_member(density, first) for density in densities]
+                    densities = [_of_member(density, first, *others) for density in densities]
                 except Stray as stray:
                     raise obstacle(head, order[0], stray, self.prover.facts) from None
             namer = self._namer_for(head)
@@ -268,10 +285,18 @@ class Network:
         return Statement((new[of.point],), Distribution(of.distribution.family, arguments))
 
 
-def _of_member(density: Term, point: Term) -> Term:
-    """The factors of a product over plates that hold one member."""
-    kernel = sorted_by_label(log_kernel(density), variable_of(point), plates_of(point))
-    return as_density(of_member(kernel, point))
+def _is_one_member(points: Sequence[Term]) -> bool:
+    """Whether all are members at the same place."""
+    return isinstance(points[0], At) and len({x.args[1:] for x in points}) == 1
+
+
+def _of_member(density: Term, *points: Term) -> Term:
+    """The factors of a product over plates that hold the members at one place."""
+    rest, found = log_kernel(density), list[Monomial]()
+    for point in points:
+        own, rest = partition(rest, point)
+        found += of_member(sorted_by_label(own, variable_of(point), plates_of(point)), point)
+    return as_density(found)
 
 
 def stated_facts(statement: Statement) -> tuple[Fact, ...]:
@@ -280,6 +305,7 @@ def stated_facts(statement: Statement) -> tuple[Fact, ...]:
         return ()
     law, x = statement.distribution, statement.point
     return (
+        *(fact for start in statement.starts for fact in stated_facts(start)),
         *law.conditions,
         *law.family.restricts(x, *law.arguments),
         *domain_facts(x, statement.support),

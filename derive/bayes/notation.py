@@ -54,6 +54,8 @@ LAWS |= {
     law.name: law
     for law in (
         Law("chi-squared", "chi2 chisq", f.Gamma, (Form("df", lambda k: f.Gamma(k / 2, f.HALF)),)),
+        Law("Cauchy", "cauchy", f.ScalarT,
+            (Form("location, scale", lambda m, s: f.StudentT(1, m, s**2)),)),
         _pair("gamma", "ng normalgamma", f.Gamma, is_precision=True),
         _pair("inverse-gamma", "nig normalinversegamma normalinvgamma ninvgamma", f.InverseGamma),
         _pair("inverse-chi-squared", "ninvchi2 nichi2 normalinvchi2 nix",

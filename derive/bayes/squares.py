@@ -138,7 +138,7 @@ def _slope(residual: Term, x: Term) -> tuple[Monomial, Monomial]:
     if len(rights) != 1:
         raise Stray(residual)
     if any(left.word for left in lefts):
-        lefts = [_sized(left, residual.shape[0]) for left in lefts]
+        lefts = [sized(left, residual.shape[0]) for left in lefts]
     return close(lefts), rights.pop()
 
 
@@ -231,8 +231,8 @@ class Quadratic:
         sides = [
             (
                 s,
-                _sized(s.left.T * s.inner * s.left, x.shape[0]),
-                _sized(s.right * s.outer * s.right.T, x.shape[1]),
+                sized(s.left.T * s.inner * s.left, x.shape[0]),
+                sized(s.right * s.outer * s.right.T, x.shape[1]),
             )
             for s in squares
             if s.inner is not None
@@ -332,10 +332,10 @@ class Quadratic:
 def _total_variance(one: Square, two: Square) -> Monomial:
     """HPHᵀ + R."""
     parts = two.left * one.variance * two.left.T, two.variance
-    return close(_sized(part, two.residual.shape[0]) for part in parts)
+    return close(sized(part, two.residual.shape[0]) for part in parts)
 
 
-def _sized(matrix: Monomial, size: Term) -> Monomial:
+def sized(matrix: Monomial, size: Term) -> Monomial:
     """A scalar as that multiple of I."""
     return matrix if matrix.word else matrix * closed(identity(size))
 

@@ -19,9 +19,9 @@ from derive.terms import Domain, Index, Like, Var
 Plates: TypeAlias = Index | Sequence[Index]
 
 
-def plate(name: str, size: Like) -> Index:
-    """An index from 1 to `size`."""
-    return Index(name, size)
+def plate(name: str, size: Like, first: int = 1) -> Index:
+    """An index from `first` to `size`."""
+    return Index(name, size, first)
 
 
 def indices(over: Plates) -> tuple[Index, ...]:

@@ -126,7 +126,7 @@ def _moment(scope: Scope, name: str, value: Term, needs: Sequence[Fact]) -> list
 
 def _counterpart(scope: Scope, law: Distribution) -> list[str]:
     function = Function(scope.inner())
-    call = re.sub(r"^stats\.(\w+)\(", r'Counterpart("\1", ', law.family.scipy)
+    call = re.sub(r"^(?:stats\.)?(\w+)\(", r'Counterpart("\1", ', law.family.scipy)
     if any(label.name == "x" for label in scope.labels):
         call = f'Counterpart("categorical", {{{next(iter(law.parameters))}}})'
     values = {

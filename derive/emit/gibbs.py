@@ -1,10 +1,15 @@
 """The Gibbs sampler of a model, as source."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
+from derive.bayes.collapsing import Collapsed
+from derive.bayes.derivation import Result
 from derive.bayes.family import Statement, bounds
 from derive.bayes.kernel import (
     Stray,
+    laid_open,
     log_kernel,
     of_member,
     partition,
@@ -12,33 +17,42 @@ from derive.bayes.kernel import (
     written_out,
 )
 from derive.bayes.monomials import Monomial, total
+from derive.bayes.moves import SLICED, Move
+from derive.bayes.precision import Precision
 from derive.emit.code import dimensions
+from derive.emit.collapsed import Scan
 from derive.emit.function import Function, distribution
+from derive.emit.joints import joint_source
 from derive.emit.layout import indented, literal, names_in
 from derive.emit.promises import Promise
 from derive.emit.queries import Queries
-from derive.terms import Index, Term, Var
+from derive.emit.routines import Routine
+from derive.emit.scope import Scope
+from derive.terms import Index, Number, Term, Var, substitute
 
 _RNG = "rng: np.random.Generator"
-_SLICED = ("real", "positive", "probability", "binary", "count", "natural")
 
 
 class Gibbs:
-    """The sampler of a model. A step is the body of the variable's conditional, or else a slice
-    step. What no unknown enters is taken out of the steps, and computed once."""
+    """The sampler of a model, with a step for each of its moves. A step is made of the bodies of
+    functions of the module. What no unknown enters is taken out of the steps, and computed once.
 
-    def __init__(self, queries: Queries, conditionals: dict[Var, str]) -> None:
+    `sources` has the functions that only the steps need, such as an auxiliary variable's law.
+    """
+
+    def __init__(
+        self, queries: Queries, conditionals: dict[Var, str], moves: Sequence[Move]
+    ) -> None:
         self.queries, self.model, self.scope = queries, queries.model, queries.scope
-        self.conditionals = conditionals
-        # How each variable is drawn: "conjugate", "slice", or "" where there is no way.
-        self.updates = {
-            v: "slice" * (self.model.statement(v).support in _SLICED) for v in self.model.latent
-        } | dict.fromkeys(conditionals, "conjugate")
+        self.conditionals, self.moves = conditionals, moves
+        self.updates = {v: move.update for move in moves for v in move.variables}
+        self.sources: dict[str, list[str]] = {}
         self.state = [self.scope.name(v) for v in self.model.latent]
         own = (v for name in conditionals.values() for v in queries.signatures[name])
         self.kernel = self._kernel(*self.model.latent)
         needed = [*self.model.latent, *own, *(m.term for m in self.kernel)]
         needed += [statement.joint for statement in self._priors]
+        needed += [each.original.joint for move in moves for each in move.augmentations]
         self.arguments = queries.ordered(needed, self.scope)
         self.function = Function(self.scope.inner())
         self._once: dict[str, str] = {}
@@ -49,7 +63,7 @@ class Gibbs:
         return [s for s in self.model.statements if s.distribution and not s.observed]
 
     def _kernel(self, *variables: Var) -> list[Monomial]:
-        density = self.queries.determined(written_out(self.model.joint))
+        density = self.queries.determined(laid_open(written_out(self.model.joint), *variables))
         return partition(log_kernel(density), *variables)[0]
 
     def _shape(self, sizes: Iterable[Term]) -> str:
@@ -60,13 +74,16 @@ class Gibbs:
         """Add a function of the state, and give its name."""
         while name in {*self.scope.names.values(), *names_in(lines[:-1])}:
             name += "_"
-        varying, body = set(self.state), []
+        targets = Counter(target for line in lines[:-1] for target in names_in([line], stored=True))
+        varying, body = {*self.state, "rng", *(x for x in targets if targets[x] > 1)}, []
         for line in lines[:-1]:
-            target, _, value = line.partition(" = ")
-            target, value = (target, value) if target.isidentifier() else (line, line)
-            if names_in([value]) & {*varying, "rng"} or self._once.setdefault(target, line) != line:
-                varying.add(target)
-                body.append(line)
+            own = names_in([line], stored=True)
+            if (
+                names_in([line]) & varying
+                or self._once.setdefault(min(own or [line]), line) != line
+            ):
+                varying |= own
+                body += line.split("\n")
         typed = ", ".join(f"{variable}: Array" for variable in self.state)
         self._nested += ["", f"def {name}({typed}) -> {result}:", *indented([*body, lines[-1]])]
         return name
@@ -86,41 +103,152 @@ class Gibbs:
         )
         return self._nest(name, function.needed())
 
-    def _step(self, variable: Var) -> str:
+    def _drawn(self, queries: Queries, name: str, variable: Var) -> list[str]:
+        """The body of a function that gives a variable's law, with a draw from it at the end."""
+        lines, plates = queries.bodies[name]
+        law, shape = lines[-1].removeprefix("return "), self._shape(index.last for index in plates)
+        return [*lines[:-1], f"{queries.scope.name(variable)} = {law}._draw({shape}, rng)"]
+
+    def _derived(self, queries: Queries, result: Result, kind: str) -> list[str]:
+        """Draw each factor of a result, through a function of its own."""
+        lines = []
+        for factor in result.factors:
+            (x,) = factor.variables
+            name = f"{queries.scope.name(x).rstrip('_')}_{kind}"
+            self.sources[name] = queries.function(name, result.of(factor))
+            lines += self._drawn(queries, name, x)
+        return lines
+
+    def _sampled(self, function: Function, statement: Statement, axes: int | None = None) -> None:
+        """Add the line that draws a statement's members, along so many of its plates."""
+        assert statement.distribution is not None
+        call, plates = distribution(statement.distribution), statement.plates[:axes]
+        template = f"{call.template}._draw({self._shape(i.last for i in plates)}, rng)"
+        with function.printer.ranging(*plates):
+            start = f"{function.scope.name(statement.variables[0])} = "
+            function.add(start, template, *call.operands, *plates)
+
+    def _auxiliaries(self, move: Move, queries: Queries) -> list[str]:
+        lines = []
+        for each, result in move.auxiliaries():
+            if result:
+                lines += self._derived(queries, result, "conditional")
+                continue
+            function = Function(queries.scope.inner())
+            split = replace(each.auxiliary, distribution=each.conditional)
+            self._sampled(function, split, len(each.original.plates))
+            lines += function.lines
+        return lines
+
+    def _step(self, move: Move) -> str:
+        names = [self.scope.name(v) for v in move.variables]
+        title, (variable, *_) = "_".join(name.rstrip("_") for name in names), move.variables
+        if move.kind in ("slice", "in turn"):
+            return self._by_density(variable, move.kind)
+        if not move.kind:
+            message = literal(f"{names[0]} has no step; put your own in the sampler's `steps`")
+            return self._nest(f"draw_{title}", [f"return require(False, {message})"], "Any")
+        queries = self.queries.of(move.network) if move.augmentations else self.queries
+        lines, law = self._auxiliaries(move, queries), move.law
+        if move.kind == "conjugate" and not move.augmentations:
+            lines = self._drawn(queries, self.conditionals[variable], variable)
+        elif isinstance(law, Result):
+            lines += self._derived(queries, law, "augmented" if move.augmentations else "in_block")
+        elif isinstance(law, Collapsed):
+            lines += self._collapsed(law)
+        else:
+            assert law is not None
+            name = f"{title}_joint"
+            self.sources[name] = joint_source(queries, name, law)
+            *body, last = queries.bodies[name][0]
+            first = "[0]" * (isinstance(law, Precision) and len(names) == 1)
+            lines += [
+                *body,
+                f"{', '.join(names)} = {last.removeprefix('return ')}.draw(rng){first}",
+            ]
+        whole = ", ".join(names)
+        if lines[-1].startswith(f"{whole} = "):
+            lines[-1] = lines[-1].replace(f"{whole} = ", "return ", 1)
+        else:
+            lines.append(f"return {whole}")
+        return self._nest(f"draw_{title}", lines, "tuple[Array, ...]" if names[1:] else "Array")
+
+    def _collapsed(self, found: Collapsed) -> list[str]:
+        """Draw the labels, and then the collapsed variables from the parameters that were kept."""
+        function = Function(self.scope.inner())
+        scan, scope, arguments = Scan(found, function.scope), function.scope, []
+        name = f"{scope.name(scan.z)}_scan"
+        self.sources[name] = scan.source(name)
+        for v in scan.arguments:
+            shape = "".join(f"{function.lambdified(size)}, " for size in dimensions(v))
+            if v is scan.noise:
+                value = f"rng.random({self._shape(dimensions(v))})"
+            elif start := scan.start(v):
+                with function.printer.ranging(*start[1]):
+                    value = function.lambdified(Routine("{0}", start[0], *start[1]))
+            else:
+                value = scope.read(v).plain.text
+            is_whole = v is scan.z or v in scope.labels or v in scope.sizes
+            shape = shape[: -1 if len(dimensions(v)) == 1 else -2]
+            arguments.append(f"({value}, ({shape}), {'int' if is_whole else 'float'})")
+        changed = ", ".join(map(scope.name, scan.changed))
+        arguments += ["scalar=True"] * scan.print.is_scalar
+        function.lines.append(f"{changed}, *_ = {name}(batch, {', '.join(arguments)})")
+        for statement in (s for kept in scan.kept for s in kept.posteriors()):
+            self._sampled(function, statement)
+        return function.lines
+
+    def _by_density(self, variable: Var, kind: str) -> str:
         name, statement = self.scope.name(variable), self.model.statement(variable)
-        if variable in self.conditionals:
-            lines, plates = self.queries.bodies[self.conditionals[variable]]
-            draw = f"{lines[-1]}._draw({self._shape(index.last for index in plates)}, rng)"
-            return self._nest(f"draw_{name}", [*lines[:-1], draw])
-        if not self.updates[variable]:
-            message = literal(f"{name} has no step; put your own in the sampler's `steps`")
-            return self._nest(f"draw_{name}", [f"return require(False, {message})"], "Any")
         kernel, plates = self._kernel(variable), statement.plates
         point = next(p for p in statement.points if p.depends_on(variable))
         try:
+            if statement.is_chain or kind == "in turn":
+                raise Stray(point)
             kernel = of_member(sorted_by_label(kernel, variable, plates), point)
         except Stray:
             plates = ()
         call = f'{{}}.steps["{name}"].log_density({", ".join(self.state)})'
         density = self._density(f"log_density_{name}", total(kernel), call, plates)
         fields = ["rng", density, str(self.state.index(name)), self._shape(dimensions(variable))]
-        label = self.scope.labels.get(variable)
-        fields.append(f'"{variable.domain if variable.domain in _SLICED else statement.support}"')
-        fields += [f"axes={axes}"] if (axes := len(dimensions(variable)) - len(plates)) else []
+        label, axes = self.scope.labels.get(variable), len(dimensions(variable)) - len(plates)
+        if kind == "in turn":
+            return f"InTurn({', '.join(fields)}, {axes}, {self.function.lambdified(label or Number(2))})"
+        fields.append(f'"{variable.domain if variable.domain in SLICED else statement.support}"')
+        fields += [f"axes={axes}"] * bool(axes)
         fields += [] if label is None else [f"count={self.function.lambdified(label)}"]
         return f"Slice({', '.join(fields)})"
 
     def _prior(self) -> str:
         function = Function(self.scope.inner())
         for statement in self._priors:
-            assert statement.distribution is not None
-            call, plates = distribution(statement.distribution), statement.plates
-            template = f"{call.template}._draw({self._shape(i.last for i in plates)}, rng)"
-            with function.printer.ranging(*plates):
-                start = f"{self.scope.name(statement.variables[0])} = "
-                function.add(start, template, *call.operands, *plates)
+            if statement.is_chain:
+                function.lines += self._one_by_one(statement, function.scope)
+            else:
+                self._sampled(function, statement)
         last = f"return ({', '.join(self.state)}{',' * (len(self.state) == 1)})"
         return self._nest("prior", [*function.lines, last], "tuple[Array, ...]")
+
+    def _one_by_one(self, chain: Statement, scope: Scope) -> list[str]:
+        """Draw a chain from its prior."""
+        (x,), (index,) = chain.variables, chain.plates
+        t, name = Var(index.name, "natural"), scope.name(x)
+        scope = replace(scope.inner(), labels=scope.labels | {t: index.last})
+        kind = ", int" * (x in scope.labels)
+        lines = [f"{name} = np.zeros({self._shape(dimensions(x))}{kind})"]
+        for statement in (*chain.starts, chain):
+            assert statement.distribution is not None
+            function = Function(scope.inner())
+            call = distribution(statement.distribution.substituted({index: t}))
+            place = function.printer.label(substitute(statement.point.args[1], {index: t}))
+            target = f"{name}[..., {place}{', :' * (len(dimensions(x)) - 1)}] = "
+            function.add(target, f"inside({call.template}._draw(batch, rng))", *call.operands)
+            if statement is chain:
+                ends = map(function.lambdified, (index.first - 1, index.last))
+                loop = f"for {function.scope.name(t)} in range({', '.join(ends)}):"
+                function.lines = ["\n".join([loop, *indented(function.lines)])]
+            lines += function.lines
+        return lines
 
     def sampler(self) -> list[str]:
         function, latent = self.function, self.model.latent
@@ -128,11 +256,15 @@ class Gibbs:
         function.require(self.queries.facts([v for v in self.arguments if v not in latent]))
         function.lines.append("batch = sizes.get(BATCH, ())")
         variables = ", ".join(
-            f'"{name}": ({name}, {function.axes(v)}, {self._step(v)})'
+            f'"{name}": ({name}, {function.axes(v)})'
             for name, v in zip(self.state, latent, strict=True)
         )
+        steps = ", ".join(
+            f'"{", ".join(map(self.scope.name, move.variables))}": {self._step(move)}'
+            for move in self.moves
+        )
         joint = self._density("log_joint", total(self.kernel), "{}.log_joint()")
-        last = f"return Sampler(sizes, {{{variables}}}, {joint}, {self._prior()})"
+        last = f"return Sampler(sizes, {{{variables}}}, {{{steps}}}, {joint}, {self._prior()})"
         function.lines += [line for line in self._once.values() if line not in function.lines]
         function.lines += ["\n".join(self._nested), "", last]
         about = (
@@ -147,7 +279,7 @@ class Gibbs:
         call = self.scope.call("gibbs_sampler", self.arguments).replace("(", "(rng, ", 1)
         function.lines += [f"sampler = {call}", "sampler.sweep()", "return sampler.values()"]
         about = (
-            "One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.",
+            "One sweep of the Gibbs sampler: each unknown or block in turn, given the others.",
             "It gives the new state by name, to be passed back as keywords. The arguments are "
             "those of `gibbs_sampler`, which is faster for many sweeps.",
         )

@@ -8,6 +8,7 @@ from functools import partial
 
 from derive.bayes import Model
 from derive.bayes.derivation import ModelError, Obstacle, Unproved
+from derive.bayes.obstacles import unexplained
 from derive.emit import closure
 from derive.emit.conjugate import Conjugate
 from derive.emit.families import family_source
@@ -43,7 +44,13 @@ def kernels_of(model: Model, name: str = "", relatives: Sequence[Model] = ()) ->
     sources, gibbs, obstacles = _gibbs(queries)
 
     prior, joint = None, answer(model.posterior)
-    if joint and model.observed and (step := closure.update(model, joint.factors)):
+    is_lagged = any(statement.is_chain for statement in model.statements)
+    if (
+        joint
+        and model.observed
+        and not is_lagged
+        and (step := closure.update(model, joint.factors))
+    ):
         prior = name or class_name(model.name)
         limit = next(filter(None, (closure.limit(model, other) for other in relatives)), None)
         sources = {prior: Conjugate(queries, step).source(prior, limit), **sources}
@@ -56,21 +63,24 @@ def kernels_of(model: Model, name: str = "", relatives: Sequence[Model] = ()) ->
         *(
             f"{v} takes {'a slice step' if gibbs.updates[v] else 'a step of your own'}: {obstacle}."
             for v, obstacle in obstacles.items()
+            if gibbs.updates[v] in ("slice", "")
         ),
         *(
             f"The stable form of {term} was not proved, so it is computed as written."
             for term in queries.stable.unproved
         ),
     ]
-    text = module_of(queries, about, sources.values())
+    text = module_of(queries, about, [*gibbs.sources.values(), *sources.values()])
     return Kernels(text, list(sources), prior, queries.promises, gibbs.updates)
 
 
-def sampler_of(model: Model) -> Kernels:
-    """The conditionals and the sampler alone, as they stand in the whole module."""
+def sampler_of(model: Model, apart: Sequence[Var] = ()) -> Kernels:
+    """The conditionals and the sampler alone, as they stand in the whole module. The variables
+    `apart` are left with no step."""
     queries = queries_of(model)
-    sources, gibbs, _ = _gibbs(queries)
-    text = module_of(queries, ["The sampler."], sources.values())
+    with unexplained():
+        sources, gibbs, _ = _gibbs(queries, apart)
+    text = module_of(queries, ["The sampler."], [*gibbs.sources.values(), *sources.values()])
     return Kernels(text, list(sources), None, queries.promises, gibbs.updates)
 
 
@@ -103,7 +113,9 @@ def _name(scope: Scope, variable: Var, kind: str) -> str:
     return f"{scope.name(variable).rstrip('_')}_{kind}"
 
 
-def _gibbs(queries: Queries) -> tuple[dict[str, list[str]], Gibbs, dict[Var, ModelError]]:
+def _gibbs(
+    queries: Queries, apart: Sequence[Var] = ()
+) -> tuple[dict[str, list[str]], Gibbs, dict[Var, ModelError]]:
     """The full conditionals by name, with the sampler, and what stands in the way of the others."""
     model, scope = queries.model, queries.scope
     sources, conditionals, obstacles = {}, {}, dict[Var, ModelError]()
@@ -115,7 +127,7 @@ def _gibbs(queries: Queries) -> tuple[dict[str, list[str]], Gibbs, dict[Var, Mod
             continue
         name = conditionals[variable] = _name(scope, variable, "conditional")
         sources[name] = queries.function(name, result)
-    gibbs = Gibbs(queries, conditionals)
+    gibbs = Gibbs(queries, conditionals, model.moves(apart))
     sources["gibbs_sampler"] = gibbs.sampler()
     if all(gibbs.updates.values()):
         sources["gibbs_sweep"] = gibbs.sweep()

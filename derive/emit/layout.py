@@ -52,9 +52,10 @@ def blocks(parts: Iterable[list[str]], gap: int = 1) -> list[str]:
     return [line for part in parts if part for line in (*[""] * gap, *part)][gap:]
 
 
-def names_in(lines: Iterable[str]) -> set[str]:
-    tree = ast.parse("\n".join(lines))
-    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+def names_in(lines: Iterable[str], stored: bool = False) -> set[str]:
+    """All the names, or only those that are assigned to."""
+    names = (node for node in ast.walk(ast.parse("\n".join(lines))) if isinstance(node, ast.Name))
+    return {node.id for node in names if not stored or isinstance(node.ctx, ast.Store)}
 
 
 def laid_out(lines: Iterable[str]) -> str:
@@ -81,7 +82,9 @@ def _outermost(code: str) -> Iterator[re.Match[str]]:
 def _statement(indent: str, code: str) -> list[str]:
     if len(indent + code) <= WIDTH:
         return [indent + code]
-    parts = re.fullmatch(r"(return |yield |from \S+ import |[\w, ]+ = )(.*)", code)
+    parts = re.fullmatch(
+        r"(return |yield |from \S+ import |[\w, *]+ = |[\w\[\], ]+ \+?= )(.*)", code
+    )
     if parts and any(token[0] in sum(_BREAKS, ()) for token in _outermost(parts[2])):
         code = f"{parts[1]}({parts[2]})"
     return _opened(indent, code)

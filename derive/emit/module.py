@@ -7,7 +7,7 @@ from derive.emit.scope import RUNTIME
 
 # In the order in which they are written, a tuple for each paragraph of imports.
 _IMPORTS = (
-    {"collections.abc": ("Callable", "Iterator"), "typing": ("Any", "Self")},
+    {"math": (), "collections.abc": ("Callable", "Iterator"), "typing": ("Any", "Self")},
     {
         "numpy as np": (),
         "pytest": (),
@@ -16,7 +16,8 @@ _IMPORTS = (
         "scipy": ("special", "stats"),
     },
     {
-        "derive.emit.properties": ("Reference",),
+        "derive.emit.properties": ("Reference", "censored"),
+        "derive.testing": ("assert_sampler",),
         "numeric.generated": ("families",),
         "numeric.runtime": RUNTIME,
     },

@@ -33,9 +33,11 @@ from derive.terms import (
     Index,
     Indicator,
     Number,
+    Plus,
     Power,
     Ranged,
     Term,
+    Times,
     Var,
 )
 
@@ -43,6 +45,11 @@ _FUNCTIONS = {
     "exp": "np.exp", "log": "np.log", "abs": "np.abs", "sin": "np.sin", "cos": "np.cos",
     "max": "np.maximum", "min": "np.minimum", "gamma": "special.gamma", "beta": "special.beta",
     "factorial": "special.factorial", "binomial": "special.binom", "polygamma": "special.polygamma",
+    "logistic": "special.expit", "Phi": "special.ndtr", "besselk": "special.kv",
+}  # fmt: skip
+_ROUGH_LOGARITHMS = {
+    "logistic": "special.log_expit({0})", "Phi": "special.log_ndtr({0})",
+    "besselk": "log_besselk({0}, {1})", "polya": "log_polya({0}, {1})",
 }  # fmt: skip
 _LOGARITHMS = {"gamma": "log_gamma({0:exact})", "multigamma": "log_multigamma({0:exact}, {1})"}
 
@@ -231,11 +238,18 @@ class Printer(sympy.printing.printer.Printer):
             return self.call("special.gammaln({0})", self.code(inner.args[0]))
         if term.label == "log" and isinstance(inner, Call) and inner.label in _LOGARITHMS:
             return self.call(_LOGARITHMS[inner.label], *map(self.code, inner.args), kind=Kind.WIDE)
+        match term:
+            case Call(label="log", args=(Call() as f,)) if f.label in _ROUGH_LOGARITHMS:
+                return self.call(_ROUGH_LOGARITHMS[f.label], *map(self.code, f.args))
+            case Call(label="log", args=(Plus(args=(_, Times(args=(_, Call() as f)))),)) if (
+                f.label in ("logistic", "Phi") and inner is 1 - f
+            ):
+                return self.code(Call("log", f.func(-f.args[0])))
         if term.label == "log" and self.exact and not inner.has(PI):
             return self.call("log({0:exact})", self.code(inner), kind=Kind.WIDE)
         if term.label == "polygamma" and self.exact and inner is ZERO:
             return self.call("digamma({0:exact})", self.code(term.args[1]), kind=Kind.WIDE)
-        if term.label == "multigamma":
+        if term.label in ("multigamma", "polya"):
             return self.call("np.exp({0})", self.code(Call("log", term)))
         fields = ", ".join(f"{{{k}}}" for k in range(len(term.args)))
         return self.call(f"{_FUNCTIONS[term.label]}({fields})", *map(self.code, term.args))

@@ -17,6 +17,7 @@ from unittest import SkipTest
 import numpy as np
 from hypothesis import reject, strategies
 from numpy.random import Generator
+from scipy import stats
 
 from numeric.draws import inside
 
@@ -39,6 +40,20 @@ def _value(rng: Generator, domain: str, shape: list[int], spread: float) -> Any:
             return rng.integers(domain == "natural", 2 if domain == "binary" else 9, size=shape)
     low, high = {"positive": (0.3, 6), "probability": (0.05, 0.95)}.get(domain, (-spread, spread))
     return rng.uniform(low, high, shape)
+
+
+def censored(location: float, scale: float, bound: float, side: int) -> SimpleNamespace:
+    """A normal whose values beyond the bound, above it if `side` is 1, are moved to it."""
+
+    def logpdf(x: float) -> float:
+        if x == bound:
+            return float(stats.norm.logsf(side * (bound - location) / scale))
+        return stats.norm.logpdf(x, location, scale) if side * (bound - x) > 0 else -np.inf
+
+    def rvs(random_state: Generator) -> float:
+        return (min if side > 0 else max)(random_state.normal(location, scale), bound)
+
+    return SimpleNamespace(logpdf=logpdf, rvs=rvs)
 
 
 def _changed(v: Point, /, **values: Any) -> Point:
@@ -277,10 +292,11 @@ class Reference:
             if np.isfinite(change := self.log_joint(u) - self.log_joint(v)):
                 old, new = built(v), built(u)
                 _same(new.log_joint() - old.log_joint(), change)
-                if density := getattr(old.steps[name], "log_density", None):
+                if density := getattr(old.steps.get(name), "log_density", None):
                     here, there = (density(*sampler.state.values()) for sampler in (old, new))
                     _same(np.sum(there - here), change)
-            if conditional := getattr(kernels, f"{name.rstrip('_')}_conditional", None):
+            conditional = getattr(kernels, f"{name.rstrip('_')}_conditional", None)
+            if conditional and name in built(v).steps:
                 sampler, law = built(chains), _called(conditional, chains)
                 drawn = inside(sampler.steps[name](*sampler.state.values()))
                 shape = np.shape(law.logpdf(getattr(chains, name)))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from derive.bayes import Model
 from derive.bayes.derivation import ModelError, Result, words
 from derive.bayes.family import bounds, product_over, variable_of
-from derive.bayes.network import stated_facts
+from derive.bayes.network import Network, stated_facts
 from derive.emit.closure import observations
 from derive.emit.code import axis_of
 from derive.emit.families import sizes_of
@@ -47,6 +47,15 @@ class Queries:
     def __post_init__(self) -> None:
         plates = {v: len(s.plates) for s in self.model.statements for v in s.variables}
         self.scope.observed = {v: plates.get(v, 0) for v in self.model.observed}
+
+    def of(self, network: Network) -> Queries:
+        """Those of an augmented model, which write into the same module."""
+        model = Model.of(network)
+        found = Scope.of(model.joint, model.facts, names=self.scope.names)
+        scope = replace(found, shared=self.scope.shared)
+        return replace(
+            self, model=model, scope=scope, stable=replace(self.stable, prover=scope.prover)
+        )
 
     def determined(self, term: Term) -> Term:
         """The term with what the data determine put in, such as a multinomial's trials."""
@@ -158,7 +167,9 @@ class Queries:
         return function.source(name, kind, title, about, first=["self"] * bool(fields))
 
     def _scope(self, result: Result, fields: Sequence[Var]) -> Scope:
-        scope = Scope.of(self.model.joint * result.value, self.model.facts, fields)
+        scope = Scope.of(
+            self.model.joint * result.value, self.model.facts, fields, self.scope.names
+        )
         # A method sees no old observation, so what is known of the new one needs no tilde.
         old = {name: v for v, name in scope.names.items() if fields and v not in fields}
         for name, symbol in old.items():

@@ -58,7 +58,8 @@ _FUNCTIONS = {
     "cos": "np.cos({})", "max": "max({}, {})", "min": "min({}, {})", "gamma": "special.gamma({})",
     "factorial": "special.gamma({} + 1)", "beta": "special.beta({}, {})",
     "binomial": "special.binom({}, {})", "polygamma": "special.polygamma({}, {})",
-    "multigamma": "np.exp(special.multigammaln({}, {}))",
+    "multigamma": "np.exp(special.multigammaln({}, {}))", "besselk": "special.kv({}, {})",
+    "logistic": "special.expit({})", "Phi": "special.erfc(-{} / np.sqrt(2)) / 2",
 }  # fmt: skip
 _COMPARISONS = {
     "=": "np.equal", "!=": "np.not_equal", "<": "np.less", "<=": "np.less_equal",
@@ -112,7 +113,7 @@ class Plain:
                 if isinstance(term, Sum) and not term.is_scalar:  # it may have no terms
                     members += f", {self(Filled(0, *term.shape))}"
                 return f"{_BINDERS[type(term)]}({members})"
-            case Call():
+            case Call() if term.label in _FUNCTIONS:
                 return _FUNCTIONS[term.label].format(*map(self, parts))
             case Power(args=(base, Number() as exponent)) if exponent.value.denominator == 1:
                 return f"np.linalg.matrix_power({self(base)}, {exponent.value})"
@@ -137,6 +138,8 @@ class Plain:
         return self(term)
 
     def label(self, term: Term) -> str:
+        if isinstance(term, Number):
+            return str(term.value - 1)
         return self.place(term) if self._is_label(term) else f"int({self(term)}) - 1"
 
     def loop(self, index: Index) -> str:
@@ -157,16 +160,19 @@ class Plain:
         if law is None:
             kernel = statement.kernel
             density = self(kernel.args[0] if kernel.label == "exp" else log(kernel))
+        elif law.family.scipy.startswith("polyagamma"):
+            raise EmitError(f"no test can be written, since scipy has no {law.family.name} family")
         else:
             density = law.family.scipy.format(**{k: self(v) for k, v in law.parameters.items()})
-        place = "".join(f"{self.scope.name(index)}, " for index in statement.plates)
-        place = place[: -1 if len(statement.plates) == 1 else -2]
+        places = statement.point.indices if isinstance(statement.point, At) else ()
+        place = "".join(f"{_tidied(self.label(index))}, " for index in places)
+        place = place[: -1 if len(places) == 1 else -2]
         lines = [f'yield "{self.scope.name(variable)}", ({place}), {_tidied(density)}']
         if statement.mask is not ONE:
             lines = [f"if {_tidied(self(statement.mask))}:", *indented(lines)]
         for index in reversed(statement.plates):
             lines = [f"{self.loop(index)}:", *indented(lines)]
-        return lines
+        return [line for start in statement.starts for line in self.statement(start)] + lines
 
 
 def _tidied(code: str) -> str:

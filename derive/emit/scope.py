@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import keyword
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from derive.bayes.proving import Prover
@@ -16,17 +16,43 @@ from derive.terms.printing import identifier
 # The names of `numeric.runtime`. They are not read from there: `numeric` imports the generated
 # files, and regenerating has to work when those are broken.
 RUNTIME = (
-    "BATCH", "LABELS", "Array", "Counterpart", "Distribution", "Parameter", "Prior", "Sampler",
+    "BATCH", "LABELS", "Array", "Counterpart", "Distribution", "FiniteChain", "InTurn",
+    "JointNormal", "Loop", "Parameter", "Prior", "Sampler",
     "Shape", "Slice", "Statistics", "average", "by_position", "checked", "definite", "diagonal",
     "difference", "digamma", "dot", "fixed", "gram", "group_sums", "identity", "in_domain",
     "inside", "is_definite", "joint_moments", "kept", "labelled", "largest", "least_squares", "log",
+    "log_besselk", "log_polya",
     "log_det_ratio", "log_gamma", "log_multigamma", "masked", "masked_squares", "matvec", "moments",
     "outer", "pick", "quietly", "require", "rounded", "running_sums", "scalar_moments",
     "squared_norm", "total", "transposed", "weighted_gram", "where_supported", "wide", "xlogy",
 )  # fmt: skip
-_OURS = ("np", "special", "stats", "families", "self", "cls", "sizes", "statistics", "rng", "batch")
+_OURS = (
+    "np",
+    "math",
+    "special",
+    "stats",
+    "families",
+    "self",
+    "cls",
+    "sizes",
+    "statistics",
+    "rng",
+    "batch",
+)
 _TYPES = ("Any", "ArrayLike", "Callable", "Iterator", "Self")
-_BUILTINS = ("classmethod", "dict", "int", "str", "super", "tuple")
+_BUILTINS = (
+    "abs",
+    "classmethod",
+    "dict",
+    "float",
+    "int",
+    "max",
+    "min",
+    "range",
+    "str",
+    "super",
+    "tuple",
+)
 
 
 def is_free(name: str) -> bool:
@@ -67,8 +93,14 @@ class Scope:
     summaries: tuple[Term, ...] = ()  # sums over the data that are kept to be merged
 
     @classmethod
-    def of(cls, density: Term, facts: Iterable[Fact], fields: Iterable[Var] = ()) -> Scope:
-        """The scope of the symbols in a density."""
+    def of(
+        cls,
+        density: Term,
+        facts: Iterable[Fact],
+        fields: Iterable[Var] = (),
+        names: Mapping[Term, str] | None = None,
+    ) -> Scope:
+        """The scope of the symbols in a density. Some may have `names` already."""
         parts = list(subterms(density))
         ranges = [size for p in parts for size in (p.args if isinstance(p, Var) else p.shape)]
         ranges += [p.args[1] for p in parts if isinstance(p, Call) and p.label == "multigamma"]
@@ -81,7 +113,7 @@ class Scope:
                     labels[base] = size
         sizes = tuple(dict.fromkeys(free for size in ranges for free in size.free))
         labels = {v: size for v, size in labels.items() if v not in sizes}
-        scope = cls(Prover(tuple(facts)), sizes, labels, fields=tuple(fields))
+        scope = cls(Prover(tuple(facts)), sizes, labels, dict(names or {}), tuple(fields))
         for variable in density.free:
             scope.name(variable)
         return scope

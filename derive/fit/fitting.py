@@ -87,6 +87,7 @@ class _Job:
     model: Model
     data: Data
     rng: Generator
+    apart: Sequence[Var] = ()
 
     @cached_property
     def names(self) -> dict[str, Var]:
@@ -94,7 +95,7 @@ class _Job:
 
     @cached_property
     def _kernels(self) -> tuple[Any, Mapping[Var, str]]:
-        found = sampler_of(self.model)
+        found = sampler_of(self.model, self.apart)
         hold(module := loaded(found.text), found.promises)
         return module, found.updates
 
@@ -211,8 +212,9 @@ class _Job:
 
         if sweeps is not None and sweeps < chains.WARM_UP + chains.FEWEST:
             raise ValueError(f"a chain takes at least {chains.WARM_UP + chains.FEWEST} sweeps")
+        self.apart = [self._unknown(name, "a step") for name in steps]
         updates = {name: self._kernels[1][v] for name, v in self.names.items()}
-        updates |= {name: "yours" for name in steps if self._unknown(name, "a step") is not None}
+        updates |= dict.fromkeys(steps, "yours")
         for name in (name for name, update in updates.items() if not update):
             raise ModelError(
                 f"{name} has no conjugate conditional and takes no slice step; "

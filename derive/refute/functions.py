@@ -7,6 +7,7 @@ from zlib import crc32
 
 from mpmath.libmp import libmpi
 
+from derive.refute import special
 from derive.refute.numbers import (
     Extended,
     Inconclusive,
@@ -75,6 +76,10 @@ def call(name: str, arguments: list[Scalar], bits: int) -> Scalar:
         case "max" | "min":
             gap = call("abs", [a - b], bits)
             return (a + b + (gap if name == "max" else -gap)) * HALF
+        case "logistic":
+            return reciprocal(1 + apply("exp", -a, bits))
+        case "Phi" | "besselk" | "polya":
+            return special.call(name, arguments, bits)
         case "factorial":
             return gamma(a + 1)
         case "beta":

@@ -81,6 +81,8 @@ class _Parser(Grammar):
             raise Stuck(f"{name} with this subscript is not known", token.span)
         if name == "exp" and above:
             return tree.Apply(name, (bare(above),), span=self.since(token))
+        if name == "logit" and above == tree.Negative(tree.Number(1)):
+            name, above = "logistic", None
         if above not in (None, tree.Number(2), tree.Number(3)):
             raise Stuck(f"{name} with this superscript is not known", token.span)
         argument = bare(self.argument(name))

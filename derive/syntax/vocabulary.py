@@ -112,6 +112,7 @@ DECORATIONS: dict[str, tuple[int, int | None]] = {
 FUNCTIONS = _spellings({
     "exp": "exp", "log": "log ln", "tr": "tr Tr trace Trace", "det": "det Det",
     "diag": "diag Diag", "vec": "vec Vec", "rank": "rank rk", "sign": "sign sgn",
+    "logistic": "logistic expit sigmoid invlogit ilogit", "besselk": "besselk", "polya": "polya",
     **{name: name for name in _words("lg etr logit erf dim sin cos tan cot sec")},
     **{name: name for name in _words("sinh cosh tanh arcsin arccos arctan")},
 })  # fmt: skip

@@ -3,6 +3,7 @@
 from derive.terms.base import Like, Shape, ShapeError, Term
 from derive.terms.binders import Binder, Derivative, Integral, Maximum, Product, Ranged, Stack, Sum
 from derive.terms.build import (
+    Phi,
     add,
     divide,
     exp,
@@ -11,6 +12,7 @@ from derive.terms.build import (
     inverse,
     lift,
     log,
+    logistic,
     multiply,
     power,
     size,
@@ -91,6 +93,7 @@ __all__ = [
     "Maximum",
     "Number",
     "Over",
+    "Phi",
     "Plus",
     "Power",
     "Probability",
@@ -119,6 +122,7 @@ __all__ = [
     "latex",
     "lift",
     "log",
+    "logistic",
     "multiply",
     "power",
     "size",

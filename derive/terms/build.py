@@ -133,6 +133,16 @@ def gamma(term: Like) -> Term:
     return Call("gamma", term)
 
 
+def logistic(term: Like) -> Term:
+    """1/(1 + e⁻ˣ)."""
+    return Call("logistic", term)
+
+
+def Phi(term: Like) -> Term:
+    """The distribution function of the standard normal."""
+    return Call("Phi", term)
+
+
 def zeros(rows: Like, columns: Like = 1) -> Term:
     return ZERO if (lift(rows), lift(columns)) == SCALAR else Filled(0, rows, columns)
 

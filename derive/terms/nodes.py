@@ -24,10 +24,12 @@ INTEGERS: tuple[Domain, ...] = ("natural", "count", "binary")
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
 
 # Scalar functions, with their numbers of arguments. `multigamma(a, d)` is Γ_d(a), and
-# `polygamma(0, x)` the digamma function.
+# `polygamma(0, x)` the digamma function. `Phi` is the standard normal's cdf, `besselk(p, z)` is
+# K_p(z), and `polya(x, b)` the density of the Pólya-gamma law PG(b, 0).
 FUNCTIONS = {
     "exp": 1, "log": 1, "abs": 1, "sin": 1, "cos": 1, "gamma": 1, "factorial": 1,
     "multigamma": 2, "polygamma": 2, "beta": 2, "binomial": 2, "max": 2, "min": 2,
+    "logistic": 1, "Phi": 1, "besselk": 2, "polya": 2,
 }  # fmt: skip
 
 

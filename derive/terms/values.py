@@ -17,6 +17,9 @@ from derive.terms.rewrite import substitute, subterms, transform
 
 _FUNCTIONS = {
     "abs": sympy.Abs,
+    "logistic": lambda x: 1 / (1 + sympy.exp(-x)),
+    "Phi": lambda x: sympy.erfc(-x / sympy.sqrt(2)) / 2,
+    "polya": sympy.Function("polya"),
     "max": sympy.Max,
     "min": sympy.Min,
     "beta": lambda a, b: sympy.gamma(a) * sympy.gamma(b) / sympy.gamma(a + b),

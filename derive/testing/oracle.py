@@ -15,7 +15,7 @@ from numpy.random import Generator
 from scipy import special, stats
 
 from derive.bayes import Model
-from derive.emit.properties import Point, Reference
+from derive.emit.properties import Point, Reference, censored
 from derive.emit.reference import reference
 
 
@@ -68,6 +68,7 @@ class Oracle:
             "special": special,
             "stats": _Stats(),
             "Reference": Reference,
+            "censored": censored,
         }
         exec("\n".join(line for lines in reference(model) for line in lines), names)
         self.reference: Reference = names["REFERENCE"]

@@ -77,11 +77,13 @@ def _base(oracle: Oracle, rng: Generator) -> Point:
     }
     sizes |= oracle.sizes
     for attempt in range(200):
-        values = {
-            name: _value(*kind, rng, attempt)[()] for name, kind in oracle.kinds(sizes).items()
-        }
+        kinds = oracle.kinds(sizes)
+        values = {name: _value(*kind, rng, attempt)[()] for name, kind in kinds.items()}
         v = SimpleNamespace(**sizes | values | oracle.fixed)
-        if all(reference.assumed(v)):
+        # At the edge of a condition, such as ν > d − 1, draws are singular to rounding.
+        halved = {k: x / 2 for k, x in values.items() if kinds[k] == ("positive", [])}
+        lower = SimpleNamespace(**vars(v) | halved | oracle.fixed)
+        if all(reference.assumed(v)) and (attempt >= 100 or all(reference.assumed(lower))):
             return v
     raise ValueError("no values met the model's conditions; fix its known quantities by keyword")
 

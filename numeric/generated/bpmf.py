@@ -383,12 +383,20 @@ def gibbs_sampler(
     return Sampler(
         sizes,
         {
-            "Lambda_U": (Lambda_U, ("d", "d"), draw_Lambda_U),
-            "mu_U": (mu_U, ("d",), draw_mu_U),
-            "U": (U, ("N", "d"), draw_U),
-            "Lambda_V": (Lambda_V, ("d", "d"), draw_Lambda_V),
-            "mu_V": (mu_V, ("d",), draw_mu_V),
-            "V": (V, ("M", "d"), draw_V),
+            "Lambda_U": (Lambda_U, ("d", "d")),
+            "mu_U": (mu_U, ("d",)),
+            "U": (U, ("N", "d")),
+            "Lambda_V": (Lambda_V, ("d", "d")),
+            "mu_V": (mu_V, ("d",)),
+            "V": (V, ("M", "d")),
+        },
+        {
+            "Lambda_U": draw_Lambda_U,
+            "mu_U": draw_mu_U,
+            "U": draw_U,
+            "Lambda_V": draw_Lambda_V,
+            "mu_V": draw_mu_V,
+            "V": draw_V,
         },
         log_joint,
         prior,
@@ -411,7 +419,7 @@ def gibbs_sweep(
     W0: ArrayLike,
     I: ArrayLike,
 ) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+    """One sweep of the Gibbs sampler: each unknown or block in turn, given the others.
 
     It gives the new state by name, to be passed back as keywords. The arguments are
     those of `gibbs_sampler`, which is faster for many sweeps.

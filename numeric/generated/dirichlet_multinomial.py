@@ -184,13 +184,13 @@ def gibbs_sampler(
         theta = families.Dirichlet._derived(alpha)._draw(batch, rng)
         return (theta,)
 
-    return Sampler(sizes, {"theta": (theta, ("k",), draw_theta)}, log_joint, prior)
+    return Sampler(sizes, {"theta": (theta, ("k",))}, {"theta": draw_theta}, log_joint, prior)
 
 
 def gibbs_sweep(
     rng: np.random.Generator, y: ArrayLike, theta: ArrayLike, alpha: ArrayLike
 ) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+    """One sweep of the Gibbs sampler: each unknown or block in turn, given the others.
 
     It gives the new state by name, to be passed back as keywords. The arguments are
     those of `gibbs_sampler`, which is faster for many sweeps.

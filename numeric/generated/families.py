@@ -19,8 +19,10 @@ from numeric.runtime import (
     digamma,
     in_domain,
     log,
+    log_besselk,
     log_gamma,
     log_multigamma,
+    log_polya,
     pick,
     quietly,
     require,
@@ -481,6 +483,47 @@ class InverseGamma(Distribution):
         return Counterpart("invgamma", shape, scale=scale)
 
 
+class RootInverseGamma(Distribution):
+    """The root inverse gamma distribution.
+
+        p(x) = 2 scale^(shape)/Γ(shape)·x^(−(2 shape+1)) exp(−scale/x²)
+
+    Parameters:
+
+        shape: (...), positive
+        scale: (...), positive
+    """
+
+    shape = Parameter("positive")
+    scale = Parameter("positive")
+
+    def __init__(self, shape: ArrayLike, scale: ArrayLike) -> None:
+        super().__init__(shape, scale)
+
+    @quietly
+    def logpdf(self, x: ArrayLike) -> Array:
+        shape, scale = self._values
+        sizes = dict(self._sizes)
+        x = checked("x", x, "point", (), sizes)
+        log_density = (
+            log(2)
+            + shape * log(scale)
+            - log_gamma(shape)
+            + xlogy(-(2 * wide(shape) + 1), x)
+            - wide(scale) / x**2
+        )
+        return where_supported(in_domain(x, "positive"), log_density)
+
+    def mean(self) -> Array:
+        shape, scale = self._values
+        require(2 * shape > 1, "the mean exists only for 2 * shape > 1")
+        return self._spread(np.sqrt(scale) * special.gamma(shape - 1 / 2) / special.gamma(shape), 0)
+
+    def _scipy(self) -> Counterpart:
+        shape, scale = self._values
+        return Counterpart("gengamma", shape, -2, scale=np.sqrt(scale))
+
+
 class Exponential(Distribution):
     """The exponential distribution.
 
@@ -620,6 +663,286 @@ class Lomax(Distribution):
     def _scipy(self) -> Counterpart:
         shape, scale = self._values
         return Counterpart("lomax", shape, scale=scale)
+
+
+class TruncatedNormal(Distribution):
+    """The truncated normal distribution.
+
+        p(x) = 1/(√(2π squared scale) Φ(location/√squared scale))
+            × exp(−(x − location)² / (2 squared scale))
+
+    Parameters:
+
+        location: (...), real
+        squared_scale: squared scale, (...), positive
+    """
+
+    location = Parameter("real")
+    squared_scale = Parameter("positive")
+
+    def __init__(self, location: ArrayLike, squared_scale: ArrayLike) -> None:
+        super().__init__(location, squared_scale)
+
+    @quietly
+    def logpdf(self, x: ArrayLike) -> Array:
+        location, squared_scale = self._values
+        sizes = dict(self._sizes)
+        x = checked("x", x, "point", (), sizes)
+        log_density = (
+            -np.log(2 * np.pi) / 2
+            - log(squared_scale) / 2
+            - special.log_ndtr(rounded(wide(location) / np.sqrt(squared_scale)))
+            - difference(x, location) ** 2 / (2 * wide(squared_scale))
+        )
+        return where_supported(in_domain(x, "positive"), log_density)
+
+    def mean(self) -> Array:
+        location, squared_scale = self._values
+        return self._spread(
+            rounded(location)
+            + np.sqrt(squared_scale / (2 * np.pi))
+            * np.exp(-rounded(location) ** 2 / (2 * squared_scale))
+            / special.ndtr(rounded(location) / np.sqrt(squared_scale)),
+            0,
+        )
+
+    def _scipy(self) -> Counterpart:
+        location, squared_scale = self._values
+        return Counterpart(
+            "truncnorm",
+            -rounded(location) / np.sqrt(squared_scale),
+            np.inf,
+            rounded(location),
+            np.sqrt(squared_scale),
+        )
+
+
+class LeftCensoredNormal(Distribution):
+    """The left-censored normal distribution.
+
+        p(x) = 𝟙(bound ≤ x) (1/√(2π squared scale)
+            × exp(−(x − location)² / (2 squared scale)))^(1−𝟙(x≤bound))
+            × (Φ((bound − location) / √squared scale))^(𝟙(x≤bound))
+
+    Parameters:
+
+        location: (...), real
+        squared_scale: squared scale, (...), positive
+        bound: (...), real
+    """
+
+    location = Parameter("real")
+    squared_scale = Parameter("positive")
+    bound = Parameter("real")
+
+    def __init__(self, location: ArrayLike, squared_scale: ArrayLike, bound: ArrayLike) -> None:
+        super().__init__(location, squared_scale, bound)
+
+    @quietly
+    def logpdf(self, x: ArrayLike) -> Array:
+        location, squared_scale, bound = self._values
+        sizes = dict(self._sizes)
+        x = checked("x", x, "point", (), sizes)
+        log_density = (
+            (wide(np.where(x <= rounded(bound), 1.0, 0.0)) - 1) * np.log(2 * np.pi) / 2
+            + xlogy((wide(np.where(x <= rounded(bound), 1.0, 0.0)) - 1) / 2, squared_scale)
+            + wide(np.where(x <= rounded(bound), 1.0, 0.0))
+            * special.log_ndtr(rounded(wide(difference(bound, location)) / np.sqrt(squared_scale)))
+            - (1 - wide(np.where(x <= rounded(bound), 1.0, 0.0)))
+            * difference(x, location) ** 2
+            / (2 * wide(squared_scale))
+        )
+        return where_supported((x >= rounded(bound)), log_density)
+
+    def _scipy(self) -> Counterpart:
+        location, squared_scale, bound = self._values
+        return Counterpart(
+            "censored", rounded(location), np.sqrt(squared_scale), rounded(bound), -1
+        )
+
+
+class RightCensoredNormal(Distribution):
+    """The right-censored normal distribution.
+
+        p(x) = 𝟙(x ≤ bound) (1/√(2π squared scale)
+            × exp(−(x − location)² / (2 squared scale)))^(1−𝟙(bound≤x))
+            × (Φ((location − bound) / √squared scale))^(𝟙(bound≤x))
+
+    Parameters:
+
+        location: (...), real
+        squared_scale: squared scale, (...), positive
+        bound: (...), real
+    """
+
+    location = Parameter("real")
+    squared_scale = Parameter("positive")
+    bound = Parameter("real")
+
+    def __init__(self, location: ArrayLike, squared_scale: ArrayLike, bound: ArrayLike) -> None:
+        super().__init__(location, squared_scale, bound)
+
+    @quietly
+    def logpdf(self, x: ArrayLike) -> Array:
+        location, squared_scale, bound = self._values
+        sizes = dict(self._sizes)
+        x = checked("x", x, "point", (), sizes)
+        log_density = (
+            (wide(np.where(rounded(bound) <= x, 1.0, 0.0)) - 1) * np.log(2 * np.pi) / 2
+            + xlogy((wide(np.where(rounded(bound) <= x, 1.0, 0.0)) - 1) / 2, squared_scale)
+            + wide(np.where(rounded(bound) <= x, 1.0, 0.0))
+            * special.log_ndtr(rounded(wide(difference(location, bound)) / np.sqrt(squared_scale)))
+            - (1 - wide(np.where(rounded(bound) <= x, 1.0, 0.0)))
+            * difference(x, location) ** 2
+            / (2 * wide(squared_scale))
+        )
+        return where_supported((rounded(bound) >= x), log_density)
+
+    def _scipy(self) -> Counterpart:
+        location, squared_scale, bound = self._values
+        return Counterpart("censored", rounded(location), np.sqrt(squared_scale), rounded(bound), 1)
+
+
+class InverseGaussian(Distribution):
+    """The inverse Gaussian distribution.
+
+        p(x) = √(shape/(2πx³)) exp(−shape (x − μ)²/(2μ²x))
+
+    Parameters:
+
+        mu: μ, (...), positive
+        shape: (...), positive
+    """
+
+    mu = Parameter("positive")
+    shape = Parameter("positive")
+
+    def __init__(self, mu: ArrayLike, shape: ArrayLike) -> None:
+        super().__init__(mu, shape)
+
+    @quietly
+    def logpdf(self, x: ArrayLike) -> Array:
+        mu, shape = self._values
+        sizes = dict(self._sizes)
+        x = checked("x", x, "point", (), sizes)
+        log_density = (
+            log(shape) / 2
+            - np.log(2 * np.pi) / 2
+            - 3 * log(x) / 2
+            - shape * (wide(x) - mu) ** 2 / (2 * wide(x) * mu**2)
+        )
+        return where_supported(in_domain(x, "positive"), log_density)
+
+    def mean(self) -> Array:
+        mu, _ = self._values
+        return self._spread(mu, 0)
+
+    def _scipy(self) -> Counterpart:
+        mu, shape = self._values
+        return Counterpart("invgauss", mu / shape, scale=shape)
+
+
+class GeneralisedInverseGaussian(Distribution):
+    """The generalised inverse Gaussian distribution.
+
+        p(x) = (a/b)^(p/2)/(2 besselk(p, √(ab)))·xᵖ⁻¹ exp(−(ax + b/x)/2)
+
+    Parameters:
+
+        p: (...), real
+        a: (...), positive
+        b: (...), positive
+    """
+
+    p = Parameter("real")
+    a = Parameter("positive")
+    b = Parameter("positive")
+
+    def __init__(self, p: ArrayLike, a: ArrayLike, b: ArrayLike) -> None:
+        super().__init__(p, a, b)
+
+    @quietly
+    def logpdf(self, x: ArrayLike) -> Array:
+        p, a, b = self._values
+        sizes = dict(self._sizes)
+        x = checked("x", x, "point", (), sizes)
+        log_density = (
+            -log(2)
+            + p * log(a) / 2
+            - p * log(b) / 2
+            - log_besselk(rounded(p), rounded(wide(np.sqrt(a)) * np.sqrt(b)))
+            + xlogy(wide(p) - 1, x)
+            - wide(a) * x / 2
+            - b / (2 * wide(x))
+        )
+        return where_supported(in_domain(x, "positive"), log_density)
+
+    def _scipy(self) -> Counterpart:
+        p, a, b = self._values
+        return Counterpart("geninvgauss", rounded(p), np.sqrt(a * b), scale=np.sqrt(b / a))
+
+
+class HalfCauchy(Distribution):
+    """The half-Cauchy distribution.
+
+        p(x) = 2 scale/(π(scale² + x²))
+
+    Parameters:
+
+        scale: (...), positive
+    """
+
+    scale = Parameter("positive")
+
+    def __init__(self, scale: ArrayLike) -> None:
+        super().__init__(scale)
+
+    @quietly
+    def logpdf(self, x: ArrayLike) -> Array:
+        (scale,) = self._values
+        sizes = dict(self._sizes)
+        x = checked("x", x, "point", (), sizes)
+        log_density = log(2) + log(scale) - np.log(np.pi) - log(wide(scale**2) + x**2)
+        return where_supported(in_domain(x, "positive"), log_density)
+
+    def _scipy(self) -> Counterpart:
+        (scale,) = self._values
+        return Counterpart("halfcauchy", scale=scale)
+
+
+class PolyaGamma(Distribution):
+    """The Polya-gamma distribution.
+
+        p(x) = ((exp(tilt/2) + exp(−tilt/2))/2)^(shape) exp(−tilt²x/2) polya(x, shape)
+
+    Parameters:
+
+        shape: (...), positive
+        tilt: (...), real
+    """
+
+    shape = Parameter("positive")
+    tilt = Parameter("real")
+
+    def __init__(self, shape: ArrayLike, tilt: ArrayLike) -> None:
+        super().__init__(shape, tilt)
+
+    @quietly
+    def logpdf(self, x: ArrayLike) -> Array:
+        shape, tilt = self._values
+        sizes = dict(self._sizes)
+        x = checked("x", x, "point", (), sizes)
+        log_density = (
+            -shape * log(2)
+            + shape * log(wide(np.exp(rounded(wide(tilt) / 2))) + np.exp(rounded(-wide(tilt) / 2)))
+            + log_polya(x, shape)
+            - wide(x) * rounded(tilt) ** 2 / 2
+        )
+        return where_supported(in_domain(x, "positive"), log_density)
+
+    def _scipy(self) -> Counterpart:
+        shape, tilt = self._values
+        return Counterpart("polyagamma", shape, rounded(tilt))
 
 
 class Uniform(Distribution):

@@ -241,7 +241,7 @@ def gibbs_sampler(
         alpha = families.Gamma._derived(a, b)._draw(batch, rng)
         return (alpha,)
 
-    return Sampler(sizes, {"alpha": (alpha, (), draw_alpha)}, log_joint, prior)
+    return Sampler(sizes, {"alpha": (alpha, ())}, {"alpha": draw_alpha}, log_joint, prior)
 
 
 def gibbs_sweep(
@@ -252,7 +252,7 @@ def gibbs_sweep(
     a: ArrayLike,
     b: ArrayLike,
 ) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+    """One sweep of the Gibbs sampler: each unknown or block in turn, given the others.
 
     It gives the new state by name, to be passed back as keywords. The arguments are
     those of `gibbs_sampler`, which is faster for many sweeps.

@@ -169,7 +169,7 @@ def gibbs_sampler(
     a_n = a + y.sum(-1)
     b_n = b + n
 
-    def draw_lambda_(lambda_: Array) -> Array:
+    def draw_lambda(lambda_: Array) -> Array:
         return families.Gamma._derived(a_n, b_n)._draw(batch, rng)
 
     def log_joint(lambda_: Array) -> Array:
@@ -179,13 +179,13 @@ def gibbs_sampler(
         lambda_ = families.Gamma._derived(a, b)._draw(batch, rng)
         return (lambda_,)
 
-    return Sampler(sizes, {"lambda_": (lambda_, (), draw_lambda_)}, log_joint, prior)
+    return Sampler(sizes, {"lambda_": (lambda_, ())}, {"lambda_": draw_lambda}, log_joint, prior)
 
 
 def gibbs_sweep(
     rng: np.random.Generator, y: ArrayLike, lambda_: ArrayLike, a: ArrayLike, b: ArrayLike
 ) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+    """One sweep of the Gibbs sampler: each unknown or block in turn, given the others.
 
     It gives the new state by name, to be passed back as keywords. The arguments are
     those of `gibbs_sampler`, which is faster for many sweeps.

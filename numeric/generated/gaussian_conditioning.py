@@ -135,7 +135,9 @@ def gibbs_sampler(
     def prior(x: Array, y: Array) -> tuple[Array, ...]:
         return (x, y)
 
-    return Sampler(sizes, {"x": (x, ("p",), draw_x), "y": (y, ("q",), draw_y)}, log_joint, prior)
+    return Sampler(
+        sizes, {"x": (x, ("p",)), "y": (y, ("q",))}, {"x": draw_x, "y": draw_y}, log_joint, prior
+    )
 
 
 def gibbs_sweep(
@@ -148,7 +150,7 @@ def gibbs_sweep(
     mu_y: ArrayLike,
     C: ArrayLike,
 ) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+    """One sweep of the Gibbs sampler: each unknown or block in turn, given the others.
 
     It gives the new state by name, to be passed back as keywords. The arguments are
     those of `gibbs_sampler`, which is faster for many sweeps.

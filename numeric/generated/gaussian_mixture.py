@@ -230,12 +230,8 @@ def gibbs_sampler(
 
     return Sampler(
         sizes,
-        {
-            "w": (w, ("K",), draw_w),
-            "mu": (mu, ("K",), draw_mu),
-            "v": (v, ("K",), draw_v),
-            "z": (z, ("n",), draw_z),
-        },
+        {"w": (w, ("K",)), "mu": (mu, ("K",)), "v": (v, ("K",)), "z": (z, ("n",))},
+        {"w": draw_w, "mu": draw_mu, "v": draw_v, "z": draw_z},
         log_joint,
         prior,
     )
@@ -254,7 +250,7 @@ def gibbs_sweep(
     tau2_0: ArrayLike,
     alpha: ArrayLike,
 ) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+    """One sweep of the Gibbs sampler: each unknown or block in turn, given the others.
 
     It gives the new state by name, to be passed back as keywords. The arguments are
     those of `gibbs_sampler`, which is faster for many sweeps.

@@ -202,7 +202,7 @@ def gibbs_sampler(
         x = families.Normal._derived(mu1, 1 / Lambda1)._draw(batch, rng)
         return (x,)
 
-    return Sampler(sizes, {"x": (x, (), draw_x)}, log_joint, prior)
+    return Sampler(sizes, {"x": (x, ())}, {"x": draw_x}, log_joint, prior)
 
 
 def gibbs_sweep(
@@ -213,7 +213,7 @@ def gibbs_sweep(
     mu1: ArrayLike,
     Lambda1: ArrayLike,
 ) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+    """One sweep of the Gibbs sampler: each unknown or block in turn, given the others.
 
     It gives the new state by name, to be passed back as keywords. The arguments are
     those of `gibbs_sampler`, which is faster for many sweeps.

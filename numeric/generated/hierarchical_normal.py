@@ -175,11 +175,8 @@ def gibbs_sampler(
 
     return Sampler(
         sizes,
-        {
-            "mu": (mu, (), draw_mu),
-            "tau2": (tau2, (), draw_tau2),
-            "theta": (theta, ("J",), draw_theta),
-        },
+        {"mu": (mu, ()), "tau2": (tau2, ()), "theta": (theta, ("J",))},
+        {"mu": draw_mu, "tau2": draw_tau2, "theta": draw_theta},
         log_joint,
         prior,
     )
@@ -197,7 +194,7 @@ def gibbs_sweep(
     mu0: ArrayLike,
     gamma2: ArrayLike,
 ) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+    """One sweep of the Gibbs sampler: each unknown or block in turn, given the others.
 
     It gives the new state by name, to be passed back as keywords. The arguments are
     those of `gibbs_sampler`, which is faster for many sweeps.

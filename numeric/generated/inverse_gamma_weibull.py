@@ -252,7 +252,7 @@ def gibbs_sampler(
         theta = families.InverseGamma._derived(a, b)._draw(batch, rng)
         return (theta,)
 
-    return Sampler(sizes, {"theta": (theta, (), draw_theta)}, log_joint, prior)
+    return Sampler(sizes, {"theta": (theta, ())}, {"theta": draw_theta}, log_joint, prior)
 
 
 def gibbs_sweep(
@@ -263,7 +263,7 @@ def gibbs_sweep(
     a: ArrayLike,
     b: ArrayLike,
 ) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+    """One sweep of the Gibbs sampler: each unknown or block in turn, given the others.
 
     It gives the new state by name, to be passed back as keywords. The arguments are
     those of `gibbs_sampler`, which is faster for many sweeps.

@@ -241,7 +241,7 @@ def gibbs_sampler(
         x = families.MultivariateNormal._derived(m0, P0)._draw(batch, rng)
         return (x,)
 
-    return Sampler(sizes, {"x": (x, ("d",), draw_x)}, log_joint, prior)
+    return Sampler(sizes, {"x": (x, ("d",))}, {"x": draw_x}, log_joint, prior)
 
 
 def gibbs_sweep(
@@ -253,7 +253,7 @@ def gibbs_sweep(
     m0: ArrayLike,
     P0: ArrayLike,
 ) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+    """One sweep of the Gibbs sampler: each unknown or block in turn, given the others.
 
     It gives the new state by name, to be passed back as keywords. The arguments are
     those of `gibbs_sampler`, which is faster for many sweeps.

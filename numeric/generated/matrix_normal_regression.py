@@ -393,7 +393,8 @@ def gibbs_sampler(
 
     return Sampler(
         sizes,
-        {"Sigma": (Sigma, ("d", "d"), draw_Sigma), "B": (B, ("p", "d"), draw_B)},
+        {"Sigma": (Sigma, ("d", "d")), "B": (B, ("p", "d"))},
+        {"Sigma": draw_Sigma, "B": draw_B},
         log_joint,
         prior,
     )
@@ -410,7 +411,7 @@ def gibbs_sweep(
     nu0: ArrayLike,
     Lambda0: ArrayLike,
 ) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+    """One sweep of the Gibbs sampler: each unknown or block in turn, given the others.
 
     It gives the new state by name, to be passed back as keywords. The arguments are
     those of `gibbs_sampler`, which is faster for many sweeps.

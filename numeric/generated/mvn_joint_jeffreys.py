@@ -124,7 +124,8 @@ def gibbs_sampler(
 
     return Sampler(
         sizes,
-        {"Sigma": (Sigma, ("d", "d"), draw_Sigma), "mu": (mu, ("d",), draw_mu)},
+        {"Sigma": (Sigma, ("d", "d")), "mu": (mu, ("d",))},
+        {"Sigma": draw_Sigma, "mu": draw_mu},
         log_joint,
         prior,
     )
@@ -133,7 +134,7 @@ def gibbs_sampler(
 def gibbs_sweep(
     rng: np.random.Generator, y: ArrayLike, Sigma: ArrayLike, mu: ArrayLike
 ) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+    """One sweep of the Gibbs sampler: each unknown or block in turn, given the others.
 
     It gives the new state by name, to be passed back as keywords. The arguments are
     those of `gibbs_sampler`, which is faster for many sweeps.

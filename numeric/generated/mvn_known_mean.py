@@ -225,7 +225,7 @@ def gibbs_sampler(
         Sigma = families.InverseWishart._derived(nu0, Lambda0)._draw(batch, rng)
         return (Sigma,)
 
-    return Sampler(sizes, {"Sigma": (Sigma, ("d", "d"), draw_Sigma)}, log_joint, prior)
+    return Sampler(sizes, {"Sigma": (Sigma, ("d", "d"))}, {"Sigma": draw_Sigma}, log_joint, prior)
 
 
 def gibbs_sweep(
@@ -236,7 +236,7 @@ def gibbs_sweep(
     nu0: ArrayLike,
     Lambda0: ArrayLike,
 ) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+    """One sweep of the Gibbs sampler: each unknown or block in turn, given the others.
 
     It gives the new state by name, to be passed back as keywords. The arguments are
     those of `gibbs_sampler`, which is faster for many sweeps.

@@ -291,7 +291,13 @@ def gibbs_sampler(
         mu = families.Normal._derived(mu0, 1 / (kappa0 * tau))._draw(batch, rng)
         return (tau, mu)
 
-    return Sampler(sizes, {"tau": (tau, (), draw_tau), "mu": (mu, (), draw_mu)}, log_joint, prior)
+    return Sampler(
+        sizes,
+        {"tau": (tau, ()), "mu": (mu, ())},
+        {"tau": draw_tau, "mu": draw_mu},
+        log_joint,
+        prior,
+    )
 
 
 def gibbs_sweep(
@@ -304,7 +310,7 @@ def gibbs_sweep(
     a0: ArrayLike,
     b0: ArrayLike,
 ) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+    """One sweep of the Gibbs sampler: each unknown or block in turn, given the others.
 
     It gives the new state by name, to be passed back as keywords. The arguments are
     those of `gibbs_sampler`, which is faster for many sweeps.

@@ -321,7 +321,11 @@ def gibbs_sampler(
         return (sigma2, mu)
 
     return Sampler(
-        sizes, {"sigma2": (sigma2, (), draw_sigma2), "mu": (mu, (), draw_mu)}, log_joint, prior
+        sizes,
+        {"sigma2": (sigma2, ()), "mu": (mu, ())},
+        {"sigma2": draw_sigma2, "mu": draw_mu},
+        log_joint,
+        prior,
     )
 
 
@@ -335,7 +339,7 @@ def gibbs_sweep(
     nu0: ArrayLike,
     sigma2_0: ArrayLike,
 ) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+    """One sweep of the Gibbs sampler: each unknown or block in turn, given the others.
 
     It gives the new state by name, to be passed back as keywords. The arguments are
     those of `gibbs_sampler`, which is faster for many sweeps.

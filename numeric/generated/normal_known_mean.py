@@ -204,7 +204,7 @@ def gibbs_sampler(
         sigma2 = families.InverseGamma._derived(a, b)._draw(batch, rng)
         return (sigma2,)
 
-    return Sampler(sizes, {"sigma2": (sigma2, (), draw_sigma2)}, log_joint, prior)
+    return Sampler(sizes, {"sigma2": (sigma2, ())}, {"sigma2": draw_sigma2}, log_joint, prior)
 
 
 def gibbs_sweep(
@@ -215,7 +215,7 @@ def gibbs_sweep(
     a: ArrayLike,
     b: ArrayLike,
 ) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+    """One sweep of the Gibbs sampler: each unknown or block in turn, given the others.
 
     It gives the new state by name, to be passed back as keywords. The arguments are
     those of `gibbs_sampler`, which is faster for many sweeps.

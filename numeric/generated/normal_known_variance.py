@@ -208,7 +208,7 @@ def gibbs_sampler(
         mu = families.Normal._derived(mu0, tau2_0)._draw(batch, rng)
         return (mu,)
 
-    return Sampler(sizes, {"mu": (mu, (), draw_mu)}, log_joint, prior)
+    return Sampler(sizes, {"mu": (mu, ())}, {"mu": draw_mu}, log_joint, prior)
 
 
 def gibbs_sweep(
@@ -219,7 +219,7 @@ def gibbs_sweep(
     mu0: ArrayLike,
     tau2_0: ArrayLike,
 ) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+    """One sweep of the Gibbs sampler: each unknown or block in turn, given the others.
 
     It gives the new state by name, to be passed back as keywords. The arguments are
     those of `gibbs_sampler`, which is faster for many sweeps.

@@ -134,7 +134,11 @@ def gibbs_sampler(
         return (mu, sigma2)
 
     return Sampler(
-        sizes, {"mu": (mu, (), draw_mu), "sigma2": (sigma2, (), draw_sigma2)}, log_joint, prior
+        sizes,
+        {"mu": (mu, ()), "sigma2": (sigma2, ())},
+        {"mu": draw_mu, "sigma2": draw_sigma2},
+        log_joint,
+        prior,
     )
 
 
@@ -148,7 +152,7 @@ def gibbs_sweep(
     mu0: ArrayLike,
     tau2_0: ArrayLike,
 ) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+    """One sweep of the Gibbs sampler: each unknown or block in turn, given the others.
 
     It gives the new state by name, to be passed back as keywords. The arguments are
     those of `gibbs_sampler`, which is faster for many sweeps.

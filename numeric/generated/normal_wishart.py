@@ -312,7 +312,8 @@ def gibbs_sampler(
 
     return Sampler(
         sizes,
-        {"Lambda": (Lambda, ("d", "d"), draw_Lambda), "mu": (mu, ("d",), draw_mu)},
+        {"Lambda": (Lambda, ("d", "d")), "mu": (mu, ("d",))},
+        {"Lambda": draw_Lambda, "mu": draw_mu},
         log_joint,
         prior,
     )
@@ -328,7 +329,7 @@ def gibbs_sweep(
     nu0: ArrayLike,
     W0: ArrayLike,
 ) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+    """One sweep of the Gibbs sampler: each unknown or block in turn, given the others.
 
     It gives the new state by name, to be passed back as keywords. The arguments are
     those of `gibbs_sampler`, which is faster for many sweeps.

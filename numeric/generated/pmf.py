@@ -165,7 +165,11 @@ def gibbs_sampler(
         return (U, V)
 
     return Sampler(
-        sizes, {"U": (U, ("N", "d"), draw_U), "V": (V, ("M", "d"), draw_V)}, log_joint, prior
+        sizes,
+        {"U": (U, ("N", "d")), "V": (V, ("M", "d"))},
+        {"U": draw_U, "V": draw_V},
+        log_joint,
+        prior,
     )
 
 
@@ -179,7 +183,7 @@ def gibbs_sweep(
     sigma2_U: ArrayLike,
     I: ArrayLike,
 ) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+    """One sweep of the Gibbs sampler: each unknown or block in turn, given the others.
 
     It gives the new state by name, to be passed back as keywords. The arguments are
     those of `gibbs_sampler`, which is faster for many sweeps.

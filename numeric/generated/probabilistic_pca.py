@@ -97,7 +97,7 @@ def gibbs_sampler(
         z = families.MultivariateNormal._derived(np.zeros(k), identity(k))._draw(batch, rng)
         return (z,)
 
-    return Sampler(sizes, {"z": (z, ("k",), draw_z)}, log_joint, prior)
+    return Sampler(sizes, {"z": (z, ("k",))}, {"z": draw_z}, log_joint, prior)
 
 
 def gibbs_sweep(
@@ -108,7 +108,7 @@ def gibbs_sweep(
     mu: ArrayLike,
     sigma2: ArrayLike,
 ) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+    """One sweep of the Gibbs sampler: each unknown or block in turn, given the others.
 
     It gives the new state by name, to be passed back as keywords. The arguments are
     those of `gibbs_sampler`, which is faster for many sweeps.

@@ -337,7 +337,8 @@ def gibbs_sampler(
 
     return Sampler(
         sizes,
-        {"sigma2": (sigma2, (), draw_sigma2), "beta": (beta, ("p",), draw_beta)},
+        {"sigma2": (sigma2, ()), "beta": (beta, ("p",))},
+        {"sigma2": draw_sigma2, "beta": draw_beta},
         log_joint,
         prior,
     )
@@ -354,7 +355,7 @@ def gibbs_sweep(
     a0: ArrayLike,
     b0: ArrayLike,
 ) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+    """One sweep of the Gibbs sampler: each unknown or block in turn, given the others.
 
     It gives the new state by name, to be passed back as keywords. The arguments are
     those of `gibbs_sampler`, which is faster for many sweeps.

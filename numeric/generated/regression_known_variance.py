@@ -230,7 +230,7 @@ def gibbs_sampler(
         beta = families.MultivariateNormal._derived(m0, V0)._draw(batch, rng)
         return (beta,)
 
-    return Sampler(sizes, {"beta": (beta, ("p",), draw_beta)}, log_joint, prior)
+    return Sampler(sizes, {"beta": (beta, ("p",))}, {"beta": draw_beta}, log_joint, prior)
 
 
 def gibbs_sweep(
@@ -242,7 +242,7 @@ def gibbs_sweep(
     m0: ArrayLike,
     V0: ArrayLike,
 ) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+    """One sweep of the Gibbs sampler: each unknown or block in turn, given the others.
 
     It gives the new state by name, to be passed back as keywords. The arguments are
     those of `gibbs_sampler`, which is faster for many sweeps.

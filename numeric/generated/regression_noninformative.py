@@ -131,7 +131,8 @@ def gibbs_sampler(
 
     return Sampler(
         sizes,
-        {"sigma2": (sigma2, (), draw_sigma2), "beta": (beta, ("p",), draw_beta)},
+        {"sigma2": (sigma2, ()), "beta": (beta, ("p",))},
+        {"sigma2": draw_sigma2, "beta": draw_beta},
         log_joint,
         prior,
     )
@@ -140,7 +141,7 @@ def gibbs_sampler(
 def gibbs_sweep(
     rng: np.random.Generator, y: ArrayLike, sigma2: ArrayLike, beta: ArrayLike, X: ArrayLike
 ) -> dict[str, Array]:
-    """One sweep of the Gibbs sampler: each unknown in turn, from its full conditional.
+    """One sweep of the Gibbs sampler: each unknown or block in turn, given the others.
 
     It gives the new state by name, to be passed back as keywords. The arguments are
     those of `gibbs_sampler`, which is faster for many sweeps.

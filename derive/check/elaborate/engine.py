@@ -10,25 +10,32 @@ from typing import cast
 
 from derive import bayes
 from derive.bayes.affine import located
+from derive.bayes.family import Distribution
 from derive.bayes.obstacles import unexplained
+from derive.bayes.placing import lag
 from derive.check.elaborate import laws, premises
 from derive.check.elaborate.reader import Reader
 from derive.check.errors import NotRead
-from derive.check.notation.names import variable_name, whole_of
-from derive.check.page.model import Factor
+from derive.check.notation.names import name_of, variable_name, whole_of
+from derive.check.page.model import Factor, chain_of
 from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
+    ONE,
+    ZERO,
     At,
     Fact,
     Index,
     Number,
+    Plus,
     Power,
     ShapeError,
     Term,
     Var,
+    size,
     substitute,
+    subterms,
     transform,
     unfold,
 )
@@ -99,12 +106,61 @@ def _wholes(factors: Sequence[Factor]) -> dict[str, t.Node]:
     return {key: whole_of(x.subject(key), key) for x in factors for key in x.variables}
 
 
+def _starts(reader: Reader, factors: Sequence[Factor]) -> dict[str, tuple[str, Term]]:
+    """The keys such as x₁ that are members of a chain, each with the chain's key and its place."""
+    found = {}
+    for factor in factors:
+        if (chain := chain_of(factor, factors)) and (typed := reader.scope.families.get(chain)):
+            number = factor.subjects[0].children[1]
+            place = size(reader.size(number) - reader.size(typed.ranges[0].first) + 1)
+            found |= {factor.variables[0]: (chain, place)} if place is not ZERO else {}
+    return found
+
+
+def _along(reader: Reader, factor: Factor) -> Reader:
+    """A law's own index has the range of its variable's family, whatever others that letter has."""
+    name, typed = name_of(factor.subjects[0]), reader.scope.families.get(factor.variables[0])
+    if not (name and typed and len(name.parts) == len(typed.ranges) == 1):
+        return reader
+    letter, (own,) = spell(name.parts[0]), typed.ranges
+    if letter not in reader.indices or not isinstance(name.parts[0], t.Symbol):
+        return reader
+    return reader.binding({letter: Index(letter, reader.size(own.last), reader.size(own.first))})
+
+
+def _pieces(reader: Reader, point: Term, law: Distribution) -> laws.Pairs:
+    """A law at plain indices. That of xₜ from x₀ on is counted from 1, and where x₀ is a symbol of
+    its own, the law of x₁ is stated apart."""
+    if not isinstance(point, At) or not isinstance(x := point.base, Var) or point.indices[1:]:
+        return [(point, law)]
+    indices = [v for v in point.indices[0].free if isinstance(v, Index)]
+    if len(indices) != 1 or (shift := lag(point.indices[0], i := indices[0])) is None:
+        return [(point, law)]
+    if shift:
+        new = Index(i.name, i.last + shift, i.first + shift)
+        point, i, law = At(x, new), new, law.substituted({i: new - shift})
+    law = law.family(*(transform(value, _tidy_places) for value in law.arguments))
+    if i.first is not ONE or not any(At(x, i - 1) in subterms(value) for value in law.arguments):
+        return [(point, law)]
+    later, origin = (
+        Index(i.name, i.last, 2),
+        reader.term(t.Subscript(t.Symbol(x.name), t.Number(0))),
+    )
+    first = law.substituted({At(x, i - 1): origin}).substituted({i: 1})
+    return [(At(x, 1), first), (At(x, later), law.substituted({i: later}))]
+
+
+def _tidy_places(term: Term) -> Term:
+    is_shifted = isinstance(term, At) and any(isinstance(k, Plus) for k in term.indices)
+    return term.func(term.args[0], *map(size, term.args[1:])) if is_shifted else term
+
+
 def stated(
     reader: Reader, factors: Sequence[Factor], observed: Sequence[str], name: str = "model"
 ) -> Stated:
     reader, model, variables = changed(reader, bound={}), bayes.Model(name=name), dict[str, Var]()
-    powers = {}
-    for key, node in _wholes(factors).items():
+    powers, starts = {}, _starts(reader, factors)
+    for key, node in _wholes([x for x in factors if x.variables[0] not in starts]).items():
         member = variable_name(node)
         if isinstance(node, t.Power) and member and member.key != key:
             family, exponent = reader.variable(key), reader.term(node.exponent)
@@ -113,13 +169,16 @@ def stated(
             powers[family] = variables[key], cast(Number, exponent).value
         else:
             reader, variables[key] = reader.under(node)
+    reader = reader.binding({key: At(variables[x], k) for key, (x, k) in starts.items()})
     found = Stated(model, reader, variables, powers)
     for factor in factors:
-        own = [variables[key] for key in factor.variables]
-        state = model.observe if set(factor.variables) <= set(observed) else model.draw
-        for point, law in (pairs := laws.of_factor(reader, factor)):
+        keys = [starts.get(key, [key])[0] for key in factor.variables]
+        own = [variables[key] for key in keys]
+        state = model.observe if set(keys) <= set(observed) else model.draw
+        for point, law in (pairs := laws.of_factor(_along(reader, factor), factor)):
             law = law.family(*map(found.inward, law.arguments))
-            state(*located(found.inward(point), law, own))
+            for piece in _pieces(reader, found.inward(point), law):
+                state(*located(*piece, own))
         if not pairs:
             model.improper(found.inward(laws.joint(reader, factor)), *own)
     model.assume(*(x for x in premises.given(reader) if not x.difference.depends_on(*powers)))
@@ -132,8 +191,11 @@ def answer(reader: Reader, question: Question) -> Answer | None:
         own = stated(reader, question.factors, question.given)
         inner = own.reader.binding({k: x for k, x in reader.bound.items() if isinstance(x, Index)})
         targets = tuple(own.inward(inner.term(node)) for node in question.subjects)
+        statements = own.model.statements
     except (NotRead, bayes.ModelError):
         return None
+    if any(statement.is_chain and not statement.starts for statement in statements):
+        return None  # the page may count the first member too
     given = tuple(variable for key, variable in own.variables.items() if key in question.given)
     if not (found := _posterior(reader, own.model, targets, given)):
         return None

@@ -30,6 +30,7 @@ from derive.check.notation.names import (
 )
 from derive.check.notation.spelling import (
     INDICATORS,
+    LINKS,
     SPECIAL,
     is_divergence,
     is_reserved,
@@ -133,6 +134,8 @@ def _is_application(reader: Reader, call: Call) -> bool:
             reader.owns(base) or (is_inverse and base != r"\Gamma")
         )
     if reader.definitions(name.key + "(") or name.key + "(" in reader.unfolding:
+        return True
+    if _link(reader, name.key):
         return True
     is_lone = variable_name(body) is not None and call.bracket.kind == "("
     if density_of(call):
@@ -291,14 +294,11 @@ def special(reader: Reader, name: Name, primes: int, arguments: Sequence[Term]) 
             return Sum(terms.Call("polygamma", 0, arguments[0] + (1 - j) / 2), j)
         order = name.marks[3:-2] or "".join(map(spell, name.parts)) or "0"
         return terms.Call("polygamma", int(order) + primes, *arguments) if order.isdigit() else None
-    if (
-        name.key == r"\Phi"
-        and not primes
-        and len(arguments) == 1
-        and arguments[0].is_scalar
-        and reader.page.mentions.has_cdf(reader.place)
-    ):
-        return (1 + _erf(arguments[0] / sqrt(2))) / 2
+    if not primes and len(arguments) == 1 and arguments[0].is_scalar:
+        if link := _link(reader, name.key):
+            return terms.Call(link, *arguments)
+        if name.key == r"\Phi" and reader.page.mentions.has_cdf(reader.place):
+            return (1 + _erf(arguments[0] / sqrt(2))) / 2
     if name.key in SPECIAL[3:] and len(arguments) == 2:
         return terms.Call("beta", *arguments)
     if name.key in SPECIAL[3:] and len(arguments) == 1 and not arguments[0].is_scalar:
@@ -306,6 +306,14 @@ def special(reader: Reader, name: Name, primes: int, arguments: Sequence[Term]) 
         k = fresh(Index("k", alpha.shape[0]), alpha)
         return Product(gamma(alpha[k]), k) / gamma(Sum(alpha[k], k))
     return None
+
+
+def _link(reader: Reader, key: str) -> str | None:
+    """Φ or σ, where the model makes a chance of it and it is no variable."""
+    is_free = key not in reader.model.of and not reader.scope.declares(key)
+    return (
+        LINKS[key] if is_free and (reader.place.section, key) in reader.page.places.links else None
+    )
 
 
 def scalar(reader: Reader, name: str, argument: Term) -> Term:
@@ -338,7 +346,9 @@ def elementary(reader: Reader, node: t.Apply) -> Term:
         ):
             radix = [None, *habits.LOG_BASES][reader.notes.choose(*habits.LOG_BASES.values())]
             return scalar(reader, name, x) / (log(radix) if radix else 1)
-        case "exp" | "log" | "sin" | "cos" | "factorial", [x]:
+        case "besselk" | "polya", [a, b]:
+            return terms.Call(name, a, b)
+        case "exp" | "log" | "sin" | "cos" | "factorial" | "logistic", [x]:
             return scalar(reader, name, x)
         case "sqrt", [x]:
             return sqrt(x)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 from derive.bayes import families
 from derive.bayes.family import Distribution, Form, product_over
@@ -14,7 +15,7 @@ from derive.check.elaborate.sizeless import ANY_IDENTITY, fitted
 from derive.check.errors import NotRead
 from derive.check.notation import habits
 from derive.check.notation.laws import Written, written_product
-from derive.check.notation.names import is_zero, names_in
+from derive.check.notation.names import is_zero, name_of
 from derive.check.page import Place
 from derive.check.page.model import Factor
 from derive.records import changed
@@ -209,15 +210,22 @@ def of_factor(reader: Reader, factor: Factor) -> Pairs:
 
 def _lagged(reader: Reader, factor: Factor) -> Reader:
     """A law of yₜ that holds yₜ₋₁ starts one later, unless there is a y₀ to start from."""
-    for _, name in names_in(factor.value):
-        match name.parts:
+    lags: dict[str, Fraction] = {}
+    values = [factor.value]
+    for key in reader.place.mentions(factor.value):
+        values += [entry.value for entry in reader.definitions(key)[:1]]
+    for name in (name_of(node) for value in values for node in value.walk()):
+        match name and name.parts:
             case (t.Sum((t.Symbol(letter), t.Negative(t.Number(lag)))),) if (
-                name.base in factor.variables
-                and letter in reader.scope.ranges
-                and not reader.scope.declares(f"{name.base}_0")
+                name and name.base in factor.variables and letter in reader.scope.ranges
             ):
-                index = reader.index(letter)
-                reader = reader.binding({letter: Index(letter, index.last, index.first + lag)})
+                origin, typed = f"{name.base}_0", reader.scope.families.get(name.base)
+                has_origin = reader.scope.declares(origin) or origin in reader.model.of
+                if not has_origin or (typed and typed.ranges[0].first == t.Number(0)):
+                    lags[letter] = max(lag, lags.get(letter, lag))
+    for letter, lag in lags.items():
+        index = own if isinstance(own := reader.bound.get(letter), Index) else reader.index(letter)
+        reader = reader.binding({letter: Index(letter, index.last, index.first + lag)})
     return reader
 
 

@@ -11,12 +11,12 @@ from derive.check.elaborate import parameters
 from derive.check.elaborate.reader import Reader
 from derive.check.elaborate.sizeless import fitted, settled
 from derive.check.errors import UNREAD, NotRead
-from derive.check.notation.names import call_of, name_of, variable_name
+from derive.check.notation.names import call_of, name_of, unlinked, variable_name
 from derive.check.page.definitions import Definition
 from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
-from derive.terms import Defined, Index, Power, Stack, Term, Var, sqrt, substitute
+from derive.terms import Call, Defined, Index, Power, Stack, Term, Var, sqrt, substitute
 from derive.terms.isolate import isolate
 from derive.terms.printing.names import unicode
 
@@ -172,10 +172,13 @@ def value(reader: Reader, entry: Definition, at: Mapping[str, Term]) -> Term:
     like = inner.variable(entry.key) if is_typed else Var("x", "real", *found.shape)
     is_declared = is_typed and scope.declares(entry.key)
     found = settled(fitted(found, like.shape))
-    if name_of(entry.left) != name:
+    left = entry.left
+    if (linked := unlinked(left)) and found.is_scalar:
+        found, left = Call(linked[0], found), linked[1]
+    if name_of(left) != name:
         domain = like.domain if is_declared else "positive" if found.is_scalar else "real"
         unknown = Var(r"\square", domain, *like.shape)
-        solved = isolate(unknown, inner.binding({name.key: unknown}).term(entry.left), found)
+        solved = isolate(unknown, inner.binding({name.key: unknown}).term(left), found)
         if solved is None:
             raise NotRead(f"line {entry.link.span.line} does not settle {entry.key}")
         found = solved

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import pairwise
 
 from derive.check.infer.evidence import Evidence, Key, Kind, Skeleton
@@ -56,6 +57,12 @@ class Skeletons(ABC):
                 self.found.used.add(label)
                 self.found.stated.add((label, "natural"))
                 self.found.picked.append((label, key, axis))
+            match part:  # xₜ₋₁ for t from 2 shows an x₁
+                case t.Sum((t.Symbol(index), t.Negative(t.Number(lag)))) if (
+                    each := self.bound.get(index)
+                ) and isinstance(each.first, t.Number):
+                    first = t.Number(max(each.first.value - lag, Fraction(1)))
+                    self.found.ranges[key, axis, first, each.last] += 10 * int(lag)
         for axis, index in enumerate(map(spell, indices)):
             if each := self.bound.get(index):
                 self.found.ranges[key, axis, each.first, each.last] += 1

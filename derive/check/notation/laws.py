@@ -31,6 +31,8 @@ def written(node: t.Node, drawn: bool = False) -> Written | None:
     head = call.head if call else node
     inner = head.base if isinstance(head, t.Power) else head
     raised = f"^{spell(head.exponent)}" if isinstance(head, t.Power) else ""
+    if isinstance(inner, t.Subscript) and inner.index == t.Symbol("+"):
+        inner, raised = inner.base, "_+"
     name = name_of(inner)
     if name is None or name.marks:
         return None
@@ -49,13 +51,17 @@ def written(node: t.Node, drawn: bool = False) -> Written | None:
     body = call.bracket.body if call else None
     separator = body.separator if isinstance(body, t.Series) else ","
     points: tuple[t.Node, ...] = ()
+    is_centred = law.name == "half-Cauchy" and t.Number(0) in arguments[-2:-1]  # C⁺(0, s)
     if isinstance(body, t.Series) and separator in "|;" and len(arguments) + len(df) != law.arity:
         points = items(body.items[0])
-    elif len(arguments) == law.arity + 1 or separator == "|":
+    elif (len(arguments) == law.arity + 1 and not is_centred) or separator == "|":
         points = arguments[:1]
     parameters = arguments[len(points) :]
+    parameters = parameters[is_centred:]
     if len(parameters) < law.arity:
         parameters = df + parameters
+    if law.name == "truncated normal" and len(parameters) == 1:  # HalfNormal(σ)
+        parameters = (t.Number(0), t.Power(t.Bracket("(", parameters[0]), t.Number(2)))
     if law.name == "Student t" and len(parameters) == 1:
         parameters += (t.Number(0), t.Number(1))
     return (

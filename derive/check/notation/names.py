@@ -174,6 +174,16 @@ def replaced(node: t.Node, values: Mapping[t.Node, t.Node]) -> t.Node:
     return values[node] if node in values else node.map(lambda x: replaced(x, values))
 
 
+def unlinked(node: t.Node) -> tuple[str, t.Node] | None:
+    """Of log λ, logit p or Φ⁻¹(p), the function that undoes the link, and the symbol."""
+    match node:
+        case t.Apply("log" | "logit" as link, (x,)) if variable_name(x):
+            return "exp" if link == "log" else "logistic", x
+        case t.Product((t.Power(t.Symbol(r"\Phi"), t.Negative(t.Number(1))), t.Bracket("(", x))):
+            return "Phi", x
+    return None
+
+
 def at_labels(left: t.Node, law: t.Node) -> tuple[t.Node, t.Node]:
     """yᵢ | zᵢ = k ~ N(μₖ, 1) as yᵢ | zᵢ ~ N(μ_zᵢ, 1), where k is only ever a subscript."""
     points, given = sides_of(left)

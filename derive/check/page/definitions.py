@@ -26,6 +26,7 @@ from derive.check.notation.names import (
     name_of,
     names_in,
     unbold,
+    unlinked,
     variable_name,
 )
 from derive.check.notation.spelling import NOISES, is_reserved
@@ -291,6 +292,8 @@ class Definitions:
         if key := self._function(left, place) or self._symbol(left, place):
             return key, left
         uses = self.places.uses
+        if k == 0 and (linked := unlinked(left)) and (key := self._symbol(linked[1], place)):
+            return (key, linked[1]) if (place.section, key) in self.places.parameters else None
         match left:
             case t.Quotient(t.Number(), under) | t.Operation("/", t.Number(), under):
                 key = self._symbol(under, place)

@@ -35,6 +35,7 @@ class Factor:
     drawn: bool = False
     is_carried: bool = False  # from one variable to its value, or to a sample
     is_foreseen: bool = False  # of a new observation, which no line draws
+    is_lagged: bool = False  # it holds an earlier member of its own variable
 
     @cached_property
     def written(self) -> list[Written]:
@@ -42,6 +43,14 @@ class Factor:
 
     def subject(self, key: str) -> t.Node:
         return self.subjects[self.variables.index(key)]
+
+
+def chain_of(start: Factor, factors: Iterable[Factor]) -> str | None:
+    """The x of a law of x₀ or x₁, where another law of xₜ holds a member before it."""
+    match start.subjects:
+        case (t.Subscript(t.Symbol(key), t.Number()),):
+            return next((key for x in factors if x.variables == (key,) and x.is_lagged), None)
+    return None
 
 
 @dataclass(frozen=True, eq=False)

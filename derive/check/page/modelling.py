@@ -157,7 +157,9 @@ class Models:
         names |= {x for point in points for x in self._symbols(point, place)}
         names |= self._model.of.keys() & place.keys(given)
         is_exact, parents = law.sign != PROPTO or bool(law.written), frozenset(names - {*keys})
-        return Factor(subjects, points, law.right, place, keys, parents, is_exact, law.sign == SIM)
+        found = Factor(subjects, points, law.right, place, keys, parents, is_exact, law.sign == SIM)
+        held = self._symbols(law.right, place, law.written)
+        return replace(found, is_lagged=law.sign == SIM and keys[0] in held)
 
     def _parts(self, place: Place, point: t.Node) -> tuple[t.Node, ...]:
         """The blocks of z = (z₁; z₂), or the residual that the ε of y = Xβ + ε stands for."""

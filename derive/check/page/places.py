@@ -12,13 +12,14 @@ from derive.check import cues
 from derive.check.infer import Guess, Inference
 from derive.check.infer.sections import passages
 from derive.check.notation.ellipsis import INDEX
-from derive.check.notation.laws import written
+from derive.check.notation.laws import Written, written
 from derive.check.notation.names import (
     EQUALS,
     PROPTO,
     SIM,
     Call,
     Name,
+    call_of,
     calls_in,
     conditioned,
     density_of,
@@ -32,6 +33,7 @@ from derive.check.notation.names import (
     unbold,
     variable_name,
 )
+from derive.check.notation.spelling import LINKS
 from derive.check.page.roles import Role, role
 from derive.check.page.scope import SymbolTable
 from derive.check.page.sentences import Sentence, Wording, sentences, slots, wordings
@@ -278,6 +280,39 @@ class Places(list[Place]):
             self._bare |= {(place.passage, x) for x, _ in names_in(member) if id(x) not in heads}
         self.sizes = Counter(place.passage for place in self if place.formula)
 
+    @cached_property
+    def chances(self) -> set[tuple[int, t.Node]]:
+        """What stands for a probability in a law, with its section."""
+        return {
+            (place.section, node)
+            for place, law in self._laws
+            for node, domain in zip(
+                law.parameters, law.law.family.parameters.values(), strict=False
+            )
+            if domain == "probability"
+        }
+
+    @cached_property
+    def parameters(self) -> set[tuple[int, str]]:
+        """The symbols that are a law's parameters by themselves, with their sections."""
+        return {(at.section, key) for at, law in self._laws for key in at.keys(law.parameters)}
+
+    @cached_property
+    def links(self) -> set[tuple[int, str]]:
+        """Φ and σ, in the sections where they make such a probability."""
+        values = {
+            (x.section, x.members[1])
+            for x in self
+            if x.is_lone and (x.section, x.head) in self.chances
+        }
+        calls = ((at, call_of(_complemented(node))) for at, node in self.chances | values)
+        return {(at, spell(call.head)) for at, call in calls if call and spell(call.head) in LINKS}
+
+    @cached_property
+    def _laws(self) -> list[tuple[Place, Written]]:
+        drawn = ((x, written(x.members[-1], drawn=True)) for x in self if x.subjects)
+        return [(place, law) for place, law in drawn if law]
+
     def is_factor(self, call: Call, place: Place) -> bool:
         """Whether the head of a call stands in the passage's equations with no bracket after it."""
         return (place.passage, call.head) in self._bare
@@ -346,6 +381,14 @@ class Places(list[Place]):
                 where = self._declared, scope, self._section, start, wording, own_role, self._ranges
                 self.append(Place(len(self), statement, formula, *where))
             self._coming = next(self._formulas, self._coming) if formula else self._coming
+
+
+def _complemented(node: t.Node) -> t.Node:
+    """p, of p or of 1 − p."""
+    match node:
+        case t.Sum((t.Number(1), t.Negative(part))):
+            return part
+    return node
 
 
 def _statements(item: t.Formula | t.Block) -> tuple[t.Statement, ...]:

@@ -26,7 +26,7 @@ Level = IntEnum("Level", "SUM SIGNED SLASH PRODUCT FUNCTION POWER INDEXED ATOM")
 
 _SYMBOLS = Var | Defined | Number
 _RELATIONS = {"!=": "≠", ">=": "≥", "<=": "≤"}
-_FUNCTIONS = {"gamma": "Γ", "beta": "B", "binomial": "binom"}
+_FUNCTIONS = {"gamma": "Γ", "beta": "B", "binomial": "binom", "Phi": "Φ"}
 _RANGED = {binders.Sum: "∑", binders.Product: "∏", binders.Maximum: "max"}
 
 

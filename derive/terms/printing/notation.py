@@ -17,7 +17,7 @@ _SIGNS = {
     "∑": (r"\sum", 1.5), "∏": (r"\prod", 1.3), "∫": (r"\int", 0.8), "∂": (r"\partial", 0.6),
     "T": (r"\top", 0.8), "d": (r"\mathrm{d}", 0.6), "𝟙": (r"\mathbb{I}", 0.4),
     "Γ": (r"\Gamma", 0.65), "B": (r"\mathrm{B}", 0.7), "ψ": (r"\psi", 0.7), "/": ("/", 0.5),
-    "big /": (r"\Big/", 0.8),
+    "Φ": (r"\Phi", 0.7), "big /": (r"\Big/", 0.8),
 }  # fmt: skip
 _OPERATORS = ("exp", "log", "sin", "cos", "max", "min", "det")
 

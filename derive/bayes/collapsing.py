@@ -1,0 +1,238 @@
+"""Labels drawn one at a time, with conjugate variables integrated out.
+
+Given all other points, each member of such a block has its prior's form with other parameters. So
+a label's weight is a product of predictives, and a point enters and leaves the parameters by the
+update for one observation, which is derived for any weight of it: 1 to add it, and −1 to remove it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from derive.bayes.derivation import ModelError, Result
+from derive.bayes.families import entry_index
+from derive.bayes.family import Statement
+from derive.bayes.kernel import Stray, of_member
+from derive.bayes.monomials import Monomial, closed, total
+from derive.bayes.network import Network
+from derive.bayes.notation import comparable
+from derive.bayes.plain import Plain
+from derive.bayes.precision import terms_in
+from derive.terms import (
+    ONE,
+    At,
+    Domain,
+    Index,
+    Number,
+    Term,
+    Var,
+    exp,
+    substitute,
+    subterms,
+    unfold,
+)
+
+
+@dataclass(frozen=True)
+class Block:
+    """Variables that are integrated out together, and the `child` statement that they bear on.
+
+    Its point meets the member at `place`. `small` is the model of one member and one point, in
+    `plain` symbols, with the members' `priors` in the parameters. Those begin at `starts`, and
+    become `updates` by a point of that `weight`.
+    """
+
+    statements: tuple[Statement, ...]
+    child: Statement
+    place: tuple[Term, ...]
+    plain: Plain
+    small: Network
+    starts: dict[Var, Term]
+    updates: dict[Var, Term]
+    weight: Var
+    predictive: Result
+
+    @property
+    def priors(self) -> tuple[Statement, ...]:
+        return self.small.statements[:-1]
+
+    @property
+    def chance(self) -> Term:
+        """The predictive density of the point."""
+        found = self.predictive
+        if found.kind == "evidence":
+            return exp(found.value)
+        return substitute(found.value, self.new_to_old)
+
+    @property
+    def new_to_old(self) -> dict[Term, Term]:
+        old = self.small.statements[-1]
+        new = self.small.replicate(old)
+        assert old.distribution and new.distribution
+        pairs = zip(
+            (new.point, *new.distribution.arguments),
+            (old.point, *old.distribution.arguments),
+            strict=True,
+        )
+        return {a: b for a, b in pairs if a is not b}
+
+
+@dataclass(frozen=True)
+class Collapsed:
+    """`rest` is what the other statements add to the log weight of the label's value k."""
+
+    label: Statement
+    k: Index
+    blocks: tuple[Block, ...]
+    rest: Term
+
+    @property
+    def variables(self) -> tuple[Var, ...]:
+        own = (s.variables[0] for block in self.blocks for s in block.statements)
+        return (self.label.variables[0], *own)
+
+    @property
+    def value(self) -> Term:
+        """The label itself at k, which counts from 1."""
+        return self.k - int(self.label.support == "binary")
+
+
+def collapsed(network: Network, variables: Sequence[Var]) -> Iterator[Collapsed]:
+    """One for each label that the variables bear on. Raises `ModelError` with the cause."""
+    groups: list[set[Var]] = []
+    for statement in network.statements:
+        if held := {v for v in variables if statement.joint.depends_on(v)}:
+            joined = held.union(*(group for group in groups if group & held))
+            groups = [*(group for group in groups if not group & held), joined]
+    taken = {v.name for v in network.joint.free}
+    by_label: dict[Statement, list[Block]] = {}
+    for group in groups:
+        statements = tuple(s for s in network.statements if group & {*s.variables})
+        try:
+            label, child = _bearing(network, statements)
+            by_label.setdefault(label, []).append(_block(network, statements, child, taken))
+        except ModelError as error:
+            names = " and ".join(str(s.variables[0]) for s in statements)
+            raise ModelError(f"{names} can't be collapsed: {error}") from None
+    for label, blocks in by_label.items():
+        (z,), law = label.variables, label.distribution
+        assert law is not None
+        size = Number(2) if label.support == "binary" else law["p"].shape[0]
+        k = entry_index(size, network.joint, *(b.child.density for b in blocks))
+        others = [
+            s for s in network.statements if all(s.variables != b.child.variables for b in blocks)
+        ]
+        try:
+            rest = total(of_member(terms_in(others, [z]), label.point))
+        except Stray as stray:
+            raise ModelError(f"the term {stray.term} ties the members of {z} together") from None
+        found = Collapsed(label, k, tuple(blocks), rest)
+        yield replace(found, rest=substitute(rest, {label.point: found.value}))
+
+
+def _bearing(network: Network, priors: Sequence[Statement]) -> tuple[Statement, Statement]:
+    """The label, and the one statement that the block bears on, along the label's own index."""
+    block = [s.variables[0] for s in priors]
+    children = [s for s in network.statements if s not in priors and s.joint.depends_on(*block)]
+    if len(children) != 1 or not all(s.distribution for s in (*priors, *children)):
+        raise ModelError("that takes proper priors, and one law that depends on them")
+    (child,) = children
+    labels = [s for s in map(network.statement, network.latent) if s.is_finite]
+    labels = [s for s in labels if child.density.depends_on(*s.variables) and s not in priors]
+    if len(labels) != 1 or len(labels[0].plates) != 1 or not child.plates:
+        raise ModelError(
+            f"the law of {child.point} must hold one label that is drawn along a plate"
+        )
+    (label,), (i,) = labels, labels[0].plates
+    first = next((own for own in child.plates if own.args == i.args), None)
+    members = {
+        t for t in subterms(child.density) if isinstance(t, At) and t.base in label.variables
+    }
+    if first is None or members != {At(label.variables[0], first)} or label.is_chain:
+        raise ModelError(f"each {child.point} must have a label of its own, with no chain")
+    law = child.distribution
+    assert law is not None
+    point, mask = (substitute(x, {first: i}) for x in (child.point, child.mask))
+    return label, replace(
+        child, points=(point,), mask=mask, distribution=law.substituted({first: i})
+    )
+
+
+def _block(
+    network: Network, statements: tuple[Statement, ...], child: Statement, taken: set[str]
+) -> Block:
+    block = [s.variables[0] for s in statements]
+    axes = len(statements[0].plates)
+    found = {
+        t.indices[:axes] for t in subterms(child.density) if isinstance(t, At) and t.base in block
+    }
+    if len(found) > 1 or any(len(s.plates) != axes for s in statements):
+        raise ModelError(f"each {child.point} must meet one member of them")
+    place = found.pop() if axes and found else ()
+    plain = Plain(taken)
+    small = plain.statement(replace(child, mask=ONE, observed=True))
+    members = {v: plain(At(v, *place)) if axes else v for v in block}
+    priors, starts = [], {}
+    for statement in statements:
+        assert statement.distribution is not None
+        law, arguments = comparable(statement.distribution), []
+        own = {At(v, *statement.plates): members[v] for v in block} if axes else {}
+        for (key, domain), argument in zip(
+            law.family.parameters.items(), law.arguments, strict=True
+        ):
+            free, held = _split(substitute(argument, own), [*members.values()])
+            shaped: Domain = "positive" if free.is_scalar and domain == "spd" else domain
+            symbol = plain.new(_LETTERS.get(key, key[0]).split(), shaped, *free.shape)
+            starts[symbol] = substitute(
+                free, dict(zip(statement.plates, statements[0].plates, strict=True))
+            )
+            arguments.append((closed(symbol) * held).term)
+        priors.append(Statement((members[statement.variables[0]],), law.family(*arguments)))
+    weight = plain.new(["w", "v", "c"], "positive")
+    weighted = Network((*priors, replace(small, mask=weight)), ())
+    updates = _updates(weighted, priors, starts)
+    model = Network((*priors, small), ())
+    return Block(
+        statements, child, place, plain, model, starts, updates, weight, _predictive(model)
+    )
+
+
+_LETTERS = {
+    "mean": "m", "variance": "c v", "covariance": "C V", "shape": "a", "rate": "b", "df": r"\nu",
+    "scale": "b S", "alpha": r"a b c \gamma",
+}  # fmt: skip
+
+
+def _split(parameter: Term, block: Sequence[Term]) -> tuple[Term, Monomial]:
+    """A parameter as what is free of the block, times what holds it: 1/κ and Σ."""
+    if not parameter.depends_on(*block):
+        return parameter, Monomial()
+    whole = closed(parameter)
+    free, held = whole.split(*block)
+    word = whole.word if any(letter.depends_on(*block) for letter in whole.word) else ()
+    return replace(free, word=() if word else free.word).term, Monomial(scalars=held, word=word)
+
+
+def _updates(
+    weighted: Network, priors: Sequence[Statement], starts: dict[Var, Term]
+) -> dict[Var, Term]:
+    """The parameters after one point. The prior at those values is proved to be the posterior."""
+    block = [s.point for s in priors]
+    after = weighted.posterior(block, weighted.statements[-1].variables)
+    laws = {factor.point: factor.distribution for factor in after.factors}
+    updates = {}
+    for prior in priors:
+        old, new = prior.distribution, laws.get(prior.point)
+        if not (old and new and new.family is old.family):
+            raise ModelError(f"the prior of {prior.point} is not conjugate")
+        for before, value in zip(old.arguments, map(unfold, new.arguments), strict=True):
+            (symbol, held), (update, still) = _split(before, block), _split(value, block)
+            if held != still:
+                raise ModelError(f"their prior is not conjugate for {prior.point} with the others")
+            updates[symbol] = update
+    return {symbol: updates[symbol] for symbol in starts}
+
+
+def _predictive(small: Network) -> Result:
+    return small.predictive(small.statements[-1], ())

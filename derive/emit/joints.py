@@ -1,0 +1,92 @@
+"""Functions that give the law of a block or a chain: a normal by its precision, or potentials."""
+
+from collections.abc import Sequence
+from itertools import count
+
+from derive.bayes.monomials import total
+from derive.bayes.potentials import Potentials
+from derive.bayes.precision import Precision, at_origin
+from derive.emit.code import dimensions
+from derive.emit.formulas import formula
+from derive.emit.function import Function
+from derive.emit.logarithms import expanded
+from derive.emit.promises import Promise
+from derive.emit.queries import Queries
+from derive.emit.routines import Routine
+from derive.terms import Defined, Index, Sum, Term, Var
+
+
+def joint_source(queries: Queries, name: str, law: Precision | Potentials) -> list[str]:
+    """The function, whose body and promise the queries are given."""
+    model, scope = queries.model, queries.scope.inner()
+    variables = law.variables if isinstance(law, Precision) else (law.variable,)
+    entries = _blocks(law) if isinstance(law, Precision) else _tables(law)
+    terms = [
+        *(term for term, _ in entries.values()),
+        *(n for v in variables for n in dimensions(v)),
+    ]
+    terms += [law.k.last] if isinstance(law, Potentials) else []
+    arguments = queries.signatures[name] = queries.ordered(terms, scope)
+    function = Function(scope)
+    function.printer.rough = True
+    function.takes(arguments)
+    function.lines.append("batch = sizes.get(BATCH, ())")
+    start, codes, numbers = len(function.lines), {}, count(1)
+
+    def fixed(term: Term) -> Term:
+        """A sum that no unknown enters gets a name, so that a sampler computes it once."""
+        if isinstance(term, Sum):
+            return (
+                term if term.depends_on(*model.latent) else Defined(f"S_{{{next(numbers)}}}", term)
+            )
+        return term if isinstance(term, Var) or not term.args else term.func(*map(fixed, term.args))
+
+    for key, (term, plates) in entries.items():
+        with function.printer.ranging(*plates):
+            codes[key] = function.lambdified(Routine("{0}", fixed(term), *plates))
+    kernel = total(law.kernel)
+    if isinstance(law, Precision):
+        kind, fields = "JointNormal", _normal_fields(law, function, codes)
+        kernel -= at_origin(kernel, variables)
+    else:
+        kind, fields = (
+            "FiniteChain",
+            [*map(function.lambdified, (law.t.last, law.k.last)), *codes.values()],
+        )
+    function.lines.append(f"return {kind}(batch, {', '.join(fields)})")
+    queries.bodies[name] = function.needed(start), ()
+    call = f"{scope.call(name, arguments)}.{scope.call('log_kernel', variables)}"
+    queries.promises.append(Promise(call, kernel, scope, [*arguments, *variables], model.facts))
+    title = f"The distribution of {' and '.join(map(str, variables))} given all else."
+    return function.source(name, kind, title, formula("log p", "=", total(law.kernel)))
+
+
+def _blocks(law: Precision) -> dict[object, tuple[Term, Sequence[Index]]]:
+    place, along = law.variables.index, [] if law.index is None else [law.index]
+    found: dict[object, tuple[Term, Sequence[Index]]] = {
+        (place(a), place(b), back): (block, along * (a in law.local))
+        for (a, b, back), block in law.blocks.items()
+    }
+    return found | {place(a): (h, along * (a in law.local)) for a, h in law.shifts.items()}
+
+
+def _tables(law: Potentials) -> dict[object, tuple[Term, Sequence[Index]]]:
+    return {
+        "single": (expanded(law.single), (law.t, law.k)),
+        "pair": (expanded(law.pair), (law.s, law.j, law.k)),
+    }
+
+
+def _normal_fields(law: Precision, function: Function, codes: dict[object, str]) -> list[str]:
+    def shapes(variables: Sequence[Var]) -> str:
+        axes = (dimensions(law.point(v)) for v in variables)
+        return (
+            f"[{', '.join(f'({function.lambdified(own[0])},)' if own else '()' for own in axes)}]"
+        )
+
+    def table(kind: type) -> str:
+        pairs = (f"{key}: {code}" for key, code in codes.items() if isinstance(key, kind))
+        return f"{{{', '.join(pairs)}}}"
+
+    members = "0" if law.index is None else function.lambdified(law.index.last)
+    return [members, shapes(law.local), shapes(law.shared), table(tuple), table(int)]

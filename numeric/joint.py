@@ -1,0 +1,169 @@
+"""Distributions of many variables at once: a normal by its sparse precision, and a finite chain."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import accumulate, pairwise
+
+import numpy as np
+from numpy.random import Generator
+from scipy.linalg import lapack
+
+from numeric.draws import Shape
+from numeric.wide import Array, quietly
+
+_SINGULAR = (
+    "the precision of a block of normal variables is singular to rounding; "
+    "centre and scale the predictors, or make the priors less vague"
+)
+
+
+class JointNormal:
+    """log p(x) = −½ xᵀPx + hᵀx + const, for a `batch` of chains.
+
+    Each `local` variable has `count` members of that shape, () or (d,). The `shared` ones follow.
+    `blocks[a, b, k]` is P between member j of variable a and member j − k of b, where b is no
+    earlier than a if k = 0. `shifts[a]` is h. Those of a local variable have an axis for j.
+
+    The members' part of P is banded. Its Cholesky factor takes them out one after another, which
+    for a chain is the forward filter, and solving with its transpose is backward sampling.
+    """
+
+    def __init__(
+        self,
+        batch: Shape,
+        count: int,
+        local: Sequence[Shape],
+        shared: Sequence[Shape],
+        blocks: Mapping[tuple[int, int, int], Array],
+        shifts: Mapping[int, Array],
+    ) -> None:
+        self.batch, self.count, self.shapes, self.split = (
+            batch,
+            count,
+            [*local, *shared],
+            len(local),
+        )
+        self.spans = [*_spans(local), *_spans(shared)]
+        w, m = (sum(map(math.prod, shapes)) for shapes in (local, shared))
+        band = np.zeros((*batch, count, w, w * (1 + max(back for _, _, back in blocks))))
+        # Beside the members' rows stand their blocks with the shared variables, and then h.
+        sides, corner = np.zeros((*batch, count, w, m + 1)), np.zeros((*batch, m + 1, m + 1))
+        for (a, b, back), value in blocks.items():
+            block, rows, columns = self._matrix(value, a, b), self.spans[a], self.spans[b]
+            if a >= self.split:
+                corner[..., rows, columns], corner[..., columns, rows] = block, block.mT
+            elif b >= self.split:
+                sides[..., rows, columns] = block
+            else:
+                block = np.broadcast_to(block, (*batch, count, *block.shape[-2:]))
+                _place(band, block, rows.start, columns.start, back, a == b)
+        for a, value in shifts.items():
+            target = sides if a < self.split else corner
+            target[..., self.spans[a], m] = (
+                value if self.shapes[a] else np.asarray(value)[..., None]
+            )
+        self.band, self.sides = band.reshape(-1, band.shape[-1] or 1).T, sides
+        if band.size:
+            self.band, fault = lapack.dpbtrf(self.band, lower=1)
+            if fault:
+                raise ValueError(_SINGULAR)
+            self.sides = self._solved(sides, "N")
+        self.sides = self.sides.reshape(*batch, count * w, m + 1)
+        corner -= self.sides.mT @ self.sides
+        try:
+            self.root, self.pull = np.linalg.cholesky(corner[..., :m, :m]), corner[..., :m, m:]
+        except np.linalg.LinAlgError:
+            raise ValueError(_SINGULAR) from None
+
+    def _matrix(self, value: Array, a: int, b: int) -> Array:
+        value = np.asarray(value) if self.shapes[b] else np.asarray(value)[..., None]
+        return value if self.shapes[a] else value[..., None, :]
+
+    def _solved(self, right: Array, transposed: str) -> Array:
+        flat = right.reshape(self.band.shape[1], -1)
+        return lapack.dtbtrs(self.band, flat, "L", transposed)[0].reshape(right.shape)
+
+    def coloured(self, noise: Array) -> tuple[Array, ...]:
+        """The variables that standard normal noise (..., entries) gives. Zeros give the means."""
+        n, noise = self.sides.shape[-2], noise[..., None]
+        whitened = np.linalg.solve(self.root, self.pull) + noise[..., n:, :]
+        shared = np.linalg.solve(self.root.mT, whitened)
+        local = self.sides[..., -1:] - self.sides[..., :-1] @ shared + noise[..., :n, :]
+        local = (
+            self._solved(local, "T").reshape(*self.batch, self.count, -1)
+            if local.size
+            else np.zeros((*self.batch, 0, self.spans[self.split - 1].stop))
+        )
+        parts = (
+            (local if a < self.split else shared[..., 0])[..., span]
+            for a, span in enumerate(self.spans)
+        )
+        return tuple(
+            x if shape else x[..., 0][()] for x, shape in zip(parts, self.shapes, strict=True)
+        )
+
+    def draw(self, rng: Generator) -> tuple[Array, ...]:
+        entries = self.sides.shape[-2] + self.root.shape[-1]
+        return self.coloured(rng.standard_normal((*self.batch, entries)))
+
+    def log_kernel(self, *values: Array) -> float:
+        """−½ xᵀPx + hᵀx for one chain, as its draws imply it."""
+        size = self.sides.shape[-2] + self.root.shape[-1]
+        mean, *ends = (
+            np.concatenate([*map(np.ravel, self.coloured(noise))])
+            for noise in np.eye(size + 1, size, -1)
+        )
+        x = np.concatenate([*map(np.ravel, values)])
+        here, origin = np.linalg.solve((ends - mean).T, np.stack([x - mean, mean], 1)).T
+        return float(origin @ origin - here @ here) / 2
+
+
+def _spans(shapes: Sequence[Shape]) -> list[slice]:
+    return [slice(*ends) for ends in pairwise(accumulate(map(math.prod, shapes), initial=0))]
+
+
+def _place(band: Array, block: Array, row: int, column: int, back: int, is_own: bool) -> None:
+    """Put a block into LAPACK's lower band, where entry (r, c) is at [c, r − c]."""
+    if not back and not is_own:
+        block, row, column = block.mT, column, row
+    count, width = band.shape[-3:-1]
+    for c in range(block.shape[-1]):
+        first, start = c * (is_own and not back), back * width + row - column - c
+        entries = slice(start + first, start + block.shape[-2])
+        band[..., : max(count - back, 0), column + c, entries] = block[..., back:, first:, c]
+
+
+class FiniteChain:
+    """log p(z) = Σₜ single[t, zₜ] + Σₜ pair[t − 1, zₜ₋₁, zₜ] + const, on labels from 0."""
+
+    def __init__(self, batch: Shape, count: int, size: int, single: Array, pair: Array) -> None:
+        self.shape = (*batch, count)
+        chains = math.prod(batch)
+        single = np.broadcast_to(single, (*batch, count, size))
+        pair = np.broadcast_to(pair, (*batch, max(count - 1, 0), size, size))
+        self.single = single.reshape(chains, count, size).swapaxes(0, 1)
+        self.pair = pair.reshape(chains, *pair.shape[-3:]).swapaxes(0, 1)
+
+    @quietly
+    def filtered(self) -> Array:
+        """(count, chains, size): the log weight of each zₜ, with those before it summed out."""
+        messages, summed = self.single.copy(), np.logaddexp.reduce
+        for before, now, pair in zip(messages[..., None], messages[1:], self.pair, strict=False):
+            now += summed(before + pair, 1)
+        return messages
+
+    def draw(self, rng: Generator) -> Array:
+        """From the last to the first, each as the largest of its log weights plus Gumbel noise."""
+        scores = self.filtered() + rng.gumbel(size=self.single.shape)
+        z, chains = np.empty(scores.shape[:2], np.intp), np.arange(scores.shape[1])
+        z[-1:] = scores[-1:].argmax(-1)
+        for t in range(len(z) - 2, -1, -1):
+            z[t] = (scores[t] + self.pair[t][chains, :, z[t + 1]]).argmax(1)
+        return z.T.reshape(self.shape)
+
+    def log_kernel(self, z: Array) -> float:
+        """The two sums, for one chain."""
+        z, t = np.asarray(z, int), np.arange(len(z))
+        return float(self.single[t, 0, z].sum() + self.pair[t[:-1], 0, z[:-1], z[1:]].sum())
