@@ -117,6 +117,7 @@ def _categorical(rng: Generator, size: Shape, p: Array) -> Array:
 
 
 def _multinomial(rng: Generator, size: Shape, n: Array, p: Array) -> Array:
+    p = np.where(np.asarray(n)[..., None] > 0, p, 1.0)  # a count of 0 may have no rates to split by
     return rng.multinomial(np.asarray(n, dtype=int), p / p.sum(-1, keepdims=True), size)
 
 

@@ -108,6 +108,16 @@ class JointNormal:
         entries = self.sides.shape[-2] + self.root.shape[-1]
         return self.coloured(rng.standard_normal((*self.batch, entries)))
 
+    def log_integral(self) -> Array:
+        """Of exp(−½ xᵀPx + hᵀx), for each chain."""
+        whitened = np.linalg.solve(self.root, self.pull)[..., 0]
+        centre = np.concatenate([self.sides[..., -1], whitened], -1)
+        pivots = (
+            self.band[0].reshape(*self.batch, self.sides.shape[-2]),
+            self.root.diagonal(0, -2, -1),
+        )
+        return ((centre**2 + np.log(2 * np.pi)) / 2 - np.log(np.concatenate(pivots, -1))).sum(-1)
+
     def log_kernel(self, *values: Array) -> float:
         """−½ xᵀPx + hᵀx for one chain, as its draws imply it."""
         size = self.sides.shape[-2] + self.root.shape[-1]

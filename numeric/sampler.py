@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy import special
 
+from numeric.definite import Definite, definite
 from numeric.draws import Shape, inside
 from numeric.labels import labelled
 from numeric.sizes import BATCH, LABELS, Dims, Sizes
@@ -39,10 +40,11 @@ class Sampler:
         steps: dict[str, Callable[..., Any]],
         log_joint: Callable[..., Array],
         prior: Callable[..., tuple[Any, ...]],
+        quantities: Mapping[str, Callable[..., Array]] | None = None,
     ) -> None:
         """`variables` has each one's first value, and the sizes of its axes."""
         self.state = {name: value for name, (value, _) in variables.items()}
-        self.steps = steps
+        self.steps, self._quantities = steps, quantities or {}
         self._dims = {name: dims for name, (_, dims) in variables.items()}
         self._sizes, self._log_joint, self._prior = sizes, log_joint, prior
 
@@ -67,10 +69,22 @@ class Sampler:
             for name, value in self.state.items()
         }
 
+    def quantities(self, **changes: Array) -> dict[str, Array]:
+        """The functions of the state that the model defines."""
+        state = self.changed(changes).values()
+        return {name: value(*state) for name, value in self._quantities.items()}
+
+    def changed(self, values: Mapping[str, Array]) -> dict[str, Any]:
+        """The state with these arrays in it."""
+        return self.state | {
+            name: definite(x) if isinstance(self.state[name], Definite) else x
+            for name, x in values.items()
+        }
+
     @quietly
     def log_joint(self, **changes: Array) -> Array:
         """The log joint density of each chain, up to a constant, with some variables changed."""
-        return self._log_joint(*(self.state | changes).values()) + np.zeros(self.batch)
+        return self._log_joint(*self.changed(changes).values()) + np.zeros(self.batch)
 
     @quietly
     def from_prior(self) -> dict[str, Array]:

@@ -137,7 +137,12 @@ def _moment(ctx: Context, index: Index, weight: Scalar, word: Word, shape: Shape
     else:
         body = scalar_term(ctx, weight) * word_term(ctx, word)
         other = None if index.first is ONE else _on_usual_range(ctx, Sum(body, index))
-        other = other or _pick(ctx, body, index) or closed_form(ctx, body, index) or _by_cases(body, index)
+        other = (
+            other
+            or _pick(ctx, body, index)
+            or closed_form(ctx, body, index)
+            or _by_cases(body, index)
+        )
         found = ctx.normal(other) if other else _swapped(ctx, body, index)
         result = found or _glued(ctx, index, weight, word)
     ctx.summed.setdefault((index, word), {})[weight] = matrix_term(ctx, result)

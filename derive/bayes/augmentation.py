@@ -205,7 +205,7 @@ def _thinning(site: _Site) -> Augmentation | None:
     x, y = site.variable, site.statement.point
     parts = expand(_as_sums(laid_open(site.law["rate"], x)), x)
     own = next((m for m in parts if m.holds(x)), None)
-    if own is None or site.statement.point.depends_on(x) or any(m.number < 0 for m in parts):
+    if own is None or y.depends_on(x) or not all(Prover(()).knows(m.term >= 0) for m in parts):
         return None
     name, source = "a sum of Poisson rates by thinning", "Kingman, 1993"
     if rest := [m for m in parts if m is not own]:

@@ -22,6 +22,7 @@ from derive.terms import (
     ONE,
     ZERO,
     At,
+    Defined,
     Fact,
     Index,
     Like,
@@ -54,6 +55,7 @@ class Model(Displayed):
         self._priors: list[Result] = []
         self._shown: list[Question | Model] = []
         self._usual = True
+        self.quantities: tuple[Defined, ...] = ()
         self._collapsed: tuple[Var, ...] = ()
 
     def __repr__(self) -> str:
@@ -103,6 +105,13 @@ class Model(Displayed):
         self._priors.append(prior := jeffreys.prior(likelihood, variables, joint, self.facts))
         self.improper(prior.value, *variables)
         return prior
+
+    def define(self, name: str, value: Like) -> Defined:
+        """A name for a function of the unknowns. `fit` reports it beside them."""
+        self.quantities += (quantity := Defined(name, lift(value)),)
+        if any(isinstance(free, Index) for free in quantity.free):
+            raise ModelError(f"{name} has a loose index; make a vector of it with `Stack`")
+        return quantity
 
     def assume(self, *facts: Fact) -> None:
         """Take facts such as `n > d` for granted."""

@@ -75,6 +75,8 @@ class Planner:
             for variable in left():
                 moves += self._with_its_scale(variable, left())
             moves += map(self._alone, left())
+            for turn in [move for move in moves if move.kind == "in turn"]:
+                moves = self._integrating(turn, moves)
         moves += (Move((v,), "", self.network) for v in self.apart)
         return tuple(sorted(moves, key=lambda move: min(map(latent.index, move.variables))))
 
@@ -174,6 +176,25 @@ class Planner:
             if block and (len(block.variables) > 1 or is_chain):
                 done.update(block.variables)
                 yield block
+
+    def _integrating(self, turn: Move, moves: list[Move]) -> list[Move]:
+        """Members that are drawn in turn move far more freely with the normal vector that they
+        bear on integrated out. It is drawn right after them."""
+        (z,) = turn.variables
+        near = {v for s in self.network.statements if z in s.parents for v in s.parents}
+        for move in (x for x in moves if near & {*x.variables} and not x.augmentations):
+            is_normal = move.kind in ("conjugate", "block") and all(
+                _is_location(self.network.statement(v)) for v in move.variables
+            )
+            block = self._normal(move.variables) if is_normal else None
+            if (
+                block
+                and isinstance(block.law, Precision)
+                and not (block.law.local or block.augmentations)
+            ):
+                both = replace(turn, variables=(z, *block.variables), law=block.law)
+                return [*(x for x in moves if x is not turn and x is not move), both]
+        return moves
 
     def _with_its_scale(self, variable: Var, free: Sequence[Var]) -> Iterator[Move]:
         """A member's location and the scale in its prior, as a mixture's μₖ and Σₖ."""

@@ -305,6 +305,7 @@ def stated_facts(statement: Statement) -> tuple[Fact, ...]:
         return ()
     law, x = statement.distribution, statement.point
     return (
+        *(i.last >= i.first - 1 for i in statement.plates if statement.is_chain),
         *(fact for start in statement.starts for fact in stated_facts(start)),
         *law.conditions,
         *law.family.restricts(x, *law.arguments),

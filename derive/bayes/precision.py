@@ -21,6 +21,7 @@ from derive.bayes.squares import UNIT, as_square, sized
 from derive.terms import (
     ONE,
     At,
+    Diag,
     Index,
     Stack,
     Sum,
@@ -152,10 +153,12 @@ def _with_symbols(
     def rule(term: Term) -> Term:
         if isinstance(term, At) and (key := (term.base, term.indices[0])) in members:
             return At(members[key], *term.indices[1:]) if term.indices[1:] else members[key]
-        for x in shared if isinstance(term, Sum) and term.is_scalar else ():
-            rest, held = closed(term.body).split(x)  # Σⱼ cⱼxⱼ is cᵀx
-            if x.shape[0] is term.index.last and held == ((At(x, term.index), ONE),):
-                return Stack(rest.term, term.index).T * x
+        if isinstance(term, Sum | Stack) and term.body.is_scalar:  # Σⱼ cⱼxⱼ is cᵀx
+            for x in (x for x in shared if x.shape[0] is term.index.last):
+                rest, held = closed(term.body).split(x)
+                if held == ((At(x, term.index), ONE),):
+                    c = Stack(rest.term, term.index)
+                    return (c.T if isinstance(term, Sum) else Diag(c)) * x
         return term
 
     scalars = tuple((transform(base, rule), power) for base, power in body.scalars)

@@ -17,9 +17,10 @@ from derive.check.elaborate.reader import Reader
 from derive.check.errors import UNREAD, NotRead
 from derive.check.finding import Finding, Mark, Report
 from derive.check.infer.lexicon import unaccented
-from derive.check.notation.names import SIM, names_in, sides_of
+from derive.check.notation.names import SIM, name_of, names_in, sides_of
 from derive.check.outcome import Outcome
 from derive.check.page import Page
+from derive.check.page.definitions import Definition
 from derive.check.page.model import StatedModel, chain_of
 from derive.check.page.scope import fault
 from derive.check.readings import Readable, reader_for
@@ -143,9 +144,10 @@ def model(document: t.Document) -> bayes.Model:
                 stated.factors, [*data, *(x for x in chains if chains[x] in used)]
             )
             reader = reader_for(page, max((x.place for x in factors), key=lambda x: x.position))
+            seen = dict(_seen(page, stated, data))
             try:
                 _need_every_law(page, stated, data)
-                return engine.stated(reader, factors, data, Path(document.path).stem).model
+                return engine.stated(reader, factors, data, Path(document.path).stem, seen).model
             except (*UNREAD, bayes.ModelError) as error:
                 raise ValueError(f"{document.path}: its model can't be read: {error}") from None
     lines = ", ".join(dict.fromkeys(str(x.place.line) for x in page.models.before[-1].factors))
@@ -155,6 +157,23 @@ def model(document: t.Document) -> bayes.Model:
         + f"; of the laws that were read (line {lines}), none depends on another"
         * bool(lines)
     )
+
+
+def _seen(page: Page, stated: StatedModel, data: list[str]) -> Iterator[tuple[str, Definition]]:
+    """The definitions such as y = max(0, z), by the z that would else be taken for the data."""
+    for entry in page.definitions.by_link.values():
+        nodes = list(entry.value.walk())
+        is_cut = any(
+            isinstance(x, t.Relation) or getattr(x, "name", "") in ("max", "min") for x in nodes
+        )
+        is_own = page.model(entry.place).start == stated.start and name_of(entry.left)
+        for key in entry.place.mentions(entry.value) if is_cut and is_own else ():
+            if key in data and _indices(entry.left) == _indices(stated.of[key].subjects[0]):
+                yield key, entry
+
+
+def _indices(node: t.Node) -> tuple[t.Node, ...]:
+    return name.parts if (name := name_of(node)) else ()
 
 
 def _need_every_law(page: Page, stated: StatedModel, data: list[str]) -> None:

@@ -18,7 +18,7 @@ from derive.bayes.kernel import (
 )
 from derive.bayes.monomials import Monomial, total
 from derive.bayes.moves import SLICED, Move
-from derive.bayes.precision import Precision
+from derive.bayes.precision import Precision, at_origin
 from derive.emit.code import dimensions
 from derive.emit.collapsed import Scan
 from derive.emit.function import Function, distribution
@@ -28,7 +28,7 @@ from derive.emit.promises import Promise
 from derive.emit.queries import Queries
 from derive.emit.routines import Routine
 from derive.emit.scope import Scope
-from derive.terms import Index, Number, Term, Var, substitute
+from derive.terms import Defined, Index, Number, Term, Var, substitute
 
 _RNG = "rng: np.random.Generator"
 
@@ -52,7 +52,9 @@ class Gibbs:
         self.kernel = self._kernel(*self.model.latent)
         needed = [*self.model.latent, *own, *(m.term for m in self.kernel)]
         needed += [statement.joint for statement in self._priors]
-        needed += [each.original.joint for move in moves for each in move.augmentations]
+        originals = (each.original for move in moves for each in move.augmentations)
+        needed += [s.joint for s in originals if s in self.model.statements]
+        needed += self.model.quantities
         self.arguments = queries.ordered(needed, self.scope)
         self.function = Function(self.scope.inner())
         self._once: dict[str, str] = {}
@@ -143,7 +145,7 @@ class Gibbs:
     def _step(self, move: Move) -> str:
         names = [self.scope.name(v) for v in move.variables]
         title, (variable, *_) = "_".join(name.rstrip("_") for name in names), move.variables
-        if move.kind in ("slice", "in turn"):
+        if move.kind in ("slice", "in turn") and move.law is None:
             return self._by_density(variable, move.kind)
         if not move.kind:
             message = literal(f"{names[0]} has no step; put your own in the sampler's `steps`")
@@ -158,13 +160,16 @@ class Gibbs:
             lines += self._collapsed(law)
         else:
             assert law is not None
-            name = f"{title}_joint"
+            drawn = names[move.kind == "in turn" :]
+            name = f"{'_'.join(name.rstrip('_') for name in drawn)}_joint"
             self.sources[name] = joint_source(queries, name, law)
             *body, last = queries.bodies[name][0]
-            first = "[0]" * (isinstance(law, Precision) and len(names) == 1)
+            first = "[0]" * (isinstance(law, Precision) and len(drawn) == 1)
+            if isinstance(law, Precision) and move.kind == "in turn":
+                lines.append(self._integrated(variable, law, [*body, last]))
             lines += [
                 *body,
-                f"{', '.join(names)} = {last.removeprefix('return ')}.draw(rng){first}",
+                f"{', '.join(drawn)} = {last.removeprefix('return ')}.draw(rng){first}",
             ]
         whole = ", ".join(names)
         if lines[-1].startswith(f"{whole} = "):
@@ -198,6 +203,22 @@ class Gibbs:
             self._sampled(function, statement)
         return function.lines
 
+    def _integrated(self, variable: Var, law: Precision, joint: Sequence[str]) -> str:
+        """The line that draws a variable's members in turn, with a normal block integrated out."""
+        name, function = self.scope.name(variable), Function(self.scope.inner())
+        function.printer.rough = True
+        rest = at_origin(total(self._kernel(variable)), law.variables)
+        rest_name = function.scope.name(Var(r"\mathrm{rest}"))
+        function.add(f"{rest_name} = ", "{0}", self.queries.stable.log_density(rest))
+        lines = [*function.lines, *joint[:-1], f"{joint[-1]}.log_integral() + {rest_name}"]
+        turn = self._in_turn(variable, self._nest(f"log_density_{name}", lines))
+        return f"{name} = {turn}({', '.join(self.state)})"
+
+    def _in_turn(self, variable: Var, density: str) -> str:
+        place, axes = self.state.index(self.scope.name(variable)), dimensions(variable)
+        count = self.function.lambdified(self.scope.labels.get(variable, Number(2)))
+        return f"InTurn(rng, {density}, {place}, {self._shape(axes)}, {len(axes)}, {count})"
+
     def _by_density(self, variable: Var, kind: str) -> str:
         name, statement = self.scope.name(variable), self.model.statement(variable)
         kernel, plates = self._kernel(variable), statement.plates
@@ -213,7 +234,7 @@ class Gibbs:
         fields = ["rng", density, str(self.state.index(name)), self._shape(dimensions(variable))]
         label, axes = self.scope.labels.get(variable), len(dimensions(variable)) - len(plates)
         if kind == "in turn":
-            return f"InTurn({', '.join(fields)}, {axes}, {self.function.lambdified(label or Number(2))})"
+            return self._in_turn(variable, density)
         fields.append(f'"{variable.domain if variable.domain in SLICED else statement.support}"')
         fields += [f"axes={axes}"] * bool(axes)
         fields += [] if label is None else [f"count={self.function.lambdified(label)}"]
@@ -250,6 +271,11 @@ class Gibbs:
             lines += function.lines
         return lines
 
+    def _quantity(self, quantity: Defined) -> str:
+        function, name = Function(self.scope.inner()), self.scope.name(quantity)
+        function.add("return ", "{0}", quantity.value)
+        return f'"{name}": {self._nest(f"value_of_{name}", function.needed())}'
+
     def sampler(self) -> list[str]:
         function, latent = self.function, self.model.latent
         function.takes(self.arguments, state=latent)
@@ -263,8 +289,10 @@ class Gibbs:
             f'"{", ".join(map(self.scope.name, move.variables))}": {self._step(move)}'
             for move in self.moves
         )
+        quantities = ", ".join(map(self._quantity, self.model.quantities))
         joint = self._density("log_joint", total(self.kernel), "{}.log_joint()")
-        last = f"return Sampler(sizes, {{{variables}}}, {{{steps}}}, {joint}, {self._prior()})"
+        last = f"return Sampler(sizes, {{{variables}}}, {{{steps}}}, {joint}, {self._prior()}"
+        last += f", {{{quantities}}})" if quantities else ")"
         function.lines += [line for line in self._once.values() if line not in function.lines]
         function.lines += ["\n".join(self._nested), "", last]
         about = (

@@ -43,6 +43,7 @@ class Queries:
     promises: list[Promise] = field(default_factory=list)
     # The statements of each function after its arguments are checked, and the result's plates.
     bodies: dict[str, tuple[list[str], Sequence[Index]]] = field(default_factory=dict)
+    stated: Model | None = None  # the user's, of which `model` is an augmentation
 
     def __post_init__(self) -> None:
         plates = {v: len(s.plates) for s in self.model.statements for v in s.variables}
@@ -54,7 +55,11 @@ class Queries:
         found = Scope.of(model.joint, model.facts, names=self.scope.names)
         scope = replace(found, shared=self.scope.shared)
         return replace(
-            self, model=model, scope=scope, stable=replace(self.stable, prover=scope.prover)
+            self,
+            stated=self.model,
+            model=model,
+            scope=scope,
+            stable=replace(self.stable, prover=scope.prover),
         )
 
     def determined(self, term: Term) -> Term:
@@ -74,7 +79,8 @@ class Queries:
         Labels have a check of their own."""
         before, after = ({f for v in vs for f in v.free} for vs in (fields, (*fields, *variables)))
         checked = []
-        for fact in (*self.model.facts, *(bound.fact for bound in bounds(self.model.joint))):
+        model = self.stated or self.model
+        for fact in (*model.facts, *(bound.fact for bound in bounds(model.joint))):
             free = {v for v in fact.difference.free if not isinstance(v, Index)}
             if free <= after and not free <= before and not free & set(self.scope.labels):
                 checked.append(fact)
@@ -94,7 +100,7 @@ class Queries:
     def promise(self, call: str, result: Result, scope: Scope, arguments: Sequence[Var]) -> None:
         """That the call gives the log evidence, or a distribution with the result's density."""
         facts, value = [*self.model.facts, *result.conditions], self.determined(result.value)
-        facts += (bound.fact for bound in bounds(self.model.joint))
+        facts += (bound.fact for bound in bounds((self.stated or self.model).joint))
         if result.kind != "evidence":
             assert isinstance(result.head, Probability)
             x = variable_of(result.head.subjects[0])

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from arviz_stats.base import array_stats
+from numpy.random import Generator
 
 from derive.fit.starts import CHAINS
 from derive.fit.switching import Components
@@ -19,6 +20,8 @@ FEWEST, MOST = 1000, 8000  # draws of a chain that are kept
 LOG_JOINT = "log joint"
 _DISCRETE = 1000  # entries, above which a discrete variable is seen only through the log joint
 _DISCRETE_R_HAT = 1.1
+_ALIKE_AT = 20  # the sweep at which a mixture's symmetry is tested
+_SWAPS = 5  # sweeps between proposals to swap components
 
 Progress = Callable[[int, int, str], None]
 
@@ -89,15 +92,20 @@ class Run:
 def run(
     sampler: Sampler,
     kinds: Mapping[str, np.dtype],
-    mixtures: Callable[[], Sequence[Components]],
+    mixtures: Sequence[Components],
+    rng: Generator,
     limit: int,
     megabytes: float,
     progress: Progress,
 ) -> Run:
     """After the warm-up every sweep is kept. When the store is full, every other draw goes, and
     from then on only every other sweep is kept. The first fifth of the store is never used."""
-    shapes = {name: np.shape(inside(value))[1:] for name, value in sampler.state.items()}
-    shapes, kinds = shapes | {LOG_JOINT: ()}, {**kinds, LOG_JOINT: np.dtype(float)}
+
+    def values() -> dict[str, np.ndarray]:
+        return sampler.state | sampler.quantities() | {LOG_JOINT: sampler.log_joint()}
+
+    shapes = {name: np.shape(inside(value))[1:] for name, value in values().items()}
+    kinds = dict.fromkeys(shapes, np.dtype(float)) | dict(kinds)
     each = CHAINS * sum(kinds[name].itemsize * np.prod(shape) for name, shape in shapes.items())
     room = min(int(megabytes * 1e6 / each) // 2 * 2, MOST)
     if room < FEWEST:
@@ -107,12 +115,18 @@ def run(
         )
     store = {name: np.empty((room, CHAINS, *shape), kinds[name]) for name, shape in shapes.items()}
     goal, kept, thinning = min(WARM_UP + FEWEST, limit), 0, 1
+    alike: list[Components] = []
     for sweep in range(1, limit + 1):
         sampler.sweep(tune=sweep <= WARM_UP)
+        if sweep == _ALIKE_AT:
+            alike = [components for components in mixtures if components.leaves_alike(sampler)]
+        if sweep >= _ALIKE_AT and (sweep <= WARM_UP or sweep % _SWAPS == 0):
+            for components in (x for x in mixtures if x not in alike):
+                components.swap(sampler, rng)
         if sweep % 50 == 0:
             progress(sweep, goal, "sweeps of each chain")
         if sweep > WARM_UP and (sweep - WARM_UP) % thinning == 0:
-            for name, value in (sampler.state | {LOG_JOINT: sampler.log_joint()}).items():
+            for name, value in values().items():
                 store[name][kept] = inside(value)
             if (kept := kept + 1) == room:
                 kept, thinning = room // 2, thinning * 2
@@ -122,9 +136,11 @@ def run(
             continue
         progress(sweep, goal, "R̂ and effective sizes")
         found = Run({name: d[kept // 5 : kept].swapaxes(0, 1) for name, d in store.items()}, sweep)
-        for components in mixtures():
+        for components in alike:
             found.draws, name, switched = components.ordered(found.draws)
             found.sorted_by[name] = switched
+            if sampler.quantities():
+                found.draws |= sampler.quantities(**{x: found.draws[x] for x in sampler.state})
         found.diagnose(whole=sweep == limit)
         needed = sweep * ESS / max(found.least_ess, 1)
         if not found.unmixed or sweep == limit:

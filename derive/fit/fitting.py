@@ -22,7 +22,7 @@ from derive.fit.exact import called, exact
 from derive.fit.result import Fit, NotMixed, Variable
 from derive.fit.starts import CHAINS, started
 from derive.fit.steps import own_step
-from derive.fit.switching import exchangeable
+from derive.fit.switching import mixtures
 from derive.fit.tables import source_of
 from derive.terms import Term, Var
 from numeric.distribution import Distribution
@@ -94,6 +94,10 @@ class _Job:
         return {self.data.scope.name(v): v for v in self.model.latent}
 
     @cached_property
+    def _reported(self) -> dict[str, Term]:
+        return {**self.names, **{self.data.scope.name(x): x for x in self.model.quantities}}
+
+    @cached_property
     def _kernels(self) -> tuple[Any, Mapping[Var, str]]:
         found = sampler_of(self.model, self.apart)
         hold(module := loaded(found.text), found.promises)
@@ -108,9 +112,9 @@ class _Job:
         return self.data.labels.get(size) or range(self.data.count(size))
 
     def _variable(self, name: str, update: str, draws: np.ndarray) -> Variable:
-        variable = self.names[name]
+        variable = self._reported[name]
         axes = [(str(size), self._members(size)) for size in dimensions(variable)]
-        size = self.data.scope.labels.get(variable)
+        size = self.data.scope.labels.get(variable) if isinstance(variable, Var) else None
         flat = draws.reshape(*draws.shape[:2], -1)
         figures = np.empty((4, flat.shape[-1]))
         for k in range(0, flat.shape[-1], 256):  # so that no copy of all the draws is made
@@ -133,7 +137,9 @@ class _Job:
                 proper += s.variables
         count = int(np.clip(4e6 / sum(own[0, 0].size for own in draws.values()), 200, 40_000))
         state = {
-            name: np.broadcast_to(own[0, 0], (count, *own.shape[2:])) for name, own in draws.items()
+            name: np.broadcast_to(own[0, 0], (count, *own.shape[2:]))
+            for name, own in draws.items()
+            if name in self.names
         }
         with suppress(ValueError, np.linalg.LinAlgError):  # a vague prior's draws overflow
             drawn = replace(self, rng=np.random.default_rng(0))._sampler(state).from_prior()
@@ -169,6 +175,11 @@ class _Job:
                 if key not in figures
             ]
             sampled += [f"the {' and '.join(lacking)} of {name}"] * bool(lacking)
+        if self.model.quantities:
+            first = {name: draws[0, 0] for name, draws in found.draws.items()}
+            found.draws.update(defined := self._sampler(first).quantities(**found.draws))
+            variables |= {name: self._variable(name, "defined", x) for name, x in defined.items()}
+            sampled += defined
         notes = ["The posterior has a closed form."]
         if found.log_evidence is not None:
             notes[0] += f" The log evidence is {found.log_evidence:.4f}."
@@ -233,7 +244,8 @@ class _Job:
         run = chains.run(
             sampler,
             kinds,
-            lambda: exchangeable(sampler, self.model.latent, self.data),
+            list(mixtures(self.model.latent, self.data)),
+            self.rng,
             limit,
             memory,
             progress,
@@ -241,7 +253,7 @@ class _Job:
         log_joint = run.draws.pop(chains.LOG_JOINT)
         variables = {
             name: replace(
-                self._variable(name, updates[name], draws),
+                self._variable(name, updates.get(name, "defined"), draws),
                 r_hat=run.r_hat.get(name),
                 ess=run.ess.get(name),
             )

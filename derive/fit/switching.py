@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.random import Generator
 
 from derive.emit.code import dimensions
 from derive.fit.data import Data
-from derive.terms import Term, Var
+from derive.terms import INTEGERS, Var
+from numeric.draws import inside
 from numeric.sampler import Sampler
 
 
 @dataclass(frozen=True)
 class Components:
-    """The members of a `size`: the variables with `axes` along it, and the `labels` of them."""
+    """The `count` members of a size: the variables with `axes` along it, and the `labels` of them."""
 
-    size: Term
+    count: int
     axes: Mapping[str, Sequence[int]]
     labels: Sequence[str]
 
@@ -56,26 +58,39 @@ class Components:
         order = key.argsort(-1)
         return self.renumbered(draws, order), name, bool((order != order[0, 0]).any())
 
+    def leaves_alike(self, sampler: Sampler) -> bool:
+        """Whether the components can trade places with no change in the log joint. A swap and a
+        rotation generate all permutations."""
+        orders = np.roll(np.arange(self.count), 1), np.array([1, 0, *range(2, self.count)])
+        moved = (self._moved(sampler, np.tile(order, (*sampler.batch, 1))) for order in orders)
+        here = sampler.log_joint()
+        return all(np.allclose(sampler.log_joint(**x), here, 1e-11, 1e-8) for x in moved)
 
-def exchangeable(sampler: Sampler, latent: Sequence[Var], data: Data) -> list[Components]:
-    """The sizes that an unknown label runs over, and whose members can trade places with no change
-    in the log joint. A swap and a rotation generate all permutations."""
-    scope, found = data.scope, []
-    state = {name: np.asarray(value) for name, value in sampler.values().items()}
+    def swap(self, sampler: Sampler, rng: Generator) -> None:
+        """A Metropolis step that proposes to trade two components. Where the priors tell them
+        apart, no other step leaves a mode in which they are numbered the wrong way."""
+        same = np.tile(np.arange(self.count), (*sampler.batch, 1))
+        order, chains = same.copy(), np.arange(len(same))
+        a, b = rng.permuted(same, axis=1)[:, :2].T
+        order[chains, a], order[chains, b] = b, a
+        gain = sampler.log_joint(**self._moved(sampler, order)) - sampler.log_joint()
+        if (accepted := gain > -rng.standard_exponential(len(same))).any():
+            sampler.state = sampler.changed(
+                self._moved(sampler, np.where(accepted[:, None], order, same))
+            )
+
+    def _moved(self, sampler: Sampler, order: np.ndarray) -> dict[str, np.ndarray]:
+        own = {name: np.asarray(inside(sampler.state[name])) for name in (*self.axes, *self.labels)}
+        return self.renumbered(own, order)
+
+
+def mixtures(latent: Sequence[Var], data: Data) -> Iterator[Components]:
+    """The sizes that an unknown label runs over, and along which something continuous differs."""
+    scope = data.scope
     for size in dict.fromkeys(scope.labels[v] for v in latent if v in scope.labels):
         along = {v: [k for k, axis in enumerate(dimensions(v)) if axis is size] for v in latent}
         axes = {scope.name(v): own for v, own in along.items() if own}
-        components = Components(
-            size, axes, [scope.name(v) for v in latent if scope.labels.get(v) is size]
-        )
-        count = data.count(size)
-        if count > 1 and any(
-            len(own) == 1 and v.domain not in ("natural", "count", "binary")
-            for v, own in along.items()
-        ):
-            orders = (np.roll(np.arange(count), 1), np.array([1, 0, *range(2, count)]))
-            moved = (components.renumbered(state, np.tile(o, (*sampler.batch, 1))) for o in orders)
-            here = sampler.log_joint()
-            if all(np.allclose(sampler.log_joint(**x), here, 1e-11, 1e-8) for x in moved):
-                found.append(components)
-    return found
+        labels = [scope.name(v) for v in latent if scope.labels.get(v) is size]
+        keys = [v for v, own in along.items() if len(own) == 1 and v.domain not in INTEGERS]
+        if data.count(size) > 1 and keys:
+            yield Components(data.count(size), axes, labels)

@@ -162,10 +162,12 @@ def _with_conditions(row: Tokens) -> Tokens:
     """In yᵢ | zᵢ = k ~ …, the first relation is a condition and no link, so it is bracketed."""
     signs = [k for k, token in enumerate(row) if token.kind == "relation"]
     for before, k, after in zip([0, *signs], signs, signs[1:], strict=False):
-        kinds = [token.kind for token in row[before:after]]
-        is_given = "given" in kinds and (row[k].text, row[after].text) == ("=", r"\sim")
-        is_label = kinds[max(k - before - 2, 0) :][:4] == ["symbol", "_", "relation", "symbol"]
-        if is_given and is_label and "gap" not in kinds and row[k + 2].text in (",", r"\sim"):
+        bar = next((n for n in range(k, before, -1) if row[n].kind == "given"), None)
+        if bar is None or (row[k].text, row[after].text) != ("=", r"\sim"):
+            continue
+        is_label = [x.kind for x in row[k - 2 : k + 2]] == ["symbol", "_", "relation", "symbol"]
+        is_one = all(token.kind != "gap" for token in row[bar:after])
+        if is_label and is_one and row[k + 2].text in (",", r"\sim"):
             inside = row[k - 2 : k + 2]
             bracket = Token("(", cover(inside), "bracket", (inside,))
             return _with_conditions([*row[: k - 2], bracket, *row[k + 2 :]])

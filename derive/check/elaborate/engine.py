@@ -10,13 +10,15 @@ from typing import cast
 
 from derive import bayes
 from derive.bayes.affine import located
-from derive.bayes.family import Distribution
+from derive.bayes.family import is_binary, plates_of
+from derive.bayes.naming import decorated
 from derive.bayes.obstacles import unexplained
-from derive.bayes.placing import lag
-from derive.check.elaborate import laws, premises
+from derive.check.elaborate import laws, premises, recasting
 from derive.check.elaborate.reader import Reader
+from derive.check.elaborate.recasting import Mixture
 from derive.check.errors import NotRead
 from derive.check.notation.names import name_of, variable_name, whole_of
+from derive.check.page.definitions import Definition
 from derive.check.page.model import Factor, chain_of
 from derive.records import changed
 from derive.syntax import spell
@@ -28,18 +30,19 @@ from derive.terms import (
     Fact,
     Index,
     Number,
-    Plus,
     Power,
     ShapeError,
+    Stack,
     Term,
     Var,
+    fresh,
     size,
     substitute,
-    subterms,
     transform,
     unfold,
 )
 from derive.terms.isolate import quantities
+from derive.terms.printing import identifier
 
 
 @dataclass(frozen=True)
@@ -117,48 +120,15 @@ def _starts(reader: Reader, factors: Sequence[Factor]) -> dict[str, tuple[str, T
     return found
 
 
-def _along(reader: Reader, factor: Factor) -> Reader:
-    """A law's own index has the range of its variable's family, whatever others that letter has."""
-    name, typed = name_of(factor.subjects[0]), reader.scope.families.get(factor.variables[0])
-    if not (name and typed and len(name.parts) == len(typed.ranges) == 1):
-        return reader
-    letter, (own,) = spell(name.parts[0]), typed.ranges
-    if letter not in reader.indices or not isinstance(name.parts[0], t.Symbol):
-        return reader
-    return reader.binding({letter: Index(letter, reader.size(own.last), reader.size(own.first))})
-
-
-def _pieces(reader: Reader, point: Term, law: Distribution) -> laws.Pairs:
-    """A law at plain indices. That of xₜ from x₀ on is counted from 1, and where x₀ is a symbol of
-    its own, the law of x₁ is stated apart."""
-    if not isinstance(point, At) or not isinstance(x := point.base, Var) or point.indices[1:]:
-        return [(point, law)]
-    indices = [v for v in point.indices[0].free if isinstance(v, Index)]
-    if len(indices) != 1 or (shift := lag(point.indices[0], i := indices[0])) is None:
-        return [(point, law)]
-    if shift:
-        new = Index(i.name, i.last + shift, i.first + shift)
-        point, i, law = At(x, new), new, law.substituted({i: new - shift})
-    law = law.family(*(transform(value, _tidy_places) for value in law.arguments))
-    if i.first is not ONE or not any(At(x, i - 1) in subterms(value) for value in law.arguments):
-        return [(point, law)]
-    later, origin = (
-        Index(i.name, i.last, 2),
-        reader.term(t.Subscript(t.Symbol(x.name), t.Number(0))),
-    )
-    first = law.substituted({At(x, i - 1): origin}).substituted({i: 1})
-    return [(At(x, 1), first), (At(x, later), law.substituted({i: later}))]
-
-
-def _tidy_places(term: Term) -> Term:
-    is_shifted = isinstance(term, At) and any(isinstance(k, Plus) for k in term.indices)
-    return term.func(term.args[0], *map(size, term.args[1:])) if is_shifted else term
-
-
 def stated(
-    reader: Reader, factors: Sequence[Factor], observed: Sequence[str], name: str = "model"
+    reader: Reader,
+    factors: Sequence[Factor],
+    observed: Sequence[str],
+    name: str = "model",
+    seen: Mapping[str, Definition] | None = None,
 ) -> Stated:
-    reader, model, variables = changed(reader, bound={}), bayes.Model(name=name), dict[str, Var]()
+    """Of an observed variable in `seen`, only what that definition makes of it is."""
+    reader, variables = changed(reader, bound={}), dict[str, Var]()
     powers, starts = {}, _starts(reader, factors)
     for key, node in _wholes([x for x in factors if x.variables[0] not in starts]).items():
         member = variable_name(node)
@@ -169,20 +139,61 @@ def stated(
             powers[family] = variables[key], cast(Number, exponent).value
         else:
             reader, variables[key] = reader.under(node)
-    reader = reader.binding({key: At(variables[x], k) for key, (x, k) in starts.items()})
-    found = Stated(model, reader, variables, powers)
     for factor in factors:
+        if (x := variables.get(key := factor.variables[0])) and _is_by_rows(factor, x):
+            variables[key] = Var(x.name, x.domain, x.shape[1], 1, x.shape[:1])
+            reader = reader.binding({key: variables[key]})
+    reader = reader.binding({key: At(variables[x], k) for key, (x, k) in starts.items()})
+    found = Stated(bayes.Model(name=name), reader, variables, powers)
+    mixtures = {x: own for x in factors if seen is not None and (own := Mixture.of(x.value))}
+    for factor, mixture in mixtures.items():
+        found = _mixed(found, factor, mixture, factor.variables[0] in observed)
+    model, reader = found.model, found.reader
+    for factor in (x for x in factors if x not in mixtures):
         keys = [starts.get(key, [key])[0] for key in factor.variables]
         own = [variables[key] for key in keys]
         state = model.observe if set(keys) <= set(observed) else model.draw
-        for point, law in (pairs := laws.of_factor(_along(reader, factor), factor)):
+        for point, law in (pairs := laws.of_factor(recasting.along(reader, factor), factor)):
             law = law.family(*map(found.inward, law.arguments))
-            for piece in _pieces(reader, found.inward(point), law):
-                state(*located(*piece, own))
+            point, law = located(found.inward(point), law, own)
+            if seen and keys[0] in seen:
+                point, law = recasting.seen(reader, seen[keys[0]], point, law)
+            for piece in recasting.pieces(reader, point, law):
+                state(*piece)
         if not pairs:
             model.improper(found.inward(laws.joint(reader, factor)), *own)
     model.assume(*(x for x in premises.given(reader) if not x.difference.depends_on(*powers)))
     return found
+
+
+def _is_by_rows(factor: Factor, x: Var) -> bool:
+    """Whether a law is of each row of a matrix, as a multinomial's of the counts yᵢⱼ."""
+    name = name_of(factor.subjects[0])
+    is_row = name is not None and name.key != x.name and len(name.parts) == 1
+    return is_row and not x.plates and ONE not in x.shape
+
+
+def _mixed(found: Stated, factor: Factor, mixture: Mixture, is_observed: bool) -> Stated:
+    """State a mixture through the binary variable that chooses. Beside a point mass, the variable
+    is that choice times a new one with the other law."""
+    reader, model, (key,) = recasting.along(found.reader, factor), found.model, factor.variables
+    point, x = reader.term(factor.points[0]), found.variables[key]
+    plates, choice = plates_of(point), mixture.weight(reader)
+    taken = [Var(name) for name in reader.model.symbols]
+    if not any(is_binary(part) for part in (choice, bayes.tidy(1 - choice))):
+        name = fresh(Var(decorated(r"\gamma", below=identifier(x.name))), *taken).name
+        chosen = model.draw(name, bayes.Bernoulli(found.inward(choice)), plates)
+        choice = chosen[plates] if plates else chosen
+    law = mixture.given(reader, factor, point, choice)
+    law = law.family(*map(found.inward, law.arguments))
+    if mixture.second:
+        (model.observe if is_observed else model.draw)(point, law)
+        return found
+    if is_observed or not point.is_scalar or len(plates) > 1:
+        raise NotRead(f"the point mass at line {factor.place.line} is out of reach")
+    slab = model.draw(fresh(x.renamed(decorated(x.name, "tilde")), *taken), law, plates)
+    value = Stack(choice * slab[plates], *plates) if plates else choice * slab
+    return replace(found, reader=found.reader.binding({key: model.define(x.name, value)}))
 
 
 def answer(reader: Reader, question: Question) -> Answer | None:

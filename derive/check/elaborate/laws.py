@@ -211,7 +211,7 @@ def of_factor(reader: Reader, factor: Factor) -> Pairs:
 def _lagged(reader: Reader, factor: Factor) -> Reader:
     """A law of yₜ that holds yₜ₋₁ starts one later, unless there is a y₀ to start from."""
     lags: dict[str, Fraction] = {}
-    values = [factor.value]
+    values = [factor.value, *factor.points]
     for key in reader.place.mentions(factor.value):
         values += [entry.value for entry in reader.definitions(key)[:1]]
     for name in (name_of(node) for value in values for node in value.walk()):

@@ -134,7 +134,8 @@ def _member(reader: Reader, name: Name, labels: int) -> Term | None:
     base = reader.whole(stem)
     if family and not plain:
         declared = reader.typed(stem, family)
-        base = base if base.shape == declared.shape else declared
+        is_rows = stem in reader.bound and isinstance(base, Var) and base.plates
+        base = base if base.shape == declared.shape or is_rows else declared
         if family.line.sizes and (row := _part_of_matrix(reader, stem, base, parts)) is not None:
             return row
     if len(parts) == 1 and isinstance(parts[0], t.Number) and 10 < parts[0].value < 100:

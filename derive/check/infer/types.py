@@ -301,7 +301,10 @@ class Typing:
                 return Type(node, "matrix", ("1", *sizes), ranges, stated)
             case "vector":
                 simplex = "simplex" in self.stated[key] | self.hinted[key]
-                if not simplex and not key.indices and not self._is_whole(key, Key(key.name, 1)):
+                is_alone = "entries" in self.stated[key] or not self._is_whole(
+                    key, Key(key.name, 1)
+                )
+                if not simplex and not key.indices and is_alone:
                     domain, stated = self._domain(key)
                     if (
                         domain in ("count", "binary", "probability")

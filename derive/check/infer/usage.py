@@ -213,6 +213,8 @@ class Usage(Skeletons):
                 shapes.append(("equal", ("vector", part), variable))
             elif slot == "spd" or family == "matrix normal":
                 shapes.append(("matrix", part))
+            elif slot == "simplex" and len(arguments) == 1 and family == "categorical":
+                shapes.append(("vector", part))
             elif slot != "simplex" and (argument or slot != "real"):
                 shapes.append(("scalars", part))
             if argument and slot not in ("mean", "real"):
@@ -220,6 +222,8 @@ class Usage(Skeletons):
                 self.mark(argument, domain, stated=variable_name(argument) is not None)
             elif argument and (key := self.key(argument)):
                 self.found.stated.add((key, "real"))
+        if family == "Dirichlet" and len(arguments) == 1 and (key := self.key(arguments[0])):
+            self.found.stated.add((key, "entries"))
         self.found.skeletons.append(("apart", *shapes))
         self.found.modelled.update(self.seen[first:])
         return SCALAR

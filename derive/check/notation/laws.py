@@ -88,5 +88,7 @@ def _stacked(node: t.Node) -> t.Node:
     """The arguments, with α₁, …, α_k as one vector."""
     if not isinstance(node, t.Series):
         return node
+    if t.Dots() in node.items and len({*node.items}) == 2 < len(node.items):  # α, …, α
+        return node.items[0]
     parts = filled("stack", [_stacked(item) for item in node.items])
     return parts[0] if len(parts) == 1 else replace(node, items=tuple(parts))

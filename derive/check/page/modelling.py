@@ -159,6 +159,8 @@ class Models:
         is_exact, parents = law.sign != PROPTO or bool(law.written), frozenset(names - {*keys})
         found = Factor(subjects, points, law.right, place, keys, parents, is_exact, law.sign == SIM)
         held = self._symbols(law.right, place, law.written)
+        for rest in (x for point in points if isinstance(point, t.Sum) for x in point.terms[1:]):
+            held |= self._symbols(rest, place)
         return replace(found, is_lagged=law.sign == SIM and keys[0] in held)
 
     def _parts(self, place: Place, point: t.Node) -> tuple[t.Node, ...]:
