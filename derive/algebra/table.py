@@ -11,16 +11,20 @@ from dataclasses import dataclass
 from derive.terms import (
     ONE,
     PI,
+    ZERO,
     Call,
     Det,
     Fact,
     Index,
     Kron,
+    Number,
     Phi,
+    Power,
     Product,
     Stack,
     Sum,
     Term,
+    Times,
     Trace,
     Var,
     exp,
@@ -28,6 +32,7 @@ from derive.terms import (
     gamma,
     inverse,
     log,
+    multiply,
     sqrt,
 )
 
@@ -88,8 +93,11 @@ def _bessel(power: Term, up: Term, down: Term) -> Value:
 
 def _polya(power: Term, rate: Term, shape: Term) -> Value:
     """∫ PG(x | b, 0) exp(rx) dx = cosh(√(−r/2))⁻ᵇ."""
-    root = sqrt(-rate / 2)
-    return (2 / (exp(root) + exp(-root))) ** shape, [Fact(power, "=", ONE), -rate >= 0]
+    factors = rate.args if isinstance(rate, Times) else (rate,)
+    square = next((x for x in factors if isinstance(x, Power) and x.args[1] is Number(2)), ONE)
+    rest = multiply(*(x for x in factors if x is not square))
+    root = sqrt(-rest / 2) * (ONE if square is ONE else square.args[0])  # cosh is even
+    return (2 / (exp(root) + exp(-root))) ** shape, [-rest > 0 if power is ONE else ZERO > 0]
 
 
 def _dirichlet(powers: Term) -> Value:

@@ -25,6 +25,7 @@ from derive.terms import (
     Domain,
     Index,
     Indicator,
+    Phi,
     Stack,
     Sum,
     Term,
@@ -34,9 +35,16 @@ from derive.terms import (
     exp,
     gamma,
     log,
+    logistic,
     substitute,
     subterms,
 )
+
+_PROBIT, _TOBIT = "Albert and Chib, 1993", "Chib, 1992"
+_SYMBOLS = {
+    "df": r"\nu", "location": r"\mu", "squared_scale": "v", "scale": "s", "trials": "m",
+    "successes": "r",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -54,6 +62,31 @@ class Augmentation:
     @property
     def variable(self) -> Var:
         return self.auxiliary.variables[0]
+
+    @property
+    def pattern(self) -> Statement:
+        """The simplest statement that takes the same identity."""
+        assert self.original.distribution is not None
+        family, psi = self.original.distribution.family, Var(r"\psi")
+        if family is f.Poisson:
+            k = Index("k", Var("K", "natural"))
+            rates = Var(r"\lambda", "positive", k.last)
+            two = Var("a", "positive") + Var("b", "positive")
+            law = family(
+                Sum(rates[k], k)
+                if self.conditional and self.conditional.shape[0] is not ONE
+                else two
+            )
+        elif self.source in (_PROBIT, _TOBIT):
+            law = f.Bernoulli(Phi(psi))
+        else:
+            assert family.generic is not None
+            named = family.generic.parameters.items()
+            law = family(*(
+                logistic(psi) if key == "p" else Var(_SYMBOLS[key], family.parameters[key], *x.shape)
+                for key, x in named
+            ))  # fmt: skip
+        return Statement((Var("y", law.family.support, *law.shape),), law)
 
 
 @dataclass(frozen=True)
@@ -129,7 +162,7 @@ def _probit(site: _Site) -> Augmentation | None:
     """Φ(sψ/σ) = ∫₀^∞ N(su | ψ, σ²) du for s = ±1. So su is the latent score, and u its size."""
     chance = laid_open(site.law.arguments[0], site.variable)
     links = [part for part in subterms(chance) if isinstance(part, Call) and part.label == "Phi"]
-    if site.law.family is not f.Bernoulli or not links:
+    if site.law.family is not f.Bernoulli or not links or site.statement.is_chain:
         return None
     y, score = site.statement.point, closed(links[-1].args[0])
     sign = {links[-1]: 2 * y - 1, 1 - links[-1]: 1 - 2 * y}.get(chance)
@@ -139,27 +172,27 @@ def _probit(site: _Site) -> Augmentation | None:
     spread = Monomial(scalars=tuple(p for p in below if Prover(()).knows(p[0] > 0))) ** MINUS_ONE
     u = site.new("u z v", "positive")
     kernel = f.Normal((score * spread).term, tidy(spread.term**2)).at(sign * u)
-    return _beyond(
-        site, "the probit as a truncated normal", "Albert and Chib, 1993", u, kernel, ONE
-    )
+    return _beyond(site, "the probit as a truncated normal", _PROBIT, u, kernel, ONE)
 
 
 def _censored(site: _Site) -> Augmentation | None:
     """Where y is at its bound, the value that was not seen lies some u beyond it."""
     side = {f.LeftCensored: -1, f.RightCensored: 1}.get(site.law.family)
-    if side is None:
+    if side is None or site.statement.is_chain:
         return None
     (mean, variance, bound), y = site.law.arguments, site.statement.point
     u, hidden = site.new("u z v", "positive"), Indicator(y, ">=" if side > 0 else "<=", bound)
-    kernel = f.Normal(mean, variance).at(y + side * hidden * u)
-    return _beyond(site, "censoring by a truncated normal", "Chib, 1992", u, kernel, hidden)
+    kernel = f.Normal(mean - side * hidden * u, variance).at(y)
+    return _beyond(site, "censoring by a truncated normal", _TOBIT, u, kernel, hidden)
 
 
 def _beyond(site: _Site, name: str, source: str, u: Term, kernel: Term, used: Term) -> Augmentation:
     """u is flat where it is used. Elsewhere any law will do, and it has a half-normal one."""
     idle = tidy(1 - used * site.statement.mask)
-    prior = Statement((u,), None, f.TruncatedNormal(0, 1).at(u) ** idle if idle.free else ONE)
-    return Augmentation(name, source, site.statement, _everywhere(prior), site.stated(kernel))
+    kernel **= site.statement.mask
+    kernel *= f.TruncatedNormal(0, 1).at(u) ** idle if idle.free else ONE
+    flat, stated = Statement((u,), None), replace(site.stated(kernel), mask=ONE)
+    return Augmentation(name, source, site.statement, flat, stated)
 
 
 def _polya_gamma(site: _Site) -> Augmentation | None:
@@ -178,10 +211,12 @@ def _polya_gamma(site: _Site) -> Augmentation | None:
         return None
     omega, kappa = site.new(r"\omega w \lambda", "positive"), tidy(successes - trials / 2)
     kernel = constant / 2**trials * exp(kappa * odds - omega * odds**2 / 2)
-    return site.mixing(
-        "the logistic function as a Pólya-gamma mixture", "Polson, Scott and Windle, 2013",
-        omega, f.PolyaGamma(trials, 0), kernel,
-    )  # fmt: skip
+    name, prior = "the logistic function as a Pólya-gamma mixture", f.PolyaGamma(trials, 0)
+    found = site.mixing(name, "Polson, Scott and Windle, 2013", omega, prior, kernel)
+    if not trials.depends_on(site.statement.variables[0]):
+        return found
+    both = site.stated(prior.at(omega) * kernel**site.statement.mask)  # neither comes first
+    return replace(found, auxiliary=Statement((omega,), None), replacement=replace(both, mask=ONE))
 
 
 def _log_odds(chance: Term) -> Term | None:
@@ -203,7 +238,7 @@ def _thinning(site: _Site) -> Augmentation | None:
     if site.law.family is not f.Poisson or site.statement.is_chain:
         return None
     x, y = site.variable, site.statement.point
-    parts = expand(_as_sums(laid_open(site.law["rate"], x)), x)
+    parts = expand(as_sums(laid_open(site.law["rate"], x)), x)
     own = next((m for m in parts if m.holds(x)), None)
     if own is None or y.depends_on(x) or not all(Prover(()).knows(m.term >= 0) for m in parts):
         return None
@@ -225,7 +260,7 @@ def _split(found: Augmentation, conditional: Distribution) -> Augmentation:
     return replace(found, auxiliary=auxiliary, conditional=conditional)
 
 
-def _as_sums(rate: Term) -> Term:
+def as_sums(rate: Term) -> Term:
     """aᵀb as Σₖ aₖbₖ."""
     products = [part for part in subterms(rate) if isinstance(part, Times) and part.is_scalar]
     for word in (w for w in map(letters, products) if len(w) == 2 and not w[0].is_scalar):

@@ -9,29 +9,49 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from derive.bayes.derivation import ModelError, Result
 from derive.bayes.families import entry_index
 from derive.bayes.family import Statement
 from derive.bayes.kernel import Stray, of_member
-from derive.bayes.monomials import Monomial, closed, total
+from derive.bayes.monomials import Monomial, closed, spare_index, tidy, total
+from derive.bayes.naming import decorated
 from derive.bayes.network import Network
 from derive.bayes.notation import comparable
 from derive.bayes.plain import Plain
 from derive.bayes.precision import terms_in
 from derive.terms import (
     ONE,
+    ZERO,
     At,
     Domain,
     Index,
+    Indicator,
     Number,
+    Sum,
     Term,
     Var,
-    exp,
     substitute,
     subterms,
     unfold,
 )
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What is kept of each member: the values that it `starts` with, their new values by the
+    `steps` of one point, and the `chance` of a point in those terms.
+
+    Where a point only adds to one entry of a vector, as among counts, the sum of its entries is
+    kept too. Where it does more than add, `size` counts the member's points, so that the member
+    returns to its prior exactly when the last one leaves.
+    """
+
+    starts: dict[Var, Term]
+    steps: dict[Term, Term]
+    chance: Term
+    size: Var | None
 
 
 @dataclass(frozen=True)
@@ -44,6 +64,7 @@ class Block:
     """
 
     statements: tuple[Statement, ...]
+    label: Var
     child: Statement
     place: tuple[Term, ...]
     plain: Plain
@@ -60,13 +81,41 @@ class Block:
     @property
     def chance(self) -> Term:
         """The predictive density of the point."""
-        found = self.predictive
-        if found.kind == "evidence":
-            return exp(found.value)
-        return substitute(found.value, self.new_to_old)
+        return substitute(self.predictive.value, self._new_to_old)
+
+    @cached_property
+    def tally(self) -> Tally:
+        starts, chance, steps = dict(self.starts), unfold(self.chance), dict[Term, Term]()
+        gains = {c: tidy(value - c) for c, value in self.updates.items() if value is not c}
+        size = None
+        if any(gain.depends_on(*starts) for gain in gains.values()):
+            size = self.plain.new([r"\mathrm{members}"], "count")
+            starts[size], steps[size] = ZERO, size + self.weight
+        for c, gain in gains.items():
+            if size is not None or not (sparse := _one_entry(gain)):
+                steps[c] = self.updates[c]
+                continue
+            steps[c[sparse[0]]] = c[sparse[0]] + sparse[1]
+            sums = (x for x in subterms(chance) if isinstance(x, Sum) and x.body is c[x.index])
+            for whole in sums:
+                own = self.plain.new([decorated(c.name, below=r"\mathrm{sum}")], "positive")
+                starts[own], steps[own] = substitute(whole, {c: starts[c]}), own + sparse[1]
+                chance = substitute(chance, {whole: own})
+        return Tally(starts, steps, chance, size)
 
     @property
-    def new_to_old(self) -> dict[Term, Term]:
+    def odds(self) -> Term:
+        """The tally's chance, less its factors that are the same for every label."""
+        chance, meanings = closed(self.tally.chance), self.plain.meanings
+        if any(place.depends_on(self.label) for place in self.place):
+            return chance.term
+        own = (
+            p for p in chance.scalars if substitute(p[0] ** p[1], meanings).depends_on(self.label)
+        )
+        return replace(chance, scalars=tuple(own)).term
+
+    @property
+    def _new_to_old(self) -> dict[Term, Term]:
         old = self.small.statements[-1]
         new = self.small.replicate(old)
         assert old.distribution and new.distribution
@@ -111,7 +160,9 @@ def collapsed(network: Network, variables: Sequence[Var]) -> Iterator[Collapsed]
         statements = tuple(s for s in network.statements if group & {*s.variables})
         try:
             label, child = _bearing(network, statements)
-            by_label.setdefault(label, []).append(_block(network, statements, child, taken))
+            by_label.setdefault(label, []).append(
+                _block(label.variables[0], statements, child, taken)
+            )
         except ModelError as error:
             names = " and ".join(str(s.variables[0]) for s in statements)
             raise ModelError(f"{names} can't be collapsed: {error}") from None
@@ -160,7 +211,7 @@ def _bearing(network: Network, priors: Sequence[Statement]) -> tuple[Statement, 
 
 
 def _block(
-    network: Network, statements: tuple[Statement, ...], child: Statement, taken: set[str]
+    label: Var, statements: tuple[Statement, ...], child: Statement, taken: set[str]
 ) -> Block:
     block = [s.variables[0] for s in statements]
     axes = len(statements[0].plates)
@@ -194,7 +245,16 @@ def _block(
     updates = _updates(weighted, priors, starts)
     model = Network((*priors, small), ())
     return Block(
-        statements, child, place, plain, model, starts, updates, weight, _predictive(model)
+        statements,
+        label,
+        child,
+        place,
+        plain,
+        model,
+        starts,
+        updates,
+        weight,
+        model.predictive(small, ()),
     )
 
 
@@ -234,5 +294,13 @@ def _updates(
     return {symbol: updates[symbol] for symbol in starts}
 
 
-def _predictive(small: Network) -> Result:
-    return small.predictive(small.statements[-1], ())
+def _one_entry(gain: Term) -> tuple[Term, Term] | None:
+    """The place and the value of a vector's one entry that is not 0."""
+    if gain.is_scalar or gain.shape[1] is not ONE:
+        return None
+    k = spare_index(Index("k", gain.shape[0]), gain)
+    rest, held = closed(At(gain, k)).split(k)
+    match held:
+        case ((Indicator(label="=", args=(place, index)), power),) if index is k and power is ONE:
+            return place, rest.term
+    return None

@@ -23,7 +23,15 @@ if TYPE_CHECKING:
 Prose: TypeAlias = tuple[str | Term | Fact, ...]
 Method: TypeAlias = Literal["square", "derivative", "collect", "integration", "division", "fisher"]
 Kind: TypeAlias = Literal[
-    "conditional", "joint", "marginal", "predictive", "evidence", "prior", "objective"
+    "conditional",
+    "joint",
+    "marginal",
+    "predictive",
+    "evidence",
+    "prior",
+    "objective",
+    "identity",
+    "block",
 ]
 
 
@@ -114,7 +122,7 @@ class Derivation(Displayed):
 
 @dataclass(frozen=True, eq=False)
 class Result(Displayed):
-    """A proved answer: `head` equals `value` (a prior is proportional to it) under `conditions`.
+    """A proved answer: `head` equals `value` (a prior or a block is proportional to it) under `conditions`.
 
     `factors` name the families in `value`, each given those before it, so they are in the order
     to sample in. There are none for the evidence, nor for a density that has no name. `after`
@@ -176,8 +184,12 @@ class Result(Displayed):
             raise KeyError(f"{self.head} defines {', '.join(symbols) or 'nothing'}, not {name}")
         return symbols[name]
 
+    @property
+    def relation(self) -> Literal["=", "∝"]:
+        return "∝" if self.kind in ("prior", "block") else "="
+
     def __repr__(self) -> str:
-        lines = [f"{self.head} {'∝' if self.kind == 'prior' else '='} {self.value}"]
+        lines = [f"{self.head} {self.relation} {self.value}"]
         lines += [f"  {d} = {d.value}" for d in self.definitions]
         return "\n".join([*lines, *(f"  if {fact}" for fact in self.conditions)])
 
@@ -191,3 +203,5 @@ class Report(Displayed):
     companions: tuple[Report, ...] = ()
     # What is left out because the algebra could not certify it, such as "the evidence".
     omitted: tuple[str, ...] = ()
+    # Sentences, and symbols to define between them, that follow the model.
+    about: tuple[Prose | Defined, ...] = ()

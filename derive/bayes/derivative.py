@@ -15,8 +15,10 @@ from derive.bayes.monomials import MINUS_ONE, Monomial, close, closed, expand, m
 from derive.bayes.proving import Prover, Writer
 from derive.terms import (
     ONE,
+    Basis,
     Defined,
     Derivative,
+    Stack,
     Sum,
     Term,
     Trace,
@@ -27,6 +29,7 @@ from derive.terms import (
     fresh,
     identity,
     substitute,
+    transform,
     zeros,
 )
 
@@ -41,7 +44,8 @@ def by_derivatives(start: Writer, stage: Stage, prover: Prover) -> Derivation:
 
     ell = Defined(r"\ell", as_log_density(stage.own))
     start.step("∝", exp(ell), "take the logarithm of the kernel, and call it ", ell)
-    gradient = add(*(prover.simplified(slope(m.term), variable) for m in stage.own))
+    slopes = (prover.simplified(slope(m.term), variable) for m in stage.own)
+    gradient = transform(add(*slopes), _by_entries)
     first = Writer(slope(ell), prover, (), "The first derivative:")
     first.step("=", gradient, "differentiate term by term")
     # A total is n times its mean, where the result has a name for that.
@@ -78,6 +82,15 @@ def by_derivatives(start: Writer, stage: Stage, prover: Prover) -> Derivation:
     third.step("=", known.at(x), "name the parameters")
     chains = tuple(writer.chain for writer in (start, first, second, third))
     return Derivation(("By derivatives",), "derivative", chains, found)
+
+
+def _by_entries(term: Term) -> Term:
+    """Σⱼ cⱼeⱼ as the vector of the cⱼ."""
+    if isinstance(term, Sum) and (body := closed(term.body)).word == (
+        Basis(term.index, term.index.last),
+    ):
+        return Stack(replace(body, word=()).term, term.index)
+    return term
 
 
 def _sides(curvature: Term, step: Term) -> tuple[Monomial, Monomial]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from derive.bayes.derivation import Prose
 from derive.bayes.elimination import Stage, eliminate
@@ -11,6 +12,7 @@ from derive.bayes.family import Statement
 from derive.bayes.kernel import (
     Kernel,
     Stray,
+    Unwieldy,
     as_density,
     by_cases,
     log_kernel,
@@ -21,7 +23,14 @@ from derive.bayes.monomials import merge
 from derive.bayes.naming import Namer
 from derive.bayes.obstacles import obstacle
 from derive.bayes.proving import Prover, Writer
-from derive.terms import ONE, Fact, Product, Term, multiply, substitute
+from derive.terms import ONE, Fact, Product, Term, Var, multiply, substitute
+
+_LARGEST = 3000  # symbols and signs in a term that one more variable is to be taken out of
+
+
+@cache
+def _size(term: Term) -> int:
+    return 1 if isinstance(term, Var) else 1 + sum(map(_size, term.args))
 
 
 @dataclass(frozen=True)
@@ -52,6 +61,9 @@ class Factorisation:
 
     def extended(self, prior: Statement, later: Sequence[Term], namer: Namer) -> Factorisation:
         """With one more variable factored out. Raises `Stray`."""
+        for m in partition(self.remainder, prior.point)[0] if self.stages else ():
+            if _size(m.term) > _LARGEST:  # each elimination multiplies the size
+                raise Unwieldy(self.stages[-1].density)
         stage = eliminate(self.remainder, prior, later, namer, self.prover)
         needs = () if prior.is_finite else stage.distribution.conditions
         stages, conditions = (*self.stages, stage), (*self.conditions, *self.prover.open(needs))

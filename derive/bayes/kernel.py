@@ -69,6 +69,10 @@ class Tangled(Stray):
     """A term that ties variables together, so that they cannot be taken one at a time."""
 
 
+class Unwieldy(Stray):
+    """A term that has grown too large to go on with."""
+
+
 def log_kernel(density: Term) -> Kernel:
     return expand(log(density))
 

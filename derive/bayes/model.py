@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, TypeAlias
 
-from derive.bayes import chains, jeffreys, objective
+from derive.bayes import appendix, chains, jeffreys, objective
 from derive.bayes.derivation import ModelError, Obstacle, Report, Result, Unproved
 from derive.bayes.families import FAMILIES
 from derive.bayes.family import Distribution, Statement, is_binary, plates_of, variable_of
 from derive.bayes.moves import Move, Planner
 from derive.bayes.network import Network
 from derive.bayes.normalising import need_normalised
+from derive.bayes.obstacles import unexplained
 from derive.bayes.proving import Prover
 from derive.bayes.symbols import Plates, indices, symbol
 from derive.display import Displayed
@@ -297,11 +299,18 @@ class Model(Displayed):
         results: list[Result | Obstacle] = list(self._priors)
         omitted = []
         needed, further = self._usual_questions() if self._usual else ({}, {})
+        moves = self.moves() if self._usual and (self._collapsed or not further) else ()
+        if all(
+            move.kind in ("conjugate", "slice", "") and not move.augmentations for move in moves
+        ):
+            moves = ()
+        else:
+            needed, further = self._sampler_questions(moves), {}
         for name, question in needed.items():
             try:
                 results += _answer(question)
             except Unproved:
-                if len(needed) == 1:
+                if len(needed) == 1 and not moves:
                     raise
                 omitted.append(name)
         for name, question in further.items():
@@ -313,7 +322,22 @@ class Model(Displayed):
         for shown in self._shown:
             results += [] if isinstance(shown, Model) else _answer(shown)
         companions = tuple(model.report() for model in models)
-        return Report(self, tuple(dict.fromkeys(results)), companions, tuple(omitted))
+        companions = (*map(_reported, appendix.parts(moves)), *companions)
+        about = tuple(appendix.summary(moves))
+        return Report(self, tuple(dict.fromkeys(results)), companions, tuple(omitted), about)
+
+    def _sampler_questions(self, moves: Sequence[Move]) -> dict[str, Question]:
+        """The full conditionals that have a closed form, the obstacles that remain, and the laws of
+        the blocks."""
+        questions: dict[str, Question] = {}
+        for move in (x for x in moves if not x.augmentations and x.kind != "collapsed"):
+            for v in move.variables:
+                with suppress(Obstacle, Unproved), unexplained():
+                    if move.kind not in ("slice", ""):
+                        self.conditional(v)
+                    questions[f"the conditional of {v}"] = partial(self.conditional, v)
+            questions |= appendix.question(move)
+        return questions
 
     def _usual_questions(self) -> tuple[dict[str, Question], dict[str, Question]]:
         latent = self.latent
@@ -333,6 +357,21 @@ class Model(Displayed):
             further["the evidence"] = self.evidence
         innermost = partial(self.conditional, joint.factors[-1].point)
         return conditionals if plated else {"the posterior": innermost}, further
+
+
+def _reported(part: appendix.Part) -> Report:
+    results, omitted = list[Result](), []
+    for name, question in part.questions.items():
+        try:
+            found = question()
+            first = found.derivations[:1], None
+            results.append(
+                replace(found, work=lambda first=first: first) if part.is_brief else found
+            )  # type: ignore[misc]
+        except (Obstacle, Unproved):
+            omitted.append(name)
+    model = Model.of(part.network, part.title)
+    return Report(model, tuple(dict.fromkeys(results)), (), tuple(omitted), part.about)
 
 
 def _answer(question: Question) -> Sequence[Result | Obstacle]:

@@ -79,6 +79,10 @@ class Network:
     def namer(self, suffix: str | None = None, *terms: Term) -> Namer:
         names = {v.name for v in (*self.joint.free, *self.random)}
         names |= {symbol.name for symbol in definitions(self.joint, *terms)}
+        # αₖ would be read as an entry of α.
+        arrays = [v.name for v in self.joint.free if v.plates or not v.is_scalar]
+        plates = [i.name for s in self.statements for i in s.plates]
+        names |= {f"{x}_{i}" for x in arrays for i in plates}
         by_variance = any(
             s.distribution.family is ScaledInverseChiSquared
             if s.distribution
@@ -122,6 +126,12 @@ class Network:
         targets = [unknown.point for unknown in wanted] if is_member else variables
         if not hidden:
             return self._joint(wanted, targets, given)[0]
+        members = [unknown.point for unknown in (*hidden, *wanted)]
+        if len(wanted) == 1 and _is_one_member(members):
+            with suppress(ModelError):
+                joint = self._joint([*hidden, *wanted], members, given)[0]
+                if joint.factors[0].point is targets[0]:
+                    return replace(joint.of(joint.factors[0]), kind="marginal")
         key = ("marginal", tuple(targets), tuple(given))
         if key not in self._answers:
             unknowns = [*hidden, *wanted]
@@ -137,6 +147,13 @@ class Network:
                 "marginal", head, densities, nuisance, wanted, joint, namer, self.prover
             )
         return self._answers[key]
+
+    def factorised(self, order: Sequence[Var]) -> Result:
+        """The joint law of all the variables, each given those after it."""
+        head = Probability(order)
+        found, _ = self._factorise(head, list(map(self._unknown, order)))
+        result = posterior(head, self.joint, found, not self.statements[0].is_finite)
+        return replay.posterior(result, self.statements, self.prover.facts)
 
     def _ordered(
         self, unknowns: Sequence[Statement], last: Sequence[Var] = (), given: Sequence[Var] = ()
@@ -304,10 +321,14 @@ def stated_facts(statement: Statement) -> tuple[Fact, ...]:
     if statement.distribution is None:
         return ()
     law, x = statement.distribution, statement.point
+    if len(statement.starts) == 1 and statement.is_finite:  # the same holds of every member
+        x = substitute(x, {i: Index(i.name, i.last) for i in statement.plates})
+    restricts = law.family.restricts(x, *law.arguments)
     return (
+        *(restricts if statement.is_chain else ()),
         *(i.last >= i.first - 1 for i in statement.plates if statement.is_chain),
         *(fact for start in statement.starts for fact in stated_facts(start)),
         *law.conditions,
-        *law.family.restricts(x, *law.arguments),
+        *restricts,
         *domain_facts(x, statement.support),
     )

@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from derive.bayes.derivation import NotConjugate, NotDerived, Obstacle
 from derive.bayes.families import FAMILIES
 from derive.bayes.family import HOLE, Statement
-from derive.bayes.kernel import Stray, Tangled
+from derive.bayes.kernel import Stray, Tangled, Unwieldy
 from derive.bayes.monomials import total
 from derive.refute import Claim, refute
 from derive.terms import (
@@ -47,6 +47,8 @@ def obstacle(head: Term, prior: Statement, stray: Stray, facts: Sequence[Fact]) 
 
 
 def _rules_out_all(prior: Statement, stray: Stray, facts: Sequence[Fact]) -> bool:
+    if isinstance(stray, Unwieldy):
+        return False
     x, support = prior.point, prior.support
     log_density = total(stray.kernel)
     if isinstance(stray, Tangled):

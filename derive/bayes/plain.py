@@ -7,15 +7,21 @@ from dataclasses import dataclass, field, replace
 
 from derive.bayes.family import Distribution, Statement
 from derive.bayes.naming import decorated
-from derive.terms import At, Binder, Domain, Index, Term, Var
+from derive.bayes.symbols import symbol
+from derive.terms import At, Binder, Domain, Index, Term, Var, substitute
 
 
 @dataclass
 class Plain:
-    """`symbols` has the one for each member that was met. New ones avoid the `taken` names."""
+    """`symbols` has the one for each member that was met. New ones avoid the `taken` names.
+
+    The indices that are `kept` stay, and so does a member that one of the `states` picks.
+    """
 
     taken: set[str]
-    symbols: dict[Term, Var] = field(default_factory=dict)
+    kept: tuple[Index, ...] = ()
+    symbols: dict[Term, Term] = field(default_factory=dict)
+    states: tuple[Var, ...] = ()
 
     @property
     def meanings(self) -> dict[Term, Term]:
@@ -35,23 +41,32 @@ class Plain:
             return self.symbols[term]
         if isinstance(term, At) and isinstance(x := term.base, Var):
             own = term.indices[: len(x.plates)] if x.plates else term.indices
-            is_loose = any(isinstance(v, Index) for place in own for v in place.free)
-            if len(own) < len(term.indices):
-                entries = (self(place, bound) for place in term.indices[len(own) :])
-                return At(self(At(x, *own), bound), *entries)
-            if is_loose and not term.depends_on(*bound):
-                if not any(getattr(old, "base", None) is x for old in self.symbols):
-                    self.taken.discard(x.name)
-                is_entry = term.is_scalar and x.domain in ("simplex", "spd", "symmetric")
-                domain = (
-                    ("probability" if x.domain == "simplex" else "real") if is_entry else x.domain
-                )
-                return self.symbols.setdefault(term, self.new([x.name], domain, *term.shape))
+            if len(own) < len(term.indices) and At(x, *own) in self.symbols:
+                return At(self.symbols[At(x, *own)], *term.indices[len(own) :])
+            known = {old: new for old, new in self.symbols.items() if new in self.states}
+            free = [
+                v for place in own for v in substitute(place, known).free if isinstance(v, Index)
+            ]
+            along = [v for v in term.free if isinstance(v, Index) and v in (*self.kept, *bound)]
+            if any(v not in along for v in free):
+                return self._member(term, x, along)
         if isinstance(term, Var) or not term.args:
             return term
         inner = bound | {term.variable} if isinstance(term, Binder) else bound
         args = tuple(self(part, inner) for part in term.args)
         return term if args == term.args else term.func(*args)
+
+    def _member(self, term: At, x: Var, along: list[Index]) -> Term:
+        if not any(getattr(old, "base", None) is x for old in self.symbols):
+            self.taken.discard(x.name)
+        entries: dict[Domain, Domain] = {
+            "simplex": "probability",
+            "spd": "real",
+            "symmetric": "real",
+        }
+        domain = entries.get(x.domain, x.domain) if term.is_scalar else x.domain
+        new = symbol(self.new([x.name], domain).name, domain, *term.shape, over=along)
+        return self.symbols.setdefault(term, At(new, *along) if along else new)
 
     def statement(self, statement: Statement) -> Statement:
         law, points = statement.distribution, tuple(map(self, statement.points))

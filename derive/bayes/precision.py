@@ -153,13 +153,18 @@ def _with_symbols(
     def rule(term: Term) -> Term:
         if isinstance(term, At) and (key := (term.base, term.indices[0])) in members:
             return At(members[key], *term.indices[1:]) if term.indices[1:] else members[key]
-        if isinstance(term, Sum | Stack) and term.body.is_scalar:  # Σⱼ cⱼxⱼ is cᵀx
-            for x in (x for x in shared if x.shape[0] is term.index.last):
-                rest, held = closed(term.body).split(x)
-                if held == ((At(x, term.index), ONE),):
-                    c = Stack(rest.term, term.index)
-                    return (c.T if isinstance(term, Sum) else Diag(c)) * x
-        return term
+        return as_products(term, shared)
 
     scalars = tuple((transform(base, rule), power) for base, power in body.scalars)
     return replace(body, scalars=scalars), uses
+
+
+def as_products(term: Term, variables: Sequence[Var]) -> Term:
+    """Σⱼ cⱼxⱼ as cᵀx, and the vector of the cⱼxⱼ as diag(c) x."""
+    if isinstance(term, Sum | Stack) and term.body.is_scalar:
+        for x in (x for x in variables if x.shape[0] is term.index.last):
+            rest, held = closed(term.body).split(x)
+            if held == ((At(x, term.index), ONE),):
+                c = Stack(rest.term, term.index)
+                return (c.T if isinstance(term, Sum) else Diag(c)) * x
+    return term

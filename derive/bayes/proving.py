@@ -14,7 +14,9 @@ from derive.bayes.derivation import Chain, Step, Unproved
 from derive.bayes.family import variable_of
 from derive.bayes.monomials import MINUS_ONE, closed, expand, is_symmetric, length, tidy, total
 from derive.terms import (
+    ONE,
     ZERO,
+    At,
     Domain,
     Fact,
     Index,
@@ -47,7 +49,8 @@ class Prover:
         }
 
     def knows(self, fact: Fact) -> bool:
-        return fact in self.facts or _follows(fact, self.facts)
+        known = fact in self.facts or any(_is_instance(fact, rule) for rule in self.facts)
+        return known or _follows(fact, self.facts)
 
     def _stand_ins(self, symbols: Iterable[Term], variables: Sequence[Term]) -> dict[Term, Term]:
         """A variable for each defined symbol that is free of these. What holds for any κₙ > 0
@@ -137,6 +140,18 @@ class Prover:
             return min(term, self.simplified(term), key=length)
         except Unproved:
             return term
+
+
+@lru_cache(maxsize=4096)
+def _is_instance(fact: Fact, rule: Fact) -> bool:
+    """Whether a fact about every member, such as K ≥ zₜ, says this of one: K ≥ z₁, or K ≥ zₜ₋₁."""
+    members = [t for t in subterms(fact.left, fact.right) if isinstance(t, At) and len(t.axes) == 1]
+    loose = [i for i in rule.difference.free if isinstance(i, Index)]
+    return any(
+        i.args == (x.axes[0], ONE) and rule.substituted({i: x.indices[0]}) == fact
+        for i in loose
+        for x in members
+    )
 
 
 @lru_cache(maxsize=256)

@@ -20,7 +20,8 @@ def stated(statement: Statement) -> list[str]:
     box = Layout(Text()).law(law.family.latex, law.arguments).box
     first, *rest = box.lines(WIDTH - 24 - len(points))
     where = [] if isinstance(statement.mask, Number) else [f"where {statement.mask} = 1"]
-    return [f"{points} ~ {first}", *indented([*rest, *where])]
+    starts = [line for start in statement.starts for line in stated(start)]
+    return [*starts, f"{points} ~ {first}", *indented([*rest, *where])]
 
 
 def where(*terms: Term) -> list[str]:

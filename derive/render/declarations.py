@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from derive.terms import ONE, At, Index, Term, Var, latex, subterms
+from derive.terms import ONE, At, Index, Plus, Term, Var, latex, subterms
 
 _SHAPED = ("simplex", "symmetric", "spd")
 
@@ -34,7 +34,7 @@ def _declare(variable: Var, used: list[At], indices: list[Index]) -> tuple[str, 
     axes, kind = list(variable.plates), str(variable.domain)
     if kind in _SHAPED:
         kind = f"{kind}({latex(rows)})"
-    elif sizes and kind == "real":
+    elif sizes and kind == "real" and not (len(sizes) == 1 and _is_chain(variable, used)):
         kind = (
             f"vector({latex(rows)})"
             if columns is ONE
@@ -48,11 +48,18 @@ def _declare(variable: Var, used: list[At], indices: list[Index]) -> tuple[str, 
     return latex(At(variable, *chosen)), kind + ranges(chosen)
 
 
+def _is_chain(variable: Var, used: list[At]) -> bool:
+    return not variable.plates and any(isinstance(at.indices[0], Plus) for at in used)
+
+
 def _indices_over(axes: list[Term], candidates: list[Term]) -> Iterator[Index]:
     """A distinct index for each axis, under the name that the derivation uses if there is one."""
     taken: set[str] = set()
     for size in axes:
-        options = [c for c in candidates if isinstance(c, Index) and c.last is size]
+        options = [c for c in candidates if isinstance(c, Index) and c.args == (size, ONE)]
+        options += [
+            Index(c.name, size) for c in candidates if isinstance(c, Index) and c.last is size
+        ]
         index = next(
             i for i in (*options, *(Index(name, size) for name in "ijklm")) if i.name not in taken
         )

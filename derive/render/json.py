@@ -19,7 +19,8 @@ def _report(report: Report, method: str | None) -> dict[str, Any]:
     return {
         "model": report.model.name,
         "title": report.model.title,
-        "statements": [_statement(statement) for statement in report.model.statements],
+        "statements": [_statement(x) for s in report.model.statements for x in (*s.starts, s)],
+        "about": [words(x) if isinstance(x, tuple) else _definitions([x]) for x in report.about],
         "results": [_result(result, method) for result in report.results],
         "omitted": report.omitted,
         "companions": [_report(companion, method) for companion in report.companions],

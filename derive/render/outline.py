@@ -60,6 +60,13 @@ class Outline:
             if "model" in self.parts:
                 yield from [Paragraph(("The model is",))] * titled
                 yield from self.model(model)
+            for said in report.about if titled or "steps" in self.parts else ():
+                if isinstance(said, Defined):
+                    self._meet([said])
+                    yield Equations((Row(said, "=", said.value),))
+                    yield from self._define(self._new([said.value]))
+                else:
+                    yield Paragraph(said)
             for result in report.results:
                 if isinstance(result, Obstacle):
                     yield Heading(2, (f"{result.kind.capitalize()} in ", result.variable))
@@ -73,10 +80,18 @@ class Outline:
                 yield Paragraph(("Left out, since no proof was found: ", *omitted, "."))
 
     def model(self, model: Model) -> Iterator[Block]:
-        yield Equations(tuple(_stated(statement, model) for statement in model.statements))
+        yield Equations(tuple(_stated(piece, model) for piece in _pieces(model)))
         plates = dict.fromkeys(index for s in model.statements for index in s.plates)
-        runs = [(index, " from ", index.first, " to ", index.last) for index in plates]
-        text: Prose = ("independently for ", *listing(runs), ".") if runs else ()
+        chains = [s for s in model.statements if s.is_chain]
+        runs = [
+            (i, " from ", i.first, " to ", i.last)
+            + (" in the law of ", *listing([(s.point,) for s in chains if i in s.plates]))
+            * (i.first is not terms.ONE)
+            for i in plates
+        ]
+        text: Prose = (
+            ("for " if chains else "independently for ", *listing(runs), ".") if runs else ()
+        )
         yield from [Paragraph(text)] * bool(text)
         yield from self._define(self._new(_terms_of(model)))
 
@@ -84,14 +99,18 @@ class Outline:
         if "steps" in self.parts:
             ways = selection.derivations(result, self.method)
             if len(ways) == 1:  # the answer is next, so its symbols can wait for it
-                later = [result.head, *_symbols(result)] if "result" in self.parts else []
+                later = (
+                    [result.head, *_symbols(result)]
+                    if "result" in self.parts and result.kind != "identity"
+                    else []
+                )
                 yield from self.derivation(ways[0], later)
             else:
                 columns = [(Heading(3, sentence(w.title)), *self.derivation(w)) for w in ways]
                 yield Group("methods", tuple(Group("method", column) for column in columns))
             if len(ways) > 1 and result.agreement:
                 yield Paragraph(("The methods are proved to agree.",))
-        if "result" in self.parts:
+        if "result" in self.parts and not (result.kind == "identity" and "steps" in self.parts):
             yield Group("answer", tuple(self._answer(result)))
         if "updates" in self.parts and model and (laws := _laws(result)):
             yield _updates(result, model)
@@ -156,7 +175,7 @@ class Outline:
             )
 
     def _answer(self, result: Result) -> Iterator[Block]:
-        rows = [Row(result.head, "∝" if result.kind == "prior" else "=", result.value)]
+        rows = [Row(result.head, result.relation, result.value)]
         if laws := _laws(result):
             given = result.head.given if isinstance(result.head, Probability) else ()
             rows = []
@@ -181,6 +200,7 @@ class Outline:
         model = report.model
         results = [result for result in report.results if isinstance(result, Result)]
         roots = [*_terms_of(model), *(result.value for result in results)]
+        roots += [said for said in report.about if isinstance(said, Defined)]
         if "steps" in self.parts:
             ways = [way for result in results for way in selection.derivations(result, self.method)]
             roots += [step.term for way in ways for step in way.steps]
@@ -189,7 +209,7 @@ class Outline:
         stated = [*(_meaning(symbol) for symbol in defined), *facts]
         lines = ["reset", *declarations.types(*roots, *known), *map(_given, stated)]
         if "model" not in self.parts:
-            for statement in model.statements:
+            for statement in _pieces(model):
                 row = set_row(_stated(statement, model), Layout(Latex()))
                 lines.append(f"given {row.source}")
         return Declarations(tuple(lines))
@@ -226,13 +246,30 @@ def _rank(symbol: Defined) -> tuple[bool, int]:
 
 
 def _terms_of(model: Model) -> list[Term]:
-    return [statement.density for statement in model.statements]
+    return [term for statement in _pieces(model) for term in (statement.density, statement.point)]
+
+
+def _pieces(model: Model) -> list[Statement]:
+    return [piece for statement in model.statements for piece in (*statement.starts, statement)]
 
 
 def _stated(statement: Statement, model: Model) -> Row:
     """A line of the model, with the random variables that it is conditional on."""
     random = [v for v in (*model.latent, *model.observed) if v not in statement.variables]
     parents = tuple(variable for variable in random if statement.density.depends_on(variable))
+    earlier = (x for x in terms.subterms(statement.density) if isinstance(x, terms.At))
+    parents = (
+        (
+            *(
+                x
+                for x in earlier
+                if x.base in statement.variables and x.indices[0] is not statement.point.args[1]
+            ),
+            *parents,
+        )
+        if statement.is_chain
+        else parents
+    )
     if statement.distribution is None:
         return Row(Probability(statement.points, parents), "∝", statement.kernel)
     if statement.mask is not terms.ONE:

@@ -213,7 +213,11 @@ def bracketed(reader: Reader, body: t.Node, below: t.Relation, above: t.Node) ->
 
 
 def is_limit(reader: Reader, node: t.Node) -> bool:
-    return not any(spell(part) in reader.indices for part in parts_of(node))
+    names = (name_of(part) for part in parts_of(node))
+    is_label = any(
+        name and reader.place.key(name) in reader.model.of and name.parts for name in names
+    )
+    return not is_label and not any(spell(part) in reader.indices for part in parts_of(node))
 
 
 def evaluated(reader: Reader, body: t.Node, below: t.Node, above: t.Node | None) -> Term:

@@ -153,7 +153,7 @@ def stated(
         keys = [starts.get(key, [key])[0] for key in factor.variables]
         own = [variables[key] for key in keys]
         state = model.observe if set(keys) <= set(observed) else model.draw
-        for point, law in (pairs := laws.of_factor(recasting.along(reader, factor), factor)):
+        for point, law in (pairs := laws.of_factor(reader, factor)):
             law = law.family(*map(found.inward, law.arguments))
             point, law = located(found.inward(point), law, own)
             if seen and keys[0] in seen:
@@ -176,7 +176,7 @@ def _is_by_rows(factor: Factor, x: Var) -> bool:
 def _mixed(found: Stated, factor: Factor, mixture: Mixture, is_observed: bool) -> Stated:
     """State a mixture through the binary variable that chooses. Beside a point mass, the variable
     is that choice times a new one with the other law."""
-    reader, model, (key,) = recasting.along(found.reader, factor), found.model, factor.variables
+    reader, model, (key,) = laws.along(found.reader, factor), found.model, factor.variables
     point, x = reader.term(factor.points[0]), found.variables[key]
     plates, choice = plates_of(point), mixture.weight(reader)
     taken = [Var(name) for name in reader.model.symbols]

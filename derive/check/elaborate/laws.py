@@ -208,9 +208,24 @@ def of_factor(reader: Reader, factor: Factor) -> Pairs:
     return named(_lagged(reader, factor), factor.value, factor.points, factor.drawn, factor.place)
 
 
+def along(reader: Reader, factor: Factor) -> Reader:
+    """A law's own index has the range of its variable's family, whatever others that letter has."""
+    name, typed = name_of(factor.subjects[0]), reader.scope.families.get(factor.variables[0])
+    if not (name and typed and len(name.parts) == len(typed.ranges) == 1):
+        return reader
+    letter, (own,) = spell(name.parts[0]), typed.ranges
+    if (
+        letter in reader.bound
+        or letter not in reader.indices
+        or not isinstance(name.parts[0], t.Symbol)
+    ):
+        return reader
+    return reader.binding({letter: Index(letter, reader.size(own.last), reader.size(own.first))})
+
+
 def _lagged(reader: Reader, factor: Factor) -> Reader:
     """A law of yₜ that holds yₜ₋₁ starts one later, unless there is a y₀ to start from."""
-    lags: dict[str, Fraction] = {}
+    reader, lags = along(reader, factor), dict[str, Fraction]()
     values = [factor.value, *factor.points]
     for key in reader.place.mentions(factor.value):
         values += [entry.value for entry in reader.definitions(key)[:1]]
@@ -221,6 +236,7 @@ def _lagged(reader: Reader, factor: Factor) -> Reader:
             ):
                 origin, typed = f"{name.base}_0", reader.scope.families.get(name.base)
                 has_origin = reader.scope.declares(origin) or origin in reader.model.of
+                has_origin &= f"{name.base}_1" not in reader.model.of
                 if not has_origin or (typed and typed.ranges[0].first == t.Number(0)):
                     lags[letter] = max(lag, lags.get(letter, lag))
     for letter, lag in lags.items():

@@ -12,7 +12,6 @@ from derive.check.elaborate import laws
 from derive.check.elaborate.reader import Reader
 from derive.check.errors import NotRead
 from derive.check.notation.laws import Written, written
-from derive.check.notation.names import name_of
 from derive.check.page.definitions import Definition
 from derive.check.page.model import Factor
 from derive.syntax import spell
@@ -32,17 +31,6 @@ from derive.terms import (
     subterms,
     transform,
 )
-
-
-def along(reader: Reader, factor: Factor) -> Reader:
-    """A law's own index has the range of its variable's family, whatever others that letter has."""
-    name, typed = name_of(factor.subjects[0]), reader.scope.families.get(factor.variables[0])
-    if not (name and typed and len(name.parts) == len(typed.ranges) == 1):
-        return reader
-    letter, (own,) = spell(name.parts[0]), typed.ranges
-    if letter not in reader.indices or not isinstance(name.parts[0], t.Symbol):
-        return reader
-    return reader.binding({letter: Index(letter, reader.size(own.last), reader.size(own.first))})
 
 
 def pieces(reader: Reader, point: Term, law: Distribution) -> laws.Pairs:

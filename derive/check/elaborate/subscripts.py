@@ -86,9 +86,16 @@ def _may_pick(reader: Reader, name: Name) -> bool:
     if own is None or own.is_declared or reader.definitions(name.key) or not scope.declares(stem):
         return False
     is_label = stem not in scope.families and spell(name.parts[0]) not in ("k", "l", "m")
-    if is_label or reader.page.models.parameters(name.key, reader.place):
+    if (is_label and not _is_drawn_label(reader, name.parts[0])) or reader.page.models.parameters(
+        name.key, reader.place
+    ):
         return False
     return not reader.notes.rival(f"{name.key} as a symbol of its own")
+
+
+def _is_drawn_label(reader: Reader, part: t.Node) -> bool:
+    drawn = reader.model.of.get(spell(part))
+    return drawn is not None and [x.law.name for x in drawn.written] == ["categorical"]
 
 
 def indices(
@@ -152,6 +159,8 @@ def _picks(reader: Reader, part: t.Node, base: Term, first: Sequence[Term]) -> b
         if part.value and not (first or all(isinstance(x, Number) for x in base.shape)):
             reader.notes.doubt(f"the subscript {spell(part)} may be a label")
         return part.value != 0 or ZERO in first
+    if _is_drawn_label(reader, part):
+        return True
     sizes = {free.name for free in base.free[:-1]} if first else set()
     return spell(part) in sizes | ({"k", "l", "m"} - reader.scope.plain.keys())
 

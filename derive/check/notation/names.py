@@ -80,7 +80,7 @@ def name_of(node: t.Node) -> Name | None:
         case t.Power(base, t.Negative(left) | t.Bracket("(", t.Negative(left))) if (
             name := name_of(base)
         ) and _is_left_out(name, left):
-            return replace(name, marks=f"{name.marks}^{{-}}", parts=(*name.parts, t.Negative(left)))
+            return replace(name, marks=f"{name.marks}^{{-}}", parts=(*name.parts, *parts_of(left)))
         case t.Power(base, t.Word() | t.Symbol() as mark) if name := name_of(base):
             if isinstance(mark, t.Word) or mark.name in _MARKS:
                 return replace(name, marks=f"{name.marks}^{{{spell(mark)}}}")

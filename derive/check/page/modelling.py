@@ -284,7 +284,7 @@ def _is_mean(key: str, place: Place) -> bool:
 
 def _quantities(node: t.Node, place: Place) -> list[str]:
     """The keys in the node, less indices, sizes, constants and the names of functions."""
-    others = {*place.indices, r"\pi", "e"} - place.scope.plain.keys()
+    others = {*place.indices, r"\pi", "e"} - place.scope.plain.keys() - place.scope.families.keys()
     typed = (x for x in (*place.scope.plain.values(), *place.scope.families.values()))
     others |= {
         x

@@ -310,7 +310,8 @@ class Places(list[Place]):
 
     @cached_property
     def _laws(self) -> list[tuple[Place, Written]]:
-        drawn = ((x, written(x.members[-1], drawn=True)) for x in self if x.subjects)
+        drawn = [(x, written(x.members[-1], drawn=True)) for x in self if x.subjects]
+        drawn += [(x, written(call)) for x in self for own in x.members for call in calls_in(own)]
         return [(place, law) for place, law in drawn if law]
 
     def is_factor(self, call: Call, place: Place) -> bool:
