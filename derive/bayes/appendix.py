@@ -248,7 +248,7 @@ def _chain(move: Move) -> Iterator[Part]:
     before = Network((message(old, "mf", "CV"), transition), ())
     both = partial(_pair, before, new, old)
     about: Prose = (
-        "Here ", old, " and ", new, " are two neighbours in ", x, ", and the law of ", old,
+        "Here ", old, " is one member of the chain and ", new, " the next. The law of ", old,
         " is the filter's, given the data up to it. Later data bear on it only through ", new,
         ". So the last member is drawn from its filter, and each one before given the next.",
     )  # fmt: skip

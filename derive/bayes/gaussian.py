@@ -101,7 +101,8 @@ def gaussian(
         distribution = Normal(mean, covariance)
     else:
         distribution = MatrixNormal(mean, covariance, (quadratic.columns**MINUS_ONE).term)
-    gain = dict(prior.names).get("gain")
+    unused = (name for name in "GKW" if name not in namer.taken and quadratic.is_denoising)
+    gain = dict(prior.names).get("gain") or next(unused, None)
     moments = quadratic.by_gain(gain) if gain and x.shape[1] is ONE else None
     constant = [*normaliser(distribution, x), *aside]
     return Recognition(distribution, constant, lines, by_gain=Normal(*moments) if moments else None)

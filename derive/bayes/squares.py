@@ -38,6 +38,7 @@ from derive.terms import (
     At,
     Basis,
     Defined,
+    Identity,
     Index,
     Number,
     Plus,
@@ -114,6 +115,13 @@ def _slope(residual: Term, x: Term) -> tuple[Monomial, Monomial]:
         return UNIT, UNIT
     if isinstance(residual, At) and residual.base is x and x.shape[1] is ONE:
         return atom(Basis(residual.indices[0], x.shape[0]).T), UNIT
+    if (
+        isinstance(residual, At)
+        and isinstance(residual.base, Times)
+        and residual.base.shape[1] is ONE
+    ):
+        left, right = _slope(residual.base, x)
+        return atom(Basis(residual.indices[0], residual.base.shape[0]).T) * left, right
     if isinstance(residual, Transpose) and isinstance(residual.args[0], Plus):
         return _slope(total(m.T for m in expand(residual.args[0])), x)
     variable = variable_of(x)
@@ -307,6 +315,15 @@ class Quadratic:
             if _centred_on_x(one) and _is_plain(two) and two.outer == one.outer:
                 return one, two
         return None
+
+    @property
+    def is_denoising(self) -> bool:
+        """Whether x, with a known covariance, is itself seen through white noise."""
+        if not (pair := self._pair()) or not _centred_on_x(pair[1]):
+            return False
+        prior, noise = (square.variance.word for square in pair)
+        is_white = all(isinstance(letter, Identity) for letter in noise)
+        return is_white and len(prior) == 1 and isinstance(prior[0], Var)
 
     def by_gain(self, name: str) -> tuple[Term, Term] | None:
         """The mean m + K r and the covariance P − KHP, with the gain K = PHᵀ(HPHᵀ + R)⁻¹."""

@@ -21,7 +21,7 @@ from derive.check.notation.names import SIM, name_of, names_in, sides_of
 from derive.check.outcome import Outcome
 from derive.check.page import Page
 from derive.check.page.definitions import Definition
-from derive.check.page.model import StatedModel, chain_of
+from derive.check.page.model import StatedModel
 from derive.check.page.scope import fault
 from derive.check.readings import Readable, reader_for
 from derive.check.verdict import judge
@@ -134,15 +134,9 @@ def model(document: t.Document) -> bayes.Model:
     """The first model that the document states in full: a likelihood, and a prior for it."""
     page = Page.of(document)
     for stated in {x.start: x for x in page.models.before}.values():
-        chains = {
-            x.variables[0]: key for x in stated.factors if (key := chain_of(x, stated.factors))
-        }
-        leaves = (key for own in stated.of for key in stated.data([own]) if key not in chains)
+        leaves = (key for own in stated.of for key in stated.data([own]))
         if data := [key for key in dict.fromkeys(leaves) if not stated.of[key].is_foreseen]:
-            used = {key for x in graph.ancestry(stated.factors, data) for key in x.variables}
-            factors = graph.ancestry(
-                stated.factors, [*data, *(x for x in chains if chains[x] in used)]
-            )
+            factors = graph.ancestry(stated.factors, data)
             reader = reader_for(page, max((x.place for x in factors), key=lambda x: x.position))
             seen = dict(_seen(page, stated, data))
             try:

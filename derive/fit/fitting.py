@@ -24,6 +24,7 @@ from derive.fit.starts import CHAINS, started
 from derive.fit.steps import own_step
 from derive.fit.switching import mixtures
 from derive.fit.tables import source_of
+from derive.fit.whitening import whitened
 from derive.terms import Term, Var
 from numeric.distribution import Distribution
 from numeric.sampler import Sampler
@@ -57,7 +58,8 @@ def fit(
         raise ValueError("an exact answer takes no start and no steps")
     scope = queries_of(model).scope
     bound = Data(scope, [*model.observed, *model.known], data, columns or {})
-    job = _Job(model, bound, np.random.default_rng(seed))
+    model, hidden = whitened(model, bound)
+    job = _Job(model, bound, np.random.default_rng(seed), hidden)
     with _with_rows(bound):
         if method != "gibbs" and not steps and start is None:
             with suppress(*(() if method else (Obstacle, Unproved))):
@@ -87,6 +89,7 @@ class _Job:
     model: Model
     data: Data
     rng: Generator
+    hidden: Sequence[Var]  # unknowns that the user did not state
     apart: Sequence[Var] = ()
 
     @cached_property
@@ -153,11 +156,21 @@ class _Job:
         draws: dict[str, np.ndarray],
         notes: list[str],
     ) -> Fit:
+        variables = {
+            name: v for name, v in variables.items() if self.names.get(name) not in self.hidden
+        }
         counted = [name for name, v in variables.items() if isinstance(v.values, range)]
         notes += [f"The values of {' and '.join(counted)} count from 0."] * bool(counted)
         sizes = (f"{size} = {self.data.count(size)}" for size in self.data.scope.sizes)
         notes += [f"The sizes are {', '.join(sizes)}."] * bool(self.data.scope.sizes)
-        return Fit(self.model.title, method, variables, draws, notes, lambda: self._prior(draws))
+        return Fit(
+            self.model.title,
+            method,
+            variables,
+            {name: draws[name] for name in variables},
+            notes,
+            lambda: self._prior(draws),
+        )
 
     def exactly(self) -> Fit:
         found, variables, sampled = exact(self.model, self.data, self.rng), {}, []
@@ -174,7 +187,9 @@ class _Job:
                 for key, word in (("mean", "mean"), ("sd", "sd"), ("lower", "interval"))
                 if key not in figures
             ]
-            sampled += [f"the {' and '.join(lacking)} of {name}"] * bool(lacking)
+            sampled += [f"the {' and '.join(lacking)} of {name}"] * bool(
+                lacking and self.names[name] not in self.hidden
+            )
         if self.model.quantities:
             first = {name: draws[0, 0] for name, draws in found.draws.items()}
             found.draws.update(defined := self._sampler(first).quantities(**found.draws))

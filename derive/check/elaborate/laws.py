@@ -209,18 +209,21 @@ def of_factor(reader: Reader, factor: Factor) -> Pairs:
 
 
 def along(reader: Reader, factor: Factor) -> Reader:
-    """A law's own index has the range of its variable's family, whatever others that letter has."""
-    name, typed = name_of(factor.subjects[0]), reader.scope.families.get(factor.variables[0])
-    if not (name and typed and len(name.parts) == len(typed.ranges) == 1):
+    """A law's own index has the range of its variable, whatever others that letter has."""
+    name, typed = name_of(factor.subjects[0]), reader.scope.typed(factor.variables[0])
+    if not (name and typed and len(name.parts) == 1 and isinstance(name.parts[0], t.Symbol)):
         return reader
-    letter, (own,) = spell(name.parts[0]), typed.ranges
-    if (
-        letter in reader.bound
-        or letter not in reader.indices
-        or not isinstance(name.parts[0], t.Symbol)
-    ):
+    if (letter := name.parts[0].name) in reader.bound or letter not in reader.indices:
         return reader
-    return reader.binding({letter: Index(letter, reader.size(own.last), reader.size(own.first))})
+    if len(typed.ranges) == 1:
+        last, first = (reader.size(end) for end in (typed.ranges[0].last, typed.ranges[0].first))
+        return reader.binding({letter: Index(letter, last, first)})
+    is_vector = typed.line.kind == "vector" and not typed.ranges and typed.is_declared
+    return (
+        reader.binding({letter: Index(letter, reader.size(typed.line.sizes[0]))})
+        if is_vector
+        else reader
+    )
 
 
 def _lagged(reader: Reader, factor: Factor) -> Reader:

@@ -94,8 +94,8 @@ def _may_pick(reader: Reader, name: Name) -> bool:
 
 
 def _is_drawn_label(reader: Reader, part: t.Node) -> bool:
-    drawn = reader.model.of.get(spell(part))
-    return drawn is not None and [x.law.name for x in drawn.written] == ["categorical"]
+    typed = reader.scope.plain.get(key := spell(part))
+    return key in reader.model.of and typed is not None and typed.line.kind == "natural"
 
 
 def indices(

@@ -95,6 +95,13 @@ class StatedModel:
                     return plain
         return None
 
+    def starts(self, key: str, place: Place) -> list[str]:
+        """The first members of a chain that have laws of their own. x₀ may be none of x."""
+        typed = place.scope.families.get(key)
+        apart = f"{key}_0" if not typed or typed.ranges[0].first != t.Number(0) else None
+        own = (x.variables[0] for x in self.factors if chain_of(x, self.factors) == key)
+        return [x for x in own if x != apart]
+
     def meant(self, node: t.Node, place: Place, subjects: Sequence[str]) -> list[str] | None:
         """The symbols that a condition right of the bar fixes. None if that is not plain."""
         if word(spell(node)) in REST:
@@ -106,7 +113,7 @@ class StatedModel:
         if (sample := self.sample(key)) and (key not in self.symbols or key in sample):
             return [sample]
         if key in self.symbols:
-            return [key]
+            return [key, *self.starts(key, place)]
         if hatted := sorted(x for x in self.symbols if is_hatted(key, x)):
             return hatted
         if key in DATA:

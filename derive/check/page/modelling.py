@@ -161,7 +161,9 @@ class Models:
         held = self._symbols(law.right, place, law.written)
         for rest in (x for point in points if isinstance(point, t.Sum) for x in point.terms[1:]):
             held |= self._symbols(rest, place)
-        return replace(found, is_lagged=law.sign == SIM and keys[0] in held)
+        if law.sign != SIM or keys[0] not in held:
+            return found
+        return replace(found, is_lagged=True, parents=parents | {f"{keys[0]}_{k}" for k in "012"})
 
     def _parts(self, place: Place, point: t.Node) -> tuple[t.Node, ...]:
         """The blocks of z = (z₁; z₂), or the residual that the ε of y = Xβ + ε stands for."""
