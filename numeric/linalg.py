@@ -44,6 +44,13 @@ def pick(members: Any, labels: Array, axes: int = 0) -> Any:
     return members[*np.indices(batch, sparse=True), labels, *[slice(None)] * axes]
 
 
+def pick_entry(table: Array, rows: Array, columns: Array) -> Array:
+    """The entries of (..., J, K) at two labels, which are clipped as by `pick`."""
+    *batch, height, width = table.shape
+    places = np.clip(rows, 0, height - 1) * width + np.clip(columns, 0, width - 1)
+    return pick(table.reshape(*batch, height * width), places)
+
+
 def group_sums(values: Array, labels: Array, size: int, *more: Any, axes: int = 0) -> Array:
     """Σᵢ [zᵢ = k] xᵢ for each k: (..., n, *own) and labels (..., n) give (..., size, *own).
 

@@ -24,6 +24,7 @@ from numeric.linalg import (
     masked_squares,
     matvec,
     pick,
+    pick_entry,
     running_sums,
     squared_norm,
     transposed,

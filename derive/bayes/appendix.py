@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, count, starmap
 
+from derive.bayes import replay
 from derive.bayes.augmentation import as_sums, augmentations
 from derive.bayes.collapsing import Block, Collapsed
 from derive.bayes.derivation import Derivation, Kind, Method, Prose, Result
@@ -199,7 +200,8 @@ def _quadratic(law: Precision, network: Network) -> Result:
     reason = "multiply out, and collect the terms of first and second degree"
     writer.step("=", exp(add(*summands, constant)), reason).step("∝", value, "drop the constant")
     title = ("The normal distribution of ", *listed(order), ", with precision P and mean P⁻¹h")
-    return _result("block", title, "collect", writer)
+    found = _result("block", title, "collect", writer)
+    return replay.posterior(found, network.statements, network.prover.facts)
 
 
 def _is_markov(move: Move) -> bool:
@@ -259,8 +261,8 @@ def _chain(move: Move) -> Iterator[Part]:
     if seen:
         after = Network((message(new, "ag", "RW"), *seen), ())
         about = (
-            "The law of ", new, " is the prediction. The posterior is the filter's next law, of the "
-            "same family as the one before, and so by induction is each later one.",
+            "The law of ", new, " is the prediction. The posterior is the filter's next law, of "
+            "the same family as the one before, and so by induction is each later one.",
         )  # fmt: skip
         yield Part(
             f"One step of {x}: the update",
@@ -270,7 +272,8 @@ def _chain(move: Move) -> Iterator[Part]:
         )
     law = before.posterior([old], [new]).distribution
     law = Distribution(law.family, tuple(laid_open(value, new) for value in law.arguments))
-    smooth = Network((message(new, "su", "SU"), Statement((old,), law)), ())
+    hints = (("p", plain.new("qrv", "real").name),)
+    smooth = Network((message(new, "su", "SU"), Statement((old,), law, names=hints)), ())
     about = ("Now ", new, " has its law given all the data, and ", old, " the backward step's.")
     yield Part(
         f"One step of {x}: smoothing",
@@ -314,7 +317,7 @@ def _in_turn(move: Move) -> Iterator[Part]:
         return
     member = Network(tuple(small), ())
     about: Prose = (
-        "All symbols are those of one place ", j, ". The other members are held fixed, and add up to ",
+        "All symbols are those of one place ", j, ". The other members are held fixed, and add ",
         *listed(rests), ".",
     )  # fmt: skip
     questions: dict[str, Question] = {
@@ -327,8 +330,8 @@ def _in_turn(move: Move) -> Iterator[Part]:
 def _collapsed(block: Block) -> Part:
     small, names = block.small, " and ".join(str(s.variables[0]) for s in block.statements)
     about: Prose = (
-        "Take the member that one point meets. Given all other points its law has the prior's form, "
-        "with the parameters ", *listed([*block.starts]), ", since each point keeps that form:",
+        "Take the member that one point meets. Each point keeps the prior's form, so given all the "
+        "others its law has that form, with the parameters ", *listed([*block.starts]), ".",
     )  # fmt: skip
     questions: dict[str, Question] = {
         "the update": partial(small.conditional, *small.latent),
@@ -338,7 +341,7 @@ def _collapsed(block: Block) -> Part:
 
 
 def _weights(found: Collapsed, network: Network) -> Iterator[Prose | Defined]:
-    """The label's weights. Where a point only adds to the parameters, those are put in as counts."""
+    """The label's weights. Parameters that a point only adds to are put in as counts."""
     (i,), k, z = found.label.plates, found.k, found.label.point
     taken, factors, kept = (
         _names(network),

@@ -14,6 +14,7 @@ from derive.bayes.derivation import Unproved
 from derive.bayes.family import Distribution, Statement
 from derive.bayes.kernel import laid_open
 from derive.bayes.monomials import MINUS_ONE, Monomial, closed, expand, tidy, total
+from derive.bayes.placing import tidy_places
 from derive.bayes.proving import Prover
 from derive.bayes.squares import letters
 from derive.bayes.symbols import symbol
@@ -26,6 +27,7 @@ from derive.terms import (
     Index,
     Indicator,
     Phi,
+    Product,
     Stack,
     Sum,
     Term,
@@ -36,8 +38,10 @@ from derive.terms import (
     gamma,
     log,
     logistic,
+    multiply,
     substitute,
     subterms,
+    transform,
 )
 
 _PROBIT, _TOBIT = "Albert and Chib, 1993", "Chib, 1992"
@@ -81,11 +85,13 @@ class Augmentation:
             law = f.Bernoulli(Phi(psi))
         else:
             assert family.generic is not None
-            named = family.generic.parameters.items()
-            law = family(*(
-                logistic(psi) if key == "p" else Var(_SYMBOLS[key], family.parameters[key], *x.shape)
-                for key, x in named
-            ))  # fmt: skip
+            named = family.generic.parameters
+            own = {
+                k: Var(_SYMBOLS[k], to, *named[k].shape)
+                for k, to in family.parameters.items()
+                if k != "p"
+            }
+            law = family(*(own.get(key, logistic(psi)) for key in named))
         return Statement((Var("y", law.family.support, *law.shape),), law)
 
 
@@ -110,20 +116,13 @@ class _Site:
     ) -> Augmentation:
         """`given` is the law of the statement's point given u, or its kernel."""
         return Augmentation(
-            name, source, self.statement, _everywhere(Statement((u,), prior)), self.stated(given)
+            name, source, self.statement, Statement((u,), prior), self.stated(given)
         )
 
     def stated(self, given: Term | Distribution) -> Statement:
         if isinstance(given, Distribution):
             return replace(self.statement, distribution=given)
         return replace(self.statement, distribution=None, kernel=given)
-
-
-def _everywhere(prior: Statement) -> Statement:
-    """A chain's first members have an auxiliary variable too, which nothing uses."""
-    whole = {i: Index(i.name, i.last) for i in prior.plates}
-    law = prior.distribution and prior.distribution.substituted(whole)
-    return Statement((substitute(prior.point, whole),), law, substitute(prior.kernel, whole))
 
 
 def _student(site: _Site) -> Augmentation | None:
@@ -162,7 +161,7 @@ def _probit(site: _Site) -> Augmentation | None:
     """Φ(sψ/σ) = ∫₀^∞ N(su | ψ, σ²) du for s = ±1. So su is the latent score, and u its size."""
     chance = laid_open(site.law.arguments[0], site.variable)
     links = [part for part in subterms(chance) if isinstance(part, Call) and part.label == "Phi"]
-    if site.law.family is not f.Bernoulli or not links or site.statement.is_chain:
+    if site.law.family is not f.Bernoulli or not links:
         return None
     y, score = site.statement.point, closed(links[-1].args[0])
     sign = {links[-1]: 2 * y - 1, 1 - links[-1]: 1 - 2 * y}.get(chance)
@@ -178,7 +177,7 @@ def _probit(site: _Site) -> Augmentation | None:
 def _censored(site: _Site) -> Augmentation | None:
     """Where y is at its bound, the value that was not seen lies some u beyond it."""
     side = {f.LeftCensored: -1, f.RightCensored: 1}.get(site.law.family)
-    if side is None or site.statement.is_chain:
+    if side is None:
         return None
     (mean, variance, bound), y = site.law.arguments, site.statement.point
     u, hidden = site.new("u z v", "positive"), Indicator(y, ">=" if side > 0 else "<=", bound)
@@ -196,7 +195,7 @@ def _beyond(site: _Site, name: str, source: str, u: Term, kernel: Term, used: Te
 
 
 def _polya_gamma(site: _Site) -> Augmentation | None:
-    """pᵃ(1 − p)ᵇ⁻ᵃ = 2⁻ᵇ ∫ exp((a − b/2)ψ − ωψ²/2) PG(ω | b, 0) dω, where p is the logistic of ψ."""
+    """pᵃ(1 − p)ᵇ⁻ᵃ = 2⁻ᵇ ∫ exp((a − b/2)ψ − ωψ²/2) PG(ω | b, 0) dω, for the log odds ψ."""
     y, law = site.statement.point, site.law
     if law.family is f.Bernoulli:
         successes, trials, constant = y, ONE, ONE
@@ -294,7 +293,20 @@ def augmentations(
     law, held = statement.distribution, [v for v in variables if statement.density.depends_on(v)]
     for site in (_Site(statement, law, v, taken) for v in held if law):
         for found in filter(None, (identity(site) for identity in IDENTITIES)):
-            yield found
+            yield _counted_from_one(found) if statement.is_chain else found
             if found.conditional:
                 yield from augmentations(found.auxiliary, held, taken | {found.variable.name})
             return
+
+
+def _counted_from_one(found: Augmentation) -> Augmentation:
+    """A chain has an auxiliary variable for each of its steps, and none for its first members."""
+    (t,), helper, stated = found.original.plates, found.auxiliary, found.replacement
+    s = Index(t.name, t.last - (t.first - 1))
+    u = symbol(found.variable.name, found.variable.domain, over=s)[s]
+    values = {helper.point: u, t: s + (t.first - 1)}
+    law = helper.distribution and helper.distribution.substituted(values)
+    steps = Product(transform(substitute(stated.density, values), tidy_places), s)
+    kernel = multiply(*(start.density for start in stated.starts), steps)
+    whole = Statement(stated.variables, None, kernel, observed=stated.observed)
+    return replace(found, auxiliary=Statement((u,), law), replacement=whole)

@@ -122,7 +122,7 @@ class Derivation(Displayed):
 
 @dataclass(frozen=True, eq=False)
 class Result(Displayed):
-    """A proved answer: `head` equals `value` (a prior or a block is proportional to it) under `conditions`.
+    """A proved answer: `head` has that `relation` to `value`, under `conditions`.
 
     `factors` name the families in `value`, each given those before it, so they are in the order
     to sample in. There are none for the evidence, nor for a density that has no name. `after`

@@ -320,6 +320,8 @@ GIG: Family = Family(
     density=lambda x, p, a, b: (a / b) ** (p / 2) / (2 * Call("besselk", p, sqrt(a * b)))
     * x ** (p - 1) * exp(-((a * x + b / x) / 2)),
     scipy="stats.geninvgauss({p}, np.sqrt({a} * {b}), scale=np.sqrt({b} / {a}))",
+    mean=lambda p, a, b: sqrt(b / a) * Call("besselk", p + 1, sqrt(a * b))
+    / Call("besselk", p, sqrt(a * b)),
     statistics=lambda x: (log(x), x, 1 / x),
     from_natural=lambda p, a, b: (p + 1, -2 * a, -2 * b),
     spellings="gig",

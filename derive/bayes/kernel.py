@@ -243,7 +243,11 @@ def of_member(kernel: Kernel, point: Term) -> list[Monomial]:
             raise Tangled(m.term, kernel)
         others = tuple(index for index in m.indices if index not in found)
         renaming: dict[Term, Term] = dict(zip(found, plates, strict=True))
-        renaming |= {i: spare_index(i, point, *m.factors) for i in others if i in plates}
+        renaming |= {
+            i: spare_index(i, point, *m.factors)
+            for i in others
+            if i.name in [j.name for j in plates]
+        }
         result.append(replace(m, indices=others).substituted(renaming))
     return result if plates else list(kernel)
 

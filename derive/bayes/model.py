@@ -331,7 +331,8 @@ class Model(Displayed):
         the blocks."""
         questions: dict[str, Question] = {}
         for move in (x for x in moves if not x.augmentations and x.kind != "collapsed"):
-            for v in move.variables:
+            is_joint = move.kind == "block" and isinstance(move.law, Result)
+            for v in () if is_joint else move.variables:
                 with suppress(Obstacle, Unproved), unexplained():
                     if move.kind not in ("slice", ""):
                         self.conditional(v)

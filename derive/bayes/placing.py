@@ -5,7 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive.bayes.monomials import Monomial, atom, spare_index, tidy
-from derive.terms import At, Binder, Index, Indicator, Number, Term, Var, substitute, subterms
+from derive.terms import (
+    At,
+    Binder,
+    Index,
+    Indicator,
+    Number,
+    Plus,
+    Term,
+    Var,
+    size,
+    substitute,
+    subterms,
+)
 
 
 def places(term: Term, x: Var) -> list[Term] | None:
@@ -23,6 +35,12 @@ def lag(later: Term, earlier: Term) -> int | None:
     """By how many members one place comes after another, if that is always the same."""
     gap = tidy(later - earlier)
     return int(gap.value) if isinstance(gap, Number) and gap.value.denominator == 1 else None
+
+
+def tidy_places(term: Term) -> Term:
+    """x at t + 1 − 1 as xₜ."""
+    is_shifted = isinstance(term, At) and any(isinstance(k, Plus) for k in term.indices)
+    return term.func(term.args[0], *map(size, term.args[1:])) if is_shifted else term
 
 
 def at_member(piece: Monomial, summed: Sequence[Index], place: Term, j: Index) -> Monomial:

@@ -207,7 +207,7 @@ class Scan:
         names = ", ".join(f"{self.scope.name(v)}: Any" for v in self.arguments)
         collapsed = " and ".join(map(str, self.found.variables[1:]))
         about = (
-            f"Draw each {self.found.label.point} given the others, with {collapsed} integrated out.",
+            f"Draw each {self.found.label.point} given the others, less {collapsed}.",
             "The parameters come as the prior's and take in every point. Then each point in turn "
             "leaves them, has its label drawn by its predictive densities, and joins them again.",
         )

@@ -134,7 +134,7 @@ class Gibbs:
         lines = []
         for each, result in move.auxiliaries():
             if result:
-                lines += self._derived(queries, result, "conditional")
+                lines += self._derived(queries, result, "auxiliary")
                 continue
             function = Function(queries.scope.inner())
             split = replace(each.auxiliary, distribution=each.conditional)
@@ -196,10 +196,14 @@ class Gibbs:
             is_whole = v is scan.z or v in scope.labels or v in scope.sizes
             shape = shape[: -1 if len(dimensions(v)) == 1 else -2]
             arguments.append(f"({value}, ({shape}), {'int' if is_whole else 'float'})")
-        changed = ", ".join(map(scope.name, scan.changed))
+        laws = [s for kept in scan.kept for s in kept.posteriors()]
+        read = [
+            v for v in scan.changed if v is scan.z or any(s.density.depends_on(v) for s in laws)
+        ]
+        changed = ", ".join(scope.name(v) if v in read else "_" for v in scan.changed)
         arguments += ["scalar=True"] * scan.print.is_scalar
         function.lines.append(f"{changed}, *_ = {name}(batch, {', '.join(arguments)})")
-        for statement in (s for kept in scan.kept for s in kept.posteriors()):
+        for statement in laws:
             self._sampled(function, statement)
         return function.lines
 

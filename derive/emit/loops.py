@@ -95,7 +95,7 @@ class Scalars:
                     f"np.outer({left}, {right})" if before.shape[1] is ONE else f"{left} @ {right}"
                 )
             case Over():
-                return f"{self(parts[0], isinstance(parts[0], Plus) or self._is_label(parts[0]))} / {self(parts[1], True)}"
+                return f"{self(parts[0], not isinstance(parts[0], Times))} / {self(parts[1], True)}"
             case Power() if term.is_scalar:
                 return f"{self(parts[0], True)} ** {self(parts[1], True)}"
             case Power() if parts[1] is MINUS_ONE:

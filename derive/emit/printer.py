@@ -140,6 +140,9 @@ class Printer(sympy.printing.printer.Printer):
         if isinstance(base, Var) and base in self.scope.labels:
             code = self.scope.read(base)
             return self._entry(code, term) if isinstance(term, At) else code
+        if isinstance(term, Plus) and len(term.args) == 2 and isinstance(term.args[1], Number):
+            sign, step = products.signed(term.args[1])
+            return self.infix(self.label(term.args[0]), sign, self.code(step)).plain
         return self.code(term - 1).plain
 
     def _print_Defined(self, term: Defined) -> Code:
@@ -161,6 +164,16 @@ class Printer(sympy.printing.printer.Printer):
         return code
 
     def _print_At(self, term: At) -> Code:
+        base, places = term.base, term.indices
+        if isinstance(base, At):
+            base, places = base.base, base.indices + places
+        code = self.code(base)
+        is_table = term.is_scalar and len(places) == code.axes == 2 and code.kind is Kind.PLAIN
+        if is_table and not any(
+            isinstance(place, Index) and place.first is ONE for place in places
+        ):
+            # Picking a row first would take a row's memory for each entry.
+            return self.call("pick_entry({0}, {1}, {2})", code, *map(self.label, places))
         return self._entry(self.code(term.base), term)
 
     def _entry(self, code: Code, term: At) -> Code:

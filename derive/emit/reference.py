@@ -217,7 +217,8 @@ def reference(model: Model) -> list[list[str]]:
 
 
 def tests_of(model: Model, kernels: str, names: Sequence[str]) -> str:
-    """Tests of the functions and the class that have these names in the module `kernels`."""
+    """Tests of the functions and the class that have these names in the module `kernels`. A sweep
+    that does more than draw from those conditionals takes Geweke's test too."""
     quoted = ", ".join(f'"{name}"' for name in names)
     test = [
         f'@pytest.mark.parametrize("name", [{quoted}])',
@@ -227,4 +228,11 @@ def tests_of(model: Model, kernels: str, names: Sequence[str]) -> str:
         *indented([f"REFERENCE.check({kernels}, name, *points)"]),
     ]
     about = [f"Tests of `{kernels}` by Bayes' rule, against scipy's densities at random points."]
-    return module(about, [*reference(model), test], kernels)
+    geweke = [
+        "def test_the_sweep_keeps_the_joint_distribution():",
+        *indented([f"assert_sampler(REFERENCE, {kernels}.gibbs_sweep)"]),
+    ]
+    is_proper = all(statement.distribution for statement in model.statements)
+    is_plain = all(move.update == "conjugate" for move in model.moves())
+    geweke *= is_proper and not is_plain and "gibbs_sweep" in names
+    return module(about, [*reference(model), test, geweke], kernels)

@@ -23,7 +23,8 @@ RUNTIME = (
     "inside", "is_definite", "joint_moments", "kept", "labelled", "largest", "least_squares", "log",
     "log_besselk", "log_polya",
     "log_det_ratio", "log_gamma", "log_multigamma", "masked", "masked_squares", "matvec", "moments",
-    "outer", "pick", "quietly", "require", "rounded", "running_sums", "scalar_moments",
+    "outer", "pick", "pick_entry",
+    "quietly", "require", "rounded", "running_sums", "scalar_moments",
     "squared_norm", "total", "transposed", "weighted_gram", "where_supported", "wide", "xlogy",
 )  # fmt: skip
 _OURS = (

@@ -26,6 +26,7 @@ from derive.fit.switching import mixtures
 from derive.fit.tables import source_of
 from derive.fit.whitening import whitened
 from derive.terms import Term, Var
+from numeric.compiling import can_compile
 from numeric.distribution import Distribution
 from numeric.sampler import Sampler
 
@@ -274,7 +275,14 @@ class _Job:
             )
             for name, draws in run.draws.items()
         }
-        found = self._fit("gibbs", variables, run.draws, run.notes(log_joint.shape[1]))
+        notes = run.notes(log_joint.shape[1])
+        if "collapsed" in updates.values() and not can_compile():
+            notes.append(
+                "The collapsed labels were drawn by plain Python, which is most of the time that "
+                'this took. `pip install ".[fast]"` compiles that loop: on large data it is then '
+                "50 to 100 times as fast, with the same draws."
+            )
+        found = self._fit("gibbs", variables, run.draws, notes)
         return replace(
             found,
             log_joint=log_joint,

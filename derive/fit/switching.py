@@ -17,7 +17,7 @@ from numeric.sampler import Sampler
 
 @dataclass(frozen=True)
 class Components:
-    """The `count` members of a size: the variables with `axes` along it, and the `labels` of them."""
+    """`count` components: the variables with `axes` along them, and the `labels` of them."""
 
     count: int
     axes: Mapping[str, Sequence[int]]

@@ -5,9 +5,9 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from types import SimpleNamespace
+from types import FunctionType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -62,7 +62,7 @@ class _Stats:
 class Oracle:
     """`fixed` are values that the user has chosen for sizes and known quantities."""
 
-    def __init__(self, model: Model, fixed: Mapping[str, Any]) -> None:
+    def __init__(self, model: Model | Reference, fixed: Mapping[str, Any]) -> None:
         names: dict[str, Any] = {
             "np": np,
             "special": special,
@@ -70,9 +70,15 @@ class Oracle:
             "Reference": Reference,
             "censored": censored,
         }
-        exec("\n".join(line for lines in reference(model) for line in lines), names)
-        self.reference: Reference = names["REFERENCE"]
-        self.is_proper = all(statement.distribution for statement in model.statements)
+        if isinstance(model, Model):
+            exec("\n".join(line for lines in reference(model) for line in lines), names)
+            self.reference: Reference = names["REFERENCE"]
+        else:  # that of emitted tests, with the faster stand-in for scipy's frozen laws
+            statements = FunctionType(model.statements.__code__, names)
+            self.reference = replace(model, statements=statements)
+        self.is_proper = not isinstance(model, Model) or all(
+            s.distribution for s in model.statements
+        )
         self.latent, self.observed = list(self.reference.latent), list(self.reference.observed)
         sizes = self.reference.sizes
         self.names = [*sizes, *self.kinds(dict.fromkeys(sizes, 2))]

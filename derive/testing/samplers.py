@@ -18,7 +18,7 @@ from scipy import special, stats
 from derive.bayes import Model
 from derive.emit.kernel import sampler_of
 from derive.emit.promises import loaded
-from derive.emit.properties import Point
+from derive.emit.properties import Point, Reference
 from derive.testing.oracle import Oracle, shown
 
 RUNS, SWEEPS = 1000, 4
@@ -26,7 +26,13 @@ FALSE_ALARMS = 1e-6  # the chance of one, by Bonferroni's bound
 
 
 def assert_sampler(
-    model: Model, sweep: Callable[..., Any], /, *, seed: int = 0, runs: int = RUNS, **fixed: Any
+    model: Model | Reference,
+    sweep: Callable[..., Any],
+    /,
+    *,
+    seed: int = 0,
+    runs: int = RUNS,
+    **fixed: Any,
 ) -> None:
     """Assert that `sweep` leaves the posterior as it is.
 
@@ -55,7 +61,9 @@ def assert_sampler(
     limit = stats.t.isf(FALSE_ALARMS / 4 / len(scores), runs - 1)
     if max(scores.values()) <= limit:
         return
-    culprits = _culprits(model, oracle, starts, firsts, ours, limit)
+    culprits = (
+        _culprits(model, oracle, starts, firsts, ours, limit) if isinstance(model, Model) else []
+    )
     off = [key for key in scores if scores[key] > limit]
     name, what = key = max(off, key=lambda key: (key[0] in culprits, scores[key]))
     old, new = (

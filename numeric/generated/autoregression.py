@@ -34,11 +34,11 @@ def c_phi_joint(y: ArrayLike, sigma2: ArrayLike, v: ArrayLike) -> JointNormal:
     v = checked("v", v, "positive", (), sizes)
     T = sizes["T"]
     batch = sizes.get(BATCH, ())
-    S1 = (pick(y[..., None, :], np.arange(1, T) + 1 - 1 - 1) ** 2).sum(-1)
-    S2 = pick(y[..., None, :], np.arange(1, T) + 1 - 1 - 1).sum(-1)
+    S1 = (pick(y[..., None, :], np.arange(1, T) - 1) ** 2).sum(-1)
+    S2 = pick(y[..., None, :], np.arange(1, T) - 1).sum(-1)
     S3 = pick(y[..., None, :], np.arange(1, T)).sum(-1)
     S4 = (
-        pick(y[..., None, :], np.arange(1, T) + 1 - 1 - 1) * pick(y[..., None, :], np.arange(1, T))
+        pick(y[..., None, :], np.arange(1, T) - 1) * pick(y[..., None, :], np.arange(1, T))
     ).sum(-1)
     return JointNormal(
         batch,
@@ -85,7 +85,7 @@ def sigma2_conditional(
             (
                 pick(y[..., None, :], np.arange(1, T))
                 - c[..., None]
-                - phi[..., None] * pick(y[..., None, :], np.arange(1, T) + 1 - 1 - 1)
+                - phi[..., None] * pick(y[..., None, :], np.arange(1, T) - 1)
             ) ** 2
         ).sum(-1)
         / 2
@@ -118,7 +118,7 @@ def c_conditional(y: ArrayLike, sigma2: ArrayLike, phi: ArrayLike, v: ArrayLike)
         v_hat
         * (
             pick(y[..., None, :], np.arange(1, T))
-            - phi[..., None] * pick(y[..., None, :], np.arange(1, T) + 1 - 1 - 1)
+            - phi[..., None] * pick(y[..., None, :], np.arange(1, T) - 1)
         ).sum(-1)
         / sigma2
     )
@@ -145,13 +145,11 @@ def phi_conditional(y: ArrayLike, sigma2: ArrayLike, c: ArrayLike, v: ArrayLike)
     c = checked("c", c, "real", (), sizes)
     v = checked("v", v, "positive", (), sizes)
     T = sizes["T"]
-    v_hat_phi = (
-        1 / (1 / v + (pick(y[..., None, :], np.arange(1, T) + 1 - 1 - 1) ** 2).sum(-1) / sigma2)
-    )
+    v_hat_phi = 1 / (1 / v + (pick(y[..., None, :], np.arange(1, T) - 1) ** 2).sum(-1) / sigma2)
     phi_hat = (
         v_hat_phi
         * (
-            pick(y[..., None, :], np.arange(1, T) + 1 - 1 - 1)
+            pick(y[..., None, :], np.arange(1, T) - 1)
             * (pick(y[..., None, :], np.arange(1, T)) - c[..., None])
         ).sum(-1)
         / sigma2
@@ -194,11 +192,11 @@ def gibbs_sampler(
     T = sizes["T"]
     batch = sizes.get(BATCH, ())
     a_hat = a + T / 2 - 1 / 2
-    S1 = (pick(y[..., None, :], np.arange(1, T) + 1 - 1 - 1) ** 2).sum(-1)
-    S2 = pick(y[..., None, :], np.arange(1, T) + 1 - 1 - 1).sum(-1)
+    S1 = (pick(y[..., None, :], np.arange(1, T) - 1) ** 2).sum(-1)
+    S2 = pick(y[..., None, :], np.arange(1, T) - 1).sum(-1)
     S3 = pick(y[..., None, :], np.arange(1, T)).sum(-1)
     S4 = (
-        pick(y[..., None, :], np.arange(1, T) + 1 - 1 - 1) * pick(y[..., None, :], np.arange(1, T))
+        pick(y[..., None, :], np.arange(1, T) - 1) * pick(y[..., None, :], np.arange(1, T))
     ).sum(-1)
 
     def draw_sigma2(sigma2: Array, c: Array, phi: Array) -> Array:
@@ -208,7 +206,7 @@ def gibbs_sampler(
                 (
                     pick(y[..., None, :], np.arange(1, T))
                     - c[..., None]
-                    - phi[..., None] * pick(y[..., None, :], np.arange(1, T) + 1 - 1 - 1)
+                    - phi[..., None] * pick(y[..., None, :], np.arange(1, T) - 1)
                 ) ** 2
             ).sum(-1)
             / 2
@@ -239,7 +237,7 @@ def gibbs_sampler(
                 (
                     pick(y[..., None, :], np.arange(1, T))
                     - c[..., None]
-                    - phi[..., None] * pick(y[..., None, :], np.arange(1, T) + 1 - 1 - 1)
+                    - phi[..., None] * pick(y[..., None, :], np.arange(1, T) - 1)
                 ) ** 2
             ).sum(-1)
             / (2 * sigma2)

@@ -27,9 +27,7 @@ from numeric.runtime import (
 )
 
 
-def w_conditional(
-    sigma2: ArrayLike, beta: ArrayLike, lambda_: ArrayLike
-) -> families.InverseGaussian:
+def w_auxiliary(sigma2: ArrayLike, beta: ArrayLike, lambda_: ArrayLike) -> families.InverseGaussian:
     """The distribution of wⱼ given σ², β and y.
 
         wⱼ ~ InvGaussian(√(σ²)/(|βⱼ|λ), 1)

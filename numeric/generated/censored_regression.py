@@ -27,7 +27,7 @@ from numeric.runtime import (
 )
 
 
-def u_conditional(
+def u_auxiliary(
     y: ArrayLike, beta: ArrayLike, sigma2: ArrayLike, c: ArrayLike, x: ArrayLike
 ) -> families.TruncatedNormal:
     """The distribution of uᵢ given β, σ² and y.

@@ -20,9 +20,9 @@ from numeric.runtime import (
     in_domain,
     log,
     log_besselk,
-    log_polya,
     log_gamma,
     log_multigamma,
+    log_polya,
     pick,
     quietly,
     require,
@@ -876,6 +876,15 @@ class GeneralisedInverseGaussian(Distribution):
             - b / (2 * wide(x))
         )
         return where_supported(in_domain(x, "positive"), log_density)
+
+    def mean(self) -> Array:
+        p, a, b = self._values
+        return self._spread(
+            np.sqrt(b / a)
+            * special.kv(rounded(p) + 1, np.sqrt(a * b))
+            / special.kv(rounded(p), np.sqrt(a * b)),
+            0,
+        )
 
     def _scipy(self) -> Counterpart:
         p, a, b = self._values

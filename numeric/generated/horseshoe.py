@@ -17,7 +17,7 @@ from numeric.generated import families
 from numeric.runtime import BATCH, LABELS, Array, Sampler, checked
 
 
-def xi_conditional(tau: ArrayLike, A: ArrayLike) -> families.Gamma:
+def xi_auxiliary(tau: ArrayLike, A: ArrayLike) -> families.Gamma:
     """The distribution of ξ given τ, λ, θ and y.
 
         ξ ~ Gamma(1, 1/A² + 1/τ²)
@@ -56,7 +56,7 @@ def tau_augmented(xi: ArrayLike, lambda_: ArrayLike, theta: ArrayLike) -> famili
     )._labelled(sizes.get(LABELS))
 
 
-def zeta_conditional(lambda_: ArrayLike) -> families.Gamma:
+def zeta_auxiliary(lambda_: ArrayLike) -> families.Gamma:
     """The distribution of ζⱼ given τ, λ, θ and y.
 
         ζⱼ ~ Gamma(1, 1 + 1/λⱼ²)

@@ -25,6 +25,7 @@ from numeric.runtime import (
     checked,
     group_sums,
     pick,
+    pick_entry,
     require,
     transposed,
 )
@@ -45,7 +46,7 @@ def z_scan(
     w: Any,
     noise: Any,
 ) -> None:
-    """Draw each zᵢ given the others, with θ and φ integrated out.
+    """Draw each zᵢ given the others, less θ and φ.
 
     The parameters come as the prior's and take in every point. Then each point in turn
     leaves them, has its label drawn by its predictive densities, and joins them again.
@@ -160,7 +161,7 @@ def z_conditional(
     require(w < V, "w must hold labels from 0 to V - 1")
     by_position("g", "D", sizes)
     require(g < D, "g must hold labels from 0 to D - 1")
-    require(D >= g + 1, "the result needs D >= g + 1")
+    require(g + 1 <= D, "the result needs D >= g + 1")
     logits = (
         np.log(pick(theta[..., None, :, :], g, axes=1))
         + np.log(pick(phi[..., None, :, :], w[..., None]))
@@ -214,7 +215,7 @@ def gibbs_sampler(
     batch = sizes.get(BATCH, ())
 
     def draw_z_theta_phi(theta: Array, phi: Array, z: Array) -> tuple[Array, ...]:
-        z, a, a_sum, b, b_sum, *_ = z_scan(
+        z, a, _, b, _, *_ = z_scan(
             batch,
             (z, (n,), int),
             (alpha[..., None, :], (D, K), float),
@@ -238,8 +239,8 @@ def gibbs_sampler(
         return (
             ((alpha - 1)[..., None, :] * np.log(theta)).sum(-1).sum(-1)
             + ((eta - 1)[..., None, :] * np.log(phi)).sum(-1).sum(-1)
-            + np.log(pick(pick(theta[..., None, :, :], g, axes=1), z)).sum(-1)
-            + np.log(pick(pick(phi[..., None, :, :], z, axes=1), w)).sum(-1)
+            + np.log(pick_entry(theta[..., None, :, :], g, z)).sum(-1)
+            + np.log(pick_entry(phi[..., None, :, :], z, w)).sum(-1)
         )
 
     def prior(theta: Array, phi: Array, z: Array) -> tuple[Array, ...]:

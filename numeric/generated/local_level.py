@@ -50,7 +50,7 @@ def x_joint(y: ArrayLike, q: ArrayLike, r: ArrayLike, v0: ArrayLike, m0: ArrayLi
     T = sizes["T"]
     batch = sizes.get(BATCH, ())
     S1 = group_sums(np.ones(T - 1), np.arange(1, T), T)
-    S2 = group_sums(np.ones(T - 1), np.arange(1, T) + 1 - 1 - 1, T)
+    S2 = group_sums(np.ones(T - 1), np.arange(1, T) - 1, T)
     S3 = group_sums(np.ones(T - 1), np.arange(1, T), T)
     return JointNormal(
         batch,
@@ -58,14 +58,14 @@ def x_joint(y: ArrayLike, q: ArrayLike, r: ArrayLike, v0: ArrayLike, m0: ArrayLi
         [()],
         [],
         {
-            (0, 0, 0): np.where(0 == np.arange(T), 1.0, 0.0) / v0[..., None]
+            (0, 0, 0): np.where(np.arange(T) == 0, 1.0, 0.0) / v0[..., None]
             + S1 / q[..., None]
             + S2 / q[..., None]
             + (1 / r)[..., None],
             (0, 0, 1): -S3 / q[..., None],
         },
         {
-            0: np.where(0 == np.arange(T), 1.0, 0.0) * m0[..., None] / v0[..., None]
+            0: np.where(np.arange(T) == 0, 1.0, 0.0) * m0[..., None] / v0[..., None]
             + y / r[..., None]
         },
     )
@@ -94,8 +94,7 @@ def q_conditional(x: ArrayLike, a_q: ArrayLike, b_q: ArrayLike) -> families.Inve
         b_q
         + (
             (
-                pick(x[..., None, :], np.arange(1, T))
-                - pick(x[..., None, :], np.arange(1, T) + 1 - 1 - 1)
+                pick(x[..., None, :], np.arange(1, T)) - pick(x[..., None, :], np.arange(1, T) - 1)
             ) ** 2
         ).sum(-1)
         / 2
@@ -176,7 +175,7 @@ def gibbs_sampler(
     a_hat_q = a_q + T / 2 - 1 / 2
     a_hat_r = a_r + T / 2
     S1 = group_sums(np.ones(T - 1), np.arange(1, T), T)
-    S2 = group_sums(np.ones(T - 1), np.arange(1, T) + 1 - 1 - 1, T)
+    S2 = group_sums(np.ones(T - 1), np.arange(1, T) - 1, T)
     S3 = group_sums(np.ones(T - 1), np.arange(1, T), T)
 
     def draw_q(q: Array, r: Array, x: Array) -> Array:
@@ -185,7 +184,7 @@ def gibbs_sampler(
             + (
                 (
                     pick(x[..., None, :], np.arange(1, T))
-                    - pick(x[..., None, :], np.arange(1, T) + 1 - 1 - 1)
+                    - pick(x[..., None, :], np.arange(1, T) - 1)
                 ) ** 2
             ).sum(-1)
             / 2
@@ -203,14 +202,14 @@ def gibbs_sampler(
             [()],
             [],
             {
-                (0, 0, 0): np.where(0 == np.arange(T), 1.0, 0.0) / v0[..., None]
+                (0, 0, 0): np.where(np.arange(T) == 0, 1.0, 0.0) / v0[..., None]
                 + S1 / q[..., None]
                 + S2 / q[..., None]
                 + (1 / r)[..., None],
                 (0, 0, 1): -S3 / q[..., None],
             },
             {
-                0: np.where(0 == np.arange(T), 1.0, 0.0) * m0[..., None] / v0[..., None]
+                0: np.where(np.arange(T) == 0, 1.0, 0.0) * m0[..., None] / v0[..., None]
                 + y / r[..., None]
             },
         ).draw(rng)[0]
@@ -225,7 +224,7 @@ def gibbs_sampler(
             - (
                 (
                     pick(x[..., None, :], np.arange(1, T))
-                    - pick(x[..., None, :], np.arange(1, T) + 1 - 1 - 1)
+                    - pick(x[..., None, :], np.arange(1, T) - 1)
                 ) ** 2
             ).sum(-1)
             / (2 * q)
@@ -238,9 +237,7 @@ def gibbs_sampler(
         x = np.zeros((*batch, T))
         x[..., 0] = inside(families.Normal._derived(m0, v0)._draw(batch, rng))
         for t in range(1, T):
-            x[..., t] = inside(
-                families.Normal._derived(pick(x, t + 1 - 1 - 1), q)._draw(batch, rng)
-            )
+            x[..., t] = inside(families.Normal._derived(pick(x, t - 1), q)._draw(batch, rng))
         return (q, r, x)
 
     return Sampler(

@@ -16,7 +16,7 @@ from numeric.generated import families
 from numeric.runtime import BATCH, LABELS, Array, Sampler, checked, dot, gram
 
 
-def omega_conditional(beta: ArrayLike, x: ArrayLike) -> families.PolyaGamma:
+def omega_auxiliary(beta: ArrayLike, x: ArrayLike) -> families.PolyaGamma:
     """The distribution of ωᵢ given β and y.
 
         ωᵢ ~ PG(1, xᵢᵀβ)

@@ -26,6 +26,7 @@ from numeric.runtime import (
     group_sums,
     inside,
     pick,
+    pick_entry,
     require,
     transposed,
 )
@@ -56,7 +57,7 @@ def z_joint(y: ArrayLike, lambda_: ArrayLike, A: ArrayLike, w: ArrayLike) -> Fin
         batch,
         T,
         K,
-        np.where(0 == np.arange(T), 1.0, 0.0)[..., None] * np.log(w)[..., None, :]
+        np.where(np.arange(T) == 0, 1.0, 0.0)[..., None] * np.log(w)[..., None, :]
         + y[..., None] * np.log(lambda_)[..., None, :]
         - lambda_[..., None, :],
         np.log(A)[..., None, :, :],
@@ -119,7 +120,7 @@ def A_conditional(z: ArrayLike, alpha: ArrayLike) -> families.Dirichlet:
                 np.ones(T - 1),
                 pick(z[..., None, :], np.arange(1, T)),
                 K,
-                pick(z[..., None, :], np.arange(1, T) + 1 - 1 - 1),
+                pick(z[..., None, :], np.arange(1, T) - 1),
                 K,
             )
         )
@@ -181,7 +182,7 @@ def gibbs_sampler(
                     np.ones(T - 1),
                     pick(z[..., None, :], np.arange(1, T)),
                     K,
-                    pick(z[..., None, :], np.arange(1, T) + 1 - 1 - 1),
+                    pick(z[..., None, :], np.arange(1, T) - 1),
                     K,
                 )
             )
@@ -193,7 +194,7 @@ def gibbs_sampler(
             batch,
             T,
             K,
-            np.where(0 == np.arange(T), 1.0, 0.0)[..., None] * np.log(w)[..., None, :]
+            np.where(np.arange(T) == 0, 1.0, 0.0)[..., None] * np.log(w)[..., None, :]
             + y[..., None] * np.log(lambda_)[..., None, :]
             - lambda_[..., None, :],
             np.log(A)[..., None, :, :],
@@ -205,12 +206,9 @@ def gibbs_sampler(
             + ((alpha - 1)[..., None, :] * np.log(A)).sum(-1).sum(-1)
             + np.log(pick(w, pick(z, 0)))
             + np.log(
-                pick(
-                    pick(
-                        A[..., None, :, :],
-                        pick(z[..., None, :], np.arange(1, T) + 1 - 1 - 1),
-                        axes=1,
-                    ),
+                pick_entry(
+                    A[..., None, :, :],
+                    pick(z[..., None, :], np.arange(1, T) - 1),
                     pick(z[..., None, :], np.arange(1, T)),
                 )
             ).sum(-1)
@@ -226,9 +224,7 @@ def gibbs_sampler(
         z[..., 0] = inside(families.Categorical._derived(w)._draw(batch, rng))
         for t in range(1, T):
             z[..., t] = inside(
-                families.Categorical._derived(
-                    pick(A, pick(z, t + 1 - 1 - 1), axes=1)
-                )._draw(batch, rng)
+                families.Categorical._derived(pick(A, pick(z, t - 1), axes=1))._draw(batch, rng)
             )
         return (lambda_, A, z)
 

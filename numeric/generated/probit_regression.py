@@ -16,7 +16,7 @@ from numeric.generated import families
 from numeric.runtime import BATCH, LABELS, Array, Sampler, checked, dot, gram
 
 
-def u_conditional(y: ArrayLike, beta: ArrayLike, x: ArrayLike) -> families.TruncatedNormal:
+def u_auxiliary(y: ArrayLike, beta: ArrayLike, x: ArrayLike) -> families.TruncatedNormal:
     """The distribution of uᵢ given β and y.
 
         uᵢ ~ TruncNormal(1/(2yᵢ − 1)·xᵢᵀβ, 1/(2yᵢ − 1)²)

@@ -63,7 +63,7 @@ def x_joint(
     T = sizes["T"]
     batch = sizes.get(BATCH, ())
     S1 = group_sums(np.ones(T - 1), np.arange(1, T), T)
-    S2 = group_sums(np.ones(T - 1), np.arange(1, T) + 1 - 1 - 1, T)
+    S2 = group_sums(np.ones(T - 1), np.arange(1, T) - 1, T)
     S3 = group_sums(np.ones(T - 1), np.arange(1, T), T)
     return JointNormal(
         batch,
@@ -72,7 +72,7 @@ def x_joint(
         [],
         {
             (0, 0, 0): (
-                np.where(0 == np.arange(T), 1.0, 0.0) * V0.inverse[..., None, :, :]
+                np.where(np.arange(T) == 0, 1.0, 0.0) * V0.inverse[..., None, :, :]
                 + S1 * Q.inverse[..., None, :, :]
                 + S2 * Q.inverse.congruent(transposed(F))[..., None, :, :]
                 + R.inverse.congruent(transposed(H))[..., None, :, :]
@@ -80,7 +80,7 @@ def x_joint(
             (0, 0, 1): -S3[..., None, None] * Q.solve_matrix(F)[..., None, :, :],
         },
         {
-            0: np.where(0 == np.arange(T), 1.0, 0.0)[..., None] * V0.solve(m0)[..., None, :]
+            0: np.where(np.arange(T) == 0, 1.0, 0.0)[..., None] * V0.solve(m0)[..., None, :]
             + matvec(transposed(H)[..., None, :, :], R[..., None, :, :].solve(y))
         },
     )
@@ -125,7 +125,7 @@ def gibbs_sampler(
     T = sizes["T"]
     batch = sizes.get(BATCH, ())
     S1 = group_sums(np.ones(T - 1), np.arange(1, T), T)
-    S2 = group_sums(np.ones(T - 1), np.arange(1, T) + 1 - 1 - 1, T)
+    S2 = group_sums(np.ones(T - 1), np.arange(1, T) - 1, T)
     S3 = group_sums(np.ones(T - 1), np.arange(1, T), T)
 
     def draw_x(x: Array) -> Array:
@@ -136,7 +136,7 @@ def gibbs_sampler(
             [],
             {
                 (0, 0, 0): (
-                    np.where(0 == np.arange(T), 1.0, 0.0) * V0.inverse[..., None, :, :]
+                    np.where(np.arange(T) == 0, 1.0, 0.0) * V0.inverse[..., None, :, :]
                     + S1 * Q.inverse[..., None, :, :]
                     + S2 * Q.inverse.congruent(transposed(F))[..., None, :, :]
                     + R.inverse.congruent(transposed(H))[..., None, :, :]
@@ -144,7 +144,7 @@ def gibbs_sampler(
                 (0, 0, 1): -S3[..., None, None] * Q.solve_matrix(F)[..., None, :, :],
             },
             {
-                0: np.where(0 == np.arange(T), 1.0, 0.0)[..., None] * V0.solve(m0)[..., None, :]
+                0: np.where(np.arange(T) == 0, 1.0, 0.0)[..., None] * V0.solve(m0)[..., None, :]
                 + matvec(transposed(H)[..., None, :, :], R[..., None, :, :].solve(y))
             },
         ).draw(rng)[0]
@@ -154,10 +154,7 @@ def gibbs_sampler(
             -V0.inverse.quadratic(pick(x, 0, axes=1) - m0) / 2
             - Q.inverse[..., None, :, :].quadratic(
                 pick(x[..., None, :, :], np.arange(1, T), axes=1)
-                - matvec(
-                    F[..., None, :, :],
-                    pick(x[..., None, :, :], np.arange(1, T) + 1 - 1 - 1, axes=1),
-                )
+                - matvec(F[..., None, :, :], pick(x[..., None, :, :], np.arange(1, T) - 1, axes=1))
             ).sum(-1)
             / 2
             - R.inverse[..., None, :, :].quadratic(y - matvec(H[..., None, :, :], x)).sum(-1) / 2
@@ -169,7 +166,7 @@ def gibbs_sampler(
         for t in range(1, T):
             x[..., t, :] = inside(
                 families.MultivariateNormal._derived(
-                    matvec(F, pick(x, t + 1 - 1 - 1, axes=1)), Q
+                    matvec(F, pick(x, t - 1, axes=1)), Q
                 )._draw(batch, rng)
             )
         return (x,)

@@ -16,7 +16,7 @@ from numeric.generated import families
 from numeric.runtime import BATCH, LABELS, Array, Sampler, checked, dot, gram, least_squares
 
 
-def w_conditional(
+def w_auxiliary(
     y: ArrayLike, beta: ArrayLike, sigma2: ArrayLike, x: ArrayLike, nu: ArrayLike
 ) -> families.Gamma:
     """The distribution of wᵢ given β, σ² and y.

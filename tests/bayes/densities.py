@@ -24,6 +24,13 @@ SCIPY = {
     "Pareto": lambda m, a: stats.pareto(a, scale=m),
     "Lomax": lambda a, s: stats.pareto(a, loc=-s, scale=s),
     "uniform": lambda a, b: stats.uniform(a, b - a),
+    "root inverse gamma": lambda a, b: stats.gengamma(a, -2, scale=b**0.5),
+    "truncated normal": lambda m, v: stats.truncnorm(-m / v**0.5, np.inf, m, v**0.5),
+    "inverse Gaussian": lambda m, s: stats.invgauss(m / s, scale=s),
+    "generalised inverse Gaussian": lambda p, a, b: stats.geninvgauss(
+        p, (a * b) ** 0.5, 0, (b / a) ** 0.5
+    ),
+    "half-Cauchy": lambda s: stats.halfcauchy(0, s),
     "beta": stats.beta,
     "Dirichlet": stats.dirichlet,
     "Wishart": stats.wishart,
@@ -38,7 +45,7 @@ SCIPY = {
     "multinomial": lambda m, p: stats.multinomial(round(m), p),
     "Dirichlet-multinomial": lambda m, a: stats.dirichlet_multinomial(a, round(m)),
 }
-SIZES = {"n": 5, "d": 2, "p": 3, "k": 3, "J": 3, "K": 2, "N": 3, "M": 4}
+SIZES = {"n": 5, "d": 2, "p": 3, "k": 3, "J": 3, "K": 2, "N": 3, "M": 4, "T": 4}
 
 
 def number(term, values):
@@ -55,7 +62,10 @@ def log_density(law, x):
 
 def members(statement, values):
     """The values with each setting of the statement's plates."""
-    ranges = [range(1, int(number(index.last, values)) + 1) for index in statement.plates]
+    ranges = [
+        range(int(index.first.value), int(number(index.last, values)) + 1)
+        for index in statement.plates
+    ]
     for setting in itertools.product(*ranges):
         yield values | dict(zip(statement.plates, setting, strict=True))
 
@@ -68,7 +78,8 @@ def log_factor(statement, values):
 
 
 def log_product(statements, values):
-    return sum(log_factor(s, member) for s in statements for member in members(s, values))
+    pieces = (piece for s in statements for piece in (*s.starts, s))
+    return sum(log_factor(s, member) for s in pieces for member in members(s, values))
 
 
 def anything(variable, values, rng):
@@ -91,7 +102,7 @@ def anything(variable, values, rng):
 
 def draw(statement, values, rng):
     """Values for all members of the statement's variables."""
-    if statement.distribution is None:
+    if statement.distribution is None or statement.is_chain:
         return {variable: anything(variable, values, rng) for variable in statement.variables}
     (variable,) = statement.variables
     laws = [frozen(statement.distribution, member) for member in members(statement, values)]

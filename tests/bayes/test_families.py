@@ -25,7 +25,9 @@ from derive.bayes import Gamma
 from tests.bayes.densities import anything, frozen, log_density, number
 
 d, p = natural("d, p")
-each_family = pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.name)
+# Those that scipy lacks are in tests/numeric/test_variates.py.
+IN_SCIPY = [family for family in FAMILIES if family.scipy.startswith("stats.")]
+each_family = pytest.mark.parametrize("family", IN_SCIPY, ids=lambda family: family.name)
 
 
 def instance(family):

@@ -41,14 +41,14 @@ i, j, k = plate("i", n), plate("j", J), plate("k", K)
 a, b = positive("a, b")
 
 
-def test_logistic_regression_shows_its_term_and_keeps_the_other_conditional():
+def test_poisson_regression_shows_its_term_and_keeps_the_other_conditional():
     model, x = Model(), vector("x", p, over=i)
     w = model.draw("w", Normal(zeros(p), precision=model.draw(r"\tau", Gamma(a, b))))
-    model.observe("y", Bernoulli(1 / (1 + exp(-w.T * x[i]))), over=i)
+    model.observe("y", Poisson(exp(w.T * x[i])), over=i)
     precision, weights = model.report().results
     assert precision.distribution.family is Gamma
     assert isinstance(weights, NotConjugate)
-    assert "log(1 + exp(−wᵀxᵢ))" in str(weights.term)
+    assert "exp(wᵀxᵢ)" in str(weights.term)
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_logistic_regression_shows_its_term_and_keeps_the_other_conditional():
         (Normal(0, a), lambda x: StudentT(b, x, 1), "log(1 + "),
         (Normal(0, a), lambda x: Normal(x**2, 1), "x⁴"),
         (Normal(0, a), lambda x: Poisson(exp(x)), "exp(x)"),
-        (Gamma(a, b), lambda x: Normal(0, x), "x"),
+        (Gamma(a, b), lambda x: Normal(0, x**2), "x"),
         (Gamma(a, b), lambda x: Normal(x, 1), "x²"),
         (Gamma(a, b), lambda x: Uniform(0, x), "x"),
         (Uniform(-a, a), lambda x: Normal(x, 1), "𝟙"),
@@ -132,7 +132,10 @@ def test_an_improper_prior_has_no_evidence():
         (lambda m, x: m.posterior(x, given=[x]), "both asked for and given"),
         (lambda m, x: m.evidence(), "no data"),
         (lambda m, x: m.draw("v", Normal(vector("u", p, over=i), x), over=i), "needs an index"),
-        (lambda m, x: m.draw(u := real("u", over=i), Normal(u[i - 1], x), over=i), "its plate"),
+        (
+            lambda m, x: m.draw(u := real("u", over=i), Normal(u[i - 1], x), over=i),
+            "before the first",
+        ),
         (lambda m, x: m.observe("y", Normal(real("t", over=i), x), over=i), "its index"),
         (lambda m, x: m.predictive(), "observes 0 variables"),
         (lambda m, x: m.draw(vector("v", p), Gamma(a, b)), "that of a 1×1 scalar"),

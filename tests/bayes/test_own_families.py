@@ -57,6 +57,8 @@ def test_the_error_gives_the_total():
 
 @pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.name)
 def test_each_built_in_family_passes_and_its_double_does_not(family):
+    if "censored" in family.name:
+        pytest.skip("it has mass at a point; tests/numeric/test_variates.py adds that up")
     need_normalised(family)
     double = replace(family, density=lambda *arguments: 2 * family.density(*arguments))
     if family.support == "count" and family.shaped_like is not None:

@@ -134,7 +134,7 @@ def in_the_way():
     yield Normal(0, 1), lambda t: Poisson(exp(t * x[i]))
     yield Laplace(0, 1), lambda t: Normal(t, 1)
     yield Normal(0, 1), lambda t: Normal(Indicator(t, ">", x[i]), 1)
-    yield Gamma(a, b), lambda t: Normal(0, t)
+    yield Gamma(a, b), lambda t: Normal(0, t**2)
     yield Gamma(a, b), lambda t: Poisson(t + 1)
     yield Beta(a, b), lambda t: Binomial(5, t / 2)
     yield Normal(0, spd("V", p)), lambda t: Poisson(exp(t.T * vector("w", p)))

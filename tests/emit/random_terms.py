@@ -157,7 +157,7 @@ class Grower:
             return sub(*shape)[*(self.place(s, loose) for s in shape if s is not ONE)]
 
         def function():
-            name = self.pick("abs", "sin", "cos", "max", "min")
+            name = self.pick("abs", "sin", "cos", "max", "min", "logistic", "Phi")
             return t.Call(name, *(scalar() for _ in range(t.FUNCTIONS[name])))
 
         if rows is ONE and columns is not ONE:
@@ -197,6 +197,7 @@ class Grower:
                 lambda: scalar() ** self.pick(2, 3, self.whole(loose)),
                 lambda: t.log(self.positive(depth, loose)),
                 lambda: t.Call("polygamma", self.pick(0, 1, 2), positive()),
+                lambda: t.Call("besselk", self.number(), self.symbol("positive", ONE, ONE, loose)),
                 lambda: self.pick(t.Trace, t.Det)(sub(size, size)),
                 lambda: (x := sub(size, ONE)).T * self.definite(size, depth - 1, loose) * x,
                 lambda: self.ranged(self.pick(t.Product, t.Maximum), scalar, loose),

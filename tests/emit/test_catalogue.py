@@ -17,5 +17,6 @@ def test_kernels_agree_with_bayes_rule(name, check):
         for name, member in vars(kernels).items()
         if getattr(member, "__module__", None) == kernels.__name__
         if inspect.isfunction(member) or issubclass(member, Prior)
+        if not name.endswith(("_auxiliary", "_augmented", "_in_block", "_joint"))  # see test_moves
     ]
     check(models.find(name), kernels, names)

@@ -85,7 +85,8 @@ def test_the_random_terms_have_every_node_function_and_relation():
     kinds = {x for x in exported if isinstance(x, type) and issubclass(x, Term)}
     abstract = {Term, terms.Abbreviation, terms.Binder, terms.Ranged}
     assert kinds - abstract - set(map(type, parts)) == set(WITHOUT_CODE)
-    assert {x.label for x in parts if isinstance(x, terms.Call)} == set(terms.FUNCTIONS)
+    # scipy has no Pólya-gamma density, so tests/numeric/test_variates.py has that one.
+    assert {x.label for x in parts if isinstance(x, terms.Call)} == {*terms.FUNCTIONS} - {"polya"}
     assert {x.label for x in parts if isinstance(x, Indicator)} == set(terms.RELATIONS)
 
 

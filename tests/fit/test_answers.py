@@ -14,6 +14,7 @@ from derive import (
     Binomial,
     Categorical,
     Dirichlet,
+    Exponential,
     Gamma,
     Indicator,
     Laplace,
@@ -112,8 +113,8 @@ def test_the_entries_of_a_vector_take_slice_steps_in_turn():
          lambda x: stats.poisson.logpmf(x, 6) - (x - 11) ** 2 / 8),
         (Uniform(1000, 1002), lambda x: Laplace(x, 1), 1003, np.linspace(1000, 1002, 999),
          lambda x: x),
-        (Laplace(0, 10**6), lambda x: Normal(x, 10**10), 3e6, np.linspace(2e6, 4e6, 999),
-         lambda x: -x / 1e6 - (x - 3e6) ** 2 / 2e10),
+        (Exponential(1e-6), lambda x: Normal(x**2 / 10**6, 10**12), 9e6, np.linspace(1e6, 5e6, 999),
+         lambda x: -x / 1e6 - (x**2 / 1e6 - 9e6) ** 2 / 2e12),
     ],
     ids=["probability", "count", "bounded", "large"],
 )  # fmt: skip

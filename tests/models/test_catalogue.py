@@ -21,7 +21,8 @@ each_model = pytest.mark.parametrize("name", models.names())
 @each_model
 def test_every_step_is_proved_and_the_methods_agree(name):
     report = models.find(name).report()
-    assert report.results and not report.omitted
+    assert not any(part.omitted for part in (report, *report.companions))
+    assert report.results or (all(part.results for part in report.companions) and report.companions)
     for result in report.results:
         assert isinstance(result, Result)
         methods = {derivation.method for derivation in result.derivations}

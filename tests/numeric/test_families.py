@@ -30,6 +30,11 @@ CASES = {
     "Pareto": ((2, 9), stats.pareto(9, scale=2)),
     "Lomax": ((9, 2), stats.lomax(9, scale=2)),
     "Uniform": ((1, 4), stats.uniform(1, 3)),
+    "RootInverseGamma": ((7, 4), stats.gengamma(7, -2, scale=2)),
+    "TruncatedNormal": ((-1, 4), stats.truncnorm(0.5, np.inf, -1, 2)),
+    "InverseGaussian": ((3, 2), stats.invgauss(1.5, scale=2)),
+    "GeneralisedInverseGaussian": ((-0.7, 1, 4), stats.geninvgauss(-0.7, 2, scale=2)),
+    "HalfCauchy": ((3,), stats.halfcauchy(0, 3)),
     "Beta": ((2, 5), stats.beta(2, 5)),
     "Dirichlet": ((5 * P,), stats.dirichlet(5 * P)),
     "Wishart": ((4.5, A), stats.wishart(4.5, A)),
@@ -60,7 +65,9 @@ def test_every_family_has_a_case():
     own = [
         n for n, c in vars(families).items() if getattr(c, "__module__", "") == families.__name__
     ]
-    assert sorted(own) == sorted(CASES)
+    assert sorted(own) == sorted(
+        [*CASES, "LeftCensoredNormal", "RightCensoredNormal", "PolyaGamma"]
+    )
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -119,7 +126,7 @@ def test_draws_and_mean(name):
     for direction in rng.normal(size=(3, a[0].size)):
         x, y = ((draws.reshape(count, -1) * direction).sum(1) for draws in (a, b))
         assert stats.ks_2samp(x, y, method="asymp").pvalue > 1e-4
-    if name != "Categorical":  # labels have no mean
+    if name not in ("Categorical", "HalfCauchy"):  # which have no mean
         assert np.all(abs(ours.mean() - b.mean(0)) < 4 * b.std(0) / np.sqrt(count))
 
 

@@ -16,7 +16,7 @@ from derive import Bernoulli, Model, Normal, natural, plate, terms
 
 model = Model("Tom & Jerry's <b>100%</b> $\\\\input{x} μ_0 \\x1b[2J")
 w = model.draw("w", Normal(0, 1))
-model.observe("y", Bernoulli(1 / (1 + terms.exp(-w))), over=plate("i", natural("n")))
+model.observe("y", Bernoulli(1 - terms.exp(-terms.exp(w))), over=plate("i", natural("n")))
 """
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from derive.bayes import Bernoulli, LeftCensored, RightCensored, tidy
 from derive.bayes.families import ScalarNormal
 from derive.bayes.family import Distribution, is_binary
-from derive.bayes.placing import lag
+from derive.bayes.placing import lag, tidy_places
 from derive.check.elaborate import laws
 from derive.check.elaborate.reader import Reader
 from derive.check.errors import NotRead
@@ -23,10 +23,8 @@ from derive.terms import (
     Index,
     Indicator,
     Phi,
-    Plus,
     Term,
     Var,
-    size,
     sqrt,
     subterms,
     transform,
@@ -44,18 +42,13 @@ def pieces(reader: Reader, point: Term, law: Distribution) -> laws.Pairs:
     if shift:
         new = Index(i.name, i.last + shift, i.first + shift)
         point, i, law = At(x, new), new, law.substituted({i: new - shift})
-    law = law.family(*(transform(value, _tidy_places) for value in law.arguments))
+    law = law.family(*(transform(value, tidy_places) for value in law.arguments))
     if i.first is not ONE or not any(At(x, i - 1) in subterms(value) for value in law.arguments):
         return [(point, law)]
     origin = reader.term(t.Subscript(t.Symbol(x.name), t.Number(0)))
     first = law.substituted({At(x, i - 1): origin}).substituted({i: 1})
     later = Index(i.name, i.last, 2)
     return [(At(x, 1), first), (At(x, later), law.substituted({i: later}))]
-
-
-def _tidy_places(term: Term) -> Term:
-    is_shifted = isinstance(term, At) and any(isinstance(k, Plus) for k in term.indices)
-    return term.func(term.args[0], *map(size, term.args[1:])) if is_shifted else term
 
 
 def seen(
