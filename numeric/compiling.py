@@ -34,7 +34,7 @@ class Loop:
     ) -> list[Array]:
         """Run it for each chain on copies of the arguments, each given with its own shape and its
         type, and give those copies. A `scalar` function only reads and writes single entries."""
-        arrays = [
+        arrays: list[Array] = [
             np.array(np.broadcast_to(x, (*batch, *shape)), kind, order="C")
             for x, shape, kind in arguments
         ]

@@ -39,11 +39,11 @@ def generator(random_state: Any) -> Generator:
 
 
 def _normal(rng: Generator, size: Shape, loc: Array = 0.0, scale: Array = 1.0) -> Array:
-    return rng.normal(loc, scale, size)
+    return loc + scale * rng.standard_normal(size)
 
 
 def _gamma(rng: Generator, size: Shape, a: Array, scale: Array = 1.0) -> Array:
-    return np.maximum(rng.gamma(a, scale, size), _TINY)
+    return np.maximum(scale * rng.standard_gamma(a, size), _TINY)
 
 
 def _inverse_gamma(rng: Generator, size: Shape, a: Array, scale: Array = 1.0) -> Array:

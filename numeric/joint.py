@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -39,15 +40,9 @@ class JointNormal:
         blocks: Mapping[tuple[int, int, int], Array],
         shifts: Mapping[int, Array],
     ) -> None:
-        self.batch, self.count, self.shapes, self.split = (
-            batch,
-            count,
-            [*local, *shared],
-            len(local),
-        )
-        self.spans = [*_spans(local), *_spans(shared)]
-        w, m = (sum(map(math.prod, shapes)) for shapes in (local, shared))
-        band = np.zeros((*batch, count, w, w * (1 + max(back for _, _, back in blocks))))
+        self.batch, self.count, self.shapes = batch, count, (*local, *shared)
+        self.split, (self.spans, w, m) = len(local), _layout(tuple(local), tuple(shared))
+        band = np.zeros((*batch, count, w, w * (1 + max(key[2] for key in blocks))))
         # Beside the members' rows stand their blocks with the shared variables, and then h.
         sides, corner = np.zeros((*batch, count, w, m + 1)), np.zeros((*batch, m + 1, m + 1))
         for (a, b, back), value in blocks.items():
@@ -57,25 +52,26 @@ class JointNormal:
             elif b >= self.split:
                 sides[..., rows, columns] = block
             else:
-                block = np.broadcast_to(block, (*batch, count, *block.shape[-2:]))
                 _place(band, block, rows.start, columns.start, back, a == b)
         for a, value in shifts.items():
-            target = sides if a < self.split else corner
-            target[..., self.spans[a], m] = (
-                value if self.shapes[a] else np.asarray(value)[..., None]
-            )
-        self.band, self.sides = band.reshape(-1, band.shape[-1] or 1).T, sides
+            h = value if self.shapes[a] else np.asarray(value)[..., None]
+            (sides if a < self.split else corner)[..., self.spans[a], m] = h
+        self.band = band.reshape(-1, band.shape[-1] or 1).T
         if band.size:
-            self.band, fault = lapack.dpbtrf(self.band, lower=1)
+            self.band, fault = lapack.dpbtrf(self.band, lower=1, overwrite_ab=1)
             if fault:
                 raise ValueError(_SINGULAR)
-            self.sides = self._solved(sides, "N")
-        self.sides = self.sides.reshape(*batch, count * w, m + 1)
-        corner -= self.sides.mT @ self.sides
-        try:
-            self.root, self.pull = np.linalg.cholesky(corner[..., :m, :m]), corner[..., :m, m:]
-        except np.linalg.LinAlgError:
-            raise ValueError(_SINGULAR) from None
+            sides = self._solved(sides, "N")
+        self.sides, self.width = sides.reshape(*batch, count * w, m + 1), w
+        self.root: Array = corner[..., :m, :m]
+        self.pull: Array = corner[..., :m, m:]
+        if m:
+            corner -= self.sides.mT @ self.sides
+            try:
+                self.root = np.linalg.cholesky(self.root)
+            except np.linalg.LinAlgError:
+                raise ValueError(_SINGULAR) from None
+            self.pull = np.linalg.solve(self.root, self.pull)
 
     def _matrix(self, value: Array, a: int, b: int) -> Array:
         value = np.asarray(value) if self.shapes[b] else np.asarray(value)[..., None]
@@ -87,21 +83,16 @@ class JointNormal:
 
     def coloured(self, noise: Array) -> tuple[Array, ...]:
         """The variables that standard normal noise (..., entries) gives. Zeros give the means."""
-        n, noise = self.sides.shape[-2], noise[..., None]
-        whitened = np.linalg.solve(self.root, self.pull) + noise[..., n:, :]
-        shared = np.linalg.solve(self.root.mT, whitened)
-        local = self.sides[..., -1:] - self.sides[..., :-1] @ shared + noise[..., :n, :]
-        local = (
-            self._solved(local, "T").reshape(*self.batch, self.count, -1)
-            if local.size
-            else np.zeros((*self.batch, 0, self.spans[self.split - 1].stop))
-        )
-        parts = (
-            (local if a < self.split else shared[..., 0])[..., span]
-            for a, span in enumerate(self.spans)
-        )
+        n = self.sides.shape[-2]
+        local, shared = self.sides[..., -1] + noise[..., :n], noise[..., n:]
+        if shared.size:
+            shared = np.linalg.solve(self.root.mT, self.pull + shared[..., None])[..., 0]
+            local -= (self.sides[..., :-1] @ shared[..., None])[..., 0]
+        local = self._solved(local, "T") if local.size else local
+        local = local.reshape(*self.batch, self.count, self.width)
         return tuple(
-            x if shape else x[..., 0][()] for x, shape in zip(parts, self.shapes, strict=True)
+            (local if a < self.split else shared)[..., span if shape else span.start][()]
+            for a, (span, shape) in enumerate(zip(self.spans, self.shapes, strict=True))
         )
 
     def draw(self, rng: Generator) -> tuple[Array, ...]:
@@ -110,8 +101,7 @@ class JointNormal:
 
     def log_integral(self) -> Array:
         """Of exp(−½ xᵀPx + hᵀx), for each chain."""
-        whitened = np.linalg.solve(self.root, self.pull)[..., 0]
-        centre = np.concatenate([self.sides[..., -1], whitened], -1)
+        centre = np.concatenate([self.sides[..., -1], self.pull[..., 0]], -1)
         pivots = (
             self.band[0].reshape(*self.batch, self.sides.shape[-2]),
             self.root.diagonal(0, -2, -1),
@@ -130,8 +120,11 @@ class JointNormal:
         return float(origin @ origin - here @ here) / 2
 
 
-def _spans(shapes: Sequence[Shape]) -> list[slice]:
-    return [slice(*ends) for ends in pairwise(accumulate(map(math.prod, shapes), initial=0))]
+@cache
+def _layout(local: tuple[Shape, ...], shared: tuple[Shape, ...]) -> tuple[list[slice], int, int]:
+    """Where each variable stands among those of its kind, and the width of each kind."""
+    ends = [[*accumulate(map(math.prod, shapes), initial=0)] for shapes in (local, shared)]
+    return [slice(*pair) for own in ends for pair in pairwise(own)], ends[0][-1], ends[1][-1]
 
 
 def _place(band: Array, block: Array, row: int, column: int, back: int, is_own: bool) -> None:
@@ -139,10 +132,12 @@ def _place(band: Array, block: Array, row: int, column: int, back: int, is_own: 
     if not back and not is_own:
         block, row, column = block.mT, column, row
     count, width = band.shape[-3:-1]
+    if block.ndim > 2 and block.shape[-3] > 1:  # else it is the same for every member
+        block = block[..., back:, :, :]
     for c in range(block.shape[-1]):
         first, start = c * (is_own and not back), back * width + row - column - c
         entries = slice(start + first, start + block.shape[-2])
-        band[..., : max(count - back, 0), column + c, entries] = block[..., back:, first:, c]
+        band[..., : max(count - back, 0), column + c, entries] = block[..., first:, c]
 
 
 class FiniteChain:

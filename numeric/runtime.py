@@ -15,6 +15,7 @@ from numeric.definite import (
 from numeric.distribution import Distribution, Parameter, Prior, where_supported
 from numeric.draws import Counterpart, Shape, inside
 from numeric.joint import FiniteChain, JointNormal
+from numeric.jumps import Jump
 from numeric.labels import by_position, labelled
 from numeric.linalg import (
     dot,

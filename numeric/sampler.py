@@ -8,21 +8,16 @@ from typing import Any
 
 import numpy as np
 from numpy.random import Generator
-from scipy import special
 
 from numeric.definite import Definite, definite
 from numeric.draws import Shape, inside
+from numeric.jumps import LINES, Jump
 from numeric.labels import labelled
 from numeric.sizes import BATCH, LABELS, Dims, Sizes
 from numeric.wide import Array, quietly
 
 _SHRINKS = 200  # halve any interval to nothing
 
-# To the real line, back from it, and the logarithm of the way back's derivative.
-_LINES: dict[str, tuple[Callable[[Array], Array], ...]] = {
-    "positive": (np.log, np.exp, lambda u: u),
-    "probability": (special.logit, special.expit, lambda u: -np.logaddexp(0, -u) * 2 - u),
-}
 _WHOLE = {"binary": (0, 1), "count": (0, np.inf), "natural": (1, np.inf)}
 
 
@@ -49,12 +44,14 @@ class Sampler:
         self._sizes, self._log_joint, self._prior = sizes, log_joint, prior
 
     def sweep(self, tune: bool = False) -> None:
-        """Draw each variable in turn. With `tune`, slice steps learn their widths, and the draws
-        are then only a warm-up."""
+        """Draw each variable in turn. With `tune`, slice steps and jumps learn their scales,
+        and the draws are then only a warm-up."""
         state = self.state
         for name, step in self.steps.items():
             if name not in state:
                 state.update(zip(name.split(", "), step(*state.values()), strict=True))
+                if tune and isinstance(step, Jump):
+                    step.tune(*state.values())
                 continue
             before = state[name]
             state[name] = step(*state.values())
@@ -146,7 +143,7 @@ class Slice:
     width: Array = 30.0
 
     def _line(self, x: Array) -> Array:
-        return _LINES[self.domain][0](x) if self.domain in _LINES else x
+        return LINES[self.domain][0](x) if self.domain in LINES else x
 
     def _height(self, u: Array) -> tuple[Array, Array]:
         """The value at a place on the line, and what the density gains there by the change."""
@@ -154,9 +151,9 @@ class Slice:
             low, high = _WHOLE[self.domain] if self.count is None else (0, self.count - 1)
             x = np.clip(np.floor(u), low, high)
             return x, np.where(x == np.floor(u), 0.0, -np.inf)
-        if self.domain not in _LINES:
+        if self.domain not in LINES:
             return u, 0.0
-        line, back, slope = _LINES[self.domain]
+        line, back, slope = LINES[self.domain]
         x = back(u)
         return x, np.where(np.isfinite(line(x)), slope(u), -np.inf)
 

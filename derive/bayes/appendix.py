@@ -39,7 +39,6 @@ from derive.terms import (
     Term,
     Var,
     add,
-    definitions,
     exp,
     multiply,
     substitute,
@@ -83,6 +82,14 @@ def summary(moves: Sequence[Move]) -> Iterator[Prose | Defined]:
                 ("from one normal",) if move.kind == "block" and not others else (_HOW[move.kind],)
             )
             yield ("The sampler draws ", *listed(move.variables), " ", *how, *given, ".")
+        if move.jumps:
+            yield (
+                "Just before, a Metropolis step moves ",
+                *listed(move.jumps),
+                " with ",
+                *listed(move.variables),
+                " integrated out.",
+            )
         if isinstance(move.law, Collapsed):
             yield from _weights(move.law, move.network)
 
@@ -95,7 +102,9 @@ def parts(moves: Sequence[Move]) -> Iterator[Part]:
         own = [move for move in moves if move.network is network]
         helpers = [*dict.fromkeys(each for move in own for each in move.augmentations)]
         asked = [each.variable for each in helpers if not each.conditional]
-        questions = {f"the conditional of {v}": partial(network.conditional, v) for v in asked}
+        questions: dict[str, Question] = {
+            f"the conditional of {v}": partial(network.conditional, v) for v in asked
+        }
         for move in own:
             questions |= question(move)
         names = " and ".join(str(each.variable) for each in helpers)
@@ -116,10 +125,6 @@ def question(move: Move) -> dict[str, Question]:
     if isinstance(law, Precision) and not is_stepped:
         return {f"the conditional of {names}": partial(_quadratic, law, move.network)}
     return {f"the conditional of {names}": lambda: law} if isinstance(law, Result) else {}
-
-
-def _names(network: Network) -> set[str]:
-    return {x.name for x in (*network.joint.free, *network.random, *definitions(network.joint))}
 
 
 def _identity(pattern: Statement, name: str, source: str) -> Part:
@@ -163,7 +168,7 @@ def _result(kind: Kind, title: Prose, method: Method, writer: Writer) -> Result:
 
 def _quadratic(law: Precision, network: Network) -> Result:
     """The kernel of a normal block, by the parts of its precision."""
-    taken, j, order = _names(network), law.index, law.variables
+    taken, j, order = network.names, law.index, law.variables
     terms: dict[tuple[bool, int], list[Term]] = {}
 
     def named(stem: str, value: Term, *variables: Var) -> Term:
@@ -219,7 +224,7 @@ def _chain(move: Move) -> Iterator[Part]:
     network = move.network
     own = next(s for s in map(network.statement, move.variables) if s.is_chain)
     (x,), (t,) = own.variables, own.plates
-    plain = Plain(_names(network))
+    plain = Plain(network.names)
     old, new = (
         plain.new([decorated(x.name, below=rf"\mathrm{{{word}}}")], x.domain, *own.point.shape)
         for word in ("old", "new")
@@ -295,7 +300,7 @@ def _in_turn(move: Move) -> Iterator[Part]:
     children = [s for s in network.statements if z in s.parents]
     if len(own.plates) != 1 or own.is_chain or not all(s.distribution for s in children):
         return
-    (j,), taken, rests = own.plates, _names(network), list[Term]()
+    (j,), taken, rests = own.plates, network.names, list[Term]()
 
     def split(term: Term, statement: Statement) -> Term:
         if not (isinstance(term, Sum) and term.index.args == j.args and term.depends_on(z)):
@@ -344,7 +349,7 @@ def _weights(found: Collapsed, network: Network) -> Iterator[Prose | Defined]:
     """The label's weights. Parameters that a point only adds to are put in as counts."""
     (i,), k, z = found.label.plates, found.k, found.label.point
     taken, factors, kept = (
-        _names(network),
+        network.names,
         [exp(found.rest)] * (found.rest is not ZERO),
         list[Var](),
     )

@@ -197,6 +197,8 @@ def _beyond(site: _Site, name: str, source: str, u: Term, kernel: Term, used: Te
 def _polya_gamma(site: _Site) -> Augmentation | None:
     """pᵃ(1 − p)ᵇ⁻ᵃ = 2⁻ᵇ ∫ exp((a − b/2)ψ − ωψ²/2) PG(ω | b, 0) dω, for the log odds ψ."""
     y, law = site.statement.point, site.law
+    trials: Term
+    constant: Term
     if law.family is f.Bernoulli:
         successes, trials, constant = y, ONE, ONE
     elif law.family is f.Binomial:

@@ -154,7 +154,7 @@ def collapsed(network: Network, variables: Sequence[Var]) -> Iterator[Collapsed]
         if held := {v for v in variables if statement.joint.depends_on(v)}:
             joined = held.union(*(group for group in groups if group & held))
             groups = [*(group for group in groups if not group & held), joined]
-    taken = {v.name for v in network.joint.free}
+    taken = network.names
     by_label: dict[Statement, list[Block]] = {}
     for group in groups:
         statements = tuple(s for s in network.statements if group & {*s.variables})

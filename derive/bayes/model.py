@@ -364,15 +364,17 @@ def _reported(part: appendix.Part) -> Report:
     results, omitted = list[Result](), []
     for name, question in part.questions.items():
         try:
-            found = question()
-            first = found.derivations[:1], None
-            results.append(
-                replace(found, work=lambda first=first: first) if part.is_brief else found
-            )  # type: ignore[misc]
+            results.append(_by_methods(question(), 1 if part.is_brief else None))
         except (Obstacle, Unproved):
             omitted.append(name)
     model = Model.of(part.network, part.title)
     return Report(model, tuple(dict.fromkeys(results)), (), tuple(omitted), part.about)
+
+
+def _by_methods(result: Result, most: int | None) -> Result:
+    """The result with its first derivations, which are worked out now."""
+    ways = result.derivations[:most]
+    return replace(result, work=lambda: (ways, result.agreement if ways[1:] else None))
 
 
 def _answer(question: Question) -> Sequence[Result | Obstacle]:

@@ -21,7 +21,7 @@ from derive.bayes.network import Network
 from derive.bayes.obstacles import unexplained
 from derive.bayes.potentials import Potentials, potentials
 from derive.bayes.precision import Precision, is_local, precision, terms_in
-from derive.terms import ONE, Index, Var, definitions
+from derive.terms import INTEGERS, ONE, Index, Var
 
 Kind = Literal["conjugate", "block", "chain", "in turn", "collapsed", "slice", ""]
 SLICED = ("real", "positive", "probability", "binary", "count", "natural")
@@ -30,13 +30,18 @@ SLICED = ("real", "positive", "probability", "binary", "count", "natural")
 @dataclass(frozen=True)
 class Move:
     """The `variables` are drawn together, from `law`, in the `network` that the `augmentations`
-    make of the model. With no kind, there is no way to draw them."""
+    make of the model. With no kind, there is no way to draw them.
+
+    Before a normal chain is drawn, the scalars that govern it, its `jumps`, take a Metropolis step
+    with the chain integrated out. They have moves of their own too.
+    """
 
     variables: tuple[Var, ...]
     kind: Kind
     network: Network
     law: Result | Precision | Potentials | collapsing.Collapsed | None = None
     augmentations: tuple[Augmentation, ...] = ()
+    jumps: tuple[Var, ...] = ()
 
     @property
     def update(self) -> str:
@@ -77,6 +82,7 @@ class Planner:
             moves += map(self._alone, left())
             for turn in [move for move in moves if move.kind == "in turn"]:
                 moves = self._integrating(turn, moves)
+        moves = list(map(self._with_jumps, moves))
         moves += (Move((v,), "", self.network) for v in self.apart)
         return tuple(sorted(moves, key=lambda move: min(map(latent.index, move.variables))))
 
@@ -85,7 +91,7 @@ class Planner:
         auxiliary variable's name from move to move."""
         found: list[Augmentation] = []
         for statement in self.network.statements:
-            taken = {x.name for x in (*self.network.joint.free, *definitions(self.network.joint))}
+            taken = self.network.names
             taken |= {
                 each.variable.name
                 for (other, _), own in self._found.items()
@@ -176,6 +182,17 @@ class Planner:
             if block and (len(block.variables) > 1 or is_chain):
                 done.update(block.variables)
                 yield block
+
+    def _with_jumps(self, move: Move) -> Move:
+        if move.update != "chain" or not isinstance(law := move.law, Precision):
+            return move
+        scalars = [v for v in self.network.latent if v.is_scalar and not v.plates]
+        own = [
+            v
+            for v in scalars
+            if v not in (*law.variables, *self.apart) and v.domain not in INTEGERS
+        ]
+        return replace(move, jumps=tuple(v for v in own if any(m.holds(v) for m in law.kernel)))
 
     def _integrating(self, turn: Move, moves: list[Move]) -> list[Move]:
         """Members that are drawn in turn move far more freely with the normal vector that they

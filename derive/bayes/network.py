@@ -65,6 +65,12 @@ class Network:
         facts = Prover(self.assumed).open(f for s in self.statements for f in stated_facts(s))
         return Prover((*self.assumed, *facts))
 
+    @property
+    def names(self) -> set[str]:
+        """Those of all its symbols."""
+        variables = {v.name for v in (*self.joint.free, *self.random)}
+        return variables | {symbol.name for symbol in definitions(self.joint)}
+
     def statement(self, point: Term) -> Statement:
         variable = variable_of(point)
         for statement in self.statements:
@@ -77,8 +83,7 @@ class Network:
         return graph.ancestry(self.statements, variables)
 
     def namer(self, suffix: str | None = None, *terms: Term) -> Namer:
-        names = {v.name for v in (*self.joint.free, *self.random)}
-        names |= {symbol.name for symbol in definitions(self.joint, *terms)}
+        names = self.names | {symbol.name for symbol in definitions(*terms)}
         # αₖ would be read as an entry of α.
         arrays = [v.name for v in self.joint.free if v.plates or not v.is_scalar]
         plates = [i.name for s in self.statements for i in s.plates]

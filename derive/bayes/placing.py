@@ -46,7 +46,7 @@ def tidy_places(term: Term) -> Term:
 def at_member(piece: Monomial, summed: Sequence[Index], place: Term, j: Index) -> Monomial:
     """Of the sum of a piece over some indices, the terms in which the place is j."""
     spare = {i: spare_index(i, j, place, *piece.factors) for i in summed if i.name == j.name}
-    piece, place = piece.substituted({**spare}), substitute(place, spare)
+    piece, place = piece.substituted(dict(spare.items())), substitute(place, spare)
     summed = [spare.get(i, i) for i in summed]
     for i in summed:
         shift = lag(place, i)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from derive.bayes.family import Distribution, Statement
 from derive.bayes.naming import decorated
 from derive.bayes.symbols import symbol
-from derive.terms import At, Binder, Domain, Index, Term, Var, substitute
+from derive.terms import At, Binder, Domain, Index, Like, Term, Var, substitute
 
 
 @dataclass
@@ -27,12 +27,12 @@ class Plain:
     def meanings(self) -> dict[Term, Term]:
         return {symbol: member for member, symbol in self.symbols.items()}
 
-    def new(self, names: Iterable[str], domain: Domain, *shape: Term) -> Var:
+    def new(self, names: Iterable[str], domain: Domain, rows: Like = 1, columns: Like = 1) -> Var:
         names = list(names)
         names += [decorated(names[0], accent) for accent in ("tilde", "check", "hat", "bar")]
         names += [decorated(names[0], below=str(k)) for k in range(1, 100)]
         self.taken.add(name := next(name for name in names if name not in self.taken))
-        return Var(name, domain, *shape)
+        return Var(name, domain, rows, columns)
 
     def __call__(self, term: Term, bound: frozenset[Var] = frozenset()) -> Term:
         """The term with a symbol for each member at a loose index. The first of a variable's

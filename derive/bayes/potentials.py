@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from derive.bayes.families import entry_index
 from derive.bayes.family import Statement
 from derive.bayes.kernel import Kernel, Stray
-from derive.bayes.monomials import merge, total
+from derive.bayes.monomials import Monomial, merge, total
 from derive.bayes.placing import at_member, lag, places
 from derive.terms import At, Index, Number, Term, Var
 
@@ -35,7 +35,7 @@ def potentials(kernel: Kernel, statement: Statement) -> Potentials:
     k = entry_index(Number(2) if is_binary else law["p"].shape[0], *terms, own)
     j = entry_index(k.last, *terms, own, k)
     t, s = Index(own.name, own.last), Index(own.name, own.last, 2)
-    singles, pairs = [], []
+    singles, pairs = list[Monomial](), list[Monomial]()
     for m in kernel:
         body = replace(m, indices=())
         found = places(body.term, z) or []

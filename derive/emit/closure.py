@@ -45,10 +45,9 @@ def observations(model: Model) -> Var | None:
     """The number of observations, if there is one: a size that no prior knows of, and that is the
     first axis of the data and of whatever else has it."""
     size, *others = {(*dimensions(variable), None)[0] for variable in model.observed} or {None}
-    is_tied = (
-        s.is_chain or (not s.observed and s.joint.depends_on(size)) for s in model.statements
-    )
-    if others or not isinstance(size, Var) or any(is_tied):
+    if others or not isinstance(size, Var) or any(s.is_chain for s in model.statements):
+        return None
+    if any(s.joint.depends_on(size) for s in priors(model)):
         return None
     holders = [dimensions(v) for v in model.joint.free if v is not size and v.depends_on(size)]
     members = [s.density for s in model.statements if s.observed and s.plates]

@@ -50,7 +50,7 @@ class Kept:
 
     def at(self, term: Term, place: Sequence[Term]) -> Term:
         """A term of the small model, for the members at a place."""
-        members = {c: At(array, *place or [1]) for c, array in self.arrays.items()}
+        members = {c: At(array, *place or [ONE]) for c, array in self.arrays.items()}
         return substitute(term, {**self.block.plain.meanings, **members})
 
     def posteriors(self) -> list[Statement]:

@@ -13,7 +13,7 @@ from derive.emit.logarithms import expanded
 from derive.emit.promises import Promise
 from derive.emit.queries import Queries
 from derive.emit.routines import Routine
-from derive.terms import Defined, Index, Sum, Term, Var
+from derive.terms import Defined, Index, Indicator, Sum, Term, Var
 
 
 def joint_source(queries: Queries, name: str, law: Precision | Potentials) -> list[str]:
@@ -34,8 +34,8 @@ def joint_source(queries: Queries, name: str, law: Precision | Potentials) -> li
     start, codes, numbers = len(function.lines), {}, count(1)
 
     def fixed(term: Term) -> Term:
-        """A sum that no unknown enters gets a name, so that a sampler computes it once."""
-        if isinstance(term, Sum):
+        """A sum or indicator that no unknown enters is named, so a sampler computes it once."""
+        if isinstance(term, Sum | Indicator):
             return (
                 term if term.depends_on(*model.latent) else Defined(f"S_{{{next(numbers)}}}", term)
             )

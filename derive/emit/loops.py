@@ -61,7 +61,7 @@ class Scalars:
         if isinstance(term, At):
             base, places = term.base, term.indices
             while isinstance(base, At):
-                base, places = base.base, base.indices + places
+                places, base = base.indices + places, base.base
             name = self.scope.name(base) if isinstance(base, Var) else self(base, True)
             return f"{name}[{', '.join(map(self.label, places))}]"
         assert isinstance(term, Var)

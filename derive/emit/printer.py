@@ -14,7 +14,9 @@ from string import Formatter
 
 import sympy
 
+from derive import terms
 from derive.bayes.monomials import MINUS_ONE
+from derive.bayes.placing import lag
 from derive.bayes.squares import HALF
 from derive.emit import products, sums
 from derive.emit.code import Binding, Code, EmitError, Kind, dimensions
@@ -39,6 +41,7 @@ from derive.terms import (
     Term,
     Times,
     Var,
+    substitute,
 )
 
 _FUNCTIONS = {
@@ -52,6 +55,13 @@ _ROUGH_LOGARITHMS = {
     "besselk": "log_besselk({0}, {1})", "polya": "log_polya({0}, {1})",
 }  # fmt: skip
 _LOGARITHMS = {"gamma": "log_gamma({0:exact})", "multigamma": "log_multigamma({0:exact}, {1})"}
+
+
+def _running(place: Term) -> Index | None:
+    """The t of a place t + c, which picks a slice."""
+    loose = [free for free in place.free if isinstance(free, Index)]
+    is_plain = len(loose) == 1 and isinstance(loose[0].first, Number)
+    return loose[0] if is_plain and lag(place, loose[0]) is not None else None
 
 
 class Printer(sympy.printing.printer.Printer):
@@ -166,7 +176,7 @@ class Printer(sympy.printing.printer.Printer):
     def _print_At(self, term: At) -> Code:
         base, places = term.base, term.indices
         if isinstance(base, At):
-            base, places = base.base, base.indices + places
+            places, base = base.indices + places, base.base
         code = self.code(base)
         is_table = term.is_scalar and len(places) == code.axes == 2 and code.kind is Kind.PLAIN
         if is_table and not any(
@@ -183,6 +193,11 @@ class Printer(sympy.printing.printer.Printer):
             whole = isinstance(index, Index) and index.args == (size, ONE)
             if isinstance(index, Index) and whole and index not in code.indices:
                 code = replace(code, axes=axes, indices=(*code.indices, index))
+            elif (i := _running(index)) and i not in code.indices and code.kind is Kind.PLAIN:
+                ends = (terms.size(substitute(index, {i: end})) for end in (i.first - 1, i.last))
+                span = ":".join(self.code(end).text for end in ends) + ", :" * axes
+                text = f"{code.within()}[..., {span}]"
+                code = replace(code.becomes(text), axes=axes, indices=(*code.indices, i))
             else:
                 template = f"pick({{0:own}}, {{1}}, axes={axes})" if axes else "pick({0:own}, {1})"
                 code = self.call(template, code, self.label(index), axes=axes, kind=code.kind)

@@ -28,13 +28,14 @@ SIZES = (2, 3, 4)
 BITS = 80
 WORK = 500_000
 TOLERANCE = 1e-7
+_TINY_CHANCE = -18  # in logarithms
 
 
 @dataclass(frozen=True)
 class Promise:
     """`call` is Python in the names of the module and of the `arguments`. Wherever the facts hold,
     it gives the `formula`, with an axis for each loose index. If the formula `is_density`, it gives
-    its logarithm."""
+    its logarithm. A chance is a float, so one that is tiny beside 1 has no digits to compare."""
 
     call: str
     formula: Term
@@ -42,6 +43,7 @@ class Promise:
     arguments: Sequence[Var]
     facts: Sequence[Fact] = ()
     is_density: bool = False
+    is_chance: bool = False
 
 
 def loaded(text: str, families: ModuleType | None = None) -> ModuleType:
@@ -99,6 +101,8 @@ def _compare(module: ModuleType, promise: Promise, point: Mapping[Var, Any]) -> 
             margin = TOLERANCE * (1 + np.abs(wanted[np.isfinite(wanted)]).max(initial=0))
             if np.shape(found) == wanted.shape and np.allclose(found, wanted, 0, margin):
                 return True
+            if promise.is_chance and max(found, wanted) < _TINY_CHANCE:
+                return False
         except Exception as error:
             found = f"the error {error!r}"
         at = ", ".join(f"{name} = {np.round(value, 6).tolist()}" for name, value in given.items())

@@ -113,7 +113,15 @@ class Queries:
                 facts += stated_facts(factor) if not factor.is_finite else ()
             facts += stated_facts(self.model.replicate()) if result.kind == "predictive" else ()
         self.promises.append(
-            Promise(call, value, scope, arguments, facts, result.kind != "evidence")
+            Promise(
+                call,
+                value,
+                scope,
+                arguments,
+                facts,
+                result.kind != "evidence",
+                any(x.is_finite for x in result.factors),
+            )
         )
 
     def function(

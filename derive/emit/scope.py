@@ -17,7 +17,7 @@ from derive.terms.printing import identifier
 # files, and regenerating has to work when those are broken.
 RUNTIME = (
     "BATCH", "LABELS", "Array", "Counterpart", "Distribution", "FiniteChain", "InTurn",
-    "JointNormal", "Loop", "Parameter", "Prior", "Sampler",
+    "JointNormal", "Jump", "Loop", "Parameter", "Prior", "Sampler",
     "Shape", "Slice", "Statistics", "average", "by_position", "checked", "definite", "diagonal",
     "difference", "digamma", "dot", "fixed", "gram", "group_sums", "identity", "in_domain",
     "inside", "is_definite", "joint_moments", "kept", "labelled", "largest", "least_squares", "log",

@@ -256,7 +256,9 @@ def _pieces(model: Model) -> list[Statement]:
 def _stated(statement: Statement, model: Model) -> Row:
     """A line of the model, with the random variables that it is conditional on."""
     random = [v for v in (*model.latent, *model.observed) if v not in statement.variables]
-    parents = tuple(variable for variable in random if statement.density.depends_on(variable))
+    parents: tuple[Term, ...] = tuple(
+        variable for variable in random if statement.density.depends_on(variable)
+    )
     earlier = (x for x in terms.subterms(statement.density) if isinstance(x, terms.At))
     parents = (
         (

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from numeric.generated import families
-from numeric.runtime import BATCH, LABELS, Array, JointNormal, Sampler, checked, pick
+from numeric.runtime import BATCH, LABELS, Array, JointNormal, Sampler, checked
 
 
 def c_phi_joint(y: ArrayLike, sigma2: ArrayLike, v: ArrayLike) -> JointNormal:
@@ -34,12 +34,10 @@ def c_phi_joint(y: ArrayLike, sigma2: ArrayLike, v: ArrayLike) -> JointNormal:
     v = checked("v", v, "positive", (), sizes)
     T = sizes["T"]
     batch = sizes.get(BATCH, ())
-    S1 = (pick(y[..., None, :], np.arange(1, T) - 1) ** 2).sum(-1)
-    S2 = pick(y[..., None, :], np.arange(1, T) - 1).sum(-1)
-    S3 = pick(y[..., None, :], np.arange(1, T)).sum(-1)
-    S4 = (
-        pick(y[..., None, :], np.arange(1, T) - 1) * pick(y[..., None, :], np.arange(1, T))
-    ).sum(-1)
+    S1 = (y[..., 0:T - 1] ** 2).sum(-1)
+    S2 = y[..., 0:T - 1].sum(-1)
+    S3 = y[..., 1:T].sum(-1)
+    S4 = (y[..., 0:T - 1] * y[..., 1:T]).sum(-1)
     return JointNormal(
         batch,
         0,
@@ -79,17 +77,7 @@ def sigma2_conditional(
     b = checked("b", b, "positive", (), sizes)
     T = sizes["T"]
     a_hat = a + T / 2 - 1 / 2
-    b_hat = (
-        b
-        + (
-            (
-                pick(y[..., None, :], np.arange(1, T))
-                - c[..., None]
-                - phi[..., None] * pick(y[..., None, :], np.arange(1, T) - 1)
-            ) ** 2
-        ).sum(-1)
-        / 2
-    )
+    b_hat = b + ((y[..., 1:T] - c[..., None] - phi[..., None] * y[..., 0:T - 1]) ** 2).sum(-1) / 2
     return families.InverseGamma._derived(a_hat, b_hat)._labelled(sizes.get(LABELS))
 
 
@@ -114,14 +102,7 @@ def c_conditional(y: ArrayLike, sigma2: ArrayLike, phi: ArrayLike, v: ArrayLike)
     v = checked("v", v, "positive", (), sizes)
     T = sizes["T"]
     v_hat = 1 / (1 / v + (T - 1) / sigma2)
-    c_hat = (
-        v_hat
-        * (
-            pick(y[..., None, :], np.arange(1, T))
-            - phi[..., None] * pick(y[..., None, :], np.arange(1, T) - 1)
-        ).sum(-1)
-        / sigma2
-    )
+    c_hat = v_hat * (y[..., 1:T] - phi[..., None] * y[..., 0:T - 1]).sum(-1) / sigma2
     return families.Normal._derived(c_hat, v_hat)._labelled(sizes.get(LABELS))
 
 
@@ -145,15 +126,8 @@ def phi_conditional(y: ArrayLike, sigma2: ArrayLike, c: ArrayLike, v: ArrayLike)
     c = checked("c", c, "real", (), sizes)
     v = checked("v", v, "positive", (), sizes)
     T = sizes["T"]
-    v_hat_phi = 1 / (1 / v + (pick(y[..., None, :], np.arange(1, T) - 1) ** 2).sum(-1) / sigma2)
-    phi_hat = (
-        v_hat_phi
-        * (
-            pick(y[..., None, :], np.arange(1, T) - 1)
-            * (pick(y[..., None, :], np.arange(1, T)) - c[..., None])
-        ).sum(-1)
-        / sigma2
-    )
+    v_hat_phi = 1 / (1 / v + (y[..., 0:T - 1] ** 2).sum(-1) / sigma2)
+    phi_hat = v_hat_phi * (y[..., 0:T - 1] * (y[..., 1:T] - c[..., None])).sum(-1) / sigma2
     return families.Normal._derived(phi_hat, v_hat_phi)._labelled(sizes.get(LABELS))
 
 
@@ -192,24 +166,14 @@ def gibbs_sampler(
     T = sizes["T"]
     batch = sizes.get(BATCH, ())
     a_hat = a + T / 2 - 1 / 2
-    S1 = (pick(y[..., None, :], np.arange(1, T) - 1) ** 2).sum(-1)
-    S2 = pick(y[..., None, :], np.arange(1, T) - 1).sum(-1)
-    S3 = pick(y[..., None, :], np.arange(1, T)).sum(-1)
-    S4 = (
-        pick(y[..., None, :], np.arange(1, T) - 1) * pick(y[..., None, :], np.arange(1, T))
-    ).sum(-1)
+    S1 = (y[..., 0:T - 1] ** 2).sum(-1)
+    S2 = y[..., 0:T - 1].sum(-1)
+    S3 = y[..., 1:T].sum(-1)
+    S4 = (y[..., 0:T - 1] * y[..., 1:T]).sum(-1)
 
     def draw_sigma2(sigma2: Array, c: Array, phi: Array) -> Array:
         b_hat = (
-            b
-            + (
-                (
-                    pick(y[..., None, :], np.arange(1, T))
-                    - c[..., None]
-                    - phi[..., None] * pick(y[..., None, :], np.arange(1, T) - 1)
-                ) ** 2
-            ).sum(-1)
-            / 2
+            b + ((y[..., 1:T] - c[..., None] - phi[..., None] * y[..., 0:T - 1]) ** 2).sum(-1) / 2
         )
         return families.InverseGamma._derived(a_hat, b_hat)._draw(batch, rng)
 
@@ -233,13 +197,7 @@ def gibbs_sampler(
             - b / sigma2
             - c**2 / (2 * v)
             - phi**2 / (2 * v)
-            - (
-                (
-                    pick(y[..., None, :], np.arange(1, T))
-                    - c[..., None]
-                    - phi[..., None] * pick(y[..., None, :], np.arange(1, T) - 1)
-                ) ** 2
-            ).sum(-1)
+            - ((y[..., 1:T] - c[..., None] - phi[..., None] * y[..., 0:T - 1]) ** 2).sum(-1)
             / (2 * sigma2)
         )
 

@@ -20,6 +20,7 @@ from numeric.runtime import (
     LABELS,
     Array,
     JointNormal,
+    Jump,
     Sampler,
     checked,
     group_sums,
@@ -49,25 +50,24 @@ def x_joint(y: ArrayLike, q: ArrayLike, r: ArrayLike, v0: ArrayLike, m0: ArrayLi
     m0 = checked("m0", m0, "real", (), sizes)
     T = sizes["T"]
     batch = sizes.get(BATCH, ())
-    S1 = group_sums(np.ones(T - 1), np.arange(1, T), T)
-    S2 = group_sums(np.ones(T - 1), np.arange(1, T) - 1, T)
-    S3 = group_sums(np.ones(T - 1), np.arange(1, T), T)
+    S1 = np.where(np.arange(T) == 0, 1.0, 0.0)
+    S2 = group_sums(np.ones(T - 1), np.arange(1, T), T)
+    S3 = group_sums(np.ones(T - 1), np.arange(1, T) - 1, T)
+    S4 = group_sums(np.ones(T - 1), np.arange(1, T), T)
+    S5 = np.where(np.arange(T) == 0, 1.0, 0.0)
     return JointNormal(
         batch,
         T,
         [()],
         [],
         {
-            (0, 0, 0): np.where(np.arange(T) == 0, 1.0, 0.0) / v0[..., None]
-            + S1 / q[..., None]
+            (0, 0, 0): S1 / v0[..., None]
             + S2 / q[..., None]
+            + S3 / q[..., None]
             + (1 / r)[..., None],
-            (0, 0, 1): -S3 / q[..., None],
+            (0, 0, 1): -S4 / q[..., None],
         },
-        {
-            0: np.where(np.arange(T) == 0, 1.0, 0.0) * m0[..., None] / v0[..., None]
-            + y / r[..., None]
-        },
+        {0: S5 * m0[..., None] / v0[..., None] + y / r[..., None]},
     )
 
 
@@ -90,15 +90,7 @@ def q_conditional(x: ArrayLike, a_q: ArrayLike, b_q: ArrayLike) -> families.Inve
     b_q = checked("b_q", b_q, "positive", (), sizes)
     T = sizes["T"]
     a_hat_q = a_q + T / 2 - 1 / 2
-    b_hat_q = (
-        b_q
-        + (
-            (
-                pick(x[..., None, :], np.arange(1, T)) - pick(x[..., None, :], np.arange(1, T) - 1)
-            ) ** 2
-        ).sum(-1)
-        / 2
-    )
+    b_hat_q = b_q + ((x[..., 1:T] - x[..., 0:T - 1]) ** 2).sum(-1) / 2
     return families.InverseGamma._derived(a_hat_q, b_hat_q)._labelled(sizes.get(LABELS))
 
 
@@ -174,21 +166,14 @@ def gibbs_sampler(
     batch = sizes.get(BATCH, ())
     a_hat_q = a_q + T / 2 - 1 / 2
     a_hat_r = a_r + T / 2
-    S1 = group_sums(np.ones(T - 1), np.arange(1, T), T)
-    S2 = group_sums(np.ones(T - 1), np.arange(1, T) - 1, T)
-    S3 = group_sums(np.ones(T - 1), np.arange(1, T), T)
+    S1 = np.where(np.arange(T) == 0, 1.0, 0.0)
+    S2 = group_sums(np.ones(T - 1), np.arange(1, T), T)
+    S3 = group_sums(np.ones(T - 1), np.arange(1, T) - 1, T)
+    S4 = group_sums(np.ones(T - 1), np.arange(1, T), T)
+    S5 = np.where(np.arange(T) == 0, 1.0, 0.0)
 
     def draw_q(q: Array, r: Array, x: Array) -> Array:
-        b_hat_q = (
-            b_q
-            + (
-                (
-                    pick(x[..., None, :], np.arange(1, T))
-                    - pick(x[..., None, :], np.arange(1, T) - 1)
-                ) ** 2
-            ).sum(-1)
-            / 2
-        )
+        b_hat_q = b_q + ((x[..., 1:T] - x[..., 0:T - 1]) ** 2).sum(-1) / 2
         return families.InverseGamma._derived(a_hat_q, b_hat_q)._draw(batch, rng)
 
     def draw_r(q: Array, r: Array, x: Array) -> Array:
@@ -202,17 +187,40 @@ def gibbs_sampler(
             [()],
             [],
             {
-                (0, 0, 0): np.where(np.arange(T) == 0, 1.0, 0.0) / v0[..., None]
-                + S1 / q[..., None]
+                (0, 0, 0): S1 / v0[..., None]
                 + S2 / q[..., None]
+                + S3 / q[..., None]
                 + (1 / r)[..., None],
-                (0, 0, 1): -S3 / q[..., None],
+                (0, 0, 1): -S4 / q[..., None],
             },
-            {
-                0: np.where(np.arange(T) == 0, 1.0, 0.0) * m0[..., None] / v0[..., None]
-                + y / r[..., None]
-            },
+            {0: S5 * m0[..., None] / v0[..., None] + y / r[..., None]},
         ).draw(rng)[0]
+
+    def log_density_q_r(q: Array, r: Array, x: Array) -> Array:
+        rest = (
+            -(a_q + T / 2 + 1 / 2) * np.log(q)
+            - (a_r + T / 2 + 1) * np.log(r)
+            - b_q / q
+            - b_r / r
+            - (y**2).sum(-1) / (2 * r)
+        )
+        return (
+            JointNormal(
+                batch,
+                T,
+                [()],
+                [],
+                {
+                    (0, 0, 0): S1 / v0[..., None]
+                    + S2 / q[..., None]
+                    + S3 / q[..., None]
+                    + (1 / r)[..., None],
+                    (0, 0, 1): -S4 / q[..., None],
+                },
+                {0: S5 * m0[..., None] / v0[..., None] + y / r[..., None]},
+            ).log_integral()
+            + rest
+        )
 
     def log_joint(q: Array, r: Array, x: Array) -> Array:
         return (
@@ -221,13 +229,7 @@ def gibbs_sampler(
             - b_q / q
             - b_r / r
             - (pick(x, 0) - m0) ** 2 / (2 * v0)
-            - (
-                (
-                    pick(x[..., None, :], np.arange(1, T))
-                    - pick(x[..., None, :], np.arange(1, T) - 1)
-                ) ** 2
-            ).sum(-1)
-            / (2 * q)
+            - ((x[..., 1:T] - x[..., 0:T - 1]) ** 2).sum(-1) / (2 * q)
             - ((y - x) ** 2).sum(-1) / (2 * r)
         )
 
@@ -243,7 +245,11 @@ def gibbs_sampler(
     return Sampler(
         sizes,
         {"q": (q, ()), "r": (r, ()), "x": (x, ("T",))},
-        {"q": draw_q, "r": draw_r, "x": draw_x},
+        {
+            "q": draw_q,
+            "r": draw_r,
+            "q, r, x": Jump(rng, log_density_q_r, {0: "positive", 1: "positive"}, batch, draw_x),
+        },
         log_joint,
         prior,
     )

@@ -53,11 +53,12 @@ def z_joint(y: ArrayLike, lambda_: ArrayLike, A: ArrayLike, w: ArrayLike) -> Fin
     K = sizes["K"]
     T = sizes["T"]
     batch = sizes.get(BATCH, ())
+    S1 = np.where(np.arange(T) == 0, 1.0, 0.0)
     return FiniteChain(
         batch,
         T,
         K,
-        np.where(np.arange(T) == 0, 1.0, 0.0)[..., None] * np.log(w)[..., None, :]
+        S1[..., None] * np.log(w)[..., None, :]
         + y[..., None] * np.log(lambda_)[..., None, :]
         - lambda_[..., None, :],
         np.log(A)[..., None, :, :],
@@ -115,15 +116,7 @@ def A_conditional(z: ArrayLike, alpha: ArrayLike) -> families.Dirichlet:
     require(z < K, "z must hold labels from 0 to K - 1")
     alpha_hat_k = (
         alpha[..., None, :]
-        + transposed(
-            group_sums(
-                np.ones(T - 1),
-                pick(z[..., None, :], np.arange(1, T)),
-                K,
-                pick(z[..., None, :], np.arange(1, T) - 1),
-                K,
-            )
-        )
+        + transposed(group_sums(np.ones(T - 1), z[..., 1:T], K, z[..., 0:T - 1], K))
     )
     return families.Dirichlet._derived(alpha_hat_k)._labelled(sizes.get(LABELS), {"d": "K"}, "K")
 
@@ -168,6 +161,7 @@ def gibbs_sampler(
     by_position("z", "K", sizes)
     require(z < K, "z must hold labels from 0 to K - 1")
     batch = sizes.get(BATCH, ())
+    S1 = np.where(np.arange(T) == 0, 1.0, 0.0)
 
     def draw_lambda(lambda_: Array, A: Array, z: Array) -> Array:
         a_k = a[..., None] + group_sums(y, z, K)
@@ -177,15 +171,7 @@ def gibbs_sampler(
     def draw_A(lambda_: Array, A: Array, z: Array) -> Array:
         alpha_hat_k = (
             alpha[..., None, :]
-            + transposed(
-                group_sums(
-                    np.ones(T - 1),
-                    pick(z[..., None, :], np.arange(1, T)),
-                    K,
-                    pick(z[..., None, :], np.arange(1, T) - 1),
-                    K,
-                )
-            )
+            + transposed(group_sums(np.ones(T - 1), z[..., 1:T], K, z[..., 0:T - 1], K))
         )
         return families.Dirichlet._derived(alpha_hat_k)._draw((*batch, K), rng)
 
@@ -194,7 +180,7 @@ def gibbs_sampler(
             batch,
             T,
             K,
-            np.where(np.arange(T) == 0, 1.0, 0.0)[..., None] * np.log(w)[..., None, :]
+            S1[..., None] * np.log(w)[..., None, :]
             + y[..., None] * np.log(lambda_)[..., None, :]
             - lambda_[..., None, :],
             np.log(A)[..., None, :, :],
@@ -205,13 +191,7 @@ def gibbs_sampler(
             ((a - 1)[..., None] * np.log(lambda_)).sum(-1)
             + ((alpha - 1)[..., None, :] * np.log(A)).sum(-1).sum(-1)
             + np.log(pick(w, pick(z, 0)))
-            + np.log(
-                pick_entry(
-                    A[..., None, :, :],
-                    pick(z[..., None, :], np.arange(1, T) - 1),
-                    pick(z[..., None, :], np.arange(1, T)),
-                )
-            ).sum(-1)
+            + np.log(pick_entry(A[..., None, :, :], z[..., 0:T - 1], z[..., 1:T])).sum(-1)
             + (y * np.log(pick(lambda_[..., None, :], z))).sum(-1)
             - b * lambda_.sum(-1)
             - pick(lambda_[..., None, :], z).sum(-1)

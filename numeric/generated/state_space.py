@@ -62,9 +62,11 @@ def x_joint(
     d = sizes["d"]
     T = sizes["T"]
     batch = sizes.get(BATCH, ())
-    S1 = group_sums(np.ones(T - 1), np.arange(1, T), T)
-    S2 = group_sums(np.ones(T - 1), np.arange(1, T) - 1, T)
-    S3 = group_sums(np.ones(T - 1), np.arange(1, T), T)
+    S1 = np.where(np.arange(T) == 0, 1.0, 0.0)
+    S2 = group_sums(np.ones(T - 1), np.arange(1, T), T)
+    S3 = group_sums(np.ones(T - 1), np.arange(1, T) - 1, T)
+    S4 = group_sums(np.ones(T - 1), np.arange(1, T), T)
+    S5 = np.where(np.arange(T) == 0, 1.0, 0.0)
     return JointNormal(
         batch,
         T,
@@ -72,15 +74,15 @@ def x_joint(
         [],
         {
             (0, 0, 0): (
-                np.where(np.arange(T) == 0, 1.0, 0.0) * V0.inverse[..., None, :, :]
-                + S1 * Q.inverse[..., None, :, :]
-                + S2 * Q.inverse.congruent(transposed(F))[..., None, :, :]
+                S1 * V0.inverse[..., None, :, :]
+                + S2 * Q.inverse[..., None, :, :]
+                + S3 * Q.inverse.congruent(transposed(F))[..., None, :, :]
                 + R.inverse.congruent(transposed(H))[..., None, :, :]
             ).dense,
-            (0, 0, 1): -S3[..., None, None] * Q.solve_matrix(F)[..., None, :, :],
+            (0, 0, 1): -S4[..., None, None] * Q.solve_matrix(F)[..., None, :, :],
         },
         {
-            0: np.where(np.arange(T) == 0, 1.0, 0.0)[..., None] * V0.solve(m0)[..., None, :]
+            0: S5[..., None] * V0.solve(m0)[..., None, :]
             + matvec(transposed(H)[..., None, :, :], R[..., None, :, :].solve(y))
         },
     )
@@ -124,9 +126,11 @@ def gibbs_sampler(
     d = sizes["d"]
     T = sizes["T"]
     batch = sizes.get(BATCH, ())
-    S1 = group_sums(np.ones(T - 1), np.arange(1, T), T)
-    S2 = group_sums(np.ones(T - 1), np.arange(1, T) - 1, T)
-    S3 = group_sums(np.ones(T - 1), np.arange(1, T), T)
+    S1 = np.where(np.arange(T) == 0, 1.0, 0.0)
+    S2 = group_sums(np.ones(T - 1), np.arange(1, T), T)
+    S3 = group_sums(np.ones(T - 1), np.arange(1, T) - 1, T)
+    S4 = group_sums(np.ones(T - 1), np.arange(1, T), T)
+    S5 = np.where(np.arange(T) == 0, 1.0, 0.0)
 
     def draw_x(x: Array) -> Array:
         return JointNormal(
@@ -136,15 +140,15 @@ def gibbs_sampler(
             [],
             {
                 (0, 0, 0): (
-                    np.where(np.arange(T) == 0, 1.0, 0.0) * V0.inverse[..., None, :, :]
-                    + S1 * Q.inverse[..., None, :, :]
-                    + S2 * Q.inverse.congruent(transposed(F))[..., None, :, :]
+                    S1 * V0.inverse[..., None, :, :]
+                    + S2 * Q.inverse[..., None, :, :]
+                    + S3 * Q.inverse.congruent(transposed(F))[..., None, :, :]
                     + R.inverse.congruent(transposed(H))[..., None, :, :]
                 ).dense,
-                (0, 0, 1): -S3[..., None, None] * Q.solve_matrix(F)[..., None, :, :],
+                (0, 0, 1): -S4[..., None, None] * Q.solve_matrix(F)[..., None, :, :],
             },
             {
-                0: np.where(np.arange(T) == 0, 1.0, 0.0)[..., None] * V0.solve(m0)[..., None, :]
+                0: S5[..., None] * V0.solve(m0)[..., None, :]
                 + matvec(transposed(H)[..., None, :, :], R[..., None, :, :].solve(y))
             },
         ).draw(rng)[0]
@@ -153,8 +157,7 @@ def gibbs_sampler(
         return (
             -V0.inverse.quadratic(pick(x, 0, axes=1) - m0) / 2
             - Q.inverse[..., None, :, :].quadratic(
-                pick(x[..., None, :, :], np.arange(1, T), axes=1)
-                - matvec(F[..., None, :, :], pick(x[..., None, :, :], np.arange(1, T) - 1, axes=1))
+                x[..., 1:T, :] - matvec(F[..., None, :, :], x[..., 0:T - 1, :])
             ).sum(-1)
             / 2
             - R.inverse[..., None, :, :].quadratic(y - matvec(H[..., None, :, :], x)).sum(-1) / 2

@@ -78,11 +78,16 @@ def least_ess(draws):
 
 def dumped(values):
     """R's dump format. Labels count from 1 there."""
-    arrays = {name: np.ravel(x) + (name == "z") for name, x in values.items()}
-    return "".join(f'"{k}" <- c({", ".join(map(str, x.tolist()))})\n' for k, x in arrays.items())
+    lines = []
+    for name, x in values.items():
+        text = f"c({', '.join(map(str, (np.ravel(x, 'F') + (name in 'zg')).tolist()))})"
+        lines.append(
+            f'"{name}" <- ' + (f"structure({text}, .Dim=c{x.shape})" if np.ndim(x) > 1 else text)
+        )
+    return "\n".join([*lines, ""])
 
 
-def jags(model, data, state, names, count):
+def jags(model, data, state, names, count, modules=()):
     """Seconds of sampling, as the time with these sweeps less that with none, and the draws."""
     with tempfile.TemporaryDirectory() as folder:
         for name, text in {"model": model, "data": dumped(data), "start": dumped(state)}.items():
@@ -90,10 +95,11 @@ def jags(model, data, state, names, count):
         seconds = []
         for updates in (1, count + 1):
             script = [
+                *(f"load {name}" for name in modules),
                 'model in "model.txt"',
                 'data in "data.txt"',
                 "compile",
-                'parameters in "start.txt"',
+                *['parameters in "start.txt"'] * bool(state),
             ]
             script += ["initialize", *(f"monitor {name}" for name in names)]
             Path(folder, "run").write_text(

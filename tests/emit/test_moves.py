@@ -59,7 +59,7 @@ CATALOGUE = {
     "spike-and-slab": ("in turn, in turn", "return gamma, beta", "return 1 - gamma, beta"),
     "lda": ("collapsed, collapsed, collapsed", "] - 1\n", "] - 0\n"),
     "multivariate-mixture": ("conjugate, block, block, conjugate", "Sigma / kappa_k", "Sigma / 1"),
-    "local-level": ("conjugate, conjugate, chain", "-S3", "0 * S3"),
+    "local-level": ("conjugate, conjugate, chain", "(0, 0, 1): -", "(0, 0, 1): 0 * "),
     "state-space": ("chain", "transposed(F)", "F"),
     "poisson-hmm": ("conjugate, conjugate, chain", "- lambda_[", "- 0 * lambda_["),
     "autoregression": ("conjugate, block, block", "T / 2 - 1 / 2", "T / 2 + 1"),

@@ -1,8 +1,11 @@
 """Models as people state them in a note, with no declarations."""
 
+import numpy as np
 import pytest
+from scipy import stats
 
 from derive.check import check_text, document_model
+from derive.terms import unfold
 
 PRIORS = r"""
 $$\pi \sim \mathrm{Dirichlet}(\alpha), \quad z_i \sim \mathrm{Categorical}(\pi), \quad i = 1, \dots, n$$
@@ -69,3 +72,49 @@ $$\sigma_i^2 \mid y \sim \mathrm{{InvGamma}}(a + 1/2, b + {scale})$$
 def test_a_law_that_is_not_understood_is_not_left_out(read):
     with pytest.raises(ValueError, match="law at line 4"):
         read(PRIORS + r"$$y_i \mid z_i = 1 \sim N(\mu_1, 1)$$")
+
+
+@pytest.mark.parametrize(
+    ("text", "laws"),
+    [
+        (r"y_i \sim Bin(m_i, \pi_i), \quad \mathrm{logit}(\pi_i) = b x_i", ["logistic(bxᵢ)"]),
+        (r"y_i \sim \mathrm{Bernoulli}(p_i), \quad \Phi^{-1}(p_i) = b x_i", ["Φ(bxᵢ)"]),
+        (r"y_i \sim \mathrm{Bernoulli}(\sigma(b x_i))", ["logistic(bxᵢ)"]),
+        (r"y_i \sim \mathrm{Bernoulli}(\mathrm{logit}^{-1}(b x_i))", ["logistic(bxᵢ)"]),
+        (r"y_i \sim \mathrm{Poisson}(\lambda_i), \quad \log \lambda_i = b x_i", ["exp(bxᵢ)"]),
+        (r"z_i \sim N(b x_i, 1), \quad y_i = \mathbb{1}(z_i > 0)", ["Φ(bxᵢ)"]),
+        (r"z_i \sim N(b x_i, 1), \quad y_i = \max(0, z_i)", ["bxᵢ", "1", "0"]),
+    ],
+)  # fmt: skip
+def test_a_link_or_a_latent_score(text, laws, read):
+    model = read(rf"$${text}, \quad i = 1, \dots, n$$ $$b \sim N(0, 1)$$")
+    (y,) = model.observed
+    found = [str(unfold(value)) for value in model.statement(y).distribution.arguments]
+    assert (y.name, found[-len(laws) :], len(model.latent)) == ("y", laws, 1)
+
+
+@pytest.mark.parametrize(
+    "chain",
+    [
+        r"x_1 \sim N(0, 5), \quad x_t \mid x_{t-1} \sim N(x_{t-1}, 2), \quad t = 2, \dots, T",
+        r"x_0 \sim N(0, 3), \quad x_t \mid x_{t-1} \sim N(x_{t-1}, 2), \quad t = 1, \dots, T",
+        r"x_0 \sim N(0, 3), \quad x_t = x_{t-1} + \eta_t, \quad \eta_t \sim N(0, 2)",
+    ],
+)
+def test_a_chain_from_either_start(chain, read):
+    model = read(rf"$$y_t \sim N(x_t, 1), \quad t = 1, \dots, T$$ $${chain}$$")
+    y, prior = np.array([1.0, 4, 2]), 3 + 2 * np.minimum.outer([1, 2, 3], [1, 2, 3])
+    mean = prior @ np.linalg.solve(prior + np.eye(3), y)
+    assert model.fit({"y": y})["x"].mean == pytest.approx(mean, abs=0.07)
+
+
+def test_a_point_mass_is_a_choice_times_a_slab(read):
+    model = read(r"""
+$$y_j \sim N(\beta_j, 1), \quad j = 1, \dots, p$$
+$$\beta_j \sim 0.3 N(0, 4) + 0.7 \delta_0, \quad j = 1, \dots, p$$
+""")
+    y = np.array([0.5, 3])
+    slab, spike = 0.3 * stats.norm.pdf(y, 0, 5**0.5), 0.7 * stats.norm.pdf(y)
+    assert model.fit({"y": y})["beta"].mean == pytest.approx(
+        slab / (slab + spike) * 0.8 * y, abs=0.08
+    )

@@ -111,7 +111,7 @@ def _wholes(factors: Sequence[Factor]) -> dict[str, t.Node]:
 
 def _starts(reader: Reader, factors: Sequence[Factor]) -> dict[str, tuple[str, Term]]:
     """The keys such as x₁ that are members of a chain, each with the chain's key and its place."""
-    found = {}
+    found: dict[str, tuple[str, Term]] = {}
     for factor in factors:
         if (chain := chain_of(factor, factors)) and (typed := reader.scope.families.get(chain)):
             number = factor.subjects[0].children[1]
@@ -145,7 +145,7 @@ def stated(
             reader = reader.binding({key: variables[key]})
     reader = reader.binding({key: At(variables[x], k) for key, (x, k) in starts.items()})
     found = Stated(bayes.Model(name=name), reader, variables, powers)
-    mixtures = {x: own for x in factors if seen is not None and (own := Mixture.of(x.value))}
+    mixtures = {x: mix for x in factors if seen is not None and (mix := Mixture.of(x.value))}
     for factor, mixture in mixtures.items():
         found = _mixed(found, factor, mixture, factor.variables[0] in observed)
     model, reader = found.model, found.reader

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from fractions import Fraction
 
 from derive.bayes import families
 from derive.bayes.family import Distribution, Form, product_over
@@ -228,7 +227,7 @@ def along(reader: Reader, factor: Factor) -> Reader:
 
 def _lagged(reader: Reader, factor: Factor) -> Reader:
     """A law of yₜ that holds yₜ₋₁ starts one later, unless there is a y₀ to start from."""
-    reader, lags = along(reader, factor), dict[str, Fraction]()
+    reader, lags = along(reader, factor), dict[str, int]()
     values = [factor.value, *factor.points]
     for key in reader.place.mentions(factor.value):
         values += [entry.value for entry in reader.definitions(key)[:1]]
@@ -241,7 +240,7 @@ def _lagged(reader: Reader, factor: Factor) -> Reader:
                 has_origin = reader.scope.declares(origin) or origin in reader.model.of
                 has_origin &= f"{name.base}_1" not in reader.model.of
                 if not has_origin or (typed and typed.ranges[0].first == t.Number(0)):
-                    lags[letter] = max(lag, lags.get(letter, lag))
+                    lags[letter] = max(int(lag), lags.get(letter, 0))
     for letter, lag in lags.items():
         index = own if isinstance(own := reader.bound.get(letter), Index) else reader.index(letter)
         reader = reader.binding({letter: Index(letter, index.last, index.first + lag)})

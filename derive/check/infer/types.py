@@ -191,9 +191,9 @@ class Typing:
                     for a, b in zip(axes, self._axes(kin), strict=True):
                         unify(a, b)
         for label, chances in evidence.chances:
-            for own, family, place in evidence.picked:
+            for own, family, along in evidence.picked:
                 if own == label and self.kind(chances) == "vector":
-                    unify((chances, 0), spell(self.range(family, place)[1]))
+                    unify((chances, 0), spell(self.range(family, along)[1]))
         self._unify_blocks()
         for key in families:
             for k in range(key.indices):
