@@ -49,6 +49,7 @@ from derive.terms import (
     log,
     multiply,
     substitute,
+    subterms,
     zeros,
 )
 
@@ -82,7 +83,7 @@ class Monomial:
                 word = []
         for base, exponent in scalars:
             powers[base] = tidy(powers[base] + exponent) if base in powers else exponent
-        kept = tuple(pair for pair in powers.items() if pair[1] is not ZERO)
+        kept = _kept(powers.items())
         return Monomial(left.number * right.number, kept, tuple(word), left.indices + right.indices)
 
     def __neg__(self) -> Monomial:
@@ -104,7 +105,7 @@ class Monomial:
         letters = self.word if square else (Times(*self.word),)
         return Monomial(
             self.number**whole,
-            tuple(_raised(base, power, exponent) for base, power in scalars),
+            _kept(_raised(base, power, exponent) for base, power in scalars),
             tuple(map(_inverse, reversed(letters))),
         )
 
@@ -187,6 +188,24 @@ class Monomial:
         number = abs(self.number)
         fraction = multiply(number.numerator, *top) / multiply(number.denominator, *bottom)
         return multiply(-1 if self.number < 0 else 1, fraction, *large, *word)
+
+
+def _kept(powers: Iterable[tuple[Term, Term]]) -> tuple[tuple[Term, Term], ...]:
+    """The powers that are not 1. For a binary y, 2y − 1 is a sign, whose square is 1."""
+    kept = []
+    for base, k in powers:
+        if isinstance(k, Number) and k.value % 1 == 0 and _is_sign(base):
+            k = Number(k.value % 2)
+        if k is not ZERO:
+            kept.append((base, k))
+    return tuple(kept)
+
+
+def _is_sign(term: Term) -> bool:
+    if not (binary := [free for free in term.free if free.domain == "binary"]):
+        return False
+    members = (y for y in subterms(term) if (y.base if isinstance(y, At) else y) in binary)
+    return any(term in (2 * y - 1, 1 - 2 * y) for y in members if y.is_scalar)
 
 
 def _raised(base: Term, power: Term, exponent: Term) -> tuple[Term, Term]:

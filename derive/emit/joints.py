@@ -1,7 +1,6 @@
 """Functions that give the law of a block or a chain: a normal by its precision, or potentials."""
 
 from collections.abc import Sequence
-from itertools import count
 
 from derive.bayes.monomials import total
 from derive.bayes.potentials import Potentials
@@ -31,14 +30,14 @@ def joint_source(queries: Queries, name: str, law: Precision | Potentials) -> li
     function.printer.rough = True
     function.takes(arguments)
     function.lines.append("batch = sizes.get(BATCH, ())")
-    start, codes, numbers = len(function.lines), {}, count(1)
+    start, codes, named = len(function.lines), {}, dict[Term, Term]()
 
     def fixed(term: Term) -> Term:
         """A sum or indicator that no unknown enters is named, so a sampler computes it once."""
         if isinstance(term, Sum | Indicator):
-            return (
-                term if term.depends_on(*model.latent) else Defined(f"S_{{{next(numbers)}}}", term)
-            )
+            if term.depends_on(*model.latent):
+                return term
+            return named.setdefault(term, Defined(f"S_{{{len(named) + 1}}}", term))
         return term if isinstance(term, Var) or not term.args else term.func(*map(fixed, term.args))
 
     for key, (term, plates) in entries.items():

@@ -284,8 +284,9 @@ class Printer(sympy.printing.printer.Printer):
 
     def _print_Indicator(self, term: Indicator) -> Code:
         counted = any(isinstance(side, Index) for side in term.args)
-        sides = map(self.label if counted else self.code, term.args)
         relation = "==" if term.label == "=" else term.label
+        is_turned = relation == "==" and isinstance(term.args[0], Number)
+        sides = map(self.label if counted else self.code, term.args[:: -1 if is_turned else 1])
         return self.call(f"np.where({{0}} {relation} {{1}}, 1.0, 0.0)", *sides)
 
     def _print_Identity(self, term: Term) -> Code:

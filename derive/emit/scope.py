@@ -17,43 +17,23 @@ from derive.terms.printing import identifier
 # files, and regenerating has to work when those are broken.
 RUNTIME = (
     "BATCH", "LABELS", "Array", "Counterpart", "Distribution", "FiniteChain", "InTurn",
-    "JointNormal", "Jump", "Loop", "Parameter", "Prior", "Sampler",
-    "Shape", "Slice", "Statistics", "average", "by_position", "checked", "definite", "diagonal",
-    "difference", "digamma", "dot", "fixed", "gram", "group_sums", "identity", "in_domain",
-    "inside", "is_definite", "joint_moments", "kept", "labelled", "largest", "least_squares", "log",
-    "log_besselk", "log_polya",
-    "log_det_ratio", "log_gamma", "log_multigamma", "masked", "masked_squares", "matvec", "moments",
-    "outer", "pick", "pick_entry",
-    "quietly", "require", "rounded", "running_sums", "scalar_moments",
-    "squared_norm", "total", "transposed", "weighted_gram", "where_supported", "wide", "xlogy",
+    "JointNormal", "Jump", "Loop", "Parameter", "Prior", "Sampler", "Shape", "Slice", "Statistics",
+    "average", "by_position", "checked", "definite", "diagonal", "difference", "digamma", "dot",
+    "fixed", "gram", "group_sums", "identity", "in_domain", "inside", "is_definite",
+    "joint_moments", "kept", "labelled", "largest", "least_squares", "log", "log_besselk",
+    "log_det_ratio", "log_gamma", "log_multigamma", "log_polya", "masked", "masked_squares",
+    "matvec", "moments", "outer", "pick", "pick_entry", "quietly", "require", "rounded",
+    "running_sums", "scalar_moments", "squared_norm", "total", "transposed", "weighted_gram",
+    "where_supported", "wide", "xlogy",
 )  # fmt: skip
 _OURS = (
-    "np",
-    "math",
-    "special",
-    "stats",
-    "families",
-    "self",
-    "cls",
-    "sizes",
-    "statistics",
-    "rng",
+    "np", "math", "special", "stats", "families", "self", "cls", "sizes", "statistics", "rng",
     "batch",
-)
+)  # fmt: skip
 _TYPES = ("Any", "ArrayLike", "Callable", "Iterator", "Self")
 _BUILTINS = (
-    "abs",
-    "classmethod",
-    "dict",
-    "float",
-    "int",
-    "max",
-    "min",
-    "range",
-    "str",
-    "super",
-    "tuple",
-)
+    "abs", "classmethod", "dict", "float", "int", "max", "min", "range", "str", "super", "tuple",
+)  # fmt: skip
 
 
 def is_free(name: str) -> bool:

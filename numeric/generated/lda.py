@@ -161,7 +161,7 @@ def z_conditional(
     require(w < V, "w must hold labels from 0 to V - 1")
     by_position("g", "D", sizes)
     require(g < D, "g must hold labels from 0 to D - 1")
-    require(g + 1 <= D, "the result needs D >= g + 1")
+    require(D >= g + 1, "the result needs D >= g + 1")
     logits = (
         np.log(pick(theta[..., None, :, :], g, axes=1))
         + np.log(pick(phi[..., None, :, :], w[..., None]))

@@ -53,8 +53,6 @@ def x_joint(y: ArrayLike, q: ArrayLike, r: ArrayLike, v0: ArrayLike, m0: ArrayLi
     S1 = np.where(np.arange(T) == 0, 1.0, 0.0)
     S2 = group_sums(np.ones(T - 1), np.arange(1, T), T)
     S3 = group_sums(np.ones(T - 1), np.arange(1, T) - 1, T)
-    S4 = group_sums(np.ones(T - 1), np.arange(1, T), T)
-    S5 = np.where(np.arange(T) == 0, 1.0, 0.0)
     return JointNormal(
         batch,
         T,
@@ -65,9 +63,9 @@ def x_joint(y: ArrayLike, q: ArrayLike, r: ArrayLike, v0: ArrayLike, m0: ArrayLi
             + S2 / q[..., None]
             + S3 / q[..., None]
             + (1 / r)[..., None],
-            (0, 0, 1): -S4 / q[..., None],
+            (0, 0, 1): -S2 / q[..., None],
         },
-        {0: S5 * m0[..., None] / v0[..., None] + y / r[..., None]},
+        {0: S1 * m0[..., None] / v0[..., None] + y / r[..., None]},
     )
 
 
@@ -169,8 +167,6 @@ def gibbs_sampler(
     S1 = np.where(np.arange(T) == 0, 1.0, 0.0)
     S2 = group_sums(np.ones(T - 1), np.arange(1, T), T)
     S3 = group_sums(np.ones(T - 1), np.arange(1, T) - 1, T)
-    S4 = group_sums(np.ones(T - 1), np.arange(1, T), T)
-    S5 = np.where(np.arange(T) == 0, 1.0, 0.0)
 
     def draw_q(q: Array, r: Array, x: Array) -> Array:
         b_hat_q = b_q + ((x[..., 1:T] - x[..., 0:T - 1]) ** 2).sum(-1) / 2
@@ -191,9 +187,9 @@ def gibbs_sampler(
                 + S2 / q[..., None]
                 + S3 / q[..., None]
                 + (1 / r)[..., None],
-                (0, 0, 1): -S4 / q[..., None],
+                (0, 0, 1): -S2 / q[..., None],
             },
-            {0: S5 * m0[..., None] / v0[..., None] + y / r[..., None]},
+            {0: S1 * m0[..., None] / v0[..., None] + y / r[..., None]},
         ).draw(rng)[0]
 
     def log_density_q_r(q: Array, r: Array, x: Array) -> Array:
@@ -215,9 +211,9 @@ def gibbs_sampler(
                     + S2 / q[..., None]
                     + S3 / q[..., None]
                     + (1 / r)[..., None],
-                    (0, 0, 1): -S4 / q[..., None],
+                    (0, 0, 1): -S2 / q[..., None],
                 },
-                {0: S5 * m0[..., None] / v0[..., None] + y / r[..., None]},
+                {0: S1 * m0[..., None] / v0[..., None] + y / r[..., None]},
             ).log_integral()
             + rest
         )

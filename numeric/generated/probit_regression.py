@@ -19,7 +19,7 @@ from numeric.runtime import BATCH, LABELS, Array, Sampler, checked, dot, gram
 def u_auxiliary(y: ArrayLike, beta: ArrayLike, x: ArrayLike) -> families.TruncatedNormal:
     """The distribution of uᵢ given β and y.
 
-        uᵢ ~ TruncNormal(1/(2yᵢ − 1)·xᵢᵀβ, 1/(2yᵢ − 1)²)
+        uᵢ ~ TruncNormal((2yᵢ − 1)xᵢᵀβ, 1)
 
     Arguments:
 
@@ -32,7 +32,7 @@ def u_auxiliary(y: ArrayLike, beta: ArrayLike, x: ArrayLike) -> families.Truncat
     beta = checked("beta", beta, "real", ("p",), sizes)
     x = checked("x", x, "real", ("n", "p"), sizes)
     return families.TruncatedNormal._derived(
-        dot(x, beta[..., None, :]) / (2 * y - 1), 1 / (2 * y - 1) ** 2
+        (2 * y - 1) * dot(x, beta[..., None, :]), np.float64(1)
     )._labelled(sizes.get(LABELS), {}, "n")
 
 
@@ -98,7 +98,7 @@ def gibbs_sampler(
 
     def draw_beta(beta: Array) -> Array:
         u = families.TruncatedNormal._derived(
-            dot(x, beta[..., None, :]) / (2 * y - 1), 1 / (2 * y - 1) ** 2
+            (2 * y - 1) * dot(x, beta[..., None, :]), np.float64(1)
         )._draw((*batch, n), rng)
         m_hat = V_hat.times(V0.solve(m0) + (((2 * y - 1) * u)[..., None] * x).sum(-2))
         return families.MultivariateNormal._derived(m_hat, V_hat)._draw(batch, rng)

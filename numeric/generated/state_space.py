@@ -65,8 +65,6 @@ def x_joint(
     S1 = np.where(np.arange(T) == 0, 1.0, 0.0)
     S2 = group_sums(np.ones(T - 1), np.arange(1, T), T)
     S3 = group_sums(np.ones(T - 1), np.arange(1, T) - 1, T)
-    S4 = group_sums(np.ones(T - 1), np.arange(1, T), T)
-    S5 = np.where(np.arange(T) == 0, 1.0, 0.0)
     return JointNormal(
         batch,
         T,
@@ -79,10 +77,10 @@ def x_joint(
                 + S3 * Q.inverse.congruent(transposed(F))[..., None, :, :]
                 + R.inverse.congruent(transposed(H))[..., None, :, :]
             ).dense,
-            (0, 0, 1): -S4[..., None, None] * Q.solve_matrix(F)[..., None, :, :],
+            (0, 0, 1): -S2[..., None, None] * Q.solve_matrix(F)[..., None, :, :],
         },
         {
-            0: S5[..., None] * V0.solve(m0)[..., None, :]
+            0: S1[..., None] * V0.solve(m0)[..., None, :]
             + matvec(transposed(H)[..., None, :, :], R[..., None, :, :].solve(y))
         },
     )
@@ -129,8 +127,6 @@ def gibbs_sampler(
     S1 = np.where(np.arange(T) == 0, 1.0, 0.0)
     S2 = group_sums(np.ones(T - 1), np.arange(1, T), T)
     S3 = group_sums(np.ones(T - 1), np.arange(1, T) - 1, T)
-    S4 = group_sums(np.ones(T - 1), np.arange(1, T), T)
-    S5 = np.where(np.arange(T) == 0, 1.0, 0.0)
 
     def draw_x(x: Array) -> Array:
         return JointNormal(
@@ -145,10 +141,10 @@ def gibbs_sampler(
                     + S3 * Q.inverse.congruent(transposed(F))[..., None, :, :]
                     + R.inverse.congruent(transposed(H))[..., None, :, :]
                 ).dense,
-                (0, 0, 1): -S4[..., None, None] * Q.solve_matrix(F)[..., None, :, :],
+                (0, 0, 1): -S2[..., None, None] * Q.solve_matrix(F)[..., None, :, :],
             },
             {
-                0: S5[..., None] * V0.solve(m0)[..., None, :]
+                0: S1[..., None] * V0.solve(m0)[..., None, :]
                 + matvec(transposed(H)[..., None, :, :], R[..., None, :, :].solve(y))
             },
         ).draw(rng)[0]

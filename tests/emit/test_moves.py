@@ -268,3 +268,8 @@ def test_a_chain_that_is_misstated(state, cause):
     with pytest.raises(ModelError, match=cause):
         state(model := Model(), real("x", over=t))
         model.moves()
+
+
+def test_the_latent_score_of_a_probit_has_unit_variance():
+    ((_, score),) = models.find("probit-regression").moves()[0].auxiliaries()
+    assert str(score.value) == "TruncNormal(uᵢ | (2yᵢ − 1)xᵢᵀβ, 1)"
