@@ -277,9 +277,17 @@ def _chain(move: Move) -> Iterator[Part]:
         )
     law = before.posterior([old], [new]).distribution
     law = Distribution(law.family, tuple(laid_open(value, new) for value in law.arguments))
+    backward: Prose = ()
+    if law.family is Categorical:
+        k = Index("k", size := law["p"].shape[0])
+        chances = symbol(plain.new("BDG", "real").name, "simplex", size, over=k)[new]
+        law, backward = Categorical(chances), (", whose chances are now called ", chances)
     hints = (("p", plain.new("qrv", "real").name),)
     smooth = Network((message(new, "su", "SU"), Statement((old,), law, names=hints)), ())
-    about = ("Now ", new, " has its law given all the data, and ", old, " the backward step's.")
+    about = (
+        "Now ", new, " has its law given all the data, and ", old, " the backward step's",
+        *backward, ".",
+    )  # fmt: skip
     yield Part(
         f"One step of {x}: smoothing",
         smooth,
