@@ -98,6 +98,9 @@ def _parser() -> argparse.ArgumentParser:
 
     emit = verb("emit", commands.emit, "write numpy kernels for a model, with tests for them")
     commands.add_model_arguments(emit, _MODEL)
+    emit.add_argument(
+        "--result", choices=["variational", "em"], help="write these updates, and not the kernels"
+    )
     emit.add_argument("-o", "--output", metavar="DIR", required=True, help="the folder to write in")
 
     fit = verb("fit", commands.fit, "find the posterior given data: exactly, or by sampling")
@@ -108,7 +111,11 @@ def _parser() -> argparse.ArgumentParser:
     fit.add_argument(
         "--column", metavar="NAME=HEAD,...", **repeated, help="the columns that a symbol stands for"
     )
-    fit.add_argument("--method", choices=["exact", "gibbs"], help="by default exact, if it can be")
+    fit.add_argument(
+        "--method",
+        choices=["exact", "gibbs", "variational", "em"],
+        help="by default exact, if it can be",
+    )
     fit.add_argument("--start", metavar="FILE", help="first values of some unknowns, as JSON")
     fit.add_argument("--seed", metavar="N", type=int, default=0)
     fit.add_argument("--sweeps", metavar="N", type=int, help="the most that a chain may take")

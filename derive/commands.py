@@ -54,6 +54,8 @@ def _progress() -> Iterator[Callable[[int, int, str], None]]:
 
 def _model(options: argparse.Namespace) -> Model:
     model = _stated(options.model)
+    for names in options.group:
+        model = model.grouped(*names.split(","))
     return model.collapsed(*options.collapse.split(",")) if options.collapse else model
 
 
@@ -87,6 +89,13 @@ def add_model_arguments(parser: argparse.ArgumentParser, model: str = "") -> Non
     parser.add_argument("model", metavar="MODEL", help=model)
     parser.add_argument(
         "--collapse", metavar="NAMES", help="draw the labels with these integrated out: theta,phi"
+    )
+    parser.add_argument(
+        "--group",
+        action="append",
+        default=[],
+        metavar="NAMES",
+        help="give these one variational factor: mu,Sigma; may be repeated",
     )
 
 
@@ -193,7 +202,9 @@ def emit(options: argparse.Namespace) -> int:
     from derive.emit import emit as write_kernels
 
     try:
-        written = write_kernels(_model(options), Path(options.output), complain)
+        model = _model(options)
+        ascent = getattr(model, options.result)() if options.result else None
+        written = write_kernels(model, Path(options.output), complain, ascent)
     except Obstacle as obstacle:
         complain(str(obstacle))
         return FAULTY

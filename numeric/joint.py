@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.random import Generator
+from scipy import special
 from scipy.linalg import lapack
 
 from numeric.draws import Shape
@@ -102,11 +103,68 @@ class JointNormal:
     def log_integral(self) -> Array:
         """Of exp(−½ xᵀPx + hᵀx), for each chain."""
         centre = np.concatenate([self.sides[..., -1], self.pull[..., 0]], -1)
-        pivots = (
-            self.band[0].reshape(*self.batch, self.sides.shape[-2]),
-            self.root.diagonal(0, -2, -1),
-        )
-        return ((centre**2 + np.log(2 * np.pi)) / 2 - np.log(np.concatenate(pivots, -1))).sum(-1)
+        pivots = np.concatenate(self._pivots(), -1)
+        return ((centre**2 + np.log(2 * np.pi)) / 2 - np.log(pivots)).sum(-1)
+
+    def _pivots(self) -> tuple[Array, Array]:
+        own = self.band[0].reshape(*self.batch, self.sides.shape[-2])
+        return own, self.root.diagonal(0, -2, -1)
+
+    @cached_property
+    def _means(self) -> tuple[Array, ...]:
+        return self.coloured(np.zeros((*self.batch, self.sides.shape[-2] + self.root.shape[-1])))
+
+    def sample(self, count: int, rng: Generator) -> tuple[list[Array], Array]:
+        """For one chain: so many draws of each variable, and the log density of each draw."""
+        noise = rng.standard_normal((count, self.sides.shape[-2] + self.root.shape[-1]))
+        draws = [*map(np.array, zip(*map(self.coloured, noise), strict=True))]
+        return draws, (1 - noise**2).sum(1) / 2 - self.entropy()
+
+    def mean(self, a: int) -> Array:
+        return self._means[a]
+
+    def entropy(self) -> Array:
+        pivots = np.concatenate(self._pivots(), -1)
+        return ((1 + np.log(2 * np.pi)) / 2 - np.log(pivots)).sum(-1)
+
+    @cached_property
+    def _given_shared(self) -> Array:
+        """For one chain, the covariances of each member with itself and the next few, side by side.
+
+        Going backward, a member is a regression on those after it, which is the smoother.
+        """
+        w, count = self.width, self.count
+        band, reach = self.band.T.reshape(count, w, -1), self.band.shape[0]
+        columns = np.zeros((count, reach, w))
+        for c in range(w):
+            columns[:, c:, c] = band[:, c, : reach - c]
+        roots = np.linalg.inv(columns[:, :w])
+        gains = -(columns[:, w:] @ roots).mT
+        found = np.concatenate([roots.mT @ roots, gains], -1)
+        window = np.zeros((reach, reach))
+        for t in range(count - 1, -1, -1) if reach > w else ():
+            window[w:, w:] = window[:-w, :-w].copy()
+            found[t, :, w:] = ahead = gains[t] @ window[w:, w:]
+            found[t, :, :w] += ahead @ gains[t].T
+            window[:w], window[w:, :w] = found[t], ahead.T
+        return found
+
+    def covariance(self, a: int, b: int, back: int = 0) -> Array:
+        """For one chain, that of each member of a with the member of b so many places back."""
+        rows, columns, w = self.spans[a], self.spans[b], self.width
+        root = np.linalg.inv(self.root)
+        whole = root.T @ root
+        if a < self.split:
+            pulls = self._solved(self.sides[:, :-1], "T") if whole.size else self.sides[:, :-1]
+            pulls = pulls.reshape(self.count, w, len(whole))
+            whole = -pulls @ whole
+            if b < self.split:
+                earlier, later = slice(max(self.count - back, 0)), slice(back, None)
+                own = self._given_shared[earlier, :, back * w : (back + 1) * w].mT
+                pairs = own - whole[later] @ pulls[earlier].mT
+                whole = np.concatenate([np.zeros((self.count - len(pairs), w, w)), pairs])
+        block = whole[..., rows, columns]
+        return block.reshape((*block.shape[:-2], *self.shapes[a], *self.shapes[b]))
 
     def log_kernel(self, *values: Array) -> float:
         """−½ xᵀPx + hᵀx for one chain, as its draws imply it."""
@@ -167,6 +225,42 @@ class FiniteChain:
         for t in range(len(z) - 2, -1, -1):
             z[t] = (scores[t] + self.pair[t][chains, :, z[t + 1]]).argmax(1)
         return z.T.reshape(self.shape)
+
+    @cached_property
+    @quietly
+    def _smoothed(self) -> tuple[Array, Array]:
+        """For one chain: the chances of each member, and those of the one before given it."""
+        messages = self.filtered()[:, 0]
+        backward = special.softmax(messages[:-1, :, None] + self.pair[:, 0], 1)
+        backward = np.nan_to_num(backward)  # no value leads to one that is impossible
+        chances = special.softmax(messages, 1)
+        for t in range(len(chances) - 2, -1, -1):
+            chances[t] = backward[t] @ chances[t + 1]
+        return chances, backward
+
+    @quietly
+    def sample(self, count: int, rng: Generator) -> tuple[list[Array], Array]:
+        """For one chain: so many draws, and the logarithm of the chance of each."""
+        chances, backward = self._smoothed
+        z, logs = np.empty((len(chances), count), np.intp), np.zeros(count)
+        for t in range(len(z) - 1, -1, -1):
+            own = backward[t].T[z[t + 1]] if t < len(backward) else np.tile(chances[t], (count, 1))
+            z[t] = (np.log(own) + rng.gumbel(size=own.shape)).argmax(1)
+            logs += np.log(own[np.arange(count), z[t]])
+        return [z.T], logs
+
+    def chances(self) -> Array:
+        """(count, size), given all the terms."""
+        return self._smoothed[0]
+
+    def pairs(self) -> Array:
+        """(count, size, size): those of the member before and each member. The first are zeros."""
+        chances, backward = self._smoothed
+        return np.concatenate([np.zeros((1, *backward.shape[1:])), backward * chances[1:, None]])
+
+    def entropy(self) -> Array:
+        chances, backward = self._smoothed
+        return special.entr(chances[-1]).sum() + (special.entr(backward).sum(1) * chances[1:]).sum()
 
     def log_kernel(self, z: Array) -> float:
         """The two sums, for one chain."""

@@ -2,6 +2,8 @@
 
 # ruff: noqa: F401
 
+from numeric.ascent import Ascent
+from numeric.centres import distances, scatter
 from numeric.compiling import Loop
 from numeric.definite import (
     definite,

@@ -32,6 +32,8 @@ Kind: TypeAlias = Literal[
     "objective",
     "identity",
     "block",
+    "factor",
+    "maximum",
 ]
 
 
@@ -205,3 +207,4 @@ class Report(Displayed):
     omitted: tuple[str, ...] = ()
     # Sentences, and symbols to define between them, that follow the model.
     about: tuple[Prose | Defined, ...] = ()
+    is_read: bool = True  # whether `derive check` can read it back

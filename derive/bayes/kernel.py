@@ -12,6 +12,7 @@ from typing import TypeAlias
 from derive.bayes.derivation import Prose
 from derive.bayes.family import plates_of, product_over, variable_of
 from derive.bayes.monomials import (
+    MINUS_ONE,
     Monomial,
     as_powers,
     atom,
@@ -32,9 +33,15 @@ from derive.terms import (
     Call,
     Defined,
     Density,
+    Det,
+    Diag,
     Index,
     Indicator,
+    Power,
+    Stack,
     Term,
+    Times,
+    Trace,
     Var,
     add,
     exp,
@@ -202,10 +209,43 @@ def _uses(monomial: Monomial, x: Term) -> list[Term]:
     return [x] if whole else [*members]
 
 
+def diagonal_in(letter: Term, x: Term) -> Term | None:
+    """The vector of a diagonal matrix that holds x, or of the inverse of one."""
+    is_inverse = isinstance(letter, Power) and letter.args[1] is MINUS_ONE
+    matrix = letter.args[0] if is_inverse else letter
+    if not (isinstance(matrix, Diag) and matrix.depends_on(x)):
+        return None
+    k = spare_index(Index("k", matrix.shape[0]), matrix)
+    return Stack(tidy(At(matrix.args[0], k) ** (-1 if is_inverse else 1)), k)
+
+
+def by_entries(m: Monomial, x: Term) -> list[Monomial]:
+    """log |diag x| and tr(A diag x) as sums over the entries of x."""
+    rest, held = m.split(x)
+    if len(held) != 1 or held[0][1] is not ONE:
+        return [m]
+    base = held[0][0]
+    is_log = base.label == "log" and isinstance(base.args[0], Det)
+    inner = base.args[0].args[0] if is_log else base.args[0] if isinstance(base, Trace) else base
+    word = inner.args if isinstance(inner, Times) and not is_log else (inner,)
+    places = [k for k, letter in enumerate(word) if letter.depends_on(x)]
+    if len(places) != 1 or (vector := diagonal_in(word[places[0]], x)) is None:
+        return [m]
+    k = spare_index(Index("k", vector.shape[0]), m.term, *m.indices)
+    entry, others = tidy(vector[k]), (*word[places[0] + 1 :], *word[: places[0]])
+    cut = next((j + 1 for j, letter in enumerate(others) if letter.shape[1] is ONE), 0)
+    if cut:
+        entry *= At(multiply(*others[:cut]), k) * At(multiply(*others[cut:]).T, k)
+    elif others:
+        entry *= At(multiply(*others), k, k)
+    parts = expand(replace(rest, indices=()).term * (log(entry) if is_log else entry))
+    return [part.summed((*m.indices, k)) for part in parts]
+
+
 def sorted_by_label(kernel: Kernel, x: Term, plates: Sequence[Index]) -> list[Monomial]:
     """Rewrite f(x[z]) as Σₖ 1[z = k] f(x[k]) wherever the index z is a label and not a plate."""
     result = []
-    for m in kernel:
+    for m in (part for whole in kernel for part in (by_entries(whole, x) if plates else [whole])):
         uses = _uses(m, x)
         if len(uses) == 1 and isinstance(uses[0], At):
             places = list(uses[0].indices)

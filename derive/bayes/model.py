@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, TypeAlias
 
-from derive.bayes import appendix, chains, jeffreys, objective
+from derive.bayes import appendix, ascending, chains, jeffreys, meanfield, objective
 from derive.bayes.derivation import ModelError, Obstacle, Report, Result, Unproved
 from derive.bayes.families import FAMILIES
 from derive.bayes.family import Distribution, Statement, is_binary, plates_of, variable_of
@@ -21,6 +21,7 @@ from derive.bayes.proving import Prover
 from derive.bayes.symbols import Plates, indices, symbol
 from derive.display import Displayed
 from derive.terms import (
+    INTEGERS,
     ONE,
     ZERO,
     At,
@@ -59,6 +60,7 @@ class Model(Displayed):
         self._usual = True
         self.quantities: tuple[Defined, ...] = ()
         self._collapsed: tuple[Var, ...] = ()
+        self._groups: tuple[tuple[Var, ...], ...] = ()
 
     def __repr__(self) -> str:
         lines = (f"{s.point} ~ {s.distribution or f'improper({s.kernel})'}" for s in self._stated)
@@ -255,19 +257,71 @@ class Model(Displayed):
         """What the MAP estimate of the variables minimises."""
         return objective.objective(self._network, variables or self.latent)
 
-    def collapsed(self, *variables: Term | str) -> Model:
-        """The same model, whose sampler draws its labels with these variables integrated out. They
-        may be named as in emitted code."""
+    def _twin(self, variables: Sequence[Term | str], how: str) -> tuple[Model, tuple[Var, ...]]:
+        """A copy, and these unknowns, which may be named as in emitted code."""
         names = {identifier(v.name).rstrip("_"): v for v in self.latent}
-        twin = copy(self)
+        twin, chosen = copy(self), []
         twin._stated, twin._assumed = list(self._stated), list(self._assumed)
         twin._shown, twin._priors = list(self._shown), list(self._priors)
         for x in variables:
             found = names.get(x.strip().rstrip("_")) if isinstance(x, str) else variable_of(x)
             if found is None or found not in self.latent:
-                raise ModelError(f"{x} can't be collapsed; the unknowns are {', '.join(names)}")
-            twin._collapsed += (found,)
+                raise ModelError(f"{x} can't be {how}; the unknowns are {', '.join(names)}")
+            chosen.append(found)
+        return twin, tuple(dict.fromkeys(chosen))
+
+    def collapsed(self, *variables: Term | str) -> Model:
+        """The same model, whose sampler draws its labels with these variables integrated out."""
+        twin, chosen = self._twin(variables, "collapsed")
+        twin._collapsed += chosen
         return twin
+
+    def grouped(self, *variables: Term | str) -> Model:
+        """The same model, whose variational approximation has one factor for these variables."""
+        twin, chosen = self._twin(variables, "grouped")
+        if both := [x for x in chosen if any(x in group for group in self._groups)]:
+            raise ModelError(f"{both[0]} is in two groups")
+        twin._groups += (chosen,) * bool(chosen)
+        return twin
+
+    def variational(self) -> meanfield.Ascent:
+        """The best factor for each unknown or group given the others, and the lower bound."""
+        if not self.latent:
+            raise ModelError("the model has no unknown; state a prior with `draw`")
+        if (key := ("variational", self._groups)) not in (plans := self._network.plans):
+            plans[key] = meanfield.variational(self._network, self._groups)
+        return plans[key]
+
+    def em(self, *parameters: Term) -> meanfield.Ascent:
+        """The E-step and the M-steps. A parameter that has a prior is taken at its posterior mode.
+
+        By default they are the `estimable` symbols if EM reaches those, and else random variables.
+        """
+        network, chosen = self._network, tuple(map(variable_of, parameters))
+        for x in (
+            x for x in chosen if x not in (*self.latent, *self.known) or x.domain in INTEGERS
+        ):
+            raise ModelError(f"{x} is no continuous parameter of the model")
+        if chosen:
+            return meanfield.em(network, chosen)
+        with suppress(ModelError):
+            return meanfield.em(network, self.estimable) if self.estimable else self.em_for(())
+        return self.em_for(())
+
+    def em_for(self, unknown: Sequence[Var]) -> meanfield.Ascent:
+        """EM for these known symbols, and for those random variables that the E-step can't take."""
+        return meanfield.estimating(self._network, unknown)
+
+    def report_of(self, ascent: meanfield.Ascent) -> Report:
+        """What `derive show` prints of `variational()` or `em()`."""
+        about = tuple(ascending.about(ascent))
+        return Report(self, tuple(ascending.results(ascent)), about=about, is_read=False)
+
+    @property
+    def estimable(self) -> tuple[Var, ...]:
+        """The continuous known symbols, less those with a value for each observation."""
+        own = (x for x in self.known if x.domain not in INTEGERS)
+        return tuple(x for x in own if not meanfield.per_observation(self._network, x))
 
     def moves(self, apart: Sequence[Var] = ()) -> tuple[Move, ...]:
         """How the sampler draws the unknowns, less those `apart`, which have steps of your own."""

@@ -14,7 +14,15 @@ from derive.bayes.derivation import ModelError, NotDerived, Result
 from derive.bayes.factorisation import Factorisation, factorise
 from derive.bayes.families import ScaledInverseChiSquared
 from derive.bayes.family import Distribution, Statement, domain_facts, plates_of, variable_of
-from derive.bayes.kernel import Stray, as_density, log_kernel, of_member, partition, sorted_by_label
+from derive.bayes.kernel import (
+    Stray,
+    as_density,
+    log_kernel,
+    of_member,
+    partition,
+    sorted_by_label,
+    written_out,
+)
 from derive.bayes.marginal import averaged, marginal
 from derive.bayes.monomials import Monomial
 from derive.bayes.naming import Namer, decorated
@@ -24,6 +32,7 @@ from derive.bayes.proving import Prover
 from derive.terms import (
     ONE,
     At,
+    Diag,
     Fact,
     Index,
     Probability,
@@ -314,6 +323,9 @@ def _is_one_member(points: Sequence[Term]) -> bool:
 
 def _of_member(density: Term, *points: Term) -> Term:
     """The factors of a product over plates that hold the members at one place."""
+    variables = [*map(variable_of, points)]
+    if any(isinstance(t, Diag) and t.depends_on(*variables) for t in subterms(density)):
+        density = written_out(density)  # its entries are apart only in the formula
     rest, found = log_kernel(density), list[Monomial]()
     for point in points:
         own, rest = partition(rest, point)

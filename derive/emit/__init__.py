@@ -14,14 +14,15 @@ from pathlib import Path
 from derive import files, models
 from derive.bayes import Model
 from derive.bayes.families import FAMILIES
+from derive.bayes.meanfield import Ascent
 from derive.emit.code import EmitError
 from derive.emit.families import family_source
 from derive.emit.function import class_name
-from derive.emit.kernel import kernels_of
+from derive.emit.kernel import ascent_of, kernels_of
 from derive.emit.layout import laid_out
 from derive.emit.module import module
 from derive.emit.promises import Promise, hold, loaded
-from derive.emit.reference import tests_of
+from derive.emit.reference import ascent_tests, tests_of
 from derive.emit.scope import is_free, words_of
 
 __all__ = ["EmitError", "emit", "kernels"]
@@ -34,21 +35,27 @@ _CLASSES = {"dirichlet-multinomial": "Dirichlet"}
 
 
 def emit(
-    model: Model, folder: Path | str, tell: Callable[[str], None] = warnings.warn
+    model: Model,
+    folder: Path | str,
+    tell: Callable[[str], None] = warnings.warn,
+    ascent: Ascent | None = None,
 ) -> list[Path]:
     """Write the model's kernels and their tests into the folder, and give the two paths.
 
-    `tell` is told of code that the evaluator could not test.
+    `tell` is told of code that the evaluator could not test. With an `ascent`, as `variational()`
+    or `em()` gives, the module has that alone.
     """
     if Path(folder).is_file():
         raise EmitError(f"{folder} is a file, and the kernels go into a folder")
-    name = f"{_module_name(model)}_kernels"
-    found = kernels_of(model)
+    found = kernels_of(model) if ascent is None else ascent_of(model, ascent)[0]
+    name = f"{_module_name(model)}_{'kernels' if ascent is None else found.names[0]}"
     if untested := hold(loaded(found.text), found.promises):
         tell(f"no point was found to test these at, so run the tests: {', '.join(untested)}")
     texts = {
         Path(folder, f"{name}.py"): found.text,
-        Path(folder, f"test_{name}.py"): tests_of(model, name, found.names),
+        Path(folder, f"test_{name}.py"): tests_of(model, name, found.names)
+        if ascent is None
+        else ascent_tests(model, name, *found.names),
     }
     for path in texts:
         present = files.read(path) if path.is_file() else ""

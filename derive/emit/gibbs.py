@@ -68,8 +68,7 @@ class Gibbs(Steps):
         joint = self._density("log_joint", total(self.kernel), "{}.log_joint()")
         last = f"return Sampler(sizes, {{{variables}}}, {{{steps}}}, {joint}, {self._prior()}"
         last += f", {{{quantities}}})" if quantities else ")"
-        function.lines += [line for line in self._once.values() if line not in function.lines]
-        function.lines += ["\n".join(self._nested), "", last]
+        function.lines += [*self._nest.lines(function.lines), last]
         about = (
             "The Gibbs sampler at this state, with its arguments checked once for all its sweeps.",
             "Leading axes are independent chains.",

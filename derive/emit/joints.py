@@ -30,34 +30,49 @@ def joint_source(queries: Queries, name: str, law: Precision | Potentials) -> li
     function.printer.rough = True
     function.takes(arguments)
     function.lines.append("batch = sizes.get(BATCH, ())")
-    start, codes, named = len(function.lines), {}, dict[Term, Term]()
-
-    def fixed(term: Term) -> Term:
-        """A sum or indicator that no unknown enters is named, so a sampler computes it once."""
-        if isinstance(term, Sum | Indicator):
-            if term.depends_on(*model.latent):
-                return term
-            return named.setdefault(term, Defined(f"S_{{{len(named) + 1}}}", term))
-        return term if isinstance(term, Var) or not term.args else term.func(*map(fixed, term.args))
-
-    for key, (term, plates) in entries.items():
-        with function.printer.ranging(*plates):
-            codes[key] = function.lambdified(Routine("{0}", fixed(term), *plates))
-    kernel = total(law.kernel)
-    if isinstance(law, Precision):
-        kind, fields = "JointNormal", _normal_fields(law, function, codes)
-        kernel -= at_origin(kernel, variables)
-    else:
-        kind, fields = (
-            "FiniteChain",
-            [*map(function.lambdified, (law.t.last, law.k.last)), *codes.values()],
-        )
-    function.lines.append(f"return {kind}(batch, {', '.join(fields)})")
+    start, kind = (
+        len(function.lines),
+        "JointNormal" if isinstance(law, Precision) else "FiniteChain",
+    )
+    code, kernel = joint_call(function, law, model.latent, {})
+    function.lines.append(f"return {code}")
     queries.bodies[name] = function.needed(start), ()
     call = f"{scope.call(name, arguments)}.{scope.call('log_kernel', variables)}"
     queries.promises.append(Promise(call, kernel, scope, [*arguments, *variables], model.facts))
     title = f"The distribution of {' and '.join(map(str, variables))} given all else."
     return function.source(name, kind, title, formula("log p", "=", total(law.kernel)))
+
+
+def with_fixed_named(term: Term, unknowns: Sequence[Var], named: dict[Term, Term]) -> Term:
+    """A sum or indicator that no unknown enters is named, so that it is computed once."""
+    if isinstance(term, Sum | Indicator):
+        if term.depends_on(*unknowns):
+            return term
+        return named.setdefault(term, Defined(f"S_{{{len(named) + 1}}}", term))
+    if isinstance(term, Var) or not term.args:
+        return term
+    return term.func(*(with_fixed_named(part, unknowns, named) for part in term.args))
+
+
+def joint_call(
+    function: Function,
+    law: Precision | Potentials,
+    unknowns: Sequence[Var],
+    named: dict[Term, Term],
+) -> tuple[str, Term]:
+    """The code that makes the law, and what its `log_kernel` gives."""
+    codes, kernel = {}, total(law.kernel)
+    for key, (term, plates) in (
+        _blocks(law) if isinstance(law, Precision) else _tables(law)
+    ).items():
+        with function.printer.ranging(*plates):
+            value = with_fixed_named(term, unknowns, named)
+            codes[key] = function.lambdified(Routine("{0}", value, *plates))
+    if isinstance(law, Precision):
+        fields = ", ".join(_normal_fields(law, function, codes))
+        return f"JointNormal(batch, {fields})", kernel - at_origin(kernel, law.variables)
+    sizes = map(function.lambdified, (law.t.last, law.k.last))
+    return f"FiniteChain(batch, {', '.join([*sizes, *codes.values()])})", kernel
 
 
 def _blocks(law: Precision) -> dict[object, tuple[Term, Sequence[Index]]]:

@@ -8,8 +8,10 @@ from functools import partial
 
 from derive.bayes import Model
 from derive.bayes.derivation import ModelError, Obstacle, Unproved
+from derive.bayes.meanfield import Ascent
 from derive.bayes.obstacles import unexplained
 from derive.emit import closure
+from derive.emit.ascent import Climber
 from derive.emit.conjugate import Conjugate
 from derive.emit.families import family_source
 from derive.emit.formulas import stated
@@ -84,13 +86,24 @@ def sampler_of(model: Model, apart: Sequence[Var] = ()) -> Kernels:
     return Kernels(text, list(sources), None, queries.promises, gibbs.updates)
 
 
-def queries_of(model: Model) -> Queries:
-    if not model.latent:
+def ascent_of(model: Model, ascent: Ascent) -> tuple[Kernels, Scope]:
+    """The module of the one function `variational` or `em`, and the names in its state."""
+    queries = queries_of(model, [x.variables[0] for x in ascent.maxima])
+    name = "em" if ascent.maxima else "variational"
+    about = [f"{model.title or model.name}.", [x for s in model.statements for x in stated(s)]]
+    climber = Climber(queries, ascent, name)
+    text = module_of(queries, about, [climber.source()])
+    return Kernels(text, [name], None, queries.promises, {}), climber.scope
+
+
+def queries_of(model: Model, parameters: Sequence[Var] = ()) -> Queries:
+    if not model.latent and not parameters:
         raise ModelError("the model has no unknown; state a prior with `draw`")
     scope = Scope.of(model.joint, model.facts)
     members = [t.base for t in subterms(model.joint) if isinstance(t, At) and len(t.axes) == 1]
     along = [v for v in model.known if v in members and not v.plates and v not in scope.labels]
-    scope.shared = tuple(v for v in along if v not in closure.hyperparameters(model))
+    own = (*closure.hyperparameters(model), *parameters)
+    scope.shared = tuple(v for v in along if v not in own)
     return Queries(model, scope, Stabiliser(scope.prover))
 
 

@@ -16,6 +16,7 @@ _IMPORTS = (
         "scipy": ("special", "stats"),
     },
     {
+        "derive.emit.climbs": ("check_ascent",),
         "derive.emit.properties": ("Reference", "censored"),
         "derive.testing": ("assert_sampler",),
         "numeric.generated": ("families",),

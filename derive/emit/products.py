@@ -11,7 +11,7 @@ from derive.bayes.monomials import MINUS_ONE, is_symmetric
 from derive.bayes.squares import letters
 from derive.emit.code import Binding, Code, Kind
 from derive.emit.routines import meaning
-from derive.terms import ONE, SCALAR, At, Number, Over, Power, Term, Times, Var, multiply
+from derive.terms import ONE, SCALAR, At, Number, Over, Plus, Power, Term, Times, Var, multiply
 
 if TYPE_CHECKING:
     from derive.emit.printer import Printer
@@ -74,12 +74,24 @@ def _word(printer: Printer, word: Sequence[Term]) -> Code:
     return printer.call("matvec({0}, {1})", matrix, rest, axes=1)
 
 
+def crossed_difference(printer: Printer, vector: Term) -> tuple[Term, Term] | None:
+    """yᵢ and mₖ, of yᵢ − mₖ. The array of all such differences need not be made."""
+    if not isinstance(vector, Plus) or len(vector.args) != 2 or vector.shape[1] is not ONE:
+        return None
+    a, (sign, b) = vector.args[0], signed(vector.args[1])
+    one, two = printer.code(a), printer.code(b)
+    is_crossed = {*one.indices} - {*two.indices} and {*two.indices} - {*one.indices}
+    return (a, b) if sign == "-" and is_crossed and one.kind is two.kind is Kind.PLAIN else None
+
+
 def _square(printer: Printer, left: Sequence[Term], middle: Sequence[Term]) -> Code | None:
     """L M Lᵀ, where M is definite or absent."""
     inner = [printer.code(letter) for letter in middle]
     if inner and inner[0].kind is not Kind.DEFINITE:
         return None
     right = _mirrored(left)
+    if inner and len(right) == 1 and (pair := crossed_difference(printer, right[0])):
+        return printer.call("distances({0:own}, {1}, {2})", *inner, *map(printer.code, pair))
     if left[0].shape[0] is ONE:
         template = "{1:own}.quadratic({0})" if inner else "squared_norm({0})"
         return printer.call(template, _word(printer, right), *inner)

@@ -84,9 +84,10 @@ class Reference:
     count: str | None = None
     rows: Sequence[str] = ()
 
-    def points(self) -> strategies.SearchStrategy[tuple[Point, Point]]:
-        """Two points of positive density that have the same sizes."""
-        sizes = strategies.fixed_dictionaries({s: strategies.integers(1, 4) for s in self.sizes})
+    def points(self, /, **fixed: int) -> strategies.SearchStrategy[tuple[Point, Point]]:
+        """Two points of positive density that have the same sizes, of which some may be fixed."""
+        ranges = {s: (fixed.get(s, 1), fixed.get(s, 4)) for s in self.sizes}
+        sizes = strategies.fixed_dictionaries({s: strategies.integers(*ranges[s]) for s in ranges})
         # Small real values meet conditions such as C > BᵀA⁻¹B, which large ones seldom do.
         spread = strategies.sampled_from([3, 0.1])
         return strategies.builds(self._pair, sizes, spread, strategies.integers(0, 2**32))

@@ -236,3 +236,18 @@ def tests_of(model: Model, kernels: str, names: Sequence[str]) -> str:
     is_plain = all(move.update == "conjugate" for move in model.moves())
     geweke *= is_proper and not is_plain and "gibbs_sweep" in names
     return module(about, [*reference(model), test, geweke], kernels)
+
+
+def ascent_tests(model: Model, kernels: str, name: str) -> str:
+    """Tests of the function `variational` or `em`, with enough data for every estimate."""
+    scope, seen = Scope.of(model.joint, model.facts), (s for s in model.statements if s.observed)
+    counts = dict.fromkeys(s.plates[0].last if s.plates else s.point.shape[0] for s in seen)
+    many = ", ".join(f"{scope.name(n)}=12" for n in scope.sizes if n in counts)
+    test = [
+        "@settings(max_examples=5, deadline=None, derandomize=True, database=None)",
+        f"@given(points=REFERENCE.points({many}))",
+        "def test_each_update_is_the_best_for_the_bound(points):",
+        *indented([f"check_ascent(REFERENCE, {kernels}.{name}, *points)"]),
+    ]
+    about = [f"Tests of `{kernels}` against scipy's densities at random points."]
+    return module(about, [*reference(model), test], kernels)

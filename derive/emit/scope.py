@@ -16,14 +16,16 @@ from derive.terms.printing import identifier
 # The names of `numeric.runtime`. They are not read from there: `numeric` imports the generated
 # files, and regenerating has to work when those are broken.
 RUNTIME = (
-    "BATCH", "LABELS", "Array", "Counterpart", "Distribution", "FiniteChain", "InTurn",
+    "BATCH", "LABELS", "Array", "Ascent", "Counterpart", "Distribution", "FiniteChain", "InTurn",
     "JointNormal", "Jump", "Loop", "Parameter", "Prior", "Sampler", "Shape", "Slice", "Statistics",
-    "average", "by_position", "checked", "definite", "diagonal", "difference", "digamma", "dot",
+    "average", "by_position", "checked", "definite", "diagonal", "difference", "digamma",
+    "distances", "dot",
     "fixed", "gram", "group_sums", "identity", "in_domain", "inside", "is_definite",
     "joint_moments", "kept", "labelled", "largest", "least_squares", "log", "log_besselk",
     "log_det_ratio", "log_gamma", "log_multigamma", "log_polya", "masked", "masked_squares",
     "matvec", "moments", "outer", "pick", "pick_entry", "quietly", "require", "rounded",
-    "running_sums", "scalar_moments", "squared_norm", "total", "transposed", "weighted_gram",
+    "running_sums", "scalar_moments", "scatter",
+    "squared_norm", "total", "transposed", "weighted_gram",
     "where_supported", "wide", "xlogy",
 )  # fmt: skip
 _OURS = (

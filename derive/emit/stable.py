@@ -20,12 +20,12 @@ from derive.emit.routines import Routine, Rows, meaning
 from derive.terms import (
     ONE,
     At,
-    Call,
     Defined,
     Index,
     Number,
     Over,
     Plus,
+    Power,
     Stack,
     Sum,
     Term,
@@ -117,7 +117,10 @@ def _normalised(term: Term) -> Term | None:
     if isinstance(term, Over) and term.is_scalar and isinstance(whole := term.args[1], Plus):
         one = closed(term.args[0])
         others = [m for m in expand(whole) if m != one]
-        grows = any(isinstance(t, Call) and t.label == "exp" for t in subterms(whole))
+        grows = any(
+            t.label == "exp" or (isinstance(t, Power) and not isinstance(t.args[1], Number))
+            for t in subterms(whole)
+        )
         if grows and len(others) == 1 and one in expand(whole):
             odds = expanded(log((one * atom(total(others)) ** MINUS_ONE).term))
             return Routine("special.expit({0})", odds, value=1 / (1 + exp(-odds)))

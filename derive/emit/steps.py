@@ -1,6 +1,5 @@
 """The steps of a sampler, as source: a function of the state for each move."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -23,7 +22,8 @@ from derive.emit.code import dimensions
 from derive.emit.collapsed import Scan
 from derive.emit.function import Function, distribution
 from derive.emit.joints import joint_source
-from derive.emit.layout import indented, literal, names_in
+from derive.emit.layout import literal
+from derive.emit.nest import Nest
 from derive.emit.promises import Promise
 from derive.emit.queries import Queries
 from derive.emit.routines import Routine
@@ -32,7 +32,6 @@ from derive.terms import Index, Number, Term, Var
 
 class Steps:
     """A step is made of the bodies of functions of the module.
-    What no unknown enters is taken out of the steps, and computed once.
 
     `sources` has the functions that only the steps need, such as an auxiliary variable's law.
     """
@@ -54,8 +53,7 @@ class Steps:
         needed += self.model.quantities
         self.arguments = queries.ordered(needed, self.scope)
         self.function = Function(self.scope.inner())
-        self._once: dict[str, str] = {}
-        self._nested: list[str] = []
+        self._nest = Nest(self.scope, self.state)
 
     @property
     def _priors(self) -> list[Statement]:
@@ -68,24 +66,6 @@ class Steps:
     def _shape(self, sizes: Iterable[Term]) -> str:
         codes = list(map(self.function.lambdified, sizes))
         return f"({', '.join(['*batch', *codes])})" if codes else "batch"
-
-    def _nest(self, name: str, lines: Sequence[str], result: str = "Array") -> str:
-        """Add a function of the state, and give its name."""
-        while name in {*self.scope.names.values(), *names_in(lines[:-1])}:
-            name += "_"
-        targets = Counter(target for line in lines[:-1] for target in names_in([line], stored=True))
-        varying, body = {*self.state, "rng", *(x for x in targets if targets[x] > 1)}, []
-        for line in lines[:-1]:
-            own = names_in([line], stored=True)
-            if (
-                names_in([line]) & varying
-                or self._once.setdefault(min(own or [line]), line) != line
-            ):
-                varying |= own
-                body += line.split("\n")
-        typed = ", ".join(f"{variable}: Array" for variable in self.state)
-        self._nested += ["", f"def {name}({typed}) -> {result}:", *indented([*body, lines[-1]])]
-        return name
 
     def _density(self, name: str, value: Term, call: str, plates: Sequence[Index] = ()) -> str:
         """Add the function of a log density, which `call` gives of the sampler."""

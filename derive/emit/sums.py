@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from derive.bayes.monomials import Monomial, closed
 from derive.emit.code import Code, Kind
+from derive.emit.products import crossed_difference
 from derive.emit.routines import Rows
 from derive.terms import ONE, Index, Indicator, Plus, Ranged, Sum, Term, add, sqrt, substitute
 
@@ -111,6 +112,9 @@ def _as_product(printer: Printer, body: Monomial, j: Index) -> Code | None:
         if squared:
             return Code(f"weighted_gram({weights}, {rows})", 2, weights.indices, Kind.DEFINITE)
         return weights.joined("@", rows)
+    if squared and (pair := crossed_difference(printer, vector)) and not pair[1].depends_on(j):
+        codes = (*(printer.code(Rows(x, j)) for x in (weight, pair[0])), printer.code(pair[1]))
+        return printer.call("scatter({0}, {1}, {2})", *codes, axes=2, kind=Kind.DEFINITE)
     if squared:
         rows = printer.code(Rows(vector if weight is ONE else sqrt(weight) * vector, j))
         return printer.call("gram({0})", rows, axes=2, kind=Kind.DEFINITE)

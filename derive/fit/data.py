@@ -13,7 +13,8 @@ from derive.emit.code import axis_of, dimensions
 from derive.emit.scope import Scope
 from derive.fit.tables import Source, labels_of, source_of
 from derive.refute import evaluate
-from derive.terms import Term, Var
+from derive.terms import ONE, Density, Number, Power, Term, Var, substitute, subterms
+from derive.terms.printing import identifier
 from numeric.validation import ENTRIES
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
@@ -69,6 +70,20 @@ def _number(cell: object) -> float:
     )
 
 
+def squares_of(density: Term, known: Sequence[Var], scope: Scope) -> dict[Var, Var]:
+    """A note's σ² is the square of a symbol σ. Here is a symbol for each such square, where the
+    model has σ in no other way."""
+    laws, found = [part for part in subterms(density) if isinstance(part, Density)], {}
+    parameters = [x for law in laws for x in law.parameters]
+    powers = [t for t in subterms(*parameters) if isinstance(t, Power) and t.args[1] is Number(2)]
+    for x in (x for x in known if x.domain == "positive" and "^" not in x.name):
+        own = {t: ONE for t in powers if x in (t.args[0], getattr(t.args[0], "base", None))}
+        is_free = identifier(name := f"{x.name}^2") not in scope.names.values()
+        if own and is_free and not any(substitute(p, own).depends_on(x) for p in parameters):
+            found[x] = Var(name, "positive", *x.shape, x.plates)
+    return found
+
+
 class Data:
     """`values` are what emitted code takes, by name. `labels` name the members of some sizes."""
 
@@ -78,8 +93,12 @@ class Data:
         known: Sequence[Var],
         data: Iterable[Any],
         columns: Mapping[str, str | Sequence[str]],
+        optional: Sequence[Var] = (),
+        squares: Mapping[Var, Var] | None = None,
     ) -> None:
-        self.scope = scope
+        """The symbols that have `squares` may be given by those."""
+        self.scope, self.squares = scope, dict(squares or {})
+        known = [*known, *self.squares.values()]
         self.columns = {
             k: [v] if isinstance(v, str) else [*map(str, v)] for k, v in columns.items()
         }
@@ -93,7 +112,13 @@ class Data:
         self.labels: dict[Term, list[object]] = {}
         self.values: dict[str, Any] = {}
         found = {v: given for v in known if (given := self._find(v))}
-        if missing := [self._described(v) for v in known if v not in [*found, *scope.sizes]]:
+        roots = {x: square for x, square in self.squares.items() if square in found}
+        for x in roots.keys() & found:
+            raise ValueError(f"both {scope.name(x)} and {scope.name(roots[x])} are given")
+        optional = [*optional, *roots, *self.squares.values()]
+        if missing := [
+            self._described(v) for v in known if v not in [*found, *scope.sizes, *optional]
+        ]:
             have = ", ".join(name for source in self.sources for name in source.values if name)
             raise ValueError(f"the data lack {', '.join(missing)}; they have {have or 'nothing'}")
         self.given = found = self._trimmed(found)
@@ -109,6 +134,9 @@ class Data:
         for variable in arrays:
             if variable not in scope.labels:
                 self.values[scope.name(variable)] = self._checked(variable, found[variable])
+        for x, square in roots.items():
+            self.values[scope.name(x)] = np.sqrt(self.values.pop(scope.name(square)))
+            found[x] = found.pop(square)
 
     def shape(self, variable: Var) -> tuple[int, ...]:
         return tuple(map(self.count, dimensions(variable)))

@@ -14,20 +14,19 @@ from numpy.random import Generator
 from derive.bayes import Model
 from derive.bayes.derivation import ModelError, Obstacle, Unproved
 from derive.bayes.family import DISCRETE
-from derive.emit.code import dimensions
 from derive.emit.kernel import queries_of, sampler_of
 from derive.emit.promises import hold, loaded
-from derive.fit.data import Data
+from derive.fit.climbing import climbed
+from derive.fit.data import Data, squares_of
 from derive.fit.exact import called, exact
+from derive.fit.figures import figures_of, remarks, summarised
 from derive.fit.result import Fit, NotMixed, Variable
-from derive.fit.starts import CHAINS, started
+from derive.fit.starts import given_start, started, unknown
 from derive.fit.steps import own_step
 from derive.fit.switching import mixtures
-from derive.fit.tables import source_of
 from derive.fit.whitening import whitened
 from derive.terms import Term, Var
 from numeric.compiling import can_compile
-from numeric.distribution import Distribution
 from numeric.sampler import Sampler
 
 MEMORY = 1000  # MB of draws
@@ -49,23 +48,31 @@ def fit(
 ) -> Fit:
     """The posterior given the `data`: paths of JSON or CSV files, dicts, or data frames.
 
-    `columns` says which columns a symbol stands for, where the names differ. `method` is "exact"
-    or "gibbs". `start` has first values, and `steps` your own updates. `sweeps` limits the work of
-    a chain, and `memory` the megabytes of draws. Raises `NotMixed` if the chains have not.
+    `columns` says which columns a symbol stands for, where the names differ. `method` is "exact",
+    "gibbs", "variational" or "em". `start` has first values, and `steps` your own updates. `sweeps`
+    limits the work of a chain or an ascent, and `memory` the megabytes of draws. Raises `NotMixed`
+    if the chains have not mixed, or the ascent has not settled.
     """
-    if method not in (None, "exact", "gibbs"):
-        raise ValueError(f'the method is "exact" or "gibbs", not {method!r}')
+    if method not in (None, "exact", "gibbs", "variational", "em"):
+        raise ValueError(f'the method is "exact", "gibbs", "variational" or "em", not {method!r}')
     if method == "exact" and (steps or start is not None):
         raise ValueError("an exact answer takes no start and no steps")
-    scope = queries_of(model).scope
-    bound = Data(scope, [*model.observed, *model.known], data, columns or {})
-    model, hidden = whitened(model, bound)
-    job = _Job(model, bound, np.random.default_rng(seed), hidden)
+    if method in ("variational", "em") and steps:
+        raise ValueError("steps of your own are for a Gibbs sampler")
+    optional = model.estimable if method == "em" else ()
+    scope, rng = queries_of(model, optional).scope, np.random.default_rng(seed)
+    squares = squares_of(model.joint, model.known, scope)
+    bound = Data(scope, [*model.observed, *model.known], data, columns or {}, optional, squares)
     with _with_rows(bound):
-        if method != "gibbs" and not steps and start is None:
-            with suppress(*(() if method else (Obstacle, Unproved))):
-                return job.exactly()
-        found = job.sampled(start, steps or {}, sweeps, memory, progress)
+        if method in ("variational", "em"):
+            found = climbed(model, bound, method, start, rng, sweeps, progress)
+        else:
+            model, hidden = whitened(model, bound)
+            job = _Job(model, bound, rng, hidden)
+            if method != "gibbs" and not steps and start is None:
+                with suppress(*(() if method else (Obstacle, Unproved))):
+                    return job.exactly()
+            found = job.sampled(start, steps or {}, sweeps, memory, progress)
     if not found.mixed:
         raise NotMixed(found)
     return found
@@ -112,22 +119,8 @@ class _Job:
             self._kernels[0].gibbs_sampler, {"rng": self.rng, **self.data.values, **state}
         )
 
-    def _members(self, size: Term) -> Sequence[object]:
-        return self.data.labels.get(size) or range(self.data.count(size))
-
-    def _variable(self, name: str, update: str, draws: np.ndarray) -> Variable:
-        variable = self._reported[name]
-        axes = [(str(size), self._members(size)) for size in dimensions(variable)]
-        size = self.data.scope.labels.get(variable) if isinstance(variable, Var) else None
-        flat = draws.reshape(*draws.shape[:2], -1)
-        figures = np.empty((4, flat.shape[-1]))
-        for k in range(0, flat.shape[-1], 256):  # so that no copy of all the draws is made
-            block = flat[..., k : k + 256].reshape(flat.shape[0] * flat.shape[1], -1).astype(float)
-            ends = np.quantile(block, [0.05, 0.95], 0, method="inverted_cdf")
-            figures[:, k : k + 256] = block.mean(0), block.std(0, ddof=1), *ends
-        mean, sd, lower, upper = (row.reshape(draws.shape[2:]) for row in figures)
-        values = None if size is None else self._members(size)
-        return Variable(str(variable), update, axes, mean, sd, lower, upper, values=values)
+    def _variable(self, name: str, update: str, draws: np.ndarray, **exact: Any) -> Variable:
+        return summarised(self._reported[name], self.data, update, draws, exact)
 
     def _prior(self, draws: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
         """Draws from the prior of the variables that have a proper one."""
@@ -160,10 +153,7 @@ class _Job:
         variables = {
             name: v for name, v in variables.items() if self.names.get(name) not in self.hidden
         }
-        counted = [name for name, v in variables.items() if isinstance(v.values, range)]
-        notes += [f"The values of {' and '.join(counted)} count from 0."] * bool(counted)
-        sizes = (f"{size} = {self.data.count(size)}" for size in self.data.scope.sizes)
-        notes += [f"The sizes are {', '.join(sizes)}."] * bool(self.data.scope.sizes)
+        notes += remarks(variables, self.data)
         return Fit(
             self.model.title,
             method,
@@ -176,13 +166,9 @@ class _Job:
     def exactly(self) -> Fit:
         found, variables, sampled = exact(self.model, self.data, self.rng), {}, []
         for name in self.names:
-            variable, law = (
-                self._variable(name, "exact", found.draws[name]),
-                found.marginals.get(name),
-            )
-            figures = _figures(law) if law and variable.values is None else {}
-            shaped = {key: np.broadcast_to(x, variable.mean.shape) for key, x in figures.items()}
-            variables[name] = replace(variable, **shaped)  # type: ignore[arg-type]
+            law, is_label = found.marginals.get(name), self.names[name] in self.data.scope.labels
+            figures = figures_of(law) if law and not is_label else {}
+            variables[name] = self._variable(name, "exact", found.draws[name], **figures)
             lacking = [
                 word
                 for key, word in (("mean", "mean"), ("sd", "sd"), ("lower", "interval"))
@@ -205,28 +191,6 @@ class _Job:
             self._fit("exact", variables, found.draws, notes), objective=found.log_evidence
         )
 
-    def _chosen(self, start: Any) -> dict[str, np.ndarray]:
-        chosen = {}
-        for name, value in (
-            {} if start is None else source_of(start, self.names.__contains__).values
-        ).items():
-            shape = (CHAINS, *self.data.shape(self._unknown(name, "a start")))
-            try:
-                chosen[name] = np.broadcast_to(np.asarray(value, float), shape).copy()
-            except (ValueError, TypeError):
-                raise ValueError(
-                    f"the start of {name} must be numbers of shape {shape[1:]}, "
-                    f"or {shape} with one for each chain"
-                ) from None
-        return chosen
-
-    def _unknown(self, name: str, what: str) -> Var:
-        if name not in self.names:
-            raise ValueError(
-                f"there is {what} for {name}, and the unknowns are {', '.join(self.names)}"
-            )
-        return self.names[name]
-
     def sampled(
         self,
         start: Any,
@@ -239,7 +203,7 @@ class _Job:
 
         if sweeps is not None and sweeps < chains.WARM_UP + chains.FEWEST:
             raise ValueError(f"a chain takes at least {chains.WARM_UP + chains.FEWEST} sweeps")
-        self.apart = [self._unknown(name, "a step") for name in steps]
+        self.apart = [unknown(name, self.names, "a step") for name in steps]
         updates = {name: self._kernels[1][v] for name, v in self.names.items()}
         updates |= dict.fromkeys(steps, "yours")
         for name in (name for name, update in updates.items() if not update):
@@ -248,7 +212,11 @@ class _Job:
                 "in Python, pass your own in `steps`"
             )
         sampler = started(
-            self._sampler, self.model.latent, self.data, self._chosen(start), self.rng
+            self._sampler,
+            self.model.latent,
+            self.data,
+            given_start(start, self.names, self.data),
+            self.rng,
         )
         for name, step in steps.items():
             sampler.steps[name] = own_step(name, step, self.names, self.data, self.rng)
@@ -295,17 +263,3 @@ class _Job:
         if size is not None or variable.domain == "binary":
             return np.min_scalar_type(-1 - (1 if size is None else self.data.count(size)))
         return np.dtype(int if variable.domain in DISCRETE else float)
-
-
-def _figures(law: Distribution) -> dict[str, Any]:
-    """Those that the family has a formula for. A moment that does not exist is NaN."""
-    figures: dict[str, Any] = {}
-    with suppress(ValueError):
-        figures["lower"], figures["upper"] = law.interval(0.9)
-    for key, moment in (("mean", law.mean), ("sd", law.std)):
-        try:
-            figures[key] = moment()
-        except ValueError as error:
-            if not any(words in str(error) for words in ("scipy", "closed form")):
-                figures[key] = np.nan
-    return figures

@@ -49,6 +49,12 @@ class Variable:
     r_hat: np.ndarray | None = None
     ess: np.ndarray | None = None
     values: Sequence[object] | None = None
+    chances: np.ndarray | None = None  # of each value, where they are known exactly
+
+    @property
+    def is_point(self) -> bool:
+        """Whether it is an estimate, with no spread."""
+        return self.update in ("maximum likelihood", "posterior mode")
 
     def entries(self, name: str) -> Iterator[tuple[str, Any]]:
         """The name and the place of each entry."""
@@ -105,10 +111,16 @@ class Fit:
                     if v.sd[place] > 0 and np.isfinite(v.sd[place])
                     else v.upper[place] - v.lower[place]
                 )
+                sd = sd if v.chances is None else max(sd, 0.1)
                 figures = [_rounded(x[place], sd) for x in (v.mean, v.sd, v.lower, v.upper)]
+                figures[1:] = [""] * 3 if v.is_point else figures[1:]
                 how = v.update
                 if v.values is not None:
-                    counts = np.bincount(self.draws[name][(..., *place)].ravel().astype(int))
+                    counts = (
+                        np.bincount(self.draws[name][(..., *place)].ravel().astype(int))
+                        if v.chances is None
+                        else v.chances[place]
+                    )
                     share = counts.max() / counts.sum()
                     how += f"; most often {v.values[int(counts.argmax())]} ({share:.0%})"
                     figures = figures if isinstance(v.values, range) else [""] * 4
@@ -170,6 +182,7 @@ class Fit:
         variables = {}
         for name, v in self.variables.items():
             figures = {"mean": v.mean, "sd": v.sd, "lower": v.lower, "upper": v.upper}
+            figures = {"mean": v.mean} if v.is_point else figures
             variables[name] = {
                 **{key: listed(values) for key, values in figures.items() if self.mixed},
                 "update": v.update,
@@ -177,6 +190,7 @@ class Fit:
                 "ess": listed(v.ess),
                 "labels": [None if isinstance(own, range) else list(own) for _, own in v.axes],
                 "values": None if isinstance(v.values, range) else v.values,
+                **({} if v.chances is None or not self.mixed else {"chances": listed(v.chances)}),
             }
         flags = {"mixed": self.mixed, "labels_switch": self.labels_switch, "notes": self.notes}
         whole = {

@@ -9,12 +9,38 @@ import numpy as np
 from numpy.random import Generator
 
 from derive.fit.data import Data
+from derive.fit.tables import source_of
 from derive.terms import Var
 from numeric.sampler import Sampler
 
 CHAINS = 4
 _TRIES = 200
 _MODERATE = 1e3  # times the data's scale. A vague prior's draws overflow, or take long to forget.
+
+
+def unknown(name: str, names: Mapping[str, Var], what: str) -> Var:
+    name = name if name in names or f"{name}_" not in names else f"{name}_"
+    if name not in names:
+        raise ValueError(f"there is {what} for {name}, and the unknowns are {', '.join(names)}")
+    return names[name]
+
+
+def given_start(
+    start: Any, names: Mapping[str, Var], data: Data, chains: bool = True
+) -> dict[str, np.ndarray]:
+    """The user's first values, with an axis for the `chains`."""
+    chosen = {}
+    for name, value in (
+        {} if start is None else source_of(start, names.__contains__).values
+    ).items():
+        own = data.shape(x := unknown(name, names, "a start"))
+        shape = (CHAINS,) * chains + own
+        try:
+            chosen[data.scope.name(x)] = np.broadcast_to(np.asarray(value, float), shape).copy()
+        except (ValueError, TypeError):
+            each = f", or {shape} with one for each chain" * chains
+            raise ValueError(f"the start of {name} must be numbers of shape {own}{each}") from None
+    return chosen
 
 
 def started(
@@ -32,7 +58,7 @@ def started(
 
     def spread(width: float) -> dict[str, Any]:
         pairs = zip(names, latent, strict=True)
-        return {name: _spread(v, data, scale, width, rng) for name, v in pairs} | dict(chosen)
+        return {name: spread_out(v, data, scale, width, rng) for name, v in pairs} | dict(chosen)
 
     sampler, best = build(spread(2)), spread(2)
     settled = np.zeros(CHAINS, bool)
@@ -72,7 +98,8 @@ def _is_moderate(variable: Var, x: np.ndarray, limit: float) -> bool:
     return variable.domain != "positive" or bool(np.all(x > 1 / limit))
 
 
-def _spread(variable: Var, data: Data, scale: float, width: float, rng: Generator) -> np.ndarray:
+def spread_out(variable: Var, data: Data, scale: float, width: float, rng: Generator) -> np.ndarray:
+    """Random values in the variable's domain, one for each chain."""
     shape = (CHAINS, *data.shape(variable))
     if variable in data.scope.labels:
         return rng.integers(data.count(data.scope.labels[variable]), size=shape)

@@ -56,7 +56,7 @@ class Outline:
                 yield Paragraph((_INSTRUCTIONS,))
             known = _symbols(model.posterior()) if self.continued else []
             self._meanings, self._answered = {symbol.name: symbol for symbol in known}, set(known)
-            yield self._declarations(report, known)
+            yield self._declarations(report, known) if report.is_read else Declarations(("off",))
             if "model" in self.parts:
                 yield from [Paragraph(("The model is",))] * titled
                 yield from self.model(model)
@@ -78,6 +78,8 @@ class Outline:
             if report.omitted:
                 omitted = listing([(name,) for name in report.omitted])
                 yield Paragraph(("Left out, since no proof was found: ", *omitted, "."))
+            if not report.is_read:
+                yield Declarations(("on",))
 
     def model(self, model: Model) -> Iterator[Block]:
         yield Equations(tuple(_stated(piece, model) for piece in _pieces(model)))
@@ -229,7 +231,7 @@ def _given(fact: Fact) -> str:
 def _laws(result: Result) -> list[tuple[tuple[Term, ...], Distribution]]:
     """Each factor's points and distribution, if all have a name."""
     laws = [(f.points, f.distribution) for f in result.factors if f.distribution]
-    return laws if len(laws) == len(result.factors) else []
+    return laws if len(laws) == len(result.factors) and result.kind != "factor" else []
 
 
 def _symbols(result: Result) -> list[Defined]:

@@ -35,6 +35,8 @@ def select(model: Model, wanted: str | None) -> Report:
     if wanted is None:
         return model.report()
     try:
+        if wanted in ("variational", "em"):
+            return model.report_of(getattr(model, wanted)())
         return Report(model, (_result(model, wanted.replace(" ", "")),))
     except Obstacle as obstacle:
         return Report(model, (obstacle,))

@@ -24,6 +24,7 @@ from numeric.runtime import (
     by_position,
     checked,
     definite,
+    distances,
     group_sums,
     outer,
     pick,
@@ -263,7 +264,7 @@ def z_conditional(
     d = sizes["d"]
     logits = (
         (np.log(w) - d * np.log(2 * np.pi) / 2 - Sigma.log_det / 2)[..., None, :]
-        - Sigma.inverse[..., None, :, :, :].quadratic(y[..., None, :] - mu[..., None, :, :]) / 2
+        - distances(Sigma.inverse[..., None, :, :, :], y[..., None, :], mu[..., None, :, :]) / 2
     )
     r_i = special.softmax(logits, axis=-1)
     return families.Categorical._derived(r_i)._labelled(sizes.get(LABELS), {"d": "K"}, "n")
@@ -357,7 +358,7 @@ def gibbs_sampler(
     def draw_z(w: Array, Sigma: Array, mu: Array, z: Array) -> Array:
         logits = (
             (np.log(w) - d * np.log(2 * np.pi) / 2 - Sigma.log_det / 2)[..., None, :]
-            - Sigma.inverse[..., None, :, :, :].quadratic(y[..., None, :] - mu[..., None, :, :]) / 2
+            - distances(Sigma.inverse[..., None, :, :, :], y[..., None, :], mu[..., None, :, :]) / 2
         )
         r_i = special.softmax(logits, axis=-1)
         return families.Categorical._derived(r_i)._draw((*batch, n), rng)
