@@ -116,7 +116,8 @@ class Ascent:
             now, changes = self.values(), self._changes
             own = (x for x in now if self._kinds[x][1] != "entropy")
             changes.append(max(self._change(name, before[name], now[name]) for name in own))
-            rate = (changes[-1] / changes[-1 - _LAG]) ** (1 / _LAG) if changes[_LAG:] else 1
+            earlier = changes[-1 - _LAG] if changes[_LAG:] else 0
+            rate = (changes[-1] / earlier) ** (1 / _LAG) if earlier else 1
             if changes[-1] <= _ROUNDING or changes[-1] <= tolerance * (1 - rate):
                 return True
             before = now

@@ -16,14 +16,14 @@ def distances(precision: Definite, rows: Array, centres: Array) -> Array:
     root: Array = precision.inverse.whiten(np.eye(precision.size)).mT
     shape = np.broadcast_shapes(shape, root.shape[:-2])
     long = int(np.argmax(shape)) - len(shape)
-    if root.ndim - 2 >= -long and root.shape[long - 2] > 1:
+    if root.ndim - 2 >= -long and np.size(root, long - 2) > 1:
         return precision.quadratic(rows - centres)
     a, b = (
         np.moveaxis(np.broadcast_to(x, (*shape, x.shape[-1])), long - 1, -2)
         for x in (rows, centres)
     )
     roots = np.moveaxis(np.broadcast_to(root, (*shape, *root.shape[-2:])), long - 2, -3)
-    found = np.empty(a.shape[:-1])
+    found: Array = np.empty(a.shape[:-1])
     for place in np.ndindex(found.shape[:-1]):
         for start in range(0, found.shape[-1], _PIECE):
             piece = (*place, slice(start, start + _PIECE))

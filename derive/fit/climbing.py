@@ -87,6 +87,7 @@ class _Climb:
     state: Callable[[Var], str]  # the name of a moment
     rng: Generator
     squared: set[Var] = field(default_factory=set)
+    drawn: list[str] = field(default_factory=list)  # those with a figure that has no formula
 
     @cached_property
     def points(self) -> list[Var]:
@@ -178,11 +179,9 @@ class _Climb:
                     scale = draws[data.scope.name(belief.variables[-1])]
                     law = law(definite(scale) if belief.variables[-1].domain == "spd" else scale)
                 own = draws[name].reshape(CHAINS, count, *data.shape(x))
-                yield (
-                    name,
-                    summarised(x, data, update, own, self._exact(belief, x, values, law)),
-                    own,
-                )
+                exact = self._exact(belief, x, values, law)
+                self.drawn += [name] * (not {"mean", "sd", "lower"} <= exact.keys())
+                yield name, summarised(x, data, update, own, exact), own
 
     def _exact(
         self, belief: meanfield.Belief, x: Var, values: Mapping[str, Any], law: Any
@@ -218,9 +217,9 @@ class _Climb:
                 (values[name] ** 2, data.squares[x]) if x in self.squared else (values[name], x)
             )
             name = data.scope.name(x)
-            draws[name] = np.broadcast_to(value, (1, 2, *value.shape))
+            twice = np.broadcast_to(value, (1, 2, *value.shape))
             lacking = dict.fromkeys(("sd", "lower", "upper"), np.nan)
-            variables[name] = summarised(x, data, update, draws[name], lacking)
+            variables[name] = summarised(x, data, update, twice, lacking)
         for name, variable, own in self._beliefs(run):
             variables[name], draws[name] = variable, own
         is_map = any(x in self.model.latent for x in self.points)
@@ -235,6 +234,8 @@ class _Climb:
             notes.append(f"That is the best of {starts} starts.")
         if not self.points and self.plan.beliefs[1:]:
             notes.append("The factors are independent, so their spreads are apt to be too small.")
+        for count in {math.prod(draws[name].shape[:2]) for name in self.drawn}:
+            notes.append(f"Some figures of {' and '.join(self.drawn)} are from {count} draws.")
         notes += remarks(variables, data)
         objective = run.objective() if is_proper and settled else None
         return Fit(

@@ -26,6 +26,11 @@ def figure(fit: Fit) -> Any:
     page = extra("matplotlib.figure", "figures").Figure(size, layout="constrained")
     grid = page.subplots(len(rows) + traces, 1 + traces, squeeze=False)
     for axes, (name, entry, place) in zip(grid, rows, strict=False):
+        axes[0].set_ylabel(entry, parse_math=False)
+        axes[0].set_yticks([])
+        if fit[name].is_point:
+            axes[0].axvline(fit[name].mean[place], label="estimate")
+            continue
         draws = fit.draws[name][(..., *place)]
         low, high = np.quantile(draws, [0.002, 0.998])
         # The margin ends where all the draws do, the prior's too, as at a bound of the support.
@@ -48,8 +53,6 @@ def figure(fit: Fit) -> Any:
             axes[0].stairs(density, edges, label=label, **style)
             peaks.append(density.max())
         axes[0].set_ylim(0, 1.05 * min(max(peaks), 1.5 * peaks[0]))
-        axes[0].set_ylabel(entry, parse_math=False)
-        axes[0].set_yticks([])
         if traces:
             _trace(axes[1], draws)
     if fit.log_joint is not None:
@@ -60,7 +63,10 @@ def figure(fit: Fit) -> Any:
         axes.spines[["top", "right"]].set_visible(False)
     grid[0, 0].legend(frameon=False, fontsize="small")
     entries = sum(v.mean.size for v in fit.variables.values())
-    title = [fit.title, "The chains have not mixed" * (not fit.mixed)]
+    title = [
+        fit.title,
+        ("The chains have not mixed" if traces else "It has not settled") * (not fit.mixed),
+    ]
     title.append(f"{len(rows)} of {entries} entries" * (len(rows) < entries))
     page.suptitle(". ".join(filter(None, title)), parse_math=False)
     return page

@@ -204,7 +204,7 @@ class Fit:
     def to_arviz(self) -> Any:
         """The draws as the `DataTree` that ArviZ takes, with the labels as coordinates."""
         dims, coords = {}, dict[str, list[object]]()
-        for name, v in self.variables.items():
+        for name, v in ((name, self[name]) for name in self.draws):
             sizes = [size for size, _ in v.axes]
             dims[name] = [size + "_" * sizes[:k].count(size) for k, size in enumerate(sizes)]
             coords |= {dim: list(own) for dim, (_, own) in zip(dims[name], v.axes, strict=True)}

@@ -1,5 +1,7 @@
 """Emitted code gives the right value, and a fault in the printer is caught three times over."""
 
+from contextlib import suppress
+
 import numpy as np
 import pytest
 
@@ -138,5 +140,9 @@ class TestAFaultyPrinter:
             check(model, loaded(found.text), found.names, examples=30)
 
     def test_fails_on_a_random_term(self, mutate, monkeypatch):
+        def gives_another_value(seed):
+            with suppress(ValueError):  # shapes that do not fit give no value at all
+                return disagreement(seed)
+
         mutate(monkeypatch)
-        assert any(map(disagreement, SEEDS))
+        assert any(map(gives_another_value, SEEDS))

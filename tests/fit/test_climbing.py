@@ -373,3 +373,10 @@ def test_rows_about_centres_a_piece_at_a_time(count, rng):
     np.testing.assert_allclose(found, np.einsum("cika,ckab,cikb->cik", gaps, P, gaps))
     right = np.einsum("cki,cika,cikb->ckab", w, gaps, gaps)
     np.testing.assert_allclose(scatter(w, y, m).dense, right)
+
+
+def test_an_estimate_is_plotted_as_a_line_and_has_no_draws():
+    fit = coins().fit({"y": [0, 1, 0, 9, 12]}, method="em")
+    assert list(fit.to_arviz()["posterior"]) == ["z"]
+    (line,) = fit.plot().axes[0].lines
+    assert line.get_xdata()[0] == fit["w"].mean
