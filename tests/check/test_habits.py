@@ -151,3 +151,16 @@ PAGES = {
 def test_verdicts(name):
     formulas, expected = PAGES[name]
     assert verdicts("", *formulas)[-len(expected) :] == expected
+
+
+def test_an_event_leaves_its_index_free():
+    declared = (
+        "n, K: natural\nw: simplex(K)\ny_i: real for i = 1..n\nz_i: natural for i = 1..n\n"
+        "m_k: real for k = 1..K\nr_{ik}: positive for i = 1..n, k = 1..K"
+    )
+    formulas = [
+        r"z_i \sim \mathrm{Categorical}(w)",
+        ">Let $r_{ik}$ be the chance that $z_i = k$.",
+        r"\sum_{i=1}^n r_{ik} (y_i - m_k) = \sum_{i=1}^n r_{ik} y_i - m_k \sum_{i=1}^n r_{ik}",
+    ]
+    assert verdicts(declared, *formulas)[-1] == P

@@ -115,12 +115,19 @@ class Definitions:
             if not (before and before.formula is place.formula) and start == place.position:
                 anchor = place.position
             for definition in self._found(place, start):
-                self._by_key[place.section, definition.key].append(definition)
+                if not self._is_event(definition):
+                    self._by_key[place.section, definition.key].append(definition)
                 self.by_link[definition.link] = definition
             is_equation = [x.sign for x in place.links if x not in self.by_link] == ["="]
             if is_equation and not (place.formula or place.subjects):
                 names = Counter(name.key for x in place.members for _, name in names_in(x))
                 self._fixed |= {(place.section, x): place.position for x in names if names[x] == 1}
+
+    def _is_event(self, definition: Definition) -> bool:
+        """zᵢ = k, for a random zᵢ, leaves the index k free."""
+        place = definition.place
+        is_random = any(self._law(key, place) for key in place.keys([definition.value]))
+        return is_random and definition.key in place.indices
 
     @staticmethod
     def _start(place: Place, before: Place | None, start: int, anchor: int) -> int:
