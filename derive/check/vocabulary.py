@@ -24,6 +24,7 @@ _UNDERSTOOD = cue(
         rf"{DENYING}(?: necessarily| an?| be| been| even| yet)* (?:{_PROPERTY})"
         r"|equals?(?: to)?(?=\W*$|\s*⟪)|the same (?:way|size|shape|length|dimensions?|order)"
         r"|degrees of freedom|identically distributed"
+        r"|(?:of|for|each) unit(?=\s*(?:⟦\d+⟧)?\s*(?:[.,;]|$))"
         r"|maximum (?:likelihood|a posteriori)|normali[sz]\w+ (?:constant|factor)|(?:either"
         r"|any) sign"
         r"|(?:equation|eq|eqn|section|theorem|step|lemma|example|exercise|figure"

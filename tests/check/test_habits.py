@@ -127,6 +127,27 @@ PAGES = {
         [">Taylor can wait. We have", r"\log(x^2 + 1) = 2 \log(x + 1)"],
         [R],
     ),
+    "a slip in a parameter of a law given the rest": (
+        [
+            ">Let $y_i$ be the response of unit $i = 1, \\dots, n$.",
+            r"y_i \sim N(\mu, v), \quad \mu \sim N(0, 1), \quad v \sim IG(a, b)",
+            r"\mu \mid \text{rest} \sim N(m, s_n)",
+            ">with",
+            r"s_n = 1 / (1 + n / v), \quad m = s_n \sum_{i=1}^n y_i",
+        ],
+        [P, P, R],
+    ),
+    "a variance that is missing under q": (
+        [
+            r">We take $q(w, v) = q(w) q(v)$ with $q(w) = N(m, s)$ and $q(v) = IG(a, b)$. We need",
+            r"\mathbb{E}_q[(y - w)^2] = (y - m)^2",
+        ],
+        [R],
+    ),
+    "a mean under a named factor": (
+        [r"q(w) = N(w \mid m, s)", r"\mathbb{E}_{q(w)}[(y - w)^2] = (y - m)^2 + s"],
+        [P],
+    ),
     "an equation to solve": ([">The curves meet where", r"x^2 + 1 = 3 x - 1"], [U]),
     "a posterior in numbers": ([*WAITS, r"\theta | y \sim Ga(8, 4)"], [U]),
     "a gradient in the function's own variable": (

@@ -158,11 +158,7 @@ def _operator(
     law = None
     if isinstance(below, t.Relation) and below.signs == (r"\sim",):
         subjects, below = below.members[:1], below.members[1]
-    if (
-        (below is None or spell(below) == "q")
-        and not given
-        and (mean := _under_q(reader, arguments))
-    ):
+    if not given and (mean := _under_q(reader, arguments, below)):
         return mean
     if below is None or name_of(below):
         drawn = _random(reader, arguments, given) if below is None else [below]
@@ -182,10 +178,16 @@ def _operator(
 
 
 def _under_q(
-    reader: Reader, arguments: Sequence[t.Node]
+    reader: Reader, arguments: Sequence[t.Node], below: t.Node | None
 ) -> Callable[[Callable[[Reader], Term]], Term] | None:
     """Once a page has a q for a variable, that is what its means are taken under."""
-    known = reader.page.approximation(reader.place)
+    known, call = reader.page.approximation(reader.place), below and call_of(below)
+    if call and spell(call.head) == "q" and not call.is_conditional:
+        known = {x: known.get(x) for x in sides_of(call)[0]}
+        if None in known.values():
+            return None
+    elif below is not None and spell(below) != "q":
+        return None
     keys = {x.name for x in quantities(*map(reader.term, arguments))} if known else set()
     own = {x: law for x, law in known.items() if reader.key(x) in keys}
     if not own:
@@ -198,7 +200,13 @@ def _under_q(
     ):
         raise NotRead("not all that it holds has a q")
     reader.notes.use(f"the q of {', '.join(unicode(spell(x)) for x in own)}", Basis.DEFAULT)
-    reader.notes.doubt("it may be a mean under another law than q", Weight.SLIGHT)
+    for law in own.values() if below else ():
+        reader.notes.explained.update(*map(reader.place.mentions, law.parameters if law else ()))
+    # A symbol that is averaged away may have a q that was not read.
+    held = {key for x in arguments for key in reader.place.mentions(x)}
+    kept = {*(reader.place.mentions(reader.goal) if reader.goal else ()), *map(reader.key, own)}
+    if below is None or not held <= kept:
+        reader.notes.doubt("it may be a mean under another law than q", Weight.SLIGHT)
 
     def mean(at: Reader, of: Callable[[Reader], Term], rest: Sequence[t.Node]) -> Term:
         if not rest:

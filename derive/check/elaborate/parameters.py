@@ -120,6 +120,8 @@ def _isolated(
     reader: Reader, law: LawLink, truth: laws.Pairs, unknowns: dict[str, Var]
 ) -> tuple[str, Term] | None:
     model, given = reader.model, set(map(reader.key, sides_of(law.left)[1]))
+    if question := densities.ask(reader, *sides_of(law.left)):
+        given.update(question.given)  # those that "rest" stands for
     for _, derived, written in side_by_side(reader, law.left, law.sign, law.right, truth):
         keys = [key for key, unknown in unknowns.items() if written.depends_on(unknown)]
         if len(keys) == 1 and (found := isolate(unknowns[keys[0]], written, derived)) is not None:

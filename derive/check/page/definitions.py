@@ -31,6 +31,7 @@ from derive.check.notation.names import (
 )
 from derive.check.notation.spelling import NOISES, is_reserved
 from derive.check.page.places import Place, Places
+from derive.syntax import spell
 from derive.syntax import tree as t
 
 MOST = 8  # definitions of one symbol that are looked at
@@ -79,6 +80,18 @@ def _are_siblings(left: t.Node, right: t.Node) -> bool:
     )
 
 
+def _is_factorisation(place: Place) -> bool:
+    """q(a, b) = q(a) q(b) is the choice of an approximation, and says nothing of its factors."""
+    if [x.sign for x in place.links] != ["="] or not (head := call_of(place.head)):
+        return False
+    factors = list(calls_in(place.members[1]))
+    is_plain = all(spell(x.head) == "q" and not x.is_conditional for x in (head, *factors))
+    is_product = not any(
+        isinstance(x, t.Sum | t.Quotient | t.Number) for x in place.members[1].children
+    )
+    return is_plain and is_product and len(head.arguments) > 1 and len(factors) > 1
+
+
 def _is_constant(key: str, place: Place) -> bool:
     return key in (r"\pi", "e") and not place.scope.declares(key)
 
@@ -115,7 +128,7 @@ class Definitions:
             if not (before and before.formula is place.formula) and start == place.position:
                 anchor = place.position
             for definition in self._found(place, start):
-                if not self._is_event(definition):
+                if not (self._is_event(definition) or _is_factorisation(place)):
                     self._by_key[place.section, definition.key].append(definition)
                 self.by_link[definition.link] = definition
             is_equation = [x.sign for x in place.links if x not in self.by_link] == ["="]
@@ -201,6 +214,9 @@ class Definitions:
     def _found(self, place: Place, start: int) -> Iterator[Definition]:
         """A chain defines its head by each member in turn, or else a symbol new in a later one."""
         *names, value = place.members
+        if _is_factorisation(place):
+            yield Definition("q(", names[0], names[0], value, place, place.links[0], start)
+            return
         keys = [self._symbol(x, place) for x in names] if isinstance(value, t.Number) else []
         if len(keys) > 1 and all(keys) and {x.sign for x in place.links} == {"="}:  # a = b = 1
             for each, name, link in zip(filter(None, keys), names, place.links, strict=True):

@@ -128,7 +128,8 @@ class Page:
             points = _approximated(stated.head) if stated.position < place.position else ()
             is_named = len(points) == 1 and call_of(stated.head) and stated.links[-1].sign != PROPTO
             law = written(stated.members[-1], drawn=True) if is_named else None
-            is_new = law and stated.links[-1] not in self.fallen
+            # The q of another variable takes nothing from this one, though it has the same letter.
+            is_new = law and not all(stated.links[-1] in x for x in (self.fallen, self.unproved))
             found |= {
                 x: law if is_new else found.get(x) if len(points) > 1 else None for x in points
             }
