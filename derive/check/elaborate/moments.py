@@ -181,7 +181,7 @@ def _under_q(
     reader: Reader, arguments: Sequence[t.Node], below: t.Node | None
 ) -> Callable[[Callable[[Reader], Term]], Term] | None:
     """Once a page has a q for a variable, that is what its means are taken under."""
-    known, call = reader.page.approximation(reader.place), below and call_of(below)
+    known, call = reader.page.approximation(reader.place), call_of(below) if below else None
     if call and spell(call.head) == "q" and not call.is_conditional:
         known = {x: known.get(x) for x in sides_of(call)[0]}
         if None in known.values():
