@@ -43,6 +43,8 @@ from derive.terms import (
     Index,
     Indicator,
     Number,
+    Plus,
+    Power,
     Stack,
     Term,
     Trace,
@@ -238,7 +240,13 @@ class Labels(Averager):
             term = _with_member(term, z, found[1], before)
         else:
             raise Stray(term)
-        yield closed(weight * _with_member(term, z, found[0], value)).summed(summed).term
+        term = weight * _with_member(term, z, found[0], value)
+        if self.statements[0].support != "binary":
+            yield closed(term).summed(summed).term
+            return
+        for values in product((1, 2), repeat=len(summed)):  # each value picks its own parameters
+            at = substitute(term, dict(zip(summed, values, strict=True)))
+            yield transform(at, lambda x: tidy(x) if isinstance(x, Plus | Power) else x)
 
 
 @dataclass

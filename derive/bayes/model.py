@@ -304,9 +304,12 @@ class Model(Displayed):
             raise ModelError(f"{x} is no continuous parameter of the model")
         if chosen:
             return meanfield.em(network, chosen)
-        with suppress(ModelError):
+        try:
             return meanfield.em(network, self.estimable) if self.estimable else self.em_for(())
-        return self.em_for(())
+        except ModelError:
+            if all(meanfield.per_observation(network, x) for x in self.latent):
+                raise
+            return self.em_for(())
 
     def em_for(self, unknown: Sequence[Var]) -> meanfield.Ascent:
         """EM for these known symbols, and for those random variables that the E-step can't take."""

@@ -20,6 +20,7 @@ from derive import (
     ModelError,
     Normal,
     Poisson,
+    binary,
     identity,
     matrix,
     models,
@@ -202,6 +203,21 @@ def test_the_e_step_of_a_hidden_chain_sums_over_every_path():
     counts = np.zeros((2, 2))
     np.add.at(counts, (paths[:, :-1], paths[:, 1:]), weights[:, None])
     np.testing.assert_allclose(run.after("A")["A"], counts / counts.sum(1, keepdims=True))
+
+
+def test_a_binary_chain_is_a_chain_of_two_labels(rng):
+    model, z, (a, b) = Model(), binary("z", over=t), probability("a, b")
+    model.draw(z[1], Bernoulli(probability("w")))
+    model.draw(z[later], Bernoulli(a ** z[later - 1] * b ** (1 - z[later - 1])))
+    model.observe("y", Poisson(positive("c") ** z[t]), over=t)
+    y = rng.poisson(np.repeat([1, 5, 1, 5], 6))
+    one = built(model, model.em(a, b))(y=y, w=0.7, a=0.6, b=0.2, c=5)
+    other = hidden_chain()
+    A = [[0.8, 0.2], [0.4, 0.6]]
+    two = built(other, other.em())(y=y, w=[0.3, 0.7], A=A, r=[1, 5])
+    assert one.objective() == pytest.approx(two.objective())
+    found = [one.after(name)[name] for name in "ba"]
+    np.testing.assert_allclose(found, two.after("A")["A"][:, 1])
 
 
 def test_one_factor_for_all_unknowns_is_the_posterior(rng):
