@@ -18,8 +18,10 @@ from derive.terms import (
     Term,
     Times,
     exp,
+    fresh,
     log,
     multiply,
+    substitute,
     subterms,
 )
 
@@ -36,6 +38,12 @@ def prove_at_least(left: Term, right: Term, facts: Sequence[Fact]) -> Proof | No
     >>> prove_at_least((x.T * x) * (y.T * y), (x.T * y) ** 2, ()).used
     ('the Cauchy-Schwarz inequality',)
     """
+    if isinstance(left, Sum) and isinstance(right, Sum) and left.index.args == right.index.args:
+        index = fresh(left.index, left, right)
+        a, b = (substitute(x.body, {x.index: index}) for x in (left, right))
+        proof = prove_at_least(a, b, facts)
+        if proof and not any(x.difference.depends_on(index) for x in proof.conditions):
+            return proof
     difference = left - right
     for name, gap, scale in dict.fromkeys(_gaps(difference, facts)) if left.is_scalar else ():
         for power in (0, -1, -2, 1) if scale is not ONE else (0,):
@@ -54,7 +62,11 @@ def _gaps(term: Term, facts: Sequence[Fact]) -> Iterator[tuple[str, Term, Term]]
         index = each.index
         if not prove_fact(index.last >= index.first, facts):
             continue
-        for weight, value in _weighted(each.body, index, facts):
+        own = list(_weighted(each.body, index, facts))
+        for other in (x for x in sums if x is not each and x.index.args == index.args):
+            pairs = _weighted(substitute(other.body, {other.index: index}), index, facts)
+            own += [(w, a - b) for v, b in pairs for w, a in own[:4] if w is v is not ONE][:2]
+        for weight, value in own:
             total = Sum(weight, index)
             for g in (value, -value):
                 name = GIBBS if weight in subterms(g) else JENSEN

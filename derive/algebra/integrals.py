@@ -35,6 +35,7 @@ from derive.terms import (
     Domain,
     Fact,
     Integral,
+    Power,
     Probability,
     Term,
     Trace,
@@ -72,6 +73,8 @@ def integral(ctx: Context, term: Integral) -> Matrix:
         term.variable.is_scalar or (domain == term.variable.domain and not limits)
     ):
         raise OutOfReach(f"there is no rule to integrate over {term.variable} like that")
+    if limits and (half := _from_zero(term.body, term.variable, *limits)):
+        return ctx.normal(half)
     if limits:
         finite = [limit for limit in limits if limit is not INFINITY]
         positive = not any(k.has(INFINITY) for k in finite) and ctx.knows(*(k >= 0 for k in finite))
@@ -93,6 +96,16 @@ def integral(ctx: Context, term: Integral) -> Matrix:
         moments = tuple(pair for pair in next(iter(part.top)) if _is_moment(ctx, x, *pair))
         groups.setdefault(common * part / Scalar.of(1, moments), []).append((coefficient, moments))
     return Matrix.of(total(_integrate(ctx, x, limits, *group) for group in groups.items()))
+
+
+def _from_zero(body: Term, x: Var, lower: Term, upper: Term) -> Term | None:
+    """A Gaussian's integral over any half line, as one from 0 to ∞."""
+    exponents = (part for part in subterms(body) if part.label == "exp")
+    squares = (x for part in subterms(*exponents) if isinstance(part, Power) and part.depends_on(x))
+    if (lower is -INFINITY) == (upper is INFINITY) or not any(squares):
+        return None
+    t = bound_copy(x, "positive", body)
+    return Integral(substitute(body, {x: lower + t if upper is INFINITY else upper - t}), t)
 
 
 def _folded(ctx: Context, body: Term, x: Var) -> Term | None:
@@ -126,6 +139,9 @@ def _integrate(
     def one(moments: list[Term]) -> Scalar | None:
         value = _sum_rule(ctx, x, kernel) if not (moments or limits) else None
         value = value or (None if limits else _by_table(ctx, x, kernel, moments))
+        for k in (1, 2) if not (value or limits) and (whole := _power_of(ctx, x, kernel)) else ():
+            if k == whole:  # a moment of a kernel that takes no power, as on a half line
+                value = _by_table(ctx, x, kernel / ctx.scalar(x**k), [*moments, *[x] * k])
         value = value or by_antiderivative(ctx, x, limits, kernel, moments)
         return None if value is None else ctx.scalar(value)
 
@@ -143,6 +159,10 @@ def _integrate(
     if together is None:
         return total(each(*term) for term in terms)
     return total([together, *(each(*term) for term in terms if term not in first)])
+
+
+def _power_of(ctx: Context, x: Var, kernel: Scalar) -> Rational:
+    return sum(k for atom, k in next(iter(kernel.top), ()) if ctx.atoms[atom].term is x)
 
 
 def _sum_rule(ctx: Context, x: Var, kernel: Scalar) -> Term | None:

@@ -91,7 +91,10 @@ class Normaliser(Context):
         if variable.domain == "simplex":
             places = [Index("j" + "'" * k, plate) for k, plate in enumerate(variable.plates)]
             member = variable[tuple(places)] if places else variable
-            self.assume(Fact(Filled(1, variable.shape[0]).T * member, "=", ONE))
+            ones = Filled(1, variable.shape[0]).T
+            self.assume(Fact(ones * member, "=", ONE))
+            for j in places if len(places) == 1 else ():
+                self.assume(Fact(ones * Sum(member, j), "=", j.last))
 
     def admit(self, index: Index) -> None:
         if index not in self.indices:

@@ -97,6 +97,19 @@ def member(variable: Var, places: Sequence[Term]) -> Term:
     return At(variable, *places) if places else variable
 
 
+def put_in(term: Term, values: dict[Moment, Term]) -> Term:
+    """The term with the value of each moment."""
+
+    def rule(part: Term) -> Term:
+        for moment, value in values.items():
+            if part is moment.point or (isinstance(part, At) and part.base is moment.symbol):
+                places = part.indices if isinstance(part, At) else ()
+                return substitute(value, dict(zip(moment.plates, places, strict=False)))
+        return part
+
+    return transform(term, rule)
+
+
 @dataclass
 class Averager:
     """`plates` has those of each variable that is taken a member at a time. The `moments` are made
@@ -299,8 +312,11 @@ class Normals(Averager):
         if any(e.shape[1] is not ONE for e in stand.values()):
             raise Stray(term)
         errors, body = list(stand.values()), closed(term)
-        squares = {use: as_square(body, e) for use, e in stand.items()}
         means = {e: member(self.mean(x), places) for (x, places), e in stand.items()}
+        if not term.is_scalar:
+            yield from self._of_array(term, stand, means)
+            return
+        squares = {use: as_square(body, e) for use, e in stand.items()}
         forms, traces = [], []
         for (a, one), (b, two) in product(squares.items(), repeat=2):
             fixed = (one.weight, one.left, one.inner or UNIT, one.outer)
@@ -316,6 +332,24 @@ class Normals(Averager):
         sides = (substitute(term, {e: m + sign * e for e, m in means.items()}) for sign in (1, -1))
         self.prover.prove(add(*sides) / 2, add(centre, *forms))
         yield from (centre, *traces)
+
+    def _of_array(
+        self, term: Term, stand: dict[tuple[Var, Places], Var], means: dict[Var, Term]
+    ) -> Iterator[Term]:
+        """A vector or a matrix that is linear in one member x, or in xxᵀ."""
+        if len(stand) != 1:
+            raise Stray(term)
+        ((use, e),) = stand.items()
+        for m in multiplied_out(expand(term, e), e):
+            places = [k for k, letter in enumerate(m.word) if letter.depends_on(e)]
+            held, (rest, own) = [m.word[k] for k in places], m.split(e)
+            if (held in ([], [e], [e.T]) and not own) or (not held and own == ((e, ONE),)):
+                yield substitute(m.term, means)
+            elif held == [e, e.T] and places[1] == places[0] + 1 and not own:
+                word = (*m.word[: places[0]], self._between(use, use), *m.word[places[1] + 1 :])
+                yield from (substitute(m.term, means), replace(rest, word=word).term)
+            else:
+                raise Stray(term)
 
 
 def _trace(m: Monomial) -> Term:

@@ -200,7 +200,7 @@ Gamma: Family = Family(
     statistics=lambda x: (log(x), x),
     from_natural=lambda a, b: (a + 1, -b),
     spellings="gamma gam ga g",
-    forms=(Form("shape, rate"), Form("shape, scale", lambda a, s: Gamma(a, 1 / s))),
+    forms=(Form("shape, rate/inverse scale"), Form("shape, scale", lambda a, s: Gamma(a, 1 / s))),
 )  # fmt: skip
 ScaledInverseChiSquared = Family(
     "scaled inverse chi-squared", r"\text{Inv-}\chi^2", {"df": "positive", "scale": "positive"},

@@ -79,7 +79,11 @@ def _points(kernel: Kernel, x: Var) -> list[Term]:
         own = [
             i for i in places if isinstance(i, Index) and i.args == (size, ONE) and i not in indices
         ]
-        indices.append(own[0] if own else entry_index(size, *indices, *kernel[0].indices, *terms))
+        indices.append(
+            own[0]
+            if own
+            else entry_index(size, *indices, *(i for x in kernel[:1] for i in x.indices), *terms)
+        )
     return [*([At(x, *indices)] if indices else []), *([] if x.plates else [x])]
 
 

@@ -14,7 +14,7 @@ from functools import cached_property
 
 from derive import algebra
 from derive.bayes import replay
-from derive.bayes.averaging import Averager, Labels, Moment, Normals, Statistics, member
+from derive.bayes.averaging import Averager, Labels, Moment, Normals, Statistics, member, put_in
 from derive.bayes.derivation import Derivation, ModelError, NotDerived, Result, Unproved
 from derive.bayes.factorisation import Sheet, factorise
 from derive.bayes.family import Distribution, Statement, plates_of, variable_of
@@ -52,7 +52,6 @@ from derive.terms import (
     log,
     substitute,
     subterms,
-    transform,
 )
 
 _STEMS = {
@@ -273,7 +272,7 @@ class MeanField:
                 assert found is not None
                 values[moment] = _expectation(found, each.point(*each.variables), moment.of)
         moments = {key: x for each in own for key, x in each.moments.items()}
-        entropy = _put_in(total(merge(-m for m in logs)), values)
+        entropy = put_in(total(merge(-m for m in logs)), values)
         return Belief(variables, law, moments, symbol, values, entropy)
 
     def _of_normal(
@@ -289,19 +288,6 @@ class MeanField:
         ):
             raise NotDerived(Probability([x], name="q"), x, law.at(own.point(x)))
         return {own.moments[own.point(x)]: mean, own.moments[x, x, 0]: spread}
-
-
-def _put_in(term: Term, values: dict[Moment, Term]) -> Term:
-    """The term with the value of each moment."""
-
-    def rule(part: Term) -> Term:
-        for moment, value in values.items():
-            if part is moment.point or (isinstance(part, At) and part.base is moment.symbol):
-                places = part.indices if isinstance(part, At) else ()
-                return substitute(value, dict(zip(moment.plates, places, strict=False)))
-        return part
-
-    return transform(term, rule)
 
 
 def _of_members(kernel: Kernel, points: Sequence[Term]) -> list[Monomial]:

@@ -80,6 +80,8 @@ class Notes:
     narrowed: list[str] = field(default_factory=list)  # declarations of a rival's domains
     spans: dict[Term, Span] = field(default_factory=dict)
     settles: set[str] = field(default_factory=set)  # symbols whose value a model or equation gives
+    is_derived: bool = False  # one side is worked out in full from the page's laws
+    accounted: set[str] = field(default_factory=set)  # qualifying words that it has taken in
     memo: dict[Hashable, object] = field(default_factory=dict)
 
     def choose(self, *options: Assumption) -> int:

@@ -14,7 +14,7 @@ from math import inf
 from typing import TypeVar
 
 from derive import budget
-from derive.check import grounds, links, solving, wording
+from derive.check import grounds, links, solving, stated, wording
 from derive.check.assumptions import NO_CLAIM, Assumption, Doubt
 from derive.check.elaborate.atoms import AS_WRITTEN
 from derive.check.elaborate.claims import Follows, Relation
@@ -182,6 +182,8 @@ class Blame:
         if link in self._known:
             return self._known[link]
         outcome = self._outcome(place, link, step)
+        if outcome.verdict in ("unchecked", "definition") and id(step.left) not in self._detours:
+            outcome = stated.of_densities(self.page, place, step) or outcome
         if not (self.repairs and outcome.is_faulty):
             return replace(outcome, repair=None)
         reading = outcome.reading
@@ -197,6 +199,9 @@ class Blame:
 
     def _outcome(self, place: Place, link: t.Link, step: Relation) -> Outcome:
         page, entry = self.page, self.page.definitions.by_link.get(link)
+        is_solved = link in self._solved and self._solved[link].verdict != "unchecked"
+        if not is_solved and (update := stated.outcome(page, place, step)):
+            return update
         if law := page.models.links.get(link):
             return links.lawful(page, law)
         if solved := self._solved.get(link):

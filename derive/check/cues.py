@@ -31,7 +31,8 @@ SENTENCE_END = re.compile(
     r"|(?<=⟫)\s+(?=[A-Z]|(?!其中|这里|式中)[\u4e00-\u9fff])"
 )
 CLAUSE_END = cue(
-    r"(?<![⟧\s])\s*[,，、]|[,，](?!\s*(?:and\s*)?⟦)|[;:；：]|(?<!⟧)(?<!⟧,)\sand\b|⟪\d+⟫|"
+    r"(?<![⟧\s])\s*[,，、]|[,，](?!\s*(?:and\s*)?⟦)|[;:；：]"
+    r"|(?<!⟧)(?<!⟧,)(?<!between zero)(?<!between 0)\sand\b|⟪\d+⟫|"
     + any_of("where|then|we|with|so|for|in", "其中|则")
 )
 GOING_ON = cue(
@@ -145,8 +146,9 @@ DENIED = cue(
 # The closed class of words by which a sentence goes against what a reader would suppose.
 CONTRAST = cue(
     any_of(
-        r"but|however|although|though|whereas|yet|despite|except|unlike|instead|rather|actually|really"
-        r"|in fact|only|no|not|never|no longer|\w+n't|cannot|without|this time|otherwise",
+        r"but|however|although|though|whereas|yet|despite|except|unlike|instead|rather|actually"
+        r"|really"
+        r"|in fact|(?<!-)only|no|not|never|no longer|\w+n't|cannot|without|this time|otherwise",
         "但|却|然而|不过|其实|实际上|只|并非|不是|不再|而非|改[为用]",
     )
 )
@@ -185,7 +187,8 @@ POSTERIOR = cue(
 PHRASE_START = re.compile(
     r"[,.;:()，。；：（）]|其中|则|那么|以及|和|与|对(?![称角])|关于|是|为|"
     + any_of(
-        "and|with|where|of|for|in|to|as|on|at|by|from|that|which|is|are|be|if|then|let|given|between|over|times|has|have|For"
+        "and|with|where|of|for|in|to|as|on|at|by|from|that|which|is|are|be|if|then|let|given"
+        "|between|over|times|has|have|For"
     )
 )
 COMPANIONS = r"(?:(?:\s*(?:,|and|和|与|、|，|及)\s*)+⟦\d+⟧)*"
@@ -276,7 +279,8 @@ BUILT_IN = cue(
         r"identity|unit matrix|euler\w*|natural|exponential|(?:\w*gamma|beta) functions?|digamma"
         r"|trigamma"
         r"|expect\w+ (?:value|operator)"
-        r"|expectations?|variance|indicator",
+        r"|expectations?|variance|indicator"
+        r"|standard normal (?:\w+ )?(?:distribution function|cdf|density)",
         "单位|自然|伽马|贝塔|期望|方差|示性|指示",
     )
 )
@@ -314,7 +318,8 @@ RESPECT = cue(
     r"(?:with respect to|wrt|taken in|gradients? in|derivatives? in|对|关于)\s*(?:the \w+ )?⟦(\d+)⟧"
 )
 MOMENTS_SAID = cue(
-    r"⟦(\d+)⟧[^⟦.]{0,70}?(?:with|has|have) (?:a |the )?(?:common )?mean ⟦(\d+)⟧(?:,? and (?:a "
+    r"(?:(?<! of )|(?<=distribution of )|(?<=law of )|(?<=each of ))⟦(\d+)⟧[^⟦.]{0,70}?"
+    r"(?:with|has|have) (?:a |the )?(?:common )?mean ⟦(\d+)⟧(?:,? and (?:a "
     r"|the )?(?:co)?variance (?:matrix )?⟦(\d+)⟧)?"
 )
 CONSTANT = cue(any_of(r"constants?|fixed|known|non-?random|deterministic|numbers?", "常数|已知"))
@@ -328,12 +333,194 @@ INDEPENDENT_PAIR = (
 INDEPENDENT = cue(any_of(r"independen\w+|iid|uncorrelated", "独立"))
 ARTICLE = cue(r"\b(?:the|an?|our)\b|[\u4e00-\u9fff]")
 
+# Updates, and the steps of EM
+
+UPDATING = cue(
+    any_of(
+        r"updat\w+|maximi[sz]\w+|optim(?:al|um)|CAVI|coordinate[- ]ascent|E[- ]step|VBE|VBM"
+        r"|best factor",
+        "更新|最优|E ?步",
+    )
+)
+# These go on from an estimate, or give an update that is not the exact one.
+INEXACT = cue(
+    any_of(
+        r"initiali[sz]\w+|start\w* (?:from|with|at)|stochastic|mini-?batch\w*|step[- ]sizes?"
+        r"|learning rates?|gradient (?:steps?|ascent|descent)|natural gradients?|newton\w*"
+        r"|laplace app\w+"
+        r"|taylor|damp\w+|temper\w+|anneal\w*|collapsed|propagation|online|unbiased|smoothing"
+        r"|regulari[sz]\w+|penal\w+|hard|tied|shared|common",
+        "初始|随机|步长|学习率|梯度[上下]",
+    )
+)
+APPROXIMATE = cue(
+    any_of(
+        r"approx\w+|extended|unscented|ensemble|lineari[sz]\w+|learn\w+|network|choose|correlated",
+        "近似|扩展",
+    )
+)
+SOLUTION = cue(
+    any_of(
+        r"solution|solving|(?:this|which) (?:gives|yields)|we (?:get|obtain|find)|maximum is",
+        "解[为得]",
+    )
+)
+M_STEP = cue(any_of(r"M[- ]steps?|re-?estimat\w+", "M ?步"))
+MAXIMISING = cue(
+    any_of(
+        r"M[- ]steps?|re-?estimat\w+|m(?:ax|in)imi[sz](?:ing|es?|ed|ers?)|lagrange"
+        r"|(?:derivative|gradient)s?\b[^.]{0,60}\b(?:to zero|vanish\w*)",
+        "M ?步|[最极][大小]化|拉格朗日",
+    )
+)
+CONSTRAINED = cue(any_of(r"subject to|impos\w+|constrain\w+|lagrange|such that", "约束|拉格朗日"))
+OBJECTIVE = re.compile(r"(?:\\math\w+\{)?(?:[QJLFE]|\\ell|l|f|ELBO)\}?")
+_CHANCE = (
+    r"responsibilit(?:y|ies)|posterior (?:class |membership )?probabilit(?:y|ies)|soft assignments?"
+)
+CHANCE_BEFORE = cue(rf"(?:{_CHANCE}|响应度)(?: \w+){{0,3}}[\s:：]*$")
+CHANCE_AFTER = cue(rf"\s*(?:be|is|are|denotes?|for) (?:the|its|a) (?:current |old )?(?:{_CHANCE})")
+UNIFORM = cue(
+    any_of(
+        r"uniform\w*|equally (?:likely|probable)|equiprobable|equal (?:\w+ )?weights", "均匀|等概率"
+    )
+)
+COUNTING = cue(
+    any_of(r"counts?|counting|numbers? of|how (?:many|often)|times|sizes?", r"\\sum|\\#|[个次]数")
+)
+LEAVING_OUT = cue(
+    any_of(
+        r"exclud\w+|(?:leav\w+|left) (?:\w+ )?out|without|other|except|remov\w+"
+        r"|not (?:count|includ)\w+",
+        r"\\ne\b|除[去了]|不包[括含]",
+    )
+)
+_IS = r"⟦⟧ (?:(?:is|be|for|denotes?) )?(?:the|their) "
+STATISTICS = {
+    "sum": cue(
+        rf"{_IS}(?:sum|total\b(?! number)|number of (?:ones|heads|successes))"
+        r"|(?:sum is|(?:add up|sum) to|with sum) ⟦⟧"
+        r"|⟦⟧ of (?:those|them|these|which) (?:equal|are) (?:one|1)"
+    ),
+    "mean": cue(rf"{_IS}(?:sample )?(?:mean|average)|(?:mean|average) is ⟦⟧"),
+    "size": cue(
+        rf"{_IS}(?:number|size)"
+        r"|⟦⟧ (?:counts|are assigned|(?:other )?(?:points|members|items|observations))"
+    ),
+}
+_KINDS = {
+    "group": "documents|groups",
+    "label": "topics|categories|classes|components|clusters|outcomes|labels",
+    "word": "(?:distinct |unique )?(?:words|terms)|word types",
+}
+COUNTED_KINDS = {
+    role: cue(
+        rf"⟦(\d+)⟧ (?:{words})\b|⟦(\d+)⟧ (?:is|be|denotes|for) the (?:number of (?:{words})"
+        + (
+            r"|vocabulary size|size of the vocabulary)|vocabulary (?:of |has )?(?:size )?⟦(\d+)⟧"
+            if role == "word"
+            else ")"
+        )
+    )
+    for role, words in _KINDS.items()
+}
+MARKOV = cue(
+    any_of(
+        r"markov\w*|HMMs?|state[- ]space|filter\w*|smoother|forward (?:process|variable)",
+        "马尔可夫|状态空间|滤波",
+    )
+)
+NOT_MARKOV = cue(
+    any_of(
+        r"(?:non|semi)-markov\w*|(?:second|higher)[- ]order|integrated out|auto-?regressive"
+        r"|switching|DDIM"
+        r"|factorial"
+    )
+)
+THRESHOLD = cue(
+    r"⟦(\d+)⟧(?: (?:is|equals) (one|1))?,? (?:if|when|iff|whenever|exactly when)"
+    r"(?: and only if)? ⟦(\d+)⟧"
+)
+TYPING = cue("binary|indicator|one-hot")
+ONE_OF = cue(r"\b(?:1|one)-of-$")
+EXPECTED = cue(
+    any_of(
+        r"expect\w+ (?:(?:value )?of the )?complete|expectation ⟦\d+⟧ of|Q[- ]function"
+        r"|auxiliary function|⟧[- ]function",
+        "Q ?函数",
+    )
+)
+OPTIMISING = cue(r"(?:maxim|minim|optim|factori[sz])\w+")
+STANDARD = cue("standard (?:normal|gaussian)|the noise")
+APPROXIMATING = cue(any_of(r"under (?:it|⟦\d+⟧)|E[- ]step|approximat\w+|variational|factor"))
+MAXIMAND = cue(r"\b(?:m(?:ax|in)imi[sz](?:es?|ing))(?: \w+){0,4}[\s:]*$")
+NORMAL_DENSITY = cue(r"standard (?:normal|gaussian)(?:'s)? (?:\w+ ){0,4}(?:density|pdf)")
+REPRESENTED = cue(any_of(r"auxiliar\w+|scale mixtures?|represent\w+|equivalent\w*", "辅助变量"))
+TERM = cue(any_of(r"m(?:ax|in)imi[sz]\w+|objective|term|plus|minus"))
+JENSEN = cue(any_of(r"jensen\w*", "琴生|詹森"))
+
+# Laws in prose
+
+PRIOR_BEFORE = cue(
+    r"\b(?:(?:hyper)?priors?|likelihood)(?: distribution| density)?(?: is| are)?[\s:]*$"
+)
+DRAWN_BETWEEN = cue(
+    r"\s*(?:(?:is|are|be) (?:(?:drawn|sampled|generated) "
+    r"(?:independently |i\.?i\.?d\.? )?from|distributed as)"
+    r"|follows?|ha(?:s|ve) (?:the |a )?prior)\s*"
+)
+_SLOT_ROLE = "mean|rate|shape|scale|(?:co)?variance"
+NAMED_AFTER = cue(
+    rf"\s*(?:(?:is|are|be) )?(?:an? )?([a-z -]+?)(?: distributed)?,? with ({_SLOT_ROLE})\s*"
+)
+AND_ROLE = cue(rf"\s*and ({_SLOT_ROLE})(?: matrix)?\s*")
+UNSURE = cue(
+    any_of(r"posterior|given|conditional\w*|then|so|hence|thus|under|if|not|approx\w+|marginal\w*")
+)
+# Before a symbol, these make the subject of the sentence something else: "the logarithm of s".
+PART_OF = cue(
+    r"(?:(?<!distribution )(?<!prior )(?<!law )(?<!density )\b"
+    r"(?:of|in|between|to|by|from)|log|squared?|inverse)\s*$"
+)
+FLAT_AROUND = cue(r"\bprior (?:on|for) ⟦⟧ is flat\b|\bflat prior (?:on|for) ⟦⟧")
+UNDER_Q = cue(
+    r"\bunder (?:q\b|the (?:variational|approximat\w+) (?:posterior|distribution|factor))"
+)
+HAS_BETWEEN = cue(r"\s*(?:has|have|gets?|is given) (?:an?|the)\s*")
+PRIOR_AFTER = cue(r"\s*(?:hyper)?prior\b")
+_OF = r"(?:(?:is|are|be|for|denotes?) )?the (?:\w+ )?"
+_SPREAD = r"(?:co)?variance(?: matrix)?"
+MOMENTS_OF = (
+    cue(
+        rf"⟦(?P<mean>\d+)⟧ and ⟦(?P<spread>\d+)⟧ {_OF}mean and {_SPREAD} of [^⟦.]{{0,30}}⟦"
+        r"(?P<law>\d+)⟧"
+    ),
+    cue(rf"⟦(?P<mean>\d+)⟧ {_OF}mean of [^⟦.]{{0,30}}⟦(?P<law>\d+)⟧"),
+    cue(rf"⟦(?P<spread>\d+)⟧ {_OF}{_SPREAD} of [^⟦.]{{0,30}}⟦(?P<law>\d+)⟧"),
+    cue(
+        r"(?:⟦(?P<law>\d+)⟧,? (?:is (?:an? )?(?:gaussian|normal),? with|has) mean ⟦"
+        rf"(?P<mean>\d+)⟧ and {_SPREAD} ⟦(?P<spread>\d+)⟧)"
+    ),
+    cue(r"\bmean ⟦(?P<mean>\d+)⟧ of [^⟦.]{0,30}⟦(?P<law>\d+)⟧"),
+    cue(rf"\b{_SPREAD} ⟦(?P<spread>\d+)⟧ of [^⟦.]{{0,30}}⟦(?P<law>\d+)⟧"),
+    cue(r"\bmean of [^⟦.]{0,30}⟦(?P<law>\d+)⟧ is:? [⟦⟪](?P<mean>\d+)"),
+    cue(rf"\b{_SPREAD} of [^⟦.]{{0,30}}⟦(?P<law>\d+)⟧ is:? [⟦⟪](?P<spread>\d+)"),
+    cue(
+        r"⟦(?P<law>\d+)⟧,? (?:is (?:an? )?(?:gaussian|normal),? with|has) mean:? [⟦⟪](?P<mean>\d+)"
+    ),
+    cue(
+        rf"⟦(?P<law>\d+)⟧,? (?:is (?:an? )?(?:gaussian|normal),? with|has) {_SPREAD}:? [⟦⟪]"
+        r"(?P<spread>\d+)"
+    ),
+)
+
 # Conventions
 
 
 ROLES = {
-    "precision": "precisions?|(?:inverse|reciprocal)(?: of the)? (?:co)?variance|精度|方差的倒数",
-    "inverse scale": "inverse scale",
+    "precision": "precisions?|(?:inverse|reciprocal)(?: of the)?[- ](?:co)?variances?"
+    "|精度|方差的倒数",
+    "inverse scale": "inverse[- ]scales?",
     "variance": "(?:co)?variances?|协?方差",
     "sd": "standard deviations?|sd|标准差",
     "mean": "means?|expectation|均值|期望",
@@ -390,7 +577,8 @@ HABITS = (
 # A law that is spoken of so is not the one that its name gives.
 ALTERED = cue(
     any_of(
-        r"truncated|censored|temper\w+|discount\w*|down-?weight\w*|shifted|folded|zero-inflated"
+        r"truncat(?:ed|es?|ing)|censored|temper\w+|discount\w*|down-?weight\w*|shifted|folded"
+        r"|zero-inflated"
         r"|non-?central|rectified|clipped|thresholded"
         r"|(?<=⟧ )(?:is )?the median|inverse gaussian"
         r"|half-\w+"
@@ -456,14 +644,16 @@ ARRAYS = cue(
 )
 LAW_NAME = cue(
     any_of(
-        "normals?|gaussians?|gamma|exponential|lognormal|wishart|beta|uniform|binomial|geometric|pareto|weibull|laplace|laws?",
+        "normals?|gaussians?|gamma|exponential|lognormal|wishart|beta|uniform|binomial|geometric"
+        "|pareto|weibull|laplace|laws?",
         "分布",
     )
 )
 # A sentence with such a word may be saying what the arguments of a law are.
 SPELLING_OUT = cue(
     any_of(
-        r"writes?|written|means|lists|paramet(?:e?ri[sz]\w+)|index(?:ed)?|is the law|as in"
+        r"writes?(?! the [\w-]+ (?:prior|likelihood))|written|(?<=⟧ )means"
+        r"|(?:this|which|that) means|lists|paramet(?:e?ri[sz]\w+)|index(?:ed)?|is the law|as in"
         r"|(?:first|the) argument|(?:scale|shape|rate) first|(?:survival|hazard) function"
         r"|includ\w+|width",
         "记作|参数",

@@ -5,22 +5,36 @@ not understood. Then there are none.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import reduce
 from itertools import chain
 
 from derive.check import cues, vocabulary
 from derive.check.assumptions import Basis, Doubt, Notes, Weight
+from derive.check.decide import prove
+from derive.check.errors import UNREAD
 from derive.check.infer.usage import domain_of
-from derive.check.notation.names import SIM, call_of, calls_in, letters, sides_of, variable_name
+from derive.check.notation.laws import Written
+from derive.check.notation.names import (
+    SIM,
+    call_of,
+    calls_in,
+    letters,
+    name_of,
+    names_in,
+    sides_of,
+    variable_name,
+)
 from derive.check.notation.spelling import word
 from derive.check.page import Place
 from derive.check.page.conventions import laws_in
 from derive.check.page.mentions import letter_of
 from derive.check.page.roles import Role
 from derive.check.page.sentences import Sentence
-from derive.check.readings import Reading
+from derive.check.readings import Reading, reader_for
 from derive.check.vocabulary import Grade
+from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import Index, Over, Term, Times, Var, definitions, text, unfold
 from derive.terms.claim import Claim
@@ -71,6 +85,8 @@ def unread(reading: Reading) -> str | None:
     if is_arithmetic and not any(cues.OTHER_NUMERALS.search(x.text) for x in near):
         return None
     words = list(dict.fromkeys(word for x in near for word in x.unfamiliar))
+    if notes.is_derived or (_is_lawful(notes) and sides_of(place.head)[1]):
+        words = [x for x in words if not vocabulary.is_of_the_trade(x)]
     is_settled = any(x.is_convention and x.basis is Basis.STATED for x in notes.used)
     if _is_lawful(notes) and not is_settled:
         for sentence in near:
@@ -87,6 +103,7 @@ def unread(reading: Reading) -> str | None:
         x.is_scalar and x in notes.guessed for x in capitals
     )  # may not commute
     most = 0 if is_array else 1 if is_notation else 2 if notes.used or is_narrow else 4
+    most = 4 - 2 * is_notation if notes.is_derived else most
     return ", ".join(f'"{word}"' for word in words[:3]) if len(words) > most else None
 
 
@@ -136,16 +153,53 @@ def _spelled_out(reading: Reading, sentence: Sentence) -> str | None:
         for x in places
     )
     if is_formula and (density := cues.DENSITY.search(sentence.text)):
-        return density[0]
+        return None if _is_usual(reading, laws, places) else density[0]
     if not (laws if places else cues.LAW_NAME.search(sentence.text)):
         return None
     means = {page.places[int(k)].head for k in cues.MEAN_SAID.findall(sentence.text)}
     if any(x.children for x in means.difference(*(law.parameters for law in laws))):
         return "mean"
+    roles = {
+        page.places[int(k)].head: role.lower()
+        for role, k in cues.ROLE_BEFORE.findall(sentence.text)
+    }
+    if (
+        laws
+        and not any(x.subjects for x in places)
+        and all(
+            roles.get(x) in own
+            for law in laws
+            for x, own in zip(law.parameters, law.law.forms[0].roles, strict=False)
+        )
+    ):
+        return None  # each argument has its usual role
     said = cues.SPELLING_OUT.search(sentence.text)
     if not said and any("sd)" in x.declaration for x in reading.notes.offered):
-        said = cues.SPREAD.search(cues.ROLE_BEFORE.sub("", cues.ROLE_AFTER.sub("", sentence.text)))
+        said = cues.SPREAD.search(
+            cues.ROLE_BEFORE.sub(
+                "", cues.ROLE_AFTER.sub("", sentence.text.replace("⟪", "⟦").replace("⟫", "⟧"))
+            )
+        )
     return said[0] if said else None
+
+
+def _is_usual(reading: Reading, laws: Sequence[Written], places: Sequence[Place]) -> bool:
+    """Whether the density that is spelled out beside a law is the one that it has by default."""
+    formulas = [x.head for x in places if not (x.links or variable_name(x.head) or call_of(x.head))]
+    if len(laws) != 1 or len(formulas) != 1 or not all(map(name_of, laws[0].parameters)):
+        return False
+    law, names = laws[0].law, [spell(x) for x in laws[0].parameters]
+    points = {x.key for _, x in names_in(formulas[0])} - {*names, "e", r"\pi", r"\Gamma"}
+    if len(points) != 1 or law.spread or law.family.shaped_like is not None:
+        return False
+    own = [Var(x, domain) for x, domain in zip(names, law.family.parameters.values(), strict=False)]
+    x, reader = Var(points.pop(), law.family.support), reader_for(reading.page, reading.place)
+    with suppress(*UNREAD):
+        value = reader.binding({y.name: y for y in (x, *own)}).term(formulas[0])
+        return bool(
+            prove(Claim(law.member(law.forms[0], *own).at(x), "propto", value, variables=(x,)))
+        )
+    return False
 
 
 def revived(place: Place, left: t.Node, right: t.Node) -> Iterator[Doubt]:
@@ -233,7 +287,10 @@ def _one_sided(reading: Reading, claim: Claim) -> Iterator[Doubt]:
     left, right = ({x.name for x in quantities(side)} - own for side in (claim.left, claim.right))
     is_prior = any(x.value == place.members[-1] for x in reading.page.model(place).factors)
     if not (
-        right or is_prior or all(x in place.mentioned or place.scope.declares(x) for x in left)
+        right
+        or is_prior
+        or notes.settles
+        or all(x in place.mentioned or place.scope.declares(x) for x in left)
     ):
         yield Doubt("its numbers may be those of an example", Weight.SLIGHT)
 
@@ -265,6 +322,8 @@ def of_prose(reading: Reading) -> Iterator[Doubt]:
     setting = place.wording.sentence.setting
     for key, how in standing.items():
         for x in page.mentions.of(key, place):
+            if reading.notes.is_derived and not _is_strange((x := x.beside()).grade, x.word):
+                continue
             if weight := _WEIGHTS[how][x.sentence not in setting][x.grade - 1]:
                 where = f"{unicode(key)} at line {page.places[x.position].line}"
                 yield Doubt(f'what "{x.word}" says of {where} was not understood', weight)
@@ -283,10 +342,18 @@ def of_prose(reading: Reading) -> Iterator[Doubt]:
         )
         other = next(filter(None, others), cues.SCALED.search(_rows(place)))
         grade, said = (Grade.RESTRICTING, other[0]) if other else (Grade.PLAIN, "")
+    if reading.notes.is_derived and cues.OPTIMISING.fullmatch(said):
+        return  # it says what the formula is for
     if (grade is Grade.RESTRICTING and kinds != {"declared"}) or (
-        grade is Grade.UNKNOWN and is_adrift
+        grade is Grade.UNKNOWN and is_adrift and not reading.notes.is_derived
     ):
         yield Doubt(f'it may rest on what the text says ("{said}")', Weight.SLIGHT)
+
+
+def _is_strange(grade: Grade, word: str) -> bool:
+    """Whether a word may be more than a name for what the page's laws make of a symbol."""
+    is_unknown = vocabulary.unfamiliar(word) and not vocabulary.is_of_the_trade(word)
+    return (grade is Grade.RESTRICTING and not cues.OPTIMISING.fullmatch(word)) or bool(is_unknown)
 
 
 def _less_habits(words: str) -> str:
@@ -307,7 +374,11 @@ def _means(claim: Claim, notes: Notes) -> Iterator[Doubt]:
     """An x̄ that has no formula may still be a mean of the xᵢ beside it."""
     names = {letter_of(x.name): x for x in quantities(claim.left, claim.right) if x in notes.types}
     for name, x in names.items():
-        if (match := re.match(r"\\bar\{(.*?)\}", name)) and match[1] in names:
+        if (
+            (match := re.match(r"\\bar\{(.*?)\}", name))
+            and match[1] in names
+            and not (notes.is_derived and x.name in notes.explained)
+        ):
             yield Doubt(f"{x} may be a mean", Weight.SLIGHT, (f"given {x.name} = ...",))
 
 

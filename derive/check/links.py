@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import islice
 from math import inf
 
 from derive import budget
-from derive.check import grounds, wording
+from derive.check import cues, grounds, wording
 from derive.check.assumptions import NO_CLAIM, Doubt, Weight
-from derive.check.decide import Refuted, decide
+from derive.check.decide import Refuted, decide, glance
 from derive.check.elaborate import engine, laws, meanings, parameters
 from derive.check.elaborate.claims import Follows, OneParameter, Relation, Undefined
 from derive.check.elaborate.orders import Inequality
@@ -20,12 +21,15 @@ from derive.check.notation.laws import written_product
 from derive.check.notation.names import BLANK, ORDERS, SIM, call_of, names_in, variable_name
 from derive.check.outcome import Outcome
 from derive.check.page import Page, Place
+from derive.check.page.approximations import has_mean
 from derive.check.page.definitions import Definition
 from derive.check.page.modelling import LawLink
 from derive.check.readings import Readable, read, reader_for
+from derive.check.repair import near_miss
 from derive.check.rounding import is_close
 from derive.check.verdict import judge
 from derive.check.vocabulary import Grade
+from derive.check.written import as_written, rewritten
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import text
@@ -54,6 +58,22 @@ def defining(page: Page, entry: Definition, step: Relation) -> Outcome:
                 f"the model gives {unicode(spell(step.left))} = {engine.plain(found.claim.left)}"
             )
         return found.saying(f"the model gives this {shown}") if found.verdict == "proved" else found
+    for parameter in page.models.parameters(entry.key, place)[-1:]:
+        law = parameter.law
+        if (
+            parameter.formula is entry
+            and law.place.links[-1] not in page.unproved
+            and law.place.position < place.position
+        ):
+            found = judge(page, law.place, Follows(law.left, law.sign, law.right))
+            if (
+                found.verdict == "proved"
+                and found.reading
+                and entry.link in found.reading.notes.defined.values()
+            ):
+                return found.saying(
+                    f"with this {shown}, the model gives the law of line {law.place.line}"
+                )
     if entry.key.endswith("(") and not entry.is_given and (own := _determined(page, entry, step)):
         return own
     earlier = [x for x in page.definitions.earlier(entry.key, place) if _arity(x) == _arity(entry)]
@@ -114,8 +134,14 @@ def _second(page: Page, entry: Definition, first: Definition, step: Relation) ->
     claim = read(page, place, step).claim
     sides = [{x.name for x in side.free} for side in (claim.left, claim.right)] if claim else []
     is_other = bool(sides) and (sides[0] != sides[1] or len(list(entry.value.walk())) < SMALL)
+    # A mean or an integral, and then a formula in no other symbols, is that worked out.
+    is_total = has_mean(first.value) or any(isinstance(x, t.Integral) for x in first.value.walk())
+    is_worked = (
+        is_total and entry.left == first.left and not (is_anew or (sides and sides[1] - sides[0]))
+    )
+    is_other &= not is_worked
     doubts = [NO_CLAIM] if is_anew or is_other else []
-    if (
+    if not is_worked and (
         max(x.grade for x in place.wording.sentence.setting) > Grade.PLAIN
     ):  # it may be another estimate
         weight = Weight.FIRM if entry.key.startswith((r"\hat", r"\tilde")) else Weight.SLIGHT
@@ -131,7 +157,7 @@ def _second(page: Page, entry: Definition, first: Definition, step: Relation) ->
         return found
     if (
         is_anew
-        or (found.fails and (is_other or not claim))
+        or (found.fails and (is_other or not (claim or found.repair)))
         or (not found.fails and entry.start < place.position)
     ):
         return None
@@ -147,7 +173,7 @@ def ordered(page: Page, place: Place, claim: Inequality, link: t.Link) -> Outcom
         return found
     other = judge(page, place, replace(claim, sign=reverse), NO_CLAIM)
     if other.verdict != "proved" or other.reading is None:
-        return found
+        return _misapplied(page, place, claim) or found
     reading = read(page, place, claim, other.reading.notes.taken)
     decision = decide(reading.claim) if reading.claim else None
     if not isinstance(decision, Refuted) or any(
@@ -157,6 +183,18 @@ def ordered(page: Page, place: Place, claim: Inequality, link: t.Link) -> Outcom
     at = link.span
     repair = Repair(at.line, at.column, at.text, reverse + " " * (len(reverse) > 1))
     return replace(wording.faulty(reading, decision), repair=repair).noting("its reverse does")
+
+
+def _misapplied(page: Page, place: Place, claim: Inequality) -> Outcome | None:
+    """One that the text takes from Jensen, and that would follow but for one small edit."""
+    if not cues.JENSEN.search(place.wording.sentence.text) or place.role.is_supposed:
+        return None
+    plain = as_written(read(page, place, claim))
+    for reading in [plain, *islice(rewritten(plain), 3)] if plain else ():
+        decision = glance(reading.claim) if reading.claim else None
+        if isinstance(decision, Refuted) and (repair := near_miss(reading, is_any_edit=False)):
+            return replace(wording.faulty(reading, decision), repair=repair)
+    return None
 
 
 def approximate(page: Page, place: Place, step: Relation) -> Outcome:

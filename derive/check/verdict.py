@@ -19,6 +19,7 @@ from typing import cast
 from derive import budget
 from derive.algebra import Theorem
 from derive.check import cues, grounds, wording
+from derive.check.account import unaccounted
 from derive.check.assumptions import NO_CLAIM, Doubt, Weight
 from derive.check.decide import Refuted, Unknown, decide, glance, seems_true
 from derive.check.elaborate.claims import ANY_LAW, Relation
@@ -41,6 +42,11 @@ TYPED_SHARE = 0.7  # of the budget, so that some is left for the link as it is w
 def judge(page: Page, place: Place, build: Build, *doubts: Doubt) -> Outcome:
     """`doubts` are those that the caller knows of, beside the link's own."""
     outcome = _judged(read(page, place, build), doubts)
+    reading = outcome.reading
+    is_decided = (outcome.holds or outcome.fails) and not isinstance(build, Readable)
+    if is_decided and reading and (said := unaccounted(reading)):
+        message = f'what "{said}" means for the model was not understood'
+        return Outcome("unchecked", message, reading=reading)
     is_claim = outcome.holds and not (isinstance(build, Readable) or NO_CLAIM in doubts)
     if is_claim and outcome.reading and (words := grounds.unread(outcome.reading)):
         message = f"it holds as read, but the text around it was not understood ({words})"
@@ -168,7 +174,8 @@ def _typed(reading: Reading, doubts: Sequence[Doubt]) -> Outcome:
             continue
         found, has_premises = decide(other.claim), EQUATIONS in other.notes.taken
         holds = isinstance(found, Theorem) or (isinstance(found, Unknown) and found.is_tested)
-        if holds or decision is None or (has_premises and isinstance(found, Refuted)):
+        is_nearer = has_premises or _lone(other) < _lone(reading)
+        if holds or decision is None or (is_nearer and isinstance(found, Refuted)):
             reading, decision = other, found
         elif has_premises:  # a counterexample must meet them
             doubts = (*doubts, Doubt("it may rest on an earlier equation"))
@@ -181,6 +188,10 @@ def _typed(reading: Reading, doubts: Sequence[Doubt]) -> Outcome:
     if isinstance(reading.error, NotRead):
         return wording.unread(reading, reading.error)
     return _failed(reading, decision, [*doubts, *grounds.doubts(reading)])
+
+
+def _lone(reading: Reading) -> int:
+    return len(grounds.one_sided(reading.claim, reading.notes)) if reading.claim else 0
 
 
 def _undecided(reading: Reading, decision: Unknown) -> Outcome:
@@ -219,6 +230,10 @@ def _failed(reading: Reading, decision: Refuted | None, doubts: Sequence[Doubt])
         () if NO_CLAIM in doubts else reading.rivals(conventions=not (is_alarm or is_order))
     ):
         assert rival.claim
+        if reading.notes.is_derived and any(
+            x.topic in ("types", "domains") for x in rival.notes.taken
+        ):
+            continue  # the laws give each symbol its range
         if (holds := seems_true(rival.claim)) or (holds is None and decision is None):
             return wording.rival(reading, rival, is_sure=bool(holds))
     if doubt and not repair:

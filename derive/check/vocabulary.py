@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from itertools import chain
 
 from derive.check.cues import CONTRAST, DENYING, NOT_ROLE, any_of, cue
 
@@ -23,7 +24,13 @@ _UNDERSTOOD = cue(
     any_of(
         rf"{DENYING}(?: necessarily| an?| be| been| even| yet)* (?:{_PROPERTY})"
         r"|equals?(?: to)?(?=\W*$|\s*⟪)|the same (?:way|size|shape|length|dimensions?|order)"
-        r"|degrees of freedom|identically distributed"
+        r"|degrees of freedom|identically distributed|unit[- ]variance|(?:zero|0|⟧) otherwise"
+        r"|is one if|approximat(?:e|ing) (?:posterior|distribution|density)"
+        r"|(?:variational|field|factori[sz]ed) approximation|factori[sz]es as(?= [⟦⟪])"
+        r"|no (?:further|more) information"
+        r"|between (?:zero|0) and (?:one|1)"
+        r"|depends? (?:only on|on ⟦\d+⟧ only)"
+        r"|only (?:the |those )?(?:terms|factors|parts?)(?: (?:that|which) depend\w*)?"
         r"|(?:of|for|each) unit(?=\s*(?:⟦\d+⟧)?\s*(?:[.,;]|$))"
         r"|maximum (?:likelihood|a posteriori)|normali[sz]\w+ (?:constant|factor)|(?:either"
         r"|any) sign"
@@ -41,7 +48,8 @@ _RESTRICTING = cue(
         r"|rotation|permutation|stochastic|cent(?:e|r)r?ed|standardi[sz]ed|normali[sz]ed|weighted"
         r"|constrain\w+|restrict\w+|\w*correlat(?<!uncorrelat)(?!ion ⟦)\w+|depend\w*|function of"
         r"|balanced"
-        r"|truncated|censored|small|large|negligible|approx\w*|roughly|taylor|stirling|limit|asymptotic\w*"
+        r"|truncated|censored|small|large|negligible|approx\w*|roughly|taylor|stirling|limit"
+        r"|asymptotic\w*"
         r"|(?:first|second|leading)[- ]order|lineari[sz]\w+|optim\w+|maxim\w+|minim\w+|mode|roots?"
         r"|stationar\w+|equilibrium|converge\w*|steady|fixed point|solution|modulo|complement\w*"
         r"|binary|indicator|one-hot|eigen\w+|\w*decomposition|factori[sz]\w+|rank|singular|complex"
@@ -62,6 +70,41 @@ _PASSING = cue(
         "依赖|很[大小]|充分|足够|近似|泰勒|趋[于近]|极限|忽略|省略|加权",
     )
 )
+# These say what a derivation does, or what its symbols are, and leave the model as it is.
+_ROUTINE = cue(
+    any_of(
+        r"(?:approx|optim|maxim|minim|factori[sz]|normali[sz])\w*|mode|solution|function of|up to"
+        r"|(?:derivative|gradient|it|this)\b[^.]{0,60}\b(?:to zero|vanish\w*)"
+        r"|(?:sums?|adds?) (?:up )?to (?:one|1)"
+        r"|drop\w* (?:\w+ ){0,2}(?:terms|constants?)|(?:not|n't) depend|binary|indicators?"
+        r"|one-hot|integers?"
+        r"|zero[- ]mean|mean zero|digamma|trigamma|add\w* (?:\w+ ){0,2}noise|truncated stick"
+        r"|equals? to ⟦|half line|(?:product|field) restriction",
+    )
+)  # fmt: skip
+# These may make a law another than the one that is written.
+_ALTERING = cue(
+    any_of(
+        r"instead|replac\w+|extend\w*|modif\w+|no longer|becomes?|special|missing|truncat\w+|tilted"
+        r"|restrict\w+|only (?:when|if)|colou?red|(?<!un)(?<!not )correlat\w+|dependen\w+"
+        r"|also depends"
+        r"|(?:be|are) the marginals|under the prior|infinity|limit",
+        "改为|替换|缺失|截断",
+    )
+)  # fmt: skip
+# These may change what is best, or what a step of a chain is.
+_CONSTRAINING = cue(
+    any_of(
+        r"constrain(?:ed|s)?|constraint|impos\w+|identifiab\w+|penal\w+|discount\w*|raised|basis"
+        r"|add(?:s|ed|ing)?|also|ignor\w+|neglect\w*|omit\w*|weighted|occurs|vanish\w*|small|large"
+        r"|ortho\w+|diagonal|isotropic|spherical|tied|shared|equal(?:ly)?|identical|sparse|symmetry"
+        r"|same (?:co)?(?:variance|precision|mean|rate|weight)s?|is the identity|steady|stationary"
+        r"|equilibrium|converge\w*|fixed[- ]point|standardi[sz]ed|log(?= \w+ ⟦)"
+        r"|the (?:fraction|proportion|share) of|(?:comes?|came|seen|drawn) before|preced\w+"
+        r"|not in|without (?:remov|exclud|leav)\w+|an? (?:\w+ ){1,2}prior(?! ⟦| is| on ⟦)",
+        "惩罚|约束|忽略|加权|对角|正交|稳态|相[等同]",
+    )
+)  # fmt: skip
 _PLAIN = set(
     """
     a above absolute according accordingly add after again algebra all along already also always an
@@ -160,6 +203,20 @@ _COMMON = set(
     kronecker null notation parallel pooled subset transposition unequal wise
     """.split()  # noqa: SIM905
 )
+# These are as ordinary where the page's own laws settle a claim.
+_TRADE = set(
+    """
+    allocation amortise amortize ancestral angle arise ascent assignment augment augmentation
+    auxiliary backward break cavi clean cluster code currently datum ddpm decoder decompose denoise
+    differential diffusion document dynamics elbo emission emit encoder exclude field held hmm
+    horseshoe importance innovation lasso latent lda loading mahalanobis marginalise marginalize
+    membership message noisy obey occurrence old pca polya probabilistic probit proposal regulariser
+    regularizer remove resample responsibility reverse sampler schedule scheme smooth smoother soft
+    stick success token topic transition utility vae visible vocabulary
+    albert baum blei casella chapman chib griffiths kolmogorov park polson rauch scott steyvers
+    striebel tung viterbi welch windle
+    """.split()  # noqa: SIM905
+)
 _COMMON_CHARACTERS = set(
     "也就是说无信息自由度接下来二次型行列式贝叶斯归一化正则模假设定考虑选取择条件边缘际联合预测多"
     "元项指数泊松伽马均匀高卡方形此时处现在面上前之后继续立刻直简单类似同样理致相不结论果推导出证"
@@ -207,6 +264,24 @@ def unfamiliar(words: str) -> list[str]:
     )
     found = (x for x in re.findall("[a-z]{3,}", words) if _grade(x) is Grade.UNKNOWN)
     return [*(x for x in found if _COMMON.isdisjoint(_stems(x))), *re.findall("..", strange)]
+
+
+def qualifying(words: str, is_update: bool) -> list[str]:
+    """The words that may change a model, or pick a special case of it."""
+    words = _ROUTINE.sub(" ", _UNDERSTOOD.sub(" ", words))
+    more = _CONSTRAINING.finditer(words) if is_update else ()
+    return [x[0].lower() for x in chain(_ALTERING.finditer(words), more)]
+
+
+def telling(words: str) -> list[str]:
+    """The words by which a remark says more than what things are called."""
+    words = _ROUTINE.sub(" ", _UNDERSTOOD.sub(" ", words)).lower()
+    found = (x for x in re.findall("[a-z]{3,}", words) if _grade(x) is Grade.UNKNOWN)
+    return [x for x in found if not is_of_the_trade(x)]
+
+
+def is_of_the_trade(word: str) -> bool:
+    return not _TRADE.isdisjoint(_stems(word.lower()))
 
 
 def contrast(words: str) -> re.Match[str] | None:

@@ -291,7 +291,7 @@ class Grammar(ABC):
 
     def atom(self) -> Node:
         token = self.peek()
-        if token.text == r"\setminus":  # y_{∖1}, which is y₋₁
+        if token.text in (r"\setminus", r"\neg", r"\lnot"):  # y_{∖1}, which is y₋₁
             return tree.Negative(
                 self.factor() if self.take() else tree.Dots(), span=self.since(token)
             )

@@ -24,6 +24,7 @@ TRUE = {
     "square": (mean(a**2), mean(a) ** 2, JENSEN),
     "reciprocal": (mean(1 / u), 1 / mean(u), JENSEN),
     "inner product": (Sum(a**2, i) * Sum(b**2, i), Sum(a * b, i) ** 2, CAUCHY),
+    "term by term": (Sum(u - 1, i), Sum(log(u), i), TANGENT),
     "tangent": (x - 1, log(x), TANGENT),
 }
 

@@ -6,7 +6,7 @@ from numpy import inf
 from scipy.integrate import nquad
 
 from derive.algebra import simplify
-from derive.terms import Det, Integral, Product, Trace, exp, inverse, log
+from derive.terms import INFINITY, Det, Integral, Product, Trace, exp, inverse, log
 from tests.algebra.symbols import L, S, a, alpha, b, c, k, mu, pi, s, t, tau, theta, u
 
 SCALE = np.array([[2.0, 0.5], [0.5, 1.0]])
@@ -30,6 +30,14 @@ CASES = {
     "Gaussian": (
         Integral(exp(mu.T * u - u.T * L * u), u),
         (lambda x, y: np.exp(x / 2 - y - form(x, y)), [(-8, 8)] * 2),
+    ),
+    "Gaussian moment on a half line": (
+        Integral(s * exp(-c * (s - t) ** 2), s, (b, INFINITY)),
+        (lambda x: x * np.exp(-0.75 * (x + 0.5) ** 2), [(1.5, inf)]),
+    ),
+    "Gaussian on the left half line": (
+        Integral(exp(t * s - c * s**2), s, (-INFINITY, b)),
+        (lambda x: np.exp(-x / 2 - 0.75 * x * x), [(-inf, 1.5)]),
     ),
     "Student": (
         Integral((b + t * s + c * s**2) ** -a, s),

@@ -20,7 +20,7 @@ BOUNDS = {
     "fourth": (7, 3, 0),
     "fifth": (0, 10, 4),
     "sixth": (0, 19, 10),
-    "seventh": (0, 13, 7),
+    "seventh": (0, 12, 7),
     "eighth": (0, 20, 10),
     "ninth": (0, 17, 5),
     "tenth": (0, 9, 6),
@@ -29,6 +29,9 @@ BOUNDS = {
     "chains": (0, 0, 16),
     "habits": (0, 21, 21),
     "more-habits": (0, 19, 17),
+    "updates": (0, 72, 80),
+    "more-updates": (0, 60, 67),
+    "qualified": (0, 0, 2),
 }
 
 

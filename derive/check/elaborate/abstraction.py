@@ -261,6 +261,9 @@ def outside(node: t.Node) -> Iterator[Name]:
     if name := name_of(node):
         yield name
         return
+    angled = node.base if isinstance(node, t.Subscript) else node
+    if isinstance(angled, t.Bracket) and angled.kind == "<" and len(items(angled.body)) == 1:
+        return
     children, skipped = node.children, 0
     for k, child in enumerate(children):
         if isinstance(node, t.Product) and is_operator(child):

@@ -68,6 +68,12 @@ def elaborate(reader: Reader, node: t.Node) -> Term:
         ):
             reader.notes.doubt(words := "differentials on their own are out of reach", Weight.BLIND)
             raise NotRead(words, node.span)
+        case t.Product((t.Number(2) as two, t.Symbol(r"\pi") as pi, *rest)) if not reader.term(
+            pi
+        ).is_scalar:
+            return product(
+                [reader.term(two), terms.PI, *map(reader.term, functions.grouped(reader, rest))]
+            )  # beside weights π
         case t.Product(factors):
             return product(
                 [reader.term(x) for x in filled("prod", functions.grouped(reader, factors))]

@@ -27,6 +27,7 @@ from derive.check.notation.names import (
     has_density,
     is_greek,
     items,
+    listed,
     name_of,
     names_in,
     operands,
@@ -84,7 +85,7 @@ class Relation:
             return self._as_written(reader)
         if has_density(self.left) and has_density(self.right) and reader.model.factors:
             reader = changed(reader, opaque=bool(reader.notes.choose(ANY_LAW)))
-        sides = [written_out(_less_constant(reader, side)) for side in (self.left, self.right)]
+        sides = [written_out(less_constant(reader, side)) for side in (self.left, self.right)]
         pair = [law for side in sides if (law := written(side, drawn=True)) and not law.points]
         if len(pair) == 2 and not _subjects(head):
             return compared(*laws.at_any_point(reader, pair)[1])
@@ -118,7 +119,7 @@ class Relation:
         )
 
     def _as_written(self, reader: Reader) -> Claim:
-        sides = [written_out(_less_constant(reader, side)) for side in (self.left, self.right)]
+        sides = [written_out(less_constant(reader, side)) for side in (self.left, self.right)]
         relation, head = self._relation(reader), reader.place.head
         varying = _variables(changed(reader, abstract=None), head) if relation != "=" else ()
         varying = tuple(x.base if isinstance(x, t.Power) and not name_of(x) else x for x in varying)
@@ -137,7 +138,7 @@ class Relation:
 
     def _relation(self, reader: Reader) -> str:
         place, notes = reader.place, reader.notes
-        sides = [_less_constant(reader, side) for side in (self.left, self.right)]
+        sides = [less_constant(reader, side) for side in (self.left, self.right)]
         if sides != [self.left, self.right] and not (
             isinstance(place.head, t.Integral) and place.head.below is None
         ):
@@ -169,6 +170,7 @@ class Follows:
         subjects, given = sides_of(self.left)
         if self.sign != SIM or call_of(self.left):
             return Relation(self.left, self.sign, self.right)(reader)
+        subjects = tuple(_recast(reader, x) for x in subjects)
         are_variables = all(map(variable_name, subjects))
         if not (are_variables and densities.ask(reader, subjects, given)):
             if len(subjects) == 1 and (claim := self._affine(reader, subjects[0], given)):
@@ -270,6 +272,16 @@ class OneParameter:
         return compared(*new[self.k][1:])
 
 
+def _recast(reader: Reader, node: t.Node) -> t.Node:
+    """η, after η = 1/τ², as that power of the model's τ."""
+    key = reader.key(node) or ""
+    for entry in reader.definitions(key)[:1] if key not in reader.model.of else ():
+        (value,) = listed([entry.value])
+        if entry.left == node and reader.key(value) in reader.model.of:
+            return value
+    return node
+
+
 def _abbreviating(reader: Reader, left: t.Node, right: t.Node) -> Reader:
     """In a chain, a letter with no meaning may stand for the term whose place it takes, if each
     other term keeps its symbols."""
@@ -290,7 +302,7 @@ def _abbreviating(reader: Reader, left: t.Node, right: t.Node) -> Reader:
     return reader
 
 
-def _less_constant(reader: Reader, node: t.Node) -> t.Node:
+def less_constant(reader: Reader, node: t.Node) -> t.Node:
     """The member less a term or a first factor that stands for any constant."""
     if isinstance(node, t.Operation) and density_of(reader.place.head):
         first, *rest = operands(node)

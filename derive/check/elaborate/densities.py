@@ -9,19 +9,23 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derive.bayes import graph, rules
+from derive.bayes import graph, moments, rules
+from derive.bayes.expectations import Random
 from derive.bayes.family import DISCRETE, product_over
 from derive.bayes.moments import innermost_first, inverse_of
+from derive.check import cues
 from derive.check.assumptions import Assumption, Basis, Weight
 from derive.check.elaborate import engine, laws
 from derive.check.elaborate.engine import Question
 from derive.check.elaborate.reader import Reader
 from derive.check.errors import Malformed, NotRead
 from derive.check.notation.names import (
+    ORDERS,
     Name,
     calls_in,
     conditioned,
     density_of,
+    event_of,
     is_hatted,
     items,
     letters,
@@ -29,6 +33,7 @@ from derive.check.notation.names import (
     name_of,
     names_in,
     sides_of,
+    unbold,
     variable_name,
     whole_of,
 )
@@ -43,14 +48,18 @@ from derive.terms import (
     Call,
     Derivative,
     Index,
+    Indicator,
     Integral,
     ShapeError,
+    Sum,
     Term,
     Unknown,
     Var,
+    fresh,
     multiply,
     substitute,
 )
+from derive.terms.nodes import Relation
 from derive.terms.printing.names import unicode
 
 _DIRECT = Assumption("the model's own integral", "integral", Basis.DEFAULT)
@@ -59,6 +68,11 @@ _DIRECT = Assumption("the model's own integral", "integral", Basis.DEFAULT)
 def of(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]) -> Term:
     """p(subjects | given), perhaps up to a factor that is constant in the variables of ∝."""
     given = listed(given)
+    kept, bounds = bounded(reader, subjects, given)
+    if bounds and not reader.opaque and ask(reader, subjects, kept):
+        return _truncated(reader, subjects[0], kept, bounds)
+    if not reader.opaque and (found := _of_events(reader, subjects, given)) is not None:
+        return found
     if not reader.opaque:
         subjects, inner = _samples(reader, subjects), _setting(reader, given)
         if question := ask(inner, subjects, given):
@@ -91,6 +105,118 @@ def of(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]) -> T
     )
     conditions = [_variable(reader, node) for node in _random(reader, given)]
     return rules.conditional([_variable(reader, node) for node in subjects], conditions)
+
+
+def bounded(
+    reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]
+) -> tuple[list[t.Node], list[t.Relation]]:
+    """The conditions less those that bound a subject, as z > 0 does, and those."""
+    kept, bounds = list[t.Node](), list[t.Relation]()
+    for node in given:
+        event, own = event_of(node), node.body if isinstance(node, t.Bracket) else node
+        if (
+            event
+            and event[1] in (t.Number(0), t.Number(1))
+            and reader.key(event[0]) not in reader.model.of
+        ) and (cut := reader.page.mentions.threshold(reader.key(event[0]) or "", reader.place)):
+            own = cut if event[1] == t.Number(1) else replace(cut, signs=(ORDERS[cut.signs[0]],))
+        is_bound = isinstance(own, t.Relation) and own.signs[0] in ORDERS and len(own.signs) == 1
+        if isinstance(own, t.Relation) and is_bound and list(subjects) == [own.members[0]]:
+            bounds.append(own)
+        else:
+            kept.append(node)
+    return kept, bounds
+
+
+def _truncated(
+    reader: Reader, subject: t.Node, given: Sequence[t.Node], bounds: Sequence[t.Relation]
+) -> Term:
+    point, exact = reader.term(subject), changed(reader, varying=frozenset())
+    signs: dict[str, Relation] = {">": ">", r"\ge": ">", "<": "<", r"\le": "<"}
+    cuts = [(signs[x.signs[0]], reader.term(x.members[1])) for x in bounds]
+    within = multiply(
+        *(
+            Indicator(b, "<=", point) if sign == ">" else Indicator(point, "<=", b)
+            for sign, b in cuts
+        )
+    )
+    value, x = of(exact, [subject], given) * within, Var("#x", Random(point).variable.domain)
+    reader.notes.accounted.update(("truncated", "restricted"))
+    reader.notes.use("no regard to the boundary", Basis.DEFAULT)
+    reader.notes.is_derived = True
+    return value / moments.total(substitute(value, {point: x}), x, ()).value
+
+
+def _of_events(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]) -> Term | None:
+    """A density of one member of the data and its label, which is summed over if hidden."""
+    model = reader.model
+    nodes = [(event_of(x) or (x, None)) for x in (*subjects, *given)]
+    own = [x for x, _ in nodes[: len(subjects)]]
+    if not all(isinstance(x, t.Subscript) and reader.key(x) in model.of for x in own):
+        return None
+    question = ask(reader, own, [x for x, _ in nodes[len(own) :]])
+    labels = [
+        x
+        for x in (question.factors if question else ())
+        if [y.law.name for y in x.written] in (["categorical"], ["Bernoulli"])
+        and (
+            x.variables[0] in model.parents
+            or any(v and reader.key(y) in x.variables for y, v in nodes)
+        )
+    ]
+    values = {reader.term(x): reader.term(v) for x, v in nodes if v and reader.key(x) in model.of}
+    if (
+        not question
+        or not (labels or values)
+        or not {*question.hidden} <= {x.variables[0] for x in labels}
+    ):
+        return None
+    if not (values or question.hidden) or len(values) < sum(v is not None for _, v in nodes):
+        return None
+    at, keys = reader.term(own[0]), [reader.key(x) or "" for x in own]
+    drawn = [x for x, _ in nodes if reader.key(x) in model.of and isinstance(x, t.Subscript)]
+    outer = changed(
+        reader, bound={k: x for k, x in reader.bound.items() if not isinstance(x, Index)}
+    )
+    parts = [laws.member_density(outer, x) for x in question.factors]
+    if (
+        not isinstance(at, At)
+        or len({x.index for x in drawn}) > 1
+        or any(x.is_lagged for x in question.factors)
+    ):
+        return None
+    if any(
+        [i.args for i in indices] != [i.args for i in parts[0][1]]
+        or len(indices) != len(at.indices)
+        for _, indices in parts
+    ):
+        return None
+    members = {
+        x: substitute(value, dict(zip(indices, at.indices, strict=True)))
+        for x, (value, indices) in zip(question.factors, parts, strict=True)
+    }
+
+    def total(factors: Sequence[Factor], over: Sequence[str]) -> Term:
+        value = multiply(*(members[x] for x in factors))
+        for label in (x for x in labels if x.variables[0] in over):
+            ((point, law),) = laws.of_factor(outer, label)
+            is_binary = law["p"].is_scalar
+            k = fresh(
+                Index("j", 1 if is_binary else law["p"].shape[0], 1 - is_binary),
+                value,
+                *values.values(),
+            )
+            value = Sum(substitute(value, {At(point.args[0], *at.indices): k}), k)
+        return value
+
+    value = total(question.factors, question.hidden)
+    if question.is_posterior:
+        if not {*keys} <= {x.variables[0] for x in labels}:
+            return None
+        value /= total(question.factors, [*question.hidden, *keys])
+    note_factors(reader, question.factors)
+    reader.notes.is_derived = True
+    return substitute(value, values)
 
 
 def _transformed(reader: Reader, subject: t.Node, given: Sequence[t.Node]) -> Term | None:
@@ -205,6 +331,11 @@ def _meant(reader: Reader, node: t.Node, subjects: Sequence[str]) -> list[str] |
     found, key = model.meant(node, reader.place, subjects), reader.key(node) or ""
     if found == [key] and key not in model.of and reader.definitions(key):
         return [key, *(x.name for x in reader.term(node).free if x.name in model.of)]
+    cut = reader.page.mentions.threshold(unbold(key), reader.place) if found is None else None
+    if cut and (reader.key(cut.members[0]) or "") in map(
+        unbold, reader.place.keys(sides_of(reader.place.head)[1])
+    ):
+        return []  # it is a function of what is given anyway
     if found is not None or name is None:
         if name and found == [] and name.parts:
             reader.notes.doubt(f"which model {name.key} is, is not known")
@@ -231,7 +362,7 @@ def note_factors(reader: Reader, factors: Sequence[Factor]) -> None:
             reader.notes.use(f"the law at line {factor.place.line}", link=factor.place.links[0])
             said = factor.place.wording.sentence
             grade, word = said.graded if reader.place.is_short else lasting(said.text)
-            if grade is Grade.RESTRICTING:
+            if grade is Grade.RESTRICTING and not cues.TYPING.fullmatch(word):
                 reader.notes.doubt(
                     f'"{word}" may qualify the law at line {factor.place.line}', Weight.SLIGHT
                 )

@@ -205,6 +205,8 @@ def answer(reader: Reader, question: Question) -> Answer | None:
         statements = own.model.statements
     except (NotRead, bayes.ModelError):
         return None
+    if not all(isinstance(x, Var | At) for x in targets):
+        return None
     if any(statement.is_chain and not statement.starts for statement in statements):
         return None  # the page may count the first member too
     given = tuple(variable for key, variable in own.variables.items() if key in question.given)
@@ -230,14 +232,33 @@ def answer(reader: Reader, question: Question) -> Answer | None:
 
 def recognised(reader: Reader, kernel: Term, variable: Var) -> laws.Pairs:
     """The law of which a function is the kernel."""
-    model = bayes.Model()
+    model, fixed = bayes.Model(), fixing(kernel)
     try:
-        model.improper(kernel, variable)
+        model.improper(substitute(kernel, fixed), variable)
     except bayes.ModelError:
         return []
     model.assume(*premises.given(reader))
-    found = _posterior(reader, model, (variable,), ())
-    return found.laws if found else []
+    return solved(reader, model, (variable,), (), fixed)
+
+
+def fixing(*terms: Term) -> dict[Term, Term]:
+    """A number for each loose index, which a model would take for a plate."""
+    loose = (x for term in terms for x in term.free if isinstance(x, Index))
+    return {x: Var(f"#{x.name}", "natural") for x in loose}
+
+
+def solved(
+    reader: Reader,
+    model: bayes.Model,
+    targets: tuple[Var, ...],
+    given: tuple[Var, ...],
+    put: Mapping[Term, Term],
+) -> laws.Pairs:
+    """The named laws of the targets, in the terms that symbols were `put` in for."""
+    inner, back = reader.aside(), {new: old for old, new in put.items()}
+    found = _posterior(inner, model, targets, given)
+    reader.notes.conditions += (x.substituted(back) for x in inner.notes.conditions)
+    return [(substitute(x, back), law.substituted(back)) for x, law in found.laws] if found else []
 
 
 def _posterior(
@@ -255,6 +276,10 @@ def _posterior(
     if found := cast(Answer | None, memo[key]):
         reader.notes.conditions += found.conditions
     return found
+
+
+def plain_law(law: bayes.Distribution) -> bayes.Distribution:
+    return law.family(*map(plain, law.arguments))
 
 
 def plain(term: Term) -> Term:

@@ -7,8 +7,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 from derive import terms
+from derive.bayes import Normal
 from derive.check.assumptions import Assumption, Basis, Weight
-from derive.check.elaborate import densities, laws, meanings, moments
+from derive.check.elaborate import densities, engine, factors, filters, laws, meanings, moments
 from derive.check.elaborate.reader import Reader
 from derive.check.elaborate.sizeless import settled
 from derive.check.errors import NotRead
@@ -20,6 +21,7 @@ from derive.check.notation.names import (
     Call,
     Name,
     call_of,
+    calls_in,
     density_of,
     is_density,
     items,
@@ -29,6 +31,7 @@ from derive.check.notation.names import (
     variable_name,
 )
 from derive.check.notation.spelling import (
+    ENTROPIES,
     INDICATORS,
     LINKS,
     SPECIAL,
@@ -37,6 +40,7 @@ from derive.check.notation.spelling import (
     moment_named,
     word,
 )
+from derive.check.notation.times import sides
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
@@ -147,7 +151,7 @@ def _is_application(reader: Reader, call: Call) -> bool:
         and not reader.knows(name.key)
     ):
         return True
-    if name.key == r"\Phi" and _is_never_bare(reader, call):
+    if name.key in (r"\Phi", r"\phi", r"\varphi") and _is_never_bare(reader, call):
         return True
     if reader.owns(name.key):
         return False
@@ -165,8 +169,16 @@ def applied(reader: Reader, call: Call) -> Term:
     name, primes = _function_name(call.head)
     if isinstance(call.bracket.body, t.Relation) and spell(call.head) in INDICATORS:
         return indicator(reader, call.bracket.body)
+    if (approximate := factors.density(reader, call)) is not None:
+        return approximate
     if name and (own := _own(reader, call, name, primes)) is not None:
         return own
+    subjects, seen = sides(call.bracket.body)
+    is_single = is_density(call) and len(subjects) == 1 and not reader.opaque
+    if is_single and (step := filters.law(reader, subjects[0], seen, call.head)):
+        if reader.goal and sum(map(is_density, calls_in(reader.goal))) > 1:
+            reader.notes.doubt("it may rest on how the steps of the chain are tied", Weight.TOTAL)
+        return engine.plain_law(step[1][0][1]).at(reader.term(subjects[0]))
     if not reader.place.subjects and (law := reader.page.labelled(call, reader.place)):
         return laws.density(reader, law)
     if density_of(call):
@@ -209,10 +221,7 @@ def _determined(reader: Reader, call: Call, name: Name) -> Term | None:
     body, label = call.bracket.body, word(name.base)
     if label in ("sd", "std", "stdev") and len(name.base) > 2:
         return sqrt(moments.moment(reader, "variance", body, None))
-    if (
-        name.key in ("H", r"\mathrm{H}", r"\mathbb{H}")
-        and (found := moments.entropy(reader, body)) is not None
-    ):
+    if name.key in ENTROPIES[:-1] and (found := moments.entropy(reader, body)) is not None:
         return found
     if label == "mode":
         return moments.mode(reader, body)
@@ -298,7 +307,11 @@ def special(reader: Reader, name: Name, primes: int, arguments: Sequence[Term]) 
         if link := _link(reader, name.key):
             return terms.Call(link, *arguments)
         if name.key == r"\Phi" and reader.page.mentions.has_cdf(reader.place):
-            return (1 + _erf(arguments[0] / sqrt(2))) / 2
+            return terms.Phi(arguments[0])
+        if name.key in (r"\phi", r"\varphi") and reader.page.mentions.has_normal_density(
+            reader.place
+        ):
+            return Normal(0, 1).at(arguments[0])
     if name.key in SPECIAL[3:] and len(arguments) == 2:
         return terms.Call("beta", *arguments)
     if name.key in SPECIAL[3:] and len(arguments) == 1 and not arguments[0].is_scalar:

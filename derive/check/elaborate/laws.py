@@ -20,7 +20,20 @@ from derive.check.page.model import Factor
 from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
-from derive.terms import ONE, SCALAR, ZERO, At, Block, Domain, Filled, Index, Term, Var, multiply
+from derive.terms import (
+    ONE,
+    SCALAR,
+    ZERO,
+    At,
+    Block,
+    Domain,
+    Filled,
+    Index,
+    Over,
+    Term,
+    Var,
+    multiply,
+)
 from derive.terms.nodes import need_scalars
 
 Pairs = list[tuple[Term, Distribution]]
@@ -129,6 +142,8 @@ def _single(
         ]
     if law.family is families.Dirichlet and values[0].is_scalar:
         values = [values[0] * Filled(1, rows)]
+    if law.family is families.Categorical and isinstance(values[0], Over) and values[0].is_scalar:
+        values = [values[0] * Filled(1, values[0].args[1])]  # 1/K
     if law.family is families.Categorical and not point.is_scalar:
         return point, families.Multinomial(1, *values)
     return point - form.shift(*values), law.member(form, *values)
@@ -190,6 +205,15 @@ def named(
             reader, law, [reader.term(x) for x in law.points or points], place
         )
     ]
+
+
+def named_as(reader: Reader, law: Written, place: Place) -> Pairs:
+    """A law at its own points."""
+    pairs = distributions(reader, law, [reader.term(x) for x in law.points], place)
+    loose = {x for point, each in pairs for x in each.at(point).free if isinstance(x, Index)}
+    if len({x.name for x in loose}) < len(loose):
+        raise NotRead(f"an index has two ranges in the law at line {place.line}")
+    return pairs
 
 
 def of_factor(reader: Reader, factor: Factor) -> Pairs:

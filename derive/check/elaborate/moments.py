@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from derive.bayes import ModelError
+from derive.bayes import ModelError, expectations
+from derive.bayes.expectations import Random
 from derive.bayes.moments import innermost_first, peak, total
 from derive.bayes.rules import OUTCOMES
 from derive.check import cues
 from derive.check.assumptions import Basis, Weight
-from derive.check.elaborate import densities, laws, premises
+from derive.check.elaborate import densities, factors, filters, laws, premises
 from derive.check.elaborate.abstraction import outside
 from derive.check.elaborate.reader import Reader, shaped
 from derive.check.errors import NotRead
@@ -21,7 +22,6 @@ from derive.check.notation.names import (
     call_of,
     conditioned,
     density_of,
-    has_density,
     is_greek,
     name_of,
     names_in,
@@ -31,6 +31,8 @@ from derive.check.notation.names import (
     whole_of,
 )
 from derive.check.notation.spelling import HABITUALLY_RANDOM
+from derive.check.notation.times import runs, timed
+from derive.check.page.approximations import is_q, q_call
 from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -56,16 +58,18 @@ def moment(reader: Reader, kind: str, body: t.Node, below: t.Node | None) -> Ter
     """E[f], Var[f] or Cov[f, g], under the law that a subscript or a bar names, or the model's."""
     arguments, given = conditioned(body)
     below = below or (None if given else _chain_law(reader))
+    under_q = factors.operator(reader, arguments, below, given)
     if (
         kind == "mean"
-        and not below
+        and not (below or under_q)
         and len(arguments) == 1
         and (split := _termwise(reader, arguments[0], given)) is not None
     ):
         return split
     if len(arguments) > 1 + (kind == "covariance"):
         raise NotRead(f"the {kind} of a list is out of reach", body.span)
-    mean, first, last = _operator(reader, arguments, given, below), arguments[0], arguments[-1]
+    mean = under_q or _operator(reader, arguments, given, below)
+    first, last = arguments[0], arguments[-1]
     if kind == "mean":
         return mean(lambda inner: inner.term(first))
     product = mean(lambda inner: inner.term(first) * inner.term(last).T)
@@ -74,6 +78,8 @@ def moment(reader: Reader, kind: str, body: t.Node, below: t.Node | None) -> Ter
 
 def entropy(reader: Reader, body: t.Node) -> Term | None:
     """H(X) = −E log p(X), where the model has a law for X."""
+    if q_call(body := reader.page.with_point(body, reader.place)):
+        return -moment(reader, "mean", t.Apply("log", (body,)), body)
     subjects, given = sides_of(body)
     if given or not (all(map(variable_name, subjects)) and densities.ask(reader, subjects, given)):
         return None
@@ -158,8 +164,11 @@ def _operator(
     law = None
     if isinstance(below, t.Relation) and below.signs == (r"\sim",):
         subjects, below = below.members[:1], below.members[1]
-    if not given and (mean := _under_q(reader, arguments, below)):
-        return mean
+    members = list({x: None for node in arguments for x, _ in names_in(node) if timed(x)})
+    for member in members if (below is None or is_q(below)) and len(members) == 1 else ():
+        if found := filters.law(reader, member, runs(given), None):
+            inner, ((point, own),) = found
+            return lambda of: expectations.mean(of(inner), [Random(point, own)], ()).value
     if below is None or name_of(below):
         drawn = _random(reader, arguments, given) if below is None else [below]
         is_known = drawn and reader.key(drawn[0]) in reader.model.of
@@ -175,45 +184,6 @@ def _operator(
     if below is not None and call_of(below) and not (law or density_of(below)):
         raise NotRead(f"the law {spell(below)} is not known", below.span)
     return lambda of: average(reader, of, subjects, given, law)
-
-
-def _under_q(
-    reader: Reader, arguments: Sequence[t.Node], below: t.Node | None
-) -> Callable[[Callable[[Reader], Term]], Term] | None:
-    """Once a page has a q for a variable, that is what its means are taken under."""
-    known, call = reader.page.approximation(reader.place), call_of(below) if below else None
-    if call and spell(call.head) == "q" and not call.is_conditional:
-        known = {x: known.get(x) for x in sides_of(call)[0]}
-        if None in known.values():
-            return None
-    elif below is not None and spell(below) != "q":
-        return None
-    keys = {x.name for x in quantities(*map(reader.term, arguments))} if known else set()
-    own = {x: law for x, law in known.items() if reader.key(x) in keys}
-    if not own:
-        return None
-    if None in own.values() or (len(own) > 1 and any(map(has_density, arguments))):
-        raise NotRead("it may be a mean under q, which has no named law here")
-    if any(
-        x in reader.model.of and reader.model.descendants([x])
-        for x in keys - {*map(reader.key, own)}
-    ):
-        raise NotRead("not all that it holds has a q")
-    reader.notes.use(f"the q of {', '.join(unicode(spell(x)) for x in own)}", Basis.DEFAULT)
-    for law in own.values() if below else ():
-        reader.notes.explained.update(*map(reader.place.mentions, law.parameters if law else ()))
-    # A symbol that is averaged away may have a q that was not read.
-    held = {key for x in arguments for key in reader.place.mentions(x)}
-    kept = {*(reader.place.mentions(reader.goal) if reader.goal else ()), *map(reader.key, own)}
-    if below is None or not held <= kept:
-        reader.notes.doubt("it may be a mean under another law than q", Weight.SLIGHT)
-
-    def mean(at: Reader, of: Callable[[Reader], Term], rest: Sequence[t.Node]) -> Term:
-        if not rest:
-            return of(at)
-        return average(at, lambda inner: mean(inner, of, rest[1:]), rest[:1], (), own[rest[0]])
-
-    return lambda of: mean(reader, of, list(own))
 
 
 def _held(reader: Reader, drawn: Sequence[t.Node]) -> tuple[t.Node, ...]:
@@ -379,7 +349,7 @@ def average(
         variables.append(variable)
     if law:
         weight = laws.density(changed(inner, point=tuple(subjects)), law)
-    elif subjects and densities.ask(inner, subjects, given):
+    elif subjects and densities.ask(inner, subjects, densities.bounded(inner, subjects, given)[0]):
         weight = densities.of(inner, subjects, given)
     else:
         raise NotRead("no law is known to take the expectation under")
@@ -411,8 +381,9 @@ def mode(reader: Reader, body: t.Node) -> Term:
 
 def divergence(reader: Reader, pair: Sequence[t.Node]) -> Term:
     """KL(P ‖ Q) = E[log p − log q] under P."""
-    if len(pair) == 2 and density_of(pair[0]):
-        ratio = t.Apply("log", (t.Quotient(pair[0], pair[1]),))
+    pair = [reader.page.with_point(x, reader.place) for x in pair]
+    if len(pair) == 2 and (density_of(pair[0]) or q_call(pair[0])):
+        ratio = t.Sum((t.Apply("log", (pair[0],)), t.Negative(t.Apply("log", (pair[1],)))))
         return moment(reader, "mean", ratio, pair[0])
     found = [
         law
@@ -422,6 +393,7 @@ def divergence(reader: Reader, pair: Sequence[t.Node]) -> Term:
     if not len(found) == len(pair) == 2:
         raise NotRead("the two laws of the divergence are not known")
     point, (p, q) = laws.at_any_point(reader, found)
+    reader.notes.is_derived = True
     if not reader.place.mentioned >= {
         x.name for x in quantities(p, q) if x is not point and x.domain != "natural"
     }:

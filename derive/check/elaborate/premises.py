@@ -13,8 +13,10 @@ from derive.check.elaborate.sizeless import compared
 from derive.check.errors import UNREAD, NotRead
 from derive.check.notation.names import EQUALS, SIM, density_of, items
 from derive.check.page import Place
+from derive.check.page.approximations import subject_of
 from derive.check.page.mentions import letter_of
 from derive.records import changed
+from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import Fact, Index
 from derive.terms.claim import Claim
@@ -106,6 +108,8 @@ def _supposed(reader: Reader, claim: Claim, names: set[str]) -> list[Fact]:
         found = [x for x in _stated(reader, place) if {*claim.free} & {*x.difference.free}]
         link, is_near = place.links[0], reader.place.shares_sentence(place)
         is_held = reader.place.is_short or reader.place.is_near(place)
+        if notes.is_derived and (spell(place.head) in notes.explained or subject_of(place.head)):
+            continue  # a count or a factor, whose meaning the reading has taken in
         if not found and (
             is_near or (is_held and link.sign == "=" and link not in reader.page.fallen)
         ):
@@ -124,14 +128,16 @@ def _supposed(reader: Reader, claim: Claim, names: set[str]) -> list[Fact]:
 
 
 def _stated(reader: Reader, place: Place) -> list[Fact]:
-    """An earlier statement as facts, in the reader's types."""
-    memo, mark = reader.page.memo, ("facts", place, reader.scope, reader.place.passage)
+    """An earlier statement as facts, in the reader's types. A formula that is on trial is no part
+    of them."""
+    defined = map(reader.page.definitions.by_link.get, reader.place.links)
+    own = frozenset(x.key for x in defined if x and reader.notes.is_derived)
+    memo, mark = reader.page.memo, ("facts", place, reader.scope, reader.place.passage, own)
     if mark not in memo:
-        memo[mark] = []
+        memo[mark], notes = [], Notes(settled=reader.notes.settled)
         with suppress(*UNREAD):
-            memo[mark] = relations(
-                changed(reader, notes=Notes(settled=reader.notes.settled)), place.statement
-            )
+            inner = changed(reader, notes=notes, unfolding=reader.unfolding | own)
+            memo[mark] = relations(inner, place.statement)
     return cast(list[Fact], memo[mark])
 
 

@@ -13,6 +13,7 @@ from derive.check.elaborate.abstraction import Abstraction
 from derive.check.errors import Malformed, NotRead
 from derive.check.notation.names import Name, name_of, names_in, variable_name
 from derive.check.page import Page, Place
+from derive.check.page.approximations import Approximant, has_mean
 from derive.check.page.definitions import Definition
 from derive.check.page.model import StatedModel
 from derive.check.page.scope import SymbolTable, Typed
@@ -35,6 +36,7 @@ from derive.terms import (
     unfold,
 )
 from derive.terms.isolate import isolate
+from derive.terms.printing.names import unicode
 
 NODE_WORK = 60
 _CONSTANTS = {r"\pi": PI, r"\infty": INFINITY, "e": exp(1)}
@@ -72,6 +74,7 @@ class Reader:
     varying: frozenset[str] = frozenset()
     abstract: Abstraction | None = None  # if the link is read as it is written
     opaque: bool = False  # whether unnamed densities are left to the product rule
+    approximants: Mapping[str, Approximant] | None = None  # what an update averages over
 
     @cached_property
     def indices(self) -> frozenset[str]:
@@ -134,7 +137,23 @@ class Reader:
     def definitions(self, key: str) -> list[Definition]:
         if (mark := ("definitions", key, self.place)) not in (memo := self.page.memo):
             memo[mark] = self.page.definitions.candidates(key, self.place)
-        return [] if key in self.unfolding else cast(list[Definition], memo[mark])
+        found = [] if key in self.unfolding else cast(list[Definition], memo[mark])
+        factor = self.page.approximations.having(key, self.place) if found else None
+        if factor and factor.chance and all(x.place is factor.place for x in found):
+            return []  # it only names the chance
+        is_update = factor and (
+            {*factor.keys} & self.model.symbols or factor.chance or has_mean(found[0].value)
+        )
+        return [] if factor and is_update and not self.opens(factor) else found
+
+    def opens(self, factor: Approximant, is_doubted: bool = True) -> bool:
+        """Whether this reading puts in the update of one factor. Those of all would go round."""
+        shown = ", ".join(map(unicode, factor.keys))
+        if self.notes.choose(Assumption(f"the update of {shown}", "update", Basis.DEFAULT)):
+            return True
+        if is_doubted and self.approximants is None:
+            self.notes.doubt(f"it may rest on the update of {shown}", Weight.SLIGHT)
+        return False
 
     def whole(self, key: str) -> Term:
         """What a name with no index stands for."""
@@ -251,6 +270,9 @@ class Reader:
         found = shaped(
             key, cast(Domain, "real" if kind in ("vector", "matrix") else kind), sizes, axes
         )
+        is_chance = self.page.approximations.is_chance(key, self.place) and not line.is_declared
+        if is_chance and not found.plates and ONE not in found.shape:
+            found = Var(key, "simplex", found.shape[1], 1, found.shape[:1])
         if line.is_declared:
             self.notes.explained.add(key)
         else:

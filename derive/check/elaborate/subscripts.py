@@ -212,12 +212,22 @@ def _part_of_matrix(
     return part.T if part is not None and own is not None and part.shape != own.shape else part
 
 
+def _values(reader: Reader, label: t.Node) -> Term | None:
+    """How many values a member of a categorical variable has."""
+    drawn = reader.model.of.get(reader.key(label) or "") if isinstance(label, t.Subscript) else None
+    if drawn and [x.law.name for x in drawn.written] == ["categorical"]:
+        return reader.term(drawn.written[0].parameters[-1]).shape[0]
+    return None
+
+
 def _guessed_member(reader: Reader, name: Name, labels: int) -> Term:
     """A member of a family that no line declares as one."""
     stem, notes = reader.scope.apart(name.stem(labels)), reader.notes
     held = [x.name for x in name.parts[labels:] if isinstance(x, t.Symbol)]
     at = [reader.bound[x] if x in reader.bound else reader.index(x) for x in held]
     axes = [index.last for index in at if isinstance(index, Index) and index.first is ONE]
+    if len(name.parts) == labels + 1 and (count := _values(reader, name.parts[-1])):
+        held, at, axes = ["k"], [reader.term(name.parts[-1])], [count]
     if len(axes) != len(name.parts) - labels or INFINITY in axes:
         raise NotRead(f"{name.key} has no type", wanted=[f"{name.key}: real for i = 1..n"])
     one = reader.variable(name.key)

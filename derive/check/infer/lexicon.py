@@ -8,7 +8,7 @@ from collections.abc import Container, Iterable
 from itertools import pairwise
 
 from derive.check.infer.evidence import Key
-from derive.check.notation.names import Name, items, letters, name_of, variable_name
+from derive.check.notation.names import Name, event_of, items, letters, name_of, variable_name
 from derive.syntax import spell
 from derive.syntax import tree as t
 
@@ -60,12 +60,29 @@ class Lexicon:
         self.functions: set[str] = set()
         self.plain: set[str] = set()
         self.primes_transpose = False
-        nodes: list[t.Node] = []
+        nodes, statements = list[t.Node](), list(statements)
         for statement in statements:
             nodes += (node for member in statement.members for node in member.walk())
             self._note_range(range_of(as_relation(statement)))
+            self._note_labels(statement)
         for node in nodes:
             self._note(node)
+        lone = {x.members[0] for x in statements if not x.links}
+        lone -= {x.members[0] for x in statements if x.links}
+        scripts = {x for node in nodes if (name := name_of(node)) for x in name.parts}
+        names = [name for node in nodes if (name := name_of(node))]
+        indexed = {x.base for x in names if {*map(spell, x.parts)} & self.indices}
+        is_entry = any(x.base in indexed and x.parts[-1:] == (t.Symbol("k"),) for x in names)
+        is_entry = is_entry and (
+            t.Symbol("K") in nodes
+            or any(
+                x.parts[1:] == (t.Symbol("k"),) and spell(x.parts[0]) in self.indices for x in names
+            )
+        )
+        if (t.Symbol("K") in lone or is_entry) and t.Symbol(
+            "k"
+        ) in scripts:  # "there are K features", and πₖ
+            self.indices.add("k")
         # For each family, its number of indices and the letters in which its length is given.
         self.families: dict[str, int] = {}
         self.lengths: dict[str, set[str]] = defaultdict(set)
@@ -80,8 +97,25 @@ class Lexicon:
                 for name in filter(None, map(name_of, node.body.walk())):
                     if self._note_family(name, bound) and node.above:
                         self.lengths[name.family(bound)].update(letters(node.above))
+            elif (
+                t.Dots() in node.children[1:-1]
+                and (last := name_of(node.children[-1]))
+                and last.parts
+            ):
+                self.lengths[last.stem(len(last.parts) - 1)].update(letters(last.parts[-1]))
             elif isinstance(node, t.Subscript | t.Power) and (loose := name_of(node)):
                 self._note_family(loose, self.indices - self.sizes)
+
+    def _note_labels(self, statement: t.Statement) -> None:
+        """The k of zₙ = k is an index if it is a subscript too, and the n of that or of μ_zₙ is."""
+        nodes = [x for member in statement.members for x in member.walk()]
+        parts = {x for node in nodes if (name := name_of(node)) for x in name.parts}
+        events = [x for node in nodes if (x := event_of(node)) and x[1] in parts]
+        own = [*(x.index for x, _ in events if isinstance(x, t.Subscript)), *(k for _, k in events)]
+        own += (
+            x.index for x in parts if isinstance(x, t.Subscript) and spell(x.base) in ("z", "c")
+        )
+        self.indices.update(x.name for x in own if isinstance(x, t.Symbol) and x.name.islower())
 
     def _note_range(self, found: t.Range | None) -> None:
         if found:

@@ -61,6 +61,12 @@ class Typing:
         self.evidence, self.kinds, self.earlier = evidence, kinds, earlier
         self.letters = letters
         self.hinted, self.stated = _grouped(evidence.domains), _grouped(evidence.stated)
+        for key, hinted in self.hinted.items():  # z > 0 is an event, where z has a law on the line
+            hinted |= (
+                {"positive"}
+                if "above" in hinted and evidence.supports.get(key) != "real"
+                else set()
+            )
         self.ranges: dict[tuple[Key, int], tuple[t.Node, t.Node]] = {}
         for key, axis, first, last in sorted(
             evidence.ranges, key=lambda r: (not name_of(r[3]), -evidence.ranges[r])
@@ -225,6 +231,20 @@ class Typing:
         last, member = spell(self.range(key, axis)[1]), Key(key.name, key.indices - 1)
         if self._is_whole(Key(key.name), key):
             self.sizes.unify((Key(key.name), axis), last)
+        if self._is_whole(bold := Key(rf"\mathbf{{{key.name}}}"), key):
+            self.sizes.unify((bold, axis), last)
+        rows = Key(re.sub(r"[a-z](?=\}?$)", lambda m: m[0].upper(), key.name))
+        is_row = (self.kind(rows), self.kind(key), key.indices) == ("matrix", "vector", 1)
+        if (
+            letter(key.name) == "x"
+            and is_row
+            and (
+                self.sizes.find((rows, 1))
+                == self.sizes.find((key, 0))
+                != self.sizes.find((rows, 0))
+            )
+        ):
+            self.sizes.unify((rows, 0), last)
         if axis == member.indices and self.kind(key) == "scalar" and self.kind(member) == "vector":
             self.sizes.unify((member, 0), last)
 

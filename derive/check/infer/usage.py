@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import re
 
-from derive.bayes.notation import Law
+from derive.bayes.notation import LAWS, Law
 from derive.check.infer.evidence import Evidence, Key, Skeleton
 from derive.check.infer.lexicon import ONE, as_relation, range_of
 from derive.check.infer.skeletons import ANY, SCALAR, Skeletons, bare, is_capital
 from derive.check.notation.names import (
+    as_law,
     at_labels,
     call_of,
     conditioned,
+    is_density,
     is_listing,
     items,
     letters,
     name_of,
+    sides_of,
     variable_name,
 )
 from derive.check.notation.spelling import law_named
@@ -96,6 +99,11 @@ class Usage(Skeletons):
         members = statement.members
         if [link.sign for link in statement.links] == [r"\sim"]:
             members = at_labels(*members)
+        elif [link.sign for link in statement.links] == ["="]:
+            if drawn := as_law(*members):
+                self.drawn(conditioned(drawn[0])[0], drawn[1])
+            elif is_density(members[0]) and self.law_of(members[1]):
+                members = at_labels(*members)
         if len(members) == 2 and is_listing(members[1]) and statement.links[0].sign == "=":
             self.found.defined.update(filter(None, [self.key(members[0])]))
             self.skeleton(members[1])
@@ -107,7 +115,9 @@ class Usage(Skeletons):
         runs: list[list[Skeleton]] = [[self.skeleton(members[0])]]
         for k, link in enumerate(statement.links):
             left, right = members[k : k + 2]
-            if link.sign == r"\sim" or (k and self.law_of(right) and not self.is_density(right)):
+            if not k and is_density(left) and self.law_of(right) and not self.is_density(right):
+                runs += [[self.drawn(sides_of(left)[0], right)], []]
+            elif link.sign == r"\sim" or (k and self.law_of(right) and not self.is_density(right)):
                 subject = left if link.sign == r"\sim" and not self.law_of(left) else members[0]
                 runs += [[self.drawn(conditioned(subject)[0], right)], []]
             elif link.sign == r"\in":
@@ -137,9 +147,7 @@ class Usage(Skeletons):
             for node in items(large) if small == t.Number(0) else ():
                 if name_of(node) or not isinstance(node, t.Power):
                     between = len(chain) == 3 and chain[-1] == ONE
-                    self.mark(
-                        node if name_of(node) else ONE, "probability" if between else "positive"
-                    )
+                    self.mark(node if name_of(node) else ONE, "probability" if between else "above")
 
     def member_of(self, nodes: tuple[t.Node, ...], space: t.Node) -> None:
         if found := domain_of(space):
@@ -182,12 +190,14 @@ class Usage(Skeletons):
         first = len(self.seen)
         point, given = conditioned(bracket.body)
         subjects, arguments = (point, given) if given else (subjects, point)
-        support, *slots = _slots(law[0])
+        is_one_draw = family == "multinomial" and len(arguments) == 1
+        family = "categorical" if is_one_draw else family
+        support, *slots = _slots(LAWS[family] if is_one_draw else law[0])
         if isinstance(head, t.Subscript) and family != "normal":
             self.mark(head.index, "positive")
         if "Wishart" in family and arguments and any(map(is_capital, letters(arguments[0]))):
             slots.reverse()
-        if family in ("multinomial", "Student t") and len(arguments) == 1:
+        if family == "Student t" and len(arguments) == 1:
             slots = slots[-1:]
         lone = len(subjects) == 1 or t.Dots() in subjects or family == "normal-gamma"
         variable = self.skeleton(subjects[0]) if lone else ANY

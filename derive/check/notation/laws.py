@@ -43,6 +43,13 @@ def written(node: t.Node, drawn: bool = False) -> Written | None:
         with suppress(NotRead):
             call = replace(call, bracket=replace(call.bracket, body=_stacked(call.bracket.body)))
     arguments = call.arguments if call else ()
+    if (
+        law.name == "multinomial"
+        and call
+        and len(arguments) == 1 + call.is_conditional
+        and drawn | call.is_conditional
+    ):
+        law = LAWS["categorical"]  # of one draw
     is_letter = not name.base.startswith(r"\math") and name.base != r"\chi"
     if (is_letter or not call) and not drawn and len(arguments) < 2:
         return None

@@ -13,7 +13,7 @@ from derive.syntax import Span, spell
 from derive.syntax import tree as t
 from derive.terms.printing.names import unicode
 
-_MARKS = ("*", r"\ast", r"\star", "+", r"\dagger")
+_MARKS = ("*", r"\ast", r"\star", "+", "-", r"\dagger")
 _DOT = t.Symbol(r"\cdot")
 BLANK = t.Symbol(r"\square")
 EQUALS = ("=", ":=", "=:")
@@ -184,12 +184,69 @@ def unlinked(node: t.Node) -> tuple[str, t.Node] | None:
     return None
 
 
+def event_of(node: t.Node) -> tuple[t.Node, t.Node] | None:
+    """The variable and the value of zᵢ = k."""
+    match node.body if isinstance(node, t.Bracket) else node:
+        case t.Relation(("=",), (label, t.Symbol() | t.Number() as value)) if name_of(label):
+            return label, value
+    return None
+
+
+def as_law(head: t.Node, value: t.Node) -> tuple[t.Node, t.Node] | None:
+    """p(zᵢ = k) = πₖ as zᵢ ~ Cat(π), and p(zᵢ = k) = 1/K alike."""
+    subjects, given = sides_of(head)
+    if not density_of(head) or len(subjects) != 1 or not (event := event_of(subjects[0])):
+        return None
+    (label, k), name = event, name_of(value)
+    is_link = any(
+        spell(x) in (r"\sigma", r"\Phi", "e") or getattr(x, "name", "") in ("exp", "logistic")
+        for x in value.walk()
+    )
+    if (
+        k == t.Number(1)
+        and is_link
+        and given
+        and all(map(variable_name, given))
+        and not has_density(value)
+    ):
+        left = t.Series("|", (label, t.Series(",", given)), span=head.span)
+        return left, t.Product((t.Word("Bernoulli"), t.Bracket("(", value)), span=value.span)
+    rows = {x[1]: x[0] for x in map(event_of, given) if x}  # p(wₙ = v | zₙ = k) = βₖᵥ
+    is_even = len(value.children) == 2 and value.children[0] == t.Number(1) and not rows
+    chances: t.Node | None = None
+    if is_even and isinstance(value, t.Quotient | t.Operation) and name_of(value.children[1]):
+        chances = value if spell(value.children[1]).isupper() else None
+    elif (
+        isinstance(value, t.Subscript)
+        and name
+        and name.parts == (*rows, k)
+        and not rows.keys() & {k}
+    ):
+        chances = replace(value, index=next(iter(rows.values()))) if rows else value.base
+    is_chain = any(letters(x)[0] == letters(label)[0] for x in rows.values())
+    if (
+        chances is None
+        or not isinstance(label, t.Subscript)
+        or is_chain
+        or len(rows) > 1
+        or not isinstance(k, t.Symbol)
+    ):
+        return None
+    if not all(is_greek(x) or event_of(x) for x in given):
+        return None
+    given = tuple(event[0] if (event := event_of(x)) else x for x in given)
+    drawn = t.Series("|", (label, t.Series(",", given)), span=head.span) if given else label
+    return drawn, t.Product((t.Word("Cat"), t.Bracket("(", chances)), span=value.span)
+
+
 def at_labels(left: t.Node, law: t.Node) -> tuple[t.Node, t.Node]:
     """yᵢ | zᵢ = k ~ N(μₖ, 1) as yᵢ | zᵢ ~ N(μ_zᵢ, 1), where k is only ever a subscript."""
     points, given = sides_of(left)
     for node in given:
         match node:
-            case t.Bracket(_, t.Relation(("=",), (t.Subscript() as label, t.Symbol(letter) as k))):
+            case t.Bracket(
+                _, t.Relation(("=",), (t.Subscript() as label, t.Symbol(letter) as k))
+            ) | t.Relation(("=",), (t.Subscript() as label, t.Symbol(letter) as k)):
                 names = [name for _, name in names_in(law)]
                 is_index = any(k in x.parts for x in names) and all(x.key != letter for x in names)
                 if is_index and not any(letter in letters(point) for point in points):

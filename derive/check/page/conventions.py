@@ -88,7 +88,12 @@ class Conventions:
         text = cues.ROLES_BEFORE.sub(r"\1 \3, \2 \4", cues.ROLES_AFTER.sub(r"\3 \1, \4 \2", text))
         text = cues.ROLE_OF_BOTH.sub(r"\3 \1, \3 \2", text)
         pairs = [(match[2], match[1]) for match in cues.ROLE_BEFORE.finditer(text)]
-        pairs += [(match[1], match[2]) for match in cues.ROLE_AFTER.finditer(text)]
+        after = (
+            x
+            for x in cues.ROLE_AFTER.finditer(text)
+            if not (" its " in x[0] and self.places[int(x[1])].links)
+        )
+        pairs += [(match[1], match[2]) for match in after]
         for slot, words in pairs:
             place = self.places[int(slot)]
             for node in place.members if not place.subjects else ():
@@ -128,7 +133,10 @@ class Conventions:
         for k, node in enumerate(law.parameters[: len(forms[0].roles)]):
             role, where = self._roles.get((place.passage, node), ("", None))
             if role in known or (where is sentence and law.law.family.support != "spd"):
-                forms = tuple(form for form in forms if role in form.roles[k])
+                at = (
+                    [0, 1] if law.law.family.support == "spd" else [k]
+                )  # the shapes tell them apart
+                forms = tuple(form for form in forms if any(role in form.roles[j] for j in at))
         general = [
             x for at, x in self._general.get((place.section, law.law), ()) if at <= place.position
         ]

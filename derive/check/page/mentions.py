@@ -15,22 +15,27 @@ from derive.check import cues, vocabulary
 from derive.check.infer.lexicon import as_relation, range_of
 from derive.check.infer.usage import domain_of
 from derive.check.notation.names import (
+    ORDERS,
     SIGNS,
     SIM,
     call_of,
     calls_in,
+    is_density,
     items,
     name_of,
     names_in,
+    sides_of,
     unbold,
     variable_name,
 )
+from derive.check.notation.spelling import INDICATORS
 from derive.check.page.conventions import laws_in
 from derive.check.page.model import Factor
 from derive.check.page.modelling import Models
-from derive.check.page.places import Place, Places
+from derive.check.page.places import NEAR, Place, Places
 from derive.check.page.sentences import Sentence
 from derive.check.vocabulary import Grade
+from derive.syntax import spell
 from derive.syntax import tree as t
 
 _COMPARING = (*SIGNS, "<", ">", r"\le", r"\ge", r"\ne")
@@ -49,10 +54,15 @@ class Mention:
         symbol do, and from another passage only those that name a property."""
         if place.is_short or not self.clause or self.sentence in place.wording.sentence.setting:
             return self
+        near = self.beside()
+        is_over = self.sentence.passage != place.passage and near.grade < Grade.RESTRICTING
+        return replace(near, grade=Grade.PLAIN) if is_over else near
+
+    def beside(self) -> Mention:
+        """By just the words that stand by the symbol."""
         near = re.search(cues.BESIDE.replace("?slot", str(self.position)), self.clause)
         grade, word = vocabulary.lasting(near[0] if near else "")
-        is_over = self.sentence.passage != place.passage and grade < Grade.RESTRICTING
-        return replace(self, grade=Grade.PLAIN if is_over else grade, word=word)
+        return replace(self, grade=grade, word=word) if self.clause else self
 
 
 def letter_of(key: str) -> str:
@@ -284,6 +294,51 @@ class Mentions:
         name = name_of(node)
         return name is not None and (place.section, unbold(name.base)) in self._one_hot
 
+    def is_uniform(self, key: str, place: Place) -> bool:
+        """Whether the text says that a label takes its values with equal chances."""
+        return any(cues.UNIFORM.search(x.text) for x in self.sentences(key, place))
+
+    def counted(self, cue: re.Pattern[str], place: Place) -> t.Node | None:
+        """The symbol that the section last gave as the number of some things."""
+        earlier = (
+            x for x in self.places.sentences if place.section <= x.position <= place.position + 3
+        )
+        found = [
+            self.places[int(m[m.lastindex or 0])] for x in earlier for m in cue.finditer(x.text)
+        ]
+        return next((x.head for x in found[::-1] if not x.links and name_of(x.head)), None)
+
+    def threshold(self, key: str, place: Place) -> t.Relation | None:
+        """The zᵢ > 0 that makes a binary yᵢ one."""
+        for own in self.places[place.passage : place.position][-NEAR:]:
+            call = (
+                call_of(own.members[-1]) if own.is_lone and own.keys([own.head]) == [key] else None
+            )
+            if (
+                call
+                and spell(call.head) in INDICATORS
+                and isinstance(call.bracket.body, t.Relation)
+            ):
+                return call.bracket.body if call.bracket.body.signs[0] in ORDERS else None
+        for sentence in self.sentences(key, place):
+            for match in cues.THRESHOLD.finditer(sentence.text):
+                own, event = (self.places[int(match[k])] for k in (1, 3))
+                is_one = match[2] or own.members[1:] == (t.Number(1),)
+                if (
+                    is_one
+                    and own.keys([own.head]) == [key]
+                    and event.is_lone
+                    and event.links[0].sign in ORDERS
+                ):
+                    return as_relation(event.statement)
+        return None
+
+    def has_normal_density(self, place: Place) -> bool:
+        return any(
+            cues.NORMAL_DENSITY.search(x.text)
+            for x in self.sentences(r"\phi", place) + self.sentences(r"\varphi", place)
+        )
+
     def has_cdf(self, place: Place) -> bool:
         return place.section in self._cumulative
 
@@ -316,6 +371,12 @@ class Mentions:
             last, slots = own or last, own or (last if cues.GOING_ON.search(clause) else [])
             if slots and (graded := vocabulary.graded(clause))[0]:
                 named = [k for k in slots if not _is_value(self.places[k])]
+                if graded[0] is Grade.NAMING:  # "the mean of p(x | y)" says nothing of x
+                    named = [
+                        k
+                        for k in named
+                        if self.places[k].links or not is_density(self.places[k].head)
+                    ]
                 yield from (
                     (key, Mention(*graded, sentence, k, clause)) for key, k in self._spoken(named)
                 )
@@ -385,6 +446,15 @@ class Mentions:
             cues.DEPENDENT.search(sentence.text),
         )
         if not (said := altered or dependent):
+            return
+        named = (x.law.name.lower() for k in sentence.slots for x in laws_in(self.places[k]))
+        is_recast = said[0].startswith("half-") and bool(cues.REPRESENTED.search(sentence.text))
+        given = (x for k in sentence.slots for x in sides_of(self.places[k].head)[1])
+        is_recast = is_recast or (
+            said[0] == "truncated"
+            and any(isinstance(getattr(x, "body", x), t.Relation) for x in given)
+        )
+        if said[0].lower() in named or is_recast:  # the laws that are written make it up
             return
         slots = sentence.slots or (sentence.earlier.slots if sentence.earlier else [])
         places = [self.places[k] for k in slots]

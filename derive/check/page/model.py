@@ -8,7 +8,7 @@ from functools import cached_property
 
 from derive.bayes import graph
 from derive.check.notation.laws import Written, written_product
-from derive.check.notation.names import is_hatted, unbold, variable_name
+from derive.check.notation.names import is_greek, is_hatted, unbold, variable_name
 from derive.check.notation.spelling import DATA, MODEL_LABELS, REST, word
 from derive.check.page.places import Place
 from derive.syntax import spell
@@ -114,8 +114,13 @@ class StatedModel:
             return [sample]
         if key in self.symbols:
             return [key, *self.starts(key, place)]
+        if unbold(key) in self.parents - self.of.keys():
+            return [unbold(key)]
         if hatted := sorted(x for x in self.symbols if is_hatted(key, x)):
             return hatted
         if key in DATA:
             return self.data(subjects) or None
-        return [] if name.base in MODEL_LABELS else None
+        is_all = unbold(name.key) in (r"\theta", r"\Theta") and not any(
+            is_greek(x) for each in self.factors for x in each.subjects
+        )  # all the parameters, where none is drawn
+        return [] if name.base in MODEL_LABELS or is_all else None

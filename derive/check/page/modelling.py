@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from derive.bayes import graph
-from derive.check.notation.laws import Written, written_product
+from derive.check.notation.laws import Written, written, written_product
 from derive.check.notation.names import (
     BLANK,
     EQUALS,
@@ -15,6 +15,7 @@ from derive.check.notation.names import (
     SIGNS,
     SIM,
     Name,
+    as_law,
     at_labels,
     call_of,
     calls_in,
@@ -121,7 +122,16 @@ class Models:
         if k < 0 or not set(signs[: k + 1]) <= set(SIGNS):
             return
         sign = "=" if set(signs[: k + 1]) <= set(EQUALS) else PROPTO
-        law = LawLink(place, head, sign, members[k + 1])
+        left, right = (
+            at_labels(head, members[k + 1]) if written(members[k + 1]) else (head, members[k + 1])
+        )
+        law = LawLink(place, left, sign, right)
+        drawn = as_law(head, right) if signs == ["="] else None
+        keys = place.keys(sides_of(drawn[0])[0]) if drawn else []
+        if drawn and not any(
+            x in self._model.of or self.definitions.earlier(x, place) for x in keys
+        ):
+            law = LawLink(place, drawn[0], SIM, drawn[1])
         if place.subjects and (stated := self._stated(law, is_direct=k == 0)):
             self.links[place.links[k]] = stated
         elif place.subjects and len(signs) == 1 and law.written:
@@ -134,6 +144,10 @@ class Models:
         model, place, factor = self._model, law.place, self._factor(law)
         if factor is None or BLANK in law.right.walk() or place.role is Role.QUOTED:
             return None
+        samples = [model.of[x] for key in factor.variables if (x := model.sample(key))]
+        is_mixed = any(x.parents & model.of.keys() - factor.parents for x in samples)
+        if is_mixed and place.formula and not place.role.is_supposed:
+            return None  # the marginal of a whole sample
         if place.formula and self._is_posterior(factor, law):
             self.first_posterior.setdefault(model.start, place.position)
             return None

@@ -5,13 +5,12 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from derive.check.assumptions import Assumption, Basis
 from derive.check.notation.laws import Written, written
 from derive.check.notation.names import (
-    PROPTO,
     Call,
     call_of,
     calls_in,
@@ -19,9 +18,9 @@ from derive.check.notation.names import (
     items,
     name_of,
     names_in,
-    sides_of,
 )
 from derive.check.notation.spelling import moment_named
+from derive.check.page.approximations import Approximations
 from derive.check.page.conventions import Conventions
 from derive.check.page.definitions import Definition, Definitions
 from derive.check.page.equations import Equations
@@ -29,7 +28,9 @@ from derive.check.page.mentions import Mentions
 from derive.check.page.model import StatedModel
 from derive.check.page.modelling import Models
 from derive.check.page.places import Place, Places
+from derive.check.page.respelling import respelled
 from derive.check.page.roles import Role
+from derive.check.page.sequences import Sequences
 from derive.check.vocabulary import Grade
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -53,7 +54,9 @@ class Page:
     mentions: Mentions
     equations: Equations
     averaged: Mapping[int, set[str]]  # what stands alone in an expectation, by passage
-    approximations: Mapping[int, list[Place]]  # statements about q(x) or log q(x), by section
+    approximations: Approximations
+    sequences: Sequences
+    respell: Callable[[t.Node], t.Node]
     labels: Mapping[int, list[tuple[str, Place]]]  # the P of "P: x ~ ...", by section
     unproved: frozenset[t.Link] = frozenset()
     fallen: frozenset[t.Link] = frozenset()
@@ -63,10 +66,11 @@ class Page:
 
     @staticmethod
     def of(document: t.Document) -> Page:
+        document, respell = respelled(document)
         places = Places(document)
         definitions = Definitions(places)
         models = Models(places, definitions)
-        averaged, labels, approximations = defaultdict(set), defaultdict(list), defaultdict(list)
+        averaged, labels = defaultdict(set), defaultdict(list)
         for place in places:
             for call in (call for member in place.members for call in calls_in(member)):
                 if (name := name_of(call.head)) and moment_named(name.base):
@@ -74,8 +78,6 @@ class Page:
             for node in (x for member in place.members for x in member.walk()):
                 if isinstance(node, t.Bracket) and node.kind == "<" and name_of(node.body):
                     averaged[place.passage].update(place.keys([node.body]))
-            if place.links and _approximated(place.head):
-                approximations[place.section].append(place)
             if (label := re.search(r"\b([A-Z]):$", place.statement.lead)) and place.subjects:
                 labels[place.section].append((label[1], place))
         mentions = Mentions(places, models)
@@ -87,7 +89,9 @@ class Page:
             mentions,
             Equations(places),
             averaged,
-            approximations,
+            Approximations(places, models),
+            Sequences(places),
+            respell,
             labels,
         )
 
@@ -108,6 +112,9 @@ class Page:
     def labelled(self, node: t.Node, place: Place) -> Written | None:
         """The law that P stands for after "P: X ~ N(μ, Σ)", or that p(x) is the density of."""
         call = node if isinstance(node, Call) else call_of(node)
+        for entry in self.definitions.earlier(spell(node), place)[:1] if name_of(node) else ():
+            if (law := written(entry.value, drawn=True)) and not law.points:  # q = N(μ, Σ)
+                return law
         points = items(call.bracket.body) if call else ()
         for label, stated in reversed(self.labels.get(place.section, [])):
             if (
@@ -121,19 +128,15 @@ class Page:
                 return replace(law, points=points) if law and asked in ([], own) else None
         return None
 
-    def approximation(self, place: Place) -> dict[t.Node, Written | None]:
-        """The variables that the page has given a q so far, each with its last law, if named."""
-        found: dict[t.Node, Written | None] = {}
-        for stated in self.approximations.get(place.section, ()):
-            points = _approximated(stated.head) if stated.position < place.position else ()
-            is_named = len(points) == 1 and call_of(stated.head) and stated.links[-1].sign != PROPTO
-            law = written(stated.members[-1], drawn=True) if is_named else None
-            # The q of another variable takes nothing from this one, though it has the same letter.
-            is_new = law and not all(stated.links[-1] in x for x in (self.fallen, self.unproved))
-            found |= {
-                x: law if is_new else found.get(x) if len(points) > 1 else None for x in points
-            }
-        return found
+    def has_failed(self, place: Place) -> bool:
+        """Whether its last link is false as read, and not merely replaced by a later one."""
+        return any(x in self.fallen and x in self.unproved for x in place.links[-1:])
+
+    def with_point(self, node: t.Node, place: Place) -> t.Node:
+        """The q(z) that a bare q is short for, if the passage gives just one of them a formula."""
+        heads = (x.head for x in self.places[place.passage : place.position] if x.links)
+        own = {x for x in heads if is_density(x) and getattr(call_of(x), "head", None) == node}
+        return own.pop() if len(own) == 1 else node
 
     def reach(self, supposed: Place, place: Place) -> Basis | None:
         """Whether what was supposed there holds here, or may be meant to, or has been lifted."""
@@ -211,13 +214,6 @@ class Page:
         is_sound = other.is_inline if _bounds(other) else link not in self.fallen
         basis = self.reach(replace(other, role=Role.STANDING), place)
         return basis if is_sound or basis is None else Basis.RIVAL
-
-
-def _approximated(head: t.Node) -> tuple[t.Node, ...]:
-    call = call_of(head.arguments[0] if isinstance(head, t.Apply) else head)
-    name = call and name_of(call.head)
-    is_own = call and name and name.base == "q" and is_density(call)
-    return sides_of(call)[0] if call and is_own and not call.is_conditional else ()
 
 
 def _bounds(place: Place) -> bool:

@@ -19,6 +19,7 @@ from derive.check.notation.names import (
     SIM,
     Call,
     Name,
+    as_law,
     call_of,
     calls_in,
     conditioned,
@@ -311,6 +312,8 @@ class Places(list[Place]):
     @cached_property
     def _laws(self) -> list[tuple[Place, Written]]:
         drawn = [(x, written(x.members[-1], drawn=True)) for x in self if x.subjects]
+        events = ((x, as_law(*x.members)) for x in self if x.is_lone)
+        drawn += [(x, written(law[1], drawn=True)) for x, law in events if law]
         drawn += [(x, written(call)) for x in self for own in x.members for call in calls_in(own)]
         return [(place, law) for place, law in drawn if law]
 
@@ -318,11 +321,12 @@ class Places(list[Place]):
         """Whether the head of a call stands in the passage's equations with no bracket after it."""
         return (place.passage, call.head) in self._bare
 
-    def around(self, sentence: Sentence) -> list[Sentence]:
-        """It and the two before it, within its passage. Those with no words don't count."""
+    def around(self, sentence: Sentence, count: int = 3) -> list[Sentence]:
+        """It and those just before it, within its passage. Those with no words don't count."""
         at = self._order.get(sentence, -1)
-        near = (x for x in self.sentences[max(0, at - 8) : at + 1] if x.passage == sentence.passage)
-        return [x for x in near if cues.SLOT.sub("", x.text).strip(" ,.") and not x.is_heading][-3:]
+        near = self.sentences[max(0, at - count - 5) : at + 1]
+        worded = (x for x in near if cues.SLOT.sub("", x.text).strip(" ,.") and not x.is_heading)
+        return [x for x in worded if x.passage == sentence.passage][-count:]
 
     def sentences_after(self, sentence: Sentence) -> list[Sentence]:
         """The next sentence of the passage, if it has no law of its own."""

@@ -47,7 +47,9 @@ def role(statement: t.Statement, formula: t.Formula, wording: Wording, before: R
     is_inline = not formula.display or bool(statement.lead)
     if is_inline and cues.PASSING.search(between):
         return (
-            Role.STANDING if cues.EXPLAINING.search(between) and before is Role.CLAIM else Role.CASE
+            Role.STANDING
+            if cues.EXPLAINING.search(between) and before in (Role.CLAIM, Role.STANDING)
+            else Role.CASE
         )
     if is_inline and cues.REASON.search(between):
         return Role.REASON

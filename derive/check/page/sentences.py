@@ -57,6 +57,23 @@ class Wording:
     def is_explaining(self) -> bool:
         return bool(cues.EXPLAINING.search(self.lead))
 
+    @property
+    def is_chance(self) -> bool:
+        """Whether the words call it a responsibility."""
+        return bool(cues.CHANCE_BEFORE.search(self.lead) or cues.CHANCE_AFTER.match(self.tail))
+
+    @property
+    def is_maximising(self) -> bool:
+        return any(cues.MAXIMISING.search(x.text) for x in self.sentence.setting)
+
+    @property
+    def is_m_step(self) -> bool:
+        return any(cues.M_STEP.search(x.text) for x in self.sentence.setting)
+
+    @property
+    def is_constrained(self) -> bool:
+        return bool(cues.CONSTRAINED.search(self.sentence.text))
+
 
 def slots(formula: t.Formula, position: int) -> str:
     """The formula as it stands in a sentence, its first statement at that position."""

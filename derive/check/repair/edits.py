@@ -82,6 +82,11 @@ def slips(member: Member) -> Iterator[Edit]:
             *_constants(member, node),
         )
         found += (edit for edit in _left_off(member, node) if edit.cost < 2)
+        if isinstance(node, t.Series) and node.separator == "||" and len(node.items) == 2:
+            p, q = (x.span.text for x in node.items)  # a divergence the wrong way round
+            found.append(
+                splice(2.2, node.items[0].span.start, node.items[1].span.end, rf"{q} \| {p}")
+            )
         for term in terms if member.is_slot(node) and len(terms) > 1 else ():
             first = factors_of(term)[0]
             if isinstance(first, t.Number):
@@ -385,7 +390,7 @@ class _Copies:
         elif not isinstance(node, t.Number):
             base += 2
         for piece, new, kind, cost in self.stock:
-            cost += base - 2.5 * len(old & new) / len(old | new)
+            cost += base - 2.5 * len(old & new) / max(1, len(old | new))
             cost += 2 * (own[0] not in (None, kind[0])) - 0.7 * bool(named and own == kind)
             if cost < 7 and piece != node:
                 yield member.put(cost, node, piece.span.text)

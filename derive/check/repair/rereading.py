@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from derive.bayes import ModelError
 from derive.check.elaborate import premises
 from derive.check.elaborate.reader import Reader
 from derive.check.errors import UNREAD
@@ -56,13 +57,13 @@ class Rereader:
 
     def sketch(self, link: Build) -> Claim | None:
         """Much quicker, and good enough to sift by."""
-        with suppress(*UNREAD):
+        with suppress(*UNREAD, ModelError):
             return replace(link(self._reader), facts=self._facts)
         return None
 
     def meaning(self, node: t.Node) -> Term | None:
         if node not in self._meanings:
             self._meanings[node] = None
-            with suppress(*UNREAD):
+            with suppress(*UNREAD, ModelError):
                 self._meanings[node] = replace(self._reader, abstract=None).term(node)
         return self._meanings[node]

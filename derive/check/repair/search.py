@@ -196,7 +196,7 @@ class _Search:
     def _parsed(self, text: str) -> t.Node:
         budget.spend(CHARACTER_WORK * (40 + len(text)))
         formula = self.reading.place.formula
-        return expression(text, formula.macros if formula else None)
+        return self.reading.page.respell(expression(text, formula.macros if formula else None))
 
     def _in_part(self, node: t.Node, change: Change) -> t.Node | None:
         """The node with just the term that holds the change parsed anew. That is much quicker,

@@ -1,0 +1,181 @@
+"""The mean of a term under a product of laws, of which some may have no name.
+
+Under a law with no name the moments stay, as symbols such as E[τ] and Cov[μ]. They are free, so
+what holds of them holds under every law.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from derive.algebra import Simplified
+from derive.bayes import moments
+from derive.bayes.averaging import Averager, Labels, Moment, Normals, Statistics, member, put_in
+from derive.bayes.derivation import ModelError
+from derive.bayes.families import Bernoulli, Categorical, MultivariateNormal, ScalarNormal
+from derive.bayes.family import Distribution, Statement, plates_of
+from derive.bayes.kernel import Kernel, Stray, laid_open, written_out
+from derive.bayes.monomials import expand, merge, total
+from derive.bayes.plain import Plain
+from derive.bayes.proving import Prover
+from derive.terms import (
+    At,
+    Diag,
+    Fact,
+    Index,
+    Stack,
+    Term,
+    Var,
+    latex,
+    substitute,
+    subterms,
+    transform,
+)
+from derive.terms.isolate import isolate
+
+
+@dataclass(frozen=True)
+class Random:
+    """A variable, or each of its members, at a `point` such as μ, μₖ or σₖ². A label with no law
+    has that many `values`."""
+
+    point: Term
+    law: Distribution | None = None
+    values: Term | None = None
+    is_partial: bool = False  # the normal law stands for any with its mean and covariance
+
+    @property
+    def own(self) -> Term:
+        """The variable or its member, under any power."""
+        found = self.point
+        while found.args and not isinstance(found, Var | At):
+            found = found.args[0]
+        return found
+
+    @property
+    def variable(self) -> Var:
+        base = self.own.base if isinstance(self.own, At) else self.own
+        if not isinstance(base, Var):
+            raise ModelError(f"{self.point} is not a variable")
+        return base
+
+    @property
+    def is_label(self) -> bool:
+        return self.law.family in (Categorical, Bernoulli) if self.law else bool(self.values)
+
+
+def terms_of(term: Term, *variables: Var) -> Kernel:
+    """The term as a sum, multiplied out as far as it holds the variables."""
+
+    def rule(part: Term) -> Term:  # the kernels take an entry of a member in two steps
+        if (
+            isinstance(part, At)
+            and part.base in variables
+            and 0 < len(part.plates) < len(part.indices)
+        ):
+            return At(
+                At(part.base, *part.indices[: len(part.plates)]), *part.indices[len(part.plates) :]
+            )
+        return part
+
+    return merge(expand(transform(laid_open(written_out(term), *variables), rule), *variables))
+
+
+def mean(term: Term, randoms: Sequence[Random], facts: Sequence[Fact]) -> Simplified:
+    """Labels go first, and a variable before those in its law. Raises `ModelError`."""
+
+    def rank(x: Random) -> tuple[bool, int, bool]:
+        holders = [y for y in randoms if y.law and y.law.at(y.point).depends_on(x.variable)]
+        return not x.is_label, len({*holders} - {x}), x.variable.domain != "real"
+
+    conditions = list[Fact]()
+    for x in sorted(randoms, key=rank):
+        if term.depends_on(x.variable):
+            term, needs = _over(term, x, (*facts, *conditions))
+            conditions += needs
+    return Simplified(term, tuple(dict.fromkeys(conditions)))
+
+
+def _over(term: Term, x: Random, facts: Sequence[Fact]) -> Simplified:
+    try:
+        return _by_moments(term, x, facts)
+    except Stray as stray:
+        if x.law is None or x.is_partial:
+            raise ModelError(f"the mean of {stray.term} is out of reach") from None
+        if not isinstance(x.own, At):
+            return _integral(term, x, facts)
+        plates = plates_of(x.own)
+        if x.law.family is ScalarNormal and len(plates) == 1 and x.point is x.own:
+            centre, spread = (Stack(each, plates[0]) for each in x.law.arguments)
+            with suppress(Stray):
+                whole = Random(x.variable, MultivariateNormal(centre, Diag(spread)))
+                return _by_moments(term, whole, facts)
+        raise ModelError(f"the mean of {stray.term} is out of reach") from None
+
+
+def _integral(term: Term, x: Random, facts: Sequence[Fact]) -> Simplified:
+    """Of a term that holds one member."""
+    assert x.law
+    free = Var("#x", x.law.family.support, *x.point.shape)
+    unknown = Var("#u", x.variable.domain if x.point is x.own else free.domain, *x.own.shape)
+    value = isolate(unknown, substitute(x.point, {x.own: unknown}), free)
+    if value is None:
+        raise ModelError(f"a law of {x.point} is out of reach")
+    entries = {
+        part: At(value, part.indices[-1])
+        for part in subterms(term)
+        if isinstance(part, At) and part.base is x.variable and part.shape != x.own.shape
+    }
+    # The algebra integrates for any parameters, which is quicker than for these.
+    domains = x.law.family.parameters.values()
+    plain = {
+        Var(f"#{k}", "positive" if domain == "spd" and a.is_scalar else domain, *a.shape): a
+        for k, (domain, a) in enumerate(zip(domains, x.law.arguments, strict=True))
+    }
+    law = Distribution(x.law.family, tuple(plain))
+    body = law.at(free).value * substitute(term, {x.own: value} | entries)
+    found, needs = moments.total(body, free, (*facts, *law.conditions))
+    return Simplified(substitute(found, plain), tuple(fact.substituted(plain) for fact in needs))
+
+
+def _by_moments(term: Term, x: Random, facts: Sequence[Fact]) -> Simplified:
+    kernel, plates = terms_of(term, x.variable), plates_of(x.own)
+    is_normal = x.law.family in (ScalarNormal, MultivariateNormal) if x.law else None
+    is_normal = x.variable.domain == "real" if is_normal is None else is_normal
+    if is_normal and x.point is not x.own:
+        raise Stray(term)
+    law = x.law
+    if x.values is not None and law is None:
+        is_binary = x.variable.domain == "binary"
+        law = Bernoulli(Var("#p")) if is_binary else Categorical(Var("#p", "simplex", x.values))
+    kind = Labels if x.is_label else Normals if is_normal else Statistics
+    held = subterms(term, *(law.arguments if law else ()))
+    names = Plain({free.name for part in held for free in part.free})
+    averager: Averager = kind(
+        (Statement((x.own,), law),), {x.variable: plates}, names, Prover(tuple(facts))
+    )
+    found, values, conditions = total(averager(kernel)), {}, list[Fact]()
+    for moment in averager.moments.values():
+        if len({*moment.between}) > 1:
+            raise Stray(moment.between[0] * moment.between[1].T)
+        if x.law is None:
+            values[moment] = _symbol(moment)
+        elif x.is_label:
+            p = x.law["p"]
+            values[moment] = p if p.is_scalar else At(p, moment.plates[-1])
+        elif is_normal:
+            values[moment] = x.law.arguments[bool(moment.between)]
+        else:
+            values[moment], needs = _integral(moment.of, x, facts)
+            conditions += needs
+    return Simplified(put_in(found, values), tuple(conditions))
+
+
+def _symbol(moment: Moment) -> Term:
+    """One for each statistic, whatever its indices are called."""
+    blank = {i: Index(r"\cdot" * (k + 1), i.last) for k, i in enumerate(moment.plates)}
+    operator = r"\mathrm{Cov}" if moment.between else r"\mathbb{E}"
+    name = f"{operator}[{latex(substitute(moment.of, blank))}]"
+    return member(moment.symbol.renamed(name), moment.plates)

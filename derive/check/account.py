@@ -1,0 +1,92 @@
+"""Whether the laws that were read are the whole of a page's model.
+
+A result that is worked out from them is wrong, either way, if a remark changes the model or picks
+a special case. So it gives a verdict only where all that is said beside them is accounted for.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.check import cues, vocabulary
+from derive.check.elaborate.claims import Follows, Relation
+from derive.check.elaborate.orders import Inequality
+from derive.check.notation.names import (
+    ORDERS,
+    call_of,
+    has_density,
+    names_in,
+    operands,
+    variable_name,
+)
+from derive.check.page import Place
+from derive.check.page.approximations import q_call
+from derive.check.page.conventions import laws_in
+from derive.check.page.places import NEAR
+from derive.check.page.sentences import Sentence
+from derive.check.readings import Reading
+from derive.syntax import tree as t
+
+FARTHEST = 8  # sentences back that a remark still counts
+
+
+def unaccounted(reading: Reading) -> str | None:
+    """The first word or formula that may make the model another."""
+    place = reading.place
+    is_lawful = place.is_short and isinstance(reading.build, Follows)
+    if not (reading.notes.is_derived or is_lawful):
+        return None
+    near = reading.page.places.around(place.wording.sentence, FARTHEST)
+    return next((x for sentence in near for x in _of_sentence(reading, sentence)), None)
+
+
+def _of_sentence(reading: Reading, sentence: Sentence) -> Iterator[str]:
+    page, place = reading.page, reading.place
+    before = page.places[place.passage : sentence.position][-NEAR:]
+    drawn = _bases(*(node for x in before for node in x.subjects))
+    said = vocabulary.qualifying(sentence.text, _is_update(reading))
+    if any(page.places[k].subjects or any(laws_in(page.places[k])) for k in sentence.slots):
+        said = [x for x in said if not x.endswith("prior")]  # it is the one that is written
+    if drawn and not sentence.slots:
+        said += vocabulary.telling(sentence.text)
+    yield from (x for x in said if x not in reading.notes.accounted)
+    for other in (page.places[k] for k in sentence.slots if k != place.position):
+        if other.is_inline and (_is_term(reading, other) or _is_constraint(reading, other, drawn)):
+            yield other.statement.span.text
+
+
+def _bases(*nodes: t.Node) -> set[str]:
+    return {name.base for node in nodes for _, name in names_in(node)}
+
+
+def _is_update(reading: Reading) -> bool:
+    return not isinstance(reading.build, Relation | Follows | Inequality)
+
+
+def _is_term(reading: Reading, place: Place) -> bool:
+    """Whether it is an objective, or a part of one, that the reading made nothing of."""
+    is_formula = isinstance(place.head, t.Sum | t.Product | t.Quotient) and not call_of(place.head)
+    return (
+        is_formula
+        and not (
+            place.links or q_call(operands(place.head)[0]) or isinstance(reading.build, Relation)
+        )
+        and bool(cues.TERM.search(place.wording.lead))
+        and not any(x.words.endswith(f"line {place.line}") for x in reading.notes.used)
+    )
+
+
+def _is_constraint(reading: Reading, place: Place, drawn: set[str]) -> bool:
+    """Whether it bounds the symbol that is solved for, or ties random variables together."""
+    page, own = reading.page, {*reading.place.mentions(reading.place.head)} - place.indices
+    if not place.is_lone or place.subjects or place.range or not _is_update(reading):
+        return False
+    (head, value), (link,) = place.members, place.links
+    if any(page.approximations.is_chance(x, place) for x in place.mentioned):
+        return False
+    if not own.isdisjoint(place.mentions(head)) and cues.CONSTRAINED.search(place.wording.lead):
+        return link.sign in ORDERS or isinstance(head, t.Big)
+    is_read = link in reading.notes.defined.values() or page.sequences.stated(place) or q_call(head)
+    sides = [drawn & _bases(x) for x in (head, value)]
+    is_tie = all(sides) if variable_name(head) else len(sides[0]) > 1 and value != t.Number(0)
+    return link.sign == "=" and is_tie and not (is_read or has_density(head) or has_density(value))

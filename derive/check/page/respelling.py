@@ -1,0 +1,347 @@
+"""A document in one notation, where the field has several for the same thing."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
+
+from derive.bayes.notation import SPELLED
+from derive.check import cues
+from derive.check.notation.laws import written, written_product
+from derive.check.notation.names import (
+    PROPTO,
+    SIM,
+    call_of,
+    calls_in,
+    event_of,
+    is_density,
+    is_greek,
+    is_listing,
+    letters,
+    name_of,
+    names_in,
+    sides_of,
+    unbold,
+    variable_name,
+)
+from derive.check.notation.times import Time, timed
+from derive.syntax import spell
+from derive.syntax import tree as t
+
+Rule = Callable[[t.Node], t.Node | None]
+
+
+def respelled(document: t.Document) -> tuple[t.Document, Callable[[t.Node], t.Node]]:
+    """The document, and what respells a formula as those in it were."""
+    items = list(document.items)
+    for k, item in enumerate(items):
+        if not isinstance(item, t.Formula):
+            continue
+        before, after = items[k - 1] if k else None, items[k + 1 : k + 4]
+        if law := _spoken(item, before) or _described(item, after) or _under_q(item, before):
+            items[k] = replace(item, statements=(law,))
+    document = replace(document, items=tuple(items))
+    blocks = (x for x in items if isinstance(x, t.Block))
+    types = (line for x in blocks for line in x.lines if isinstance(line, t.TypeLine))
+    declared, visits = {y for line in types for x in line.names for y in letters(x)[:1]}, []
+    for rule in (_responsibilities, _totals, _one_hot, _chances, _capital, _marks, _earlier):
+        if (own := rule(document)) and declared.isdisjoint(_changed(document, own)):
+            document = _rewritten(document, _visitor(own))
+            visits.append(own)
+    return document, lambda node: reduce(lambda x, own: _visitor(own)(x), visits, node)
+
+
+def _changed(document: t.Document, rule: Rule) -> Iterator[str]:
+    """The letters that a rule rewrites. What is declared stays as it is written."""
+    nodes = (x for member in _members(document) for x in member.walk())
+    return (letter for x in nodes if rule(x) for letter in letters(x))
+
+
+def _members(document: t.Document) -> Iterator[t.Node]:
+    return (x for each in document.formulas for own in each.statements for x in own.members)
+
+
+def _visitor(rule: Rule) -> Callable[[t.Node], t.Node]:
+    done: dict[int, t.Node] = {}  # a chain that goes on shares members with its start
+
+    def visit(node: t.Node) -> t.Node:
+        if id(node) not in done:
+            parts = [visit(x) for x in node.children]
+            is_same = all(a is b for a, b in zip(parts, node.children, strict=True))
+            own = node if is_same else node.map(visit)
+            done[id(node)] = rule(own) or own
+        return done[id(node)]
+
+    return visit
+
+
+def _rewritten(document: t.Document, visit: Callable[[t.Node], t.Node]) -> t.Document:
+    def statement(old: t.Statement) -> t.Statement:
+        rivals = tuple(tuple(map(visit, each)) for each in old.rivals)
+        members, head = tuple(map(visit, old.members)), old.head and visit(old.head)
+        return replace(old, members=members, head=head, rivals=rivals)
+
+    items = (
+        replace(x, statements=tuple(map(statement, x.statements)))
+        if isinstance(x, t.Formula)
+        else x
+        for x in document.items
+    )
+    return replace(document, items=tuple(items))
+
+
+def _lone(item: object) -> t.Node | None:
+    match item:
+        case t.Formula(statements=(t.Statement(members=(node,)),)):
+            return node
+    return None
+
+
+def _spoken(formula: t.Formula, before: object) -> t.Statement | None:
+    """w ~ N(0, I), of "the prior is N(w | 0, I)" or of "w has a N(0, I) prior"."""
+    node = _lone(formula)
+    lead, tail = (cues.MARKUP.sub("", x) for x in (formula.before[-200:], formula.after[:40]))
+    found = written_product(node) if node else []
+    points = tuple(x for law in found for x in law.points)
+    if not (node and found) or cues.POSTERIOR.search(lead.rpartition(".")[2]):
+        return None
+    if points:
+        is_said = bool(cues.PRIOR_BEFORE.search(lead)) and all(map(variable_name, points))
+        head = t.Series(",", points, span=node.span) if points[1:] else points[0]
+    else:
+        head = _lone(before) or t.Dots()
+        has = cues.HAS_BETWEEN.fullmatch(lead) and cues.PRIOR_AFTER.match(tail)
+        is_part = isinstance(before, t.Formula) and cues.PART_OF.search(before.before[-200:])
+        is_said = bool(
+            (has or cues.DRAWN_BETWEEN.fullmatch(lead))
+            and not is_part
+            and (variable_name(head) or is_listing(head))
+        )
+    link = t.Link(SIM, node.span)
+    return t.Statement((head, node), (link,), rivals=((), ())) if is_said else None
+
+
+def _drawn(head: t.Node, law: t.Node) -> t.Statement:
+    return t.Statement((head, law), (t.Link(SIM, head.span),), rivals=((), ()))
+
+
+def _described(formula: t.Formula, after: Sequence[object]) -> t.Statement | None:
+    """τ ~ Exponential(λ), of "τ is exponential with rate λ", and p(μ) ∝ 1 of a flat prior."""
+    node = _lone(formula)
+    if not (node and variable_name(node)):
+        return None
+    if cues.FLAT_AROUND.search(f"{formula.before[-40:]}⟦⟧{formula.after[:20]}"):
+        density = t.Product((t.Symbol("p"), t.Bracket("(", node)), span=node.span)
+        return t.Statement(
+            (density, t.Number(1, span=node.span)), (t.Link(PROPTO, node.span),), rivals=((), ())
+        )
+    said = cues.NAMED_AFTER.fullmatch(formula.after)
+    law = said and SPELLED.get(re.sub(r"[- ]", "", said[1].lower()))
+    if (
+        not (said and law)
+        or law.spread
+        or cues.UNSURE.search(formula.before[-200:].rpartition(".")[2])
+        or cues.PART_OF.search(formula.before[-200:])
+    ):
+        return None
+    roles, values = [said[2].lower()], list[t.Node]()
+    for item in after[: law.arity]:
+        value = _lone(item)
+        values += [value] if value else []
+        more = cues.AND_ROLE.fullmatch(item.after) if isinstance(item, t.Formula) else None
+        roles += [more[1].lower()] if more and len(values) < law.arity else []
+    roles = ["variance" if x == "covariance" else x for x in roles]
+    is_usual = all(x in own for x, own in zip(roles, law.forms[0].roles, strict=False))
+    if not (is_usual and len(roles) == len(values) == law.arity):
+        return None
+    head = t.Word(law.spellings.split()[law.name == "normal"])
+    body = t.Series(",", tuple(values)) if values[1:] else values[0]
+    return _drawn(node, t.Product((head, t.Bracket("(", body)), span=node.span))
+
+
+def _under_q(formula: t.Formula, before: object) -> t.Statement | None:
+    """q(β) = N(m, S), of "under q, β ~ N(m, S)"."""
+    lead = formula.before[-200:]
+    if _lone(before) == t.Symbol("q") and isinstance(before, t.Formula):
+        lead = f"{before.before[-100:]}q{lead}"
+    match formula.statements:
+        case (t.Statement((x, law), (t.Link(r"\sim") as link,)) as old,) if variable_name(x):
+            if cues.UNDER_Q.search(lead.rpartition(".")[2]):
+                head = t.Product((t.Symbol("q"), t.Bracket("(", x)), span=x.span)
+                return replace(old, members=(head, law), links=(replace(link, sign="="),))
+    return None
+
+
+def _capital(document: t.Document) -> Rule | None:
+    """Q as q, where it is a density: one with a named law, or whose logarithm is taken."""
+    nodes = [x for member in _members(document) for x in member.walk()]
+    statements = (x for each in document.formulas for x in each.statements if x.links)
+    named = [
+        x.members[0] for x in statements if any(written(y) for y in calls_in(x.members[1])[:1])
+    ]
+    named += (x.children[0] for x in nodes if isinstance(x, t.Apply) and x.name == "log")
+    named += (x for x in nodes if isinstance(x, t.Subscript) and isinstance(x.base, t.Bracket))
+    calls = [call_of(x) for x in named]
+    is_density = any(
+        x and x.head == t.Symbol("Q") and all(map(variable_name, x.arguments)) for x in calls
+    )
+    is_density |= any(isinstance(x, t.Subscript) and x.index == t.Symbol("Q") for x in named)
+    if not is_density or t.Symbol("q") in nodes:
+        return None
+    return lambda node: (
+        replace(node, name="q") if isinstance(node, t.Symbol) and node.name == "Q" else None
+    )
+
+
+def _statements(document: t.Document) -> Iterator[t.Statement]:
+    return (x for each in document.formulas for x in each.statements if x.links)
+
+
+def _totals(document: t.Document) -> Rule | None:
+    """The rₖ of rₖ = Σᵢ rᵢₖ as a symbol of its own."""
+    own = set[str]()
+    for head, value, *_ in (x.members for x in _statements(document)):
+        name = name_of(head)
+        body = name_of(value.body) if isinstance(value, t.Big) and value.operator == "sum" else None
+        if name and body and name.base == body.base and not (name.marks or body.marks):
+            own |= (
+                {name.base}
+                if len(name.parts) == 1 and body.parts[1:] == name.parts and name.base not in "nN"
+                else set()
+            )
+
+    def rule(node: t.Node) -> t.Node | None:
+        name = name_of(node) if isinstance(node, t.Subscript) else None
+        is_total = (
+            name and name.base in own and len(name.parts) == 1 and spell(name.parts[0]) in "jkl"
+        )
+        return t.Power(node, t.Word("sum"), span=node.span) if is_total else None
+
+    return rule if own else None
+
+
+def _marks(document: t.Document) -> Rule | None:
+    """The s of a smoothed mₖˢ as a mark, where such a symbol is given a formula."""
+    heads = (x.members[0] for x in _statements(document))
+    own = {
+        x.exponent
+        for x in heads
+        if isinstance(x, t.Power) and timed(x.base) and spell(x.exponent) in ("s", "f")
+    }
+    nodes = [x for member in _members(document) for x in member.walk()]
+    own = {
+        x for x in own if nodes.count(x) == sum(getattr(y, "exponent", None) == x for y in nodes)
+    }
+
+    def rule(node: t.Node) -> t.Node | None:
+        if isinstance(node, t.Power) and node.exponent in own:
+            return replace(node, exponent=t.Word(spell(node.exponent)))
+        return None
+
+    return rule if own else None
+
+
+def _earlier(document: t.Document) -> Rule | None:
+    """The time s of a step q(zₜ | zₛ) as t − 1."""
+    s, now = t.Symbol("s"), t.Symbol("t")
+    steps = (sides_of(x.members[0]) for x in _statements(document) if is_density(x.members[0]))
+    is_step = any(
+        isinstance(a, t.Subscript) and a.index == now and given == (replace(a, index=s),)
+        for subjects, given in steps
+        for a in subjects[:1]
+    )
+    bound = (
+        x.below for member in _members(document) for x in member.walk() if isinstance(x, t.Big)
+    )
+    if not is_step or any(x and s in x.walk() for x in bound):
+        return None
+    return lambda node: (
+        replace(node, index=Time("t", -1).node)
+        if isinstance(node, t.Subscript) and node.index == s
+        else None
+    )
+
+
+def _responsibilities(document: t.Document) -> Rule | None:
+    """γ(zₙₖ) as γₙₖ."""
+
+    def weight(head: t.Node, after: t.Node) -> t.Node | None:
+        match head, after:
+            case t.Symbol(r"\gamma"), t.Bracket("(", t.Subscript(t.Symbol("z"), index) as z):
+                name = name_of(z)
+                span = head.span.to(after.span)
+                return t.Subscript(head, index, span=span) if name and name.parts[1:] else None
+        return None
+
+    def rule(node: t.Node) -> t.Node | None:
+        factors = list(node.factors) if isinstance(node, t.Product) else []
+        for k in reversed(range(len(factors) - 1)):
+            if own := weight(*factors[k : k + 2]) if factors[k + 1 :] else None:
+                factors[k : k + 2] = [own]
+        if len(factors) in (0, len(node.children)):
+            return None
+        return t.Product(tuple(factors), span=node.span) if factors[1:] else factors[0]
+
+    calls = (x for member in _members(document) for x in calls_in(member))
+    own = [weight(x.head, x.bracket) for x in calls if letters(x.head)[:1] == [r"\gamma"]]
+    return rule if own and all(own) else None
+
+
+def _one_hot(document: t.Document) -> Rule | None:
+    """zₙₖ = 1 as zₙ = k, where z is one-hot and its entries stand in such events alone."""
+
+    def rule(node: t.Node) -> t.Node | None:
+        match event_of(node) if isinstance(node, t.Relation) else None:
+            case t.Subscript(t.Symbol("z") as z) as entry, t.Number(1) if name := name_of(entry):
+                *rest, k = name.parts
+                label = replace(entry, index=rest[0]) if rest else z
+                return (
+                    t.Relation(("=",), (label, k), span=node.span)
+                    if not rest[1:] and spell(k) in "jk"
+                    else None
+                )
+        return None
+
+    if not any(
+        cues.ONE_HOT.search(x.before + x.after) or cues.ONE_OF.search(x.before)
+        for x in document.formulas
+    ):
+        return None
+    members = [
+        x for each in document.formulas for own in each.statements if own.links for x in own.members
+    ]
+    events = sum(bool(rule(x)) for member in members for x in member.walk())
+    entries = sum(x.base == "z" for member in members for _, x in names_in(member))
+    return rule if events == entries > 0 else None
+
+
+def _chances(document: t.Document) -> Rule | None:
+    """The bold π of a Dirichlet or a categorical law as π, where the πₖ are written plain."""
+    members = list(_members(document))
+    laws = [law for x in members for call in calls_in(x) if (law := written(call, drawn=True))]
+    drawn = [
+        x.members[0]
+        for each in document.formulas
+        for x in each.statements
+        if x.links and (own := written(x.members[-1], drawn=True)) and own.law.name == "Dirichlet"
+    ]
+    parts = [
+        x
+        for law in laws
+        if law.law.name in ("Dirichlet", "categorical")
+        for x in (*law.points, *law.parameters)
+    ]
+    bold = {name.base for x in (*parts, *drawn) for node, name in names_in(x) if is_greek(node)}
+    plain = {name.base for x in members for _, name in names_in(x) if name.parts}
+    both = {x for x in bold if x != unbold(x) in plain}
+
+    def rule(node: t.Node) -> t.Node | None:
+        return (
+            replace(node, name=unbold(node.name))
+            if isinstance(node, t.Symbol) and node.name in both
+            else None
+        )
+
+    return rule if both else None

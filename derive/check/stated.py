@@ -1,0 +1,327 @@
+"""The outcome of a statement that has the look of a definition, but that the model settles: a
+variational update, an E-step or an M-step, or a step of a filter."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+
+from derive.check import cues
+from derive.check.assumptions import NO_CLAIM
+from derive.check.elaborate import engine, filters, formulas, maxima, updates
+from derive.check.elaborate.claims import Relation
+from derive.check.elaborate.collapsed import Collapsed
+from derive.check.elaborate.markov import Markovian
+from derive.check.notation.iterates import bare
+from derive.check.notation.names import (
+    BLANK,
+    EQUALS,
+    PROPTO,
+    call_of,
+    density_of,
+    event_of,
+    has_density,
+    letters,
+    name_of,
+    names_in,
+    replaced,
+    sides_of,
+    variable_name,
+)
+from derive.check.notation.spelling import word
+from derive.check.outcome import Outcome
+from derive.check.page import Page, Place
+from derive.check.page.approximations import Approximant, has_mean, q_call, subject_of
+from derive.check.page.roles import Role
+from derive.check.readings import Build, read
+from derive.check.verdict import judge
+from derive.syntax import spell
+from derive.syntax import tree as t
+from derive.terms.printing.names import unicode
+
+FARTHEST = 16  # statements back that an objective may stand
+
+
+def outcome(page: Page, place: Place, step: Relation) -> Outcome | None:
+    """Where the text does not call it an update, it may be a choice, so it can only be proved."""
+    if step.left is not place.head or place.role is Role.QUOTED or BLANK in step.right.walk():
+        return None
+    for claim, is_said, words in (
+        x for each in (_of_q, _of_mixture, _of_chain, _of_maximum) for x in each(page, place, step)
+    ):
+        if not (reading := read(page, place, claim)).claim:
+            if (
+                is_said
+                and isinstance(claim, updates.Optimal)
+                and page.model(place).of.keys() & {*claim.factor.keys}
+            ):
+                return Outcome("unchecked", f"the best factor was not derived: {reading.error}")
+            continue
+        found = judge(page, place, claim, *[NO_CLAIM] * (not is_said))
+        if found.verdict == "proved":
+            return found.saying(f"{words} gives this")
+        if found.verdict == "refuted" and found.claim and found.claim.relation == "=":
+            value = engine.plain(found.claim.left)
+            return found.saying(f"{words} gives {unicode(spell(step.left))} = {value}")
+        if found.verdict == "refuted":
+            return found.saying(f"{words} does not give this")
+        if found.holds or is_said:
+            return found
+    return None
+
+
+def _is_said(page: Page, *places: Place) -> bool:
+    texts = [x.text for place in places for x in page.places.around(place.wording.sentence)]
+    heads = (call.head for place in places if (call := subject_of(place.head)))
+    is_starred = any("*" in spell(x) for x in heads)
+    return not any(map(cues.INEXACT.search, texts)) and (
+        is_starred or any(map(cues.UPDATING.search, texts))
+    )
+
+
+def _of_q(page: Page, place: Place, step: Relation) -> Iterator[tuple[Build, bool, str]]:
+    known, words = page.approximations, "the model, averaged over the other factors,"
+    left, sign, right = step.left, step.sign, step.right
+    if not page.model(place).factors or not any(names_in(right)):
+        return
+    if call := subject_of(left):
+        points, own = sides_of(call)[0], known.stated(place)
+        is_said = _is_said(page, place)
+        if len(points) == 1 and (event := event_of(points[0])):
+            if not any(x.chance is right for x in own):
+                label = Approximant((event[0],), place, value=event[1])
+                yield updates.Chance(left, sign, right, label), is_said, words
+        elif not any(known.symbols(x) and _is_bare(page, x) for x in own) and not own[1:]:
+            is_kernel = sign == PROPTO or isinstance(left, t.Apply)
+            is_said = is_said or (is_kernel and not cues.INEXACT.search(place.wording.lead))
+            yield updates.Optimal(left, sign, right, Approximant(points, place)), is_said, words
+        return
+    node = left.children[0] if isinstance(left, t.Apply) and left.name == "log" else left
+    name = variable_name(bare(node))
+    factor = known.having(place.key(name), place) if name else None
+    if (
+        not (name and factor)
+        or q_call(right)
+        or density_of(right)
+        or (place.role.is_supposed and not place.wording.is_explaining)
+    ):
+        return
+    held = (x for part in factor.parameters for _, x in names_in(part))
+    first = next(x for x in held if factor.place.key(x) == place.key(name))
+    values = dict(zip(first.parts, name.parts, strict=False))
+    points = tuple(replaced(x, values) for x in factor.points)
+    is_said = _is_said(page, place, factor.place)
+    if factor.law and factor.law.law.name == "categorical" and len(name.parts) > len(first.parts):
+        factor = replace(factor, value=name.parts[-1])
+    if factor.value is not None:
+        factor = replace(factor, points=points, value=replaced(factor.value, values))
+        yield updates.Chance(left, sign, right, factor), is_said or not factor.is_q, words
+    elif factor.law and sign in EQUALS and node is left:
+        parameters = tuple(replaced(x, values) for x in factor.law.parameters)
+        law = replace(factor.law, points=points, parameters=parameters)
+        found = (x for part in parameters for x in names_in(part))
+        names = tuple(
+            (x.key, at) for at, x in found if factor.place.key(x) in known.symbols(factor)
+        )
+        truth = formulas.Best(replace(factor, points=points))
+        yield (
+            formulas.Formula(bare(left), sign, right, law, factor.place, truth, names),
+            is_said,
+            words,
+        )
+
+
+def _of_chain(page: Page, place: Place, step: Relation) -> Iterator[tuple[Build, bool, str]]:
+    sequences, words = page.sequences, "Bayes' rule, with the laws of the steps,"
+    texts = [x.text for x in page.places.around(place.wording.sentence)]
+    is_said = not (any(map(cues.APPROXIMATE.search, texts)) or place.role.is_supposed)
+    earlier = sequences.laws(place)
+    if (own := sequences.stated(place)) and not own.value and place.is_lone:
+        names = filters.symbols(own, earlier)
+        open_ = {
+            key: x
+            for key, x in names.items()
+            if not page.definitions.earlier(place.keys([x])[0], place)
+        }
+        if len(open_) < len(own.law.parameters):
+            yield (
+                formulas.Stepped(step.left, step.sign, step.right, own, tuple(open_.items())),
+                is_said,
+                words,
+            )
+        return
+    left = _uncalled(step.left)
+    name = variable_name(left)
+    for by, (k, law) in product(
+        (0, 1, -1), enumerate(earlier if name and step.sign in EQUALS else ())
+    ):
+        own = law.later(by)
+        if (
+            name
+            and name.key
+            in (
+                names := filters.symbols(
+                    own, [x for x in earlier[k + 1 :] if x.place is not law.place]
+                )
+            )
+            and place.is_near(law.place)
+        ):
+            plain = replace(own.law, parameters=tuple(map(_uncalled, own.law.parameters)))
+            texts.append(law.place.wording.sentence.text)
+            is_said = not any(map(cues.APPROXIMATE.search, texts))
+            truth = formulas.Filtered(own)
+            yield (
+                formulas.Formula(
+                    left, "=", step.right, plain, law.place, truth, tuple(names.items())
+                ),
+                is_said,
+                words,
+            )
+            return
+
+
+def _uncalled(node: t.Node) -> t.Node:
+    """μₜ(xₜ, x₀) as μₜ."""
+    call = call_of(node)
+    return call.head if call and all(map(name_of, call.arguments)) else node
+
+
+def of_densities(page: Page, place: Place, step: Relation) -> Outcome | None:
+    """A link about unnamed densities that nothing else has decided."""
+    sequences, claims = page.sequences, list[Build]()
+    if place.role is Role.QUOTED or step.sign not in ("=", PROPTO):
+        return None
+    is_naming = any(x.place is place for x in sequences.named(place)) and step.left is place.head
+    if sequences.is_markov(place) and not is_naming:
+        claims.append(Markovian(step.left, step.sign, step.right))
+    if density_of(step.left) and page.model(place).factors:
+        claims.append(Collapsed(step.left, step.sign, step.right))
+    for claim in (x for x in claims if read(page, place, x).claim):
+        found = judge(page, place, claim)
+        if found.holds or found.fails:
+            return found
+    return None
+
+
+def _is_bare(page: Page, factor: Approximant) -> bool:
+    """Whether it only names its parameters, and claims nothing of them."""
+    own = {*page.approximations.symbols(factor)}
+    model = page.model(factor.place)
+    held = {key for x in factor.parameters for key in factor.place.mentions(x)}
+    return not factor.is_implicit and (held - own).isdisjoint(model.symbols - model.of.keys())
+
+
+def _of_maximum(page: Page, place: Place, step: Relation) -> Iterator[tuple[Build, bool, str]]:
+    name, near = variable_name(bare(step.left)), page.places.around(place.wording.sentence)
+    is_solution = cues.SOLUTION.search(place.wording.lead) and any(
+        cues.MAXIMISING.search(x.text) for x in near
+    )
+    if not (
+        name
+        and step.sign == "="
+        and (place.wording.is_maximising or is_solution)
+        and any(names_in(step.right))
+    ):
+        return
+    key = place.key(name)
+    if place.role.is_supposed or any(
+        isinstance(x, t.Big) and "arg" in x.operator for x in step.right.walk()
+    ):
+        return
+    before = page.places[max(place.passage, place.position - FARTHEST) : place.position]
+    objectives = [x for x in before if _is_objective(x, key) and not page.has_failed(x)]
+    objective = (
+        maxima.Objective(objectives[-1].members[-1], objectives[-1].line) if objectives else None
+    )
+    if (
+        not objective
+        and (own := _mixed_objective(page, place))
+        and key in place.mentions(own.value)
+    ):
+        objective = own
+    has_label = any(x.parameters for x in page.approximations.at(place).values())
+    if not objective and not (
+        key in page.model(place).parents and (has_label or place.wording.is_m_step)
+    ):
+        return
+    is_said = not cues.INEXACT.search(place.wording.sentence.text)
+    words = (
+        f"maximising line {objective.line}" if objective else "maximising the expected log joint"
+    )
+    yield maxima.Maximiser(step.left, "=", step.right, objective), is_said, words
+
+
+def _mixture(page: Page, place: Place, n: t.Node) -> tuple[t.Big, Place] | None:
+    """The last p(x) = Σₖ πₖ f(x | θₖ), at the nth observation."""
+    for other in page.places[max(place.section, place.position - FARTHEST) : place.position][::-1]:
+        call, total = density_of(other.head), other.members[-1]
+        if (
+            call
+            and other.links
+            and isinstance(total, t.Big)
+            and total.operator == "sum"
+            and total.above
+        ):
+            x, *more = sides_of(call)[0]
+            if not (more or has_density(total)) and isinstance(x, t.Symbol | t.Subscript):
+                own = t.Subscript(getattr(x, "base", x), n)
+                return replace(total, body=replaced(total.body, {x: own})), other
+    return None
+
+
+def _mixed_objective(page: Page, place: Place) -> maxima.Objective | None:
+    """Σₙ Σₖ rₙₖ log πₖ f(xₙ | θₖ), for a mixture and its responsibilities."""
+    weight = page.approximations.responsibility(place)
+    name = weight and name_of(weight)
+    if not (weight and name and (found := _mixture(page, place, name.parts[0]))):
+        return None
+    total, own = found[0], place.ranges.get(spell(name.parts[0]))
+    if own is None or total.below is None:
+        return None
+    weight = replaced(weight, {name.parts[1]: t.Symbol(letters(total.below)[0])})
+    body = t.Product((weight, t.Apply("log", (total.body,))))
+    below = t.Relation(("=",), (own.index, own.first))
+    return maxima.Objective(t.Big("sum", below, own.last, replace(total, body=body)), found[1].line)
+
+
+def _of_mixture(page: Page, place: Place, step: Relation) -> Iterator[tuple[Build, bool, str]]:
+    name, call = name_of(bare(step.left)), call_of(step.left)
+    is_said = not cues.INEXACT.search(place.wording.sentence.text)
+    if has_density(step.right) or has_mean(step.right) or place.role.is_supposed:
+        return
+    weight = page.approximations.responsibility(place)
+    is_weight = name and weight and len(name.parts) == 2 and name.base == letters(weight)[0]
+    is_exact = not any(x.is_q for x in page.approximations.at(place).values())
+    found = _mixture(page, place, name.parts[0]) if name and is_weight and is_exact else None
+    if name and found and (below := (total := found[0]).below):
+        own = replaced(total.body, {t.Symbol(letters(below)[0]): name.parts[1]})
+        claim = maxima.Responsibility(
+            bare(step.left), step.sign, step.right, t.Quotient(own, total)
+        )
+        yield claim, is_said, f"the mixture of line {found[1].line}"
+    head = call.head if call else step.left
+    is_expected = any(cues.EXPECTED.search(x.text) for x in place.wording.sentence.setting)
+    if word(spell(head)) == "q" != spell(head) and is_expected and step.sign == "=":
+        yield (
+            maxima.Expected(step.left, "=", step.right, _mixed_objective(page, place)),
+            is_said,
+            "the log joint, averaged over the labels,",
+        )
+
+
+def _is_objective(place: Place, key: str) -> bool:
+    """Whether it gives a function of the symbol that is worth maximising."""
+    if not place.links and not variable_name(place.head) and not call_of(place.head):
+        return bool(cues.MAXIMAND.search(place.wording.lead)) and key in place.mentioned
+    if (
+        not place.links
+        or any(x.sign not in EQUALS for x in place.links)
+        or (place.subjects and density_of(place.head))
+    ):
+        return False
+    call = call_of(place.head)
+    name = name_of(call.head if call else place.head)
+    is_named = name and cues.OBJECTIVE.fullmatch(name.base)
+    is_log = isinstance(place.head, t.Apply) and place.head.name == "log"
+    return bool(is_named or is_log) and key in place.mentions(place.members[-1])
