@@ -273,6 +273,13 @@ def _contracted(ctx: Context, index: Index, core: Word) -> Matrix | None:
     return None if value is None else ctx.normal(value)
 
 
+def _is_symmetric(ctx: Context, core: Word) -> bool:
+    """So is x (aᵀb) xᵀ, whichever way the number in it is written."""
+    joints = [k + 1 for k, x in enumerate(core[:-1]) if ctx.letters[x].term.shape[1] is ONE]
+    is_outer = bool(joints) and core[: joints[0]] == ctx.mirror(core[joints[-1] :])
+    return is_outer or core == ctx.mirror(core)
+
+
 def _named(ctx: Context, index: Index, weight: Scalar, core: Word) -> Matrix:
     least = min(core, ctx.mirror(core))
     term = Sum(scalar_term(ctx, weight) * word_term(ctx, least), index)
@@ -280,5 +287,5 @@ def _named(ctx: Context, index: Index, weight: Scalar, core: Word) -> Matrix:
         return ctx.normal(term if least == core else term.T)
     if term.is_scalar:
         return Matrix.of(ctx.atom("plain", term, lambda: term))
-    letter = ctx.letter("sum", (weight, least, index), term, symmetric=core == ctx.mirror(core))
+    letter = ctx.letter("sum", (weight, least, index), term, symmetric=_is_symmetric(ctx, core))
     return reduce(ctx, (letter,) if least == core else ctx.mirror((letter,)))

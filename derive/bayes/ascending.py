@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.algebra import Proof
+from derive.bayes.averaging import Moment
 from derive.bayes.derivation import Chain, Derivation, Kind, Prose, Result, Step
 from derive.bayes.kernel import as_density
 from derive.bayes.meanfield import Ascent, Belief
-from derive.bayes.monomials import total
+from derive.bayes.monomials import tidy, total
 from derive.bayes.posterior import listed
 from derive.bayes.potentials import Potentials
-from derive.terms import Defined, Probability, Term, add
+from derive.terms import Defined, Fact, Indicator, Probability, Term, Var, add, latex, log, unfold
+from derive.terms.printing.names import is_moment
 
 
 def about(ascent: Ascent) -> Iterator[Prose]:
@@ -36,34 +38,72 @@ def about(ascent: Ascent) -> Iterator[Prose]:
     if modes := [x for x in points if x in ascent.network.latent]:
         yield ("Q holds the prior of ", *listed(modes), ", so the estimate is a posterior mode.")
     for belief in ascent.beliefs:
-        said = [(x.point, " is ", *x.prose) for x in belief.moments.values()]
-        parts = [part for own in said for part in (*own, "; ")][:-1]
-        yield ("Under ", Probability(belief.variables, name="q"), ", ", *parts, ".")
+        lettered = [x for x in belief.moments.values() if not is_moment(x.symbol.name)]
+        for x in lettered:
+            if isinstance(x.of, Indicator):
+                yield ("Write ", Fact(x.point, "=", _chance(x.of)), ".")
+        lettered = [x for x in lettered if not isinstance(x.of, Indicator)]
+        if parts := [part for x in lettered for part in (x.point, " is ", *x.prose, "; ")][:-1]:
+            yield ("Under ", Probability(belief.variables, name="q"), ", ", *parts, ".")
+
+
+def is_read(ascent: Ascent) -> bool:
+    """Whether `derive check` has a notation for all its factors."""
+    is_named = all(isinstance(x.law, Result) and not x.variables[1:] for x in ascent.beliefs)
+    is_chain = any(x.is_chain for x in ascent.network.statements)
+    return is_named and not is_chain and not (ascent.beliefs and "q" in ascent.network.names)
 
 
 def results(ascent: Ascent) -> Iterator[Result]:
     for belief in ascent.beliefs:
         yield belief.law if isinstance(belief.law, Result) else _scanned(belief)
         if belief.values:
-            yield _moments(belief)
-    taken, expected = ascent.network.names, total(ascent.expected)
+            yield _moments(belief, has_entropy=not ascent.maxima)
+    expected, mean = total(ascent.expected), _mean(ascent)
+    reason = "average each term" if ascent.beliefs else "sum the terms"
+    steps = [Step("=", expected, (reason,), None)]
+    lead = ("In what follows q is held fixed",) if ascent.beliefs else ()
     if ascent.maxima:
-        head = Defined(next(x for x in ("Q", r"\mathcal{Q}") if x not in taken), expected)
-        yield _stated("identity", ("The function Q",), head, expected, "average each term")
+        name = next(x for x in ("Q", r"\mathcal{Q}") if x not in ascent.network.names)
+        steps[:0] = [Step("=", mean, (), None)] if mean else []
+        chain = Chain(Defined(name, steps[0].term), tuple(steps), lead=lead)
+        yield _stated("identity", ("The function Q",), chain)
         yield from (step.result for step in ascent.maxima)
         return
-    entropies = (
-        x.symbol if x.entropy is None else Defined(x.symbol.name, x.entropy) for x in ascent.beliefs
-    )
-    bound = add(expected, *entropies)
-    reason = "average each term of the log joint, and add the entropy of each factor"
-    yield _stated("identity", ("The lower bound",), Defined(r"\mathcal{L}", bound), bound, reason)
+    bound = Defined(r"\mathcal{L}", add(mean or expected, *map(_entropy, ascent.beliefs)))
+    last = Chain(bound, (Step("=", bound.value, ("add the entropy of each factor",), None),))
+    first = [Chain(mean, tuple(steps), lead=lead)] if mean else []
+    yield _stated("identity", ("The lower bound",), *first, last)
 
 
-def _stated(kind: Kind, title: Prose, head: Term, value: Term, reason: str) -> Result:
-    """A line whose averages were proved one by one, as they were taken."""
-    chain = Chain(head, (Step("∝" if kind == "block" else "=", value, (reason,), None),))
-    ways = (Derivation(title, "collect", (chain,), value),)
+def _q(belief: Belief) -> Term:
+    return Probability(belief.variables, name="q")
+
+
+def _mean(ascent: Ascent) -> Term | None:
+    """The mean of the log joint, as a symbol. With an improper prior there is no such density."""
+    if any(x.distribution is None for x in ascent.network.statements):
+        return None
+    joint = log(Probability(ascent.network.random))
+    below = " ".join(latex(_q(x)) for x in ascent.beliefs) if ascent.maxima else "q"
+    return Var(rf"\mathbb{{E}}_{{{below}}}[{latex(joint)}]") if ascent.beliefs else joint
+
+
+def _is_of_labels(belief: Belief) -> bool:
+    return belief.variables[0].domain in ("natural", "binary")
+
+
+def _entropy(belief: Belief) -> Term:
+    """That of labels is short enough to stand in the bound itself."""
+    if belief.in_moments is not None and _is_of_labels(belief):
+        return belief.in_moments
+    return Var(rf"\mathrm{{H}}[{latex(_q(belief))}]")
+
+
+def _stated(kind: Kind, title: Prose, *chains: Chain) -> Result:
+    """Lines whose averages were proved one by one, as they were taken."""
+    head, value = chains[-1].head, chains[-1].steps[-1].term
+    ways = (Derivation(title, "collect", chains, value),)
     return Result(kind, title, head, value, (), (), Proof((), ()), lambda: (ways, None))
 
 
@@ -76,16 +116,24 @@ def _scanned(belief: Belief) -> Result:
         else "a normal, whose moments come from the Cholesky factor of its banded precision"
     )
     title = ("The factor of ", *listed(belief.variables))
-    return _stated(
-        "block", title, head, as_density(law.kernel), f"the terms that hold it make {how}"
-    )
+    step = Step("∝", as_density(law.kernel), (f"the terms that hold it make {how}",), None)
+    return _stated("block", title, Chain(head, (step,)))
 
 
-def _moments(belief: Belief) -> Result:
-    title = ("The moments of ", *listed(belief.variables))
-    chains = tuple(
-        Chain(x.point, (Step("=", value, x.prose, None),)) for x, value in belief.values.items()
-    )
-    head, value = chains[-1].head, chains[-1].steps[0].term
-    ways = (Derivation(title, "integration", chains, value),)
-    return Result("identity", title, head, value, (), (), Proof((), ()), lambda: (ways, None))
+def _moments(belief: Belief, has_entropy: bool) -> Result:
+    chains = [_moment(x, value) for x, value in belief.values.items()]
+    if has_entropy and belief.entropy is not None and not _is_of_labels(belief):
+        chains.append(Chain(_entropy(belief), (Step("=", belief.entropy, ("its entropy",), None),)))
+    return _stated("identity", ("The moments of ", *listed(belief.variables)), *chains)
+
+
+def _moment(moment: Moment, value: Term) -> Chain:
+    if isinstance(moment.of, Indicator):
+        step = Step("=", tidy(unfold(value)), ("the chance of each value",), None)
+    else:
+        step = Step("=", value, moment.prose, None)
+    return Chain(moment.point, (step,))
+
+
+def _chance(event: Indicator) -> Term:
+    return Var(f"q({latex(event.fact)})")

@@ -43,6 +43,7 @@ from derive.terms import (
     Index,
     Indicator,
     Number,
+    Over,
     Plus,
     Power,
     Stack,
@@ -59,8 +60,11 @@ from derive.terms import (
     transform,
     zeros,
 )
+from derive.terms.printing import Latex, Layout
+from derive.terms.printing.names import SLOT
 
 Places = tuple[Term, ...]
+MEAN, VARIANCE, COVARIANCE = r"\mathbb{E}", r"\mathrm{Var}", r"\mathrm{Cov}"
 
 
 @dataclass(frozen=True)
@@ -104,7 +108,9 @@ def put_in(term: Term, values: dict[Moment, Term]) -> Term:
         for moment, value in values.items():
             if part is moment.point or (isinstance(part, At) and part.base is moment.symbol):
                 places = part.indices if isinstance(part, At) else ()
-                return substitute(value, dict(zip(moment.plates, places, strict=False)))
+                own, rest = zip(moment.plates, places, strict=False), places[len(moment.plates) :]
+                found = substitute(value, dict(own))
+                return At(found, *rest) if rest and not found.is_scalar else found
         return part
 
     return transform(term, rule)
@@ -161,16 +167,21 @@ class Averager:
             raise Stray(body.term)
         return [*dict.fromkeys(found)]
 
-    def _moment(
-        self, stems: str, of: Term, domain: Domain, plates: Sequence[Index], start: Term | None
-    ) -> Var:
+    def _moment(self, of: Term, domain: Domain, plates: Sequence[Index]) -> Var:
         """The symbol for the mean of a statistic."""
         if of not in self.moments:
-            held = [v.name for v in self.variables if of.depends_on(v)]
-            names = [decorated(stem, below=",".join(held)) for stem in stems.split()]
-            new = symbol(self.names.new(names, domain).name, domain, *of.shape, over=plates)
-            self.moments[of] = Moment(member(new, plates), of, of if start is None else start)
+            name = self.names.new([moment_name(MEAN, of, plates)], domain).name
+            new = symbol(name, domain, *of.shape, over=plates)
+            self.moments[of] = Moment(member(new, plates), of, of)
         return self.moments[of].symbol
+
+
+def moment_name(operator: str, of: Term, plates: Sequence[Index]) -> str:
+    """E[log τ], with a slot for each index."""
+    slotted = substitute(of, {i: Index(SLOT, i.last) for i in plates})
+    is_reciprocal = isinstance(slotted, Over) and slotted.args[0] is ONE
+    inner = Layout(Latex(), flat=True).box(slotted.args[1] if is_reciprocal else slotted)
+    return f"{operator}[{'1/' * is_reciprocal}{inner.source}]"
 
 
 def _apart(m: Monomial, indices: Sequence[Index]) -> Monomial:
@@ -214,7 +225,7 @@ class Labels(Averager):
         (z,), (k, value) = self.variables, self._values(*self.plates[self.variables[0]])
         point, plates = self.point(z), self.plates[z]
         if self.is_single:
-            return self._moment(r"r \gamma", point, "probability", plates, None)
+            return self._moment(point, "probability", plates)
         if "chances" not in self.moments:
             name = self.names.new(["r", r"\gamma", decorated("r", below=z.name)], "real").name
             r, of = symbol(name, "simplex", k.last, over=plates), Indicator(point, "=", value)
@@ -272,7 +283,7 @@ class Normals(Averager):
     held: Monomial = UNIT
 
     def mean(self, x: Var) -> Var:
-        return self._moment(r"m \mu", self.point(x), "real", self.plates[x], None)
+        return self._moment(self.point(x), "real", self.plates[x])
 
     def covariance(self, a: Var, b: Var, back: int = 0) -> Term:
         """Of a, and the member of b that is so many places back, in the order of the variables."""
@@ -282,9 +293,12 @@ class Normals(Averager):
         rows, columns = (ONE, ONE) if self.held.word else (one.shape[0], two.shape[0])
         if (a, b, back) not in self.moments:
             domain: Domain = "real" if not own else "positive" if rows is ONE else "spd"
-            stems = "c" if self.held != UNIT else "V C" if own else "C V"
+            stems = "c" if self.held != UNIT else "C V"
             below = ",".join(dict.fromkeys((a.name, b.name)))
-            name = self.names.new((decorated(x, below=below) for x in stems.split()), domain).name
+            names = [decorated(x, below=below) for x in stems.split()]
+            if own and self.held == UNIT:
+                names = [moment_name(VARIANCE if rows is ONE else COVARIANCE, one, plates)]
+            name = self.names.new(names, domain).name
             shape = (columns, rows) if rows is ONE else (rows, columns)
             point = member(symbol(name, domain, *shape, over=plates), plates)
             start = ZERO * identity(rows) if domain == "spd" else zeros(*shape)
@@ -375,16 +389,13 @@ class Statistics(Averager):
         """The symbol for a statistic of the variable's member, or of that member's entry."""
         (x,), point = self.variables, self.point(self.variables[0])
         loose = [i for i in of.free if isinstance(i, Index) and i not in self.plates[x]]
-        entry = At(x, *self.plates[x], *loose) if loose else point
-        stems = {entry: "m", tidy(inverse(entry) if not entry.is_scalar else 1 / entry): "p"}
         is_signed = of.label == "log" or x.domain == "real"
         domain: Domain = "real" if is_signed else "positive" if of.is_scalar else "spd"
-        stem = stems.get(of, r"\ell" if of.label == "log" else "s") + " g h"
         if loose and of not in self.moments:
-            names = (decorated(own, below=x.name) for own in stem.split())
-            new = symbol(self.names.new(names, domain).name, domain, *point.shape, self.plates[x])
+            name = self.names.new([moment_name(MEAN, of, (*self.plates[x], *loose))], domain).name
+            new = symbol(name, domain, *point.shape, self.plates[x])
             self.moments[of] = Moment(At(new, *self.plates[x], *loose), of, of)
-        return self._moment(stem, of, domain, self.plates[x], None)
+        return self._moment(of, domain, self.plates[x])
 
     def _average(self, body: Monomial) -> Iterator[Term]:
         (x,), point = self.variables, self.point(self.variables[0])
@@ -401,6 +412,12 @@ class Statistics(Averager):
         if len(found) != 1:
             raise Stray(body.term)
         (places,), own = found, member(x, found[0])
+        if not held and point.shape[1] is not ONE:  # a matrix that is linear in it or its inverse
+            for form in (inverse, lambda y: y):
+                if [part for part in body.word if part.depends_on(x)] == [form(own)]:
+                    mean = member(self.moment(form(point)), places)
+                    yield substitute(body.term, {form(own): mean})
+                    return
         if point.shape[1] is not ONE:
             for form in (lambda y: log(Det(y)), inverse, lambda y: y):
                 if word == [form(own)] and len(held) == 1:

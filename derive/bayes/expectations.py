@@ -12,7 +12,17 @@ from dataclasses import dataclass
 
 from derive.algebra import Simplified
 from derive.bayes import moments
-from derive.bayes.averaging import Averager, Labels, Moment, Normals, Statistics, member, put_in
+from derive.bayes.averaging import (
+    MEAN,
+    Averager,
+    Labels,
+    Moment,
+    Normals,
+    Statistics,
+    member,
+    moment_name,
+    put_in,
+)
 from derive.bayes.derivation import ModelError
 from derive.bayes.families import Bernoulli, Categorical, MultivariateNormal, ScalarNormal
 from derive.bayes.family import Distribution, Statement, plates_of
@@ -24,16 +34,15 @@ from derive.terms import (
     At,
     Diag,
     Fact,
-    Index,
     Stack,
     Term,
     Var,
-    latex,
     substitute,
     subterms,
     transform,
 )
 from derive.terms.isolate import isolate
+from derive.terms.printing.names import is_moment
 
 
 @dataclass(frozen=True)
@@ -152,7 +161,7 @@ def _by_moments(term: Term, x: Random, facts: Sequence[Fact]) -> Simplified:
         law = Bernoulli(Var("#p")) if is_binary else Categorical(Var("#p", "simplex", x.values))
     kind = Labels if x.is_label else Normals if is_normal else Statistics
     held = subterms(term, *(law.arguments if law else ()))
-    names = Plain({free.name for part in held for free in part.free})
+    names = Plain({y.name for part in held for y in part.free if not is_moment(y.name)})
     averager: Averager = kind(
         (Statement((x.own,), law),), {x.variable: plates}, names, Prover(tuple(facts))
     )
@@ -161,7 +170,7 @@ def _by_moments(term: Term, x: Random, facts: Sequence[Fact]) -> Simplified:
         if len({*moment.between}) > 1:
             raise Stray(moment.between[0] * moment.between[1].T)
         if x.law is None:
-            values[moment] = _symbol(moment)
+            values[moment] = moment.point if is_moment(moment.symbol.name) else _symbol(moment)
         elif x.is_label:
             p = x.law["p"]
             values[moment] = p if p.is_scalar else At(p, moment.plates[-1])
@@ -174,8 +183,6 @@ def _by_moments(term: Term, x: Random, facts: Sequence[Fact]) -> Simplified:
 
 
 def _symbol(moment: Moment) -> Term:
-    """One for each statistic, whatever its indices are called."""
-    blank = {i: Index(r"\cdot" * (k + 1), i.last) for k, i in enumerate(moment.plates)}
-    operator = r"\mathrm{Cov}" if moment.between else r"\mathbb{E}"
-    name = f"{operator}[{latex(substitute(moment.of, blank))}]"
+    """The chances of a label, under a name that is the same in each mean."""
+    name = moment_name(MEAN, moment.of, moment.plates)
     return member(moment.symbol.renamed(name), moment.plates)

@@ -118,8 +118,6 @@ def _maximum(own: Kernel, x: Term, namer: Namer, prover: Prover) -> Maximum:
     else:
         gathered, value, weights = _peak(coefficients(own, x), x, named)
 
-    names = (decorated(variable.name, accent, below) for accent in ("hat", "check", "tilde", "bar"))
-    best = Defined(next(name for name in names if name not in namer.taken), value)
     gather = Writer(whole, prover, (), *lead).step("=", gathered, "gather the terms of Q in ", x)
     # The algebra differentiates by a variable that is free to move, for any coefficients.
     free = Var("#x", "positive" if variable.domain == "simplex" else variable.domain, *x.shape)
@@ -135,7 +133,21 @@ def _maximum(own: Kernel, x: Term, namer: Namer, prover: Prover) -> Maximum:
     )
     proof, root = (replace(each, conditions=()) for each in proofs)
     slope = substitute(slope, {new: old for old, new in plain.items()})
-    step = Step("=", substitute(slope, {free: x}), ("differentiate",), proof)
+    shown, at = value, x
+    if variable.domain == "simplex":  # it reads better by its entries
+        k = entry_index(x.shape[0], x, k, gathered, *(i for m in own for i in m.indices))
+        entry = counts[k] / free[k] - multiplier
+        prover.prove(At(substitute(slope, plain), k), substitute(entry, plain))
+        plates, shown, at = (*plates, k), counts[k] / multiplier, At(variable, *plates, k)
+        slope = substitute(entry, {free[k]: (free := Var("#x", "positive"))})
+    below = "".join(i.name for i in plates) or None
+    stems = (decorated(variable.name, accent) for accent in ("hat", "check", "tilde", "bar"))
+    free_stems = (
+        x for x in stems if not (below and any(y.startswith(f"{x}_") for y in namer.taken))
+    )
+    names = (decorated(x, below=below) for x in free_stems)
+    best = Defined(next(name for name in names if name not in namer.taken), shown)
+    step = Step("=", substitute(slope, {free: at}), ("differentiate",), proof)
     chains = (
         *[gather.chain] * bool(gather.chain.steps),
         Chain(Derivative(gathered, variable, indices=plates), (step,)),
@@ -144,10 +156,10 @@ def _maximum(own: Kernel, x: Term, namer: Namer, prover: Prover) -> Maximum:
             (Step("=", zeros(*slope.shape), ("it vanishes at ", best), root),),
         ),
     )
-    ways = (Derivation(("By derivatives",), "derivative", chains, value),)
+    ways = (Derivation(("By derivatives",), "derivative", chains, shown),)
     title = ("The M-step for ", x)
     return Maximum(
-        x, value, weights, Result("maximum", title, best, value, (), (), root, lambda: (ways, None))
+        x, value, weights, Result("maximum", title, best, shown, (), (), root, lambda: (ways, None))
     )
 
 

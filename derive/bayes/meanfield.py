@@ -73,7 +73,11 @@ class Belief:
     moments: dict[object, Moment]
     symbol: Var  # of its entropy
     values: dict[Moment, Term]
-    entropy: Term | None = None
+    in_moments: Term | None = None  # its entropy
+
+    @cached_property
+    def entropy(self) -> Term | None:
+        return None if self.in_moments is None else put_in(self.in_moments, self.values)
 
 
 @dataclass(frozen=True)
@@ -232,7 +236,10 @@ class MeanField:
             return (way,), None
 
         factors = tuple(stage.factor for stage in reversed(found.stages))
-        title, conditions = ("The factor of ", *listed(points)), prover.conditions((), proof)
+        title, conditions = (
+            ("The factor of ", *listed(points)),
+            prover.conditions(found.conditions, proof),
+        )
         result = Result("factor", title, head, found.value, factors, conditions, proof, work)
         return replay.agreeing(result, Claim(whole, "propto", found.value, prover.facts, points))
 
@@ -272,8 +279,7 @@ class MeanField:
                 assert found is not None
                 values[moment] = _expectation(found, each.point(*each.variables), moment.of)
         moments = {key: x for each in own for key, x in each.moments.items()}
-        entropy = put_in(total(merge(-m for m in logs)), values)
-        return Belief(variables, law, moments, symbol, values, entropy)
+        return Belief(variables, law, moments, symbol, values, total(merge(-m for m in logs)))
 
     def _of_normal(
         self, own: Normals, law: Distribution, others: Sequence[Var]

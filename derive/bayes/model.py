@@ -318,7 +318,9 @@ class Model(Displayed):
     def report_of(self, ascent: meanfield.Ascent) -> Report:
         """What `derive show` prints of `variational()` or `em()`."""
         about = tuple(ascending.about(ascent))
-        return Report(self, tuple(ascending.results(ascent)), about=about, is_read=False)
+        return Report(
+            self, tuple(ascending.results(ascent)), about=about, is_read=ascending.is_read(ascent)
+        )
 
     @property
     def estimable(self) -> tuple[Var, ...]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from derive.bayes.family import Statement, plates_of, variable_of
 from derive.bayes.monomials import length
 from derive.terms import At, Defined, Number, Power, Term, Var
-from derive.terms.printing.names import parse
+from derive.terms.printing.names import is_moment, parse
 
 _NAME = re.compile(r"(?P<stem>.+?)(?:_(?P<below>\{.*\}|\\?\w+))?(?P<above>\^\{?2\}?)?")
 
@@ -26,7 +26,7 @@ def decorated(name: str, accent: str = "", below: str | None = None) -> str:
     >>> decorated(r"\sigma_0^2", below="n"), decorated(r"\mu_U", "hat", "ij")
     ('\\sigma_n^2', '\\hat{\\mu}_{U,ij}')
     """
-    parts = _parts(name)
+    parts = _parts("m" if is_moment(name) else name)
     stem = rf"\{accent}{{{parse(parts['stem']).base}}}" if accent else parts["stem"]
     old = parts["below"].removeprefix("{").removesuffix("}")
     new = ",".join(filter(None, ("" if old == "0" and below is not None else old, below)))

@@ -10,15 +10,19 @@ from collections.abc import Iterator
 
 from derive.check import cues, vocabulary
 from derive.check.elaborate.claims import Follows, Relation
+from derive.check.elaborate.factors import INDEPENDENT
+from derive.check.elaborate.markov import Markovian
 from derive.check.elaborate.orders import Inequality
 from derive.check.notation.names import (
     ORDERS,
     call_of,
     has_density,
+    name_of,
     names_in,
     operands,
     variable_name,
 )
+from derive.check.notation.spelling import moment_named
 from derive.check.page import Place
 from derive.check.page.approximations import q_call
 from derive.check.page.conventions import laws_in
@@ -26,6 +30,7 @@ from derive.check.page.places import NEAR
 from derive.check.page.sentences import Sentence
 from derive.check.readings import Reading
 from derive.syntax import tree as t
+from derive.terms.isolate import quantities
 
 FARTHEST = 8  # sentences back that a remark still counts
 
@@ -33,8 +38,7 @@ FARTHEST = 8  # sentences back that a remark still counts
 def unaccounted(reading: Reading) -> str | None:
     """The first word or formula that may make the model another."""
     place = reading.place
-    is_lawful = place.is_short and isinstance(reading.build, Follows)
-    if not (reading.notes.is_derived or is_lawful):
+    if not _is_worked_out(reading):
         return None
     near = reading.page.places.around(place.wording.sentence, FARTHEST)
     return next((x for sentence in near for x in _of_sentence(reading, sentence)), None)
@@ -42,17 +46,51 @@ def unaccounted(reading: Reading) -> str | None:
 
 def _of_sentence(reading: Reading, sentence: Sentence) -> Iterator[str]:
     page, place = reading.page, reading.place
+    places = [page.places[k] for k in sentence.slots]
     before = page.places[place.passage : sentence.position][-NEAR:]
     drawn = _bases(*(node for x in before for node in x.subjects))
     said = vocabulary.qualifying(sentence.text, _is_update(reading))
-    if any(page.places[k].subjects or any(laws_in(page.places[k])) for k in sentence.slots):
+    if any(x.subjects or any(laws_in(x)) for x in places):
         said = [x for x in said if not x.endswith("prior")]  # it is the one that is written
-    if drawn and not sentence.slots:
+    if INDEPENDENT in reading.notes.used:
+        said += cues.TYING.findall(sentence.text)
+        said += (x.statement.span.text for x in places if _is_covariance(x))
+    if drawn and not sentence.slots and reading.notes.is_derived:
         said += vocabulary.telling(sentence.text)
     yield from (x for x in said if x not in reading.notes.accounted)
-    for other in (page.places[k] for k in sentence.slots if k != place.position):
+    for other in (x for x in places if x is not place):
         if other.is_inline and (_is_term(reading, other) or _is_constraint(reading, other, drawn)):
             yield other.statement.span.text
+
+
+def special_case(reading: Reading) -> str | None:
+    """A word that may give a value to a parameter which the page's side of a claim lacks."""
+    claim, place = reading.claim, reading.place
+    lacks = claim and {*quantities(claim.left)} - {*quantities(claim.right)}
+    if not (_is_worked_out(reading) and (lacks or isinstance(reading.build, Markovian))):
+        return None
+    near = reading.page.places.around(place.wording.sentence, 2)
+    remarks = (
+        x
+        for x in near
+        if all(k >= place.position or not reading.page.places[k].links for k in x.slots)
+    )
+    return next((word for x in remarks for word in vocabulary.specialising(x.text)), None)
+
+
+def _is_worked_out(reading: Reading) -> bool:
+    place = reading.place
+    return reading.notes.is_derived or (
+        place.is_short
+        and isinstance(reading.build, Follows)
+        and not reading.page.is_declared(place)
+    )
+
+
+def _is_covariance(place: Place) -> bool:
+    call = call_of(place.head)
+    name = call and name_of(call.head)
+    return bool(call and name and moment_named(name.base) and call.arguments[1:] and place.links)
 
 
 def _bases(*nodes: t.Node) -> set[str]:

@@ -457,6 +457,12 @@ MAXIMAND = cue(r"\b(?:m(?:ax|in)imi[sz](?:es?|ing))(?: \w+){0,4}[\s:]*$")
 NORMAL_DENSITY = cue(r"standard (?:normal|gaussian)(?:'s)? (?:\w+ ){0,4}(?:density|pdf)")
 REPRESENTED = cue(any_of(r"auxiliar\w+|scale mixtures?|represent\w+|equivalent\w*", "辅助变量"))
 TERM = cue(any_of(r"m(?:ax|in)imi[sz]\w+|objective|term|plus|minus"))
+TYING = cue(
+    any_of(
+        r"(?:have|has|with) (?:a )?covariance(?! matrix)|bivariate|jointly|chain|coupled", "相关"
+    )
+)
+HELD = cue(r"\bq is (?:now )?held fixed")
 JENSEN = cue(any_of(r"jensen\w*", "琴生|詹森"))
 
 # Laws in prose

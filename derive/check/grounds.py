@@ -39,7 +39,7 @@ from derive.syntax import tree as t
 from derive.terms import Index, Over, Term, Times, Var, definitions, text, unfold
 from derive.terms.claim import Claim
 from derive.terms.isolate import quantities
-from derive.terms.printing.names import unicode
+from derive.terms.printing.names import is_moment, unicode
 
 # By how well a symbol is known, the weight of what is said of it in the link's own sentence, and
 # elsewhere. Each has a weight for words that name, that are unknown, and that restrict.
@@ -58,6 +58,7 @@ def doubts(reading: Reading) -> list[Doubt]:
         found += _one_sided(reading, reading.claim)
         if not reading.notes.settles & {*reading.place.mentions(reading.place.head)}:
             found += of_prose(reading)
+        found += _moments(reading.claim)
         found += _parts(reading.claim, reading.notes)
         found += _means(reading.claim, reading.notes)
     return sorted(found, key=lambda doubt: -doubt.weight)
@@ -88,8 +89,8 @@ def unread(reading: Reading) -> str | None:
     if notes.is_derived or (_is_lawful(notes) and sides_of(place.head)[1]):
         words = [x for x in words if not vocabulary.is_of_the_trade(x)]
     is_settled = any(x.is_convention and x.basis is Basis.STATED for x in notes.used)
-    if _is_lawful(notes) and not is_settled:
-        for sentence in near:
+    if (_is_lawful(notes) or notes.is_derived) and not is_settled:
+        for sentence in (x for x in near if _is_lawful(notes) or not x.slots):
             if said := _spelled_out(reading, sentence):
                 return f'"{said}"'
     is_narrow = any(x.domain in ("positive", "spd", "probability") for x in notes.guessed)
@@ -380,6 +381,14 @@ def _means(claim: Claim, notes: Notes) -> Iterator[Doubt]:
             and not (notes.is_derived and x.name in notes.explained)
         ):
             yield Doubt(f"{x} may be a mean", Weight.SLIGHT, (f"given {x.name} = ...",))
+
+
+def _moments(claim: Claim) -> Iterator[Doubt]:
+    """A symbol that only the page's side has may be its name for a moment of the derived side."""
+    left, right = ({x.name for x in quantities(side)} for side in (claim.left, claim.right))
+    own = sorted(x for x in right - left if not is_moment(x))
+    if own and any(map(is_moment, left - right)):
+        yield Doubt(f"{unicode(own[0])} may stand for a mean")
 
 
 def _parts(claim: Claim, notes: Notes) -> Iterator[Doubt]:

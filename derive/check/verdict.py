@@ -19,7 +19,7 @@ from typing import cast
 from derive import budget
 from derive.algebra import Theorem
 from derive.check import cues, grounds, wording
-from derive.check.account import unaccounted
+from derive.check.account import special_case, unaccounted
 from derive.check.assumptions import NO_CLAIM, Doubt, Weight
 from derive.check.decide import Refuted, Unknown, decide, glance, seems_true
 from derive.check.elaborate.claims import ANY_LAW, Relation
@@ -44,7 +44,12 @@ def judge(page: Page, place: Place, build: Build, *doubts: Doubt) -> Outcome:
     outcome = _judged(read(page, place, build), doubts)
     reading = outcome.reading
     is_decided = (outcome.holds or outcome.fails) and not isinstance(build, Readable)
-    if is_decided and reading and (said := unaccounted(reading)):
+    said = (
+        is_decided
+        and reading
+        and (unaccounted(reading) or (outcome.fails and special_case(reading)))
+    )
+    if said:
         message = f'what "{said}" means for the model was not understood'
         return Outcome("unchecked", message, reading=reading)
     is_claim = outcome.holds and not (isinstance(build, Readable) or NO_CLAIM in doubts)

@@ -88,7 +88,7 @@ _ALTERING = cue(
         r"instead|replac\w+|extend\w*|modif\w+|no longer|becomes?|special|missing|truncat\w+|tilted"
         r"|restrict\w+|only (?:when|if)|colou?red|(?<!un)(?<!not )correlat\w+|dependen\w+"
         r"|also depends"
-        r"|(?:be|are) the marginals|under the prior|infinity|limit",
+        r"|complex|(?:be|are) the marginals|under the prior|infinity|limit",
         "改为|替换|缺失|截断",
     )
 )  # fmt: skip
@@ -105,6 +105,23 @@ _CONSTRAINING = cue(
         "惩罚|约束|忽略|加权|对角|正交|稳态|相[等同]",
     )
 )  # fmt: skip
+_VALUED = cue(
+    any_of(
+        r"(?:is|are|at|to|be|variance|mean|precision|rate|scale) (?:one|zero|\d[\d.]*)|unit|no"
+        r"|never"
+        r"|constant(?= \w+)(?! (?:terms?|factors?|in|that))|the standard|point (?:estimate|mass)",
+        "为\\s*\\d|没有|不变",
+    )
+)
+# These only announce a formula.
+_HEADLINE = set(
+    """
+    approximate backward bound closed collapse current digamma divergence drawn emission filter
+    forward gain gibbs hidden item kalman kullback lagrange leibler lower markov mixture multiplier
+    optimal predict prediction process recursion variational word
+    class solution label treat effect family reading forecast
+    """.split()  # noqa: SIM905
+)
 _PLAIN = set(
     """
     a above absolute according accordingly add after again algebra all along already also always an
@@ -278,6 +295,15 @@ def telling(words: str) -> list[str]:
     words = _ROUTINE.sub(" ", _UNDERSTOOD.sub(" ", words)).lower()
     found = (x for x in re.findall("[a-z]{3,}", words) if _grade(x) is Grade.UNKNOWN)
     return [x for x in found if not is_of_the_trade(x)]
+
+
+def specialising(words: str) -> list[str]:
+    """The words by which a sentence may give a parameter a value."""
+    words = _ROUTINE.sub(" ", words)
+    return [
+        *_VALUED.findall(words),
+        *(x for x in telling(words) if _HEADLINE.isdisjoint(_stems(x))),
+    ]
 
 
 def is_of_the_trade(word: str) -> bool:

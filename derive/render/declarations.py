@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from derive.terms import ONE, At, Index, Plus, Term, Var, latex, subterms
+from derive.terms.printing.names import is_moment
 
 _SHAPED = ("simplex", "symmetric", "spd")
 
@@ -14,11 +15,17 @@ def types(*roots: Term) -> list[str]:
     indices = [term for term in everything if isinstance(term, Index)]
     by_type: dict[str, dict[str, None]] = {}
     for variable in everything:
-        if isinstance(variable, Var) and not isinstance(variable, Index):
+        if type(variable) is Var and not (is_moment(variable.name) or "(" in variable.name):
             used = [at for at in members if at.base is variable]
             name, kind = _declare(variable, used, indices)
             by_type.setdefault(kind, {})[name] = None
     return [f"{', '.join(names)}: {kind}" for kind, names in by_type.items()]
+
+
+def shaped(symbol: Term) -> str:
+    """The line for a symbol that is used before it is defined."""
+    kind = _declare(Var("x", "real", *symbol.shape), [], [])[1]
+    return f"{latex(symbol)}: {kind}{ranges(x for x in symbol.free if isinstance(x, Index))}"
 
 
 def ranges(indices: Iterable[Index]) -> str:

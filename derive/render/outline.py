@@ -25,7 +25,7 @@ from derive.render.blocks import (
     set_row,
 )
 from derive.render.changes import changed, written
-from derive.terms import Defined, Fact, Probability, Term, latex
+from derive.terms import Defined, Fact, Probability, Term, Var, latex
 from derive.terms.printing import Latex, Layout
 
 PARTS = ("model", "steps", "result", "updates")
@@ -138,11 +138,20 @@ class Outline:
             for symbol in terms.definitions(*members)
             if self._meanings.get(symbol.name, symbol) is not symbol
         ]
+        if (
+            isinstance(chain.head, terms.Derivative)
+            and (x := chain.head.variable).domain == "simplex"
+        ):
+            # With its multiplier, a point of the simplex is free to move.
+            free = Var(x.name, "real" if x.plates else "positive", *x.shape, x.plates)
+            lines += declarations.types(terms.At(free, *chain.head.indices))
         if lines:
             yield Declarations(tuple(lines))
         # An exercise leaves out every other line, so each blank has a given line to start from.
         blanks = range(len(chain.steps) > 1, len(chain.steps), 2) if self.exercise else ()
         rows = []
+        if isinstance(chain.head, Defined) and chain.head.value is chain.steps[0].term:
+            self._meet([chain.head])  # the chain is its definition
         for k, step in enumerate(chain.steps):
             reason = sentence(step.reason)
             if chain.lead and not k:
@@ -210,6 +219,7 @@ class Outline:
         defined = terms.definitions(*known, *(side for f in facts for side in (f.left, f.right)))
         stated = [*(_meaning(symbol) for symbol in defined), *facts]
         lines = ["reset", *declarations.types(*roots, *known), *map(_given, stated)]
+        lines += (declarations.shaped(x.head) for x in results if x.kind == "maximum")
         if "model" not in self.parts:
             for statement in _pieces(model):
                 row = set_row(_stated(statement, model), Layout(Latex()))

@@ -149,8 +149,8 @@ def test_the_variational_mixture_takes_the_steps_of_scikit_learn(rng):
     for _ in range(26):
         run.sweep()
     found = run.values()
-    np.testing.assert_allclose(found["m_mu"], peer.means_, atol=1e-10)
-    np.testing.assert_allclose(found["p_Sigma"], peer.precisions_, atol=1e-10)
+    np.testing.assert_allclose(found["E_mu"], peer.means_, atol=1e-10)
+    np.testing.assert_allclose(found["E_Sigma_inv"], peer.precisions_, atol=1e-10)
     np.testing.assert_allclose(found["r"], peer.predict_proba(y), atol=1e-10)
     np.testing.assert_allclose(run.factors["w"].mean(), peer.weights_, atol=1e-10)
 
@@ -329,7 +329,7 @@ def emitted_tests(model, ascent, folder, slip=None):
         ("normal-gamma", "variational", None),
         ("local-level", "variational", None),
         ("poisson-hmm", "em", None),
-        ("normal-gamma", "variational", ("+ n * V_mu / 2", "")),
+        ("normal-gamma", "variational", ("+ n * Var_mu / 2", "")),
     ],
 )
 def test_emitted_tests_pass_and_catch_a_missing_variance(name, method, slip, tmp_path):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from derive.bayes import Bernoulli, Categorical, ModelError, Normal, expectations
 from derive.bayes.expectations import Random
 from derive.bayes.family import product_over, variable_of
-from derive.check.assumptions import Basis, Weight
+from derive.check.assumptions import Assumption, Basis, Weight
 from derive.check.elaborate import engine, laws, premises
 from derive.check.elaborate.abstraction import outside
 from derive.check.elaborate.reader import Reader
@@ -29,6 +29,7 @@ from derive.terms.isolate import quantities
 from derive.terms.printing.names import unicode
 
 Average = Callable[[Callable[[Reader], Term]], Term]
+INDEPENDENT = Assumption("the factors of q as independent", basis=Basis.DEFAULT)
 
 
 def known(reader: Reader) -> Mapping[str, Approximant]:
@@ -174,6 +175,8 @@ def mean(reader: Reader, term: Term, keys: Collection[str]) -> Term:
     for each in found.values():
         if sum(term.depends_on(x.variable) for x in each if x.law is None) > 1:
             raise NotRead("it is a mean under a joint q that has no name")
+    if len(found) > 1:
+        reader.notes.used[INDEPENDENT] = None
     facts = tuple(dict.fromkeys((*premises.given(reader), *reader.notes.conditions)))
     try:
         value, conditions = expectations.mean(term, randoms, facts)

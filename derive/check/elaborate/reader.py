@@ -227,6 +227,10 @@ class Reader:
 
     def plain(self, name: Name) -> Var:
         """A variable of the name's shape, with no regard to its definition."""
+        family = self.scope.families.get(stem := self.scope.key(name, self.indices))
+        if family and family.line.sizes and len(name.parts) == len(family.ranges):
+            whole = self.typed(stem, family)
+            return Var(name.key, whole.domain, *whole.shape)
         if self.scope.typed(name.key) or not self.knows(name.key):
             return self.variable(name.key)
         return Var(name.key, "real", *self.whole(name.key).shape)

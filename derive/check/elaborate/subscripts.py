@@ -123,13 +123,17 @@ def _member(reader: Reader, name: Name, labels: int) -> Term | None:
     stem, parts = scope.apart(name.stem(labels)), name.parts[labels:]
     is_indexed = name.labels(reader.indices) < len(name.parts)
     for own in meanings.chosen(reader, stem)[:1] if stem not in reader.bound and is_indexed else ():
-        if len(letters_ := meanings.own_indices(reader, own)) == len(parts):
+        letters_ = meanings.own_indices(reader, own)
+        if len(letters_) == len(parts) or 0 < len(letters_) == len(parts) - 1:
             at = indices(reader, parts, [reader.index(letter).last for letter in letters_])
             try:
                 value = meanings.value(reader, own, dict(zip(letters_, at, strict=True)))
             except (Malformed, ShapeError):  # which has its alarm where it stands
                 raise NotRead(f"the definition at line {own.link.span.line} is malformed") from None
-            return Defined(name.key, value)
+            if len(at) == len(parts):
+                return Defined(name.key, value)
+            if value.shape[1] is ONE is not value.shape[0]:  # an entry of a member
+                return At(value, *indices(reader, parts[-1:], value.shape[:1]))
     family, plain = scope.families.get(stem), scope.plain.get(stem)
     if not (
         family

@@ -76,8 +76,9 @@ def expected(reader: Reader, keys: Sequence[str]) -> Term:
     if (mark := ("expected", *keys)) in reader.notes.memo:
         return reader.notes.memo[mark]  # type: ignore[return-value]
     model, mentions = reader.model, reader.page.mentions
-    own = [x for x in model.factors if {*keys} & {*x.variables, *x.parents} and not x.is_foreseen]
-    if not any(x.parents & {*keys} for x in own):
+    held = {*keys, *(x for key in keys for x in model.starts(key, reader.place))}
+    own = [x for x in model.factors if held & {*x.variables, *x.parents} and not x.is_foreseen]
+    if not any(x.parents & {*keys} or x.variables[1:] for x in own):
         raise NotRead(f"no law that is stated holds {unicode(keys[0])}")
     if reader.page.approximations.is_structured(reader.place):
         raise NotRead("its q is no product of independent factors")

@@ -396,6 +396,8 @@ class Definitions:
         bound = place.keys(call.arguments) if call else []
         needs = [x for x in place.mentions(value) if x not in bound]
         needs += [] if call else [x for x in place.mentions(left) if x != key]
+        if key == "q(":  # each factor has a formula of its own
+            return "q" not in needs
         seen, stack = set[str](), list(needs)
         while stack and len(seen) < 200:
             if (other := stack.pop()) == key.removesuffix("("):

@@ -207,7 +207,10 @@ def _equation(place: Place, noises: list[tuple[Place, Written]]) -> StepLaw | No
         return None
     held = {x for x, _ in names_in(value)}
     near = [x for x in noises if x[1].points[0] in held and place.is_near(x[0])]
-    if not near and len(usual := [x for x in held if unbold(letters(x)[0]) in NOISES]) == 1:
+    if (
+        not near
+        and len(usual := [x for x in held if unbold("".join(letters(x)[:1])) in NOISES]) == 1
+    ):
         is_standard = any(cues.STANDARD.search(x.text) for x in place.wording.sentence.setting)
         law = Written(LAWS["normal"], tuple(usual), (t.Number(0), t.Symbol("I")))
         near = [(place, law)] * is_standard

@@ -177,6 +177,10 @@ class Layout:
 
     def symbol(self, name: str, indices: tuple[Term, ...] = ()) -> Phrase:
         """A name. Indices join its own subscript."""
+        if names.is_moment(name):
+            plain = Layout(Latex(), flat=True)
+            name, count = names.filled(name, [plain.script(x).source for x in indices])
+            indices = indices[count:]
         write, parts = self.notation, names.parse(name)
         if parts.is_product:
             box = write.name(name)

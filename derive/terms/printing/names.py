@@ -3,7 +3,7 @@
 import keyword
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 _LOWER = (
@@ -16,6 +16,7 @@ _SIGNS = _GREEK | {
     "varepsilon": "ε", "vartheta": "ϑ", "varphi": "φ", "varrho": "ϱ", "ell": "ℓ", "infty": "∞",
     "top": "T", "intercal": "T", "ast": "*", "star": "*", "prime": "′", "cdot": "·", "dagger": "†",
     "times": "×", "mid": "|", "neg": "¬", "square": "□", ",": " ", " ": " ", "_": "_",
+    "bullet": "•", "log": "log ", "lvert": "|", "rvert": "|", "bigl": "", "bigr": "",
 }  # fmt: skip
 _ACCENTS = {
     "bar": "\u0304", "overline": "\u0304", "hat": "\u0302", "widehat": "\u0302", "dot": "\u0307",
@@ -26,6 +27,8 @@ _SCRIPTS = {
     "_": ("0123456789+−=(),aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎,ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"),
     "^": ("0123456789+−()*′dijkmnptKMNT", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾*′ᵈⁱʲᵏᵐⁿᵖᵗᴷᴹᴺᵀ"),
 }
+SLOT = "•"
+_SPOKEN = ((SLOT, ""), ("^{-1}", " inv"), ("[1/", "[inv "), (r"\lvert", " det "), (r"\rvert", ""))
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.", re.DOTALL)
 
 
@@ -58,7 +61,24 @@ class Name:
 
     @property
     def is_product(self) -> bool:
-        return any(unit in ("_", "^") for unit in _units(self.base))
+        return not is_moment(self.base) and any(unit in ("_", "^") for unit in _units(self.base))
+
+
+def filled(name: str, indices: Sequence[str]) -> tuple[str, int]:
+    """A moment's name with indices in its slots, and how many went in."""
+    run = re.search(rf"{re.escape(SLOT)}(?:,{re.escape(SLOT)})*", name)
+    count = run[0].count(SLOT) if run else 0
+    if not run or count > len(indices):
+        return name.replace(SLOT, r"\bullet "), 0
+    own = ("" if all(len(x) == 1 for x in indices[:count]) else ",").join(indices[:count])
+    return name.replace(f"_{run[0]}", f"_{{{own}}}" if own[1:] else f"_{own}").replace(
+        run[0], own
+    ), count
+
+
+def is_moment(name: str) -> bool:
+    r"""Whether it is such as `\mathbb{E}[\mu_•]`. Indices go in at its `SLOT`s."""
+    return bool(re.fullmatch(r"\\math\w+\{\w+\}(_.+)?\[.*\]", name))
 
 
 def parse(name: str) -> Name:
@@ -67,6 +87,8 @@ def parse(name: str) -> Name:
     >>> parse(r"\sigma_{n}^2")
     Name(base='\\sigma', sub='n', sup='2', primes=0)
     """
+    if is_moment(name):
+        return Name(name)
     base, primes = "", 0
     scripts: dict[str, str] = {}
     units = _units(commands(name))
@@ -155,6 +177,8 @@ def identifier(name: str) -> str:
     >>> [identifier(name) for name in (r"\lambda", r"\Lambda_n^{-1}", r"\mu_U^*")]
     ['lambda_', 'Lambda_n_inv', 'mu_U_star']
     """
+    for old, new in _SPOKEN if is_moment(name) else ():
+        name = name.replace(old, new)
     parts = parse(name)
     sub, sup = _words(parts.sub), ["inv"] if parts.sup == "-1" else _words(parts.sup)
     scripts = sup + sub if parts.sup.isdigit() else sub + sup
