@@ -7,7 +7,7 @@ from collections import namedtuple
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
 from functools import cache
-from typing import Any, ClassVar, NoReturn, Self
+from typing import Any, ClassVar, NoReturn, Self, cast
 
 import numpy as np
 from numpy.random import Generator
@@ -312,6 +312,16 @@ class Distribution:
 
     def std(self) -> Array:
         return np.sqrt(self.var())
+
+    def divergence(self, other: Self) -> Array:
+        """The Kullback-Leibler divergence KL(self ‖ other), for another law of the same family."""
+        name, own = type(self).__name__, getattr(self, "_divergence", None)
+        if own is None or type(other) is not type(self):
+            kind = type(other).__name__
+            raise ValueError(f"there is no formula for the divergence of a {name} from a {kind}")
+        if self.labels and other.labels and self.labels != other.labels:
+            raise ValueError(f"the two laws have other labels: {self.labels} and {other.labels}")
+        return cast(Array, own(*other.parameters.values()))
 
     def entropy(self) -> Array:
         if law := self._alone():

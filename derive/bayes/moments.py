@@ -36,6 +36,17 @@ def entropy(law: Distribution) -> Simplified | None:
     return _expectation(law, -log(law.at(_point(law)).value))
 
 
+def divergence(law: Distribution, other: Distribution) -> Simplified | None:
+    """E log p(x) − E log q(x) under p, of two laws with one support."""
+    pairs = zip(law.arguments, other.arguments, law.family.parameters.values(), strict=True)
+    # Locations enter by their gap, which keeps its digits where both are large.
+    gaps = {b: (a, Var(f"#gap{b}", "real", *b.shape)) for a, b, kind in pairs if kind == "real"}
+    x, moved = _point(law), other.substituted({b: a + gap for b, (a, gap) in gaps.items()})
+    found = _expectation(law, log(law.at(x).value) - log(moved.at(x).value), other.conditions)
+    back: dict[Term, Term] = {gap: b - a for b, (a, gap) in gaps.items()}
+    return found and Simplified(substitute(found.value, back), found.conditions)
+
+
 def variance(law: Distribution) -> Simplified | None:
     """E (x − E x)², of the entry at the loose indices i and j."""
     indices = [Index(name, n) for name, n in zip("ij", law.shape, strict=True) if n is not ONE]
@@ -52,12 +63,12 @@ def _point(law: Distribution) -> Var:
     return Var("#x", law.family.support, *law.shape)
 
 
-def _expectation(law: Distribution, of: Term) -> Simplified | None:
+def _expectation(law: Distribution, of: Term, facts: Sequence[Fact] = ()) -> Simplified | None:
     if law.family.support in DISCRETE:
         return None
     x = _point(law)
     try:
-        found = algebra.simplify(Integral(law.at(x).value * of, x), law.conditions)
+        found = algebra.simplify(Integral(law.at(x).value * of, x), (*law.conditions, *facts))
     except algebra.OutOfReach:
         return None
     return None if any(isinstance(part, Integral) for part in subterms(found.value)) else found

@@ -50,6 +50,8 @@ def _of_sentence(reading: Reading, sentence: Sentence) -> Iterator[str]:
     before = page.places[place.passage : sentence.position][-NEAR:]
     drawn = _bases(*(node for x in before for node in x.subjects))
     said = vocabulary.qualifying(sentence.text, _is_update(reading))
+    if not reading.notes.is_derived:  # laws that are written out in full say the rest themselves
+        said = [x for x in said if cues.CUTTING.match(x)]
     if any(x.subjects or any(laws_in(x)) for x in places):
         said = [x for x in said if not x.endswith("prior")]  # it is the one that is written
     if INDEPENDENT in reading.notes.used:

@@ -463,6 +463,7 @@ TYING = cue(
     )
 )
 HELD = cue(r"\bq is (?:now )?held fixed")
+CUTTING = cue("truncat|restrict|only|截断")
 JENSEN = cue(any_of(r"jensen\w*", "琴生|詹森"))
 
 # Laws in prose

@@ -16,7 +16,7 @@ from derive.emit.promises import Promise
 from derive.emit.routines import Routine
 from derive.emit.scope import Scope
 from derive.emit.stable import Stabiliser
-from derive.terms import ONE, Fact, Index, Term, Var, log, substitute
+from derive.terms import ONE, Fact, Index, Term, Var, log, substitute, subterms
 
 
 def generic(family: Family) -> Distribution:
@@ -56,6 +56,15 @@ def family_source(family: Family, name: str, promises: list[Promise]) -> list[st
             value, needs = found
             methods.append(_moment(scope, method, value, needs))
             promises.append(Promise(f"{made}.{method}()", value, scope, fields, [*facts, *needs]))
+    others = tuple(v.renamed(f"{v.name}'") for v in fields)
+    other = law.substituted(dict(zip(fields, others, strict=True)))
+    found = None if restrictions or bounds(density) else moments.divergence(law, other)
+    # A formula with an exponential in it overflows for parameters that are in no way extreme.
+    if found and not (found.conditions or any(y.label == "exp" for y in subterms(found.value))):
+        needs = (*facts, *family.requires(*others))
+        methods.append(_divergence(scope, found.value, others, needs))
+        call = f"{made}.{scope.call('_divergence', others)}"
+        promises.append(Promise(call, found.value, scope, [*fields, *others], needs))
     methods.append(_counterpart(scope, law))
     title = f"The {family.name} distribution."
     names = [scope.name(field) for field in fields]
@@ -122,6 +131,16 @@ def _moment(scope: Scope, name: str, value: Term, needs: Sequence[Fact]) -> list
         axes = len(entries) + len(dimensions(value))
         function.add("return ", f"self._spread({{0:own}}, {axes})", stable, *entries)
     return function.source(name, "Array", first=["self"])
+
+
+def _divergence(
+    scope: Scope, value: Term, others: Sequence[Var], facts: Sequence[Fact]
+) -> list[str]:
+    function = Function(scope.inner(facts), exact=True)
+    function.takes(others, "dict(self._sizes)")
+    stable = Stabiliser(function.scope.prover).log_density(value)
+    function.add("return ", "{0}", stable)
+    return function.source("_divergence", "Array", first=["self"])
 
 
 def _counterpart(scope: Scope, law: Distribution) -> list[str]:

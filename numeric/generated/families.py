@@ -68,6 +68,18 @@ class Normal(Distribution):
         mu, _ = self._values
         return self._spread(mu, 0)
 
+    def _divergence(self, mu_prime: ArrayLike, variance_prime: ArrayLike) -> Array:
+        mu, variance = self._values
+        sizes = dict(self._sizes)
+        mu_prime = checked("mu_prime", mu_prime, "real", (), sizes)
+        variance_prime = checked("variance_prime", variance_prime, "positive", (), sizes)
+        return rounded(
+            -log(variance) / 2
+            + log(variance_prime) / 2
+            + (wide(variance) - variance_prime + difference(mu_prime, mu) ** 2)
+            / (2 * wide(variance_prime))
+        )
+
     def _scipy(self) -> Counterpart:
         mu, variance = self._values
         return Counterpart("norm", rounded(mu), np.sqrt(variance))
@@ -111,6 +123,20 @@ class MultivariateNormal(Distribution):
         _, covariance = self._values
         d = self._sizes["d"]
         return self._spread(d * np.log(2 * np.pi) / 2 + wide(covariance.log_det) / 2 + d / 2, 0)
+
+    def _divergence(self, mu_prime: ArrayLike, covariance_prime: ArrayLike) -> Array:
+        mu, covariance = self._values
+        sizes = dict(self._sizes)
+        mu_prime = checked("mu_prime", mu_prime, "real", ("d",), sizes)
+        covariance_prime = checked("covariance_prime", covariance_prime, "spd", ("d", "d"), sizes)
+        d = self._sizes["d"]
+        return rounded(
+            -wide(covariance.log_det) / 2
+            + wide(covariance_prime.log_det) / 2
+            - d / 2
+            + wide(covariance.trace_with(covariance_prime.inverse)) / 2
+            + wide(covariance_prime.inverse.quadratic(difference(mu_prime, mu))) / 2
+        )
 
     def _scipy(self) -> Counterpart:
         mu, covariance = self._values
@@ -363,6 +389,18 @@ class LogNormal(Distribution):
         mu, variance = self._values
         return self._spread(np.exp(rounded(mu) + variance / 2), 0)
 
+    def _divergence(self, mu_prime: ArrayLike, variance_prime: ArrayLike) -> Array:
+        mu, variance = self._values
+        sizes = dict(self._sizes)
+        mu_prime = checked("mu_prime", mu_prime, "real", (), sizes)
+        variance_prime = checked("variance_prime", variance_prime, "positive", (), sizes)
+        return rounded(
+            -log(variance) / 2
+            + log(variance_prime) / 2
+            + (wide(variance) - variance_prime + difference(mu_prime, mu) ** 2)
+            / (2 * wide(variance_prime))
+        )
+
     def _scipy(self) -> Counterpart:
         mu, variance = self._values
         return Counterpart("lognorm", np.sqrt(variance), scale=np.exp(rounded(mu)))
@@ -398,6 +436,20 @@ class Gamma(Distribution):
     def mean(self) -> Array:
         shape, rate = self._values
         return self._spread(shape / rate, 0)
+
+    def _divergence(self, shape_prime: ArrayLike, rate_prime: ArrayLike) -> Array:
+        shape, rate = self._values
+        sizes = dict(self._sizes)
+        shape_prime = checked("shape_prime", shape_prime, "positive", (), sizes)
+        rate_prime = checked("rate_prime", rate_prime, "positive", (), sizes)
+        return rounded(
+            -log_gamma(shape)
+            - shape_prime * log(rate_prime)
+            + log_gamma(shape_prime)
+            + shape_prime * log(rate)
+            + (wide(shape) - shape_prime) * digamma(shape)
+            + shape * (wide(rate_prime) - rate) / rate
+        )
 
     def _scipy(self) -> Counterpart:
         shape, rate = self._values
@@ -441,6 +493,22 @@ class ScaledInverseChiSquared(Distribution):
         require(df > 2, "the mean exists only for df > 2")
         return self._spread(df * scale / (df - 2), 0)
 
+    def _divergence(self, df_prime: ArrayLike, scale_prime: ArrayLike) -> Array:
+        df, scale = self._values
+        sizes = dict(self._sizes)
+        df_prime = checked("df_prime", df_prime, "positive", (), sizes)
+        scale_prime = checked("scale_prime", scale_prime, "positive", (), sizes)
+        return rounded(
+            -log_gamma(wide(df) / 2)
+            - df_prime * log(df_prime) / 2
+            - df_prime * log(scale_prime) / 2
+            + log_gamma(wide(df_prime) / 2)
+            + df_prime * log(df) / 2
+            + df_prime * log(scale) / 2
+            + (wide(df) - df_prime) * digamma(wide(df) / 2) / 2
+            + (wide(df_prime) * scale_prime - wide(df) * scale) / (2 * wide(scale))
+        )
+
     def _scipy(self) -> Counterpart:
         df, scale = self._values
         return Counterpart("invgamma", df / 2, scale=df * scale / 2)
@@ -477,6 +545,20 @@ class InverseGamma(Distribution):
         shape, scale = self._values
         require(shape > 1, "the mean exists only for shape > 1")
         return self._spread(scale / (shape - 1), 0)
+
+    def _divergence(self, shape_prime: ArrayLike, scale_prime: ArrayLike) -> Array:
+        shape, scale = self._values
+        sizes = dict(self._sizes)
+        shape_prime = checked("shape_prime", shape_prime, "positive", (), sizes)
+        scale_prime = checked("scale_prime", scale_prime, "positive", (), sizes)
+        return rounded(
+            -log_gamma(shape)
+            - shape_prime * log(scale_prime)
+            + log_gamma(shape_prime)
+            + shape_prime * log(scale)
+            + (wide(shape) - shape_prime) * digamma(shape)
+            + shape * (wide(scale_prime) - scale) / scale
+        )
 
     def _scipy(self) -> Counterpart:
         shape, scale = self._values
@@ -519,6 +601,20 @@ class RootInverseGamma(Distribution):
         require(2 * shape > 1, "the mean exists only for 2 * shape > 1")
         return self._spread(np.sqrt(scale) * special.gamma(shape - 1 / 2) / special.gamma(shape), 0)
 
+    def _divergence(self, shape_prime: ArrayLike, scale_prime: ArrayLike) -> Array:
+        shape, scale = self._values
+        sizes = dict(self._sizes)
+        shape_prime = checked("shape_prime", shape_prime, "positive", (), sizes)
+        scale_prime = checked("scale_prime", scale_prime, "positive", (), sizes)
+        return rounded(
+            -log_gamma(shape)
+            - shape_prime * log(scale_prime)
+            + log_gamma(shape_prime)
+            + shape_prime * log(scale)
+            + (wide(shape) - shape_prime) * digamma(shape)
+            + shape * (wide(scale_prime) - scale) / scale
+        )
+
     def _scipy(self) -> Counterpart:
         shape, scale = self._values
         return Counterpart("gengamma", shape, -2, scale=np.sqrt(scale))
@@ -550,6 +646,12 @@ class Exponential(Distribution):
     def mean(self) -> Array:
         (rate,) = self._values
         return self._spread(1 / rate, 0)
+
+    def _divergence(self, rate_prime: ArrayLike) -> Array:
+        (rate,) = self._values
+        sizes = dict(self._sizes)
+        rate_prime = checked("rate_prime", rate_prime, "positive", (), sizes)
+        return rounded(log(rate) - log(rate_prime) + (wide(rate_prime) - rate) / rate)
 
     def _scipy(self) -> Counterpart:
         (rate,) = self._values
@@ -1027,6 +1129,23 @@ class Beta(Distribution):
         a, b = self._values
         return self._spread(a / (a + b), 0)
 
+    def _divergence(self, a_prime: ArrayLike, b_prime: ArrayLike) -> Array:
+        a, b = self._values
+        sizes = dict(self._sizes)
+        a_prime = checked("a_prime", a_prime, "positive", (), sizes)
+        b_prime = checked("b_prime", b_prime, "positive", (), sizes)
+        return rounded(
+            -log_gamma(a)
+            - log_gamma(b)
+            + log_gamma(wide(a) + b)
+            + log_gamma(a_prime)
+            + log_gamma(b_prime)
+            - log_gamma(wide(a_prime) + b_prime)
+            + (wide(a) - a_prime) * digamma(a)
+            + (wide(a_prime) - a - b + b_prime) * digamma(wide(a) + b)
+            + (wide(b) - b_prime) * digamma(b)
+        )
+
     def _scipy(self) -> Counterpart:
         a, b = self._values
         return Counterpart("beta", a, b)
@@ -1072,6 +1191,21 @@ class Dirichlet(Distribution):
             - d * digamma(total(alpha))
             + digamma(total(alpha)) * total(alpha),
             0,
+        )
+
+    def _divergence(self, alpha_prime: ArrayLike) -> Array:
+        (alpha,) = self._values
+        sizes = dict(self._sizes)
+        alpha_prime = checked("alpha_prime", alpha_prime, "positive", ("d",), sizes)
+        return rounded(
+            -total(log_gamma(alpha))
+            + log_gamma(total(alpha))
+            + total(log_gamma(alpha_prime))
+            - log_gamma(total(alpha_prime))
+            + total(alpha * digamma(alpha))
+            - total(alpha_prime * digamma(alpha))
+            - digamma(total(alpha)) * total(alpha)
+            + digamma(total(alpha)) * total(alpha_prime)
         )
 
     def _scipy(self) -> Counterpart:
@@ -1143,6 +1277,24 @@ class Wishart(Distribution):
             + (df[..., None] * pick(scale.dense, np.arange(d)))[..., None, :]
             * pick(scale.dense, np.arange(d))[..., None],
             2,
+        )
+
+    def _divergence(self, df_prime: ArrayLike, scale_prime: ArrayLike) -> Array:
+        df, scale = self._values
+        sizes = dict(self._sizes)
+        df_prime = checked("df_prime", df_prime, "positive", (), sizes)
+        scale_prime = checked("scale_prime", scale_prime, "spd", ("d", "d"), sizes)
+        d = self._sizes["d"]
+        return rounded(
+            -wide(df_prime) * scale.log_det / 2
+            - log_multigamma(wide(df) / 2, d)
+            + wide(df_prime) * scale_prime.log_det / 2
+            + log_multigamma(wide(df_prime) / 2, d)
+            + (wide(df) - df_prime)
+            * total(digamma((wide(df)[..., None] - (np.arange(d) + 1) + 1) / 2))
+            / 2
+            - wide(df) * d / 2
+            + wide(df) * scale.trace_with(scale_prime.inverse) / 2
         )
 
     def _scipy(self) -> Counterpart:
@@ -1220,6 +1372,24 @@ class InverseWishart(Distribution):
             )
             / ((df - d) * (df - d - 1) ** 2 * (df - d - 3))[..., None, None],
             2,
+        )
+
+    def _divergence(self, df_prime: ArrayLike, scale_prime: ArrayLike) -> Array:
+        df, scale = self._values
+        sizes = dict(self._sizes)
+        df_prime = checked("df_prime", df_prime, "positive", (), sizes)
+        scale_prime = checked("scale_prime", scale_prime, "spd", ("d", "d"), sizes)
+        d = self._sizes["d"]
+        return rounded(
+            wide(df_prime) * scale.log_det / 2
+            - log_multigamma(wide(df) / 2, d)
+            - wide(df_prime) * scale_prime.log_det / 2
+            + log_multigamma(wide(df_prime) / 2, d)
+            + (wide(df) - df_prime)
+            * total(digamma((wide(df)[..., None] - (np.arange(d) + 1) + 1) / 2))
+            / 2
+            - wide(df) * d / 2
+            + wide(df) * scale_prime.trace_with(scale.inverse) / 2
         )
 
     def _scipy(self) -> Counterpart:

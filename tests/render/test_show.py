@@ -111,6 +111,23 @@ def test_what_is_shown_passes_the_strict_check(kind, derive, tmp_path):
     assert status == 0, out
 
 
+@pytest.mark.parametrize(
+    ("model", "result", "right", "slip"),
+    [
+        ("normal-gamma", "variational", r"\mathbb{E}[\mu] - \mu_0", r"\mathbb{E}[\mu] + \mu_0"),
+        ("gaussian-mixture", "em", r"(\alpha_j - 1) \log w_j", r"\alpha_j \log w_j"),
+    ],
+)
+def test_a_printed_ascent_is_proved_again_and_a_slip_in_it_is_not(
+    model, result, right, slip, derive, tmp_path
+):
+    shown = derive("show", model, "--result", result, "--format", "markdown")[1]
+    for text, expected in ((shown, 0), (shown.replace(right, slip), 1)):
+        (path := tmp_path / "shown.md").write_text(text, encoding="utf-8")
+        status, out, _ = derive("check", "--strict", path)
+        assert status == expected, out
+
+
 def test_exercise_is_marked(derive, tmp_path):
     words = ["show", "gaussian-product-scalar", "--result", "x|mu2", "--method", "square"]
     sheet = derive(*words, "--exercise", "--format", "markdown")[1]

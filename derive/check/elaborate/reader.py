@@ -228,7 +228,12 @@ class Reader:
     def plain(self, name: Name) -> Var:
         """A variable of the name's shape, with no regard to its definition."""
         family = self.scope.families.get(stem := self.scope.key(name, self.indices))
-        if family and family.line.sizes and len(name.parts) == len(family.ranges):
+        if (
+            family
+            and family.is_declared
+            and family.line.sizes
+            and len(name.parts) == len(family.ranges)
+        ):
             whole = self.typed(stem, family)
             return Var(name.key, whole.domain, *whole.shape)
         if self.scope.typed(name.key) or not self.knows(name.key):
