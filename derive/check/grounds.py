@@ -36,7 +36,18 @@ from derive.check.readings import Reading, reader_for
 from derive.check.vocabulary import Grade
 from derive.syntax import spell
 from derive.syntax import tree as t
-from derive.terms import Index, Over, Term, Times, Var, definitions, text, unfold
+from derive.terms import (
+    Derivative,
+    Index,
+    Over,
+    Term,
+    Times,
+    Var,
+    definitions,
+    subterms,
+    text,
+    unfold,
+)
 from derive.terms.claim import Claim
 from derive.terms.isolate import quantities
 from derive.terms.printing.names import is_moment, unicode
@@ -231,6 +242,7 @@ def of_role(reading: Reading) -> Iterator[Doubt]:
     given = (f"given {place.statement.span.text}",)
     if place.role is Role.QUOTED:
         yield Doubt("the text does not claim it", Weight.TOTAL)
+    yield from _objectives(reading.claim, notes) if reading.claim else ()
     if words := unread(reading):
         weight = Weight.TOTAL if place.is_inline or _is_lawful(notes) else Weight.SLIGHT
         yield Doubt(f"the text around it was not understood ({words})", weight)
@@ -252,6 +264,15 @@ def of_role(reading: Reading) -> Iterator[Doubt]:
         yield Doubt("it may be an update", Weight.TOTAL)
     elif place.is_inline and not all(map(place.scope.declares, place.mentioned)):
         yield Doubt("it may be a property or a hypothesis", Weight.SLIGHT, given)
+
+
+def _objectives(claim: Claim, notes: Notes) -> Iterator[Doubt]:
+    """An F or a Q that has no formula is no constant under a derivative."""
+    slopes = [x for x in subterms(claim.left) if isinstance(x, Derivative)]
+    held = (x for x in quantities(*slopes) if x in notes.types and x not in quantities(claim.right))
+    for x in (x for x in held if x.is_scalar and x.name.isupper()):
+        if cues.OBJECTIVE.fullmatch(x.name):
+            yield Doubt(f"{x} may be a function of the variable", Weight.TOTAL)
 
 
 def one_sided(claim: Claim, notes: Notes) -> list[Var]:

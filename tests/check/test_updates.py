@@ -102,3 +102,8 @@ def test_bayes_rule_among_the_steps_of_a_chain_raises_no_alarm(repairs):
     )
     rule = r"q(x_{t-1}|x_t,x_0) = \frac{q(x_t|x_{t-1}) q(x_{t-1}|x_0)}{q(x_t|x_0)}"
     assert not any(x.is_faulty for x in found(prose, rule, repairs=repairs))
+
+
+def test_an_objective_that_has_no_formula_is_no_constant_under_a_derivative():
+    prose = r"Let $G = F + \lambda (\pi - 1)$. Then"
+    assert last(prose, r"\frac{\partial G}{\partial \pi} = 2 \lambda") == "unchecked"
