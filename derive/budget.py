@@ -4,11 +4,17 @@ Work is counted in operations, each about a microsecond, so that every machine g
 The allowance belongs to the running task rather than to a call, so no loop below can miss it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import lru_cache, wraps
 from math import inf
+from typing import ParamSpec, TypeVar
+
+P = ParamSpec("P")
+T = TypeVar("T")
+_UNLIMITED = 10**15  # finite, so that what is spent of it can be told
 
 
 class Exhausted(Exception):
@@ -32,6 +38,39 @@ def spend(work: float) -> None:
 
 def left() -> float:
     return allowance.left if (allowance := _current.get()) else inf
+
+
+def cached(size: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Like `lru_cache`, but an answer costs its work each time, so that what is left of an
+    allowance does not depend on what was asked before.
+
+    >>> costly = cached(1)(spend)
+    >>> costly(6)
+    >>> with limit(10):
+    ...     costly(6)
+    ...     left()
+    4
+    """
+
+    def decorate(function: Callable[P, T]) -> Callable[P, T]:
+        @lru_cache(size)
+        def priced(*args: P.args, **options: P.kwargs) -> tuple[T, float]:
+            before = left()
+            answer = function(*args, **options)
+            cost = before - left()
+            spend(-cost)
+            return answer, cost
+
+        @wraps(function)
+        def charged(*args: P.args, **options: P.kwargs) -> T:
+            with limit(_UNLIMITED):
+                answer, cost = priced(*args, **options)  # type: ignore[arg-type]
+                spend(cost)
+            return answer
+
+        return charged
+
+    return decorate
 
 
 @contextmanager

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
 
-from derive import algebra
+from derive import algebra, budget
 from derive.algebra import Simplified
 from derive.algebra.series import factors_of
 from derive.bayes.derivation import ModelError
@@ -115,7 +114,7 @@ def _bounded(body: Term, x: Var, facts: Sequence[Fact]) -> Term:
     return Integral(body, x) if kept == factors else Integral(multiply(*kept), x, (lower, upper))
 
 
-@lru_cache(maxsize=256)
+@budget.cached(256)
 def _closed(integral: Term, facts: tuple[Fact, ...]) -> Simplified:
     try:
         return algebra.simplify(integral, facts)

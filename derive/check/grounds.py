@@ -10,9 +10,13 @@ from contextlib import suppress
 from functools import reduce
 from itertools import chain
 
+from derive import budget
+from derive.bayes import monomials
+from derive.bayes.proving import Prover
 from derive.check import cues, vocabulary
-from derive.check.assumptions import Basis, Doubt, Notes, Weight
+from derive.check.assumptions import AT_FIXED_POINT, Basis, Doubt, Notes, Weight
 from derive.check.decide import prove
+from derive.check.elaborate import engine
 from derive.check.errors import UNREAD
 from derive.check.infer.usage import domain_of
 from derive.check.notation.laws import Written
@@ -52,6 +56,8 @@ from derive.terms.claim import Claim
 from derive.terms.isolate import quantities
 from derive.terms.printing.names import is_moment, unicode
 
+SIGN_WORK = 100_000
+
 # By how well a symbol is known, the weight of what is said of it in the link's own sentence, and
 # elsewhere. Each has a weight for words that name, that are unknown, and that restrict.
 _NO, _SLIGHT, _FIRM = None, Weight.SLIGHT, Weight.FIRM
@@ -66,6 +72,8 @@ def doubts(reading: Reading) -> list[Doubt]:
     """The weightiest first."""
     found = [*reading.notes.doubts, *of_role(reading)]
     if reading.claim:
+        if AT_FIXED_POINT in found and _never_meet(reading.claim):
+            found.remove(AT_FIXED_POINT)
         found += _one_sided(reading, reading.claim)
         if not reading.notes.settles & {*reading.place.mentions(reading.place.head)}:
             found += of_prose(reading)
@@ -73,6 +81,14 @@ def doubts(reading: Reading) -> list[Doubt]:
         found += _parts(reading.claim, reading.notes)
         found += _means(reading.claim, reading.notes)
     return sorted(found, key=lambda doubt: -doubt.weight)
+
+
+def _never_meet(claim: Claim) -> bool:
+    """Whether the sides differ by a term of one sign."""
+    gap = monomials.total(monomials.expand(engine.plain(claim.left - claim.right)))
+    with suppress(budget.Exhausted), budget.limit(SIGN_WORK):
+        return gap.is_scalar and any(map(Prover(claim.facts).knows, (gap > 0, gap < 0)))
+    return False
 
 
 def unread(reading: Reading) -> str | None:

@@ -30,7 +30,7 @@ BOUNDS = {
     "habits": (0, 21, 21),
     "more-habits": (0, 19, 17),
     "updates": (0, 72, 80),
-    "more-updates": (0, 57, 67),
+    "more-updates": (0, 59, 67),
     "qualified": (0, 0, 2),
 }
 

@@ -9,9 +9,8 @@ from derive.bayes import expectations, monomials
 from derive.bayes.expectations import Random
 from derive.bayes.family import plates_of
 from derive.bayes.kernel import Stray, of_member, partition, sorted_by_label
-from derive.bayes.proving import Prover
-from derive.check.assumptions import Basis, Weight
-from derive.check.elaborate import densities, engine, factors, laws, premises
+from derive.check.assumptions import AT_FIXED_POINT, Basis, Weight
+from derive.check.elaborate import densities, engine, factors, laws
 from derive.check.elaborate.abstraction import outside
 from derive.check.elaborate.claims import less_constant
 from derive.check.elaborate.reader import Reader
@@ -220,12 +219,6 @@ def derived(reader: Reader, factor: Approximant) -> laws.Pairs:
 
 
 def note_others(reader: Reader, claim: Claim, others: set[str]) -> None:
-    """An equation that fails for one update alone may hold where all the updates do, unless its
-    sides differ by a term of one sign."""
-    difference = engine.plain(claim.left - claim.right)
-    if not any(x.name in others for x in quantities(difference)):
-        return
-    prover = Prover(tuple(dict.fromkeys((*premises.given(reader), *reader.notes.conditions))))
-    gap = monomials.total(monomials.merge(monomials.expand(difference)))
-    if not (gap.is_scalar and (prover.knows(gap > 0) or prover.knows(gap < 0))):
-        reader.notes.doubt("it may hold where the other updates hold too", Weight.SLIGHT)
+    """An equation that fails for one update alone may hold where all the updates do."""
+    if any(x.name in others for x in quantities(engine.plain(claim.left - claim.right))):
+        reader.notes.doubts.append(AT_FIXED_POINT)
