@@ -87,6 +87,12 @@ def _parser() -> argparse.ArgumentParser:
         "--inferred", action="store_true", help="print the inferred declarations, to paste in"
     )
 
+    mark = verb("mark", commands.mark, "mark students' copies of an exercise, box by box")
+    mark.add_argument("--sheet", metavar="FILE", required=True, help="the sheet as it was set")
+    mark.add_argument("paths", nargs="+", metavar="PATH", help="a copy, or a folder of them")
+    mark.add_argument("--format", choices=["text", "csv"], default="text")
+    mark.add_argument("--feedback", metavar="DIR", help="write a text file for each student here")
+
     regen = verb("regen", commands.regen, "refill the marked regions of notes")
     regen.add_argument(
         "paths",

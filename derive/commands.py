@@ -120,6 +120,7 @@ def add_show_arguments(parser: argparse.ArgumentParser, model: str = "") -> None
         "--continued", action="store_true", help="take the posterior's symbols as defined before"
     )
     parser.add_argument("--exercise", action="store_true", help="leave steps blank to fill in")
+    parser.add_argument("--key", action="store_true", help="the exercise, with its boxes filled in")
 
 
 def _report(options: argparse.Namespace) -> Report:
@@ -134,10 +135,14 @@ def _report(options: argparse.Namespace) -> Report:
 
 def _outline(report: Report, options: argparse.Namespace, titled: bool) -> list[Block]:
     from derive.render.outline import Outline
+    from derive.render.worksheet import Worksheet, worksheet
 
-    outline = Outline(
-        options.part or Outline.parts, options.method, options.exercise, options.continued
-    )
+    if options.exercise or options.key:
+        if options.part:
+            raise ValueError("an exercise has no parts to choose; leave out --part")
+        sheet = Worksheet(method=options.method, continued=options.continued, is_key=options.key)
+        return worksheet(report, sheet, titled)
+    outline = Outline(options.part or Outline.parts, options.method, options.continued)
     return list(outline.report(report, titled))
 
 
@@ -145,8 +150,8 @@ def show(options: argparse.Namespace) -> int:
     from derive.bayes.derivation import Obstacle
     from derive.render import selection
 
-    if options.format == "json" and (options.exercise or options.part):
-        raise ValueError("--exercise and --part are for reading, and do not apply to JSON")
+    if options.format == "json" and (options.exercise or options.key or options.part):
+        raise ValueError("--exercise, --key and --part are for reading, and do not apply to JSON")
     report = _report(options)
     writer = import_module(f"derive.render.{options.format}")
     if options.format == "json":
@@ -195,6 +200,26 @@ def check(options: argparse.Namespace) -> int:
         complain(error)
     failing = any(wording.fails(finding, options.strict) for finding in wording.findings(reports))
     return UNUSABLE if errors else FAULTY if failing else WELL
+
+
+def mark(options: argparse.Namespace) -> int:
+    from derive import files
+    from derive.check import mark_paths
+    from derive.render.findings import marks
+
+    with _progress() as progress:
+        scripts = mark_paths(options.sheet, options.paths, progress, complain)
+    sys.stdout.write((marks.table if options.format == "csv" else marks.text)(scripts))
+    if options.feedback:
+        paths = [os.path.abspath(script.file) for script in scripts]
+        root = os.path.commonpath([os.path.dirname(path) for path in paths])
+        names = (Path(options.feedback, f"{os.path.relpath(path, root)}.txt") for path in paths)
+        files.write_all(dict(zip(names, map(marks.feedback, scripts), strict=True)))
+    errors = [script.error for script in scripts if script.error]
+    for error in errors:
+        complain(error)
+    is_short = any(script.score < len(script.answers) for script in scripts)
+    return UNUSABLE if errors else FAULTY if is_short else WELL
 
 
 def emit(options: argparse.Namespace) -> int:

@@ -28,6 +28,7 @@ from derive.bayes.posterior import listed
 from derive.bayes.precision import Precision, as_products, at_origin
 from derive.bayes.proving import Writer
 from derive.bayes.symbols import symbol
+from derive.bayes.tasks import Task
 from derive.terms import (
     ZERO,
     At,
@@ -195,7 +196,12 @@ def _quadratic(law: Precision, network: Network) -> Result:
     head = Probability(order, given)
     densities = [s.joint for s in network.statements if s.joint.depends_on(*order)]
     writer = Writer(head, network.prover, order).rule("∝", multiply(*densities), "Bayes' rule")
-    writer.step("∝", as_density(law.kernel), "write out the densities, and drop constants")
+    writer.step(
+        "∝",
+        as_density(law.kernel),
+        "write out the densities, and drop constants",
+        Task("write out"),
+    )
     writer.step(
         "=",
         transform(writer.last, partial(as_products, variables=law.shared)),

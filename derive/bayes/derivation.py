@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from derive.bayes.family import Distribution, Statement
+from derive.bayes.tasks import Task
 from derive.display import Displayed
 from derive.terms import Defined, Fact, Probability, Term, definitions
 
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 # Words with mathematics between them, spaces included: ("complete the square in ", mu).
 Prose: TypeAlias = tuple[str | Term | Fact, ...]
+Reason: TypeAlias = tuple[str | Term | Fact | Task, ...]  # the task is not printed
+SEE_BELOW = ", as is worked out below"  # in the reason of a step that has an aside
 Method: TypeAlias = Literal["square", "derivative", "collect", "integration", "division", "fisher"]
 Kind: TypeAlias = Literal[
     "conditional",
@@ -85,12 +88,13 @@ class Unproved(ModelError):
 @dataclass(frozen=True)
 class Step:
     """One line of a chain. `proof` is None where the line is the model's own meaning: Bayes'
-    rule, or the sum or product rule."""
+    rule, or the sum or product rule. `task` is what the reason asks of a student's line."""
 
     relation: Literal["=", "∝"]
     term: Term
     reason: Prose
     proof: Proof | None
+    task: Task | None = None
 
     @property
     def conditions(self) -> tuple[Fact, ...]:
@@ -100,12 +104,13 @@ class Step:
 @dataclass(frozen=True)
 class Chain:
     """`head`, then each step related to the one before. `variables` are those of ∝, and `lead`
-    is a sentence to put first."""
+    is a sentence to put first. An aside works out a part of an earlier step."""
 
     head: Term
     steps: tuple[Step, ...]
     variables: tuple[Term, ...] = ()
     lead: Prose = ()
+    is_aside: bool = False
 
 
 @dataclass(frozen=True)
@@ -205,6 +210,5 @@ class Report(Displayed):
     companions: tuple[Report, ...] = ()
     # What is left out because the algebra could not certify it, such as "the evidence".
     omitted: tuple[str, ...] = ()
-    # Sentences, and symbols to define between them, that follow the model.
-    about: tuple[Prose | Defined, ...] = ()
+    about: tuple[Prose | Defined, ...] = ()  # sentences and formulas that follow the model
     is_read: bool = True  # whether `derive check` can read it back

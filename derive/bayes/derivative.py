@@ -13,6 +13,7 @@ from derive.bayes.family import plates_of, variable_of
 from derive.bayes.kernel import as_log_density
 from derive.bayes.monomials import MINUS_ONE, Monomial, close, closed, expand, merge, total
 from derive.bayes.proving import Prover, Writer
+from derive.bayes.tasks import Task
 from derive.terms import (
     ONE,
     Basis,
@@ -43,11 +44,11 @@ def by_derivatives(start: Writer, stage: Stage, prover: Prover) -> Derivation:
         return Derivative(term, variable, indices=plates_of(x))
 
     ell = Defined(r"\ell", as_log_density(stage.own))
-    start.step("∝", exp(ell), "take the logarithm of the kernel, and call it ", ell)
+    start.step("∝", exp(ell), "write the kernel as an exponential")
     slopes = (prover.simplified(slope(m.term), variable) for m in stage.own)
     gradient = transform(add(*slopes), _by_entries)
     first = Writer(slope(ell), prover, (), "The first derivative:")
-    first.step("=", gradient, "differentiate term by term")
+    first.step("=", gradient, "differentiate term by term", Task("differentiate"))
     # A total is n times its mean, where the result has a name for that.
     means = [d for d in definitions(*known.arguments) if d.name.startswith(r"\bar")]
     totals: dict[Term, Term] = {
@@ -61,13 +62,18 @@ def by_derivatives(start: Writer, stage: Stage, prover: Prover) -> Derivation:
         precision, columns = closed(curvature), Monomial()
     else:
         step = fresh(Var("H", "real", *x.shape), ell)
-        lead = ("Minus the second derivative, in a direction ", step, ", shows both precisions:")
-        head = -slope(Trace(step.T * slope(ell)))
+        along = Defined(fresh(Var("g"), ell).name, Trace(step.T * slope(ell)))
+        lead = (
+            "That is the slope in a direction ",
+            step,
+            ". Minus its derivative shows both precisions:",
+        )
+        head = -slope(along)
         curvature = prover.simplified(-slope(Trace(step.T * gradient)), variable)
         precision, columns = _sides(curvature, step)
-    second = Writer(head, prover, (), *lead).step("=", curvature)
+    second = Writer(head, prover, (), *lead).step("=", curvature, Task("differentiate"))
     linear = total(merge([at_zero, -precision * closed(x) * columns]))
-    first.step("=", linear, "collect the terms in ", x)
+    first.step("=", linear, "collect the terms in ", x, Task("collect", (x,)))
 
     spread = [(part**MINUS_ONE).term for part in (precision, columns)]
     mean = (
@@ -78,7 +84,8 @@ def by_derivatives(start: Writer, stage: Stage, prover: Prover) -> Derivation:
     found = (Normal(mean, spread[0]) if x.shape[1] is ONE else MatrixNormal(mean, *spread)).at(x)
     lead = ("That is constant, so ", ell, " is a parabola. Its peak is the mean:")
     third = Writer(exp(ell), prover, [x], *lead)
-    third.step("∝", found, "set the first derivative to zero, and solve for ", x)
+    reason = ("set the first derivative to zero, and solve for ", x)
+    third.step("∝", found, *reason, Task("name the law", (x,)))
     third.step("=", known.at(x), "name the parameters")
     chains = tuple(writer.chain for writer in (start, first, second, third))
     return Derivation(("By derivatives",), "derivative", chains, found)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cache
 
-from derive.bayes.derivation import Prose
+from derive.bayes.derivation import SEE_BELOW, Chain, Reason, Unproved
 from derive.bayes.elimination import Stage, eliminate
 from derive.bayes.family import Statement
 from derive.bayes.kernel import (
@@ -23,6 +24,7 @@ from derive.bayes.monomials import merge
 from derive.bayes.naming import Namer
 from derive.bayes.obstacles import obstacle
 from derive.bayes.proving import Prover, Writer
+from derive.bayes.tasks import Task
 from derive.terms import ONE, Fact, Product, Term, Var, multiply, substitute
 
 _LARGEST = 3000  # symbols and signs in a term that one more variable is to be taken out of
@@ -108,11 +110,16 @@ class Sheet:
         self.around: Callable[[Term], Term] = lambda kernel: kernel
         self.dropped: set[Term] | None = None
         self.before: Kernel = ()
+        self.asides: list[Chain] = []
+
+    @property
+    def gathering(self) -> Task:
+        return Task("gather", tuple(self.points))
 
     def shown(self, kernel: Kernel) -> Term:
         return as_density(partition(kernel, *self.points)[0])
 
-    def line(self, kernel: Kernel, reason: Prose) -> None:
+    def line(self, kernel: Kernel, reason: Reason) -> None:
         # Terms keep their places, and new ones take that of the first to have gone.
         places = {m: place for place, m in enumerate(self.before)}
         gap = next((place for m, place in places.items() if m not in kernel), len(places))
@@ -130,9 +137,10 @@ class Sheet:
     def start(self, found: Factorisation) -> None:
         """From the named densities to one kernel."""
         apart = multiply(*map(self._trimmed, found.formulas))
-        self.writer.step("∝", self.around(apart), "write out the densities, and drop constants")
+        reason = "write out the densities, and drop constants"
+        self.writer.step("∝", self.around(apart), reason, Task("write out"))
         self.dropped = {m.term for m in partition(found.kernel, *self.points)[1]}
-        self.line(found.kernel, ("gather the powers and the exponents",))
+        self.line(found.kernel, ("gather the powers and the exponents", self.gathering))
 
     def _trimmed(self, formula: Term) -> Term:
         if isinstance(formula, Product):
@@ -144,10 +152,26 @@ class Sheet:
         """From the kernel to a named density for each stage."""
         done: list[Term] = []
         self.around = lambda kernel: multiply(*done, kernel)
-        for stage in stages:
-            for kernel, reason in stage.lines:
-                self.line(kernel, reason)
+        for k, stage in enumerate(stages):
+            self.work(stage)
             done.insert(0, stage.density)
             name, x = stage.distribution.family.name, stage.factor.point
             self.dropped = None
-            self.line(stage.remainder, (f"recognise the {name} family in ", x))
+            task = Task("name the law", tuple(each.factor.point for each in stages[: k + 1]))
+            self.line(stage.remainder, (f"recognise the {name} family in ", x, task))
+
+    def work(self, stage: Stage, first: int = 0) -> None:
+        """The stage's lines, from that one on."""
+        for kernel, reason in stage.lines[first:]:
+            self.line(kernel, reason)
+        if stage.found.leftover and SEE_BELOW in self.writer.chain.steps[-1].reason:
+            (head, _), *lines = stage.found.leftover
+            aside = Writer(head, self.writer.prover, (), "The term that was left over:")
+            with suppress(Unproved):
+                for term, why in lines:
+                    aside.step("=", term, *why)
+                self.asides.append(replace(aside.chain, is_aside=True))
+
+    @property
+    def chains(self) -> tuple[Chain, ...]:
+        return self.writer.chain, *self.asides

@@ -6,6 +6,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from derive.bayes.derivation import SEE_BELOW, Prose, Reason
 from derive.bayes.families import (
     MatrixNormal,
     Normal,
@@ -35,16 +36,19 @@ from derive.bayes.naming import Namer
 from derive.bayes.proving import Prover
 from derive.bayes.recognition import Improper, Recognition, normaliser
 from derive.bayes.squares import HALF, Quadratic, as_square, centre, quadratic_form
+from derive.bayes.tasks import Task
 from derive.terms import (
     ONE,
     Call,
     Defined,
     Det,
     Term,
+    Var,
     inverse,
     log,
     subterms,
 )
+from derive.terms.written import written
 
 
 def _quadratic(own: Kernel, x: Term, prover: Prover) -> Kernel:
@@ -80,19 +84,30 @@ def gaussian(
         raise Improper(x)
     precision = _named_precision(quadratic.precision, prior, namer)
     mean = quadratic.mean(precision)
+    leftover: Sequence[tuple[Term, Prose]] = ()
     if not quadratic.is_complete:
         like = prior.distribution.mean if prior.distribution else None
         mean = namer.parameter(prior, "mean", like, variable_of(x).name, mean)
-        expanded = [*quadratic.multiplied_out(), *aside]
-        lines.append((expanded, ("multiply out, and collect the powers of ", x)))
-        aside += quadratic.minimum(mean, later)
-        lines.append(
-            (
-                [quadratic.square(precision, mean), *aside],
-                ("complete the square in ", x, " about ", mean)
-                if isinstance(mean, Defined)
-                else ("complete the square in ", x),
+        expanded = quadratic.multiplied_out()
+        task = Task("multiply out", (x,))
+        lines.append(([*expanded, *aside], ("multiply out, and collect the powers of ", x, task)))
+        square, least = quadratic.square(precision, mean), quadratic.minimum(mean, later)
+        rest = quadratic.left_over(precision, mean)
+        about = (" about ", mean) if isinstance(mean, Defined) else ()
+        task = Task("complete the square", (x,))
+        lines.append(([square, *rest, *aside], ("complete the square in ", x, *about, task)))
+        reason: Reason = ("what is left over is the value at ", mean)
+        if leftover := quadratic.to_one_square(precision, mean, later):
+            task = Task(
+                "complete the square",
+                (x, *[t for t in written(quadratic.gap) if isinstance(t, Var | Defined)][-1:]),
             )
+            reason = ("what is left over is a square too", SEE_BELOW, task)
+        elif not (quadratic.is_pulled or about):
+            reason = ("what is left over is the value at the centre of that square",)
+        aside += least
+        lines.append(
+            ([square, *aside], ("simplify what is left over",) if quadratic.is_pulled else reason)
         )
     covariance = (precision**MINUS_ONE).term
     if precision.word:
@@ -105,7 +120,8 @@ def gaussian(
     gain = dict(prior.names).get("gain") or next(unused, None)
     moments = quadratic.by_gain(gain) if gain and x.shape[1] is ONE else None
     constant = [*normaliser(distribution, x), *aside]
-    return Recognition(distribution, constant, lines, by_gain=Normal(*moments) if moments else None)
+    by_gain = Normal(*moments) if moments else None
+    return Recognition(distribution, constant, lines, by_gain=by_gain, leftover=leftover)
 
 
 def _named_precision(terms: Sequence[Monomial], prior: Statement, namer: Namer) -> Monomial:
@@ -141,7 +157,7 @@ def student(own: Kernel, x: Term, prover: Prover) -> Recognition:
         form = quadratic_form(v.T, closed(matrix) ** MINUS_ONE, u)
         base = 1 + (replace(moving[0], word=()) * form).term
         aside += log_kernel(Det(matrix) ** power)
-        reason = ("use the matrix determinant lemma",)
+        reason = ("use the matrix determinant lemma", Task("expand the determinant", (x,)))
         lines.append(([*aside, *log_kernel(base**power)], reason))
     try:
         moving, fixed = partition(expand(base, variable), x)

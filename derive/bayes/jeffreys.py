@@ -17,6 +17,7 @@ from derive.bayes.monomials import closed, expand
 from derive.bayes.naming import decorated
 from derive.bayes.proving import Prover, Writer
 from derive.bayes.squares import letters
+from derive.bayes.tasks import Task
 from derive.refute import Claim
 from derive.terms import (
     ONE,
@@ -24,6 +25,7 @@ from derive.terms import (
     Derivative,
     Det,
     Fact,
+    Integral,
     Probability,
     Sum,
     Term,
@@ -60,15 +62,19 @@ class Information:
         first, second = sorted((theta, phi), key=lambda v: (v.shape[1] is ONE, not v.is_scalar))
         slope = self._slope(self.ell, first)
         gradient = prover.simplified(slope, first)
+        along: tuple[str | Term, ...] = ()
+        if first.shape[1] is not ONE:
+            along = (", in a symmetric direction ", self.direction(first))
+            slope = Defined(fresh(Var("g"), self.ell).name, slope)
         if theta is phi:
-            along = (
-                ()
-                if theta.shape[1] is ONE
-                else (", in a symmetric direction ", self.direction(theta))
-            )
-            self._note(slope, gradient, "The slope in ", theta, *along, ":")
+            named = Writer(slope, prover, (), "The slope in ", theta, *along, ":")
+            if isinstance(slope, Defined):
+                named.rule("=", slope.value)
+            named.step("=", gradient, *["differentiate"] * bool(along), Task("differentiate"))
+            self.chains.append(named.chain)
         curvature = prover.simplified(-self._slope(gradient, second), second)
-        about = (theta,) if theta is phi else (theta, " and ", phi)
+        about: tuple[str | Term, ...] = (theta,) if theta is phi else (theta, " and ", phi)
+        about += (", in the same direction",) * (theta is phi and bool(along))
         self._note(-self._slope(slope, second), curvature, "The curvature in ", *about, ":")
         if not curvature.depends_on(y):
             return curvature
@@ -93,7 +99,8 @@ class Information:
 
     def _note(self, head: Term, value: Term, *lead: str | Term) -> None:
         if value is not head:
-            self.chains.append(Writer(head, self.prover, (), *lead).step("=", value).chain)
+            task = Task("integrate" if isinstance(head, Integral) else "differentiate")
+            self.chains.append(Writer(head, self.prover, (), *lead).step("=", value, task).chain)
 
     def total(self, theta: Var, phi: Var) -> Term:
         """Of all observations where they differ. Where they do not, n is a constant factor."""
@@ -181,6 +188,6 @@ def prior(
         lambda: ((derivation,), None),
     )
     # The information has no formula but its own steps, so each of those is replayed.
-    steps = (Claim(c.head, "=", c.steps[0].term, prover.facts) for c in information.chains)
+    steps = (Claim(c.head, "=", c.steps[-1].term, prover.facts) for c in information.chains)
     rule = Claim(root, "propto", value, prover.facts, tuple(variables))
     return replay.agreeing(result, rule, *steps)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TypeAlias
 
-from derive.bayes.derivation import Prose
+from derive.bayes.derivation import Reason
 from derive.bayes.family import plates_of, product_over, variable_of
 from derive.bayes.monomials import (
     MINUS_ONE,
@@ -55,7 +55,7 @@ from derive.terms.nodes import Relation
 
 Kernel: TypeAlias = Sequence[Monomial]
 # A kernel rewritten, and why it is still the same.
-Line: TypeAlias = tuple[Kernel, Prose]
+Line: TypeAlias = tuple[Kernel, Reason]
 # Each order's negation, its mirror image, and the mirror image of its negation.
 _ORDERS: dict[str, tuple[Relation, Relation, Relation]] = {
     "<": (">=", ">", "<="), "<=": (">", ">=", "<"), ">": ("<=", "<", ">="), ">=": ("<", "<=", ">"),

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from derive.algebra import Proof
 from derive.bayes import replay
-from derive.bayes.derivation import Derivation, Kind, Prose, Result
+from derive.bayes.derivation import Chain, Derivation, Kind, Reason, Result
 from derive.bayes.derivative import by_derivatives
 from derive.bayes.elimination import Stage
 from derive.bayes.factorisation import Factorisation, Sheet, factorise
@@ -19,11 +19,13 @@ from derive.bayes.monomials import tidy
 from derive.bayes.naming import Namer
 from derive.bayes.posterior import agreed, listed
 from derive.bayes.proving import Prover, Writer
+from derive.bayes.tasks import Task
 from derive.refute import Claim
 from derive.terms import (
     INFINITY,
     ONE,
     ZERO,
+    Defined,
     Fact,
     Integral,
     Probability,
@@ -61,11 +63,12 @@ class Marginal:
         named = multiply(*(stage.density for stage in reversed(self.stages)))
         return named if self.stages else as_fraction(self.hidden.remainder)
 
-    def _finish(self, writer: Writer, reason: Prose) -> None:
+    def _finish(self, writer: Writer, reason: Reason) -> tuple[Chain, ...]:
         sheet = Sheet(writer, self.head.subjects)
         sheet.line(self.hidden.remainder, reason)
         sheet.recognise(self.stages)
         writer.step("∝", self.value, "put back the constants")
+        return sheet.chains
 
     def by_integration(self, from_densities: bool) -> Derivation:
         points, left = self.head.subjects, [variable_of(point) for point in self.nuisance]
@@ -80,23 +83,24 @@ class Marginal:
             writer.meaning(start)
             sheet.line(self.hidden.kernel, ("integrate the joint kernel over ", *listed(left)))
         for stage in self.hidden.stages:
-            for kernel, reason in stage.lines[-1:] if stage.is_gaussian else stage.lines:
-                sheet.line(kernel, reason)
+            sheet.work(stage, -2 if stage.is_gaussian else 0)
             h, outside = left.pop(0), sheet.shown(stage.others)
             if h.is_scalar and set(stage.found.natural) in ({log(h), 1 / h}, {log(h), h}):
                 reason = self._substitute(stage, sheet, outside)
             else:
                 name = stage.distribution.family.name
                 reason = ("the integral over ", h, f" is the constant of the {name} density")
+                reason += (Task("rewrite", points, (h,)),)
                 writer.step("∝", sheet.around(outside * as_fraction(stage.constant)), *reason)
-                reason = ("gather the powers, and drop constants",)
+                gathering = Task("gather", (*points, *left), (h,))
+                reason = ("gather the powers, and drop constants", gathering)
             sheet.dropped = None
             if left:
                 sheet.line(stage.remainder, reason)
-        self._finish(writer, reason)
-        return Derivation(("By integration",), "integration", (writer.chain,), self.value)
+        chains = (*self._finish(writer, reason), *sheet.asides)
+        return Derivation(("By integration",), "integration", chains, self.value)
 
-    def _substitute(self, stage: Stage, sheet: Sheet, outside: Term) -> Prose:
+    def _substitute(self, stage: Stage, sheet: Sheet, outside: Term) -> Reason:
         """∫ hᵖ exp(−A/h) dh = Aᵖ⁺¹ ∫ z⁻ᵖ⁻² e⁻ᶻ dz with z = A/h, and likewise with z = A h.
 
         Gives the reason of the step that follows.
@@ -113,14 +117,17 @@ class Marginal:
         shape = tidy(-p - 1 if inverted else p + 1)
         # A is positive for the same reason that the stage's factor is a distribution.
         writer.prover = writer.prover.assuming([scale > 0])
-        reason = ("substitute ", Fact(z, "=", new), ", which brings the factor ", stretch)
+        points, named = self.head.subjects, [scale] * isinstance(scale, Defined)
+        reason: Reason = ("substitute ", Fact(z, "=", new), ", which brings the factor ", stretch)
+        reason += (Task("rewrite", points, (h,)),)
         writer.step("∝", sheet.around(outside * integral(old**p * exp(-z) * stretch, [z])), *reason)
         power, rest = scale ** tidy(-shape), integral(z ** tidy(shape - 1) * exp(-z), [z])
-        writer.step(
-            "=", sheet.around(outside * power * rest), "take ", scale, " out of the integral"
-        )
-        writer.step("=", sheet.around(outside * power * gamma(shape)), "that is the gamma integral")
-        return ("put back ", scale, ", and drop constants")
+        task = Task("take out of the integrals", tuple(named or points), (h,))
+        reason = ("take ", scale, " out of the integral", task)
+        writer.step("=", sheet.around(outside * power * rest), *reason)
+        reason = ("that is the gamma integral", Task("rewrite", points, (h, z)))
+        writer.step("=", sheet.around(outside * power * gamma(shape)), *reason)
+        return ("put back ", scale, ", and drop constants", Task("rewrite", points, (h, z, *named)))
 
     def by_division(self) -> Derivation:
         points, nuisance, prover = self.head.subjects, self.nuisance, self.found.prover
@@ -137,9 +144,10 @@ class Marginal:
         shown = Sheet(writer, [*points, *nuisance]).shown
         below = shown(log_kernel(written_out(self.hidden.value)))
         reason = ("write both out, and keep every factor that depends on ", *listed(points))
-        writer.step("∝", shown(kernel) / below, *reason)
-        self._finish(writer, ("cancel the terms in ", *listed(nuisance)))
-        return Derivation(("By division",), "division", (first.chain, writer.chain), self.value)
+        writer.step("∝", shown(kernel) / below, *reason, Task("write out"))
+        task = Task("rewrite", points, tuple(nuisance))
+        chains = self._finish(writer, ("cancel the terms in ", *listed(nuisance), task))
+        return Derivation(("By division",), "division", (*sheet.chains, *chains), self.value)
 
     def by_derivatives(self) -> Derivation:
         points, prover = self.head.subjects, self.found.prover
@@ -213,7 +221,14 @@ def averaged(head: Probability, new: Statement, after: Result, prover: Prover) -
     law, prover = new.distribution.family(mean), _resting_on(after, prover)
     value, start = law.at(new.point), integral(after.value * new.density, [p])
     writer = Writer(head, prover).rule("=", start, "average the likelihood over ", p)
-    writer.step("=", value, "the likelihood is linear in ", p, ", so take the mean")
+    writer.step(
+        "=",
+        value,
+        "the likelihood is linear in ",
+        p,
+        ", so take the mean",
+        Task("name the law", new.points),
+    )
     proof = writer.proof
     derivation = Derivation(("By integration",), "integration", (writer.chain,), value)
     title = ("The predictive distribution of ", new.point)

@@ -15,6 +15,7 @@ from derive.bayes.monomials import MINUS_ONE, Monomial, close, closed, expand, l
 from derive.bayes.naming import Namer, decorated
 from derive.bayes.proving import Prover, Writer
 from derive.bayes.squares import Quadratic
+from derive.bayes.tasks import Task
 from derive.terms import (
     ONE,
     ZERO,
@@ -147,7 +148,9 @@ def _maximum(own: Kernel, x: Term, namer: Namer, prover: Prover) -> Maximum:
     )
     names = (decorated(x, below=below) for x in free_stems)
     best = Defined(next(name for name in names if name not in namer.taken), shown)
-    step = Step("=", substitute(slope, {free: at}), ("differentiate",), proof)
+    step = Step(
+        "=", substitute(slope, {free: at}), ("differentiate",), proof, Task("differentiate")
+    )
     chains = (
         *[gather.chain] * bool(gather.chain.steps),
         Chain(Derivative(gathered, variable, indices=plates), (step,)),

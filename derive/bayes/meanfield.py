@@ -230,9 +230,9 @@ class MeanField:
             reason = "average the log joint over the other factors"
             reason = reason if self.groups[1:] else "Bayes' rule"
             sheet = Sheet(Writer(head, prover, points).rule("∝", whole, reason), points)
-            sheet.line(found.kernel, ("gather the terms",))
+            sheet.line(found.kernel, ("gather the terms", sheet.gathering))
             sheet.recognise(found.stages)
-            way = Derivation(("By averaging",), "collect", (sheet.writer.chain,), found.value)
+            way = Derivation(("By averaging",), "collect", sheet.chains, found.value)
             return (way,), None
 
         factors = tuple(stage.factor for stage in reversed(found.stages))

@@ -12,7 +12,6 @@ from typing import Any
 from derive.bayes import graph, replay
 from derive.bayes.derivation import ModelError, NotDerived, Result
 from derive.bayes.factorisation import Factorisation, factorise
-from derive.bayes.families import ScaledInverseChiSquared
 from derive.bayes.family import Distribution, Statement, domain_facts, plates_of, variable_of
 from derive.bayes.kernel import (
     Stray,
@@ -97,11 +96,10 @@ class Network:
         arrays = [v.name for v in self.joint.free if v.plates or not v.is_scalar]
         plates = [i.name for s in self.statements for i in s.plates]
         names |= {f"{x}_{i}" for x in arrays for i in plates}
-        by_variance = any(
-            s.distribution.family is ScaledInverseChiSquared
-            if s.distribution
-            else any(v.domain == "positive" for v in s.variables)
-            for s in self.statements
+        # s² needs two observations, and so does a posterior under no proper prior.
+        unknowns = [s for s in self.statements if not s.observed]
+        by_variance = not any(s.distribution for s in unknowns) and any(
+            v.domain == "positive" for s in unknowns for v in s.variables
         )
         return Namer(names, self.random, suffix, by_variance)
 

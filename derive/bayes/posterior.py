@@ -15,6 +15,7 @@ from derive.bayes.family import Statement, bounds
 from derive.bayes.kernel import as_fraction, as_log_density, log_kernel, written_out
 from derive.bayes.monomials import tidy
 from derive.bayes.proving import Prover, Writer
+from derive.bayes.tasks import Task
 from derive.terms import Probability, Term, log, multiply
 
 
@@ -45,7 +46,7 @@ def posterior(head: Probability, whole: Term, found: Factorisation, normalised: 
         if len(stages) == 1 and not stages[0].plates and stages[0].found.by_gain:
             restated = stages[0].found.by_gain.at(stages[0].factor.point)
             sheet.writer.step("=", restated, "by Woodbury's identity, in terms of the gain")
-        chains: tuple[Chain, ...] = (sheet.writer.chain,)
+        chains: tuple[Chain, ...] = sheet.chains
         if normalised and len(stages) > 1:
             lead = "Both sides integrate to 1, so they are equal:"
             chains += (Writer(whole, prover, (), lead).step("=", found.value).chain,)
@@ -83,12 +84,17 @@ def evidence(
     edges = bounds(multiply(ratio, found.value))
     inside = found.prover.open(bound.fact for bound in edges)
     kernel = [m for m in kernel if not any(tidy(log(bound)) in m.factors for bound in edges)]
+    unknowns = tuple(stage.factor.variables[0] for stage in found.stages)
     value, prover = as_log_density(kernel), replace(found.prover.assuming(inside), unfolds=True)
     writer = Writer(log(head), prover).rule("=", log(ratio), "Bayes' rule, solved for the evidence")
-    writer.step("=", log(as_fraction(kernel)), "the kernels cancel, and the constants remain")
-    writer.step("=", value, "take the logarithm")
+    writer.step(
+        "=",
+        log(as_fraction(kernel)),
+        "the kernels cancel, and the constants remain",
+        Task("write out", without=unknowns),
+    )
+    writer.step("=", value, "take the logarithm", Task("take the logarithm", without=unknowns))
     derivation = Derivation(("By division",), "division", (writer.chain,), value)
-    unknowns = [stage.factor.variables[0] for stage in found.stages]
     conditions = prover.conditions((*found.conditions, *inside), writer.proof)
     conditions = tuple(fact for fact in conditions if not fact.difference.depends_on(*unknowns))
     title, work = ("The log evidence",), partial(agreed, [derivation], prover)

@@ -8,11 +8,12 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Literal
 
-from derive import algebra
+from derive import algebra, budget
 from derive.algebra import Proof
 from derive.bayes.derivation import Chain, Step, Unproved
 from derive.bayes.family import variable_of
 from derive.bayes.monomials import MINUS_ONE, closed, expand, is_symmetric, length, tidy, total
+from derive.bayes.tasks import Task
 from derive.terms import (
     ONE,
     ZERO,
@@ -154,7 +155,7 @@ def _is_instance(fact: Fact, rule: Fact) -> bool:
     )
 
 
-@lru_cache(maxsize=256)
+@budget.cached(256)
 def _proof(
     left: Term, right: Term, variables: tuple[Term, ...], facts: tuple[Fact, ...]
 ) -> Proof | None:
@@ -163,7 +164,7 @@ def _proof(
     return algebra.prove_equal(left, right, facts)
 
 
-@lru_cache(maxsize=1024)
+@budget.cached(1024)
 def _follows(fact: Fact, facts: tuple[Fact, ...]) -> bool:
     return algebra.prove_fact(fact, facts)
 
@@ -218,12 +219,16 @@ class Writer:
         """A step that is the meaning of the model."""
         return self._add(Step(relation, term, reason, None))
 
-    def step(self, relation: Literal["=", "∝"], term: Term, *reason: str | Term | Fact) -> Writer:
+    def step(
+        self, relation: Literal["=", "∝"], term: Term, *reason: str | Term | Fact | Task
+    ) -> Writer:
         if term is self.last:
             return self
         proof = self.prover.prove(self.last, term, self.chain.variables if relation == "∝" else ())
         proof = replace(proof, conditions=self.prover.open(proof.conditions))
-        return self._add(Step(relation, term, reason, proof))
+        prose = tuple(part for part in reason if not isinstance(part, Task))
+        task = next((part for part in reason if isinstance(part, Task)), None)
+        return self._add(Step(relation, term, prose, proof, task))
 
     def _add(self, step: Step) -> Writer:
         self.chain = replace(self.chain, steps=(*self.chain.steps, step))

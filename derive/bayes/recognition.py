@@ -3,6 +3,7 @@ a finite support, by weighing each value."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from derive.bayes.coefficients import (
@@ -13,7 +14,7 @@ from derive.bayes.coefficients import (
     multiplied_out,
     paired,
 )
-from derive.bayes.derivation import ModelError, Prose
+from derive.bayes.derivation import ModelError, Prose, Reason
 from derive.bayes.families import (
     Bernoulli,
     Categorical,
@@ -37,6 +38,7 @@ from derive.bayes.monomials import (
 )
 from derive.bayes.naming import Namer
 from derive.bayes.proving import Prover
+from derive.bayes.tasks import Task
 from derive.terms import (
     ONE,
     ZERO,
@@ -53,13 +55,17 @@ from derive.terms import (
 
 @dataclass
 class Recognition:
-    """The `lines` that lead from a kernel in x alone to `distribution` × exp(`constant`)."""
+    """The `lines` that lead from a kernel in x alone to `distribution` × exp(`constant`).
+
+    `leftover` works out what completing a square has left, term by term.
+    """
 
     distribution: Distribution
     constant: Kernel
     lines: list[Line] = field(default_factory=list)
     natural: Coefficients = field(default_factory=dict)
     by_gain: Distribution | None = None
+    leftover: Sequence[tuple[Term, Prose]] = ()
 
 
 class Improper(ModelError):
@@ -84,7 +90,8 @@ def collected(own: Kernel, prior: Statement, namer: Namer, prover: Prover) -> Re
     natural, aside = coefficients(own, x), partition(multiplied_out(own, x), x)[1]
     if x.shape[1] is not ONE:
         gathered = [*aside, *(paired(eta, statistic) for statistic, eta in natural.items())]
-        reason: Prose = ("use the trace trick, and gather the terms in ", x, " under one trace")
+        reason: Reason = ("use the trace trick, and gather the terms in ", x, " under one trace")
+        reason += (Task("use one trace", (x,)),)
         lines += [(gathered, reason)] * (len(gathered) < len(own))
     for candidate in fit(natural, x, prior.support, prior.distribution):
         if not any(map(prover.refutes, candidate.conditions)):

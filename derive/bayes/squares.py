@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from derive.bayes.derivation import Prose
+from derive.bayes.derivation import Prose, Reason
 from derive.bayes.family import variable_of
 from derive.bayes.kernel import Kernel, Line, Stray, rewritten
 from derive.bayes.monomials import (
@@ -33,11 +33,13 @@ from derive.bayes.monomials import (
     transposed,
 )
 from derive.bayes.naming import Namer, decorated
+from derive.bayes.tasks import Task
 from derive.terms import (
     ONE,
     At,
     Basis,
     Defined,
+    Fact,
     Identity,
     Index,
     Number,
@@ -48,6 +50,7 @@ from derive.terms import (
     Trace,
     Transpose,
     Var,
+    add,
     identity,
     substitute,
     zeros,
@@ -181,8 +184,9 @@ def as_square(monomial: Monomial, x: Term) -> Square:
 
 def centre(kernel: Kernel, x: Term, namer: Namer) -> list[Line]:
     """Σᵢ (yᵢ − μ)ᵀP(yᵢ − μ) = tr(SP) + n (ȳ − μ)ᵀP(ȳ − μ), for the cross terms sum to zero."""
+    apart: list[Monomial] = []
     result: list[Monomial] = []
-    means = []
+    means, metrics = [], list[Term]()
     for m in kernel:
         square = as_square(m, x)
         moving = [part for part in expand(square.residual) if part.holds(*m.indices)]
@@ -194,18 +198,27 @@ def centre(kernel: Kernel, x: Term, namer: Namer) -> list[Line]:
             or square.inner is None
             or square.residual.shape[1] is not ONE
         ):
+            apart.append(m)
             result.append(m)
             continue
         (i,), y = m.indices, replace(moving[0], number=Fraction(1)).term
         mean, scatter = _moments(y, i, namer)
         weight = fixed[0]
         spread = closed(scatter) * square.inner
-        result.append(weight * (closed(Trace(spread.term)) if spread.word else spread))
         residual = substitute(square.residual, {y: mean})
-        result.append(closed(i.last) * weight * quadratic_form(residual, square.inner, residual))
+        at_mean = closed(i.last) * weight * quadratic_form(residual, square.inner, residual)
+        result += [weight * (closed(Trace(spread.term)) if spread.word else spread), at_mean]
+        own = (weight * quadratic_form(y - mean, square.inner, y - mean)).summed([i])
+        apart += [own if spread.word else result[-2], at_mean]
         means.append(mean)
-    reason: Prose = ("centre the data at ", *means[:1], "; the cross terms sum to zero")
-    return [(result, reason)] if means else []
+        metrics += [v for v in square.inner.term.free if v.shape[1] is not ONE]
+    task = Task("take out of the sums", (x,))
+    centred: Reason = ("centre the data at ", *means[:1], "; the cross terms sum to zero", task)
+    task = Task("take out of the sums", (x, *metrics))
+    traced = ("write the sum by the trace trick, uᵀBu = tr(uuᵀB)", task)
+    if apart == result:
+        return [(apart, centred)] if means else []
+    return [(apart, centred), (result, traced)]
 
 
 def _moments(y: Term, i: Index, namer: Namer) -> tuple[Term, Term]:
@@ -294,6 +307,69 @@ class Quadratic:
         constant = rewritten(self.kernel, {self.x: origin})
         return [self.square(close(self.precision), origin), *linear, *constant]
 
+    def left_over(self, precision: Monomial, mean: Term) -> list[Monomial]:
+        """c − mᵀAm: what stands beside the completed square, as it first comes."""
+        taken = quadratic_form(mean, precision, mean, self.columns) * HALF
+        constant = rewritten(self.kernel, {self.x: zeros(*self.x.shape)})
+        return [*constant, taken] if self.shift.number else constant
+
+    @property
+    def is_pulled(self) -> bool:
+        return self._pulled() is not None
+
+    @property
+    def gap(self) -> Term:
+        """Of two squares, the residual of the second at the centre of the first."""
+        one, two = self._pair() or self.squares
+        return tidy(substitute(two.residual, {self.x: one.centre}))
+
+    def to_one_square(
+        self, precision: Monomial, mean: Term, later: Sequence[Term]
+    ) -> list[tuple[Term, Prose]]:
+        """The lines from −2 × `left_over` to the square of the `gap` r, where it is one.
+
+        With (x − a)ᵀA(x − a) + (r − L(x − a))ᵀB(…), the mean is a + P⁻¹LᵀBr, and what is left is
+        rᵀBr − rᵀBLP⁻¹LᵀBr.
+        """
+        if not (pair := self._apart(later)) or self.columns.word or not expand(self.gap):
+            return []
+        (one, two), r = pair, self.gap
+        a, inverse, weight = one.centre, precision**MINUS_ONE, two.variance**MINUS_ONE
+        slope = (-two.left).T * weight
+        pull = slope * closed(r)
+        moved = a + (inverse * pull).term
+        *constant, _ = rest = [m * -2 for m in self.left_over(precision, mean)]
+        gained = quadratic_form(r, slope.T * inverse * slope, r)
+        opened = [*constant, -gained]
+        if expand(a):
+            opened[-1:-1] = -quadratic_form(a, precision, a), quadratic_form(a, slope, r) * -2
+        distance, is_common = self._distance(one, two), precision.word == weight.word
+        lines: list[tuple[Sequence[Monomial], Prose]] = [
+            (rest, ()),
+            (
+                [*constant, -quadratic_form(moved, precision, moved)],
+                ("put in ", Fact(mean, "=", moved)),
+            ),
+            (opened, ("multiply out the last square",)),
+            (
+                [quadratic_form(r, weight, r), -gained],
+                ("all terms but the last make a square in ", r),
+            ),
+            (
+                [distance * -2],
+                ("take a common denominator" if is_common else "use Woodbury's identity",),
+            ),
+        ]
+        return [(add(*(m.term for m in line)), reason) for line, reason in lines]
+
+    def _apart(self, later: Sequence[Term]) -> tuple[Square, Square] | None:
+        """The pair of squares, if what they leave reads best as the distance of their centres."""
+        pair = self._pair()
+        is_best = pair and (
+            not pair[1].left.word or any(s.residual.depends_on(*later) for s in pair)
+        )
+        return pair if is_best else None
+
     def minimum(self, mean: Term, later: Sequence[Term]) -> list[Monomial]:
         """The value at the mean. `later` are the variables whose squares are still to complete."""
         if self.is_complete:
@@ -303,10 +379,8 @@ class Quadratic:
             inner, outer = close(self.precision) ** MINUS_ONE, self.columns**MINUS_ONE
             gained = quadratic_form(pull.term, inner, pull.term, outer) * HALF
             return [*rewritten(self.kernel, {self.x: centre}), gained]
-        if pair := self._pair():
-            one, two = pair
-            if not two.left.word or any(s.residual.depends_on(*later) for s in pair):
-                return [self._distance(one, two)]
+        if pair := self._apart(later):
+            return [self._distance(*pair)]
         return rewritten(self.kernel, {self.x: mean})
 
     def _pair(self) -> tuple[Square, Square] | None:
@@ -332,12 +406,11 @@ class Quadratic:
         one, two = pair
         prior, design = one.variance, -two.left
         gain = Defined(name, (prior * design.T * _total_variance(one, two) ** MINUS_ONE).term)
-        residual = tidy(substitute(two.residual, {self.x: one.centre}))
-        return one.centre + gain * residual, prior.term - (closed(gain) * design * prior).term
+        return one.centre + gain * self.gap, prior.term - (closed(gain) * design * prior).term
 
     def _distance(self, one: Square, two: Square) -> Monomial:
         """The square of the distance between two centres, whose variances add."""
-        residual = tidy(substitute(two.residual, {self.x: one.centre}))
+        residual = self.gap
         shared, rest, _ = factor(self.precision)
         if shared.factors and not two.left.factors and not any(m.word for m in rest):
             inner = (one.variance * close(self.precision) * two.variance) ** MINUS_ONE

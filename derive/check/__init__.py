@@ -6,20 +6,23 @@ elaborate, readings             from a link to its claim, under the default read
 decide, repair                  a theorem or a counterexample; the edit that would mend a link
 grounds, written, rounding      doubts about a reading; readings with atoms; decimals
 verdict                         the one policy
-links, solving, blame           definitions, laws and runs of equations; one alarm a slip
+links, solving, boxes           definitions and laws; runs of equations; the answers to exercises
+blame                           one alarm a slip
 agreement, hints                conventions that the links agree on; declarations to ask for
-document, files                 reports
+document, marking, files        reports and marks
 """
 
-from derive.check.files import check_paths, check_text, document_model
-from derive.check.finding import Counterexample, Finding, Repair, Report
+from derive.check.files import check_paths, check_text, document_model, mark_paths
+from derive.check.finding import Counterexample, Finding, Repair, Report, Script
 
 __all__ = [
     "Counterexample",
     "Finding",
     "Repair",
     "Report",
+    "Script",
     "check_paths",
     "check_text",
     "document_model",
+    "mark_paths",
 ]

@@ -14,14 +14,13 @@ from math import inf
 from typing import TypeVar
 
 from derive import budget
-from derive.check import grounds, links, solving, stated, wording
+from derive.check import boxes, grounds, links, solving, stated, wording
 from derive.check.assumptions import NO_CLAIM, Assumption, Doubt
 from derive.check.elaborate.atoms import AS_WRITTEN
 from derive.check.elaborate.claims import Follows, Relation
 from derive.check.elaborate.orders import Inequality
 from derive.check.notation.laws import written_product
 from derive.check.notation.names import (
-    BLANK,
     EQUALS,
     ORDERS,
     PROPTO,
@@ -116,7 +115,10 @@ class Blame:
         """Each link is held back until the next, which may show that the slip is in it."""
         last = None
         for judged in self._judged():
-            if last and judged.outcome.verdict == "refuted" and judged.link not in self._known:
+            is_fresh = not (
+                judged.link in self._known or judged.link.box or (last and last.link.box)
+            )
+            if last and judged.outcome.verdict == "refuted" and is_fresh:
                 moved = within_budget(partial(_moved_back, last, judged), GUESSED_SHARE)
                 last, judged = moved if isinstance(moved, tuple) else (last, judged)
             yield from [last] if last else []
@@ -127,9 +129,10 @@ class Blame:
         for place in (place for place in self.page.places if place.formula):
             judged, signs = None, {link.sign for link in place.links}
             self._solve(place)
-            share = 1 if self.page.is_declared(place) else GUESSED_SHARE
+            is_set = self.page.is_declared(place) or any(x.box for x in place.links)
+            share = 1 if is_set else GUESSED_SHARE
             for k, link in enumerate(place.links):
-                if link.sign in SIGNS:
+                if link.sign in SIGNS or link.box:
                     step = Relation(
                         place.members[k],
                         "=" if link.sign in EQUALS else link.sign,
@@ -181,6 +184,8 @@ class Blame:
     def _repaired(self, place: Place, link: t.Link, step: Relation) -> Outcome:
         if link in self._known:
             return self._known[link]
+        if link.box:
+            return self._box(place, link, step)
         outcome = self._outcome(place, link, step)
         if outcome.verdict in ("unchecked", "definition") and id(step.left) not in self._detours:
             outcome = stated.of_densities(self.page, place, step) or outcome
@@ -196,6 +201,18 @@ class Blame:
             if is_right or not reading
             else replace(outcome, repair=mend(reading, step, link))
         )
+
+    def _box(self, place: Place, link: t.Link, step: Relation) -> Outcome:
+        """An answer is held to the last line that is right, and not to a wrong answer before it."""
+        detour = self._detours.get(id(step.left))
+        if t.BLANK in step.right.walk():
+            return Outcome("unchecked", "the box is still to be filled in", box="blank")
+        if detour is None:
+            found = self._outcome(place, link, step)
+        elif (found := self._around(place, detour, step)).is_faulty and detour.fault:
+            is_carried = detour.fault.is_faulty and judge(self.page, place, step).holds
+            found = found.noting("it carries on the slip before it") if is_carried else found
+        return boxes.marked(self.page, place, link, step.right, found)
 
     def _outcome(self, place: Place, link: t.Link, step: Relation) -> Outcome:
         page, entry = self.page, self.page.definitions.by_link.get(link)
@@ -324,7 +341,7 @@ class Blame:
         """Keep what later links need to know of this one."""
         page, place, link, outcome = self.page, judged.place, judged.link, judged.outcome
         is_blank, is_left = (
-            BLANK in step.right.walk() or step.right == t.Dots(),
+            t.BLANK in step.right.walk() or step.right == t.Dots(),
             outcome.mark and outcome.mark.end <= link.span.start,
         )
         # An equation with a symbol on one side only says something of that symbol, and is no slip.
@@ -337,7 +354,7 @@ class Blame:
         has_failed = outcome.fails and not is_condition
         start = self._detours.get(id(step.left))
         is_carried = start and start.fault and outcome.holds and reading and reading.build == step
-        if is_blank or (has_failed and not is_left):
+        if is_blank or (has_failed and not is_left) or (link.box and not outcome.holds):
             start = start or _Detour(step.left, "=", None)
             sign = "=" if start.sign == step.sign == "=" else PROPTO
             self._detours[id(step.right)] = _Detour(
@@ -354,7 +371,7 @@ class Blame:
             page = replace(page, contested=page.contested | {link})
         if outcome.replaces:
             page = replace(page, fallen=page.fallen.union(outcome.replaces))
-        if has_failed or is_blank or is_tainted:
+        if has_failed or is_blank or is_tainted or (link.box and not outcome.holds):
             page = replace(page, fallen=page.fallen | {link})
         if not outcome.holds and (outcome.verdict != "definition" or link in self._solved):
             page = replace(page, unproved=page.unproved | {link})

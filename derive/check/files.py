@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from derive import folders, workers
-from derive.check.finding import Report
+from derive.check.finding import Report, Script
 from derive.syntax import SUFFIXES, ReadError, parse, read, read_text
 
 if TYPE_CHECKING:
     from derive.bayes import Model
 
 Progress: TypeAlias = Callable[[int, int, str], None]
+_KILLED = "the process checking it was killed"
 
 
 def check_text(
@@ -57,7 +58,7 @@ def check_paths(
     reports: dict[Path, Report] = {}
 
     def done(file: Path, report: Report | None) -> None:
-        reports[file] = report or _failure(file, "the process checking it was killed")
+        reports[file] = report or _failure(file, _KILLED)
         if progress:
             progress(len(reports), len(files), str(file))
 
@@ -69,6 +70,53 @@ def check_paths(
     nothing = f"no document was found in this folder (looked for {', '.join(SUFFIXES)})"
     empty = [_failure(folder, nothing) for folder, inside in found.items() if not inside]
     return [reports[file] for file in files] + empty
+
+
+def mark_paths(
+    sheet: str | Path,
+    paths: Iterable[str | Path],
+    progress: Progress | None = None,
+    tell: Callable[[str], None] = warnings.warn,
+) -> list[Script]:
+    """Mark each copy of the sheet, and each in each folder. The rest is as for `check_paths`."""
+    from derive.check.marking import sheet_at
+
+    sheet = Path(sheet)
+    try:
+        sheet_at(sheet, sheet.stat().st_mtime_ns)
+    except ReadError as error:
+        raise ValueError(str(error)) from None
+    found = folders.documents(map(Path, paths), SUFFIXES, tell)
+    copies = {
+        root: [x for x in inside if x == root or not x.samefile(sheet)]
+        for root, inside in found.items()
+    }
+    for folder in (root for root, inside in copies.items() if not inside):
+        raise ValueError(f"{folder}: no copy of the sheet was found in this folder")
+    files = list(dict.fromkeys(file for inside in copies.values() for file in inside))
+    scripts: dict[Path, Script] = {}
+
+    def done(file: Path, script: Script | None) -> None:
+        scripts[file] = script or Script(str(file), error=f"{file}: {_KILLED}")
+        if progress:
+            progress(len(scripts), len(files), str(file))
+
+    if len(files) == 1:
+        done(files[0], _mark(sheet, files[0]))
+    else:
+        workers.run(partial(_mark, sheet), files, done)
+    return [scripts[file] for file in files]
+
+
+def _mark(sheet: Path, file: Path) -> Script:
+    from derive.check.marking import script
+
+    try:
+        return script(sheet, file)
+    except ReadError as error:
+        return Script(str(file), error=str(error))
+    except Exception as error:  # one bad file never ends the run
+        return Script(str(file), error=f"{file}: the checker failed on it ({error!r})")
 
 
 def document_model(path: str | Path) -> Model:

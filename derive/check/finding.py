@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 from derive.display import Displayed
 
 Verdict: TypeAlias = Literal["proved", "tested", "refuted", "malformed", "definition", "unchecked"]
+BoxMark: TypeAlias = Literal["right", "wrong", "no progress", "blank", "undecided"]
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ class Finding(Displayed):
     cell: int | None = None
     wanted: tuple[str, ...] = ()  # declarations that would let an unchecked link be decided
     holds_if: tuple[str, ...] = ()  # the rival reading under which an unchecked link holds
+    box: BoxMark | None = None  # if the link is a box of an exercise
 
     @property
     def is_faulty(self) -> bool:
@@ -78,3 +80,27 @@ class Report(Displayed):
     formulas: int = 0
     inferred: tuple[str, ...] = ()
     error: str | None = None
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a student has `written` in one box, at that `line` of their file, and its mark."""
+
+    mark: BoxMark
+    message: str
+    written: str
+    line: int | None
+    counterexample: Counterexample | None
+
+
+@dataclass(frozen=True)
+class Script:
+    """One student's copy of a sheet, with an answer for each box unless there is an `error`."""
+
+    file: str
+    answers: tuple[Answer, ...] = ()
+    error: str | None = None
+
+    @property
+    def score(self) -> int:
+        return sum(answer.mark == "right" for answer in self.answers)

@@ -18,7 +18,7 @@ from derive.check.elaborate.sizeless import compared
 from derive.check.errors import UNREAD
 from derive.check.finding import Repair
 from derive.check.notation.laws import written_product
-from derive.check.notation.names import BLANK, ORDERS, SIM, call_of, names_in, variable_name
+from derive.check.notation.names import ORDERS, SIM, call_of, names_in, variable_name
 from derive.check.outcome import Outcome
 from derive.check.page import Page, Place
 from derive.check.page.approximations import has_mean
@@ -49,7 +49,7 @@ _WORDS = {
 def defining(page: Page, entry: Definition, step: Relation) -> Outcome:
     """A first definition is taken as it is, unless the model settles its symbol."""
     place, shown = entry.place, unicode(spell(entry.target))
-    if BLANK in entry.value.walk():
+    if t.BLANK in entry.value.walk():
         return Outcome("unchecked", "a blank is still to be filled in")
     if parameters.value(reader_for(page, place), entry.key) is not None:
         found = judge(page, place, step)

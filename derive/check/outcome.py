@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from derive.check.assumptions import Assumption
-from derive.check.finding import Counterexample, Repair, Verdict
+from derive.check.finding import BoxMark, Counterexample, Repair, Verdict
 from derive.check.readings import Reading
 from derive.syntax import Span
 from derive.syntax.tree import Link
@@ -27,6 +27,7 @@ class Outcome:
     fails: bool = False
     rivals: tuple[Assumption, ...] = ()
     replaces: tuple[Link, ...] = ()  # the definitions that no longer hold
+    box: BoxMark | None = None
     reading: Reading | None = field(default=None, repr=False)
 
     @property

@@ -15,7 +15,6 @@ from derive.check.elaborate.collapsed import Collapsed
 from derive.check.elaborate.markov import Markovian
 from derive.check.notation.iterates import bare
 from derive.check.notation.names import (
-    BLANK,
     EQUALS,
     PROPTO,
     call_of,
@@ -45,7 +44,7 @@ FARTHEST = 16  # statements back that an objective may stand
 
 def outcome(page: Page, place: Place, step: Relation) -> Outcome | None:
     """Where the text does not call it an update, it may be a choice, so it can only be proved."""
-    if step.left is not place.head or place.role is Role.QUOTED or BLANK in step.right.walk():
+    if step.left is not place.head or place.role is Role.QUOTED or t.BLANK in step.right.walk():
         return None
     for claim, is_said, words in (
         x for each in (_of_q, _of_mixture, _of_chain, _of_maximum) for x in each(page, place, step)

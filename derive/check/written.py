@@ -7,7 +7,7 @@ from itertools import product
 
 from derive.check.assumptions import Assumption
 from derive.check.elaborate.atoms import ARRAYS, AS_WRITTEN, SCALARS, VECTORS
-from derive.check.notation.names import BLANK, Call, letters, name_of, unsigned, variable_name
+from derive.check.notation.names import Call, letters, name_of, unsigned, variable_name
 from derive.check.notation.spelling import moment_named
 from derive.check.readings import Reading
 from derive.syntax import tree as t
@@ -85,7 +85,7 @@ def _atoms(term: Term) -> set[str]:
 def changed_part(left: t.Node, right: t.Node) -> tuple[t.Node, t.Node] | None:
     """The least pair of values within two members, outside which they are the same."""
     found = None
-    while left.map(lambda _: BLANK) == right.map(lambda _: BLANK) and not name_of(left):
+    while left.map(lambda _: t.BLANK) == right.map(lambda _: t.BLANK) and not name_of(left):
         pairs = [(a, b) for a, b in zip(left.children, right.children, strict=True) if a != b]
         if len(pairs) != 1 or isinstance(left, t.Derivative | t.Series | t.Relation | t.Subscript):
             break

@@ -8,11 +8,9 @@ from typing import TypeAlias
 
 from derive.bayes.derivation import Prose
 from derive.bayes.family import Distribution
-from derive.terms import Term, Var
+from derive.terms import Term
 from derive.terms.printing import Layout
 from derive.terms.printing.boxes import Box
-
-BLANK = Var(r"\square")
 
 
 @dataclass(frozen=True)
@@ -27,6 +25,12 @@ Member: TypeAlias = Term | Given | Distribution
 
 
 @dataclass(frozen=True)
+class Footnote:
+    number: int
+    text: str
+
+
+@dataclass(frozen=True)
 class Row:
     """`left relation right`. With no left it goes on from the row before."""
 
@@ -35,6 +39,7 @@ class Row:
     right: Member
     reason: Prose = ()
     changed: frozenset[Term] = frozenset()
+    footnote: Footnote | None = None  # on the reason
 
 
 @dataclass(frozen=True)
@@ -76,6 +81,11 @@ class Declarations:
 
 
 @dataclass(frozen=True)
+class Footnotes:
+    notes: tuple[Footnote, ...]
+
+
+@dataclass(frozen=True)
 class Group:
     """Blocks that a format may set apart: `methods` side by side, or an `answer` in a frame."""
 
@@ -83,7 +93,9 @@ class Group:
     blocks: tuple[Block, ...]
 
 
-Block: TypeAlias = Heading | Paragraph | Equations | Steps | Table | Declarations | Group
+Block: TypeAlias = (
+    Heading | Paragraph | Equations | Steps | Table | Declarations | Footnotes | Group
+)
 
 
 def set_member(member: Member, layout: Layout) -> Box:

@@ -1,9 +1,8 @@
 """What a step changes, so that a page can show it in colour."""
 
-from collections.abc import Iterator
-
 from derive import terms
 from derive.terms import Term
+from derive.terms.written import visible, written
 
 
 def changed(before: Term, after: Term) -> frozenset[Term]:
@@ -14,13 +13,13 @@ def changed(before: Term, after: Term) -> frozenset[Term]:
     def new(term: Term) -> list[Term]:
         if term in old or isinstance(term, terms.Number):
             return []
-        parts = _visible(term)
+        parts = visible(term)
         solid = [part for part in parts if not isinstance(part, terms.Number)]
         match term:
             case terms.Call() | terms.Binder():
                 look_inside = (type(term), term.label) in frames
             case terms.Plus():
-                look_inside = any(part in old and _visible(part) for part in solid)
+                look_inside = any(part in old and visible(part) for part in solid)
             case terms.Times():
                 framed = any(isinstance(part, terms.Call | terms.Binder) for part in solid)
                 look_inside = framed or len(solid) == 1
@@ -31,16 +30,3 @@ def changed(before: Term, after: Term) -> frozenset[Term]:
         return [term]
 
     return frozenset(new(after))
-
-
-def _visible(term: Term) -> tuple[Term, ...]:
-    if isinstance(term, terms.Var | terms.Abbreviation):
-        return ()
-    return term.args[:1] if isinstance(term, terms.Binder) else term.args
-
-
-def written(term: Term) -> Iterator[Term]:
-    """The subterms that a reader sees: not what a name stands for."""
-    yield term
-    for part in _visible(term):
-        yield from written(part)

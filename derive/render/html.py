@@ -9,6 +9,7 @@ from derive.render import displays, page
 from derive.render.blocks import (
     Block,
     Equations,
+    Footnotes,
     Group,
     Heading,
     Member,
@@ -48,7 +49,12 @@ class _Writer:
                     yield from map(self.row, rows)
                 case Steps(rows):
                     for row in rows:
-                        yield f'<p class="reason">{self.prose(row.reason)}</p>{self.row(row)}'
+                        k = row.footnote and row.footnote.number
+                        mark = f'<sup><a href="#note-{k}">{k}</a></sup>' if k else ""
+                        yield f'<p class="reason">{self.prose(row.reason)}{mark}</p>{self.row(row)}'
+                case Footnotes(notes):
+                    items = (f'<li id="note-{x.number}">{escape(x.text)}</li>' for x in notes)
+                    yield f'<ol class="footnotes">{"".join(items)}</ol>'
                 case Table(header, rows):
                     yield "<table><tr>" + "".join(f"<th>{escape(c)}</th>" for c in header) + "</tr>"
                     for cells in rows:

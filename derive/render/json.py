@@ -20,7 +20,7 @@ def _report(report: Report, method: str | None) -> dict[str, Any]:
         "model": report.model.name,
         "title": report.model.title,
         "statements": [_statement(x) for s in report.model.statements for x in (*s.starts, s)],
-        "about": [words(x) if isinstance(x, tuple) else _definitions([x]) for x in report.about],
+        "about": [*map(words, report.about)],
         "results": [_result(result, method) for result in report.results],
         "omitted": report.omitted,
         "companions": [_report(companion, method) for companion in report.companions],

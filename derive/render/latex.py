@@ -61,7 +61,8 @@ def _chunks(blocks: Iterable[Block], width: float) -> Iterator[str]:
                 yield display(*rows)
             case Steps(rows):
                 for row in rows:
-                    yield from [_prose(row.reason)] * bool(row.reason)
+                    note = f"\\footnote{{{_escape(row.footnote.text)}}}" if row.footnote else ""
+                    yield from filter(None, [_prose(row.reason) + note])
                     yield display(row)
             case Table(header, rows):
                 cells = [header, *(map(_prose, row) for row in rows)]

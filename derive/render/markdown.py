@@ -9,6 +9,7 @@ from derive.render.blocks import (
     Block,
     Declarations,
     Equations,
+    Footnotes,
     Group,
     Heading,
     Paragraph,
@@ -36,13 +37,16 @@ def _chunks(blocks: Iterable[Block]) -> Iterator[str]:
                 yield _display(*rows)
             case Steps(rows):
                 for row in rows:
-                    yield from [_prose(row.reason)] * bool(row.reason)
+                    mark = f"<sup>{row.footnote.number}</sup>" if row.footnote else ""
+                    yield from filter(None, [_prose(row.reason) + mark])
                     yield _display(row)
             case Table(header, rows):
                 cells = [header, ["---"] * len(header), *(map(_prose, row) for row in rows)]
                 yield "\n".join(f"| {' | '.join(row)} |" for row in cells)
             case Declarations(lines):
                 yield "\n".join(["<!-- derive", *lines]).replace("-->", "-- >") + "\n-->"
+            case Footnotes(notes):
+                yield from (f"<sub>{x.number}. {_prose((x.text,))}</sub>" for x in notes)
             case Group(_, inner):
                 yield from _chunks(inner)
 

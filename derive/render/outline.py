@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from derive import terms
-from derive.bayes.derivation import Chain, Derivation, Obstacle, Prose, Report, Result
+from derive.bayes.derivation import Chain, Derivation, Obstacle, Prose, Report, Result, Step
 from derive.bayes.family import Distribution, Statement, variable_of
 from derive.bayes.model import Model
+from derive.bayes.monomials import length
 from derive.render import declarations, selection
 from derive.render.blocks import (
-    BLANK,
     Block,
     Declarations,
     Equations,
+    Footnote,
+    Footnotes,
     Given,
     Group,
     Heading,
@@ -24,37 +27,34 @@ from derive.render.blocks import (
     sentence,
     set_row,
 )
-from derive.render.changes import changed, written
+from derive.render.changes import changed
 from derive.terms import Defined, Fact, Probability, Term, Var, latex
 from derive.terms.printing import Latex, Layout
+from derive.terms.written import written
 
-PARTS = ("model", "steps", "result", "updates")
-
-_INSTRUCTIONS = (
-    "Replace each box by the line that its reason leads to. Any form that fits the sign will do. "
-    "To have your work marked, run derive check --strict on this file."
-)
+_LONG = 12  # symbols and signs in a definition that is too long to stand in a sentence
 
 
 @dataclass
 class Outline:
-    """Turns a report into blocks, and keeps track of the symbols that the reader has met."""
+    """Turns a report into blocks, and keeps track of the symbols that the reader has met.
 
-    parts: Sequence[str] = PARTS[:3]
+    The results come first, unless `parts` has the steps before them.
+    """
+
+    parts: Sequence[str] = ("model", "result", "steps")
     method: str | None = None
-    exercise: bool = False
     continued: bool = False  # the reader has the symbols of the model's posterior from before
-    _meanings: dict[str, Defined] = field(default_factory=dict)
-    _answered: set[Defined] = field(default_factory=set)
+    _meanings: dict[str, Defined] = field(default_factory=dict, init=False)
+    _answered: set[Defined] = field(default_factory=set, init=False)
+    _cited: list[Footnote] = field(default_factory=list, init=False)
 
     def report(self, whole: Report, titled: bool = True) -> Iterator[Block]:
         for report in selection.reports(whole):
             model = report.model
             if titled:
                 yield Heading(1, (model.title or model.name,))
-            if self.exercise and report is whole:
-                yield Paragraph((_INSTRUCTIONS,))
-            known = _symbols(model.posterior()) if self.continued else []
+            known = symbols_of(model.posterior()) if self.continued else []
             self._meanings, self._answered = {symbol.name: symbol for symbol in known}, set(known)
             yield self._declarations(report, known) if report.is_read else Declarations(("off",))
             if "model" in self.parts:
@@ -67,19 +67,47 @@ class Outline:
                     yield from self._define(self._new([said.value]))
                 else:
                     yield Paragraph(said)
-            for result in report.results:
-                if isinstance(result, Obstacle):
-                    yield Heading(2, (f"{result.kind.capitalize()} in ", result.variable))
-                    yield Paragraph(sentence(result.prose, "."))
-                    continue
-                if titled or len(report.results) > 1:
-                    yield Heading(2, sentence(result.title))
-                yield from self.result(result, model)
+            yield from self._results(report, titled or len(report.results) > 1)
             if report.omitted:
                 omitted = listing([(name,) for name in report.omitted])
                 yield Paragraph(("Left out, since no proof was found: ", *omitted, "."))
             if not report.is_read:
                 yield Declarations(("on",))
+        if self._cited:
+            yield Footnotes(tuple(self._cited))
+
+    def _results(self, report: Report, titled: bool) -> Iterator[Block]:
+        results, order = report.results, [x for x in self.parts if x in ("result", "steps")]
+        leads = order[:1] == ["result"] and "steps" in order
+        if leads:
+            yield from self._summary(results, titled)
+        for result, ways in selection.worked(results, self.method):
+            if isinstance(result, Obstacle):
+                yield from () if leads else _obstacle(result, Heading(2, _kind(result)))
+            elif ways or not leads:
+                yield from [Heading(2, sentence(result.title))] * titled
+                if "steps" in self.parts:
+                    yield from self._ways(result, ways)
+                if "result" in self.parts and not leads:
+                    yield from self.result(result)
+                if "updates" in self.parts:
+                    yield from self._updates(result, report.model)
+
+    def _summary(self, results: Sequence[Result | Obstacle], titled: bool) -> Iterator[Block]:
+        answers = [
+            x
+            for x in results
+            if isinstance(x, Obstacle)
+            or not (x.kind == "identity" or selection.joint_of(x, results))
+        ]
+        if titled and answers:
+            yield Heading(2, ("Results" if answers[1:] else "Result",))
+        for answer in answers:
+            if isinstance(answer, Obstacle):
+                yield from _obstacle(answer, Heading(3, _kind(answer)))
+            else:
+                lead = [Paragraph(sentence(answer.title, ":"))] * titled
+                yield Group("answer", (*lead, *self._answer(answer)))
 
     def model(self, model: Model) -> Iterator[Block]:
         yield Equations(tuple(_stated(piece, model) for piece in _pieces(model)))
@@ -97,47 +125,61 @@ class Outline:
         yield from [Paragraph(text)] * bool(text)
         yield from self._define(self._new(_terms_of(model)))
 
-    def result(self, result: Result, model: Model | None = None) -> Iterator[Block]:
-        if "steps" in self.parts:
-            ways = selection.derivations(result, self.method)
-            if len(ways) == 1:  # the answer is next, so its symbols can wait for it
-                later = (
-                    [result.head, *_symbols(result)]
-                    if "result" in self.parts and result.kind != "identity"
-                    else []
-                )
-                yield from self.derivation(ways[0], later)
-            else:
-                columns = [(Heading(3, sentence(w.title)), *self.derivation(w)) for w in ways]
-                yield Group("methods", tuple(Group("method", column) for column in columns))
-            if len(ways) > 1 and result.agreement:
-                yield Paragraph(("The methods are proved to agree.",))
-        if "result" in self.parts and not (result.kind == "identity" and "steps" in self.parts):
-            yield Group("answer", tuple(self._answer(result)))
-        if "updates" in self.parts and model and (laws := _laws(result)):
-            yield _updates(result, model)
+    def result(self, result: Result) -> Iterator[Block]:
+        if "steps" not in self.parts:
+            yield Group("answer", tuple(self._answer(result, is_whole=True)))
+        elif result.kind != "identity":
+            yield Group("answer", (Paragraph(("Result:",)), *self._answer(result)))
+
+    def _updates(self, result: Result, model: Model) -> Iterator[Block]:
+        if laws := laws_of(result):
+            yield _table(result, model)
             parameters = [argument for _, law in laws for argument in law.arguments]
             self._meet(p for p in parameters if isinstance(p, Defined))
             yield from self._define(self._new(parameters))
 
-    def derivation(self, derivation: Derivation, later: Sequence[Term] = ()) -> Iterator[Block]:
+    def _ways(self, result: Result, ways: Sequence[Derivation]) -> Iterator[Block]:
+        if len(ways) > 1:
+            columns = [(Heading(3, sentence(w.title)), *self.derivation(w)) for w in ways]
+            yield Group("methods", tuple(Group("method", column) for column in columns))
+            yield from [Paragraph(("The methods are proved to agree.",))] * bool(result.agreement)
+        elif len(selection.derivations(result, self.method)) > 1:
+            yield Paragraph(("Completing the square gave this above. Here it is by derivatives.",))
+            yield from self.derivation(ways[0])
+            yield Paragraph(("The methods are proved to agree.",))
+        else:
+            yield from (block for way in ways for block in self.derivation(way))
+
+    def derivation(self, derivation: Derivation) -> Iterator[Block]:
         for chain in derivation.chains:
             yield from self._chain(chain)
-            waiting = later if chain is derivation.chains[-1] else ()
-            new = self._new([chain.head, *(step.term for step in chain.steps)])
-            yield from self._define([symbol for symbol in new if symbol not in waiting])
-        used = [name for step in derivation.steps if step.proof for name in step.proof.used]
-        if used:
-            yield Paragraph((f"The proofs use {'; '.join(dict.fromkeys(used))}.",))
 
     def _chain(self, chain: Chain) -> Iterator[Block]:
+        """Each symbol is defined before its line: in a display where one can stand, which is at
+        the start or where the chain can start again, and else in the reason."""
+        yield from self._declared(chain)
+        if isinstance(chain.head, Defined) and chain.head.value is chain.steps[0].term:
+            self._meet([chain.head])  # the chain is its definition
+        rows: list[Row] = []
+        before, may_restart = chain.head, isinstance(chain.head, Probability)
+        for k, step in enumerate(chain.steps):
+            left, relation, reason = None if k else chain.head, step.relation, reason_of(chain, k)
+            new = self._new([step.term, *[chain.head] * (not k)])
+            is_long = any(length(symbol.value) > _LONG for symbol in new)
+            if not k or (may_restart and is_long and step is chain.steps[-1]):
+                yield from [Steps(tuple(rows))] * bool(rows)
+                yield from self._define(new, "Let")
+                rows, left, relation = [], chain.head, _relation_to_head(chain, k)
+            marked = changed(before, step.term) if k else frozenset()
+            reason = sentence((*self._let(new), *reason), ":")
+            rows.append(Row(left, relation, step.term, reason, marked, self._footnote(step)))
+            before = step.term
+        yield Steps(tuple(rows))
+
+    def _declared(self, chain: Chain) -> Iterator[Block]:
         members = [chain.head, *(step.term for step in chain.steps)]
         lines = [f"propto in {', '.join(map(latex, chain.variables))}"] * bool(chain.variables)
-        lines += [
-            _given(_meaning(symbol))
-            for symbol in terms.definitions(*members)
-            if self._meanings.get(symbol.name, symbol) is not symbol
-        ]
+        lines += self._renamed(members)
         if (
             isinstance(chain.head, terms.Derivative)
             and (x := chain.head.variable).domain == "simplex"
@@ -147,29 +189,27 @@ class Outline:
             lines += declarations.types(terms.At(free, *chain.head.indices))
         if lines:
             yield Declarations(tuple(lines))
-        # An exercise leaves out every other line, so each blank has a given line to start from.
-        blanks = range(len(chain.steps) > 1, len(chain.steps), 2) if self.exercise else ()
-        rows = []
-        if isinstance(chain.head, Defined) and chain.head.value is chain.steps[0].term:
-            self._meet([chain.head])  # the chain is its definition
-        for k, step in enumerate(chain.steps):
-            reason = sentence(step.reason)
-            if chain.lead and not k:
-                reason = (*sentence(chain.lead, "."), " ", *reason) if reason else chain.lead
-            # A definition cannot be displayed within a chain, so it joins the reason.
-            if k < len(chain.steps) - 1 and (new := self._new(members[k : k + 2])):
-                self._meet(new)
-                meanings = listing([(_meaning(symbol),) for symbol in new])
-                reason = (*sentence(reason), ". Here " if reason else "Here ", *meanings)
-            term = BLANK if k in blanks else step.term
-            marked = changed(members[k], term) if k else frozenset()
-            left = None if k else chain.head
-            # A right answer to ∝ may differ from ours by a factor, which the next link must allow.
-            loose = k - 1 in blanks and chain.steps[k - 1].relation == "∝"
-            rows.append(
-                Row(left, "∝" if loose else step.relation, term, sentence(reason, ":"), marked)
-            )
-        yield Steps(tuple(rows))
+
+    def _renamed(self, members: Sequence[Term]) -> list[str]:
+        """A line for each symbol whose name has meant something else."""
+        symbols = terms.definitions(*members)
+        return [_given(_meaning(s)) for s in symbols if self._meanings.get(s.name, s) is not s]
+
+    def _let(self, symbols: Sequence[Defined]) -> Prose:
+        """A sentence that defines those that are new."""
+        symbols = [s for s in symbols if self._meanings.get(s.name) is not s]
+        self._meet(symbols)
+        return ("Let ", *listing([(_meaning(s),) for s in symbols]), ". ") if symbols else ()
+
+    def _footnote(self, step: Step) -> Footnote | None:
+        """What its proof cites, if no earlier one did."""
+        cited = "; ".join(x.text for x in self._cited).lower()
+        if not (
+            new := [x for x in step.proof.used if x.lower() not in cited] if step.proof else []
+        ):
+            return None
+        self._cited.append(Footnote(len(self._cited) + 1, f"The proof uses {'; '.join(new)}."))
+        return self._cited[-1]
 
     def _meet(self, symbols: Iterable[Defined]) -> None:
         self._meanings |= {symbol.name: symbol for symbol in symbols}
@@ -177,28 +217,21 @@ class Outline:
     def _new(self, members: Iterable[Term]) -> list[Defined]:
         return [s for s in terms.definitions(*members) if self._meanings.get(s.name) is not s]
 
-    def _define(self, symbols: list[Defined]) -> Iterator[Block]:
+    def _define(self, symbols: list[Defined], word: str = "where") -> Iterator[Block]:
         self._meet(symbols)
         if symbols:
-            yield Paragraph(("where",))
+            yield Paragraph((word,))
             yield Equations(
                 tuple(Row(symbol, "=", symbol.value) for symbol in sorted(symbols, key=_rank))
             )
 
-    def _answer(self, result: Result) -> Iterator[Block]:
-        rows = [Row(result.head, result.relation, result.value)]
-        if laws := _laws(result):
-            given = result.head.given if isinstance(result.head, Probability) else ()
-            rows = []
-            for points, law in laws:
-                rows.append(Row(Given(points, given), "~", law))
-                given = (*points, *given)
-        if "steps" in self.parts:
-            yield Paragraph(("Result:",))
-        yield Equations(tuple(rows))
-        # An update is given whole. What follows from it gives only its own symbols.
-        symbols = _symbols(result)
-        whole = result.kind in ("conditional", "joint") and not self.continued
+    def _answer(self, result: Result, is_whole: bool = False) -> Iterator[Block]:
+        symbols = symbols_of(result)
+        if lines := self._renamed(symbols):
+            yield Declarations(tuple(lines))
+        yield stated(result)
+        # An update that stands alone is given whole. What follows from it gives its own symbols.
+        whole = is_whole and result.kind in ("conditional", "joint") and not self.continued
         unanswered = [
             symbol for symbol in symbols if symbol not in self._answered or self._new([symbol])
         ]
@@ -227,6 +260,35 @@ class Outline:
         return Declarations(tuple(lines))
 
 
+def stated(result: Result) -> Equations:
+    """The result as a line for each law, if all have a name."""
+    given = result.head.given if isinstance(result.head, Probability) else ()
+    rows = []
+    for points, law in laws_of(result):
+        rows.append(Row(Given(points, given), "~", law))
+        given = (*points, *given)
+    return Equations(tuple(rows) or (Row(result.head, result.relation, result.value),))
+
+
+def reason_of(chain: Chain, k: int) -> Prose:
+    reason = sentence(chain.steps[k].reason)
+    if k or not chain.lead:
+        return reason
+    return (*sentence(chain.lead, "."), " ", *reason) if reason else sentence(chain.lead)
+
+
+def _relation_to_head(chain: Chain, k: int) -> Literal["=", "∝"]:
+    return "∝" if any(step.relation == "∝" for step in chain.steps[: k + 1]) else "="
+
+
+def _kind(obstacle: Obstacle) -> Prose:
+    return f"{obstacle.kind.capitalize()} in ", obstacle.variable
+
+
+def _obstacle(obstacle: Obstacle, heading: Heading) -> tuple[Block, ...]:
+    return heading, Paragraph(sentence(obstacle.prose, "."))
+
+
 def _meaning(symbol: Defined) -> Fact:
     return Fact(symbol, "=", symbol.value)
 
@@ -238,23 +300,27 @@ def _given(fact: Fact) -> str:
     return f"given {latex(fact)}{declarations.ranges(loose)}"
 
 
-def _laws(result: Result) -> list[tuple[tuple[Term, ...], Distribution]]:
+def laws_of(result: Result) -> list[tuple[tuple[Term, ...], Distribution]]:
     """Each factor's points and distribution, if all have a name."""
     laws = [(f.points, f.distribution) for f in result.factors if f.distribution]
     return laws if len(laws) == len(result.factors) and result.kind != "factor" else []
 
 
-def _symbols(result: Result) -> list[Defined]:
+def symbols_of(result: Result) -> list[Defined]:
     """The defined symbols in the answer as it is printed."""
-    parameters = [argument for _, law in _laws(result) for argument in law.arguments]
+    parameters = [argument for _, law in laws_of(result) for argument in law.arguments]
     return terms.definitions(*parameters or [result.value])
+
+
+def is_statistic(symbol: Defined) -> bool:
+    """Whether it is a sum over the data, and so are those that it uses."""
+    used = terms.definitions(symbol)
+    return all(any(isinstance(t, terms.Binder) for t in written(s.value)) for s in used)
 
 
 def _rank(symbol: Defined) -> tuple[bool, int]:
     """Statistics of the data come first, and each symbol after those that it uses."""
-    used = terms.definitions(symbol)
-    is_statistic = all(any(isinstance(t, terms.Binder) for t in written(s.value)) for s in used)
-    return not is_statistic, len(used)
+    return not is_statistic(symbol), len(terms.definitions(symbol))
 
 
 def _terms_of(model: Model) -> list[Term]:
@@ -291,10 +357,10 @@ def _stated(statement: Statement, model: Model) -> Row:
     return Row(Given(statement.points, parents), "~", statement.distribution)
 
 
-def _updates(result: Result, model: Model) -> Table:
+def _table(result: Result, model: Model) -> Table:
     """Each parameter of the result beside the prior's, where the prior is of the same family."""
     rows: list[tuple[Prose, ...]] = []
-    for (point, *_), law in _laws(result):
+    for (point, *_), law in laws_of(result):
         prior = model.statement(variable_of(point)).distribution
         for name, value in law.parameters.items():
             before = prior[name] if prior and prior.family is law.family else "none"

@@ -1,6 +1,6 @@
 """The results of a model by short names, such as `mu|Sigma,y` or `evidence`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from derive.bayes.derivation import Derivation, ModelError, Obstacle, Report, Result
 from derive.bayes.family import variable_of
@@ -22,6 +22,26 @@ def derivations(result: Result, method: str | None) -> list[Derivation]:
     """The derivation by that method if there is one, and else the usual ones."""
     ways = [way for way in result.derivations if way.method == method] or list(result.derivations)
     return [way for way in ways if (method, way.method) != ("square", "derivative")] or ways
+
+
+def joint_of(result: Result, among: Sequence[Result | Obstacle]) -> Result | None:
+    """The joint posterior whose derivation finds this conditional on the way."""
+    joints = (x for x in among if isinstance(x, Result) and x.kind == "joint")
+    is_part = result.kind == "conditional" and result.factors
+    return next((x for x in joints if is_part and x.factors[-1].density is result.value), None)
+
+
+def worked(
+    results: Sequence[Result | Obstacle], method: str | None
+) -> Iterator[tuple[Result | Obstacle, list[Derivation]]]:
+    """Each result with the derivations to print. A conditional follows its joint posterior, and
+    does not do again what was done there."""
+    parts = {x: joint for x in results if isinstance(x, Result) and (joint := joint_of(x, results))}
+    for result in (x for x in results if x not in parts):
+        ways = derivations(result, method) if isinstance(result, Result) else []
+        yield result, ways
+        for part in (x for x in parts if parts[x] is result):
+            yield part, [x for x in derivations(part, method) if x.method != ways[0].method]
 
 
 def reports(report: Report) -> Iterator[Report]:

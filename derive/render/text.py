@@ -8,6 +8,7 @@ from derive.bayes.derivation import Prose
 from derive.render.blocks import (
     Block,
     Equations,
+    Footnotes,
     Group,
     Heading,
     Paragraph,
@@ -46,15 +47,22 @@ def _chunks(blocks: Iterable[Block], width: int) -> Iterator[list[str]]:
                 yield [
                     line
                     for row in rows
-                    for line in (*_wrapped(row.reason, width, "  "), *_row(row, 0, width))
+                    for line in (*_wrapped(_marked(row), width, "  "), *_row(row, 0, width))
                 ]
             case Table(header, rows):
                 cells = [header, *([_words(cell) for cell in row] for row in rows)]
                 sizes = [max(map(columns, column)) for column in zip(*cells, strict=True)]
                 padded = (zip(row, sizes, strict=True) for row in cells)
                 yield ["  ".join(c + " " * (n - columns(c)) for c, n in r).rstrip() for r in padded]
+            case Footnotes(notes):
+                lines = [y for x in notes for y in _wrapped((f"[{x.number}] {x.text}",), width)]
+                yield [_RULES[2] * 12, *lines]
             case Group(_, inner):
                 yield from _chunks(inner, width)
+
+
+def _marked(row: Row) -> Prose:
+    return (*row.reason, f"{_TIE}[{row.footnote.number}]") if row.footnote else row.reason
 
 
 def _words(prose: Prose, space: str = " ") -> str:

@@ -6,7 +6,7 @@ The scanner goes by a `layout` that `markdown`, `rst` or `latex` draws up. `proj
 find the macros that a document has from elsewhere.
 """
 
-from derive.syntax.documents import SUFFIXES, parse, read
+from derive.syntax.documents import SUFFIXES, parse, read, read_formulas
 from derive.syntax.formulas import expression, statements
 from derive.syntax.project import ReadError, read_text
 from derive.syntax.source import Source, Span
@@ -20,6 +20,7 @@ __all__ = [
     "expression",
     "parse",
     "read",
+    "read_formulas",
     "read_text",
     "spell",
     "statements",

@@ -16,6 +16,7 @@ from derive.syntax.tree import Node
 _RANGES = re.compile(r"\sfor\s+(?=\S+\s*=.*\.\.)")
 _RANGE = re.compile(r"\s*(?:(?:,|and|for)\s+)?([^=,]+)=([^=]+?)\.\.+(.+?)(?=,|\sand\s|\sfor\s|$)")
 _TYPE = re.compile(r"(.+):\s*([a-z]+)\s*(?:\((.*)\))?\s*$")
+_BOX = re.compile(r"box(?:\s+([a-z][a-z ]*?))??(?:\s+in\s(.+?))?(?:\s+without\s(.+))?")
 _LINE = re.compile(r"(?=\S)(?:%+[ \t]*derive:[ \t]*)?([^\n]*)")
 _DEFINER = re.compile(rf"[ \t$]*({DEFINER.pattern})")
 _PREAMBLE = re.compile(
@@ -91,6 +92,9 @@ class _Line:
             return tree.ProptoLine(self.span, self.items(match.end(), len(self.text)))
         if match := re.match(r"convention\s+(\w.*)", self.text):
             return tree.ConventionLine(self.span, match[1])
+        if match := _BOX.fullmatch(self.text):
+            names = (self.items(*match.span(k)) if match[k] else () for k in (2, 3))
+            return tree.BoxLine(self.span, match[1] or tree.BoxLine.task, *names)
         clause = _RANGES.search(self.text)
         end = clause.start() if clause else len(self.text)
         ranges = tuple(self.ranges(clause.end())) if clause else ()
@@ -103,8 +107,8 @@ class _Line:
             sizes = self.items(*match.span(3)) if match[3] else ()
             return tree.TypeLine(self.span, self.items(*match.span(1)), match[2], sizes, ranges)
         raise _Bad(
-            "expected `NAMES: TYPE`, `given ...`, `propto in ...`, `convention ...`, `reset`, "
-            "`off` or `on`"
+            "expected `NAMES: TYPE`, `given ...`, `propto in ...`, `convention ...`, `box ...`, "
+            "`reset`, `off` or `on`"
         )
 
     def ranges(self, at: int) -> Iterator[tree.Range]:

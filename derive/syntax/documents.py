@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from derive.syntax import latex, settings, tree
+from derive.syntax.boxes import with_boxes
 from derive.syntax.chains import visible
 from derive.syntax.declarations import declaration, preamble, scopes
 from derive.syntax.formulas import statements_in
@@ -33,6 +34,15 @@ def read(path: str | Path, declare: str | Path | None = None) -> tree.Document:
     return _document(source, declared, Inputs.of_project(source))
 
 
+def read_formulas(path: str | Path) -> tree.Document:
+    """The file's own formulas, whatever its declarations say, and none that it takes in."""
+    source = Source(str(path), read_text(Path(path)))
+    reader = _scanned(source, None, Inputs.of_project(source))
+    own = (x for x in reader.items if isinstance(x, _Math) and x.span.source.path == source.path)
+    reader.items = list(own)
+    return tree.Document(source.path, _kind(source), reader.finish())
+
+
 def parse(text: str, path: str = "<text>", declare: str = "") -> tree.Document:
     """The document in a text, which is Markdown unless the suffix of `path` says otherwise."""
     source = Source(path, text.replace("\r\n", "\n").replace("\r", "\n"))
@@ -41,12 +51,21 @@ def parse(text: str, path: str = "<text>", declare: str = "") -> tree.Document:
 
 
 def _document(source: Source, declared: Source | None, inputs: Inputs) -> tree.Document:
-    kind: Kind = "tex" if source.suffix in latex.SUFFIXES else "markdown"
-    kind = "notebook" if source.suffix == ".ipynb" else kind
+    items = _scanned(source, declared, inputs).finish()
+    return tree.Document(source.path, _kind(source), tuple(with_boxes(items)))
+
+
+def _kind(source: Source) -> Kind:
+    if source.suffix == ".ipynb":
+        return "notebook"
+    return "tex" if source.suffix in latex.SUFFIXES else "markdown"
+
+
+def _scanned(source: Source, declared: Source | None, inputs: Inputs) -> _Reader:
     reader = _Reader(inputs, declared)
-    for part in _cells(source) if kind == "notebook" else [source]:
+    for part in _cells(source) if _kind(source) == "notebook" else [source]:
         reader.scan(part, ())
-    return tree.Document(source.path, kind, reader.finish())
+    return reader
 
 
 def _cells(notebook: Source) -> list[Source]:

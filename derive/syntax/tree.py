@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property, wraps
 from itertools import chain
@@ -320,19 +320,24 @@ class Unreadable(Node):
     at: Span = field(default=NOWHERE, compare=False, repr=False)
 
 
+BLANK = Symbol(r"\square")
+
+
 @dataclass(frozen=True)
 class Link:
     r"""A relation sign between two members.
 
     The sign is `=`, `:=` (also `\equiv`, `\triangleq`), `=:`, `\propto`, `\sim`, `\approx`, `<`,
     `>`, `\le`, `\ge`, `\ne`, `\in`, `\to`, `\gets`, `\subset` or `\perp`. `note` is the text set
-    over it (`iid`, `!`), and `references` are the labels that the note cites.
+    over it (`iid`, `!`), and `references` are the labels that the note cites. With a `box`, the
+    right member is a student's answer.
     """
 
     sign: str
     span: Span
     note: str = ""
     references: tuple[str, ...] = ()
+    box: BoxLine | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -432,6 +437,16 @@ class SwitchLine:
 
 
 @dataclass(frozen=True)
+class BoxLine:
+    r"""`box complete the square in \mu without b_n`. It is about the end of the next display."""
+
+    span: Span
+    task: str = "rewrite"
+    variables: tuple[Node, ...] = ()
+    without: tuple[Node, ...] = ()
+
+
+@dataclass(frozen=True)
 class BadLine:
     """A line that declares nothing, and why."""
 
@@ -439,7 +454,7 @@ class BadLine:
     reason: str
 
 
-Declaration = TypeLine | GivenLine | ProptoLine | ConventionLine | SwitchLine | BadLine
+Declaration = TypeLine | GivenLine | ProptoLine | ConventionLine | SwitchLine | BoxLine | BadLine
 
 
 @dataclass(frozen=True)
@@ -470,3 +485,11 @@ class Document:
     @property
     def formulas(self) -> list[Formula]:
         return [item for item in self.items if isinstance(item, Formula)]
+
+    def map(self, change: Callable[[Statement], Statement]) -> Document:
+        """This document with each statement of its formulas changed."""
+        items = (
+            replace(x, statements=tuple(map(change, x.statements))) if isinstance(x, Formula) else x
+            for x in self.items
+        )
+        return replace(self, items=tuple(items))

@@ -12,7 +12,6 @@ from derive.check.elaborate.sizeless import ANY_IDENTITY, fitted, settled
 from derive.check.errors import Malformed, NotRead
 from derive.check.notation.ellipsis import filled
 from derive.check.notation.names import (
-    BLANK,
     Call,
     items,
     loose_index,
@@ -146,7 +145,7 @@ def _is_differential(reader: Reader, factors: Sequence[t.Node]) -> bool:
 
 
 def _named(reader: Reader, node: t.Node) -> Term:
-    if node == BLANK:
+    if node == t.BLANK:
         raise NotRead("a blank is still to be filled in", node.span)
     if node in (t.Symbol(r"\top"), t.Symbol(r"\intercal")):
         raise Malformed(f"{spell(node)} is no transpose without a ^ before it", node.span)

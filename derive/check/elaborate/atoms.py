@@ -45,7 +45,6 @@ from derive.check.errors import UNREAD, NotRead
 from derive.check.notation.ellipsis import INDEX, filled
 from derive.check.notation.laws import written
 from derive.check.notation.names import (
-    BLANK,
     Call,
     call_of,
     calls_in,
@@ -119,7 +118,7 @@ def varying(nodes: Sequence[t.Node]) -> tuple[Term, ...]:
 
 
 def elaborate(reader: Reader, node: t.Node) -> Term:
-    if isinstance(node, t.Unreadable) or node == BLANK:
+    if isinstance(node, t.Unreadable) or node == t.BLANK:
         return arithmetic.elaborate(reader, node)
     if (value := _by_equation(reader, node)) is not None:
         return value
@@ -136,7 +135,7 @@ def elaborate(reader: Reader, node: t.Node) -> Term:
             is_open
             or state_of(reader).varied
             or isinstance(node, t.Dots | t.Series | t.Relation)
-            or BLANK in node.walk()
+            or t.BLANK in node.walk()
         ):
             raise
         return atom_for(reader, node)

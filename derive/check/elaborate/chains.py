@@ -65,6 +65,7 @@ class Chain:
             key: {x.sequence for x in self.parents(step)} for key, step in self.transitions.items()
         }
         self.seen = [key for key, parents in lagged.items() if key not in parents]
+        self.is_recurrent = len(self.seen) < len(lagged)
 
     def parents(self, step: StepLaw) -> set[Timed]:
         parts = (step.value,) if step.value else step.law.parameters

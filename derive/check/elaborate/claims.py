@@ -87,7 +87,7 @@ class Relation:
             reader = changed(reader, opaque=bool(reader.notes.choose(ANY_LAW)))
         sides = [written_out(less_constant(reader, side)) for side in (self.left, self.right)]
         pair = [law for side in sides if (law := written(side, drawn=True)) and not law.points]
-        if len(pair) == 2 and not _subjects(head):
+        if len(pair) == 2 and not subjects_of(head):
             return compared(*laws.at_any_point(reader, pair)[1])
         relation = self._relation(reader)
         varying = (_variables(reader, head) or _points(sides)) if relation != "=" else ()
@@ -99,7 +99,7 @@ class Relation:
         sums = (x for side in sides for x in side.walk() if isinstance(x, t.Sum))
         is_mixture = relation != "offset" and any(map(has_density, sums))
         keys = frozenset(() if is_mixture else (reader.key(node) or "" for node in varying))
-        reader = changed(_abbreviating(reader, *sides), point=_subjects(head), varying=keys)
+        reader = changed(_abbreviating(reader, *sides), point=subjects_of(head), varying=keys)
         claim = compared(*(reader.member(side) for side in sides))
         if relation == "=":
             return _antiderivative(reader, sides, claim)
@@ -123,7 +123,7 @@ class Relation:
         relation, head = self._relation(reader), reader.place.head
         varying = _variables(changed(reader, abstract=None), head) if relation != "=" else ()
         varying = tuple(x.base if isinstance(x, t.Power) and not name_of(x) else x for x in varying)
-        reader = replace(atoms.entering(reader, sides, varying), point=_subjects(head))
+        reader = replace(atoms.entering(reader, sides, varying), point=subjects_of(head))
         claim = compared(*(reader.member(side) for side in sides))
         if relation == "=":
             return atoms.following(reader, claim)
@@ -145,7 +145,7 @@ class Relation:
             pairs = zip(sides, (self.left, self.right), strict=True)
             return "offset" if any(isinstance(b, t.Sum) and a != b for a, b in pairs) else "propto"
         if self.sign == PROPTO and _logarithm_of(place.head):
-            if not all(map(reader.scope.declares, place.keys(_subjects(place.head)))):
+            if not all(map(reader.scope.declares, place.keys(subjects_of(place.head)))):
                 notes.doubt("∝ on a logarithm may drop both a term and a factor", Weight.SLIGHT)
             return "propto" if notes.rival("∝ as up to a factor") else "offset"
         if self.sign in (PROPTO, SIM):
@@ -351,7 +351,7 @@ def _logarithm_of(head: t.Node) -> t.Node | None:
     return head if call and spell(call.head) in (r"\ell", "l", r"\mathrm{LL}") else None
 
 
-def _subjects(head: t.Node) -> tuple[t.Node, ...]:
+def subjects_of(head: t.Node) -> tuple[t.Node, ...]:
     """What the head is a density, a law or a function of."""
     call = call_of(_logarithm_of(head) or head)
     if call and (law := written(call)):
@@ -373,7 +373,7 @@ def _variables(reader: Reader, head: t.Node) -> tuple[t.Node, ...]:
             for slot in cues.SLOT.findall(said[1])
             for x in items(reader.page.places[int(slot)].head)
         )
-    model, subjects = reader.model, _subjects(head)
+    model, subjects = reader.model, subjects_of(head)
     unknowns = tuple(x for x in subjects if model.descendants([reader.key(x) or ""]))
     call = density_of(_logarithm_of(head) or head)
     if call and not unknowns and not any(map(is_greek, subjects)):

@@ -90,6 +90,9 @@ def law(
     used = [*plan[0], *filter(None, [after])]
     if any((x.at, chain.conditions(x.given)) == chain.barred for x in used):
         return None
+    stated = (reader.page.models.links.get(link) for x in used for link in x.place.links)
+    if not chain.is_recurrent and all(x and not x.factor for x in stated):
+        return None  # these are claims about a model, and the model itself has the answer
     names = (
         variable_name(x)
         for k, step in enumerate(every)

@@ -15,7 +15,6 @@ from derive.terms.printing.names import unicode
 
 _MARKS = ("*", r"\ast", r"\star", "+", "-", r"\dagger")
 _DOT = t.Symbol(r"\cdot")
-BLANK = t.Symbol(r"\square")
 EQUALS = ("=", ":=", "=:")
 PROPTO, SIM = r"\propto", r"\sim"
 SIGNS = (*EQUALS, PROPTO, SIM)

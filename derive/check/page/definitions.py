@@ -128,7 +128,7 @@ class Definitions:
             start = self._start(place, before, start, anchor)
             if not (before and before.formula is place.formula) and start == place.position:
                 anchor = place.position
-            for definition in self._found(place, start):
+            for definition in (x for x in self._found(place, start) if not x.link.box):
                 if not (self._is_event(definition) or _is_factorisation(place)):
                     self._by_key[place.section, definition.key].append(definition)
                 self.by_link[definition.link] = definition
@@ -360,7 +360,9 @@ class Definitions:
         others = [node for node, _ in names_in(right)]
         if self._law(own[0], place) and len(others) == 1:
             other = self._symbol(others[0], place)
-            return (other, others[0]) if other and not self._law(other, place) else None
+            is_value = other and others[0] is right and self.earlier(other, place)  # at μ = μ̂
+            is_new = other and not (is_value or self._law(other, place))
+            return (other, others[0]) if other and is_new else None
         return None
 
     def _newcomer(self, place: Place, k: int) -> tuple[str, t.Node] | None:

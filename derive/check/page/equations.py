@@ -10,7 +10,6 @@ from itertools import pairwise
 
 from derive.check import cues
 from derive.check.notation.names import (
-    BLANK,
     EQUALS,
     SIM,
     Call,
@@ -63,7 +62,7 @@ class Equation:
                 return moment_named(spell(own)) == moment_named(spell(other))
             if isinstance(own, t.Bracket) and own.kind in "([{" and isinstance(other, t.Bracket):
                 return other.kind in "([{" and fits(own.body, other.body)
-            is_alike = own.map(lambda _: BLANK) == other.map(lambda _: BLANK)
+            is_alike = own.map(lambda _: t.BLANK) == other.map(lambda _: t.BLANK)
             return is_alike and all(map(fits, own.children, other.children))
 
         return found if fits(self.pattern, node) else None
@@ -213,7 +212,7 @@ def _equations(place: Place) -> Iterator[Equation]:
     pairs += [(count, count - 1)] if count and _is_named(members[count]) else []
     for a, b in pairs:
         pattern, other = _isolated(members[a], place.members[b])
-        is_unread = any(isinstance(x, t.Unreadable) or x == BLANK for x in (pattern, other))
+        is_unread = any(isinstance(x, t.Unreadable) or x == t.BLANK for x in (pattern, other))
         is_unit = not isinstance(pattern, t.Number | t.Sum | t.Negative)
         if is_unit and not (is_unread or is_listing(other)):
             links = place.links[min(a, b) : max(a, b)]

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from derive.bayes import graph
 from derive.check.notation.laws import Written, written, written_product
 from derive.check.notation.names import (
-    BLANK,
     EQUALS,
     PROPTO,
     SIGNS,
@@ -142,7 +141,8 @@ class Models:
     def _stated(self, law: LawLink, is_direct: bool) -> LawLink | None:
         """The link as part of the model, unless it is a claim about it."""
         model, place, factor = self._model, law.place, self._factor(law)
-        if factor is None or BLANK in law.right.walk() or place.role is Role.QUOTED:
+        is_answer = t.BLANK in law.right.walk() or any(x.box for x in place.links)
+        if factor is None or is_answer or place.role is Role.QUOTED:
             return None
         samples = [model.of[x] for key in factor.variables if (x := model.sample(key))]
         is_mixed = any(x.parents & model.of.keys() - factor.parents for x in samples)

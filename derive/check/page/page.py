@@ -99,7 +99,10 @@ class Page:
         """Whether each symbol with a type is declared, or is defined beside some that are."""
         typed = {*filter(place.scope.typed, place.mentioned - place.indices), *more}
         others = [x for x in typed if not place.scope.declares(x)]
-        is_defined = all(self.definitions.candidates(x, place) for x in others)
+        is_defined = all(
+            self.definitions.candidates(x, place) or self.models.parameters(x, place)
+            for x in others
+        )
         return is_defined and (not others or len(others) < len(typed))
 
     def model(self, place: Place) -> StatedModel:

@@ -83,13 +83,7 @@ def _rewritten(document: t.Document, visit: Callable[[t.Node], t.Node]) -> t.Doc
         members, head = tuple(map(visit, old.members)), old.head and visit(old.head)
         return replace(old, members=members, head=head, rivals=rivals)
 
-    items = (
-        replace(x, statements=tuple(map(statement, x.statements)))
-        if isinstance(x, t.Formula)
-        else x
-        for x in document.items
-    )
-    return replace(document, items=tuple(items))
+    return document.map(statement)
 
 
 def _lone(item: object) -> t.Node | None:

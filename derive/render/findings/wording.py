@@ -25,8 +25,9 @@ def fails(finding: Finding, strict: bool) -> bool:
 
 
 def is_listed(finding: Finding, strict: bool) -> bool:
-    """What holds only under a rival reading is the likeliest of slips, and so is always shown."""
-    return fails(finding, strict) or bool(finding.holds_if)
+    """What holds only under a rival reading is the likeliest of slips, and so is always shown.
+    So is a box that is not right."""
+    return fails(finding, strict or bool(finding.box)) or bool(finding.holds_if)
 
 
 def printable(text: str) -> str:
@@ -75,13 +76,16 @@ def values(example: Counterexample) -> str:
     return ", ".join(f"{unicode(name)} = {value}" for name, value in example.values.items())
 
 
+def example(found: Counterexample | None) -> list[tuple[str, str]]:
+    if found is None:
+        return []
+    sides = [("left side", found.left), ("right side", found.right)]
+    return [("counterexample", values(found)), *sides] if found.values else sides
+
+
 def notes(finding: Finding) -> list[tuple[str, str]]:
     """What there is to say beyond the message, as labels and texts."""
-    said = []
-    if example := finding.counterexample:
-        if example.values:
-            said.append(("counterexample", values(example)))
-        said += [("left side", example.left), ("right side", example.right)]
+    said = example(finding.counterexample)
     if finding.assumptions:
         said.append(("assuming", "; ".join(finding.assumptions)))
     if finding.holds_if and finding.wanted:

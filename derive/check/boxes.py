@@ -1,0 +1,77 @@
+"""A box of an exercise is right if its line is true and does what its reason asks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from derive.bayes.tasks import Task
+from derive.check.elaborate.claims import less_constant, subjects_of
+from derive.check.elaborate.reader import Reader
+from derive.check.errors import UNREAD
+from derive.check.notation.names import SIM, has_density
+from derive.check.outcome import Outcome
+from derive.check.page import Page, Place
+from derive.check.page.approximations import has_mean
+from derive.check.readings import reader_for
+from derive.syntax import tree as t
+
+
+def marked(page: Page, place: Place, link: t.Link, answer: t.Node, found: Outcome) -> Outcome:
+    """`found` says whether the answer is true. Nothing that is said gives the right one away."""
+    if found.is_faulty:
+        is_telling = found.message.startswith("the model gives")
+        message = "this is not what the model gives" if is_telling else found.message
+        return replace(found, message=message, repair=None, box="wrong")
+    if found.verdict == "definition":
+        return Outcome("unchecked", "nothing on the sheet settles it", box="undecided")
+    if not found.holds:
+        return replace(found, box="undecided")
+    reader = replace(reader_for(page, place), point=subjects_of(place.head))
+    try:
+        fault = _shortfall(reader, link, answer)
+    except UNREAD as error:
+        return Outcome("unchecked", f"it is true, but its form was not read: {error}")
+    if fault:
+        message = f"it is true, but makes no progress: {fault}"
+        return Outcome("unchecked", message, box="no progress")
+    return replace(found, box="right" if found.verdict == "proved" else "undecided")
+
+
+def _shortfall(reader: Reader, link: t.Link, answer: t.Node) -> str | None:
+    assert link.box
+    others = list(_other_lines(reader, link))
+    if answer in others:
+        return "it repeats another line"
+    if link.sign == SIM:
+        return None
+    is_plain = link.box.task == t.BoxLine.task and not (link.box.variables or link.box.without)
+    is_abstract = is_plain and any(has_density(x) or has_mean(x) for x in others[1:])
+    if (has_density(answer) or has_mean(answer)) and not is_abstract:
+        return "it has a density or a mean that is still to be worked out"
+    line = reader.member(less_constant(reader, answer))
+    for other in (x for x in others if not (has_density(x) or has_mean(x))):
+        with suppress(*UNREAD):
+            if reader.term(less_constant(reader, other)) is line:
+                return "it repeats another line"
+    if is_plain:
+        return None
+    variables, without = (
+        tuple(map(reader.term, x)) for x in (link.box.variables, link.box.without)
+    )
+    return Task(link.box.task, variables, without).fault(line)
+
+
+def _other_lines(reader: Reader, link: t.Link) -> Iterator[t.Node]:
+    """The head of the chain, the answers before this one, and every line that is given."""
+    place, is_before = reader.place, True
+    yield place.head
+    for other in reader.page.places[place.passage :]:
+        if other.passage != place.passage:
+            return
+        if other.head is place.head:
+            for own, member in zip(other.links, other.members[1:], strict=True):
+                is_before &= own is not link
+                if is_before or not own.box:
+                    yield member
