@@ -2,6 +2,7 @@
 
 import contextlib
 import doctest
+import functools
 import io
 from collections.abc import Callable
 from pathlib import Path
@@ -31,6 +32,7 @@ STYLE = {
 }
 
 
+@functools.cache
 def example(lesson: int) -> SimpleNamespace:
     """The variables that a lesson's Python examples leave behind."""
     (path,) = HERE.glob(f"{lesson}-*.md")
@@ -119,6 +121,85 @@ def ratings(lesson: SimpleNamespace, axes: Axes) -> None:
     axes.legend()
 
 
+def mean_field(lesson: SimpleNamespace, left: Axes, right: Axes) -> None:
+    kappa = lesson.kappa0 + lesson.n
+    exact = lesson.exact["tau"]
+    shape, rate = (exact.mean / exact.sd) ** 2, exact.mean / exact.sd**2
+    q_mu, q_lambda = stats.norm(lesson.m, lesson.v**0.5), stats.gamma(lesson.a, scale=1 / lesson.b)
+    x = lesson.m + np.linspace(-0.2, 0.2, 101)
+    mu, precision = np.meshgrid(x, np.linspace(1, 200, 100))
+    given = stats.norm(lesson.m, (kappa * precision) ** -0.5)
+    joints = (
+        given.pdf(mu) * stats.gamma(shape, scale=1 / rate).pdf(precision),
+        q_mu.pdf(mu) * q_lambda.pdf(precision),
+    )
+    marginals = stats.t(2 * shape, lesson.m, (rate / shape / kappa) ** 0.5), q_mu
+    curves = CURVES[2] | {"label": "exact"}, CURVES[0] | {"label": "mean field"}
+    for joint, marginal, curve in zip(joints, marginals, curves, strict=True):
+        look = {"colors": curve["color"], "linestyles": curve.get("linestyle", "-")}
+        left.contour(mu, precision, joint / joint.max(), [0.01, 0.1, 0.5], **look)
+        right.plot(x, marginal.logpdf(x), **curve)
+    left.set(title="Joint posterior", xlabel="mean μ (mm)", ylabel="precision λ", ylim=(0, 210))
+    right.set(title="Log density of μ", xlabel="mean μ (mm)", ylim=(-8, 3))
+    right.legend(loc="lower center")
+
+
+def geyser(lesson: SimpleNamespace, left: Axes, right: Axes) -> None:
+    w, sigma, waits = lesson.w, lesson.sigma, lesson.waits
+    x = np.linspace(38, 102, 200)
+    left.hist(waits, bins=np.arange(39.5, 100, 3), density=True, color=FAINT, alpha=0.5)
+    left.plot(x, w * stats.norm.pdf(x[:, None], lesson.mu, sigma), color=POSTERIOR)
+    left.set(title="The 272 waits", xlabel="minutes", yticks=[])
+    means = np.array([[first, lesson.mu[1]] for first in np.linspace(46, 74, 57)])
+    heights = [lesson.e_step(w, mu, sigma)[1] for mu in means]
+    right.plot(means[:, 0], heights, color=POSTERIOR, label="log likelihood")
+    now = np.array([72, lesson.mu[1]])
+    for label in ("bounds", None):
+        r, height = lesson.e_step(w, now, sigma)
+        Q = [np.sum(r * stats.norm.logpdf(waits, mu, sigma)) for mu in (now, *means)]
+        right.plot(means[:, 0], height + np.array(Q[1:]) - Q[0], **CURVES[0] | {"label": label})
+        right.plot(now[0], height, "o", color=PRIOR)
+        now[0] = lesson.m_step(r)[1][0]
+        top = height + np.sum(r * stats.norm.logpdf(waits, now, sigma)) - Q[0]
+        right.plot([now[0]] * 2, [top, lesson.e_step(w, now, sigma)[1]], color=PRIOR)
+    right.plot(now[0], lesson.e_step(w, now, sigma)[1], "o", color=PRIOR)
+    right.set(title="Two sweeps of EM", xlabel="first mean μ₁", ylim=(-1450, -980))
+    right.legend(loc="upper right", borderaxespad=0, handlelength=1.2, handletextpad=0.5)
+
+
+def collapsing(lesson: SimpleNamespace, left: Axes, right: Axes) -> None:
+    tally = np.bincount(lesson.y)
+    counts, lags = np.arange(len(tally)), np.arange(1, 61)
+    left.bar(counts, tally, color=FAINT, alpha=0.5)
+    expected = lesson.n * stats.poisson(lesson.y.mean()).pmf(counts)
+    left.plot(counts, expected, "o", color=PRIOR, label="one Poisson")
+    left.set(title="The 100 years", xlabel="discoveries", ylabel="years", xticks=counts[::2])
+    left.legend(handletextpad=0)
+    for (name, draws), curve in zip(lesson.years.items(), CURVES[1:], strict=True):
+        memories = [1, *(lesson.memory(draws, lag) for lag in lags)]
+        right.plot(memories, **curve | {"label": name})
+    right.set(title="Correlation of two draws", xlabel="sweeps apart", ylim=(0, 1))
+    right.legend()
+
+
+def shuttle(lesson: SimpleNamespace, left: Axes, right: Axes) -> None:
+    degrees = np.linspace(50, 85, 71)
+    chances = stats.norm.cdf(lesson.betas[::20] @ [np.ones(71), (degrees - 70) / 10])
+    band = np.quantile(chances, [0.05, 0.95], axis=(0, 1))
+    left.fill_between(degrees, *band, color=FAINT, alpha=0.3, linewidth=0)
+    left.plot(degrees, chances.mean(axis=(0, 1)), color=POSTERIOR)
+    for flights, level, pile in ((lesson.damaged, 1, -0.05), (lesson.sound, 0, 0.05)):
+        heights = [level + pile * flights[:i].count(x) for i, x in enumerate(flights)]
+        left.plot(flights, heights, "o", color=LIKELIHOOD, markersize=4)
+    left.set(title="Chance of damage", xlabel="temperature (°F)")
+    x, step = np.linspace(-4, 0.5, 200), lesson.Sigma[-1, -1] ** 0.5
+    right.hist(lesson.slopes.ravel(), x[::4], density=True, color=FAINT, label="posterior")
+    given = stats.norm(lesson.slopes.mean(), step)
+    right.plot(x, given.pdf(x), **CURVES[0] | {"label": "given scores"})
+    right.set(title="Density of the slope", xlabel="slope, per 10 °F", yticks=[])
+    right.legend(loc="upper left", borderaxespad=0, handlelength=1.2, handletextpad=0.5)
+
+
 # Each figure with its lesson and its number of panels.
 FIGURES: tuple[tuple[Callable[..., None], int, int], ...] = (
     (two_gaussians, 1, 2),
@@ -128,6 +209,10 @@ FIGURES: tuple[tuple[Callable[..., None], int, int], ...] = (
     (vectors, 5, 1),
     (inverse_wishart, 6, 2),
     (ratings, 7, 1),
+    (mean_field, 9, 2),
+    (geyser, 9, 2),
+    (collapsing, 10, 2),
+    (shuttle, 10, 2),
 )
 
 
