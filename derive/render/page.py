@@ -1,15 +1,21 @@
-"""One HTML file that needs no network and runs no script: MathML, and a style sheet inside."""
+"""One HTML file that needs no network and runs no script: MathML, a style sheet and a math font."""
 
+from base64 import b64encode
 from html import escape
 from importlib.resources import files
 
 from math_core import LatexError, LatexToMathML
 
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; font-src data:"
+
 
 def fragment(body: str) -> str:
-    """Part of someone else's page. The style sheet reaches nothing outside it."""
-    style = files(__package__).joinpath("page.css").read_text(encoding="utf-8")
-    return f'<style>\n{style}</style>\n<div class="derive">\n{body}\n</div>'
+    """Part of someone else's page. The style sheet reaches nothing outside it.
+
+    A notebook stores every output whole, so only one with a displayed formula carries the font.
+    The others share it if it is on the page.
+    """
+    return _styled(body, with_font='<math display="block"' in body)
 
 
 def document(title: str, body: str) -> str:
@@ -18,7 +24,7 @@ def document(title: str, body: str) -> str:
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
 <title>{escape(title)}</title>
 <style>
 :root {{ color-scheme: light dark; }}
@@ -26,10 +32,25 @@ body {{ max-width: 76rem; margin: 0 auto; padding: 0 clamp(0.75rem, 4vw, 2.5rem)
 </style>
 </head>
 <body>
-{fragment(body)}
+{_styled(body, with_font="<math" in body)}
 </body>
 </html>
 """
+
+
+def _styled(body: str, with_font: bool) -> str:
+    style = files(__package__).joinpath("page.css").read_text(encoding="utf-8")
+    font = _font_face() if with_font else ""
+    return f'<style>\n{style}{font}</style>\n<div class="derive">\n{body}\n</div>'
+
+
+def _font_face() -> str:
+    """The math font, with the notice that its licence requires of every copy."""
+    folder = files(__package__) / "font"
+    notice = (folder / "NOTICE.txt").read_text(encoding="utf-8")
+    data = b64encode((folder / "derive-math.woff2").read_bytes()).decode()
+    source = f"url(data:font/woff2;base64,{data})"
+    return f'/*\n{notice}*/\n@font-face {{ font-family: "Derive Math"; src: {source}; }}\n'
 
 
 class Typesetter:
