@@ -1,5 +1,6 @@
 """One HTML file that needs no network and runs no script: MathML, a style sheet and a math font."""
 
+import re
 from base64 import b64encode
 from html import escape
 from importlib.resources import files
@@ -7,15 +8,17 @@ from importlib.resources import files
 from math_core import LatexError, LatexToMathML
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; font-src data:"
+# Chromium gives a \big bracket its size only inside a row, and so not directly under a script.
+_SIZED_BASE = re.compile(r"(<m(?:sub|sup|subsup)>)(<mo [^>]*minsize[^>]*>.</mo>)")
 
 
 def fragment(body: str) -> str:
     """Part of someone else's page. The style sheet reaches nothing outside it.
 
-    A notebook stores every output whole, so only one with a displayed formula carries the font.
-    The others share it if it is on the page.
+    A notebook stores every output whole, so a fragment leaves the font out.
     """
-    return _styled(body, with_font='<math display="block"' in body)
+    style = files(__package__).joinpath("page.css").read_text(encoding="utf-8")
+    return f'<style>\n{style}</style>\n<div class="derive">\n{body}\n</div>'
 
 
 def document(title: str, body: str) -> str:
@@ -29,19 +32,13 @@ def document(title: str, body: str) -> str:
 <style>
 :root {{ color-scheme: light dark; }}
 body {{ max-width: 76rem; margin: 0 auto; padding: 0 clamp(0.75rem, 4vw, 2.5rem) 4rem; }}
-</style>
+{_font_face() if "<math" in body else ""}</style>
 </head>
 <body>
-{_styled(body, with_font="<math" in body)}
+{fragment(body)}
 </body>
 </html>
 """
-
-
-def _styled(body: str, with_font: bool) -> str:
-    style = files(__package__).joinpath("page.css").read_text(encoding="utf-8")
-    font = _font_face() if with_font else ""
-    return f'<style>\n{style}{font}</style>\n<div class="derive">\n{body}\n</div>'
 
 
 def _font_face() -> str:
@@ -61,6 +58,7 @@ class Typesetter:
 
     def __call__(self, source: str, display: bool = False) -> str:
         try:
-            return self._converter.convert_with_global_state(source, displaystyle=display)
+            mathml = self._converter.convert_with_global_state(source, displaystyle=display)
         except LatexError:
             return f"<code>{escape(source)}</code>"
+        return _SIZED_BASE.sub(r"\1<mrow>\2</mrow>", mathml)

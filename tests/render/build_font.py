@@ -11,6 +11,7 @@ from pathlib import Path
 
 from fontTools import subset
 from fontTools.feaLib.builder import addOpenTypeFeaturesFromString
+from fontTools.pens.recordingPen import RecordingPen
 from fontTools.pens.t2CharStringPen import T2CharStringPen
 from fontTools.pens.transformPen import TransformPen
 from fontTools.ttLib import TTFont
@@ -18,7 +19,7 @@ from fontTools.ttLib import TTFont
 FOLDER = Path(__file__).parents[2] / "derive" / "render" / "font"
 
 KEPT = subset.parse_unicodes(
-    "20-7e a0-ff 131 237 391-3a9 "  # Latin-1 and Greek capitals
+    "20-7e a0-ff 131 237 391-3f5 "  # Latin-1 and Greek. Chromium measures an italic by its upright.
     "2c6-2dc 302 303 305 30c 332 20d7 23de 23df "  # accents and braces
     "2000-2014 2016-2022 2026 2032-2034 205f-2064 "  # spaces and punctuation
     "2102 210b-2113 2115 2119-211d 2124 2128 212c-2135 "  # letters outside their alphabets
@@ -69,8 +70,17 @@ def _mend(font: TTFont) -> None:
         _move(font, name, 663 - font["hmtx"][name][0], 663)
     for name in ("parenright.v6", "parenright.v7", "uni239E", "uni239F", "uni23A0"):
         _move(font, name, 0, 663)
-    # The converter writes \widetilde as ~, which has no wide forms of its own.
     variants = math.MathVariants
+    slash = variants.VertGlyphConstruction[variants.VertGlyphCoverage.glyphs.index("slash")]
+    del slash.MathGlyphVariantRecord[4:]
+    # The blackboard I is a bare rectangle, like the box of a missing glyph. Give it serifs.
+    outer = [(56, 0), (444, 0), (444, 40), (350, 40), (350, 643), (444, 643), (444, 683)]
+    outer += [(500 - x, y) for x, y in reversed(outer[2:])]
+    letter = RecordingPen()
+    for first, *rest in (outer, [(190, 40), (190, 643), (310, 643), (310, 40)]):
+        letter.value += [("moveTo", [first]), *(("lineTo", [p]) for p in rest), ("closePath", [])]
+    _draw(font, glyphs[0x1D540], letter, 500)
+    # The converter writes \widetilde as ~, which has no wide forms of its own.
     wide = dict(
         zip(variants.HorizGlyphCoverage.glyphs, variants.HorizGlyphConstruction, strict=True)
     )
@@ -81,15 +91,20 @@ def _mend(font: TTFont) -> None:
 
 def _move(font: TTFont, name: str, shift: int, width: int) -> None:
     """Move an outline to the right, and give it a new width."""
-    outlines = font["CFF "].cff[0].CharStrings
-    old = outlines[name]
-    pen = T2CharStringPen(width - old.private.nominalWidthX, None)
-    old.draw(TransformPen(pen, (1, 0, 0, 1, shift, 0)))
-    outlines[name] = pen.getCharString(old.private, old.globalSubrs)
-    font["hmtx"][name] = width, font["hmtx"][name][1] + shift
+    outline = RecordingPen()
+    font["CFF "].cff[0].CharStrings[name].draw(TransformPen(outline, (1, 0, 0, 1, shift, 0)))
+    _draw(font, name, outline, width)
     centres = font["MATH"].table.MathGlyphInfo.MathTopAccentAttachment
     if name in (names := centres.TopAccentCoverage.glyphs):
         centres.TopAccentAttachment[names.index(name)].Value += shift
+
+
+def _draw(font: TTFont, name: str, outline: RecordingPen, width: int) -> None:
+    top = font["CFF "].cff[0]
+    pen = T2CharStringPen(width - top.Private.nominalWidthX, None)
+    outline.replay(pen)
+    top.CharStrings[name] = pen.getCharString(top.Private, top.GlobalSubrs)
+    font["hmtx"][name] = width, round(top.CharStrings[name].calcBounds(None)[0])
 
 
 def _features(font: TTFont) -> str:
@@ -112,7 +127,7 @@ def _features(font: TTFont) -> str:
 
 def _rename(font: TTFont) -> None:
     notice = (FOLDER / "NOTICE.txt").read_text(encoding="utf-8")
-    names = {0: notice, 1: "Derive Math", 3: "DeriveMath", 4: "Derive Math", 6: "DeriveMath"}
+    names = {0: notice, 3: "DeriveMath", 6: "DeriveMath"} | dict.fromkeys((1, 4, 16), "Derive Math")
     for record in font["name"].names:
         record.string = names.get(record.nameID, record.string)
     outlines = font["CFF "].cff
