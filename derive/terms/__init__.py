@@ -57,7 +57,8 @@ from derive.terms.nodes import (
 )
 from derive.terms.printing import latex, text
 from derive.terms.rewrite import definitions, fresh, substitute, subterms, transform, unfold
-from derive.terms.values import to_sympy, with_values
+from derive.terms.stock import to_sympy
+from derive.terms.values import with_values
 
 __all__ = [
     "FUNCTIONS",

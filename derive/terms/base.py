@@ -172,9 +172,9 @@ class Term(Expr):
         """
         return terms.with_values(self, dict(values) if new is None else {values: new})
 
-    def doit(self, **hints: object) -> Any:
-        """The same expression in stock sympy's classes, which simplify and solve."""
-        return terms.to_sympy(self)
+    def doit(self, keep: Any = (), **hints: object) -> Any:
+        """The same expression in stock sympy's classes. See `to_sympy`."""
+        return terms.to_sympy(self, keep)
 
     def __str__(self) -> str:
         return terms.text(self)

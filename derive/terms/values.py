@@ -1,11 +1,9 @@
-"""Putting values into a term, and handing it over to stock sympy."""
+"""Putting values into a term."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import reduce
 from typing import Any
-
-import sympy
 
 from derive.terms import binders, nodes
 from derive.terms.base import Term
@@ -14,22 +12,7 @@ from derive.terms.names import Abbreviation, Defined
 from derive.terms.nodes import ONE, At, Block, Number, Var
 from derive.terms.printing import identifier
 from derive.terms.rewrite import substitute, subterms, transform
-
-_FUNCTIONS = {
-    "abs": sympy.Abs,
-    "logistic": lambda x: 1 / (1 + sympy.exp(-x)),
-    "Phi": lambda x: sympy.erfc(-x / sympy.sqrt(2)) / 2,
-    "polya": sympy.Function("polya"),
-    "max": sympy.Max,
-    "min": sympy.Min,
-    "beta": lambda a, b: sympy.gamma(a) * sympy.gamma(b) / sympy.gamma(a + b),
-    "multigamma": lambda a, d: sympy.multigamma(a, d).doit(),
-}
-_ASSUMED = {
-    "natural": {"integer": True, "positive": True},
-    "count": {"integer": True, "nonnegative": True},
-    "real": {"real": True},
-}
+from derive.terms.stock import to_sympy
 
 
 def with_values(term: Term, values: Mapping[Any, Any]) -> Any:
@@ -94,77 +77,10 @@ def _filled(term: Term, arrays: dict[Term, list[Any]]) -> Term:
     def member(part: Term) -> Term:
         if not (isinstance(part, At) and part.base in arrays):
             return part
-        places = (int(to_sympy(_filled(place, arrays))) - 1 for place in part.indices)
+        places = [int(to_sympy(_filled(place, arrays))) - 1 for place in part.indices]
+        if min(places) < 0:
+            raise ValueError(f"indices count from 1, but one in {part} is {min(places) + 1}")
         return block(reduce(operator.getitem, places, arrays[part.base]))
 
     wholes = {key: block(value) for key, value in arrays.items() if not getattr(key, "plates", ())}
     return substitute(transform(term, member), wholes)
-
-
-def to_sympy(term: Term) -> Any:
-    """See `Term.doit`."""
-    if isinstance(term, Abbreviation):
-        return to_sympy(term.value)
-    if type(term) not in _STOCK or (isinstance(term, Var) and term.plates):
-        raise ValueError(f"stock sympy has nothing like {term}; substitute values for it first")
-    value = _STOCK[type(term)](term, *map(to_sympy, term.args))
-    return value[0, 0] if term.is_scalar and value.is_Matrix else value
-
-
-def _symbol(term: Var, rows: Any, columns: Any) -> Any:
-    if not term.is_scalar:
-        return sympy.MatrixSymbol(term.name, rows, columns)
-    return sympy.Symbol(term.name, **_ASSUMED.get(term.domain, {"positive": True}))
-
-
-def _product(_: Term, *factors: Any) -> Any:
-    def times(a: Any, b: Any) -> Any:
-        value = a * b
-        return value[0, 0] if getattr(value, "shape", None) == (1, 1) else value
-
-    return reduce(times, factors)
-
-
-def _matrix(value: Any) -> Any:
-    return value if value.is_Matrix else sympy.ImmutableMatrix([[value]])
-
-
-def _block(term: Block, *_: Any) -> Any:
-    return sympy.ImmutableMatrix.vstack(
-        *(sympy.ImmutableMatrix.hstack(*(_matrix(to_sympy(x)) for x in row)) for row in term.rows)
-    )
-
-
-_STOCK: dict[type, Callable[..., Any]] = {
-    Number: lambda term: sympy.Rational(term.value.numerator, term.value.denominator),
-    nodes.Constant: lambda term: sympy.pi if term is nodes.PI else sympy.oo,
-    Var: _symbol,
-    nodes.Index: lambda term, *_: sympy.Symbol(term.name, integer=True),
-    At: lambda _, base, *places: base[(*(k - 1 for k in places), 0)[:2]],
-    nodes.Plus: lambda _, *parts: reduce(operator.add, parts),
-    nodes.Times: _product,
-    nodes.Over: lambda _, top, bottom: top / bottom,
-    nodes.Power: lambda _, base, exponent: base**exponent,
-    nodes.Transpose: lambda _, matrix: _matrix(matrix).T,
-    nodes.Trace: lambda _, matrix: sympy.trace(_matrix(matrix)),
-    nodes.Det: lambda _, matrix: sympy.det(_matrix(matrix)),
-    nodes.Call: lambda term, *args: (_FUNCTIONS.get(term.label) or getattr(sympy, term.label))(
-        *args
-    ),
-    nodes.Indicator: lambda term, a, b: sympy.Piecewise(
-        (1, sympy.Rel(a, b, "==" if term.label == "=" else term.label)), (0, True)
-    ),
-    nodes.Identity: lambda _, n: sympy.ImmutableMatrix.eye(n) if n.is_number else sympy.Identity(n),
-    nodes.Filled: lambda term, rows, columns: (
-        sympy.ImmutableMatrix.ones(rows, columns) * term.label
-    ),
-    nodes.Basis: lambda _, place, n: sympy.ImmutableMatrix.eye(n)[:, place - 1],
-    nodes.Diag: lambda _, vector: sympy.ImmutableMatrix.diag(*_matrix(vector)),
-    nodes.Kron: lambda _, a, b: sympy.kronecker_product(_matrix(a), _matrix(b)),
-    nodes.Vec: lambda _, matrix: _matrix(matrix).vec(),
-    Block: _block,
-    binders.Sum: lambda term, body, i: sympy.Sum(body, (i, *map(to_sympy, term.index.args[::-1]))),
-    binders.Product: lambda term, body, i: sympy.Product(
-        body, (i, *map(to_sympy, term.index.args[::-1]))
-    ),
-}
