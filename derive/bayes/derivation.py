@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from derive.bayes.family import Distribution, Statement
 from derive.display import Displayed
@@ -185,6 +185,10 @@ class Result(Displayed):
         if name not in symbols:
             raise KeyError(f"{self.head} defines {', '.join(symbols) or 'nothing'}, not {name}")
         return symbols[name]
+
+    def to_sympy(self, keep: Any = ()) -> Any:
+        """The value in stock sympy, with the defined symbols written out unless in `keep`."""
+        return self.value.doit(keep)
 
     @property
     def relation(self) -> Literal["=", "∝"]:
