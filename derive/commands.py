@@ -141,7 +141,7 @@ def _outline(report: Report, options: argparse.Namespace, titled: bool) -> list[
         if options.part:
             raise ValueError("an exercise has no parts to choose; leave out --part")
         sheet = Worksheet(method=options.method, continued=options.continued, is_key=options.key)
-        return worksheet(report, sheet, titled)
+        return worksheet(report, sheet, titled, complain)
     outline = Outline(options.part or Outline.parts, options.method, options.continued)
     return list(outline.report(report, titled))
 

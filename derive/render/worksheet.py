@@ -9,11 +9,11 @@ from __future__ import annotations
 
 from bisect import bisect
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
-from derive.bayes.derivation import SEE_BELOW, Chain, ModelError, Prose, Report, Result, Step
+from derive.bayes.derivation import SEE_BELOW, Chain, ModelError, Prose, Report, Result, Step, words
 from derive.bayes.family import variable_of
 from derive.bayes.model import Model
 from derive.bayes.tasks import Task
@@ -41,8 +41,10 @@ _INSTRUCTIONS = (
 )
 
 
-def worksheet(report: Report, blank: Worksheet, titled: bool) -> list[Block]:
-    """The sheet, with only such parts as the checker marks right when they are rightly filled in."""
+def worksheet(
+    report: Report, blank: Worksheet, titled: bool, tell: Callable[[str], None]
+) -> list[Block]:
+    """The sheet, less each part whose key the checker can't prove. `tell` is told of those."""
     report = replace(report, companions=(), omitted=(), about=())
     failures = Counter[Result]()
     while failed := _failed(report, replace(blank, failures=failures, is_key=True)):
@@ -51,6 +53,8 @@ def worksheet(report: Report, blank: Worksheet, titled: bool) -> list[Block]:
     blocks = list(sheet.report(report, titled))
     if not sheet.results:
         raise ModelError("this derivation has no step to leave as an exercise")
+    for result in (x for x in failures if x not in sheet.results):
+        tell(f"left out, since its answers could not be marked: {words(result.title)}")
     return [*blocks[:titled], Paragraph((_INSTRUCTIONS,)), *blocks[titled:]]
 
 
