@@ -7,13 +7,30 @@ from collections.abc import Iterator
 from derive.algebra import Proof
 from derive.bayes.averaging import Moment
 from derive.bayes.derivation import Chain, Derivation, Kind, Prose, Result, Step
-from derive.bayes.kernel import as_density
+from derive.bayes.kernel import Kernel, as_density
 from derive.bayes.meanfield import Ascent, Belief
-from derive.bayes.monomials import tidy, total
+from derive.bayes.monomials import closed, merge, tidy, total
 from derive.bayes.posterior import listed
 from derive.bayes.potentials import Potentials
-from derive.terms import Defined, Fact, Indicator, Probability, Term, Var, add, latex, log, unfold
+from derive.terms import (
+    PI,
+    Defined,
+    Fact,
+    Indicator,
+    Number,
+    Plus,
+    Probability,
+    Term,
+    Var,
+    add,
+    latex,
+    log,
+    substitute,
+    unfold,
+)
 from derive.terms.printing.names import is_moment
+
+_Q = Var("q")
 
 
 def about(ascent: Ascent) -> Iterator[Prose]:
@@ -21,17 +38,17 @@ def about(ascent: Ascent) -> Iterator[Prose]:
     points = [step.variables[0] for step in ascent.maxima]
     hidden = [x for belief in ascent.beliefs for x in belief.variables]
     if not points:
-        factors = [Probability(belief.variables, name="q") for belief in ascent.beliefs]
+        factors = [_q(belief) for belief in ascent.beliefs]
         yield (
-            "The posterior is approximated by the product q of ", *listed(factors),
+            "The posterior is approximated by the product ", _Q, " of ", *listed(factors),
             ". Given the others, the best factor is proportional to the exponential of the log "
             "joint averaged over them. Each update raises a lower bound of the log evidence.",
         )  # fmt: skip
     elif hidden:
         yield (
-            "EM estimates ", *listed(points), ". The E-step takes the law q of ", *listed(hidden),
-            " given the data and the present estimates. Each M-step maximises Q, the log joint "
-            "averaged over q, in one parameter with the others held.",
+            "EM estimates ", *listed(points), ". The E-step takes the law ", _Q, " of ",
+            *listed(hidden), " given the data and the present estimates. Each M-step maximises Q, "
+            "the log joint averaged over ", _Q, ", in one parameter with the others held.",
         )  # fmt: skip
     else:
         yield ("Each step maximises the log joint Q in one of ", *listed(points), ".")
@@ -44,7 +61,7 @@ def about(ascent: Ascent) -> Iterator[Prose]:
                 yield ("Write ", Fact(x.point, "=", _chance(x.of)), ".")
         lettered = [x for x in lettered if not isinstance(x.of, Indicator)]
         if parts := [part for x in lettered for part in (x.point, " is ", *x.prose, "; ")][:-1]:
-            yield ("Under ", Probability(belief.variables, name="q"), ", ", *parts, ".")
+            yield ("Under ", _q(belief), ", ", *parts, ".")
 
 
 def is_read(ascent: Ascent) -> bool:
@@ -58,8 +75,19 @@ def results(ascent: Ascent) -> Iterator[Result]:
     for belief in ascent.beliefs:
         yield belief.law if isinstance(belief.law, Result) else _scanned(belief)
         if belief.values:
-            yield _moments(belief, has_entropy=not ascent.maxima)
-    expected, mean = total(ascent.expected), _mean(ascent)
+            chains = (_moment(x, value) for x, value in belief.values.items())
+            yield _stated("moments", ("The moments of ", *listed(belief.variables)), *chains)
+        if (
+            belief.entropy is not None
+            and belief.values
+            and not (ascent.maxima or _is_of_labels(belief))
+        ):
+            value = _readable(merge(map(closed, _summands(belief.entropy))))
+            chain = Chain(
+                _entropy(belief), (Step("=", value, ("minus the mean of its logarithm",), None),)
+            )
+            yield _stated("identity", ("The entropy of ", _q(belief)), chain)
+    expected, mean = _readable(ascent.expected), _mean(ascent)
     reason = "average each term" if ascent.beliefs else "sum the terms"
     steps = [Step("=", expected, (reason,), None)]
     lead = ("In what follows q is held fixed",) if ascent.beliefs else ()
@@ -74,6 +102,21 @@ def results(ascent: Ascent) -> Iterator[Result]:
     last = Chain(bound, (Step("=", bound.value, ("add the entropy of each factor",), None),))
     first = [Chain(mean, tuple(steps), lead=lead)] if mean else []
     yield _stated("identity", ("The lower bound",), *first, last)
+
+
+def _summands(term: Term) -> tuple[Term, ...]:
+    return term.args if isinstance(term, Plus) else (term,)
+
+
+def _readable(kernel: Kernel) -> Term:
+    """The terms in their order, with log 2 and log π together."""
+    two, pi = log(Number(2)), log(PI)
+    found = list(kernel)
+    for m in (m for m in kernel if pi in m.factors):
+        if (twin := closed(substitute(m.term, {pi: two}))) in found:
+            found[found.index(m)] = closed(substitute(m.term, {pi: Defined("2 pi", 2 * PI)}))
+            found.remove(twin)
+    return substitute(total(found), {Defined("2 pi", 2 * PI): log(2 * PI)})
 
 
 def _q(belief: Belief) -> Term:
@@ -108,7 +151,7 @@ def _stated(kind: Kind, title: Prose, *chains: Chain) -> Result:
 
 
 def _scanned(belief: Belief) -> Result:
-    law, head = belief.law, Probability(belief.variables, name="q")
+    law, head = belief.law, _q(belief)
     assert not isinstance(law, Result)
     how = (
         "a chain, whose chances come from filtering forward and smoothing backward"
@@ -118,13 +161,6 @@ def _scanned(belief: Belief) -> Result:
     title = ("The factor of ", *listed(belief.variables))
     step = Step("∝", as_density(law.kernel), (f"the terms that hold it make {how}",), None)
     return _stated("block", title, Chain(head, (step,)))
-
-
-def _moments(belief: Belief, has_entropy: bool) -> Result:
-    chains = [_moment(x, value) for x, value in belief.values.items()]
-    if has_entropy and belief.entropy is not None and not _is_of_labels(belief):
-        chains.append(Chain(_entropy(belief), (Step("=", belief.entropy, ("its entropy",), None),)))
-    return _stated("identity", ("The moments of ", *listed(belief.variables)), *chains)
 
 
 def _moment(moment: Moment, value: Term) -> Chain:

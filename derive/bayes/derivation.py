@@ -36,6 +36,7 @@ Kind: TypeAlias = Literal[
     "identity",
     "block",
     "factor",
+    "moments",
     "maximum",
 ]
 
@@ -216,3 +217,9 @@ class Report(Displayed):
     omitted: tuple[str, ...] = ()
     about: tuple[Prose | Defined, ...] = ()  # sentences and formulas that follow the model
     is_read: bool = True  # whether `derive check` can read it back
+
+    @property
+    def is_iterative(self) -> bool:
+        """Whether its results are updates, each in terms of the others."""
+        kinds = {x.kind for x in self.results if isinstance(x, Result)}
+        return not kinds.isdisjoint(("factor", "maximum"))

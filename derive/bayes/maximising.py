@@ -94,7 +94,8 @@ def _maximum(own: Kernel, x: Term, namer: Namer, prover: Prover) -> Maximum:
 
     def named(stems: str, value: Term, domain: Domain = "positive") -> Term:
         scripts = (below, ",".join(filter(None, (variable.name, below))))
-        new = namer.define((decorated(x, below=s) for s in scripts for x in stems.split()), value)
+        own = [x for x in stems.split() if value.is_scalar or not _has_members(x, namer)]
+        new = namer.define((decorated(x, below=s) for s in scripts for x in own), value)
         if isinstance(new, Defined) and variable.domain != "real":
             plain[new] = Var(f"#{len(plain)}", domain, *new.shape)
         return new
@@ -143,10 +144,7 @@ def _maximum(own: Kernel, x: Term, namer: Namer, prover: Prover) -> Maximum:
         slope = substitute(entry, {free[k]: (free := Var("#x", "positive"))})
     below = "".join(i.name for i in plates) or None
     stems = (decorated(variable.name, accent) for accent in ("hat", "check", "tilde", "bar"))
-    free_stems = (
-        x for x in stems if not (below and any(y.startswith(f"{x}_") for y in namer.taken))
-    )
-    names = (decorated(x, below=below) for x in free_stems)
+    names = (decorated(x, below=below) for x in stems if not (below and _has_members(x, namer)))
     best = Defined(next(name for name in names if name not in namer.taken), shown)
     step = Step(
         "=", substitute(slope, {free: at}), ("differentiate",), proof, Task("differentiate")
@@ -164,6 +162,10 @@ def _maximum(own: Kernel, x: Term, namer: Namer, prover: Prover) -> Maximum:
     return Maximum(
         x, value, weights, Result("maximum", title, best, shown, (), (), root, lambda: (ways, None))
     )
+
+
+def _has_members(stem: str, namer: Namer) -> bool:
+    return any(name.startswith(f"{stem}_") for name in namer.taken)
 
 
 def _centre(quadratic: Quadratic, named: Callable[[str, Term], Term]) -> tuple[Term, Term]:

@@ -210,19 +210,30 @@ class MeanField:
         spelt += ["variance"] * ("covariance" in spelt)
         below = "".join(i.name for i in plates)
         scripts = (below or None, ",".join(filter(None, (x.name, below))))
-        stems = {k: decorated(v, "hat") for k, v in _STEMS.items() if k not in spelt}
+        letters = _STEMS | ({"variance": "C"} if "V" in self.network.names else {})
+        stems = {k: decorated(v, "hat") for k, v in letters.items() if k not in spelt}
         stems = {"p": r"\rho"} if statement.is_finite else stems
         hints = tuple((k, decorated(v, below=s)) for k, v in stems.items() for s in scripts)
         if bool(statement.plates) != isinstance(point, At):
             return Statement((point,), None, names=hints)
         return replace(statement, points=(point,), names=hints)
 
+    def _rivals(self, point: Term) -> set[str]:
+        """Names that would read as another member of a symbol, as Cⱼ does after Cᵢ."""
+        below = "".join(i.name for i in plates_of(point))
+        plates = {i.name for x in self.network.statements for i in x.plates}
+        split = (name.partition("_") for name in self.names.taken)
+        stems = [stem for stem, _, script in split if script in plates]
+        return {decorated(x, below=below) for x in stems if below}
+
     def _recognised(self, head: Probability, kernel: Kernel, own: Sequence[Averager]) -> Result:
         whole, points, namer = as_density(kernel), head.subjects, self.network.namer("")
         namer.taken |= self.names.taken
+        rivals = self._rivals(points[0]) - namer.taken
+        namer.taken |= rivals
         unknowns = [self._unknown(x.statements[0], at) for x, at in zip(own, points, strict=True)]
         found = factorise(head, [whole], unknowns, namer, self.network.prover)
-        self.names.taken |= namer.taken - self.network.namer("").taken
+        self.names.taken |= namer.taken - rivals - self.network.namer("").taken
         prover = found.prover
         proof = prover.prove(whole, found.value, points)
 

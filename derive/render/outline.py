@@ -30,7 +30,6 @@ from derive.render.blocks import (
 from derive.render.changes import changed
 from derive.terms import Defined, Fact, Probability, Term, Var, latex
 from derive.terms.printing import Latex, Layout
-from derive.terms.written import written
 
 _LONG = 12  # symbols and signs in a definition that is too long to stand in a sentence
 
@@ -45,6 +44,7 @@ class Outline:
     parts: Sequence[str] = ("model", "result", "steps")
     method: str | None = None
     continued: bool = False  # the reader has the symbols of the model's posterior from before
+    is_checked: bool = True
     _meanings: dict[str, Defined] = field(default_factory=dict, init=False)
     _answered: set[Defined] = field(default_factory=set, init=False)
     _cited: list[Footnote] = field(default_factory=list, init=False)
@@ -67,7 +67,7 @@ class Outline:
                     yield from self._define(self._new([said.value]))
                 else:
                     yield Paragraph(said)
-            yield from self._results(report, titled or len(report.results) > 1)
+            yield from self._results(report, titled or len(report.results) > 1, report is whole)
             if report.omitted:
                 omitted = listing([(name,) for name in report.omitted])
                 yield Paragraph(("Left out, since no proof was found: ", *omitted, "."))
@@ -76,10 +76,17 @@ class Outline:
         if self._cited:
             yield Footnotes(tuple(self._cited))
 
-    def _results(self, report: Report, titled: bool) -> Iterator[Block]:
+    def _results(self, report: Report, titled: bool, is_main: bool) -> Iterator[Block]:
         results, order = report.results, [x for x in self.parts if x in ("result", "steps")]
-        leads = order[:1] == ["result"] and "steps" in order
-        if leads:
+        leads = is_main and order[:1] == ["result"] and "steps" in order
+        if leads and report.is_iterative:
+            # Each update is proved below, where the symbols that it uses have their meaning.
+            preview = Outline(is_checked=False)
+            yield from [Declarations(("off",))] * report.is_read
+            yield from preview._summary(results, titled)
+            yield from [Declarations(("on",))] * report.is_read
+            leads, self._answered = False, preview._answered
+        elif leads:
             yield from self._summary(results, titled)
         for result, ways in selection.worked(results, self.method):
             if isinstance(result, Obstacle):
@@ -128,7 +135,7 @@ class Outline:
     def result(self, result: Result) -> Iterator[Block]:
         if "steps" not in self.parts:
             yield Group("answer", tuple(self._answer(result, is_whole=True)))
-        elif result.kind != "identity":
+        elif result.kind not in ("identity", "moments"):
             yield Group("answer", (Paragraph(("Result:",)), *self._answer(result)))
 
     def _updates(self, result: Result, model: Model) -> Iterator[Block]:
@@ -193,7 +200,11 @@ class Outline:
     def _renamed(self, members: Sequence[Term]) -> list[str]:
         """A line for each symbol whose name has meant something else."""
         symbols = terms.definitions(*members)
-        return [_given(_meaning(s)) for s in symbols if self._meanings.get(s.name, s) is not s]
+        return [_given(_meaning(s)) for s in symbols if self._is_ambiguous(s)]
+
+    def _is_ambiguous(self, symbol: Defined) -> bool:
+        others = (x for x in self._meanings.values() if x is not symbol)
+        return symbol.name in self._meanings and _pattern(symbol) in map(_pattern, others)
 
     def _let(self, symbols: Sequence[Defined]) -> Prose:
         """A sentence that defines those that are new."""
@@ -214,8 +225,11 @@ class Outline:
     def _meet(self, symbols: Iterable[Defined]) -> None:
         self._meanings |= {symbol.name: symbol for symbol in symbols}
 
-    def _new(self, members: Iterable[Term]) -> list[Defined]:
-        return [s for s in terms.definitions(*members) if self._meanings.get(s.name) is not s]
+    def _new(self, members: Sequence[Term]) -> list[Defined]:
+        """In the order of a law's parameters, where they are those."""
+        laws = (x for x in terms.subterms(*members) if isinstance(x, terms.Density))
+        symbols = terms.definitions(*(y for x in laws for y in x.parameters), *members)
+        return [s for s in symbols if self._meanings.get(s.name) is not s]
 
     def _define(self, symbols: list[Defined], word: str = "where") -> Iterator[Block]:
         self._meet(symbols)
@@ -227,7 +241,7 @@ class Outline:
 
     def _answer(self, result: Result, is_whole: bool = False) -> Iterator[Block]:
         symbols = symbols_of(result)
-        if lines := self._renamed(symbols):
+        if self.is_checked and (lines := self._renamed(symbols)):
             yield Declarations(tuple(lines))
         yield stated(result)
         # An update that stands alone is given whole. What follows from it gives its own symbols.
@@ -262,6 +276,9 @@ class Outline:
 
 def stated(result: Result) -> Equations:
     """The result as a line for each law, if all have a name."""
+    if result.kind == "moments":
+        chains = result.derivations[0].chains
+        return Equations(tuple(Row(x.head, "=", x.steps[-1].term) for x in chains))
     given = result.head.given if isinstance(result.head, Probability) else ()
     rows = []
     for points, law in laws_of(result):
@@ -289,6 +306,13 @@ def _obstacle(obstacle: Obstacle, heading: Heading) -> tuple[Block, ...]:
     return heading, Paragraph(sentence(obstacle.prose, "."))
 
 
+def _pattern(symbol: Defined) -> str:
+    """Its name without the letters of its indices: Cᵢ and Cⱼ read as one symbol."""
+    stem, _, below = symbol.name.partition("_")
+    indices = {x.name for x in symbol.free if isinstance(x, terms.Index)}
+    return stem + "".join("#" if x in indices else x for x in below)
+
+
 def _meaning(symbol: Defined) -> Fact:
     return Fact(symbol, "=", symbol.value)
 
@@ -308,14 +332,20 @@ def laws_of(result: Result) -> list[tuple[tuple[Term, ...], Distribution]]:
 
 def symbols_of(result: Result) -> list[Defined]:
     """The defined symbols in the answer as it is printed."""
-    parameters = [argument for _, law in laws_of(result) for argument in law.arguments]
-    return terms.definitions(*parameters or [result.value])
+    laws = [factor.distribution for factor in result.factors if factor.distribution]
+    parameters = [argument for law in laws for argument in law.arguments]
+    is_named = laws and len(laws) == len(result.factors)
+    return terms.definitions(*parameters, *() if is_named else [result.value])
 
 
 def is_statistic(symbol: Defined) -> bool:
     """Whether it is a sum over the data, and so are those that it uses."""
-    used = terms.definitions(symbol)
-    return all(any(isinstance(t, terms.Binder) for t in written(s.value)) for s in used)
+    return all(_is_total(s.value) for s in terms.definitions(symbol))
+
+
+def _is_total(term: Term) -> bool:
+    parts = term.args if isinstance(term, terms.Times | terms.Over) else ()
+    return isinstance(term, terms.Binder) or any(map(_is_total, parts))
 
 
 def _rank(symbol: Defined) -> tuple[bool, int]:

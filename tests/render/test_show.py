@@ -79,7 +79,7 @@ def test_only_the_new_part_of_a_step_is_marked():
 
 def test_page_is_self_contained_and_all_typeset(derive):
     page = derive("show", "niw", "--format", "html")[1]
-    assert not re.findall(r"<script|<link|src=|href=|url\((?!data:)|<code>", page)
+    assert not re.findall(r"<script|<link|src=|href=(?!\"#)|url\((?!data:)|<code>", page)
     assert page.count('<section class="method">') >= 2 and "color:#C04000" in page
 
 
