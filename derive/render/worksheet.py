@@ -78,7 +78,7 @@ class Worksheet(Outline):
     _unnamed: set[Term] = field(default_factory=set, init=False)
     _named: set[Term] = field(default_factory=set, init=False)  # the densities that are shown
 
-    def _results(self, report: Report, titled: bool) -> Iterator[Block]:
+    def _results(self, report: Report, titled: bool, is_main: bool) -> Iterator[Block]:
         for result, ways in selection.worked(report.results, self.method):
             if not isinstance(result, Result):
                 continue
