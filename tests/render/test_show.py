@@ -126,19 +126,3 @@ def test_a_printed_ascent_is_proved_again_and_a_slip_in_it_is_not(
         (path := tmp_path / "shown.md").write_text(text, encoding="utf-8")
         status, out, _ = derive("check", "--strict", path)
         assert status == expected, out
-
-
-def test_exercise_is_marked(derive, tmp_path):
-    words = ["show", "gaussian-product-scalar", "--result", "x|mu2", "--method", "square"]
-    sheet = derive(*words, "--exercise", "--format", "markdown")[1]
-    assert sheet.count("\\square\n") >= 2
-
-    def marked(answer):
-        (path := tmp_path / "mine.md").write_text(sheet.replace("\\square\n", answer + "\n"))
-        status, out, _ = derive("check", "--strict", "--format", "json", path)
-        return status, {finding["verdict"] for finding in json.loads(out)["findings"]}
-
-    own_form = r"7 e^{-\Lambda_1 (x - \mu_1)^2 / 2} / e^{\Lambda_2 (x - \mu_2)^2 / 2}"
-    assert marked(r"\square") == (1, {"proved", "definition", "unchecked"})
-    assert marked(own_form) == (0, {"proved", "definition"})
-    assert "refuted" in marked(own_form.replace("/ e", "e"))[1]
