@@ -8,11 +8,28 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
+from derive import hooks
+
 if TYPE_CHECKING:
     from derive.bayes import *  # noqa: F403
     from derive.terms import *  # noqa: F403
 
 _SOURCES = ("derive.bayes", "derive.terms")
+
+
+def _bundle(thing: object) -> dict[str, str]:
+    from derive.render.jupyter import bundle
+
+    return bundle(thing)
+
+
+def _fit(*arguments: Any, **options: Any) -> Any:
+    from derive.fit import fit
+
+    return fit(*arguments, **options)
+
+
+hooks.bundle, hooks.fit = _bundle, _fit
 
 
 def __getattr__(name: str) -> Any:

@@ -15,8 +15,7 @@ from typing import TYPE_CHECKING, NoReturn
 from derive import signals
 
 if TYPE_CHECKING:
-    from derive.bayes.derivation import Report
-    from derive.bayes.model import Model
+    from derive.bayes.model import Model, ModelReport
     from derive.render.blocks import Block
 
 WELL, FAULTY, UNUSABLE = 0, 1, 2
@@ -123,17 +122,19 @@ def add_show_arguments(parser: argparse.ArgumentParser, model: str = "") -> None
     parser.add_argument("--key", action="store_true", help="the exercise, with its boxes filled in")
 
 
-def _report(options: argparse.Namespace) -> Report:
-    from derive.bayes.derivation import Report
+def _report(options: argparse.Namespace) -> ModelReport:
+    from derive.bayes.model import ModelReport
     from derive.render import selection
 
     model = _model(options)
     return (
-        Report(model, ()) if options.part == ["model"] else selection.select(model, options.result)
+        ModelReport(model, ())
+        if options.part == ["model"]
+        else selection.select(model, options.result)
     )
 
 
-def _outline(report: Report, options: argparse.Namespace, titled: bool) -> list[Block]:
+def _outline(report: ModelReport, options: argparse.Namespace, titled: bool) -> list[Block]:
     from derive.render.outline import Outline
     from derive.render.worksheet import Worksheet, worksheet
 
@@ -249,7 +250,7 @@ def fit(options: argparse.Namespace) -> int:
 
     from derive.fit import NotMixed
     from derive.fit.result import extra
-    from derive.fit.tables import Source
+    from derive.fit.tables import DataSource
 
     values = {}
     for name, text in _pairs("--set", options.set).items():
@@ -268,7 +269,7 @@ def fit(options: argparse.Namespace) -> int:
         if not Path(path).parent.is_dir():
             raise ValueError(f"{path}: no such folder")
     chosen = {key: vars(options)[key] for key in ("method", "seed", "start", "sweeps", "memory")}
-    data = [*options.data, Source("--set", values, is_typed=True)]
+    data = [*options.data, DataSource("--set", values, is_typed=True)]
     try:
         with _progress() as progress:
             found = _model(options).fit(*data, columns=columns, progress=progress, **chosen)

@@ -45,7 +45,9 @@ def read(path: Path) -> str:
 
 def difference(path: Path, old: str, new: str) -> str:
     """A unified diff that `git apply` takes."""
-    name = path.as_posix() + "\t" * (" " in str(path))  # the tab ends a name that holds a space
+    name = path.as_posix() + (
+        "\t" if " " in str(path) else ""
+    )  # the tab ends a name that holds a space
     before, after = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (old, new))
     return "".join(
         line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"

@@ -424,8 +424,8 @@ class Prior(Distribution):
             name = " and ".join(inspect.signature(self.statistics).parameters)
             raise ValueError(
                 f"too little data for an improper prior: with {statistics.n} "
-                f"observation{'s' * (statistics.n != 1)} in {name}, the posterior still needs "
-                f"{condition}{self._with_sizes()}"
+                f"observation{'s' if statistics.n != 1 else ''} in {name}, the posterior "
+                f"still needs {condition}{self._with_sizes()}"
             )
         return posterior
 

@@ -154,7 +154,9 @@ def orders(
             reordered = known.reordered if order is None else name
             now = replace(now, reordered=reordered, positional=now.positional or known.positional)
         elif new is not None:
-            now = replace(new, positional="an earlier argument" * (length_of(size, sizes) > 1))
+            now = replace(
+                new, positional=("an earlier argument" if length_of(size, sizes) > 1 else "")
+            )
         elif known is not None and shape[axis] > 1:
             now = replace(known, positional=name)
         else:

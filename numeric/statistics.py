@@ -312,4 +312,4 @@ class Statistics:
         return self if isinstance(other, int) and other == 0 else NotImplemented
 
     def __repr__(self) -> str:
-        return f"<{self.model} statistics of {self.n} observation{'s' * (self.n != 1)}>"
+        return f"<{self.model} statistics of {self.n} observation{'s' if self.n != 1 else ''}>"

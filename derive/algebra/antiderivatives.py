@@ -59,7 +59,7 @@ def by_antiderivative(
     exponent = scalar_term(ctx, logarithm(ctx, kernel))
     logs = [] if x.domain == "real" else [log(x)]
     fits = ((k, collect(ctx, exponent, x, [x**k, *logs])) for k in (1, 2))
-    k, found = next(((k, found) for k, found in fits if not found.stray), (0, None))
+    k, found = next(((k, found) for k, found in fits if not found.unmatched), (0, None))
     if found is None:
         return None
     c, m = found.coefficients[0], moments.count(log(x))

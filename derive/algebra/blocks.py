@@ -1,8 +1,8 @@
 """Matrices in parts: their inverses and determinants, and small ones entry by entry."""
 
-from derive.algebra.context import Context, Matrix
+from derive.algebra.context import Context, WordSum
 from derive.algebra.readback import matrix_term, tidy
-from derive.algebra.sight import Sight
+from derive.algebra.residual import Residual
 from derive.algebra.structured import embedding, partition
 from derive.algebra.sums import written_out
 from derive.terms import (
@@ -23,7 +23,7 @@ from derive.terms import (
 LARGEST_WRITTEN_OUT = 4
 
 
-def blocks(ctx: Context, form: Matrix) -> list[list[Term]] | None:
+def blocks(ctx: Context, form: WordSum) -> list[list[Term]] | None:
     """The blocks JₖᵀPJₗ, if P comes in parts."""
     rows, columns = (partition(ctx, list(form.words), end) for end in (0, -1))
     if rows is None and columns is None:
@@ -49,10 +49,10 @@ def _cofactor(rows: list[list[Term]], i: int, j: int) -> Term:
     return (-1) ** (i + j) * _laplace([row[:j] + row[j + 1 :] for row in rows[:i] + rows[i + 1 :]])
 
 
-def invert_blocks(ctx: Context, sight: Sight) -> bool:
+def invert_blocks(ctx: Context, residual: Residual) -> bool:
     """Cofactors for a small matrix of entries, and the Schur complement for 2×2 blocks."""
     changed = False
-    for found in sight.inverted():
+    for found in residual.inverted():
         form = found.form
         parts = [[tidy(ctx, part) for part in row] for row in blocks(ctx, form) or []]
         places = range(len(parts))
@@ -85,15 +85,15 @@ def _schur(ctx: Context, parts: list[list[Term]], k: int) -> tuple[Term, Term]:
     return Block([row[::-1] for row in rows[::-1]] if k else rows), Det(a) * Det(complement)
 
 
-def write_out(ctx: Context, sight: Sight) -> bool:
+def write_out(ctx: Context, residual: Residual) -> bool:
     """Write vectors, matrices and sums of a small given size entry by entry."""
     changed = False
-    for atom in sight.atoms("plain"):
+    for atom in residual.atoms("plain"):
         term = ctx.atoms[atom].term
         if isinstance(term, Sum) and (terms := written_out(term)):
             ctx.rewrite_atom(atom, terms)
             changed = True
-    for number in sight.letters():
+    for number in residual.letters():
         letter = ctx.letters[number]
         value = written_out(letter.term) if isinstance(letter.term, Sum) else _entries(letter.term)
         if value is not None and letter.kind in ("plain", "ones", "sum"):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from derive.algebra.context import Context, Matrix, Word
+from derive.algebra.context import Context, Word, WordSum
 from derive.algebra.inverses import primitive
 from derive.algebra.readback import matrix_term, scalar_term, word_term
 from derive.algebra.scalar import UNIT, Scalar, total
@@ -37,7 +37,7 @@ class Collected:
 
     coefficients: tuple[Term, ...]
     constant: Term
-    stray: tuple[Term, ...]
+    unmatched: tuple[Term, ...]
 
 
 def collect(ctx: Context, term: Term, x: Var, statistics: Sequence[Term]) -> Collected:
@@ -51,7 +51,7 @@ def collect(ctx: Context, term: Term, x: Var, statistics: Sequence[Term]) -> Col
     forms = {ctx.scalar(s): s for s in statistics if s.is_scalar}
     found: dict[Term, list[Term]] = {statistic: [] for statistic in statistics}
     pairs: list[tuple[Term, Term]] = []
-    constant, stray = [], []
+    constant, unmatched = [], []
     for coefficient, part in ctx.scalar(term).split(ctx.holding(x)):
         factor = scalar_term(ctx, coefficient)
         form = next((form for form in forms if (form / part).number is not None), None)
@@ -61,7 +61,7 @@ def collect(ctx: Context, term: Term, x: Var, statistics: Sequence[Term]) -> Col
         elif form is not None:
             found[forms[form]].append(factor / scalar_term(ctx, form / part))
         elif statistic not in found:
-            stray.append(scalar_term(ctx, coefficient * part, factored=True))
+            unmatched.append(scalar_term(ctx, coefficient * part, factored=True))
         elif len(words) == 2 and x.shape[1] is not ONE:
             pairs.append((words[1], factor * words[0]))
         else:
@@ -69,11 +69,11 @@ def collect(ctx: Context, term: Term, x: Var, statistics: Sequence[Term]) -> Col
     coefficients = {s: _coefficient(ctx, s, parts, x) for s, parts in found.items()}
     if pairs:
         if (kron := _one_product(ctx, pairs)) is None:
-            stray += [Trace(x.T * a * x * c) for c, a in pairs]
+            unmatched += [Trace(x.T * a * x * c) for c, a in pairs]
         else:
             coefficients[x * x.T] = kron
     rest = scalar_term(ctx, total(constant))
-    return Collected(tuple(coefficients.values()), rest, tuple(stray))
+    return Collected(tuple(coefficients.values()), rest, tuple(unmatched))
 
 
 def _coefficient(ctx: Context, statistic: Term, parts: list[Term], x: Var) -> Term:
@@ -101,18 +101,23 @@ def _matrix_statistic(ctx: Context, part: Scalar, x: Var) -> tuple[Term | None, 
 
     for word in (turned for w in words for turned in rotations(w) + rotations(ctx.mirror(w))):
         terms = [ctx.letters[letter].term for letter in word]
-        held = [k for k, letter in enumerate(terms) if letter.depends_on(x)]
-        if held == [0] and (terms[0] is x or (x.domain == "spd" and terms[0] is inverse(x))):
+        dependent = [k for k, letter in enumerate(terms) if letter.depends_on(x)]
+        if dependent == [0] and (terms[0] is x or (x.domain == "spd" and terms[0] is inverse(x))):
             return terms[0], [between(word[1:], x.shape[0]).T]
-        if len(held) == 2 and held[0] == 0 and terms[0] is x.T and terms[held[1]] is x:
-            inner, outer = word[1 : held[1]], word[held[1] + 1 :]
+        if (
+            len(dependent) == 2
+            and dependent[0] == 0
+            and terms[0] is x.T
+            and terms[dependent[1]] is x
+        ):
+            inner, outer = word[1 : dependent[1]], word[dependent[1] + 1 :]
             return x * x.T, [between(inner, x.shape[0]), between(outer, x.shape[1])]
     return None, []
 
 
 def _one_product(ctx: Context, pairs: list[tuple[Term, Term]]) -> Term | None:
     """Σ tr(xᵀAₖxCₖ) as one C ⊗ A, if it is one."""
-    rows: dict[Word, Matrix] = {}
+    rows: dict[Word, WordSum] = {}
     for c, a in pairs:
         for column, row in ((c, a / 2), (c.T, a.T / 2)):
             for word, scalar in ctx.normal(column).words.items():
@@ -126,7 +131,7 @@ def _one_product(ctx: Context, pairs: list[tuple[Term, Term]]) -> Term | None:
     ratios = {word: row.words.get(lead, UNIT) / common.words[lead] for word, row in rows.items()}
     if any((row - common.scaled(ratios[word])).words for word, row in rows.items()):
         return None
-    content, column_form = primitive(Matrix(pairs[0][0].shape, ratios))
+    content, column_form = primitive(WordSum(pairs[0][0].shape, ratios))
     factors = column_form, common.scaled(content)
     return Kron(*(matrix_term(ctx, factor, factored=True) for factor in factors))
 
@@ -151,5 +156,5 @@ def _on_log_entries(ctx: Context, term: Term, x: Var) -> Collected:
     outer = collect(ctx, inner.constant, x, [])
     if inner.coefficients[0].depends_on(x):
         return Collected((zeros(*x.shape),), outer.constant, (term - outer.constant,))
-    stray = tuple(transform(part, unname) for part in inner.stray) + outer.stray
-    return Collected(inner.coefficients, outer.constant, stray)
+    unmatched = tuple(transform(part, unname) for part in inner.unmatched) + outer.unmatched
+    return Collected(inner.coefficients, outer.constant, unmatched)

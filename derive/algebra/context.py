@@ -68,7 +68,7 @@ def domain_of(term: Term) -> str | None:
 
 
 @dataclass(frozen=True)
-class Atom:
+class Indeterminate:
     kind: AtomKind
     data: Any
     term: Term
@@ -92,35 +92,35 @@ class Letter:
 
 
 @dataclass(frozen=True)
-class Matrix:
+class WordSum:
     shape: Shape
     words: dict[Word, Scalar]
 
     @staticmethod
-    def of(scalar: Scalar) -> Matrix:
-        return Matrix(SCALAR, {(): scalar} if scalar else {})
+    def of(scalar: Scalar) -> WordSum:
+        return WordSum(SCALAR, {(): scalar} if scalar else {})
 
     @staticmethod
-    def gather(shape: Shape, terms: Iterable[tuple[Word, Scalar]]) -> Matrix:
+    def gather(shape: Shape, terms: Iterable[tuple[Word, Scalar]]) -> WordSum:
         groups: dict[Word, list[Scalar]] = {}
         for word, scalar in terms:
             groups.setdefault(word, []).append(scalar)
-        return Matrix(shape, {w: s for w, group in groups.items() if (s := total(group))})
+        return WordSum(shape, {w: s for w, group in groups.items() if (s := total(group))})
 
     def __hash__(self) -> int:
         return hash((self.shape, frozenset(self.words.items())))
 
-    def __add__(self, other: Matrix) -> Matrix:
-        return Matrix.gather(self.shape, [*self.words.items(), *other.words.items()])
+    def __add__(self, other: WordSum) -> WordSum:
+        return WordSum.gather(self.shape, [*self.words.items(), *other.words.items()])
 
-    def __neg__(self) -> Matrix:
+    def __neg__(self) -> WordSum:
         return self.scaled(-UNIT)
 
-    def __sub__(self, other: Matrix) -> Matrix:
+    def __sub__(self, other: WordSum) -> WordSum:
         return self + -other
 
-    def scaled(self, scalar: Scalar) -> Matrix:
-        return Matrix(self.shape, {w: c * scalar for w, c in self.words.items() if scalar})
+    def scaled(self, scalar: Scalar) -> WordSum:
+        return WordSum(self.shape, {w: c * scalar for w, c in self.words.items() if scalar})
 
     @property
     def scalar(self) -> Scalar:
@@ -131,7 +131,7 @@ class Context:
     """The atoms, letters and knowledge of one proof. Nothing outlives it."""
 
     def __init__(self) -> None:
-        self.atoms: list[Atom] = []
+        self.atoms: list[Indeterminate] = []
         self.letters: list[Letter] = []
         self.numbers: dict[Hashable, int] = {}
         self.memo: dict[Hashable, Any] = {}
@@ -144,7 +144,7 @@ class Context:
         self.nonzero: set[Scalar] = set()
         self.bounds: list[tuple[Polynomial, bool]] = []  # p ≥ 0, and whether p > 0
         self.squares: list[Term] = []  # terms in sight that may be nonnegative by their form
-        self.definite: set[Matrix] = set()
+        self.definite: set[WordSum] = set()
         self.targets: set[Var] = set()  # whose entries are kept outside sums
         self.indices: list[Index] = []
         self.swapping: set[Hashable] = set()  # pairs of ranges whose sums are being swapped
@@ -156,7 +156,7 @@ class Context:
         self.conditions: dict[Fact, None] = {}
         self.used: dict[str, None] = {}
 
-    def normal(self, term: Term) -> Matrix:
+    def normal(self, term: Term) -> WordSum:
         raise NotImplementedError
 
     def admit(self, index: Index) -> None:
@@ -190,7 +190,7 @@ class Context:
     def atom(self, kind: AtomKind, data: Hashable, term: Callable[[], Term]) -> Scalar:
         key = ("atom", kind, data)
         if key not in self.numbers:
-            atom = Atom(kind, data, term())  # which may itself enter this atom
+            atom = Indeterminate(kind, data, term())  # which may itself enter this atom
             if self.numbers.setdefault(key, len(self.atoms)) == len(self.atoms):
                 self.atoms.append(atom)
         number = self.numbers[key]
@@ -222,8 +222,8 @@ class Context:
     def mirror(self, word: Word) -> Word:
         return tuple(self.letters[letter].mirror for letter in reversed(word))
 
-    def transpose(self, matrix: Matrix) -> Matrix:
-        return Matrix(matrix.shape[::-1], {self.mirror(w): c for w, c in matrix.words.items()})
+    def transpose(self, matrix: WordSum) -> WordSum:
+        return WordSum(matrix.shape[::-1], {self.mirror(w): c for w, c in matrix.words.items()})
 
     def shape(self, word: Word) -> Shape:
         return self.letters[word[0]].term.shape[0], self.letters[word[-1]].term.shape[1]

@@ -10,7 +10,7 @@ import math
 
 import sympy
 
-from derive.algebra.context import Context, Matrix
+from derive.algebra.context import Context, WordSum
 from derive.algebra.polynomial import Monomial, OutOfReach, Rational, common_number
 from derive.algebra.readback import scalar_term
 from derive.algebra.scalar import NIL, UNIT, Scalar, product, total
@@ -145,7 +145,7 @@ def power(ctx: Context, base: Scalar, exponent: Scalar) -> Scalar:
     if not is_whole(ctx, exponent):
         return size  # the base is positive wherever this is defined
     direction = sign_of(ctx, base)
-    signs = list(direction.primes()) + [(-UNIT, 1)] * (direction.factors()[0] < 0)
+    signs = list(direction.primes()) + ([(-UNIT, 1)] if direction.factors()[0] < 0 else [])
     return size * product(
         _sign_atom(ctx, scalar_term(ctx, s) ** scalar_term(ctx, Scalar.of(1, m))) if m else s
         for s, _ in signs
@@ -234,5 +234,5 @@ def _settled(ctx: Context, monomial: Monomial) -> Scalar:
     return product([*parts, *(_exponential(ctx, g, total(c)) for g, c in exponents.items())])
 
 
-def settled(ctx: Context, matrix: Matrix) -> Matrix:
-    return Matrix(matrix.shape, {w: s for w, c in matrix.words.items() if (s := settle(ctx, c))})
+def settled(ctx: Context, matrix: WordSum) -> WordSum:
+    return WordSum(matrix.shape, {w: s for w, c in matrix.words.items() if (s := settle(ctx, c))})

@@ -16,7 +16,7 @@ from collections.abc import Iterable
 
 from derive.algebra.context import Context, Word
 from derive.algebra.inverses import inverted
-from derive.algebra.linear import Span, Vector
+from derive.algebra.linear import Subspace, Vector
 from derive.algebra.polynomial import OutOfReach
 from derive.algebra.scalar import NIL, UNIT, Scalar, product, total
 from derive.algebra.words import rotations
@@ -166,7 +166,7 @@ class Expansion:
                         queue.append(other)
             if len(queue) > 2000:
                 raise OutOfReach("the inverses are nested too deeply")
-        span = Span(self.ctx)
+        span = Subspace(self.ctx)
         pending = [_gather((word, self.constant({word: UNIT})) for word in queue)]
         for functional in pending:
             if span.add(dict(functional.items()), {}) is None:

@@ -4,7 +4,7 @@ An inequality fixes the sign of a factor. An equation is solved for one atom or 
 rewritten from then on. It is solved only through a coefficient that is known not to vanish.
 """
 
-from derive.algebra.context import Context, Matrix, Word
+from derive.algebra.context import Context, Word, WordSum
 from derive.algebra.elementary import sign_of
 from derive.algebra.inverses import inverted
 from derive.algebra.polynomial import OutOfReach, atoms_of, by_power
@@ -71,7 +71,7 @@ def assume_inequality(ctx: Context, fact: Fact) -> None:
             ctx.bounds.append(bound)
 
 
-def assume_zero(ctx: Context, gap: Matrix, prefer: Term | None = None) -> bool:
+def assume_zero(ctx: Context, gap: WordSum, prefer: Term | None = None) -> bool:
     """Solve for `prefer` if it can, or else for what is most complex. Says whether it could."""
     if not gap.words:
         return False
@@ -115,13 +115,13 @@ def _priority(term: Term, prefer: Term | None) -> tuple[bool, bool, bool, int]:
     return term is prefer, is_moment, is_variable and not is_integer(term), len([*subterms(term)])
 
 
-def _solve_for_word(ctx: Context, gap: Matrix, prefer: Term | None) -> bool:
+def _solve_for_word(ctx: Context, gap: WordSum, prefer: Term | None) -> bool:
     def priority(word: Word) -> tuple[bool, bool, int, bool, Word]:
         kinds = [ctx.letters[letter].kind for letter in word]
         return word_term(ctx, word) is prefer, "sum" in kinds, len(word), "plain" in kinds, word
 
     for word in sorted(filter(None, gap.words), key=priority, reverse=True):
-        rest = Matrix(gap.shape, {w: c for w, c in gap.words.items() if w != word})
+        rest = WordSum(gap.shape, {w: c for w, c in gap.words.items() if w != word})
         if not is_nonzero(ctx, gap.words[word]):
             continue
         value = matrix_term(ctx, rest.scaled(-(gap.words[word] ** -1)))
@@ -157,7 +157,7 @@ def _note_inverses(ctx: Context, word: Word, scaled_identity: Term) -> None:
     assume_zero(ctx, ctx.normal(Det(a) * Det(b) - Det(scaled_identity)))
 
 
-def _solve_for_vector(ctx: Context, gap: Matrix, prefer: Term | None) -> bool:
+def _solve_for_vector(ctx: Context, gap: WordSum, prefer: Term | None) -> bool:
     """Mx + b = 0 gives x = −M⁻¹b, where M is more than a scalar and known to be invertible."""
     if any(ctx.letters[word[0]].term is prefer for word in gap.words if len(word) == 1):
         return False
@@ -167,8 +167,8 @@ def _solve_for_vector(ctx: Context, gap: Matrix, prefer: Term | None) -> bool:
             continue
         ending = {w[:-1]: c for w, c in gap.words.items() if w[-1:] == (last,)}
         others = {w: c for w, c in gap.words.items() if w[-1:] != (last,)}
-        matrix = matrix_term(ctx, Matrix(identity(x.shape[0]).shape, ending))
-        rest = matrix_term(ctx, Matrix(gap.shape, others))
+        matrix = matrix_term(ctx, WordSum(identity(x.shape[0]).shape, ending))
+        rest = matrix_term(ctx, WordSum(gap.shape, others))
         if not (matrix.depends_on(x) or rest.depends_on(x)) and follows(
             ctx, Fact(Det(matrix), "!=", ZERO)
         ):

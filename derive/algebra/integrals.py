@@ -19,7 +19,7 @@ from derive.algebra.calculus import (
 )
 from derive.algebra.collecting import collect
 from derive.algebra.conditions import possible_squares
-from derive.algebra.context import Context, Matrix
+from derive.algebra.context import Context, WordSum
 from derive.algebra.elementary import logarithm, opaque, sign_of
 from derive.algebra.moving import displacement
 from derive.algebra.polynomial import Monomial, OutOfReach, Rational
@@ -57,7 +57,7 @@ _DOMAINS: dict[tuple[Term, ...], Domain] = {
 }
 
 
-def integral(ctx: Context, term: Integral) -> Matrix:
+def integral(ctx: Context, term: Integral) -> WordSum:
     if not term.is_scalar:
         unit, indices = unit_directions(term.shape, term, term.body)
         entry = term.func(Trace(unit.T * term.body), *term.args[1:])
@@ -95,7 +95,7 @@ def integral(ctx: Context, term: Integral) -> Matrix:
     for coefficient, part in (integrand / common).split(ctx.holding(x)):
         moments = tuple(pair for pair in next(iter(part.top)) if _is_moment(ctx, x, *pair))
         groups.setdefault(common * part / Scalar.of(1, moments), []).append((coefficient, moments))
-    return Matrix.of(total(_integrate(ctx, x, limits, *group) for group in groups.items()))
+    return WordSum.of(total(_integrate(ctx, x, limits, *group) for group in groups.items()))
 
 
 def _from_zero(body: Term, x: Var, lower: Term, upper: Term) -> Term | None:
@@ -113,7 +113,7 @@ def _folded(ctx: Context, body: Term, x: Var) -> Term | None:
     for part in subterms(body):
         if isinstance(part, Call) and part.label == "abs" and part.depends_on(x):
             line = collect(ctx, part.args[0], x, [x])
-            if not line.stray and ctx.knows(Fact(line.coefficients[0], "!=", ZERO)):
+            if not line.unmatched and ctx.knows(Fact(line.coefficients[0], "!=", ZERO)):
                 kink, t = -line.constant / line.coefficients[0], bound_copy(x, "positive", body)
                 return Integral(add(*(substitute(body, {x: kink + k * t}) for k in (1, -1))), t)
     return None
@@ -188,7 +188,7 @@ def _by_table(ctx: Context, x: Var, kernel: Scalar, moments: list[Term]) -> Term
     tilted = add(scalar_term(ctx, exponent), *map(multiply, dials, moments))
     for entry in _candidates(ctx, x, ctx.scalar(tilted)):
         found = collect(ctx, tilted, x, entry.statistics)
-        if found.stray or any(map(ctx.holding(x), direction.atoms())):
+        if found.unmatched or any(map(ctx.holding(x), direction.atoms())):
             continue
         value, conditions = entry.value(*found.coefficients)
         rest = dict.fromkeys(dials, 0)
@@ -214,7 +214,11 @@ def _candidates(ctx: Context, x: Var, exponent: Scalar) -> Iterator[Entry]:
                 shapes.append(q.args[1])
             for degrees in ([x], [x, x * x.T]) if x.shape[1] is ONE else ():
                 found = collect(ctx, q, x, degrees)
-                if not found.stray and q is not x and (len(degrees) == 2) == (x.domain == "real"):
+                if (
+                    not found.unmatched
+                    and q is not x
+                    and (len(degrees) == 2) == (x.domain == "real")
+                ):
                     logs.append((statistic, (found.constant, *found.coefficients)))
         elif x.is_scalar and x.domain == "positive" and part != UNIT:
             k = scalar_term(ctx, logarithm(ctx, part) / ctx.scalar(log(x)))

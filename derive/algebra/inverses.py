@@ -8,7 +8,7 @@ is a new letter or atom, the same for P and, up to sign and transposition, for �
 from collections.abc import Iterator
 from functools import reduce as fold
 
-from derive.algebra.context import Context, Letter, Matrix, Word
+from derive.algebra.context import Context, Letter, Word, WordSum
 from derive.algebra.polynomial import OutOfReach, common_monomial, common_number
 from derive.algebra.readback import matrix_term, scalar_term
 from derive.algebra.scalar import UNIT, Scalar, product
@@ -18,13 +18,13 @@ from derive.terms import Basis, Det, Kron, Product, Sum, Term, identity, sqrt
 from derive.terms import inverse as inverse_term
 
 
-def primitive(matrix: Matrix) -> tuple[Scalar, Matrix]:
+def primitive(matrix: WordSum) -> tuple[Scalar, WordSum]:
     """The greatest scalar that divides every coefficient, and what remains."""
     if not matrix.words:
         raise OutOfReach("it inverts a zero matrix")
     if len(matrix.words) == 1:
         ((word, scalar),) = matrix.words.items()
-        return scalar, Matrix(matrix.shape, {word: UNIT})
+        return scalar, WordSum(matrix.shape, {word: UNIT})
     numbers, monomials, powers = zip(*(c.factors() for c in matrix.words.values()), strict=True)
     least = {f: min(table.get(f, 0) for table in powers) for table in powers for f in table}
     sign = 1 if max(numbers) > 0 else -1
@@ -41,21 +41,21 @@ def _square_factors(ctx: Context, word: Word) -> Iterator[Word]:
             start = end
 
 
-def inverted(ctx: Context, letter: Letter) -> Matrix:
+def inverted(ctx: Context, letter: Letter) -> WordSum:
     """P, for the letter P⁻¹."""
     return ctx.transpose(letter.data) if letter.flipped else letter.data
 
 
-def inverse(ctx: Context, matrix: Matrix) -> Matrix:
+def inverse(ctx: Context, matrix: WordSum) -> WordSum:
     content, rest = primitive(matrix)
     if len(rest.words) > 1:
         return _inverse_letter(ctx, rest).scaled(content**-1)
     factors = [_inverse_word(ctx, word) for word in _square_factors(ctx, *rest.words)]
-    start = Matrix(matrix.shape, {(): content**-1})
+    start = WordSum(matrix.shape, {(): content**-1})
     return fold(lambda done, factor: times(ctx, factor, done), factors, start)
 
 
-def _inverse_word(ctx: Context, word: Word) -> Matrix:
+def _inverse_word(ctx: Context, word: Word) -> WordSum:
     letter = ctx.letters[word[0]]
     if len(word) == 1:
         if letter.kind == "inverse":
@@ -68,7 +68,7 @@ def _inverse_word(ctx: Context, word: Word) -> Matrix:
             entry, index = entries
             unit = Basis(index, letter.term.shape[0])
             return ctx.normal(Sum(unit * unit.T / entry, index))
-    return _inverse_letter(ctx, Matrix(ctx.shape(word), {word: UNIT}))
+    return _inverse_letter(ctx, WordSum(ctx.shape(word), {word: UNIT}))
 
 
 def _square_kron(letter: Letter) -> tuple[Term, Term] | None:
@@ -77,7 +77,7 @@ def _square_kron(letter: Letter) -> tuple[Term, Term] | None:
     return None
 
 
-def _inverse_letter(ctx: Context, matrix: Matrix) -> Matrix:
+def _inverse_letter(ctx: Context, matrix: WordSum) -> WordSum:
     turned = ctx.transpose(matrix)
     for sign in (UNIT, -UNIT):
         if (known := ctx.find("inverse", matrix.scaled(sign))) is not None:
@@ -92,7 +92,7 @@ def _inverse_letter(ctx: Context, matrix: Matrix) -> Matrix:
     return reduce(ctx, (new,))
 
 
-def determinant(ctx: Context, matrix: Matrix) -> Scalar:
+def determinant(ctx: Context, matrix: WordSum) -> Scalar:
     if not matrix.words:
         return ctx.scalar(0 ** matrix.shape[0])
     content, rest = primitive(matrix)
@@ -114,10 +114,10 @@ def _determinant_word(ctx: Context, word: Word) -> Scalar:
             return ctx.scalar(Det(a) ** b.shape[0] * Det(b) ** a.shape[0])
         if entries := diagonal(ctx, letter):
             return ctx.scalar(Product(*entries))
-    return _determinant_atom(ctx, Matrix(ctx.shape(word), {word: UNIT}))
+    return _determinant_atom(ctx, WordSum(ctx.shape(word), {word: UNIT}))
 
 
-def _determinant_atom(ctx: Context, matrix: Matrix) -> Scalar:
+def _determinant_atom(ctx: Context, matrix: WordSum) -> Scalar:
     forms = (matrix, ctx.transpose(matrix))
     if any(("atom", "det", -form) in ctx.numbers for form in forms):
         return ctx.scalar((-1) ** matrix.shape[0]) * _determinant_atom(ctx, -matrix)
@@ -125,7 +125,7 @@ def _determinant_atom(ctx: Context, matrix: Matrix) -> Scalar:
     return ctx.atom("det", key, lambda: Det(matrix_term(ctx, key)))
 
 
-def square_root(ctx: Context, matrix: Matrix) -> Matrix:
+def square_root(ctx: Context, matrix: WordSum) -> WordSum:
     """The positive definite root R of P, with RR = P. It commutes with P and P⁻¹."""
     content, rest = primitive(matrix)
     scale = scalar_term(ctx, content, factored=True)

@@ -16,7 +16,7 @@ def _less(vector: Vector, scale: Scalar, other: Vector) -> Vector:
     return {key: value for key, value in result.items() if value}
 
 
-class Span:
+class Subspace:
     """Gaussian elimination, one vector at a time."""
 
     def __init__(self, ctx: Context) -> None:
@@ -42,7 +42,7 @@ def dependencies(
     ctx: Context, vectors: Iterable[Vector]
 ) -> Iterator[tuple[int, dict[int, Scalar]]]:
     """Each vector that is a combination of earlier ones: its place, and their coefficients."""
-    span = Span(ctx)
+    span = Subspace(ctx)
     for place, vector in enumerate(vectors):
         zero = span.add(vector, {place: UNIT})
         if zero is not None:

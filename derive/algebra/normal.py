@@ -8,7 +8,7 @@ from derive import terms
 from derive.algebra import elementary, hypotheses, inverses, special, words
 from derive.algebra.calculus import derivative
 from derive.algebra.conditions import conditions, possible_squares
-from derive.algebra.context import Context, Matrix, domain_of
+from derive.algebra.context import Context, WordSum, domain_of
 from derive.algebra.integrals import integral
 from derive.algebra.polynomial import OutOfReach
 from derive.algebra.readback import matrix_term, tidy
@@ -127,19 +127,19 @@ class Normaliser(Context):
         if fact in self.conditions or fact.relation != "!=":
             self.assume(fact)
 
-    def normal(self, term: Term) -> Matrix:
+    def normal(self, term: Term) -> WordSum:
         form = self.memo.get(term)
         if form is None:
             self.spend(3)
             found = self._normal(term)
-            found = Matrix.of(found) if isinstance(found, Scalar) else found
+            found = WordSum.of(found) if isinstance(found, Scalar) else found
             form = (
                 self.normal(found) if isinstance(found, Term) else elementary.settled(self, found)
             )
             self.memo[term] = form
         return form
 
-    def _normal(self, term: Term) -> Matrix | Scalar | Term:
+    def _normal(self, term: Term) -> WordSum | Scalar | Term:
         """The normal form, or a simpler term with the same value."""
         match term:
             case Number():
@@ -152,7 +152,7 @@ class Normaliser(Context):
                 return self._entry(term)
             case Plus():
                 parts = [self.normal(part).words.items() for part in term.args]
-                return Matrix.gather(term.shape, (pair for part in parts for pair in part))
+                return WordSum.gather(term.shape, (pair for part in parts for pair in part))
             case Times():
                 form = self.normal(term.args[0])
                 for factor in term.args[1:]:
@@ -202,13 +202,13 @@ class Normaliser(Context):
                 return self._opaque(term)
         return self._structured(term)
 
-    def _structured(self, term: Term) -> Matrix | Term:
+    def _structured(self, term: Term) -> WordSum | Term:
         rows, columns = term.shape
         match term:
             case Identity():
-                return Matrix(term.shape, {(): UNIT})
+                return WordSum(term.shape, {(): UNIT})
             case Filled(label=0):
-                return Matrix(term.shape, {})
+                return WordSum(term.shape, {})
             case Filled() | Basis() if term.is_scalar:
                 return ONE
             case Filled() if columns is not ONE:
@@ -237,12 +237,12 @@ class Normaliser(Context):
                 return self._multilinear(term)
         raise OutOfReach(f"there is no rule for {term}")
 
-    def _multilinear(self, term: Term) -> Matrix:
+    def _multilinear(self, term: Term) -> WordSum:
         """A Kronecker product or a vec, spread over the words of its arguments."""
-        result = Matrix(term.shape, {})
+        result = WordSum(term.shape, {})
         for chosen in combinations(*(self.normal(arg).words.items() for arg in term.args)):
             parts = tuple(
-                matrix_term(self, Matrix(arg.shape, {word: UNIT}))
+                matrix_term(self, WordSum(arg.shape, {word: UNIT}))
                 for arg, (word, _) in zip(term.args, chosen, strict=True)
             )
             if isinstance(term, Vec):
@@ -260,20 +260,20 @@ class Normaliser(Context):
             result += form
         return result
 
-    def _reduced(self, form: Matrix) -> Matrix:
+    def _reduced(self, form: WordSum) -> WordSum:
         parts = [
-            words.reduce(self, word).scaled(c) if word else Matrix(form.shape, {(): c})
+            words.reduce(self, word).scaled(c) if word else WordSum(form.shape, {(): c})
             for word, c in form.words.items()
         ]
-        return Matrix.gather(form.shape, (pair for part in parts for pair in part.words.items()))
+        return WordSum.gather(form.shape, (pair for part in parts for pair in part.words.items()))
 
-    def _opaque(self, term: Term) -> Matrix | Scalar:
+    def _opaque(self, term: Term) -> WordSum | Scalar:
         if term.is_scalar:
             return elementary.opaque(self, term)
         letter = self.letter("plain", term, term, symmetric=domain_of(term) in ("symmetric", "spd"))
         return words.reduce(self, (letter,))
 
-    def _entry(self, term: At) -> Matrix | Scalar | Term:
+    def _entry(self, term: At) -> WordSum | Scalar | Term:
         members, entries = term.indices[: len(term.plates)], term.indices[len(term.plates) :]
         if not entries:
             return self._opaque(At(term.base, *(tidy(self, place) for place in members)))
@@ -282,7 +282,7 @@ class Normaliser(Context):
         row, column = (ONE if n is ONE else Basis(next(places), n) for n in whole.shape)
         return Times(row.T, whole, column)
 
-    def _power(self, base: Term, exponent: Term) -> Matrix | Scalar | Term:
+    def _power(self, base: Term, exponent: Term) -> WordSum | Scalar | Term:
         if isinstance(base, Abbreviation):
             return Power(base.value, exponent)
         value = self.scalar(exponent)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from derive.algebra.blocks import invert_blocks
 from derive.algebra.normal import Normaliser
 from derive.algebra.readback import matrix_term, scalar_term
-from derive.algebra.sight import Sight
+from derive.algebra.residual import Residual
 from derive.terms import Fact, Term, Var, add
 
 
@@ -28,7 +28,7 @@ def simplify(term: Term, facts: Iterable[Fact] = ()) -> Simplified:
     Simplified(value=3x, conditions=(Fact(left=x, relation='!=', right=0),))
     """
     ctx = Normaliser([term], facts)
-    invert_blocks(ctx, Sight(ctx, ctx.normal(term)))
+    invert_blocks(ctx, Residual(ctx, ctx.normal(term)))
     form = ctx.normal(term)
     if not term.is_scalar:
         return Simplified(matrix_term(ctx, form, factored=True), tuple(ctx.conditions))

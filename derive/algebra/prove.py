@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from derive.algebra.blocks import blocks, invert_blocks, write_out
 from derive.algebra.calculus import bound_copy
 from derive.algebra.conditions import conditions
-from derive.algebra.context import Context, Matrix, domain_of
+from derive.algebra.context import Context, WordSum, domain_of
 from derive.algebra.elementary import settle
 from derive.algebra.moving import moved, own_factors, second_point
 from derive.algebra.normal import Normaliser
@@ -22,8 +22,8 @@ from derive.algebra.relations import (
     relate_words,
     series_is_zero,
 )
+from derive.algebra.residual import Residual
 from derive.algebra.scalar import Scalar
-from derive.algebra.sight import Sight
 from derive.algebra.special import duplicate
 from derive.terms import (
     At,
@@ -39,10 +39,10 @@ from derive.terms import (
 )
 
 # A lemma rewrites some atoms or letters in sight in terms of others, and says whether it did.
-Lemma = Callable[[Context, Sight], bool]
+Lemma = Callable[[Context, Residual], bool]
 
 
-def _multiply_out(ctx: Context, _: Sight) -> bool:
+def _multiply_out(ctx: Context, _: Residual) -> bool:
     deferred, ctx.eager, ctx.deferred = ctx.deferred, True, False
     if deferred:
         ctx.memo.clear()
@@ -84,15 +84,15 @@ def _attempt(
 
 
 def _until(
-    ctx: Context, term: Term, done: Callable[[Matrix], bool], lemmas: Sequence[Lemma]
+    ctx: Context, term: Term, done: Callable[[WordSum], bool], lemmas: Sequence[Lemma]
 ) -> bool:
     """Apply lemmas to what is left of the term until it is `done`, or none applies."""
     for _ in range(MOST_LEMMAS):
         form = ctx.normal(term)
         if done(form):
             return True
-        sight = Sight(ctx, form)
-        if not any(lemma(ctx, sight) for lemma in lemmas):
+        residual = Residual(ctx, form)
+        if not any(lemma(ctx, residual) for lemma in lemmas):
             break
     return False
 
@@ -109,7 +109,7 @@ def _is_zero(ctx: Context, term: Term) -> bool:
     return False
 
 
-def _cancels(ctx: Context, form: Matrix) -> bool:
+def _cancels(ctx: Context, form: WordSum) -> bool:
     if all(_vanishes(ctx, scalar) for scalar in form.words.values()):
         return True
     if parts := blocks(ctx, form):
@@ -278,13 +278,13 @@ def _varying(variables: Iterable[Term], facts: Iterable[Fact]) -> tuple[list[Ter
 
     def ties_down(fact: Fact) -> bool:
         free = fact.difference.free
-        held = [v for v in free if v in wholes]
+        dependent = [v for v in free if v in wholes]
         alone = all(
-            v in wholes or any(v in other.free for other in held) or isinstance(v, Index)
+            v in wholes or any(v in other.free for other in dependent) or isinstance(v, Index)
             for v in free
         )
         defines = fact.left in wholes and fact.right.depends_on(*wholes)
-        return fact.relation == "=" and bool(held) and not (alone or defines)
+        return fact.relation == "=" and bool(dependent) and not (alone or defines)
 
     return chosen, [fact for fact in kept if not ties_down(fact)]
 
@@ -297,7 +297,7 @@ def _loses(ctx: Context, term: Term, variables: list[Term]) -> bool:
     """Whether the variables cancel out of the term."""
     wholes = [_whole(variable) for variable in variables]
 
-    def done(form: Matrix) -> bool:
+    def done(form: WordSum) -> bool:
         return not matrix_term(ctx, form).depends_on(*wholes)
 
     return all(isinstance(whole, Var) for whole in wholes) and _until(ctx, term, done, LEMMAS)

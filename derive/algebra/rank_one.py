@@ -1,8 +1,8 @@
 """Inverses and determinants of Q + uvᵀ, by Sherman-Morrison and the determinant lemma."""
 
-from derive.algebra.context import Context, Matrix, Word
+from derive.algebra.context import Context, Word, WordSum
 from derive.algebra.readback import matrix_term, tidy
-from derive.algebra.sight import Sight
+from derive.algebra.residual import Residual
 from derive.terms import (
     ONE,
     ZERO,
@@ -18,11 +18,11 @@ def _joint(ctx: Context, word: Word) -> int | None:
     return next((k for k in range(1, len(word)) if ctx.shape(word[:k])[1] is ONE), None)
 
 
-def _full_rank_part(ctx: Context, form: Matrix) -> Matrix:
-    return Matrix(form.shape, {w: c for w, c in form.words.items() if _joint(ctx, w) is None})
+def _full_rank_part(ctx: Context, form: WordSum) -> WordSum:
+    return WordSum(form.shape, {w: c for w, c in form.words.items() if _joint(ctx, w) is None})
 
 
-def _peel(ctx: Context, form: Matrix) -> tuple[Term, Term] | None:
+def _peel(ctx: Context, form: WordSum) -> tuple[Term, Term] | None:
     """u and vᵀ such that the rank-one words of P − uvᵀ have a lower rank than those of P."""
     table = {(w[:k], w[k:]): c for w, c in form.words.items() if (k := _joint(ctx, w))}
     safe = [pair for pair, c in table.items() if not ctx.has_indicator(c)]
@@ -31,7 +31,7 @@ def _peel(ctx: Context, form: Matrix) -> tuple[Term, Term] | None:
     left, right = min(safe, key=lambda pair: (pair[0] != ctx.mirror(pair[1]), table[pair].size))
     column = {u: c / table[left, right] for (u, v), c in table.items() if v == right}
     row = {v: c for (u, v), c in table.items() if u == left}
-    u, v = Matrix((form.shape[0], ONE), column), Matrix((ONE, form.shape[1]), row)
+    u, v = WordSum((form.shape[0], ONE), column), WordSum((ONE, form.shape[1]), row)
     return matrix_term(ctx, u), matrix_term(ctx, v)
 
 
@@ -44,9 +44,9 @@ def _update(ctx: Context, base: Term, u: Term, v: Term) -> tuple[Term, Term]:
     return undone - (undone * u) * (v * undone) / gain, Det(base) * gain
 
 
-def relate_rank_one(ctx: Context, sight: Sight) -> bool:
+def relate_rank_one(ctx: Context, difference: Residual) -> bool:
     """Write P⁻¹ and |P| through a simpler Q in sight, where P − cQ has rank one."""
-    found = sorted(sight.inverted(), key=lambda item: len(item.form.words))
+    found = sorted(difference.inverted(), key=lambda item: len(item.form.words))
     forms = list(dict.fromkeys(item.form for item in found))
     changed = False
     for item in found:
@@ -58,7 +58,7 @@ def relate_rank_one(ctx: Context, sight: Sight) -> bool:
     return changed
 
 
-def _rank_one_apart(ctx: Context, form: Matrix, other: Matrix) -> tuple[Term, Term, Term] | None:
+def _rank_one_apart(ctx: Context, form: WordSum, other: WordSum) -> tuple[Term, Term, Term] | None:
     lead = next(iter(_full_rank_part(ctx, form).words), None)
     if lead not in other.words or lead is None or ctx.has_indicator(other.words[lead]):
         return None
@@ -70,10 +70,10 @@ def _rank_one_apart(ctx: Context, form: Matrix, other: Matrix) -> tuple[Term, Te
     return matrix_term(ctx, base), *pair
 
 
-def peel_rank_one(ctx: Context, sight: Sight) -> bool:
+def peel_rank_one(ctx: Context, difference: Residual) -> bool:
     """Take one rank-one term out of each inverse and determinant that has one."""
     changed = False
-    for found in sight.inverted():
+    for found in difference.inverted():
         form = found.form
         if _full_rank_part(ctx, form).words and (pair := _peel(ctx, form)):
             base = tidy(ctx, matrix_term(ctx, form) - pair[0] * pair[1])

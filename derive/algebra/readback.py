@@ -1,6 +1,6 @@
 """Normal forms as terms again, with atoms in the order in which they were first met."""
 
-from derive.algebra.context import Context, Matrix, Word
+from derive.algebra.context import Context, Word, WordSum
 from derive.algebra.polynomial import Monomial, Polynomial, Rational
 from derive.algebra.scalar import UNIT, Scalar
 from derive.terms import Call, Plus, Term, Times, add, identity, lift, multiply, zeros
@@ -56,7 +56,7 @@ def word_term(ctx: Context, word: Word) -> Term:
     return Times(*factors) if len(factors) > 1 else factors[0] if factors else lift(1)
 
 
-def matrix_term(ctx: Context, matrix: Matrix, factored: bool = False) -> Term:
+def matrix_term(ctx: Context, matrix: WordSum, factored: bool = False) -> Term:
     parts = [
         scalar_term(ctx, scalar, factored)
         * (word_term(ctx, word) if word else identity(matrix.shape[0]))
@@ -68,4 +68,4 @@ def matrix_term(ctx: Context, matrix: Matrix, factored: bool = False) -> Term:
 def tidy(ctx: Context, term: Term) -> Term:
     """The one term of this proof for everything with the same normal form."""
     form = ctx.normal(term)
-    return matrix_term(ctx, Matrix(form.shape, dict(sorted(form.words.items()))))
+    return matrix_term(ctx, WordSum(form.shape, dict(sorted(form.words.items()))))

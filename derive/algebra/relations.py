@@ -1,13 +1,13 @@
 """Linear relations among atoms: bilinear forms, traces, log determinants and moments."""
 
-from derive.algebra.context import Context, Matrix, Word
+from derive.algebra.context import Context, Word, WordSum
 from derive.algebra.expansion import Expansion, Words
 from derive.algebra.hypotheses import assume_zero
 from derive.algebra.inverses import inverse as inverse_form
 from derive.algebra.linear import Vector, dependencies
 from derive.algebra.readback import matrix_term, scalar_term, word_term
+from derive.algebra.residual import Residual
 from derive.algebra.scalar import UNIT, Scalar, common_denominator
-from derive.algebra.sight import Sight
 from derive.algebra.structured import opened
 from derive.terms import (
     ONE,
@@ -25,17 +25,17 @@ def _has_inverse_of_sum(ctx: Context, words: list[Word]) -> bool:
     return any(letter.kind == "inverse" and len(letter.data.words) > 1 for letter in letters)
 
 
-def series_is_zero(ctx: Context, gap: Matrix) -> bool:
+def series_is_zero(ctx: Context, gap: WordSum) -> bool:
     if not _has_inverse_of_sum(ctx, list(gap.words)):
         return False
     expansion = Expansion(ctx, gap.words)
     return not expansion.signatures([expansion.named(gap.words)])[0]
 
 
-def equate_inverted(ctx: Context, sight: Sight) -> bool:
+def equate_inverted(ctx: Context, residual: Residual) -> bool:
     """Inverses, and determinants, of two forms of one matrix."""
     changed = False
-    found = sorted(sight.inverted(), key=lambda item: len(item.form.words))
+    found = sorted(residual.inverted(), key=lambda item: len(item.form.words))
     nested = [item for item in found if _has_inverse_of_sum(ctx, list(item.form.words))]
     for place, item in enumerate(nested):
         for other in nested[:place]:
@@ -48,10 +48,10 @@ def equate_inverted(ctx: Context, sight: Sight) -> bool:
     return changed
 
 
-def relate_words(ctx: Context, sight: Sight) -> bool:
+def relate_words(ctx: Context, residual: Residual) -> bool:
     """Linear relations among the xᵀRy with the same x and y."""
     groups: dict[tuple[int, int], list[int]] = {}
-    for atom in sight.atoms("word"):
+    for atom in residual.atoms("word"):
         word = ctx.atoms[atom].data
         groups.setdefault((word[0], word[-1]), []).append(atom)
     before = len(ctx.atom_rules)
@@ -72,16 +72,16 @@ def relate_words(ctx: Context, sight: Sight) -> bool:
 
 
 def _with_mirror(ctx: Context, word: Word) -> Words:
-    return Matrix.gather((ONE, ONE), [(word, UNIT), (ctx.mirror(word), UNIT)]).words
+    return WordSum.gather((ONE, ONE), [(word, UNIT), (ctx.mirror(word), UNIT)]).words
 
 
 def _sum(a: Words, b: Words) -> Words:
-    return Matrix.gather((ONE, ONE), [*a.items(), *b.items()]).words
+    return WordSum.gather((ONE, ONE), [*a.items(), *b.items()]).words
 
 
-def relate_traces(ctx: Context, sight: Sight) -> bool:
+def relate_traces(ctx: Context, residual: Residual) -> bool:
     """A sum of traces with no gradient is constant, and equals its value at the base point."""
-    words = {atom: ctx.atoms[atom].data for atom in sight.atoms("trace")}
+    words = {atom: ctx.atoms[atom].data for atom in residual.atoms("trace")}
     if not _has_inverse_of_sum(ctx, list(words.values())):
         return False
     # A relation is homogeneous in each letter that stands under no inverse.
@@ -115,10 +115,10 @@ def _relate_traces(ctx: Context, atoms: list[int], loose: Word) -> bool:
     return bool(found)
 
 
-def relate_determinants(ctx: Context, sight: Sight) -> bool:
+def relate_determinants(ctx: Context, residual: Residual) -> bool:
     """The same for log determinants, whose differential is tr(P⁻¹dP)."""
-    atoms = sight.atoms("det")
-    forms: list[Matrix] = [ctx.atoms[atom].data for atom in atoms]
+    atoms = residual.atoms("det")
+    forms: list[WordSum] = [ctx.atoms[atom].data for atom in atoms]
     if len(atoms) < 2 or all(len(form.words) == 1 for form in forms):
         return False
     pairs = [[(f, inverse_form(ctx, f)) for f in (form, ctx.transpose(form))] for form in forms]
@@ -149,7 +149,7 @@ def relate_determinants(ctx: Context, sight: Sight) -> bool:
     return len(ctx.atom_rules) > before
 
 
-def relate_moments(ctx: Context, sight: Sight) -> bool:
+def relate_moments(ctx: Context, residual: Residual) -> bool:
     """Sums whose summands are linearly related, as Σ sᵢ/(sᵢ + t) + t Σ 1/(sᵢ + t) = n."""
     changed = False
     for (index, word), known in list(ctx.summed.items()):
@@ -168,10 +168,10 @@ def relate_moments(ctx: Context, sight: Sight) -> bool:
     return changed
 
 
-def reglue(ctx: Context, sight: Sight) -> bool:
+def reglue(ctx: Context, residual: Residual) -> bool:
     """Move a trace or a form under its one sum, where it may be glued in a shorter way."""
     before = len(ctx.atom_rules)
-    for number in sight.atoms("word") + sight.atoms("trace"):
+    for number in residual.atoms("word") + residual.atoms("trace"):
         atom = ctx.atoms[number]
         places = [k for k, letter in enumerate(atom.data) if ctx.letters[letter].kind == "sum"]
         if len(places) == 1 and len(ctx.letters[atom.data[places[0]]].data[1]) > 2:

@@ -14,8 +14,8 @@ from derive.algebra.context import Context
 from derive.algebra.elementary import opaque
 from derive.algebra.polynomial import OutOfReach, Rational
 from derive.algebra.readback import scalar_term, tidy
+from derive.algebra.residual import Residual
 from derive.algebra.scalar import NIL, UNIT, Scalar, product, total
-from derive.algebra.sight import Sight
 from derive.algebra.signs import POSITIVE, is_nonzero, scalar_sign
 from derive.terms import (
     PI,
@@ -173,9 +173,9 @@ def indicator(ctx: Context, term: Indicator) -> Scalar:
     return opaque(ctx, Indicator(left, "<=", right))
 
 
-def duplicate(ctx: Context, sight: Sight) -> bool:
+def duplicate(ctx: Context, residual: Residual) -> bool:
     """The lemma Γ(2z) = 2²ᶻ⁻¹ Γ(z) Γ(z + ½) / √π, where Γ(z) or a shift of it is in sight too."""
-    terms = {number: ctx.atoms[number].term for number in sight.atoms("plain")}
+    terms = {number: ctx.atoms[number].term for number in residual.atoms("plain")}
     arguments = {
         k: t.args[0] for k, t in terms.items() if isinstance(t, Call) and t.label == "gamma"
     }

@@ -12,7 +12,7 @@ What remains is a moment: a new atom or letter. An entry xᵢ is eᵢᵀx, and �
 from collections.abc import Iterator
 
 from derive.algebra.conditions import indexed
-from derive.algebra.context import Context, Matrix, Word, domain_of
+from derive.algebra.context import Context, Word, WordSum, domain_of
 from derive.algebra.readback import matrix_term, scalar_term, word_term
 from derive.algebra.scalar import UNIT, Scalar, product
 from derive.algebra.series import closed_form, factors_of
@@ -47,7 +47,7 @@ from derive.terms import (
 LONGEST_WRITTEN_OUT = 24
 
 
-def summation(ctx: Context, term: Sum) -> Matrix:
+def summation(ctx: Context, term: Sum) -> WordSum:
     if (shifted := _on_usual_range(ctx, term)) is not None:
         return ctx.normal(shifted)
     index = ctx.index_for(term.index, term)
@@ -59,7 +59,7 @@ def summation(ctx: Context, term: Sum) -> Matrix:
         for word, scalar in ctx.normal(body).words.items()
         for outside, inside in scalar.split(ctx.holding(index))
     ]
-    return Matrix.gather(term.shape, (pair for part in parts for pair in part.words.items()))
+    return WordSum.gather(term.shape, (pair for part in parts for pair in part.words.items()))
 
 
 def _on_usual_range(ctx: Context, term: Sum) -> Term | None:
@@ -127,10 +127,10 @@ def _pick(ctx: Context, body: Term, index: Index) -> Term | None:
     return None
 
 
-def _moment(ctx: Context, index: Index, weight: Scalar, word: Word, shape: Shape) -> Matrix:
+def _moment(ctx: Context, index: Index, weight: Scalar, word: Word, shape: Shape) -> WordSum:
     """Σ weight · word, where each atom of the weight holds the index."""
     if not _holds(ctx, word, index) and shape != SCALAR:
-        return Matrix(shape, {word: UNIT}).scaled(_moment(ctx, index, weight, (), SCALAR).scalar)
+        return WordSum(shape, {word: UNIT}).scaled(_moment(ctx, index, weight, (), SCALAR).scalar)
     if weight == UNIT and not word:
         ctx.require(index.last + 1 >= index.first)
         result = ctx.normal(1 + index.last - index.first)
@@ -185,7 +185,7 @@ def _inner_sum(term: Term, index: Index, whole: Term) -> tuple[Term, Index] | No
     return None
 
 
-def _swapped(ctx: Context, body: Term, index: Index) -> Matrix | None:
+def _swapped(ctx: Context, body: Term, index: Index) -> WordSum | None:
     """ΣᵢΣⱼ as ΣⱼΣᵢ, where the sum over i then goes away, or else to put the ranges in order."""
     if (found := _inner_sum(body, index, body)) is None:
         return None
@@ -204,7 +204,7 @@ def _swapped(ctx: Context, body: Term, index: Index) -> Matrix | None:
     return result
 
 
-def _glued(ctx: Context, index: Index, weight: Scalar, host: Word) -> Matrix:
+def _glued(ctx: Context, index: Index, weight: Scalar, host: Word) -> WordSum:
     """Glue the 1×1 words of the weight into the host, and name the stretch with the index."""
     ((monomial, _),) = weight.top.items()
     loose = [
@@ -217,7 +217,7 @@ def _glued(ctx: Context, index: Index, weight: Scalar, host: Word) -> Matrix:
     for pieces in (loose, [piece for piece in loose if not _is_weight(ctx, piece[0], index)]):
         if len(pieces) + bool(host) not in (1, 2):
             continue
-        words = [host] * bool(host) + [word for _, word in pieces]
+        words = ([host] if host else []) + [word for _, word in pieces]
         rest = weight / product(Scalar.of(1, ((atom, 1),)) for atom, _ in pieces)
         cuts = [_cut(ctx, word, index) for word in _joinings(ctx, words, cyclic=not host)]
         if not cuts:
@@ -229,7 +229,7 @@ def _glued(ctx: Context, index: Index, weight: Scalar, host: Word) -> Matrix:
         value = value or _named(ctx, index, rest, core)
         value = times(ctx, reduce(ctx, before), value) if before else value
         value = times(ctx, value, reduce(ctx, after)) if after else value
-        return value if host else Matrix.of(trace(ctx, value))
+        return value if host else WordSum.of(trace(ctx, value))
     if not host:
         return _named(ctx, index, weight, ())
     before, core, after = _cut(ctx, host, index)
@@ -265,7 +265,7 @@ def _rank(ctx: Context, core: Word) -> tuple[int, bool, Word]:
     return len(core), ctx.shape(core) == SCALAR, min(core, ctx.mirror(core))
 
 
-def _contracted(ctx: Context, index: Index, core: Word) -> Matrix | None:
+def _contracted(ctx: Context, index: Index, core: Word) -> WordSum | None:
     unit = Basis(index, index.last)
     ones = Filled(1, index.last)
     known = {unit: ones, unit.T: ones.T, unit * unit.T: identity(index.last)}
@@ -280,12 +280,12 @@ def _is_symmetric(ctx: Context, core: Word) -> bool:
     return is_outer or core == ctx.mirror(core)
 
 
-def _named(ctx: Context, index: Index, weight: Scalar, core: Word) -> Matrix:
+def _named(ctx: Context, index: Index, weight: Scalar, core: Word) -> WordSum:
     least = min(core, ctx.mirror(core))
     term = Sum(scalar_term(ctx, weight) * word_term(ctx, least), index)
     if ctx.index_for(index, term) is not index:  # what clashed with the usual index came out
         return ctx.normal(term if least == core else term.T)
     if term.is_scalar:
-        return Matrix.of(ctx.atom("plain", term, lambda: term))
+        return WordSum.of(ctx.atom("plain", term, lambda: term))
     letter = ctx.letter("sum", (weight, least, index), term, symmetric=_is_symmetric(ctx, core))
     return reduce(ctx, (letter,) if least == core else ctx.mirror((letter,)))

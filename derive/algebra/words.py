@@ -5,14 +5,14 @@ each other. A 1×1 stretch leaves the word as a scalar atom, and equals its own 
 is unchanged by rotating or transposing its word, so its atom has the least such word.
 """
 
-from derive.algebra.context import Context, Matrix, Word
+from derive.algebra.context import Context, Word, WordSum
 from derive.algebra.readback import word_term
 from derive.algebra.scalar import UNIT, Scalar, total
 from derive.algebra.structured import fuse, structured_trace
 from derive.terms import ONE, SCALAR, At, Index, Sum, Term, Trace
 
 
-def times(ctx: Context, a: Matrix, b: Matrix) -> Matrix:
+def times(ctx: Context, a: WordSum, b: WordSum) -> WordSum:
     ctx.spend(_size(a) * _size(b))
     if SCALAR in (a.shape, b.shape):
         return b.scaled(a.scalar) if a.shape == SCALAR else a.scaled(b.scalar)
@@ -21,14 +21,14 @@ def times(ctx: Context, a: Matrix, b: Matrix) -> Matrix:
         for right, y in b.words.items():
             reduced = reduce(ctx, left + right).words if left and right else {left + right: UNIT}
             terms += [(word, x * y * z) for word, z in reduced.items()]
-    return Matrix.gather((a.shape[0], b.shape[1]), terms)
+    return WordSum.gather((a.shape[0], b.shape[1]), terms)
 
 
-def _size(matrix: Matrix) -> int:
+def _size(matrix: WordSum) -> int:
     return sum(scalar.size for scalar in matrix.words.values())
 
 
-def reduce(ctx: Context, word: Word) -> Matrix:
+def reduce(ctx: Context, word: Word) -> WordSum:
     """The normal form of a word of one letter or more."""
     key = ("word", word)
     if key not in ctx.memo:
@@ -37,7 +37,7 @@ def reduce(ctx: Context, word: Word) -> Matrix:
     return ctx.memo[key]
 
 
-def _reduce(ctx: Context, word: Word) -> Matrix:
+def _reduce(ctx: Context, word: Word) -> WordSum:
     stretches = [(k - n, k) for n in range(1, len(word) + 1) for k in range(n, len(word) + 1)]
     for start, end in stretches:
         value = ctx.word_rules.get(word[start:end])
@@ -48,11 +48,11 @@ def _reduce(ctx: Context, word: Word) -> Matrix:
     for start, end in stretches:
         if ctx.shape(word[start:end]) == SCALAR:
             least = min(word[start:end], ctx.mirror(word[start:end]))
-            return _replace(ctx, word, start, end, Matrix.of(_word_atom(ctx, least)))
-    return Matrix(ctx.shape(word), {word: UNIT})
+            return _replace(ctx, word, start, end, WordSum.of(_word_atom(ctx, least)))
+    return WordSum(ctx.shape(word), {word: UNIT})
 
 
-def _replace(ctx: Context, word: Word, start: int, end: int, value: Matrix) -> Matrix:
+def _replace(ctx: Context, word: Word, start: int, end: int, value: WordSum) -> WordSum:
     if start:
         value = times(ctx, reduce(ctx, word[:start]), value)
     return times(ctx, value, reduce(ctx, word[end:])) if word[end:] else value
@@ -89,7 +89,7 @@ def rotations(word: Word) -> list[Word]:
     return [word[k:] + word[:k] for k in range(len(word))]
 
 
-def trace(ctx: Context, matrix: Matrix) -> Scalar:
+def trace(ctx: Context, matrix: WordSum) -> Scalar:
     return total(
         scalar * (_trace(ctx, word) if word else ctx.scalar(matrix.shape[0]))
         for word, scalar in matrix.words.items()

@@ -8,7 +8,6 @@ from derive.bayes.derivation import (
     NotDerived,
     Obstacle,
     Prose,
-    Report,
     Result,
     Step,
     Unproved,
@@ -50,9 +49,8 @@ from derive.bayes.families import (
     Weibull,
     Wishart,
 )
-from derive.bayes.family import HOLE, Distribution, Family, Statement
-from derive.bayes.model import Model
-from derive.bayes.monomials import tidy
+from derive.bayes.family import HOLE, Family, Law, Statement
+from derive.bayes.model import Model, ModelReport
 from derive.bayes.symbols import (
     binary,
     count,
@@ -65,6 +63,7 @@ from derive.bayes.symbols import (
     spd,
     vector,
 )
+from derive.monomials import tidy
 
 __all__ = [
     "FAMILIES",
@@ -79,7 +78,6 @@ __all__ = [
     "Derivation",
     "Dirichlet",
     "DirichletMultinomial",
-    "Distribution",
     "Exponential",
     "Family",
     "Gamma",
@@ -89,12 +87,14 @@ __all__ = [
     "InverseGaussian",
     "InverseWishart",
     "Laplace",
+    "Law",
     "LeftCensored",
     "LogNormal",
     "Lomax",
     "MatrixNormal",
     "Model",
     "ModelError",
+    "ModelReport",
     "Multinomial",
     "NegativeBinomial",
     "Normal",
@@ -105,7 +105,6 @@ __all__ = [
     "Poisson",
     "PolyaGamma",
     "Prose",
-    "Report",
     "Result",
     "RightCensored",
     "RootInverseGamma",

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from derive import algebra
 from derive.bayes.derivation import ModelError
 from derive.bayes.families import MultivariateNormal, ScalarNormal
-from derive.bayes.family import Distribution
-from derive.bayes.monomials import tidy
+from derive.bayes.family import Law
+from derive.monomials import tidy
 from derive.terms import (
     At,
     Derivative,
@@ -24,7 +24,7 @@ from derive.terms import (
 )
 
 
-def located(point: Term, law: Distribution, variables: Sequence[Var]) -> tuple[Term, Distribution]:
+def located(point: Term, law: Law, variables: Sequence[Var]) -> tuple[Term, Law]:
     """A law of a residual as one of its variable: y − m ~ N(0, Σ) says that y ~ N(m, Σ)."""
     if isinstance(point, Var) or (isinstance(point, At) and isinstance(point.base, Var)):
         return point, law
@@ -40,7 +40,7 @@ def located(point: Term, law: Distribution, variables: Sequence[Var]) -> tuple[T
 
 
 def moments(
-    value: Term, laws: Mapping[Var, tuple[Term, Distribution]], facts: Sequence[Fact]
+    value: Term, laws: Mapping[Var, tuple[Term, Law]], facts: Sequence[Fact]
 ) -> tuple[Term, Term, list[Fact]]:
     """The mean and covariance of the value, and what they need. Raises `ModelError`."""
     means, spreads, conditions = {}, [], list[Fact]()
@@ -58,7 +58,7 @@ def moments(
     return substitute(unfold(value), means), add(*spreads), conditions
 
 
-def _whole(x: Var, point: Term, law: Distribution) -> tuple[Term, Term]:
+def _whole(x: Var, point: Term, law: Law) -> tuple[Term, Term]:
     """The mean and covariance of a normal variable, or of a vector of independent ones."""
     if law.family in (ScalarNormal, MultivariateNormal):
         mean, variance = law.arguments

@@ -12,13 +12,12 @@ from itertools import chain, count, starmap
 
 from derive.bayes import replay
 from derive.bayes.augmentation import as_sums, augmentations
-from derive.bayes.collapsing import Block, Collapsed
+from derive.bayes.collapsing import Collapsed, CollapsedBlock
 from derive.bayes.derivation import Derivation, Kind, Method, Prose, Result
 from derive.bayes.families import Bernoulli, Categorical, Normal
-from derive.bayes.family import Distribution, Statement, product_over
+from derive.bayes.family import Law, Statement, product_over
 from derive.bayes.kernel import as_density, laid_open
 from derive.bayes.marginal import integral
-from derive.bayes.monomials import spare_index, tidy, total
 from derive.bayes.moves import Move
 from derive.bayes.naming import decorated
 from derive.bayes.network import Network
@@ -29,6 +28,7 @@ from derive.bayes.precision import Precision, as_products, at_origin
 from derive.bayes.proving import Writer
 from derive.bayes.symbols import symbol
 from derive.bayes.tasks import Task
+from derive.monomials import spare_index, tidy, total
 from derive.terms import (
     ZERO,
     At,
@@ -55,7 +55,7 @@ _HOW = {
 
 
 @dataclass(frozen=True)
-class Part:
+class Submodel:
     """A model of its own, with what is said `about` it, and the `questions` to answer by name."""
 
     title: str
@@ -95,7 +95,7 @@ def summary(moves: Sequence[Move]) -> Iterator[Prose | Defined]:
             yield from _weights(move.law, move.network)
 
 
-def parts(moves: Sequence[Move]) -> Iterator[Part]:
+def parts(moves: Sequence[Move]) -> Iterator[Submodel]:
     """The identities, each augmented model, and the steps along plates."""
     used = (each for move in moves for each in move.augmentations)
     yield from starmap(_identity, dict.fromkeys((x.pattern, x.name, x.source) for x in used))
@@ -109,7 +109,7 @@ def parts(moves: Sequence[Move]) -> Iterator[Part]:
         for move in own:
             questions |= question(move)
         names = " and ".join(str(each.variable) for each in helpers)
-        yield Part(f"The model with {names}", network, (), questions, is_brief=False)
+        yield Submodel(f"The model with {names}", network, (), questions, is_brief=False)
     for move in moves:
         if move.kind == "chain" and _is_markov(move):
             yield from _chain(move)
@@ -128,7 +128,7 @@ def question(move: Move) -> dict[str, Question]:
     return {f"the conditional of {names}": lambda: law} if isinstance(law, Result) else {}
 
 
-def _identity(pattern: Statement, name: str, source: str) -> Part:
+def _identity(pattern: Statement, name: str, source: str) -> Submodel:
     """For a law in plain symbols. The algebra proves it from its table of integrals."""
     found = next(
         augmentations(pattern, [*pattern.parents], frozenset(v.name for v in pattern.joint.free))
@@ -150,7 +150,7 @@ def _identity(pattern: Statement, name: str, source: str) -> Part:
         return _result("identity", ("The identity",), "integration", writer)
 
     about = ("Here ", u, " is an auxiliary variable. Without it, this is the law that was stated.")
-    return Part(name[0].upper() + name[1:], small, (about,), {"the identity": answer})
+    return Submodel(name[0].upper() + name[1:], small, (about,), {"the identity": answer})
 
 
 def _result(kind: Kind, title: Prose, method: Method, writer: Writer) -> Result:
@@ -221,12 +221,12 @@ def _is_markov(move: Move) -> bool:
     if len(chains) != 1:
         return False
     own = move.network.statement(x := chains[0])
-    held = (places(s.density, x) for s in move.network.statements if x in s.parents)
+    dependent = (places(s.density, x) for s in move.network.statements if x in s.parents)
     is_first_order = {*(places(own.density, x) or ())} == {*own.plates, own.plates[0] - 1}
-    return is_first_order and all(found and len(found) == 1 for found in held)
+    return is_first_order and all(found and len(found) == 1 for found in dependent)
 
 
-def _chain(move: Move) -> Iterator[Part]:
+def _chain(move: Move) -> Iterator[Submodel]:
     network = move.network
     own = next(s for s in map(network.statement, move.variables) if s.is_chain)
     (x,), (t,) = own.variables, own.plates
@@ -265,7 +265,7 @@ def _chain(move: Move) -> Iterator[Part]:
         " is the filter's, given the data up to it. Later data bear on it only through ", new,
         ". So the last member is drawn from its filter, and each one before given the next.",
     )  # fmt: skip
-    yield Part(
+    yield Submodel(
         f"One step of {x}: prediction, and backward sampling", before, (about,),
         {"the prediction and the backward step": both},
     )  # fmt: skip
@@ -275,14 +275,14 @@ def _chain(move: Move) -> Iterator[Part]:
             "The law of ", new, " is the prediction. The posterior is the filter's next law, of "
             "the same family as the one before, and so by induction is each later one.",
         )  # fmt: skip
-        yield Part(
+        yield Submodel(
             f"One step of {x}: the update",
             after,
             (about,),
             {"the update": partial(after.conditional, new)},
         )
     law = before.posterior([old], [new]).distribution
-    law = Distribution(law.family, tuple(laid_open(value, new) for value in law.arguments))
+    law = Law(law.family, tuple(laid_open(value, new) for value in law.arguments))
     backward: Prose = ()
     if law.family is Categorical:
         k = Index("k", size := law["p"].shape[0])
@@ -294,7 +294,7 @@ def _chain(move: Move) -> Iterator[Part]:
         "Now ", new, " has its law given all the data, and ", old, " the backward step's",
         *backward, ".",
     )  # fmt: skip
-    yield Part(
+    yield Submodel(
         f"One step of {x}: smoothing",
         smooth,
         (about,),
@@ -307,7 +307,7 @@ def _pair(network: Network, marginal: Var, other: Var) -> Result:
     return network.factorised([other, marginal])
 
 
-def _in_turn(move: Move) -> Iterator[Part]:
+def _in_turn(move: Move) -> Iterator[Submodel]:
     """One member, with what the others add to each sum as a known quantity."""
     network, z = move.network, move.variables[0]
     own = network.statement(z)
@@ -343,10 +343,10 @@ def _in_turn(move: Move) -> Iterator[Part]:
         f"the conditional of {s.point}": partial(member.conditional, s.point)
         for s in small[: len(along)]
     }
-    yield Part(f"One member of {z}", member, (about,), questions)
+    yield Submodel(f"One member of {z}", member, (about,), questions)
 
 
-def _collapsed(block: Block) -> Part:
+def _collapsed(block: CollapsedBlock) -> Submodel:
     small, names = block.small, " and ".join(str(s.variables[0]) for s in block.statements)
     about: Prose = (
         "Take the member that one point meets. Each point keeps the prior's form, so given all the "
@@ -356,7 +356,7 @@ def _collapsed(block: Block) -> Part:
         "the update": partial(small.conditional, *small.latent),
         "the predictive": lambda: block.predictive,
     }
-    return Part(f"Integrating out {names}", small, (about,), questions)
+    return Submodel(f"Integrating out {names}", small, (about,), questions)
 
 
 def _weights(found: Collapsed, network: Network) -> Iterator[Prose | Defined]:
@@ -364,7 +364,7 @@ def _weights(found: Collapsed, network: Network) -> Iterator[Prose | Defined]:
     (i,), k, z = found.label.plates, found.k, found.label.point
     taken, factors, kept = (
         network.names,
-        [exp(found.rest)] * (found.rest is not ZERO),
+        ([exp(found.rest)] if found.rest is not ZERO else []),
         list[Var](),
     )
     for block in found.blocks:

@@ -8,10 +8,10 @@ from derive.algebra import Proof
 from derive.bayes.averaging import Moment
 from derive.bayes.derivation import Chain, Derivation, Kind, Prose, Result, Step
 from derive.bayes.kernel import Kernel, as_density
-from derive.bayes.meanfield import Ascent, Belief
-from derive.bayes.monomials import closed, merge, tidy, total
+from derive.bayes.meanfield import Approximation, Belief
 from derive.bayes.posterior import listed
 from derive.bayes.potentials import Potentials
+from derive.monomials import closed, merge, tidy, total
 from derive.terms import (
     PI,
     Defined,
@@ -33,7 +33,7 @@ from derive.terms.printing.names import is_moment
 _Q = Var("q")
 
 
-def about(ascent: Ascent) -> Iterator[Prose]:
+def about(ascent: Approximation) -> Iterator[Prose]:
     """What is approximated or estimated, and what the symbols for the moments mean."""
     points = [step.variables[0] for step in ascent.maxima]
     hidden = [x for belief in ascent.beliefs for x in belief.variables]
@@ -64,14 +64,14 @@ def about(ascent: Ascent) -> Iterator[Prose]:
             yield ("Under ", _q(belief), ", ", *parts, ".")
 
 
-def is_read(ascent: Ascent) -> bool:
+def is_read(ascent: Approximation) -> bool:
     """Whether `derive check` has a notation for all its factors."""
     is_named = all(isinstance(x.law, Result) and not x.variables[1:] for x in ascent.beliefs)
     is_chain = any(x.is_chain for x in ascent.network.statements)
     return is_named and not is_chain and not (ascent.beliefs and "q" in ascent.network.names)
 
 
-def results(ascent: Ascent) -> Iterator[Result]:
+def results(ascent: Approximation) -> Iterator[Result]:
     for belief in ascent.beliefs:
         yield belief.law if isinstance(belief.law, Result) else _scanned(belief)
         if belief.values:
@@ -123,7 +123,7 @@ def _q(belief: Belief) -> Term:
     return Probability(belief.variables, name="q")
 
 
-def _mean(ascent: Ascent) -> Term | None:
+def _mean(ascent: Approximation) -> Term | None:
     """The mean of the log joint, as a symbol. With an improper prior there is no such density."""
     if any(x.distribution is None for x in ascent.network.statements):
         return None

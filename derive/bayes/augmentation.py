@@ -11,13 +11,13 @@ from dataclasses import dataclass, replace
 
 from derive.bayes import families as f
 from derive.bayes.derivation import Unproved
-from derive.bayes.family import Distribution, Statement
+from derive.bayes.family import Law, Statement
 from derive.bayes.kernel import laid_open
-from derive.bayes.monomials import MINUS_ONE, Monomial, closed, expand, tidy, total
 from derive.bayes.placing import tidy_places
 from derive.bayes.proving import Prover
 from derive.bayes.squares import letters
 from derive.bayes.symbols import symbol
+from derive.monomials import MINUS_ONE, Monomial, closed, expand, tidy, total
 from derive.terms import (
     ONE,
     At,
@@ -61,7 +61,7 @@ class Augmentation:
     original: Statement
     auxiliary: Statement
     replacement: Statement
-    conditional: Distribution | None = None
+    conditional: Law | None = None
 
     @property
     def variable(self) -> Var:
@@ -100,7 +100,7 @@ class _Site:
     """A statement in which `variable` is in the way, and the names that are `taken`."""
 
     statement: Statement
-    law: Distribution
+    law: Law
     variable: Var
     taken: frozenset[str]
 
@@ -112,15 +112,15 @@ class _Site:
         return At(u, *plates) if plates else u
 
     def mixing(
-        self, name: str, source: str, u: Term, prior: Distribution, given: Term | Distribution
+        self, name: str, source: str, u: Term, prior: Law, given: Term | Law
     ) -> Augmentation:
         """`given` is the law of the statement's point given u, or its kernel."""
         return Augmentation(
             name, source, self.statement, Statement((u,), prior), self.stated(given)
         )
 
-    def stated(self, given: Term | Distribution) -> Statement:
-        if isinstance(given, Distribution):
+    def stated(self, given: Term | Law) -> Statement:
+        if isinstance(given, Law):
             return replace(self.statement, distribution=given)
         return replace(self.statement, distribution=None, kernel=given)
 
@@ -256,7 +256,7 @@ def _thinning(site: _Site) -> Augmentation | None:
     return _split(found, f.Multinomial(y, Stack(rate, k) / own.term))
 
 
-def _split(found: Augmentation, conditional: Distribution) -> Augmentation:
+def _split(found: Augmentation, conditional: Law) -> Augmentation:
     auxiliary = replace(found.auxiliary, mask=found.original.mask)
     return replace(found, auxiliary=auxiliary, conditional=conditional)
 
@@ -292,12 +292,15 @@ def augmentations(
 ) -> Iterator[Augmentation]:
     """The identities that free the variables in a statement, each applied to the last one's
     auxiliary count."""
-    law, held = statement.distribution, [v for v in variables if statement.density.depends_on(v)]
-    for site in (_Site(statement, law, v, taken) for v in held if law):
+    law, dependent = (
+        statement.distribution,
+        [v for v in variables if statement.density.depends_on(v)],
+    )
+    for site in (_Site(statement, law, v, taken) for v in dependent if law):
         for found in filter(None, (identity(site) for identity in IDENTITIES)):
             yield _counted_from_one(found) if statement.is_chain else found
             if found.conditional:
-                yield from augmentations(found.auxiliary, held, taken | {found.variable.name})
+                yield from augmentations(found.auxiliary, dependent, taken | {found.variable.name})
             return
 
 

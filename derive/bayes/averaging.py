@@ -1,7 +1,7 @@
 """The average of a log density over one factor of q, in symbols for that factor's moments.
 
 Each term is linear in a few statistics of the factor's variables, so it averages to the same term
-in their moments. A term that is not raises `Stray`.
+in their moments. A term that is not raises `Unmatched`.
 """
 
 from __future__ import annotations
@@ -14,8 +14,15 @@ from derive.bayes.coefficients import multiplied_out
 from derive.bayes.derivation import Prose
 from derive.bayes.families import entry_index
 from derive.bayes.family import Statement, plates_of, variable_of
-from derive.bayes.kernel import Kernel, Stray, by_entries, diagonal_in
-from derive.bayes.monomials import (
+from derive.bayes.kernel import Kernel, Unmatched, by_entries, diagonal_in
+from derive.bayes.naming import decorated
+from derive.bayes.placing import lag
+from derive.bayes.plain import Plain
+from derive.bayes.precision import as_products
+from derive.bayes.proving import Prover
+from derive.bayes.squares import UNIT, as_square, letters, sized
+from derive.bayes.symbols import symbol
+from derive.monomials import (
     Monomial,
     closed,
     expand,
@@ -25,13 +32,6 @@ from derive.bayes.monomials import (
     tidy,
     transposed,
 )
-from derive.bayes.naming import decorated
-from derive.bayes.placing import lag
-from derive.bayes.plain import Plain
-from derive.bayes.precision import as_products
-from derive.bayes.proving import Prover
-from derive.bayes.squares import UNIT, as_square, letters, sized
-from derive.bayes.symbols import symbol
 from derive.terms import (
     ONE,
     ZERO,
@@ -142,10 +142,10 @@ class Averager:
                 continue
             try:
                 parts = [x for p in self._average(replace(m, indices=())) for x in expand(p)]
-            except Stray:
-                raise Stray(m.term) from None
+            except Unmatched:
+                raise Unmatched(m.term) from None
             if any(part.holds(*own) for part in parts):
-                raise Stray(m.term)
+                raise Unmatched(m.term)
             done += (_apart(part, m.indices).summed(m.indices) for part in parts)
         return merge(done)
 
@@ -159,12 +159,12 @@ class Averager:
         """Those of the members of x in a term."""
         axes, parts = len(self.plates[x]), list(subterms(body.term))
         if not axes:
-            return [()] * body.holds(x)
+            return [()] if body.holds(x) else []
         found = [t.indices[:axes] for t in parts if isinstance(t, At) and t.base is x]
         bound = [t.variable for t in parts if isinstance(t, Binder)]
         is_whole = any(x in t.args and not isinstance(t, At) for t in parts)
         if is_whole or any(place.depends_on(*bound) for own in found for place in own):
-            raise Stray(body.term)
+            raise Unmatched(body.term)
         return [*dict.fromkeys(found)]
 
     def _moment(self, of: Term, domain: Domain, plates: Sequence[Index]) -> Var:
@@ -181,7 +181,7 @@ def moment_name(operator: str, of: Term, plates: Sequence[Index]) -> str:
     slotted = substitute(of, {i: Index(SLOT, i.last) for i in plates})
     is_reciprocal = isinstance(slotted, Over) and slotted.args[0] is ONE
     inner = Layout(Latex(), flat=True).box(slotted.args[1] if is_reciprocal else slotted)
-    return f"{operator}[{'1/' * is_reciprocal}{inner.source}]"
+    return f"{operator}[{'1/' if is_reciprocal else ''}{inner.source}]"
 
 
 def _apart(m: Monomial, indices: Sequence[Index]) -> Monomial:
@@ -203,7 +203,7 @@ def _with_member(term: Term, x: Var, places: Places, new: Term) -> Term:
     return transform(term, rule) if places else substitute(term, {x: new})
 
 
-class Labels(Averager):
+class LabelAverager(Averager):
     """A variable with finitely many values. Each is weighed by its chance, and each pair of
     neighbours in a chain by theirs."""
 
@@ -258,12 +258,12 @@ class Labels(Averager):
         elif len(found) == 2 and self.statements[0].is_chain:
             found = found[::-1] if lag(found[0][0], found[1][0]) == -1 else found
             if lag(found[0][0], found[1][0]) != 1:
-                raise Stray(term)
+                raise Unmatched(term)
             j, before = self._values(term, k)
             weight, summed = At(self.pairs(), *found[0], j, k), [j, k]
             term = _with_member(term, z, found[1], before)
         else:
-            raise Stray(term)
+            raise Unmatched(term)
         term = weight * _with_member(term, z, found[0], value)
         if self.statements[0].support != "binary":
             yield closed(term).summed(summed).term
@@ -277,10 +277,10 @@ class Labels(Averager):
 class Normals(Averager):
     """Variables that are normal together. A square averages to that at the means, plus a trace.
 
-    Where they share a factor with a scale, their covariance is a moment times what is `held`.
+    Where they share a factor with a scale, their covariance is a moment times that `scale`.
     """
 
-    held: Monomial = UNIT
+    scale: Monomial = UNIT
 
     def mean(self, x: Var) -> Var:
         return self._moment(self.point(x), "real", self.plates[x])
@@ -290,13 +290,13 @@ class Normals(Averager):
         plates, own = self.plates[a], a is b and not back
         one, two = self.point(a), At(b, self.plates[a][0] - back) if back else self.point(b)
         two = member(b, plates) if self.plates[b] and not back else two
-        rows, columns = (ONE, ONE) if self.held.word else (one.shape[0], two.shape[0])
+        rows, columns = (ONE, ONE) if self.scale.word else (one.shape[0], two.shape[0])
         if (a, b, back) not in self.moments:
             domain: Domain = "real" if not own else "positive" if rows is ONE else "spd"
-            stems = "c" if self.held != UNIT else "C V"
+            stems = "c" if self.scale != UNIT else "C V"
             below = ",".join(dict.fromkeys((a.name, b.name)))
             names = [decorated(x, below=below) for x in stems.split()]
-            if own and self.held == UNIT:
+            if own and self.scale == UNIT:
                 names = [moment_name(VARIANCE if rows is ONE else COVARIANCE, one, plates)]
             name = self.names.new(names, domain).name
             shape = (columns, rows) if rows is ONE else (rows, columns)
@@ -304,13 +304,13 @@ class Normals(Averager):
             start = ZERO * identity(rows) if domain == "spd" else zeros(*shape)
             self.moments[a, b, back] = Moment(point, one, start, (one, two))
         point = self.moments[a, b, back].point
-        return (closed(point.T if rows is ONE else point) * self.held).term
+        return (closed(point.T if rows is ONE else point) * self.scale).term
 
     def _between(self, one: tuple[Var, Places], two: tuple[Var, Places]) -> Term:
         (a, here), (b, there), order = one, two, self.variables
         gap = lag(here[0], there[0]) if len(here) == len(there) == 1 else 0
         if gap is None or (here[1:] and here != there):
-            raise Stray(member(a, here) * member(b, there).T)
+            raise Unmatched(member(a, here) * member(b, there).T)
         if (gap, order.index(b)) < (0, order.index(a)):
             return transposed(self._between(two, one))
         return substitute(self.covariance(a, b, gap), dict(zip(self.plates[a], here, strict=True)))
@@ -324,7 +324,7 @@ class Normals(Averager):
                 stand[x, places] = e = Var(f"#e{len(stand)}", "real", *member(x, places).shape)
                 term = _with_member(term, x, places, e)
         if any(e.shape[1] is not ONE for e in stand.values()):
-            raise Stray(term)
+            raise Unmatched(term)
         errors, body = list(stand.values()), closed(term)
         means = {e: member(self.mean(x), places) for (x, places), e in stand.items()}
         if not term.is_scalar:
@@ -335,7 +335,7 @@ class Normals(Averager):
         for (a, one), (b, two) in product(squares.items(), repeat=2):
             fixed = (one.weight, one.left, one.inner or UNIT, one.outer)
             if one.right != UNIT or any(part.holds(*errors) for part in fixed):
-                raise Stray(member(*a))
+                raise Unmatched(member(*a))
             if one.inner is not None:
                 block = one.weighted(one.left.T, one.inner, two.left, one.outer)
                 block = block if stand[a].is_scalar else sized(block, stand[a].shape[0])
@@ -352,18 +352,20 @@ class Normals(Averager):
     ) -> Iterator[Term]:
         """A vector or a matrix that is linear in one member x, or in xxᵀ."""
         if len(stand) != 1:
-            raise Stray(term)
+            raise Unmatched(term)
         ((use, e),) = stand.items()
         for m in multiplied_out(expand(term, e), e):
             places = [k for k, letter in enumerate(m.word) if letter.depends_on(e)]
-            held, (rest, own) = [m.word[k] for k in places], m.split(e)
-            if (held in ([], [e], [e.T]) and not own) or (not held and own == ((e, ONE),)):
+            dependent, (rest, own) = [m.word[k] for k in places], m.split(e)
+            if (dependent in ([], [e], [e.T]) and not own) or (
+                not dependent and own == ((e, ONE),)
+            ):
                 yield substitute(m.term, means)
-            elif held == [e, e.T] and places[1] == places[0] + 1 and not own:
+            elif dependent == [e, e.T] and places[1] == places[0] + 1 and not own:
                 word = (*m.word[: places[0]], self._between(use, use), *m.word[places[1] + 1 :])
                 yield from (substitute(m.term, means), replace(rest, word=word).term)
             else:
-                raise Stray(term)
+                raise Unmatched(term)
 
 
 def _trace(m: Monomial) -> Term:
@@ -375,7 +377,7 @@ def _trace(m: Monomial) -> Term:
     return (replace(m, word=(), indices=()) * closed(form)).summed(m.indices).term
 
 
-class Statistics(Averager):
+class StatisticAverager(Averager):
     """Any other variable. A term must be linear in one statistic of one member or entry."""
 
     def _opened(self, m: Monomial) -> Sequence[Monomial]:
@@ -399,8 +401,8 @@ class Statistics(Averager):
 
     def _average(self, body: Monomial) -> Iterator[Term]:
         (x,), point = self.variables, self.point(self.variables[0])
-        rest, held = body.split(x)
-        statistic = Monomial(scalars=held).term
+        rest, dependent = body.split(x)
+        statistic = Monomial(scalars=dependent).term
         word = [part for part in letters(statistic) if part.depends_on(x)]
         if len(word) == 1 and isinstance(vector := diagonal_in(word[0], x), Stack):
             (mean,) = self._average(closed(vector.body))
@@ -410,9 +412,11 @@ class Statistics(Averager):
             return
         found = self._places(body, x)
         if len(found) != 1:
-            raise Stray(body.term)
+            raise Unmatched(body.term)
         (places,), own = found, member(x, found[0])
-        if not held and point.shape[1] is not ONE:  # a matrix that is linear in it or its inverse
+        if (
+            not dependent and point.shape[1] is not ONE
+        ):  # a matrix that is linear in it or its inverse
             for form in (inverse, lambda y: y):
                 if [part for part in body.word if part.depends_on(x)] == [form(own)]:
                     mean = member(self.moment(form(point)), places)
@@ -420,18 +424,18 @@ class Statistics(Averager):
                     return
         if point.shape[1] is not ONE:
             for form in (lambda y: log(Det(y)), inverse, lambda y: y):
-                if word == [form(own)] and len(held) == 1:
+                if word == [form(own)] and len(dependent) == 1:
                     mean = member(self.moment(form(point)), places)
                     yield rest.term * substitute(statistic, {form(own): mean})
                     return
-            raise Stray(body.term)
+            raise Unmatched(body.term)
         if not point.is_scalar:
             parts = (t for t in subterms(statistic) if isinstance(t, At) and t.is_scalar)
             if len(entries := {t for t in parts if t.base in (x, own)}) != 1:
-                raise Stray(body.term)
+                raise Unmatched(body.term)
             own, k = entries.pop(), entry_index(point.shape[0], point)
             places, point = (*places, own.indices[-1]), At(x, *self.plates[x], k)
         marked = substitute(statistic, {own: (mark := Var("#x"))})
         if marked.free != (mark,):
-            raise Stray(body.term)
+            raise Unmatched(body.term)
         yield rest.term * member(self.moment(substitute(marked, {mark: point})), places)

@@ -5,9 +5,10 @@ from dataclasses import replace
 from functools import reduce
 
 from derive.bayes.families import FAMILIES, entry_index
-from derive.bayes.family import HOLE, Distribution, Family, is_binary, variable_of
-from derive.bayes.kernel import Kernel, Line, Stray, opened, partition
-from derive.bayes.monomials import (
+from derive.bayes.family import HOLE, Family, Law, is_binary, variable_of
+from derive.bayes.kernel import Kernel, Line, Unmatched, opened, partition
+from derive.bayes.squares import letters
+from derive.monomials import (
     Monomial,
     atom,
     closed,
@@ -17,7 +18,6 @@ from derive.bayes.monomials import (
     tidy,
     total,
 )
-from derive.bayes.squares import letters
 from derive.terms import (
     ONE,
     Call,
@@ -75,8 +75,8 @@ def coefficients(kernel: Kernel, x: Term) -> Coefficients:
 def _pair(monomial: Monomial, x: Term) -> tuple[Term, Monomial]:
     """A monomial as ⟨η, T(x)⟩."""
     variable = variable_of(x)
-    rest, held = monomial.split(variable)
-    statistic = Monomial(scalars=held).term
+    rest, dependent = monomial.split(variable)
+    statistic = Monomial(scalars=dependent).term
     word = letters(statistic) if isinstance(statistic, Trace | Times) else ()
     places = [k for k, letter in enumerate(word) if letter.depends_on(variable)]
     if x.shape[1] is not ONE and len(places) == 1 and not word[places[0]].is_scalar:
@@ -95,7 +95,7 @@ def _pair(monomial: Monomial, x: Term) -> tuple[Term, Monomial]:
             closed(Stack(entry.term, k)),
         )
     if statistic.depends_on(*rest.indices):
-        raise Stray(monomial.term)
+        raise Unmatched(monomial.term)
     return statistic, rest
 
 
@@ -134,27 +134,26 @@ def _read(family: Family, found: Coefficients, x: Term) -> tuple[list[Term], lis
     return etas + holes, list(left)
 
 
-def fit(
-    found: Coefficients, x: Term, support: str, prior: Distribution | None
-) -> Iterator[Distribution]:
+def fit(found: Coefficients, x: Term, support: str, prior: Law | None) -> Iterator[Law]:
     """The members of families that have these coefficients, the prior's family first.
 
-    Raises `Stray` where there is none, with the term that is in the way of the nearest.
+    Raises `Unmatched` where there is none, with the term that is in the way of the nearest.
     """
-    strays = []
+    unmatched_terms = []
     for family in dict.fromkeys((*([prior.family] if prior else []), *FAMILIES)):
         fits = family.support == support and (family.shaped_like is None) == x.is_scalar
         if fits and family.statistics and (reading := _read(family, found, x)):
             parameters = () if reading[1] else family.from_natural(*reading[0])
-            strays += [reading[1]] * bool(reading[1] or parameters)
+            if reading[1] or parameters:
+                unmatched_terms.append(reading[1])
             if parameters:
                 values = zip(family.parameters, parameters, strict=True)
                 # A parameter that the kernel does not show, such as a number of trials, stays.
                 old = prior.parameters if prior else {}
                 yield family(*(old[k] if v is None else tidy(lift(v)) for k, v in values))
-    if all(strays):
-        statistic = min(strays, key=len, default=list(found))[0]
-        raise Stray(paired(found[statistic], statistic).term)
+    if all(unmatched_terms):
+        statistic = min(unmatched_terms, key=len, default=list(found))[0]
+        raise Unmatched(paired(found[statistic], statistic).term)
 
 
 def paired(eta: Term, statistic: Term) -> Monomial:

@@ -14,13 +14,13 @@ from functools import cached_property
 from derive.bayes.derivation import ModelError, Result
 from derive.bayes.families import entry_index
 from derive.bayes.family import Statement
-from derive.bayes.kernel import Stray, of_member
-from derive.bayes.monomials import Monomial, closed, spare_index, tidy, total
+from derive.bayes.kernel import Unmatched, of_member
 from derive.bayes.naming import decorated
 from derive.bayes.network import Network
 from derive.bayes.notation import comparable
 from derive.bayes.plain import Plain
 from derive.bayes.precision import terms_in
+from derive.monomials import Monomial, closed, spare_index, tidy, total
 from derive.terms import (
     ONE,
     ZERO,
@@ -55,7 +55,7 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class Block:
+class CollapsedBlock:
     """Variables that are integrated out together, and the `child` statement that they bear on.
 
     Its point meets the member at `place`. `small` is the model of one member and one point, in
@@ -133,7 +133,7 @@ class Collapsed:
 
     label: Statement
     k: Index
-    blocks: tuple[Block, ...]
+    blocks: tuple[CollapsedBlock, ...]
     rest: Term
 
     @property
@@ -151,11 +151,11 @@ def collapsed(network: Network, variables: Sequence[Var]) -> Iterator[Collapsed]
     """One for each label that the variables bear on. Raises `ModelError` with the cause."""
     groups: list[set[Var]] = []
     for statement in network.statements:
-        if held := {v for v in variables if statement.joint.depends_on(v)}:
-            joined = held.union(*(group for group in groups if group & held))
-            groups = [*(group for group in groups if not group & held), joined]
+        if dependent := {v for v in variables if statement.joint.depends_on(v)}:
+            joined = dependent.union(*(group for group in groups if group & dependent))
+            groups = [*(group for group in groups if not group & dependent), joined]
     taken = network.names
-    by_label: dict[Statement, list[Block]] = {}
+    by_label: dict[Statement, list[CollapsedBlock]] = {}
     for group in groups:
         statements = tuple(s for s in network.statements if group & {*s.variables})
         try:
@@ -176,8 +176,10 @@ def collapsed(network: Network, variables: Sequence[Var]) -> Iterator[Collapsed]
         ]
         try:
             rest = total(of_member(terms_in(others, [z]), label.point))
-        except Stray as stray:
-            raise ModelError(f"the term {stray.term} ties the members of {z} together") from None
+        except Unmatched as unmatched:
+            raise ModelError(
+                f"the term {unmatched.term} ties the members of {z} together"
+            ) from None
         found = Collapsed(label, k, tuple(blocks), rest)
         yield replace(found, rest=substitute(rest, {label.point: found.value}))
 
@@ -212,7 +214,7 @@ def _bearing(network: Network, priors: Sequence[Statement]) -> tuple[Statement, 
 
 def _block(
     label: Var, statements: tuple[Statement, ...], child: Statement, taken: set[str]
-) -> Block:
+) -> CollapsedBlock:
     block = [s.variables[0] for s in statements]
     axes = len(statements[0].plates)
     found = {
@@ -232,19 +234,19 @@ def _block(
         for (key, domain), argument in zip(
             law.family.parameters.items(), law.arguments, strict=True
         ):
-            free, held = _split(substitute(argument, own), [*members.values()])
+            free, dependent = _split(substitute(argument, own), [*members.values()])
             shaped: Domain = "positive" if free.is_scalar and domain == "spd" else domain
             symbol = plain.new(_LETTERS.get(key, key[0]).split(), shaped, *free.shape)
             starts[symbol] = substitute(
                 free, dict(zip(statement.plates, statements[0].plates, strict=True))
             )
-            arguments.append((closed(symbol) * held).term)
+            arguments.append((closed(symbol) * dependent).term)
         priors.append(Statement((members[statement.variables[0]],), law.family(*arguments)))
     weight = plain.new(["w", "v", "c"], "positive")
     weighted = Network((*priors, replace(small, mask=weight)), ())
     updates = _updates(weighted, priors, starts)
     model = Network((*priors, small), ())
-    return Block(
+    return CollapsedBlock(
         statements,
         label,
         child,
@@ -269,9 +271,11 @@ def _split(parameter: Term, block: Sequence[Term]) -> tuple[Term, Monomial]:
     if not parameter.depends_on(*block):
         return parameter, Monomial()
     whole = closed(parameter)
-    free, held = whole.split(*block)
+    free, dependent = whole.split(*block)
     word = whole.word if any(letter.depends_on(*block) for letter in whole.word) else ()
-    return replace(free, word=() if word else free.word).term, Monomial(scalars=held, word=word)
+    return replace(free, word=() if word else free.word).term, Monomial(
+        scalars=dependent, word=word
+    )
 
 
 def _updates(
@@ -287,8 +291,8 @@ def _updates(
         if not (old and new and new.family is old.family):
             raise ModelError(f"the prior of {prior.point} is not conjugate")
         for before, value in zip(old.arguments, map(unfold, new.arguments), strict=True):
-            (symbol, held), (update, still) = _split(before, block), _split(value, block)
-            if held != still:
+            (symbol, dependent), (update, still) = _split(before, block), _split(value, block)
+            if dependent != still:
                 raise ModelError(f"their prior is not conjugate for {prior.point} with the others")
             updates[symbol] = update
     return {symbol: updates[symbol] for symbol in starts}
@@ -299,8 +303,8 @@ def _one_entry(gain: Term) -> tuple[Term, Term] | None:
     if gain.is_scalar or gain.shape[1] is not ONE:
         return None
     k = spare_index(Index("k", gain.shape[0]), gain)
-    rest, held = closed(At(gain, k)).split(k)
-    match held:
+    rest, dependent = closed(At(gain, k)).split(k)
+    match dependent:
         case ((Indicator(label="=", args=(place, index)), power),) if index is k and power is ONE:
             return place, rest.term
     return None

@@ -1,7 +1,7 @@
 """Derivations and their results, as data. Finding them and printing them happen elsewhere.
 
-A `Report` holds results, a `Result` one `Derivation` for each method, a derivation chains, and a
-`Chain` steps. Symbols such as κₙ are `Defined` terms, so a line carries its own definitions.
+A `Result` holds one `Derivation` for each method, a derivation chains, and a `Chain` steps.
+Symbols such as κₙ are `Defined` terms, so a line carries its own definitions.
 """
 
 from __future__ import annotations
@@ -11,14 +11,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from derive.bayes.family import Distribution, Statement
+from derive.bayes.family import Law, Statement
 from derive.bayes.tasks import Task
-from derive.display import Displayed
+from derive.hooks import Displayed
 from derive.terms import Defined, Fact, Probability, Term, definitions
 
 if TYPE_CHECKING:
     from derive.algebra import Proof
-    from derive.bayes.model import Model
 
 # Words with mathematics between them, spaces included: ("complete the square in ", mu).
 Prose: TypeAlias = tuple[str | Term | Fact, ...]
@@ -163,7 +162,7 @@ class Result(Displayed):
         return self._worked[1]
 
     @property
-    def distribution(self) -> Distribution:
+    def distribution(self) -> Law:
         """The family and parameters of a result about one variable."""
         if len(self.factors) != 1 or self.factors[0].distribution is None:
             raise ModelError(f"{self.head} is not one named distribution; see its value")
@@ -204,22 +203,3 @@ class Result(Displayed):
         lines = [f"{self.head} {self.relation} {self.value}"]
         lines += [f"  {d} = {d.value}" for d in self.definitions]
         return "\n".join([*lines, *(f"  if {fact}" for fact in self.conditions)])
-
-
-@dataclass(frozen=True)
-class Report(Displayed):
-    """What `derive show` prints of a model, in order, and then of its `companions`."""
-
-    model: Model
-    results: tuple[Result | Obstacle, ...]
-    companions: tuple[Report, ...] = ()
-    # What is left out because the algebra could not certify it, such as "the evidence".
-    omitted: tuple[str, ...] = ()
-    about: tuple[Prose | Defined, ...] = ()  # sentences and formulas that follow the model
-    is_read: bool = True  # whether `derive check` can read it back
-
-    @property
-    def is_iterative(self) -> bool:
-        """Whether its results are updates, each in terms of the others."""
-        kinds = {x.kind for x in self.results if isinstance(x, Result)}
-        return not kinds.isdisjoint(("factor", "maximum"))

@@ -11,9 +11,9 @@ from derive.bayes.elimination import Stage
 from derive.bayes.families import MatrixNormal, Normal
 from derive.bayes.family import plates_of, variable_of
 from derive.bayes.kernel import as_log_density
-from derive.bayes.monomials import MINUS_ONE, Monomial, close, closed, expand, merge, total
 from derive.bayes.proving import Prover, Writer
 from derive.bayes.tasks import Task
+from derive.monomials import MINUS_ONE, Monomial, close, closed, expand, merge, total
 from derive.terms import (
     ONE,
     Basis,

@@ -15,13 +15,13 @@ from derive.bayes.families import (
     ScalarNormal,
     entry_index,
 )
-from derive.bayes.family import Distribution, Statement, product_over
+from derive.bayes.family import Law, Statement, product_over
 from derive.bayes.gaussian import gaussian, student
 from derive.bayes.kernel import (
     Kernel,
     Line,
-    Stray,
     Tangled,
+    Unmatched,
     log_kernel,
     of_member,
     opened,
@@ -30,13 +30,13 @@ from derive.bayes.kernel import (
     sorted_by_label,
     written_out,
 )
-from derive.bayes.monomials import (
-    logarithms,
-    merge,
-)
 from derive.bayes.naming import Namer
 from derive.bayes.proving import Prover
 from derive.bayes.recognition import Improper, Recognition, collected, enumerated, normaliser
+from derive.monomials import (
+    logarithms,
+    merge,
+)
 from derive.terms import (
     Index,
     Indicator,
@@ -57,7 +57,7 @@ class Stage:
     found: Recognition
 
     @property
-    def distribution(self) -> Distribution:
+    def distribution(self) -> Law:
         return self.found.distribution
 
     @property
@@ -81,7 +81,7 @@ class Stage:
 def eliminate(
     kernel: Kernel, prior: Statement, later: Sequence[Term], namer: Namer, prover: Prover
 ) -> Stage:
-    """Raises `Stray` where no family fits. `later` are the variables still to be factored out."""
+    """Raises `Unmatched` where no family fits. `later` are still to be factored out."""
     x, variable = prior.point, prior.variables[0]
     own, others = partition(kernel if prior.is_finite else opened(kernel, x), x)
     # A loose index says that the kernel is that of one member already.
@@ -99,11 +99,11 @@ def eliminate(
         raise Improper(x)
     try:
         found = _recognised(own, prior, later, namer, prover)
-    except Stray as stray:
+    except Unmatched as unmatched:
         # A family with no statistics to read is still the answer where nothing bears on x.
         stated = partition(opened(log_kernel(written_out(prior.density)), x), x)[0]
         if prior.distribution is None or set(own) != set(stated):
-            stray.kernel = own
+            unmatched.kernel = own
             raise
         found = Recognition(prior.distribution, normaliser(prior.distribution, x))
     # A least-squares residual in each member would tie the later variables into one knot.

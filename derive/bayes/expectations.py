@@ -15,21 +15,21 @@ from derive.bayes import moments
 from derive.bayes.averaging import (
     MEAN,
     Averager,
-    Labels,
+    LabelAverager,
     Moment,
     Normals,
-    Statistics,
+    StatisticAverager,
     member,
     moment_name,
     put_in,
 )
 from derive.bayes.derivation import ModelError
 from derive.bayes.families import Bernoulli, Categorical, MultivariateNormal, ScalarNormal
-from derive.bayes.family import Distribution, Statement, plates_of
-from derive.bayes.kernel import Kernel, Stray, laid_open, written_out
-from derive.bayes.monomials import expand, merge, total
+from derive.bayes.family import Law, Statement, plates_of
+from derive.bayes.kernel import Kernel, Unmatched, laid_open, written_out
 from derive.bayes.plain import Plain
 from derive.bayes.proving import Prover
+from derive.monomials import expand, merge, total
 from derive.terms import (
     At,
     Diag,
@@ -51,7 +51,7 @@ class Random:
     has that many `values`."""
 
     point: Term
-    law: Distribution | None = None
+    law: Law | None = None
     values: Term | None = None
     is_partial: bool = False  # the normal law stands for any with its mean and covariance
 
@@ -110,18 +110,18 @@ def mean(term: Term, randoms: Sequence[Random], facts: Sequence[Fact]) -> Simpli
 def _over(term: Term, x: Random, facts: Sequence[Fact]) -> Simplified:
     try:
         return _by_moments(term, x, facts)
-    except Stray as stray:
+    except Unmatched as unmatched:
         if x.law is None or x.is_partial:
-            raise ModelError(f"the mean of {stray.term} is out of reach") from None
+            raise ModelError(f"the mean of {unmatched.term} is out of reach") from None
         if not isinstance(x.own, At):
             return _integral(term, x, facts)
         plates = plates_of(x.own)
         if x.law.family is ScalarNormal and len(plates) == 1 and x.point is x.own:
             centre, spread = (Stack(each, plates[0]) for each in x.law.arguments)
-            with suppress(Stray):
+            with suppress(Unmatched):
                 whole = Random(x.variable, MultivariateNormal(centre, Diag(spread)))
                 return _by_moments(term, whole, facts)
-        raise ModelError(f"the mean of {stray.term} is out of reach") from None
+        raise ModelError(f"the mean of {unmatched.term} is out of reach") from None
 
 
 def _integral(term: Term, x: Random, facts: Sequence[Fact]) -> Simplified:
@@ -143,7 +143,7 @@ def _integral(term: Term, x: Random, facts: Sequence[Fact]) -> Simplified:
         Var(f"#{k}", "positive" if domain == "spd" and a.is_scalar else domain, *a.shape): a
         for k, (domain, a) in enumerate(zip(domains, x.law.arguments, strict=True))
     }
-    law = Distribution(x.law.family, tuple(plain))
+    law = Law(x.law.family, tuple(plain))
     body = law.at(free).value * substitute(term, {x.own: value} | entries)
     found, needs = moments.total(body, free, (*facts, *law.conditions))
     return Simplified(substitute(found, plain), tuple(fact.substituted(plain) for fact in needs))
@@ -154,21 +154,21 @@ def _by_moments(term: Term, x: Random, facts: Sequence[Fact]) -> Simplified:
     is_normal = x.law.family in (ScalarNormal, MultivariateNormal) if x.law else None
     is_normal = x.variable.domain == "real" if is_normal is None else is_normal
     if is_normal and x.point is not x.own:
-        raise Stray(term)
+        raise Unmatched(term)
     law = x.law
     if x.values is not None and law is None:
         is_binary = x.variable.domain == "binary"
         law = Bernoulli(Var("#p")) if is_binary else Categorical(Var("#p", "simplex", x.values))
-    kind = Labels if x.is_label else Normals if is_normal else Statistics
-    held = subterms(term, *(law.arguments if law else ()))
-    names = Plain({y.name for part in held for y in part.free if not is_moment(y.name)})
+    kind = LabelAverager if x.is_label else Normals if is_normal else StatisticAverager
+    dependent = subterms(term, *(law.arguments if law else ()))
+    names = Plain({y.name for part in dependent for y in part.free if not is_moment(y.name)})
     averager: Averager = kind(
         (Statement((x.own,), law),), {x.variable: plates}, names, Prover(tuple(facts))
     )
     found, values, conditions = total(averager(kernel)), {}, list[Fact]()
     for moment in averager.moments.values():
         if len({*moment.between}) > 1:
-            raise Stray(moment.between[0] * moment.between[1].T)
+            raise Unmatched(moment.between[0] * moment.between[1].T)
         if x.law is None:
             values[moment] = moment.point if is_moment(moment.symbol.name) else _symbol(moment)
         elif x.is_label:

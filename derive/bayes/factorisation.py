@@ -12,7 +12,7 @@ from derive.bayes.elimination import Stage, eliminate
 from derive.bayes.family import Statement
 from derive.bayes.kernel import (
     Kernel,
-    Stray,
+    Unmatched,
     Unwieldy,
     as_density,
     by_cases,
@@ -20,11 +20,11 @@ from derive.bayes.kernel import (
     partition,
     written_out,
 )
-from derive.bayes.monomials import merge
 from derive.bayes.naming import Namer
 from derive.bayes.obstacles import obstacle
 from derive.bayes.proving import Prover, Writer
 from derive.bayes.tasks import Task
+from derive.monomials import merge
 from derive.terms import ONE, Fact, Product, Term, Var, multiply, substitute
 
 _LARGEST = 3000  # symbols and signs in a term that one more variable is to be taken out of
@@ -62,7 +62,7 @@ class Factorisation:
         return multiply(*(stage.density for stage in reversed(self.stages)))
 
     def extended(self, prior: Statement, later: Sequence[Term], namer: Namer) -> Factorisation:
-        """With one more variable factored out. Raises `Stray`."""
+        """With one more variable factored out. Raises `Unmatched`."""
         for m in partition(self.remainder, prior.point)[0] if self.stages else ():
             if _size(m.term) > _LARGEST:  # each elimination multiplies the size
                 raise Unwieldy(self.stages[-1].density)
@@ -94,8 +94,8 @@ def factorise(
             for place, prior in enumerate(unknowns):
                 following = [u.variables[0] for u in unknowns[place + 1 :] if u.support == "real"]
                 found = found.extended(prior, [*following, *later], namer)
-        except Stray as stray:
-            failures.append(obstacle(head, prior, stray, found.prover.facts))
+        except Unmatched as unmatched:
+            failures.append(obstacle(head, prior, unmatched, found.prover.facts))
         else:
             return found
     raise failures[0]

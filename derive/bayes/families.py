@@ -6,7 +6,7 @@ from __future__ import annotations
 from fractions import Fraction
 from functools import partial
 
-from derive.bayes.family import HOLE, Distribution, Family, Form
+from derive.bayes.family import HOLE, Family, Form, Law
 from derive.terms import (
     ONE,
     PI,
@@ -517,9 +517,7 @@ DirichletMultinomial = Family(
 FAMILIES = tuple(record for record in list(globals().values()) if isinstance(record, Family))
 
 
-def Normal(
-    mean: Like, variance: Like | None = None, *, precision: Like | None = None
-) -> Distribution:
+def Normal(mean: Like, variance: Like | None = None, *, precision: Like | None = None) -> Law:
     """A normal scalar or vector, by its variance or covariance, or by its precision.
 
     A scalar variance beside a vector mean is that multiple of I, and the mean 0 fits any size.
@@ -532,7 +530,7 @@ def Normal(
     return family(centre, spread if precision is None else inverse(spread))
 
 
-def StudentT(df: Like, location: Like, scale: Like) -> Distribution:
+def StudentT(df: Like, location: Like, scale: Like) -> Law:
     """A Student t scalar or vector. `scale` is the squared scale."""
     return (ScalarT if _are_scalars(location, scale) else MultivariateT)(df, location, scale)
 

@@ -14,7 +14,7 @@ from itertools import product
 from typing import Any
 
 from derive.algebra import prove_fact
-from derive.display import Displayed
+from derive.hooks import Displayed
 from derive.terms import (
     INFINITY,
     ONE,
@@ -67,7 +67,7 @@ class Form:
     """
 
     parameters: str
-    make: Callable[..., Distribution] | None = None
+    make: Callable[..., Law] | None = None
     counts: str = ""
     shift: Callable[..., Like] = lambda *parameters: 0
     rival: bool = True
@@ -79,7 +79,7 @@ class Form:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Family:
-    """All that is known of a family. Calling it with parameters gives a `Distribution`.
+    """All that is known of a family. Calling it with parameters gives a `Law`.
 
     The functions take the parameters in order, `density` after the point.
     """
@@ -113,13 +113,13 @@ class Family:
     # The ways in which documents write its parameters, the default first.
     forms: tuple[Form, ...] = ()
     # The same distribution as a member of a wider family.
-    widened: Callable[..., Distribution] | None = None
+    widened: Callable[..., Law] | None = None
 
-    def __call__(self, *parameters: Like, **named: Like) -> Distribution:
+    def __call__(self, *parameters: Like, **named: Like) -> Law:
         values = dict(zip(self.parameters, parameters, strict=False)) | named
         if len(parameters) + len(named) != len(values) or set(values) != set(self.parameters):
             raise TypeError(f"the {self.name} family takes {', '.join(self.parameters)}")
-        return Distribution(self, self._fitted([lift(values[name]) for name in self.parameters]))
+        return Law(self, self._fitted([lift(values[name]) for name in self.parameters]))
 
     @property
     def is_restricted(self) -> bool:
@@ -127,7 +127,7 @@ class Family:
         return self.requires is not _nothing or self.restricts is not _nothing
 
     @cached_property
-    def generic(self) -> Distribution | None:
+    def generic(self) -> Law | None:
         """The member with a variable for each parameter.
 
         The record gives no shapes, so the most general ones that its density accepts are taken.
@@ -145,7 +145,7 @@ class Family:
             for chosen in product(*choices):
                 variables = zip(names, domains, chosen, strict=True)
                 with suppress(ShapeError):
-                    return Distribution(self, tuple(Var(n, to, *own) for n, to, own in variables))
+                    return Law(self, tuple(Var(n, to, *own) for n, to, own in variables))
         return None
 
     def _fitted(self, arguments: list[Term]) -> tuple[Term, ...]:
@@ -185,7 +185,7 @@ def _word(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Distribution(Displayed):
+class Law(Displayed):
     """A family with its parameters. `distribution["rate"]` is one of them."""
 
     family: Family
@@ -230,8 +230,8 @@ class Distribution(Displayed):
         facts = [fact for value, domain in pairs for fact in domain_facts(value, domain)]
         return (*self.family.requires(*self.arguments), *facts)
 
-    def substituted(self, values: Mapping[Any, Like]) -> Distribution:
-        return Distribution(self.family, tuple(substitute(x, values) for x in self.arguments))
+    def substituted(self, values: Mapping[Any, Like]) -> Law:
+        return Law(self.family, tuple(substitute(x, values) for x in self.arguments))
 
     def at(self, point: Term) -> Density:
         """The density at a point, which prints by its name."""
@@ -255,7 +255,7 @@ class Statement:
     """
 
     points: tuple[Term, ...]
-    distribution: Distribution | None
+    distribution: Law | None
     kernel: Term = ONE
     mask: Term = ONE
     observed: bool = False

@@ -16,11 +16,16 @@ from derive.bayes.family import Statement, variable_of
 from derive.bayes.kernel import (
     Kernel,
     Line,
-    Stray,
+    Unmatched,
     log_kernel,
     partition,
 )
-from derive.bayes.monomials import (
+from derive.bayes.naming import Namer
+from derive.bayes.proving import Prover
+from derive.bayes.recognition import Improper, Recognition, normaliser
+from derive.bayes.squares import HALF, Quadratic, as_square, centre, quadratic_form
+from derive.bayes.tasks import Task
+from derive.monomials import (
     MINUS_ONE,
     Monomial,
     close,
@@ -32,11 +37,6 @@ from derive.bayes.monomials import (
     tidy,
     total,
 )
-from derive.bayes.naming import Namer
-from derive.bayes.proving import Prover
-from derive.bayes.recognition import Improper, Recognition, normaliser
-from derive.bayes.squares import HALF, Quadratic, as_square, centre, quadratic_form
-from derive.bayes.tasks import Task
 from derive.terms import (
     ONE,
     Call,
@@ -57,7 +57,7 @@ def _quadratic(own: Kernel, x: Term, prover: Prover) -> Kernel:
     for m in own:
         try:
             as_square(m, x)
-        except Stray:
+        except Unmatched:
             if any(
                 isinstance(part, Call) and part.depends_on(variable_of(x))
                 for part in subterms(m.term)
@@ -146,13 +146,13 @@ def student(own: Kernel, x: Term, prover: Prover) -> Recognition:
     logs, rest = logarithms(own)
     base, power, indices = logs[0]
     if rest or len(logs) > 1 or indices or power.depends_on(variable) or x.shape[1] is not ONE:
-        raise Stray(next(m for m in own if logarithms([m])[0]).term)
+        raise Unmatched(next(m for m in own if logarithms([m])[0]).term)
     lines: list[Line] = []
     aside: list[Monomial] = []
     if isinstance(base, Det):
         moving, fixed = partition(expand(base.args[0], variable), x)
         if len(moving) != 1 or not fixed or moving[0].indices or len(moving[0].word) != 2:
-            raise Stray(power * log(base))
+            raise Unmatched(power * log(base))
         (u, v), matrix = moving[0].word, total(fixed)
         form = quadratic_form(v.T, closed(matrix) ** MINUS_ONE, u)
         base = 1 + (replace(moving[0], word=()) * form).term
@@ -162,11 +162,11 @@ def student(own: Kernel, x: Term, prover: Prover) -> Recognition:
     try:
         moving, fixed = partition(expand(base, variable), x)
         quadratic = Quadratic.of([m * -HALF for m in moving], x)
-    except Stray:
-        raise Stray(power * log(base)) from None
+    except Unmatched:
+        raise Unmatched(power * log(base)) from None
     precision = close(quadratic.precision)
     if not precision.number:
-        raise Stray(power * log(base))
+        raise Unmatched(power * log(base))
     mean = quadratic.mean(precision)
     floor = close([*fixed, *(m * -2 for m in quadratic.minimum(mean, ()))])
     df = prover.shortest(tidy(-2 * power - x.shape[0]))

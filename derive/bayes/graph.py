@@ -7,7 +7,7 @@ from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import Any, Protocol, TypeVar
 
 
-class Node(Protocol):
+class FactorNode(Protocol):
     """A factor: the law of its `variables`, given its `parents`."""
 
     @property
@@ -17,7 +17,7 @@ class Node(Protocol):
     def parents(self) -> frozenset[Any]: ...
 
 
-N = TypeVar("N", bound=Node)
+N = TypeVar("N", bound=FactorNode)
 V = TypeVar("V", bound=Hashable)
 
 
@@ -31,7 +31,7 @@ def ancestry(nodes: Sequence[N], variables: Iterable[Hashable]) -> list[N]:
         wanted |= new
 
 
-def descendants(nodes: Sequence[Node], variables: Iterable[V]) -> list[V]:
+def descendants(nodes: Sequence[FactorNode], variables: Iterable[V]) -> list[V]:
     """What is drawn from the variables, at any remove."""
     reached, found = set(variables), []
     while new := [v for x in nodes if x.parents & reached for v in x.variables if v not in reached]:

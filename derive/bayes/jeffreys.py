@@ -13,11 +13,11 @@ from derive.bayes.families import HALF
 from derive.bayes.family import DISCRETE, Statement
 from derive.bayes.kernel import as_density, as_log_density, log_kernel, partition
 from derive.bayes.marginal import integral
-from derive.bayes.monomials import closed, expand
 from derive.bayes.naming import decorated
 from derive.bayes.proving import Prover, Writer
 from derive.bayes.squares import letters
 from derive.bayes.tasks import Task
+from derive.monomials import closed, expand
 from derive.refute import Claim
 from derive.terms import (
     ONE,
@@ -70,11 +70,12 @@ class Information:
             named = Writer(slope, prover, (), "The slope in ", theta, *along, ":")
             if isinstance(slope, Defined):
                 named.rule("=", slope.value)
-            named.step("=", gradient, *["differentiate"] * bool(along), Task("differentiate"))
+            named.step("=", gradient, *(["differentiate"] if along else []), Task("differentiate"))
             self.chains.append(named.chain)
         curvature = prover.simplified(-self._slope(gradient, second), second)
         about: tuple[str | Term, ...] = (theta,) if theta is phi else (theta, " and ", phi)
-        about += (", in the same direction",) * (theta is phi and bool(along))
+        if theta is phi and bool(along):
+            about += (", in the same direction",)
         self._note(-self._slope(slope, second), curvature, "The curvature in ", *about, ":")
         if not curvature.depends_on(y):
             return curvature
@@ -115,8 +116,8 @@ class Information:
         if theta.shape[1] is ONE:
             return information if theta.is_scalar else Det(information)
         direction = self.direction(theta)
-        weight, held = closed(information).split(direction)
-        matrix = next(letter for letter in letters(held[0][0]) if letter is not direction)
+        weight, dependent = closed(information).split(direction)
+        matrix = next(letter for letter in letters(dependent[0][0]) if letter is not direction)
         self.prover.prove(information, weight.term * Trace(matrix * direction * matrix * direction))
         d = theta.shape[0]
         block = Det(matrix) ** (d + 1)

@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from derive.bayes.derivation import Reason
 from derive.bayes.family import plates_of, product_over, variable_of
-from derive.bayes.monomials import (
+from derive.monomials import (
     MINUS_ONE,
     Monomial,
     as_powers,
@@ -62,7 +62,7 @@ _ORDERS: dict[str, tuple[Relation, Relation, Relation]] = {
 }  # fmt: skip
 
 
-class Stray(Exception):
+class Unmatched(Exception):
     """A term of a log density that the family being tried has no place for.
 
     `kernel` is that log density, once it is known.
@@ -72,11 +72,11 @@ class Stray(Exception):
         self.term, self.kernel = term, kernel
 
 
-class Tangled(Stray):
+class Tangled(Unmatched):
     """A term that ties variables together, so that they cannot be taken one at a time."""
 
 
-class Unwieldy(Stray):
+class Unwieldy(Unmatched):
     """A term that has grown too large to go on with."""
 
 
@@ -221,10 +221,10 @@ def diagonal_in(letter: Term, x: Term) -> Term | None:
 
 def by_entries(m: Monomial, x: Term) -> list[Monomial]:
     """log |diag x| and tr(A diag x) as sums over the entries of x."""
-    rest, held = m.split(x)
-    if len(held) != 1 or held[0][1] is not ONE:
+    rest, dependent = m.split(x)
+    if len(dependent) != 1 or dependent[0][1] is not ONE:
         return [m]
-    base = held[0][0]
+    base = dependent[0][0]
     is_log = base.label == "log" and isinstance(base.args[0], Det)
     inner = base.args[0].args[0] if is_log else base.args[0] if isinstance(base, Trace) else base
     word = inner.args if isinstance(inner, Times) and not is_log else (inner,)

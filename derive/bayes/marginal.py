@@ -14,12 +14,12 @@ from derive.bayes.derivative import by_derivatives
 from derive.bayes.elimination import Stage
 from derive.bayes.factorisation import Factorisation, Sheet, factorise
 from derive.bayes.family import DISCRETE, Statement, variable_of
-from derive.bayes.kernel import Stray, as_density, as_fraction, log_kernel, written_out
-from derive.bayes.monomials import tidy
+from derive.bayes.kernel import Unmatched, as_density, as_fraction, log_kernel, written_out
 from derive.bayes.naming import Namer
 from derive.bayes.posterior import agreed, listed
 from derive.bayes.proving import Prover, Writer
 from derive.bayes.tasks import Task
+from derive.monomials import tidy
 from derive.refute import Claim
 from derive.terms import (
     INFINITY,
@@ -117,7 +117,7 @@ class Marginal:
         shape = tidy(-p - 1 if inverted else p + 1)
         # A is positive for the same reason that the stage's factor is a distribution.
         writer.prover = writer.prover.assuming([scale > 0])
-        points, named = self.head.subjects, [scale] * isinstance(scale, Defined)
+        points, named = self.head.subjects, ([scale] if isinstance(scale, Defined) else [])
         reason: Reason = ("substitute ", Fact(z, "=", new), ", which brings the factor ", stretch)
         reason += (Task("rewrite", points, (h,)),)
         writer.step("∝", sheet.around(outside * integral(old**p * exp(-z) * stretch, [z])), *reason)
@@ -186,7 +186,7 @@ def marginal(
     try:
         for place, target in enumerate(targets):
             found = found.extended(target, later[place + 1 :], namer)
-    except Stray:
+    except Unmatched:
         found = inner
     way, prover = Marginal(head, inner, found, namer), found.prover
     points = [

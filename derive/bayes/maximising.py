@@ -10,12 +10,12 @@ from derive.bayes.coefficients import coefficients, paired
 from derive.bayes.derivation import Chain, Derivation, ModelError, NotDerived, Prose, Result, Step
 from derive.bayes.families import entry_index
 from derive.bayes.family import plates_of, variable_of
-from derive.bayes.kernel import Kernel, Stray, of_member, opened, partition, sorted_by_label
-from derive.bayes.monomials import MINUS_ONE, Monomial, close, closed, expand, length, tidy, total
+from derive.bayes.kernel import Kernel, Unmatched, of_member, opened, partition, sorted_by_label
 from derive.bayes.naming import Namer, decorated
 from derive.bayes.proving import Prover, Writer
 from derive.bayes.squares import Quadratic
 from derive.bayes.tasks import Task
+from derive.monomials import MINUS_ONE, Monomial, close, closed, expand, length, tidy, total
 from derive.terms import (
     ONE,
     ZERO,
@@ -40,7 +40,7 @@ from derive.terms import (
 
 
 @dataclass(frozen=True)
-class Maximum:
+class MStep:
     """Given all else, Q is largest where the `point` has that `value`, if the `counts` that
     multiply its logarithms are positive."""
 
@@ -54,7 +54,7 @@ class Maximum:
         return (variable_of(self.point),)
 
 
-def maximum(kernel: Kernel, x: Var, namer: Namer, prover: Prover) -> Maximum:
+def maximum(kernel: Kernel, x: Var, namer: Namer, prover: Prover) -> MStep:
     """A member at a time if the members are apart, and else whole."""
     whole, failures = partition(opened(kernel, x), x)[0], []
     for point in _points(whole, x):
@@ -64,8 +64,8 @@ def maximum(kernel: Kernel, x: Var, namer: Namer, prover: Prover) -> Maximum:
         try:
             own = of_member(sorted_by_label(whole, x, plates_of(point)), point)
             return _maximum(own, point, namer, prover)
-        except Stray as stray:
-            failures.append(stray.term)
+        except Unmatched as unmatched:
+            failures.append(unmatched.term)
     raise NotDerived(Defined("Q", total(kernel)), x, failures[0])
 
 
@@ -88,7 +88,7 @@ def _points(kernel: Kernel, x: Var) -> list[Term]:
     return [*([At(x, *indices)] if indices else []), *([] if x.plates else [x])]
 
 
-def _maximum(own: Kernel, x: Term, namer: Namer, prover: Prover) -> Maximum:
+def _maximum(own: Kernel, x: Term, namer: Namer, prover: Prover) -> MStep:
     variable, plates = variable_of(x), plates_of(x)
     below, plain = "".join(i.name for i in plates) or None, dict[Term, Term]()
 
@@ -110,7 +110,7 @@ def _maximum(own: Kernel, x: Term, namer: Namer, prover: Prover) -> Maximum:
         k = entry_index(x.shape[0], x, *(factor for m in own for factor in m.factors))
         found = coefficients(sorted_by_label(own, x, [k]), x)
         for statistic in (t for t in found if not (isinstance(t, Stack) and t.body.label == "log")):
-            raise Stray(statistic)
+            raise Unmatched(statistic)
         counts = named("N n c", add(*found.values()))
         multiplier = namer.define([r"\lambda", r"\nu", r"\eta"], Sum(counts[k], k))
         constraint = multiplier * (1 - Sum(x[k], k))
@@ -150,7 +150,7 @@ def _maximum(own: Kernel, x: Term, namer: Namer, prover: Prover) -> Maximum:
         "=", substitute(slope, {free: at}), ("differentiate",), proof, Task("differentiate")
     )
     chains = (
-        *[gather.chain] * bool(gather.chain.steps),
+        *([gather.chain] if gather.chain.steps else []),
         Chain(Derivative(gathered, variable, indices=plates), (step,)),
         Chain(
             substitute(slope, {free: best}),
@@ -159,7 +159,7 @@ def _maximum(own: Kernel, x: Term, namer: Namer, prover: Prover) -> Maximum:
     )
     ways = (Derivation(("By derivatives",), "derivative", chains, shown),)
     title = ("The M-step for ", x)
-    return Maximum(
+    return MStep(
         x, value, weights, Result("maximum", title, best, shown, (), (), root, lambda: (ways, None))
     )
 
@@ -171,7 +171,7 @@ def _has_members(stem: str, namer: Namer) -> bool:
 def _centre(quadratic: Quadratic, named: Callable[[str, Term], Term]) -> tuple[Term, Term]:
     """The slope of a quadratic, and its peak. What stands outside the precision's sums cancels."""
     if not quadratic.precision:
-        raise Stray(total(quadratic.kernel))
+        raise Unmatched(total(quadratic.kernel))
     parts = []
     for m in quadratic.precision:
         outside, inside = replace(m, indices=()).split(*m.indices)
@@ -190,7 +190,7 @@ def _peak(
     logarithm = log(Det(x)) if x.shape[1] is not ONE else log(x) if x.is_scalar else ZERO
     others = [statistic for statistic in found if statistic is not logarithm]
     if logarithm not in found or len(others) != 1:
-        raise Stray(max(others or [logarithm], key=length))
+        raise Unmatched(max(others or [logarithm], key=length))
     (statistic,) = others
 
     def part(eta: Term, stems: str, sign: Fraction | int) -> Monomial:
@@ -208,7 +208,7 @@ def _peak(
     if x.is_scalar and (own := closed(statistic).scalars)[0][0] is x and not own[1:]:
         power = own[0][1]
     if not isinstance(power, Number):
-        raise Stray(statistic)
+        raise Unmatched(statistic)
     a, b = part(found[logarithm], "N n a", power.value), part(found[statistic], "S s b", -1)
     ratio, exponent = b * closed(-power) * a**MINUS_ONE, tidy(-1 / power)
     value = ratio.term if exponent is ONE else (ratio**exponent).term

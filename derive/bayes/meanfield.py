@@ -14,13 +14,21 @@ from functools import cached_property
 
 from derive import algebra
 from derive.bayes import replay
-from derive.bayes.averaging import Averager, Labels, Moment, Normals, Statistics, member, put_in
+from derive.bayes.averaging import (
+    Averager,
+    LabelAverager,
+    Moment,
+    Normals,
+    StatisticAverager,
+    member,
+    put_in,
+)
 from derive.bayes.derivation import Derivation, ModelError, NotDerived, Result, Unproved
 from derive.bayes.factorisation import Sheet, factorise
-from derive.bayes.family import Distribution, Statement, plates_of, variable_of
+from derive.bayes.family import Law, Statement, plates_of, variable_of
 from derive.bayes.kernel import (
     Kernel,
-    Stray,
+    Unmatched,
     as_density,
     laid_open,
     log_kernel,
@@ -30,8 +38,7 @@ from derive.bayes.kernel import (
     written_out,
 )
 from derive.bayes.marginal import integral
-from derive.bayes.maximising import Maximum, maximum
-from derive.bayes.monomials import Monomial, closed, expand, merge, tidy, total
+from derive.bayes.maximising import MStep, maximum
 from derive.bayes.naming import decorated
 from derive.bayes.network import Network
 from derive.bayes.plain import Plain
@@ -39,6 +46,7 @@ from derive.bayes.posterior import listed
 from derive.bayes.potentials import Potentials, potentials
 from derive.bayes.precision import Precision, is_local, precision, terms_in
 from derive.bayes.proving import Writer
+from derive.monomials import Monomial, closed, expand, merge, tidy, total
 from derive.refute import Claim
 from derive.terms import (
     ONE,
@@ -81,21 +89,21 @@ class Belief:
 
 
 @dataclass(frozen=True)
-class Ascent:
+class Approximation:
     """`expected` is E log p(x, y) in the moments of the `beliefs`. With their entropies it makes
     the `objective`, which each belief and each of the `maxima` raises in turn."""
 
     network: Network
     beliefs: tuple[Belief, ...]
-    maxima: tuple[Maximum, ...]
+    maxima: tuple[MStep, ...]
     expected: Kernel
 
     @property
     def objective(self) -> Term:
         return add(total(self.expected), *(belief.symbol for belief in self.beliefs))
 
-    def __getitem__(self, variable: Term) -> Belief | Maximum:
-        steps: tuple[Belief | Maximum, ...] = (*self.beliefs, *self.maxima)
+    def __getitem__(self, variable: Term) -> Belief | MStep:
+        steps: tuple[Belief | MStep, ...] = (*self.beliefs, *self.maxima)
         for step in steps:
             if variable_of(variable) in step.variables:
                 return step
@@ -142,15 +150,15 @@ class MeanField:
                 "takes variables that are normal together, or a location with its prior's scale"
             )
         if reals:
-            statements, held = tuple(map(self._statement, reals)), Monomial()
+            statements, dependent = tuple(map(self._statement, reals)), Monomial()
             if others and (prior := statements[0].distribution):
                 spread = closed(laid_open(prior.arguments[-1], *others))
                 word = spread.word * any(letter.depends_on(*others) for letter in spread.word)
-                held = Monomial(scalars=spread.split(*others)[1], word=word)
+                dependent = Monomial(scalars=spread.split(*others)[1], word=word)
             own = {x: plates[x] for x in reals}
-            yield Normals(statements, own, self.names, network.prover, held=held)
+            yield Normals(statements, own, self.names, network.prover, scale=dependent)
         for x in others:
-            kind = Labels if self._is_label(x) else Statistics
+            kind = LabelAverager if self._is_label(x) else StatisticAverager
             along = plates[reals[0]] if reals and plates[x] else plates[x]
             yield kind((self._statement(x),), {x: along}, self.names, network.prover)
 
@@ -160,15 +168,17 @@ class MeanField:
     def averaged(self, kernel: Kernel, but: Sequence[Averager] = ()) -> Kernel:
         """Labels first, for they pick the members of others; and locations before scales."""
         every = [x for own in self.averagers if own is not but for x in own]
-        for averager in sorted(every, key=lambda x: [Labels, Normals, Statistics].index(type(x))):
+        for averager in sorted(
+            every, key=lambda x: [LabelAverager, Normals, StatisticAverager].index(type(x))
+        ):
             try:
                 kernel = averager(kernel)
-            except Stray as stray:
+            except Unmatched as unmatched:
                 head = Probability(averager.variables, name="q")
-                raise NotDerived(head, averager.variables[0], stray.term) from None
+                raise NotDerived(head, averager.variables[0], unmatched.term) from None
         return kernel
 
-    def ascent(self) -> Ascent:
+    def ascent(self) -> Approximation:
         laws = [self._law(own) for own in self.averagers]
         expected = self.averaged(self._joint)
         beliefs = tuple(map(self._belief, self.averagers, laws))
@@ -176,7 +186,7 @@ class MeanField:
         namer = self.network.namer("")
         namer.taken |= self.names.taken
         maxima = tuple(maximum(expected, x, namer, self.network.prover) for x in points)
-        return Ascent(self.network, beliefs, maxima, expected)
+        return Approximation(self.network, beliefs, maxima, expected)
 
     def _law(self, own: Sequence[Averager]) -> Result | Precision | Potentials:
         first, variables = own[0], [x for each in own for x in each.variables]
@@ -185,18 +195,18 @@ class MeanField:
         kernel = partition(opened, *variables)[0]
         head = Probability([each.point(x) for each in own for x in each.variables], name="q")
         try:
-            if first.statements[0].is_chain and isinstance(first, Labels):
+            if first.statements[0].is_chain and isinstance(first, LabelAverager):
                 return potentials(kernel, first.statements[0])
-            with suppress(*[Stray] * (isinstance(first, Normals) and not own[1:])):
+            with suppress(*([Unmatched] if isinstance(first, Normals) and not own[1:] else [])):
                 if len(first.variables) == 1:
                     return self._recognised(head, _of_members(kernel, head.subjects), own)
             local = [x for x in variables if first.plates[x]]
             if len({first.plates[x][0].last for x in local}) > 1:
-                raise Stray(next(m for m in kernel if sum(map(m.holds, local)) > 1).term)
+                raise Unmatched(next(m for m in kernel if sum(map(m.holds, local)) > 1).term)
             shared, index = variables[len(local) :], first.plates[local[0]][0] if local else None
             return precision(kernel, local, shared, index, self.network.prover)
-        except Stray as stray:
-            raise NotDerived(head, variables[0], stray.term) from None
+        except Unmatched as unmatched:
+            raise NotDerived(head, variables[0], unmatched.term) from None
 
     def _unknown(self, statement: Statement, point: Term) -> Statement:
         """A parameter is named after the prior's, and where that has no symbol, by its role."""
@@ -207,7 +217,8 @@ class MeanField:
             for key, value in given.items()
             if {*value.free} - {*self.network.random, *plates, *value.shape}
         ]
-        spelt += ["variance"] * ("covariance" in spelt)
+        if "covariance" in spelt:
+            spelt.append("variance")
         below = "".join(i.name for i in plates)
         scripts = (below or None, ",".join(filter(None, (x.name, below))))
         letters = _STEMS | ({"variance": "C"} if "V" in self.network.names else {})
@@ -261,7 +272,7 @@ class MeanField:
         if not isinstance(law, Result):
             if isinstance(first, Normals):
                 [*map(first.mean, variables), *(first.covariance(x, x) for x in variables)]
-            elif isinstance(first, Labels):
+            elif isinstance(first, LabelAverager):
                 first.chances()
             return Belief(variables, law, first.moments, symbol, {})
         laws = {factor.variables[0]: factor.distribution for factor in law.factors}
@@ -270,7 +281,7 @@ class MeanField:
         for each in own:
             (x,), found = each.variables, laws[each.variables[0]]
             assert found is not None
-            if isinstance(each, Labels):
+            if isinstance(each, LabelAverager):
                 each.chances()
                 (r,) = each.moments.values()
                 values[r] = found["p"] if each.is_single else found["p"][plates_of(r.point)[-1]]
@@ -283,8 +294,8 @@ class MeanField:
             terms = log_kernel(found.at(each.point(x)).value)
             logs += (m.summed(each.plates[x]) for m in terms)
         for each in own:
-            logs = each(logs) if not isinstance(each, Labels) else logs
-        for each in (each for each in own if isinstance(each, Statistics)):
+            logs = each(logs) if not isinstance(each, LabelAverager) else logs
+        for each in (each for each in own if isinstance(each, StatisticAverager)):
             for moment in each.moments.values():
                 found = laws[each.variables[0]]
                 assert found is not None
@@ -292,13 +303,11 @@ class MeanField:
         moments = {key: x for each in own for key, x in each.moments.items()}
         return Belief(variables, law, moments, symbol, values, total(merge(-m for m in logs)))
 
-    def _of_normal(
-        self, own: Normals, law: Distribution, others: Sequence[Var]
-    ) -> dict[Moment, Term]:
+    def _of_normal(self, own: Normals, law: Law, others: Sequence[Var]) -> dict[Moment, Term]:
         (x,) = own.variables
         own.mean(x), own.covariance(x, x)
-        mean, spread = law.arguments[0], (closed(law.arguments[-1]) * own.held**-ONE).term
-        if own.held.word and not spread.is_scalar:
+        mean, spread = law.arguments[0], (closed(law.arguments[-1]) * own.scale**-ONE).term
+        if own.scale.word and not spread.is_scalar:
             spread = replace(closed(spread), word=()).term
         if law.family.name not in ("normal", "multivariate normal") or any(
             value.depends_on(*others) for value in (mean, spread)
@@ -315,7 +324,7 @@ def _of_members(kernel: Kernel, points: Sequence[Term]) -> list[Monomial]:
     return found
 
 
-def _expectation(law: Distribution, point: Term, of: Term) -> Term:
+def _expectation(law: Law, point: Term, of: Term) -> Term:
     """The mean of a statistic, by the algebra's integral for any parameters. It is one of the
     family's own statistics, so it exists."""
     domains = law.family.parameters.values()
@@ -323,7 +332,7 @@ def _expectation(law: Distribution, point: Term, of: Term) -> Term:
         Var(name, "positive" if domain == "spd" and x.is_scalar else domain, *x.shape)
         for name, domain, x in zip(("a", "b", "c"), domains, law.arguments, strict=False)
     ]
-    generic, x = Distribution(law.family, tuple(plain)), Var("x", law.family.support, *law.shape)
+    generic, x = Law(law.family, tuple(plain)), Var("x", law.family.support, *law.shape)
     entries = {t: At(x, t.args[-1]) for t in subterms(of) if _is_entry(t, point)}
     whole = integral(generic.at(x) * substitute(of, entries or {point: x}), [x])
     try:
@@ -344,7 +353,7 @@ def _has_integral(term: Term) -> bool:
     return any(isinstance(part, Integral) for part in subterms(term))
 
 
-def variational(network: Network, groups: Sequence[Sequence[Var]] = ()) -> Ascent:
+def variational(network: Network, groups: Sequence[Sequence[Var]] = ()) -> Approximation:
     """Labels come last in a sweep, so that theirs is the start that counts."""
     grouped = [x for group in groups for x in group]
     every = [*groups, *((x,) for x in network.latent if x not in grouped)]
@@ -352,7 +361,7 @@ def variational(network: Network, groups: Sequence[Sequence[Var]] = ()) -> Ascen
     return MeanField(network, every).ascent()
 
 
-def em(network: Network, parameters: Sequence[Var]) -> Ascent:
+def em(network: Network, parameters: Sequence[Var]) -> Approximation:
     """The E-step is exact: hidden variables that share a term share a factor."""
     groups: list[list[Var]] = []
     hidden = [x for x in network.latent if x not in parameters]
@@ -370,7 +379,7 @@ def per_observation(network: Network, x: Var) -> bool:
     return bool((sizes - {ONE}) & {*x.plates, *x.shape})
 
 
-def estimating(network: Network, unknown: Sequence[Var]) -> Ascent:
+def estimating(network: Network, unknown: Sequence[Var]) -> Approximation:
     """EM for symbols that have no law. Random variables are hidden as far as the E-step is exact,
     and else taken at their posterior mode: first those with no random parent, and then all but
     those of single observations."""

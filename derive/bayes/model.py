@@ -5,21 +5,22 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, TypeAlias
 
+from derive import hooks
 from derive.bayes import appendix, ascending, chains, jeffreys, meanfield, objective
-from derive.bayes.derivation import ModelError, Obstacle, Report, Result, Unproved
+from derive.bayes.derivation import ModelError, Obstacle, Prose, Result, Unproved
 from derive.bayes.families import FAMILIES
-from derive.bayes.family import Distribution, Statement, is_binary, plates_of, variable_of
+from derive.bayes.family import Law, Statement, is_binary, plates_of, variable_of
 from derive.bayes.moves import Move, Planner
 from derive.bayes.network import Network
 from derive.bayes.normalising import need_normalised
 from derive.bayes.obstacles import unexplained
 from derive.bayes.proving import Prover
 from derive.bayes.symbols import Plates, indices, symbol
-from derive.display import Displayed
+from derive.hooks import Displayed
 from derive.terms import (
     INTEGERS,
     ONE,
@@ -69,7 +70,7 @@ class Model(Displayed):
     def draw(
         self,
         name: str | Term,
-        distribution: Distribution,
+        distribution: Law,
         over: Plates = (),
         *,
         names: Mapping[str, str] | None = None,
@@ -82,7 +83,7 @@ class Model(Displayed):
         return self._state(Statement((point,), distribution, names=tuple((names or {}).items())))
 
     def observe(
-        self, name: str | Term, distribution: Distribution, over: Plates = (), *, where: Like = 1
+        self, name: str | Term, distribution: Law, over: Plates = (), *, where: Like = 1
     ) -> Var:
         """Data with this likelihood. `where` is a mask: 1 where a value is seen, else 0."""
         point, mask = _point(name, distribution, over), lift(where)
@@ -281,10 +282,11 @@ class Model(Displayed):
         twin, chosen = self._twin(variables, "grouped")
         if both := [x for x in chosen if any(x in group for group in self._groups)]:
             raise ModelError(f"{both[0]} is in two groups")
-        twin._groups += (chosen,) * bool(chosen)
+        if chosen:
+            twin._groups += (chosen,)
         return twin
 
-    def variational(self) -> meanfield.Ascent:
+    def variational(self) -> meanfield.Approximation:
         """The best factor for each unknown or group given the others, and the lower bound."""
         if not self.latent:
             raise ModelError("the model has no unknown; state a prior with `draw`")
@@ -292,7 +294,7 @@ class Model(Displayed):
             plans[key] = meanfield.variational(self._network, self._groups)
         return plans[key]
 
-    def em(self, *parameters: Term) -> meanfield.Ascent:
+    def em(self, *parameters: Term) -> meanfield.Approximation:
         """The E-step and the M-steps. A parameter that has a prior is taken at its posterior mode.
 
         By default they are the `estimable` symbols if EM reaches those, and else random variables.
@@ -311,14 +313,14 @@ class Model(Displayed):
                 raise
             return self.em_for(())
 
-    def em_for(self, unknown: Sequence[Var]) -> meanfield.Ascent:
+    def em_for(self, unknown: Sequence[Var]) -> meanfield.Approximation:
         """EM for these known symbols, and for those random variables that the E-step can't take."""
         return meanfield.estimating(self._network, unknown)
 
-    def report_of(self, ascent: meanfield.Ascent) -> Report:
+    def report_of(self, ascent: meanfield.Approximation) -> ModelReport:
         """What `derive show` prints of `variational()` or `em()`."""
         about = tuple(ascending.about(ascent))
-        return Report(
+        return ModelReport(
             self, tuple(ascending.results(ascent)), about=about, is_read=ascending.is_read(ascent)
         )
 
@@ -348,11 +350,9 @@ class Model(Displayed):
 
     def fit(self, *data: Any, **options: Any) -> Any:
         """The posterior given data, exact or sampled. See `derive.fit.fit`."""
-        from derive.fit import fit
+        return hooks.fit(self, *data, **options)
 
-        return fit(self, *data, **options)
-
-    def report(self) -> Report:
+    def report(self) -> ModelReport:
         """The results worth showing: the full conditionals that a sampler needs, and all about
         the posterior if it has a closed form."""
         results: list[Result | Obstacle] = list(self._priors)
@@ -383,7 +383,7 @@ class Model(Displayed):
         companions = tuple(model.report() for model in models)
         companions = (*map(_reported, appendix.parts(moves)), *companions)
         about = tuple(appendix.summary(moves))
-        return Report(self, tuple(dict.fromkeys(results)), companions, tuple(omitted), about)
+        return ModelReport(self, tuple(dict.fromkeys(results)), companions, tuple(omitted), about)
 
     def _sampler_questions(self, moves: Sequence[Move]) -> dict[str, Question]:
         """The full conditionals that have a closed form, the obstacles that remain, and the laws of
@@ -419,7 +419,7 @@ class Model(Displayed):
         return conditionals if plated else {"the posterior": innermost}, further
 
 
-def _reported(part: appendix.Part) -> Report:
+def _reported(part: appendix.Submodel) -> ModelReport:
     results, omitted = list[Result](), []
     for name, question in part.questions.items():
         try:
@@ -427,7 +427,7 @@ def _reported(part: appendix.Part) -> Report:
         except (Obstacle, Unproved):
             omitted.append(name)
     model = Model.of(part.network, part.title)
-    return Report(model, tuple(dict.fromkeys(results)), (), tuple(omitted), part.about)
+    return ModelReport(model, tuple(dict.fromkeys(results)), (), tuple(omitted), part.about)
 
 
 def _by_methods(result: Result, most: int | None) -> Result:
@@ -447,8 +447,8 @@ def _with_grounds(result: Result) -> list[Result]:
     return [*(earlier for ground in result.after for earlier in _with_grounds(ground)), result]
 
 
-def _point(name: str | Term, distribution: Distribution, over: Plates) -> Term:
-    if not isinstance(distribution, Distribution):
+def _point(name: str | Term, distribution: Law, over: Plates) -> Term:
+    if not isinstance(distribution, Law):
         raise TypeError(f"expected a distribution such as Normal(0, 1), not {distribution!r}")
     if not isinstance(name, str | Term):
         raise TypeError(f'a model takes a name such as "y", not a {type(name).__name__} of values')
@@ -470,3 +470,22 @@ def _point(name: str | Term, distribution: Distribution, over: Plates) -> Term:
         found, needed = describe(point.shape), describe(distribution.shape)
         raise ModelError(f"{point} is {found}, and its distribution is that of {needed}")
     return point
+
+
+@dataclass(frozen=True)
+class ModelReport(Displayed):
+    """What `derive show` prints of a model, in order, and then of its `companions`."""
+
+    model: Model
+    results: tuple[Result | Obstacle, ...]
+    companions: tuple[ModelReport, ...] = ()
+    # What is left out because the algebra could not certify it, such as "the evidence".
+    omitted: tuple[str, ...] = ()
+    about: tuple[Prose | Defined, ...] = ()  # sentences and formulas that follow the model
+    is_read: bool = True  # whether `derive check` can read it back
+
+    @property
+    def is_iterative(self) -> bool:
+        """Whether its results are updates, each in terms of the others."""
+        kinds = {x.kind for x in self.results if isinstance(x, Result)}
+        return not kinds.isdisjoint(("factor", "maximum"))

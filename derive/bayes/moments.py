@@ -7,7 +7,7 @@ from derive import algebra, budget
 from derive.algebra import Simplified
 from derive.algebra.series import factors_of
 from derive.bayes.derivation import ModelError
-from derive.bayes.family import DISCRETE, ENDS, Distribution, domain_facts
+from derive.bayes.family import DISCRETE, ENDS, Law, domain_facts
 from derive.terms import (
     INFINITY,
     ONE,
@@ -30,12 +30,12 @@ from derive.terms import (
 from derive.terms.isolate import isolate
 
 
-def entropy(law: Distribution) -> Simplified | None:
+def entropy(law: Law) -> Simplified | None:
     """−E log p(x)."""
     return _expectation(law, -log(law.at(_point(law)).value))
 
 
-def divergence(law: Distribution, other: Distribution) -> Simplified | None:
+def divergence(law: Law, other: Law) -> Simplified | None:
     """E log p(x) − E log q(x) under p, of two laws with one support."""
     pairs = zip(law.arguments, other.arguments, law.family.parameters.values(), strict=True)
     # Locations enter by their gap, which keeps its digits where both are large.
@@ -46,7 +46,7 @@ def divergence(law: Distribution, other: Distribution) -> Simplified | None:
     return found and Simplified(substitute(found.value, back), found.conditions)
 
 
-def variance(law: Distribution) -> Simplified | None:
+def variance(law: Law) -> Simplified | None:
     """E (x − E x)², of the entry at the loose indices i and j."""
     indices = [Index(name, n) for name, n in zip("ij", law.shape, strict=True) if n is not ONE]
     if law.family.variance:
@@ -58,11 +58,11 @@ def variance(law: Distribution) -> Simplified | None:
     return _expectation(law, (gap[*indices] if indices else gap) ** 2)
 
 
-def _point(law: Distribution) -> Var:
+def _point(law: Law) -> Var:
     return Var("#x", law.family.support, *law.shape)
 
 
-def _expectation(law: Distribution, of: Term, facts: Sequence[Fact] = ()) -> Simplified | None:
+def _expectation(law: Law, of: Term, facts: Sequence[Fact] = ()) -> Simplified | None:
     if law.family.support in DISCRETE:
         return None
     x = _point(law)

@@ -16,7 +16,7 @@ from derive.bayes import collapsing
 from derive.bayes.augmentation import Augmentation, augmentations
 from derive.bayes.derivation import ModelError, Obstacle, Result, Unproved
 from derive.bayes.family import Statement, plates_of, variable_of
-from derive.bayes.kernel import Stray
+from derive.bayes.kernel import Unmatched
 from derive.bayes.network import Network
 from derive.bayes.obstacles import unexplained
 from derive.bayes.potentials import Potentials, potentials
@@ -114,7 +114,7 @@ class Planner:
         with suppress(Obstacle, Unproved):
             return replace(plain, law=network.conditional(variable))
         if statement.is_finite:
-            with suppress(Stray):
+            with suppress(Unmatched):
                 if statement.is_chain:
                     kernel = terms_in(network.statements, [variable])
                     return replace(plain, kind="chain", law=potentials(kernel, statement))
@@ -144,7 +144,7 @@ class Planner:
             index = plates[local[0]] if local else None
             law = precision(kernel, local, shared, index, move.network.prover)
             list(move.auxiliaries())
-        except (Stray, Obstacle, Unproved):
+        except (Unmatched, Obstacle, Unproved):
             return None
         kind: Kind = "chain" if any(back for _, _, back in law.blocks) else "block"
         return replace(move, variables=law.variables, kind=kind, law=law)

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from derive.bayes.family import Statement, plates_of, variable_of
-from derive.bayes.monomials import length
+from derive.monomials import length
 from derive.terms import At, Defined, Number, Power, Term, Var
 from derive.terms.printing.names import is_moment, parse
 
@@ -79,7 +79,7 @@ class Namer:
             names.append(decorated(prior, below=indices or self.suffix))
         if prior or stem == variable_of(of.point).name:
             own = ",".join(filter(None, (parse(variable_of(of.point).name).base, indices)))
-            forms = (("hat", indices), *[("hat", own)] * bool(prior), ("check", indices))
+            forms = (("hat", indices), *([("hat", own)] if prior else []), ("check", indices))
             names += [decorated(prior or stem, *form) for form in forms]
         elif stem:
             own = variable_of(of.point).name

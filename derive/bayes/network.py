@@ -12,9 +12,9 @@ from typing import Any
 from derive.bayes import graph, replay
 from derive.bayes.derivation import ModelError, NotDerived, Result
 from derive.bayes.factorisation import Factorisation, factorise
-from derive.bayes.family import Distribution, Statement, domain_facts, plates_of, variable_of
+from derive.bayes.family import Law, Statement, domain_facts, plates_of, variable_of
 from derive.bayes.kernel import (
-    Stray,
+    Unmatched,
     as_density,
     log_kernel,
     of_member,
@@ -23,11 +23,11 @@ from derive.bayes.kernel import (
     written_out,
 )
 from derive.bayes.marginal import averaged, marginal
-from derive.bayes.monomials import Monomial
 from derive.bayes.naming import Namer, decorated
 from derive.bayes.obstacles import obstacle
 from derive.bayes.posterior import evidence, posterior
 from derive.bayes.proving import Prover
+from derive.monomials import Monomial
 from derive.terms import (
     ONE,
     At,
@@ -115,7 +115,7 @@ class Network:
             try:
                 for other in self.statements:
                     _of_member(other.joint if other.joint.depends_on(variable) else ONE, own)
-            except Stray:
+            except Unmatched:
                 # Scalars that share a term, as in Xβ, may still be one normal vector.
                 return Statement((variable,), None, names=statement.names)
         return replace(statement, points=(own,))
@@ -219,8 +219,8 @@ class Network:
             if isinstance(first, At):
                 try:
                     densities = [_of_member(density, first, *others) for density in densities]
-                except Stray as stray:
-                    raise obstacle(head, order[0], stray, self.prover.facts) from None
+                except Unmatched as unmatched:
+                    raise obstacle(head, order[0], unmatched, self.prover.facts) from None
             namer = self._namer_for(head)
             self._factorised[key] = factorise(head, densities, order, namer, self.prover), namer
         return self._factorised[key]
@@ -311,7 +311,7 @@ class Network:
                 height, width = (new.get(size, size) for size in term.shape)
                 new[term] = Var(decorated(base.name, "tilde"), base.domain, height, width)
         arguments = tuple(substitute(argument, new) for argument in of.distribution.arguments)
-        return Statement((new[of.point],), Distribution(of.distribution.family, arguments))
+        return Statement((new[of.point],), Law(of.distribution.family, arguments))
 
 
 def _is_one_member(points: Sequence[Term]) -> bool:

@@ -6,7 +6,7 @@ from functools import cache, partial, reduce
 
 from derive import algebra
 from derive.bayes.derivation import ModelError
-from derive.bayes.family import DISCRETE, ENDS, Distribution, Family, bounds
+from derive.bayes.family import DISCRETE, ENDS, Family, Law, bounds
 from derive.refute import Claim, divergence, refute
 from derive.terms import INFINITY, ONE, Call, Index, Integral, Sum, Term, Var, substitute
 
@@ -35,12 +35,12 @@ def need_normalised(family: Family) -> None:
         if found := refute(claim).counterexample:
             at = ", ".join(f"{Var(name)} = {value}" for name, value in found.values.items())
             size = found.left if claim.relation == "=" else f"at least {found.left.lstrip('-')}"
-            raise ModelError(f"{fault}, but to {size}{' at ' * bool(at)}{at}")
+            raise ModelError(f"{fault}, but to {size}{' at ' if at else ''}{at}")
     if reason := divergence(whole):
         raise ModelError(f"{fault}: {reason}")
 
 
-def _total(law: Distribution) -> Term | None:
+def _total(law: Law) -> Term | None:
     """The sum or integral over the support, if that is the whole domain or a range."""
     support = law.family.support
     x = Var("#x", support, *law.shape)

@@ -6,10 +6,10 @@ from derive.bayes import replay
 from derive.bayes.derivation import Derivation, Result
 from derive.bayes.factorisation import Factorisation, Sheet
 from derive.bayes.kernel import log_kernel, partition, written_out
-from derive.bayes.monomials import MINUS_ONE, Monomial, closed
 from derive.bayes.naming import decorated
 from derive.bayes.network import Network
 from derive.bayes.proving import Writer
+from derive.monomials import MINUS_ONE, Monomial, closed
 from derive.refute import Claim
 from derive.terms import Defined, Probability, Term, Var, add, exp, multiply
 

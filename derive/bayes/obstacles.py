@@ -11,8 +11,8 @@ from contextvars import ContextVar
 from derive.bayes.derivation import NotConjugate, NotDerived, Obstacle
 from derive.bayes.families import FAMILIES
 from derive.bayes.family import HOLE, Statement
-from derive.bayes.kernel import Stray, Tangled, Unwieldy
-from derive.bayes.monomials import total
+from derive.bayes.kernel import Tangled, Unmatched, Unwieldy
+from derive.monomials import total
 from derive.refute import Claim, refute
 from derive.terms import (
     ONE,
@@ -41,24 +41,26 @@ def unexplained() -> Iterator[None]:
         _EXPLAINED.reset(token)
 
 
-def obstacle(head: Term, prior: Statement, stray: Stray, facts: Sequence[Fact]) -> Obstacle:
-    kind = NotConjugate if _EXPLAINED.get() and _rules_out_all(prior, stray, facts) else NotDerived
-    return kind(head, prior.point, stray.term)
+def obstacle(head: Term, prior: Statement, unmatched: Unmatched, facts: Sequence[Fact]) -> Obstacle:
+    kind = (
+        NotConjugate if _EXPLAINED.get() and _rules_out_all(prior, unmatched, facts) else NotDerived
+    )
+    return kind(head, prior.point, unmatched.term)
 
 
-def _rules_out_all(prior: Statement, stray: Stray, facts: Sequence[Fact]) -> bool:
-    if isinstance(stray, Unwieldy):
+def _rules_out_all(prior: Statement, unmatched: Unmatched, facts: Sequence[Fact]) -> bool:
+    if isinstance(unmatched, Unwieldy):
         return False
     x, support = prior.point, prior.support
-    log_density = total(stray.kernel)
-    if isinstance(stray, Tangled):
+    log_density = total(unmatched.kernel)
+    if isinstance(unmatched, Tangled):
         if prior.is_finite or not x.is_scalar or len(prior.plates) != 1:
             return False
         # Only one member moves.
         whole, (j,), x = prior.variables[0], prior.plates, Var("#member", support)
         moved = whole + (x - prior.point) * Basis(j, j.last)
         log_density = substitute(log_density, {whole: moved})
-    steps = (part for part in subterms(stray.term) if isinstance(part, Indicator))
+    steps = (part for part in subterms(unmatched.term) if isinstance(part, Indicator))
     is_cut_off = any(step.depends_on(*prior.variables) for step in steps)
     if is_cut_off or not (x.is_scalar or support in ("real", "spd")):
         return True

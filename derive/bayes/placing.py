@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from derive.bayes.monomials import Monomial, atom, spare_index, tidy
+from derive.monomials import Monomial, atom, spare_index, tidy
 from derive.terms import (
     At,
     Binder,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from derive.bayes.family import Distribution, Statement
+from derive.bayes.family import Law, Statement
 from derive.bayes.naming import decorated
 from derive.bayes.symbols import symbol
 from derive.terms import At, Binder, Domain, Index, Like, Term, Var, substitute
@@ -70,7 +70,7 @@ class Plain:
 
     def statement(self, statement: Statement) -> Statement:
         law, points = statement.distribution, tuple(map(self, statement.points))
-        law = law and Distribution(law.family, tuple(map(self, law.arguments)))
+        law = law and Law(law.family, tuple(map(self, law.arguments)))
         kernel, mask = self(statement.kernel), self(statement.mask)
         return replace(
             statement, points=points, distribution=law, kernel=kernel, mask=mask, starts=()

@@ -13,9 +13,9 @@ from derive.bayes.derivative import by_derivatives
 from derive.bayes.factorisation import Factorisation, Sheet
 from derive.bayes.family import Statement, bounds
 from derive.bayes.kernel import as_fraction, as_log_density, log_kernel, written_out
-from derive.bayes.monomials import tidy
 from derive.bayes.proving import Prover, Writer
 from derive.bayes.tasks import Task
+from derive.monomials import tidy
 from derive.terms import Probability, Term, log, multiply
 
 
@@ -63,7 +63,11 @@ def posterior(head: Probability, whole: Term, found: Factorisation, normalised: 
     conditions = prover.conditions(found.conditions, proof)
     kind: Kind = "joint" if len(points) > 1 else "conditional"
     given = (" given ", *listed(head.given)) if head.given else ()
-    title = (f"The {'joint ' * (kind == 'joint')}distribution of ", *listed(points), *given)
+    title = (
+        f"The {'joint ' if kind == 'joint' else ''}distribution of ",
+        *listed(points),
+        *given,
+    )
     return Result(kind, title, head, found.value, factors, conditions, proof, work)
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from derive.bayes.families import entry_index
 from derive.bayes.family import Statement
-from derive.bayes.kernel import Kernel, Stray
-from derive.bayes.monomials import Monomial, merge, total
+from derive.bayes.kernel import Kernel, Unmatched
 from derive.bayes.placing import at_member, lag, places
+from derive.monomials import Monomial, merge, total
 from derive.terms import At, Index, Number, Term, Var
 
 
@@ -28,7 +28,7 @@ class Potentials:
 
 
 def potentials(kernel: Kernel, statement: Statement) -> Potentials:
-    """Raises `Stray` unless each term holds one member, or two neighbours."""
+    """Raises `Unmatched` unless each term holds one member, or two neighbours."""
     z, (own,), law = statement.variables[0], statement.plates, statement.distribution
     assert law is not None
     is_binary, terms = statement.support == "binary", [m.term for m in kernel]
@@ -41,7 +41,7 @@ def potentials(kernel: Kernel, statement: Statement) -> Potentials:
         found = places(body.term, z) or []
         found = found[::-1] if len(found) == 2 and lag(*found) == -1 else found
         if len(found) != 1 and (len(found) != 2 or lag(*found) != 1):
-            raise Stray(m.term)
+            raise Unmatched(m.term)
         values = zip(found, (k, j), strict=False)
         piece = body.substituted({At(z, at): value - int(is_binary) for at, value in values})
         (pairs if found[1:] else singles).append(

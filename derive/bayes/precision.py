@@ -13,11 +13,11 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from derive.bayes.family import Statement
-from derive.bayes.kernel import Kernel, Stray, laid_open, log_kernel, partition, written_out
-from derive.bayes.monomials import Monomial, closed, expand, merge, tidy, total
+from derive.bayes.kernel import Kernel, Unmatched, laid_open, log_kernel, partition, written_out
 from derive.bayes.placing import at_member, lag, places
 from derive.bayes.proving import Prover
 from derive.bayes.squares import UNIT, as_square, sized
+from derive.monomials import Monomial, closed, expand, merge, tidy, total
 from derive.terms import (
     ONE,
     At,
@@ -79,8 +79,8 @@ def is_local(x: Var, kernel: Kernel) -> bool:
 def precision(
     kernel: Kernel, local: Sequence[Var], shared: Sequence[Var], index: Index | None, prover: Prover
 ) -> Precision:
-    """Raises `Stray` unless the kernel is quadratic in all of them together. Each term is proved
-    equal to the quadratic that is read off it."""
+    """Raises `Unmatched` unless the kernel is quadratic in all of them together. Each term is
+    proved equal to the quadratic that is read off it."""
     order = [*local, *shared]
     blocks, shifts = defaultdict(list), defaultdict(list)
     kernel = partition(kernel, *order)[0]
@@ -99,7 +99,7 @@ def precision(
         for use, square in squares.items():
             fixed = (square.weight, square.left, square.inner or UNIT, square.outer)
             if square.right != UNIT or any(part.holds(*symbols) for part in fixed):
-                raise Stray(m.term)
+                raise Unmatched(m.term)
             shift = replace(square, offset=tidy(substitute(square.offset, origin))).shift
             if shift.number:
                 parts.append(shift.term.T * use.symbol)
@@ -112,12 +112,12 @@ def precision(
             parts.append(-(a.symbol.T * block.term * b.symbol) / 2)
             gap = 0 if a.place is None or b.place is None else lag(a.place, b.place)
             if gap is None:
-                raise Stray(m.term)
+                raise Unmatched(m.term)
             if (gap, order.index(b.variable)) >= (0, order.index(a.variable)):
                 blocks[a.variable, b.variable, gap].append(placed(block, a))
         prover.prove(body.term, add(*parts))
     if lacking := [v for v in order if (v, v, 0) not in blocks]:
-        raise Stray(lacking[0])
+        raise Unmatched(lacking[0])
     return Precision(
         tuple(local),
         tuple(shared),
@@ -163,8 +163,8 @@ def as_products(term: Term, variables: Sequence[Var]) -> Term:
     """Σⱼ cⱼxⱼ as cᵀx, and the vector of the cⱼxⱼ as diag(c) x."""
     if isinstance(term, Sum | Stack) and term.body.is_scalar:
         for x in (x for x in variables if x.shape[0] is term.index.last):
-            rest, held = closed(term.body).split(x)
-            if held == ((At(x, term.index), ONE),):
+            rest, dependent = closed(term.body).split(x)
+            if dependent == ((At(x, term.index), ONE),):
                 c = Stack(rest.term, term.index)
                 return (c.T if isinstance(term, Sum) else Diag(c)) * x
     return term

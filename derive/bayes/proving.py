@@ -12,8 +12,8 @@ from derive import algebra, budget
 from derive.algebra import Proof
 from derive.bayes.derivation import Chain, Step, Unproved
 from derive.bayes.family import variable_of
-from derive.bayes.monomials import MINUS_ONE, closed, expand, is_symmetric, length, tidy, total
 from derive.bayes.tasks import Task
+from derive.monomials import MINUS_ONE, closed, expand, is_symmetric, length, tidy, total
 from derive.terms import (
     ONE,
     ZERO,

@@ -21,7 +21,7 @@ from derive.bayes.families import (
     ScaledInverseChiSquared,
     entry_index,
 )
-from derive.bayes.family import Distribution, Statement
+from derive.bayes.family import Law, Statement
 from derive.bayes.kernel import (
     Kernel,
     Line,
@@ -31,14 +31,14 @@ from derive.bayes.kernel import (
     partition,
     rewritten,
 )
-from derive.bayes.monomials import (
+from derive.bayes.naming import Namer
+from derive.bayes.proving import Prover
+from derive.bayes.tasks import Task
+from derive.monomials import (
     Monomial,
     atom,
     tidy,
 )
-from derive.bayes.naming import Namer
-from derive.bayes.proving import Prover
-from derive.bayes.tasks import Task
 from derive.terms import (
     ONE,
     ZERO,
@@ -60,11 +60,11 @@ class Recognition:
     `leftover` works out what completing a square has left, term by term.
     """
 
-    distribution: Distribution
+    distribution: Law
     constant: Kernel
     lines: list[Line] = field(default_factory=list)
     natural: Coefficients = field(default_factory=dict)
-    by_gain: Distribution | None = None
+    by_gain: Law | None = None
     leftover: Sequence[tuple[Term, Prose]] = ()
 
 
@@ -75,7 +75,7 @@ class Improper(ModelError):
         super().__init__(f"the density of {x} has no finite integral; give it a proper prior")
 
 
-def normaliser(distribution: Distribution, x: Term) -> list[Monomial]:
+def normaliser(distribution: Law, x: Term) -> list[Monomial]:
     """The logarithm of what a family's kernel integrates to."""
     terms = log_kernel(distribution.at(x).value)
     terms = opened(terms, x) if distribution.family.support == "real" else multiplied_out(terms, x)
@@ -92,7 +92,8 @@ def collected(own: Kernel, prior: Statement, namer: Namer, prover: Prover) -> Re
         gathered = [*aside, *(paired(eta, statistic) for statistic, eta in natural.items())]
         reason: Reason = ("use the trace trick, and gather the terms in ", x, " under one trace")
         reason += (Task("use one trace", (x,)),)
-        lines += [(gathered, reason)] * (len(gathered) < len(own))
+        if len(gathered) < len(own):
+            lines.append((gathered, reason))
     for candidate in fit(natural, x, prior.support, prior.distribution):
         if not any(map(prover.refutes, candidate.conditions)):
             distribution = _named(candidate, prior, namer, prover)
@@ -100,7 +101,7 @@ def collected(own: Kernel, prior: Statement, namer: Namer, prover: Prover) -> Re
     raise Improper(x)
 
 
-def _named(found: Distribution, prior: Statement, namer: Namer, prover: Prover) -> Distribution:
+def _named(found: Law, prior: Statement, namer: Namer, prover: Prover) -> Law:
     own = prior.distribution
     before = own.parameters if own and own.family is found.family else {}
     # The entries of a vector would have two subscripts.

@@ -16,8 +16,10 @@ from fractions import Fraction
 
 from derive.bayes.derivation import Prose, Reason
 from derive.bayes.family import variable_of
-from derive.bayes.kernel import Kernel, Line, Stray, rewritten
-from derive.bayes.monomials import (
+from derive.bayes.kernel import Kernel, Line, Unmatched, rewritten
+from derive.bayes.naming import Namer, decorated
+from derive.bayes.tasks import Task
+from derive.monomials import (
     MINUS_ONE,
     Monomial,
     atom,
@@ -32,8 +34,6 @@ from derive.bayes.monomials import (
     total,
     transposed,
 )
-from derive.bayes.naming import Namer, decorated
-from derive.bayes.tasks import Task
 from derive.terms import (
     ONE,
     At,
@@ -131,15 +131,15 @@ def _slope(residual: Term, x: Term) -> tuple[Monomial, Monomial]:
     lefts, rights = [], set()
     for m in expand(residual, variable):
         if m.holds(variable):
-            rest, held = m.split(variable)
-            word = [*m.word, *(letter for base, _ in held for letter in letters(base))]
+            rest, dependent = m.split(variable)
+            word = [*m.word, *(letter for base, _ in dependent for letter in letters(base))]
             places = [k for k, letter in enumerate(word) if letter.depends_on(variable)]
-            if held and isinstance(word[places[0]], Transpose):
-                word[len(m.word) :] = map(transposed, reversed(letters(held[0][0])))
+            if dependent and isinstance(word[places[0]], Transpose):
+                word[len(m.word) :] = map(transposed, reversed(letters(dependent[0][0])))
                 places = [k for k, letter in enumerate(word) if letter.depends_on(variable)]
-            linear = all(power is ONE and not isinstance(base, Trace) for base, power in held)
+            linear = all(power is ONE and not isinstance(base, Trace) for base, power in dependent)
             if len(places) != 1 or not linear or word[places[0]] is residual:
-                raise Stray(residual)
+                raise Unmatched(residual)
             left, right = _slope(word[places[0]], x)
             before = product(map(atom, word[: places[0]]))
             lefts.append(
@@ -147,24 +147,24 @@ def _slope(residual: Term, x: Term) -> tuple[Monomial, Monomial]:
             )
             rights.add(product([right, *map(atom, word[places[0] + 1 :])]))
     if len(rights) != 1:
-        raise Stray(residual)
+        raise Unmatched(residual)
     if any(left.word for left in lefts):
         lefts = [sized(left, residual.shape[0]) for left in lefts]
     return close(lefts), rights.pop()
 
 
 def as_square(monomial: Monomial, x: Term) -> Square:
-    """Raises `Stray` unless the monomial is a square or is linear in x."""
+    """Raises `Unmatched` unless the monomial is a square or is linear in x."""
     variable = variable_of(x)
-    weight, held = monomial.split(variable)
-    (base, power), *others = held
+    weight, dependent = monomial.split(variable)
+    (base, power), *others = dependent
     word = (base, base) if power is Number(2) else letters(base)
     places = [k for k, letter in enumerate(word) if letter.depends_on(variable)]
     if others or power not in (ONE, Number(2)) or len(places) > 2:
-        raise Stray(monomial.term)
+        raise Unmatched(monomial.term)
     first, last = places[0], places[-1]
     if first != last and transposed(word[first]) is not word[last]:
-        raise Stray(monomial.term)
+        raise Unmatched(monomial.term)
     inner = product(map(atom, word[first + 1 : last]))
     outer = product(map(atom, (*word[last + 1 :], *word[:first])))
     readings = (
@@ -175,11 +175,11 @@ def as_square(monomial: Monomial, x: Term) -> Square:
     for residual, p, q in readings:
         try:
             left, right = _slope(residual, x)
-        except Stray:
+        except Unmatched:
             continue
         offset = tidy(substitute(residual, {x: zeros(*x.shape)}))
         return Square(weight, residual, p, q, left, right, offset)
-    raise Stray(monomial.term)
+    raise Unmatched(monomial.term)
 
 
 def centre(kernel: Kernel, x: Term, namer: Namer) -> list[Line]:
@@ -266,7 +266,7 @@ class Quadratic:
         if len({a.word for _, a, _ in sides}) > 1 or any(
             a.holds(*s.weight.indices) for s, a, _ in sides
         ):
-            raise Stray(kernel[-1].term)
+            raise Unmatched(kernel[-1].term)
         columns = close(s.weighted(replace(a, word=()), c) * -2 for s, a, c in sides)
         return cls(x, kernel, squares, [Monomial(word=sides[0][1].word)], columns, shift)
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from derive.bayes.monomials import expand
+from derive.monomials import expand
 from derive.terms import (
     ONE,
     At,
@@ -110,14 +110,14 @@ def _is_gathered(line: Term, own: Sequence[Term]) -> bool:
 
 def _quadratics(term: Term, x: Term) -> Iterator[tuple[Term, Term]]:
     """The two factors of each product that is of second degree in x."""
-    held = [part for part in visible(term) if _holds(part, [x])]
-    is_plain = not any(isinstance(t, Call | Density) for part in held for t in written(part))
-    if is_plain and isinstance(term, Power) and term.args[1] is Number(2) and held:
-        yield held[0], held[0]
-    elif is_plain and isinstance(term, Times) and len(held) == 2:
-        yield held[0], held[1]
+    dependent = [part for part in visible(term) if _holds(part, [x])]
+    is_plain = not any(isinstance(t, Call | Density) for part in dependent for t in written(part))
+    if is_plain and isinstance(term, Power) and term.args[1] is Number(2) and dependent:
+        yield dependent[0], dependent[0]
+    elif is_plain and isinstance(term, Times) and len(dependent) == 2:
+        yield dependent[0], dependent[1]
     else:
-        for part in held:
+        for part in dependent:
             yield from _quadratics(part, x)
 
 
@@ -182,8 +182,10 @@ def _is_named(line: Term, own: Sequence[Term]) -> bool:
     factors = [base for base, _ in _bases(line)]
     for k, x in enumerate(own):
         later = [t for t in factors if not (isinstance(t, Density) and _holds(t.point, own[:k]))]
-        held = [t for t in later if _holds(t, [x])]
-        if len(held) != 1 or not (isinstance(held[0], Density) and _holds(held[0].point, [x])):
+        dependent = [t for t in later if _holds(t, [x])]
+        if len(dependent) != 1 or not (
+            isinstance(dependent[0], Density) and _holds(dependent[0].point, [x])
+        ):
             return False
     return True
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.check import cues, vocabulary
-from derive.check.elaborate.claims import Follows, Relation
+from derive.check.elaborate.claims import Equality, Follows
 from derive.check.elaborate.factors import INDEPENDENT
 from derive.check.elaborate.markov import Markovian
 from derive.check.elaborate.orders import Inequality
@@ -100,16 +100,18 @@ def _bases(*nodes: t.Node) -> set[str]:
 
 
 def _is_update(reading: Reading) -> bool:
-    return not isinstance(reading.build, Relation | Follows | Inequality)
+    return not isinstance(reading.build, Equality | Follows | Inequality)
 
 
 def _is_term(reading: Reading, place: Place) -> bool:
     """Whether it is an objective, or a part of one, that the reading made nothing of."""
-    is_formula = isinstance(place.head, t.Sum | t.Product | t.Quotient) and not call_of(place.head)
+    is_formula = isinstance(place.head, t.Addition | t.Juxtaposition | t.Quotient) and not call_of(
+        place.head
+    )
     return (
         is_formula
         and not (
-            place.links or q_call(operands(place.head)[0]) or isinstance(reading.build, Relation)
+            place.links or q_call(operands(place.head)[0]) or isinstance(reading.build, Equality)
         )
         and bool(cues.TERM.search(place.wording.lead))
         and not any(x.words.endswith(f"line {place.line}") for x in reading.notes.used)
@@ -128,5 +130,5 @@ def _is_constraint(reading: Reading, place: Place, drawn: set[str]) -> bool:
         return link.sign in ORDERS or isinstance(head, t.Big)
     is_read = link in reading.notes.defined.values() or page.sequences.stated(place) or q_call(head)
     sides = [drawn & _bases(x) for x in (head, value)]
-    is_tie = all(sides) if variable_name(head) else len(sides[0]) > 1 and value != t.Number(0)
+    is_tie = all(sides) if variable_name(head) else len(sides[0]) > 1 and value != t.Numeral(0)
     return link.sign == "=" and is_tie and not (is_read or has_density(head) or has_density(value))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from math import inf
 
-from derive.check.assumptions import Assumption, Basis
+from derive.check.assumptions import Assumption, Support
 from derive.check.blame import Judged, within_budget
 from derive.check.decide import seems_true
 from derive.check.notation.laws import written
@@ -21,7 +21,7 @@ def agreed(page: Page, judged: Sequence[Judged]) -> dict[int, tuple[Assumption, 
     """A rival convention is ruled out by one link that holds only without it. Else it is taken up
     if several links, or one density that is written out, hold in it."""
     votes: Counter[tuple[int, Assumption]] = Counter()
-    held: dict[tuple[int, Assumption], list[Reading]] = defaultdict(list)
+    proved: dict[tuple[int, Assumption], list[Reading]] = defaultdict(list)
     for each in judged:
         outcome, passage = each.outcome, each.place.passage
         if len(outcome.rivals) == 1 and outcome.rivals[0].is_convention:
@@ -31,18 +31,17 @@ def agreed(page: Page, judged: Sequence[Judged]) -> dict[int, tuple[Assumption, 
             )
         elif outcome.holds and outcome.reading:
             for habit in outcome.reading.notes.offered:
-                held[passage, habit].append(outcome.reading)
+                proved[passage, habit].append(outcome.reading)
     found: dict[int, tuple[Assumption, ...]] = defaultdict(tuple)
     for (passage, habit), count in votes.items():
-        others = (reading.taking(habit).claim for reading in held[passage, habit][:5])
+        others = (reading.taking(habit).claim for reading in proved[passage, habit][:5])
         if not all(
             claim and within_budget(partial(seems_true, claim)) is not False for claim in others
         ):
-            found[passage] += (Assumption("the default", habit.topic, Basis.DEFAULT),) * (
-                count < VOTES
-            )
+            if count < VOTES:
+                found[passage] += (Assumption("the default", habit.topic, Support.DEFAULT),)
         elif count >= VOTES:
-            found[passage] += (replace(habit, basis=Basis.DEFAULT),)
+            found[passage] += (replace(habit, basis=Support.DEFAULT),)
     return {passage: habits for passage, habits in found.items() if habits}
 
 

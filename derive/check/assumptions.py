@@ -11,7 +11,7 @@ from derive.syntax.tree import Link
 from derive.terms import Fact, Term, Var
 
 
-class Basis(Enum):
+class Support(Enum):
     STATED = auto()  # by a declaration, a formula or the prose
     DEFAULT = auto()  # a habit that the manual lists
     RIVAL = auto()  # what the author might have meant instead
@@ -26,7 +26,7 @@ class Assumption:
 
     words: str
     topic: Hashable = None
-    basis: Basis = field(default=Basis.RIVAL, compare=False)
+    basis: Support = field(default=Support.RIVAL, compare=False)
     declaration: str = field(default="", compare=False)
     link: Link | None = field(default=None, compare=False)
 
@@ -98,9 +98,9 @@ class Notes:
 
     def rival(self, words: str, topic: Hashable = None, declaration: str = "") -> bool:
         """Whether this reading takes the one alternative."""
-        return bool(self.choose(Assumption(words, topic or words, Basis.RIVAL, declaration)))
+        return bool(self.choose(Assumption(words, topic or words, Support.RIVAL, declaration)))
 
-    def use(self, words: str, basis: Basis = Basis.STATED, link: Link | None = None) -> None:
+    def use(self, words: str, basis: Support = Support.STATED, link: Link | None = None) -> None:
         self.used[Assumption(words, None, basis, link=link)] = None
 
     def doubt(self, words: str, weight: Weight = Weight.FIRM, *wanted: str) -> None:
@@ -118,4 +118,4 @@ class Notes:
 
     @property
     def guessed(self) -> frozenset[Var]:
-        return frozenset(x for x, type_ in self.types.items() if type_.basis is not Basis.STATED)
+        return frozenset(x for x, type_ in self.types.items() if type_.basis is not Support.STATED)

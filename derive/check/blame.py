@@ -17,7 +17,7 @@ from derive import budget
 from derive.check import boxes, grounds, links, solving, stated, wording
 from derive.check.assumptions import NO_CLAIM, Assumption, Doubt
 from derive.check.elaborate.atoms import AS_WRITTEN
-from derive.check.elaborate.claims import Follows, Relation
+from derive.check.elaborate.claims import Equality, Follows
 from derive.check.elaborate.orders import Inequality
 from derive.check.notation.laws import written_product
 from derive.check.notation.names import (
@@ -133,7 +133,7 @@ class Blame:
             share = 1 if is_set else GUESSED_SHARE
             for k, link in enumerate(place.links):
                 if link.sign in SIGNS or link.box:
-                    step = Relation(
+                    step = Equality(
                         place.members[k],
                         "=" if link.sign in EQUALS else link.sign,
                         place.members[k + 1],
@@ -147,7 +147,7 @@ class Blame:
                     self._note(judged, step)
                     yield judged
                 elif link.sign == r"\approx" and is_numeric(*place.members[k : k + 2]):
-                    step = Relation(place.members[k], "=", place.members[k + 1])
+                    step = Equality(place.members[k], "=", place.members[k + 1])
                     yield Judged(
                         place,
                         link,
@@ -181,7 +181,7 @@ class Blame:
     def _head(self, place: Place) -> Hashable:
         return place.passage, self.page.model(place).start, place.head
 
-    def _repaired(self, place: Place, link: t.Link, step: Relation) -> Outcome:
+    def _repaired(self, place: Place, link: t.Link, step: Equality) -> Outcome:
         if link in self._known:
             return self._known[link]
         if link.box:
@@ -202,7 +202,7 @@ class Blame:
             else replace(outcome, repair=mend(reading, step, link))
         )
 
-    def _box(self, place: Place, link: t.Link, step: Relation) -> Outcome:
+    def _box(self, place: Place, link: t.Link, step: Equality) -> Outcome:
         """An answer is held to the last line that is right, and not to a wrong answer before it."""
         detour = self._detours.get(id(step.left))
         if t.BLANK in step.right.walk():
@@ -214,7 +214,7 @@ class Blame:
             found = found.noting("it carries on the slip before it") if is_carried else found
         return boxes.marked(self.page, place, link, step.right, found)
 
-    def _outcome(self, place: Place, link: t.Link, step: Relation) -> Outcome:
+    def _outcome(self, place: Place, link: t.Link, step: Equality) -> Outcome:
         page, entry = self.page, self.page.definitions.by_link.get(link)
         is_solved = link in self._solved and self._solved[link].verdict != "unchecked"
         if not is_solved and (update := stated.outcome(page, place, step)):
@@ -232,7 +232,7 @@ class Blame:
                 if found and found.reading and AS_WRITTEN in found.reading.notes.taken
                 else solved
             )
-        if link.sign == ":=" and isinstance(step.left, t.Operation) and not entry:
+        if link.sign == ":=" and isinstance(step.left, t.Infix) and not entry:
             return Outcome("definition", f"defines {unicode(spell(step.left))}")
         if place.range or (is_listing(step.right) and variable_name(step.left)):
             return Outcome(
@@ -245,13 +245,13 @@ class Blame:
             return links.claimed(page, place, Follows(step.left, SIM, step.right))
         return self._once(link, self._step(place, step))
 
-    def _step(self, place: Place, step: Relation) -> Outcome:
+    def _step(self, place: Place, step: Equality) -> Outcome:
         detour = self._detours.get(id(step.left))
         around = detour and self._around(place, detour, step)
         if around and detour and detour.fault and around.holds:
             return around
         open_ = self._open.get(id(place.head), set()).intersection(
-            place.mentions(t.Product((step.left, step.right)))
+            place.mentions(t.Juxtaposition((step.left, step.right)))
         )
         doubts = [
             Doubt(f"{unicode(x)} may stand for something, as earlier in the chain")
@@ -282,14 +282,14 @@ class Blame:
             )
         return self._restated(place, step, found) or found
 
-    def _around(self, place: Place, detour: _Detour, step: Relation) -> Outcome:
-        back = Relation(detour.member, step.sign if detour.sign == "=" else PROPTO, step.right)
+    def _around(self, place: Place, detour: _Detour, step: Equality) -> Outcome:
+        back = Equality(detour.member, step.sign if detour.sign == "=" else PROPTO, step.right)
         why = "blank" if not detour.fault else "wrong" if detour.fault.is_faulty else "in doubt"
         return judge(self.page, place, back).noting(
             f"checked against line {detour.member.span.line}, since the member between is {why}"
         )
 
-    def _restated(self, place: Place, step: Relation, own: Outcome) -> Outcome | None:
+    def _restated(self, place: Place, step: Equality, own: Outcome) -> Outcome | None:
         """A head that comes again goes on from its last value."""
         if step.left is not place.head or self._head(place) not in self._last:
             return None
@@ -299,7 +299,7 @@ class Blame:
             return None
         line = before.link.span.line
         doubts = [NO_CLAIM] if own.fails or before.outcome.fails else []
-        onward = judge(self.page, place, Relation(before.right, step.sign, step.right), *doubts)
+        onward = judge(self.page, place, Equality(before.right, step.sign, step.right), *doubts)
         if own.verdict == "refuted" and onward.holds and before.outcome.is_faulty:
             return Outcome(
                 "unchecked", f"it agrees with line {line}, and carries on its fault", fails=True
@@ -337,7 +337,7 @@ class Blame:
                 )
         return outcome
 
-    def _note(self, judged: Judged, step: Relation) -> None:
+    def _note(self, judged: Judged, step: Equality) -> None:
         """Keep what later links need to know of this one."""
         page, place, link, outcome = self.page, judged.place, judged.link, judged.outcome
         is_blank, is_left = (

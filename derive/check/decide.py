@@ -20,10 +20,10 @@ PROOF_WORK = 1_500_000
 @dataclass(frozen=True)
 class Refuted:
     claim: Claim
-    example: evaluator.Counterexample
+    example: evaluator.Witness
     is_thorough: bool = False
 
-    def smallest(self) -> evaluator.Counterexample:
+    def smallest(self) -> evaluator.Witness:
         """Made small only when it is asked for, since most refutations are never shown."""
         with suppress(budget.Exhausted):
             return refute(self.claim, thorough=self.is_thorough).counterexample or self.example
@@ -31,14 +31,14 @@ class Refuted:
 
 
 @dataclass(frozen=True)
-class Unknown:
+class Undecided:
     """`is_tested` says that it held at every point, of many."""
 
     reason: str
     is_tested: bool = False
 
 
-Decision: TypeAlias = Theorem | Refuted | Unknown
+Decision: TypeAlias = Theorem | Refuted | Undecided
 
 
 def decide(claim: Claim) -> Decision:
@@ -64,10 +64,12 @@ def decide(claim: Claim) -> Decision:
     if trial.counterexample:
         return Refuted(claim, trial.counterexample, is_thorough=True)
     if not trial.agreed:
-        return Unknown(trial.reason)
+        return Undecided(trial.reason)
     if reason := why_undefined(claim, strict=True):
-        return Unknown(f"it could be tested only where a size is 1, as {reason}")
-    return Unknown("no proof was found, and it held at every point that was tried", is_tested=True)
+        return Undecided(f"it could be tested only where a size is 1, as {reason}")
+    return Undecided(
+        "no proof was found, and it held at every point that was tried", is_tested=True
+    )
 
 
 def glance(claim: Claim) -> Decision:
@@ -75,7 +77,7 @@ def glance(claim: Claim) -> Decision:
     if example := refute(claim, shrink=False).counterexample:
         return Refuted(claim, example)
     theorem = prove(claim)
-    return (theorem and _applied(claim, theorem)) or Unknown("no proof was found")
+    return (theorem and _applied(claim, theorem)) or Undecided("no proof was found")
 
 
 def seems_true(claim: Claim) -> bool | None:

@@ -101,7 +101,7 @@ def _unlinked(page: Page, document: t.Document) -> Iterator[tuple[Span, Outcome]
     for item in document.items:
         if isinstance(item, t.Skipped):
             yield item.span, Outcome("unchecked", item.reason)
-        for line in item.lines if isinstance(item, t.Block) else ():
+        for line in item.lines if isinstance(item, t.DeclarationBlock) else ():
             if reason := fault(line):
                 yield line.span, Outcome("malformed", reason)
     for place in page.places:
@@ -151,8 +151,7 @@ def model(document: t.Document) -> bayes.Model:
     raise ValueError(
         f"{document.path} states no model: that takes a prior and a likelihood, "
         r"such as `\mu \sim ...` and `y_i \mid \mu \sim ...`"
-        + f"; of the laws that were read (line {lines}), none depends on another"
-        * bool(lines)
+        + (f"; of the laws that were read (line {lines}), none depends on another" if lines else "")
     )
 
 

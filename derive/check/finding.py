@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from derive.display import Displayed
+from derive.hooks import Displayed
 
 Verdict: TypeAlias = Literal["proved", "tested", "refuted", "malformed", "definition", "unchecked"]
 BoxMark: TypeAlias = Literal["right", "wrong", "no progress", "blank", "undecided"]
@@ -83,7 +83,7 @@ class Report(Displayed):
 
 
 @dataclass(frozen=True)
-class Answer:
+class MarkedBox:
     """What a student has `written` in one box, at that `line` of their file, and its mark."""
 
     mark: BoxMark
@@ -98,7 +98,7 @@ class Script:
     """One student's copy of a sheet, with an answer for each box unless there is an `error`."""
 
     file: str
-    answers: tuple[Answer, ...] = ()
+    answers: tuple[MarkedBox, ...] = ()
     error: str | None = None
 
     @property

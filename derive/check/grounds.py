@@ -10,11 +10,10 @@ from contextlib import suppress
 from functools import reduce
 from itertools import chain
 
-from derive import budget
-from derive.bayes import monomials
+from derive import budget, monomials
 from derive.bayes.proving import Prover
 from derive.check import cues, vocabulary
-from derive.check.assumptions import AT_FIXED_POINT, Basis, Doubt, Notes, Weight
+from derive.check.assumptions import AT_FIXED_POINT, Doubt, Notes, Support, Weight
 from derive.check.decide import prove
 from derive.check.elaborate import engine
 from derive.check.errors import UNREAD
@@ -108,14 +107,18 @@ def unread(reading: Reading) -> str | None:
         return None
     is_arithmetic = not (
         place.mentioned
-        or any(isinstance(x, t.Apply | t.Power) for member in place.members for x in member.walk())
+        or any(
+            isinstance(x, t.Apply | t.Superscript)
+            for member in place.members
+            for x in member.walk()
+        )
     )
     if is_arithmetic and not any(cues.OTHER_NUMERALS.search(x.text) for x in near):
         return None
     words = list(dict.fromkeys(word for x in near for word in x.unfamiliar))
     if notes.is_derived or (_is_lawful(notes) and sides_of(place.head)[1]):
         words = [x for x in words if not vocabulary.is_of_the_trade(x)]
-    is_settled = any(x.is_convention and x.basis is Basis.STATED for x in notes.used)
+    is_settled = any(x.is_convention and x.basis is Support.STATED for x in notes.used)
     if (_is_lawful(notes) or notes.is_derived) and not is_settled:
         for sentence in (x for x in near if _is_lawful(notes) or not x.slots):
             if said := _spelled_out(reading, sentence):
@@ -285,8 +288,10 @@ def of_role(reading: Reading) -> Iterator[Doubt]:
 def _objectives(claim: Claim, notes: Notes) -> Iterator[Doubt]:
     """An F or a Q that has no formula is no constant under a derivative."""
     slopes = [x for x in subterms(claim.left) if isinstance(x, Derivative)]
-    held = (x for x in quantities(*slopes) if x in notes.types and x not in quantities(claim.right))
-    for x in (x for x in held if x.is_scalar and x.name.isupper()):
+    contained = (
+        x for x in quantities(*slopes) if x in notes.types and x not in quantities(claim.right)
+    )
+    for x in (x for x in contained if x.is_scalar and x.name.isupper()):
         if cues.OBJECTIVE.fullmatch(x.name):
             yield Doubt(f"{x} may be a function of the variable", Weight.TOTAL)
 
@@ -341,7 +346,10 @@ def _standing(reading: Reading, claim: Claim) -> dict[str, str]:
     known = notes.explained | notes.defined.keys() | reading.page.model(reading.place).symbols
     sides = (line.statement.members[0] for line in scope.habits)
     known |= {
-        x for side in sides if isinstance(side, t.Product) for x in reading.place.mentions(side)
+        x
+        for side in sides
+        if isinstance(side, t.Juxtaposition)
+        for x in reading.place.mentions(side)
     }
     known |= {x for x in defined if reading.page.models.parameters(x, reading.place)}
     names = [name.removesuffix("^2").removesuffix("^{-1}") for name in names if "#" not in name]

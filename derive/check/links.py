@@ -11,7 +11,7 @@ from derive.check import cues, grounds, wording
 from derive.check.assumptions import NO_CLAIM, Doubt, Weight
 from derive.check.decide import Refuted, decide, glance
 from derive.check.elaborate import engine, laws, meanings, parameters
-from derive.check.elaborate.claims import Follows, OneParameter, Relation, Undefined
+from derive.check.elaborate.claims import Equality, Follows, NotDefining, OneParameter
 from derive.check.elaborate.orders import Inequality
 from derive.check.elaborate.reader import Reader
 from derive.check.elaborate.sizeless import compared
@@ -46,7 +46,7 @@ _WORDS = {
 }
 
 
-def defining(page: Page, entry: Definition, step: Relation) -> Outcome:
+def defining(page: Page, entry: Definition, step: Equality) -> Outcome:
     """A first definition is taken as it is, unless the model settles its symbol."""
     place, shown = entry.place, unicode(spell(entry.target))
     if t.BLANK in entry.value.walk():
@@ -102,11 +102,11 @@ def defining(page: Page, entry: Definition, step: Relation) -> Outcome:
     )
 
 
-def _determined(page: Page, entry: Definition, step: Relation) -> Outcome | None:
+def _determined(page: Page, entry: Definition, step: Equality) -> Outcome | None:
     """A function that has a meaning already, as B(a, b) and Mode(X) have, is claimed to be so."""
     if entry.place.role.is_supposed or page.definitions.earlier(entry.key, entry.place):
         return None
-    claim = Undefined(step.left, step.sign, step.right, entry.key)
+    claim = NotDefining(step.left, step.sign, step.right, entry.key)
     if not (reading := read(page, entry.place, claim)).claim or reading.notes.unknown:
         return None
     found = judge(page, entry.place, claim, Doubt("it may be a definition", Weight.SLIGHT))
@@ -127,7 +127,7 @@ def read_definition(reader: Reader, entry: Definition) -> None:
         compared(reader.term(entry.left), value)
 
 
-def _second(page: Page, entry: Definition, first: Definition, step: Relation) -> Outcome | None:
+def _second(page: Page, entry: Definition, first: Definition, step: Equality) -> Outcome | None:
     """A second formula agrees with the first, or has a slip. None if it replaces the first."""
     place, shown, line = entry.place, unicode(spell(entry.target)), first.link.span.line
     is_anew = entry.replaces(first) or first.place.position < page.model(place).start
@@ -135,7 +135,9 @@ def _second(page: Page, entry: Definition, first: Definition, step: Relation) ->
     sides = [{x.name for x in side.free} for side in (claim.left, claim.right)] if claim else []
     is_other = bool(sides) and (sides[0] != sides[1] or len(list(entry.value.walk())) < SMALL)
     # A mean or an integral, and then a formula in no other symbols, is that worked out.
-    is_total = has_mean(first.value) or any(isinstance(x, t.Integral) for x in first.value.walk())
+    is_total = has_mean(first.value) or any(
+        isinstance(x, t.IntegralSign) for x in first.value.walk()
+    )
     is_worked = (
         is_total and entry.left == first.left and not (is_anew or (sides and sides[1] - sides[0]))
     )
@@ -181,7 +183,7 @@ def ordered(page: Page, place: Place, claim: Inequality, link: t.Link) -> Outcom
     ):
         return found
     at = link.span
-    repair = Repair(at.line, at.column, at.text, reverse + " " * (len(reverse) > 1))
+    repair = Repair(at.line, at.column, at.text, reverse + (" " if len(reverse) > 1 else ""))
     return replace(wording.faulty(reading, decision), repair=repair).noting("its reverse does")
 
 
@@ -197,7 +199,7 @@ def _misapplied(page: Page, place: Place, claim: Inequality) -> Outcome | None:
     return None
 
 
-def approximate(page: Page, place: Place, step: Relation) -> Outcome:
+def approximate(page: Page, place: Place, step: Equality) -> Outcome:
     found = judge(page, place, step)
     if found.verdict == "refuted" and found.claim and is_close(found.claim):
         return Outcome("unchecked", "it is near, but not right to the digits that are shown")

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from derive.check.blame import Blame
-from derive.check.finding import Answer, Script
+from derive.check.finding import MarkedBox, Script
 from derive.check.outcome import Outcome
 from derive.check.page import Page
 from derive.syntax import boxes, read, read_formulas
@@ -43,7 +43,7 @@ def script(sheet_path: Path, path: Path) -> Script:
                 outcome = replace(outcome, message="what was given beside the box is changed")
             at = own.member.span if own else None
             answers.append(
-                Answer(
+                MarkedBox(
                     outcome.box or "undecided",
                     outcome.message,
                     " ".join(at.text.split()) if at else "",

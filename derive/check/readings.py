@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from derive import budget
 from derive.bayes import ModelError
-from derive.check.assumptions import Assumption, Basis, Notes
+from derive.check.assumptions import Assumption, Notes, Support
 from derive.check.elaborate import arithmetic, atoms, meanings, premises
 from derive.check.elaborate.abstraction import Abstraction
 from derive.check.elaborate.reader import Reader, Rules
@@ -27,9 +27,7 @@ PAIR_WORK = 300_000
 
 def _node(reader: Reader, node: t.Node) -> Term:
     for own in (
-        reader.page.equations.of(node, reader.place, ())[:1]
-        if isinstance(node, t.Operation)
-        else ()
+        reader.page.equations.of(node, reader.place, ())[:1] if isinstance(node, t.Infix) else ()
     ):
         if [x.sign for x in own.links] == [":="] and node not in own.value.walk():
             reader.notes.use(f"the notation of line {own.place.line}")
@@ -56,7 +54,7 @@ class Reading:
 
     def defaults(self, most: int) -> Iterator[Reading]:
         """The other readings that say the same, or rest on habit alone."""
-        offered = [x for x in self.notes.offered if x.basis is Basis.DEFAULT]
+        offered = [x for x in self.notes.offered if x.basis is Support.DEFAULT]
         return (other for x in offered[:most] if (other := self.taking(x)).claim != self.claim)
 
     def rivals(self, conventions: bool = False) -> Iterator[Reading]:
@@ -66,7 +64,7 @@ class Reading:
         offered = [x for x in offered if not conventions or x.is_convention]
         offered = [x for x in offered if not isinstance(x.topic, t.Node)]  # see written.py
         supposed = tuple(x for x in offered if x.link is not None and x.topic == x.link)
-        sets: list[tuple[Assumption, ...]] = [(x,) for x in offered if x.basis is Basis.RIVAL]
+        sets: list[tuple[Assumption, ...]] = [(x,) for x in offered if x.basis is Support.RIVAL]
         sets += [supposed] if len(supposed) > 1 else []
         sets += (pair for pair in combinations(offered, 2) if pair[0].topic != pair[1].topic)
         seen, floor = {self.claim, None}, budget.left() - PAIR_WORK

@@ -7,7 +7,7 @@ from fractions import Fraction
 from math import isclose
 from typing import Literal
 
-from derive.check.elaborate.claims import Follows, Relation
+from derive.check.elaborate.claims import Equality, Follows
 from derive.check.notation.names import names_in, result_of
 from derive.check.readings import Reading, read
 from derive.refute import Claim, Inconclusive, Sieve, Undefined
@@ -24,11 +24,11 @@ def rounding(reading: Reading) -> Claim | Literal["possible"] | None:
     """The claim that the right side is the left one, rounded, if it is. "possible" if a last digit
     may be off by one, here or in what it was computed from."""
     link, claim = reading.build, reading.claim
-    if not (claim and isinstance(link, Relation | Follows)):
+    if not (claim and isinstance(link, Equality | Follows)):
         return None
     result = result_of(link.right)
     numbers = (
-        x for side in (link.left, link.right) for x in side.walk() if isinstance(x, t.Number)
+        x for side in (link.left, link.right) for x in side.walk() if isinstance(x, t.Numeral)
     )
     decimals = [x for x in numbers if x is result or (_unit(x) < 1 and x.value >= 10 * _unit(x))]
     decimals = (
@@ -85,13 +85,13 @@ def _gaps(sieve: Sieve, reading: Reading) -> list[float]:
     return [left - right for left, right in sieve.compared(reading.claim)]
 
 
-def _unit(number: t.Number) -> Fraction:
+def _unit(number: t.Numeral) -> Fraction:
     """The value of its last digit."""
     match = _LITERAL.search(number.span.text)
     return Fraction(1, 10 ** len(match[1] or "")) if match else Fraction(1)
 
 
-def _nudged(node: t.Node, number: t.Number) -> t.Node:
+def _nudged(node: t.Node, number: t.Numeral) -> t.Node:
     if node is number:
         return replace(number, value=number.value + _unit(number))
     return node.map(lambda child: _nudged(child, number))

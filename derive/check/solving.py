@@ -13,24 +13,24 @@ from functools import partial
 
 from derive import algebra
 from derive.check import cues
-from derive.check.assumptions import NO_CLAIM, Assumption, Basis, Weight
-from derive.check.elaborate.claims import Relation
+from derive.check.assumptions import NO_CLAIM, Assumption, Support, Weight
+from derive.check.elaborate.claims import Equality
 from derive.check.elaborate.reader import Reader
 from derive.check.errors import NotRead
 from derive.check.notation.names import hatted, is_like
 from derive.check.outcome import Outcome
 from derive.check.page import Page
-from derive.check.page.runs import Equation, Run, is_concluded, own_variables, stationary_in
+from derive.check.page.runs import Run, RunStep, is_concluded, own_variables, stationary_in
 from derive.check.verdict import judge
 from derive.syntax import tree as t
 from derive.terms.claim import Claim
 from derive.terms.isolate import quantities
 
-_ESTIMATES = Assumption("the others at their estimates", "estimates", Basis.DEFAULT)
+_ESTIMATES = Assumption("the others at their estimates", "estimates", Support.DEFAULT)
 
 
-def _relation(equation: Equation) -> Relation:
-    return Relation(equation.members[0], "=", equation.members[1])
+def _relation(equation: RunStep) -> Equality:
+    return Equality(equation.members[0], "=", equation.members[1])
 
 
 def _unsolved(run: Run, reader: Reader, k: int = 0) -> Claim:
@@ -53,7 +53,7 @@ class Solved:
         first, notes, last = _unsolved(self.run, reader), reader.notes, self.run.equations[-1]
         names = [x.name for x in quantities(first.left, first.right)]
         own = {reader.key(node) for node in self.run.unknown}
-        plain = reader.place.mentions(t.Product((self.left, self.right)))
+        plain = reader.place.mentions(t.Juxtaposition((self.left, self.right)))
         notes.explained.update(names, (x for x in plain if hatted(x) in own))  # a hat is left off
         estimated = [x for x in names if x not in own and reader.definitions(hatted(x))]
         if estimated and notes.choose(_ESTIMATES):
@@ -64,7 +64,7 @@ class Solved:
         for node in self.run.unknown:
             reader = reader.holding(node, value)
         notes.settles.update(filter(None, own), plain)
-        return Relation(self.left, self.sign, self.right)(reader)
+        return Equality(self.left, self.sign, self.right)(reader)
 
 
 def solve(page: Page, run: Run, doubted: bool) -> dict[t.Link, Outcome]:

@@ -10,8 +10,8 @@ from itertools import product
 from derive.check import cues
 from derive.check.assumptions import NO_CLAIM
 from derive.check.elaborate import engine, filters, formulas, maxima, updates
-from derive.check.elaborate.claims import Relation
-from derive.check.elaborate.collapsed import Collapsed
+from derive.check.elaborate.claims import Equality
+from derive.check.elaborate.collapsed import CollapsedClaim
 from derive.check.elaborate.markov import Markovian
 from derive.check.notation.iterates import bare
 from derive.check.notation.names import (
@@ -42,7 +42,7 @@ from derive.terms.printing.names import unicode
 FARTHEST = 16  # statements back that an objective may stand
 
 
-def outcome(page: Page, place: Place, step: Relation) -> Outcome | None:
+def outcome(page: Page, place: Place, step: Equality) -> Outcome | None:
     """Where the text does not call it an update, it may be a choice, so it can only be proved."""
     if step.left is not place.head or place.role is Role.QUOTED or t.BLANK in step.right.walk():
         return None
@@ -57,7 +57,7 @@ def outcome(page: Page, place: Place, step: Relation) -> Outcome | None:
             ):
                 return Outcome("unchecked", f"the best factor was not derived: {reading.error}")
             continue
-        found = judge(page, place, claim, *[NO_CLAIM] * (not is_said))
+        found = judge(page, place, claim, *([NO_CLAIM] if not is_said else []))
         if found.verdict == "proved":
             return found.saying(f"{words} gives this")
         if found.verdict == "refuted" and found.claim and found.claim.relation == "=":
@@ -79,7 +79,7 @@ def _is_said(page: Page, *places: Place) -> bool:
     )
 
 
-def _of_q(page: Page, place: Place, step: Relation) -> Iterator[tuple[Build, bool, str]]:
+def _of_q(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, bool, str]]:
     known, words = page.approximations, "the model, averaged over the other factors,"
     left, sign, right = step.left, step.sign, step.right
     if not page.model(place).factors or not any(names_in(right)):
@@ -106,8 +106,8 @@ def _of_q(page: Page, place: Place, step: Relation) -> Iterator[tuple[Build, boo
         or (place.role.is_supposed and not place.wording.is_explaining)
     ):
         return
-    held = (x for part in factor.parameters for _, x in names_in(part))
-    first = next(x for x in held if factor.place.key(x) == place.key(name))
+    contained = (x for part in factor.parameters for _, x in names_in(part))
+    first = next(x for x in contained if factor.place.key(x) == place.key(name))
     values = dict(zip(first.parts, name.parts, strict=False))
     points = tuple(replaced(x, values) for x in factor.points)
     is_said = _is_said(page, place, factor.place)
@@ -125,13 +125,13 @@ def _of_q(page: Page, place: Place, step: Relation) -> Iterator[tuple[Build, boo
         )
         truth = formulas.Best(replace(factor, points=points))
         yield (
-            formulas.Formula(bare(left), sign, right, law, factor.place, truth, names),
+            formulas.ParameterFormula(bare(left), sign, right, law, factor.place, truth, names),
             is_said,
             words,
         )
 
 
-def _of_chain(page: Page, place: Place, step: Relation) -> Iterator[tuple[Build, bool, str]]:
+def _of_chain(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, bool, str]]:
     sequences, words = page.sequences, "Bayes' rule, with the laws of the steps,"
     texts = [x.text for x in page.places.around(place.wording.sentence)]
     is_said = not (any(map(cues.APPROXIMATE.search, texts)) or place.role.is_supposed)
@@ -171,7 +171,7 @@ def _of_chain(page: Page, place: Place, step: Relation) -> Iterator[tuple[Build,
             is_said = not any(map(cues.APPROXIMATE.search, texts))
             truth = formulas.Filtered(own)
             yield (
-                formulas.Formula(
+                formulas.ParameterFormula(
                     left, "=", step.right, plain, law.place, truth, tuple(names.items())
                 ),
                 is_said,
@@ -186,7 +186,7 @@ def _uncalled(node: t.Node) -> t.Node:
     return call.head if call and all(map(name_of, call.arguments)) else node
 
 
-def of_densities(page: Page, place: Place, step: Relation) -> Outcome | None:
+def of_densities(page: Page, place: Place, step: Equality) -> Outcome | None:
     """A link about unnamed densities that nothing else has decided."""
     sequences, claims = page.sequences, list[Build]()
     if place.role is Role.QUOTED or step.sign not in ("=", PROPTO):
@@ -195,7 +195,7 @@ def of_densities(page: Page, place: Place, step: Relation) -> Outcome | None:
     if sequences.is_markov(place) and not is_naming:
         claims.append(Markovian(step.left, step.sign, step.right))
     if density_of(step.left) and page.model(place).factors:
-        claims.append(Collapsed(step.left, step.sign, step.right))
+        claims.append(CollapsedClaim(step.left, step.sign, step.right))
     for claim in (x for x in claims if read(page, place, x).claim):
         found = judge(page, place, claim)
         if found.holds or found.fails:
@@ -207,11 +207,11 @@ def _is_bare(page: Page, factor: Approximant) -> bool:
     """Whether it only names its parameters, and claims nothing of them."""
     own = {*page.approximations.symbols(factor)}
     model = page.model(factor.place)
-    held = {key for x in factor.parameters for key in factor.place.mentions(x)}
-    return not factor.is_implicit and (held - own).isdisjoint(model.symbols - model.of.keys())
+    contained = {key for x in factor.parameters for key in factor.place.mentions(x)}
+    return not factor.is_implicit and (contained - own).isdisjoint(model.symbols - model.of.keys())
 
 
-def _of_maximum(page: Page, place: Place, step: Relation) -> Iterator[tuple[Build, bool, str]]:
+def _of_maximum(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, bool, str]]:
     name, near = variable_name(bare(step.left)), page.places.around(place.wording.sentence)
     is_solution = cues.SOLUTION.search(place.wording.lead) and any(
         cues.MAXIMISING.search(x.text) for x in near
@@ -279,12 +279,12 @@ def _mixed_objective(page: Page, place: Place) -> maxima.Objective | None:
     if own is None or total.below is None:
         return None
     weight = replaced(weight, {name.parts[1]: t.Symbol(letters(total.below)[0])})
-    body = t.Product((weight, t.Apply("log", (total.body,))))
+    body = t.Juxtaposition((weight, t.Apply("log", (total.body,))))
     below = t.Relation(("=",), (own.index, own.first))
     return maxima.Objective(t.Big("sum", below, own.last, replace(total, body=body)), found[1].line)
 
 
-def _of_mixture(page: Page, place: Place, step: Relation) -> Iterator[tuple[Build, bool, str]]:
+def _of_mixture(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, bool, str]]:
     name, call = name_of(bare(step.left)), call_of(step.left)
     is_said = not cues.INEXACT.search(place.wording.sentence.text)
     if has_density(step.right) or has_mean(step.right) or place.role.is_supposed:

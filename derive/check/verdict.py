@@ -21,8 +21,8 @@ from derive.algebra import Theorem
 from derive.check import cues, grounds, wording
 from derive.check.account import special_case, unaccounted
 from derive.check.assumptions import NO_CLAIM, Doubt, Weight
-from derive.check.decide import Refuted, Unknown, decide, glance, seems_true
-from derive.check.elaborate.claims import ANY_LAW, Relation
+from derive.check.decide import Refuted, Undecided, decide, glance, seems_true
+from derive.check.elaborate.claims import ANY_LAW, Equality
 from derive.check.elaborate.orders import Inequality
 from derive.check.elaborate.premises import EQUATIONS
 from derive.check.errors import Malformed, NotRead
@@ -60,7 +60,7 @@ def judge(page: Page, place: Place, build: Build, *doubts: Doubt) -> Outcome:
 
 
 def _judged(reading: Reading, doubts: Sequence[Doubt]) -> Outcome:
-    if not isinstance(reading.build, Relation | Inequality):
+    if not isinstance(reading.build, Equality | Inequality):
         return _typed(reading, doubts)
     try:
         with budget.limit(budget.left() * TYPED_SHARE):
@@ -78,11 +78,11 @@ def _judged(reading: Reading, doubts: Sequence[Doubt]) -> Outcome:
 def _by_part(typed: Reading) -> Outcome | None:
     """Where only one part has changed, and that by an identity, the rest need not be read."""
     link = typed.build
-    if typed.claim or typed.place.is_short or not isinstance(link, Relation) or link.sign != "=":
+    if typed.claim or typed.place.is_short or not isinstance(link, Equality) or link.sign != "=":
         return None
     if (parts := changed_part(link.left, link.right)) is None:
         return None
-    reading = read(typed.page, typed.place, Relation(parts[0], "=", parts[1]))
+    reading = read(typed.page, typed.place, Equality(parts[0], "=", parts[1]))
     claim, notes = reading.claim, reading.notes
     if (
         not claim
@@ -117,11 +117,11 @@ def _as_written(typed: Reading, outcome: Outcome, doubts: Sequence[Doubt]) -> Ou
     is_blind = any(x.weight is Weight.BLIND for x in typed.notes.doubts)
     if (is_blind and typed.place.is_short) or (plain := as_written(typed)) is None:
         return None
-    place, link = typed.place, cast(Relation, typed.build)
+    place, link = typed.place, cast(Equality, typed.build)
     doubts = [*doubts, *grounds.of_role(typed), *(grounds.of_prose(plain) if place.is_lone else ())]
     doubts += grounds.revived(place, link.left, link.right)
     may_accuse = (
-        isinstance(link, Relation)
+        isinstance(link, Equality)
         and not outcome.rivals
         and all(x.weight <= _limit(place) for x in doubts)
     )
@@ -131,7 +131,7 @@ def _as_written(typed: Reading, outcome: Outcome, doubts: Sequence[Doubt]) -> Ou
         assert reading.claim
         if isinstance(decision := glance(reading.claim), Theorem):
             return wording.proved(reading, decision)
-        if isinstance(decision, Unknown) and not difference(reading)[0] and not place.is_short:
+        if isinstance(decision, Undecided) and not difference(reading)[0] and not place.is_short:
             open_ = open_ or reading
         if isinstance(decision, Refuted) and may_accuse:
             suspects.append((reading, decision))
@@ -140,7 +140,7 @@ def _as_written(typed: Reading, outcome: Outcome, doubts: Sequence[Doubt]) -> Ou
     if (
         open_
         and open_.claim
-        and isinstance(test := decide(open_.claim), Unknown)
+        and isinstance(test := decide(open_.claim), Undecided)
         and test.is_tested
     ):
         return wording.undecided(open_, test)
@@ -178,7 +178,7 @@ def _typed(reading: Reading, doubts: Sequence[Doubt]) -> Outcome:
         if other.claim is None or ANY_LAW in other.notes.taken:
             continue
         found, has_premises = decide(other.claim), EQUATIONS in other.notes.taken
-        holds = isinstance(found, Theorem) or (isinstance(found, Unknown) and found.is_tested)
+        holds = isinstance(found, Theorem) or (isinstance(found, Undecided) and found.is_tested)
         is_nearer = has_premises or _lone(other) < _lone(reading)
         if holds or decision is None or (is_nearer and isinstance(found, Refuted)):
             reading, decision = other, found
@@ -188,7 +188,7 @@ def _typed(reading: Reading, doubts: Sequence[Doubt]) -> Outcome:
             break
     if isinstance(decision, Theorem):
         return wording.proved(reading, decision)
-    if isinstance(decision, Unknown):
+    if isinstance(decision, Undecided):
         return _undecided(reading, decision)
     if isinstance(reading.error, NotRead):
         return wording.unread(reading, reading.error)
@@ -199,7 +199,7 @@ def _lone(reading: Reading) -> int:
     return len(grounds.one_sided(reading.claim, reading.notes)) if reading.claim else 0
 
 
-def _undecided(reading: Reading, decision: Unknown) -> Outcome:
+def _undecided(reading: Reading, decision: Undecided) -> Outcome:
     claim, notes = reading.claim, reading.notes
     if isinstance(reading.build, Inequality) and decision.is_tested and notes.types:
         return Outcome("unchecked", "no proof was found, and an inequality may fail far out")

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from derive.algebra import Theorem
 from derive.check import cues
-from derive.check.assumptions import Basis, Doubt
-from derive.check.decide import Refuted, Unknown
+from derive.check.assumptions import Doubt, Support
+from derive.check.decide import Refuted, Undecided
 from derive.check.errors import NotRead
 from derive.check.finding import Counterexample
 from derive.check.outcome import Outcome
@@ -55,7 +55,7 @@ def proved(reading: Reading, theorem: Theorem) -> Outcome:
     )
 
 
-def undecided(reading: Reading, decision: Unknown) -> Outcome:
+def undecided(reading: Reading, decision: Undecided) -> Outcome:
     assert reading.claim
     if decision.is_tested:
         return Outcome(
@@ -120,14 +120,16 @@ def shown(refuted: Refuted) -> Counterexample:
 def guesses(reading: Reading) -> tuple[str, ...]:
     """Blanks for the guessed types that a fault of shape rests on: one of them may be wrong."""
     types, parts = reading.notes.types, getattr(reading.error, "parts", ())
-    guessed = (x for x in quantities(*parts) if x in types and types[x].basis is Basis.DEFAULT)
+    guessed = (x for x in quantities(*parts) if x in types and types[x].basis is Support.DEFAULT)
     return tuple(f"{types[x].words.rpartition(': ')[0]}: ..." for x in guessed)[:4]
 
 
 def declarations(reading: Reading) -> tuple[str, ...]:
     """Those that would make the link stand without its prose, unless that states some of them."""
     types = reading.notes.types.values()
-    return () if any(x.basis is Basis.STATED for x in types) else tuple(x.words for x in types)[:6]
+    return (
+        () if any(x.basis is Support.STATED for x in types) else tuple(x.words for x in types)[:6]
+    )
 
 
 def _types(reading: Reading, *terms: Term) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from itertools import product
 
 from derive.check.assumptions import Assumption
 from derive.check.elaborate.atoms import ARRAYS, AS_WRITTEN, SCALARS, VECTORS
-from derive.check.notation.names import Call, letters, name_of, unsigned, variable_name
+from derive.check.notation.names import Application, letters, name_of, unsigned, variable_name
 from derive.check.notation.spelling import moment_named
 from derive.check.readings import Reading
 from derive.syntax import tree as t
@@ -56,9 +56,9 @@ def _wanted(reading: Reading) -> list[Assumption]:
 
 def _head(pattern: Hashable) -> str:
     """The name of what an equation is about, if it is about one thing."""
-    node = pattern.head if isinstance(pattern, Call) else pattern
+    node = pattern.head if isinstance(pattern, Application) else pattern
     name = (
-        variable_name(node.base if isinstance(node, t.Power) else node)
+        variable_name(node.base if isinstance(node, t.Superscript) else node)
         if isinstance(node, t.Node)
         else None
     )
@@ -87,9 +87,13 @@ def changed_part(left: t.Node, right: t.Node) -> tuple[t.Node, t.Node] | None:
     found = None
     while left.map(lambda _: t.BLANK) == right.map(lambda _: t.BLANK) and not name_of(left):
         pairs = [(a, b) for a, b in zip(left.children, right.children, strict=True) if a != b]
-        if len(pairs) != 1 or isinstance(left, t.Derivative | t.Series | t.Relation | t.Subscript):
+        if len(pairs) != 1 or isinstance(
+            left, t.DerivativeSign | t.Series | t.Relation | t.Subscript
+        ):
             break
-        is_value = isinstance(left, t.Bracket | t.Sum) or pairs[0][0] is getattr(left, "body", None)
+        is_value = isinstance(left, t.Bracket | t.Addition) or pairs[0][0] is getattr(
+            left, "body", None
+        )
         (left, right), found = pairs[0], pairs[0] if is_value else found
     return found
 
@@ -98,7 +102,7 @@ def turned(left: t.Node, right: t.Node) -> t.Node | None:
     """A term of the right member that has changed its sign against a neighbour that it had on the
     left, where no term that came or went could make up for that."""
     counts = [Counter(side.walk()) for side in (left, right)]
-    sums = [[_signs(x) for x in side.walk() if isinstance(x, t.Sum)] for side in (left, right)]
+    sums = [[_signs(x) for x in side.walk() if isinstance(x, t.Addition)] for side in (left, right)]
     for before, after in product(*sums):
         kept = [x for x in after if x in before and counts[0][x] == counts[1][x] == 1]
         changed = [x for x in kept if before[x] != after[x]]
@@ -107,17 +111,17 @@ def turned(left: t.Node, right: t.Node) -> t.Node | None:
         odd = min(changed, same, key=len)[-1:]
         if odd and letters(odd[0]) and moved.isdisjoint(letters(odd[0])):
             return odd[0]
-    shifted = {x.variable for x in (*counts[0], *counts[1]) if isinstance(x, t.Integral)}
-    for node in (x for x in right.walk() if isinstance(x, t.Sum) and counts[1][x] == 1):
+    shifted = {x.variable for x in (*counts[0], *counts[1]) if isinstance(x, t.IntegralSign)}
+    for node in (x for x in right.walk() if isinstance(x, t.Addition) and counts[1][x] == 1):
         for k, term in enumerate(
             node.terms if not counts[0][node] and shifted.isdisjoint(node.walk()) else ()
         ):
             flipped = term.body if isinstance(term, t.Negative) else t.Negative(term)
-            old = t.Sum((*node.terms[:k], flipped, *node.terms[k + 1 :]))
+            old = t.Addition((*node.terms[:k], flipped, *node.terms[k + 1 :]))
             if k and counts[0][old] > 1 and counts[1][old] and all(map(letters, node.terms)):
                 return unsigned(term)  # one of several like brackets
     return None
 
 
-def _signs(node: t.Sum) -> dict[t.Node, bool]:
+def _signs(node: t.Addition) -> dict[t.Node, bool]:
     return {unsigned(term): isinstance(term, t.Negative) for term in node.terms}

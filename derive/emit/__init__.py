@@ -14,7 +14,7 @@ from pathlib import Path
 from derive import files, models
 from derive.bayes import Model
 from derive.bayes.families import FAMILIES
-from derive.bayes.meanfield import Ascent
+from derive.bayes.meanfield import Approximation
 from derive.emit.code import EmitError
 from derive.emit.families import family_source
 from derive.emit.function import class_name
@@ -38,7 +38,7 @@ def emit(
     model: Model,
     folder: Path | str,
     tell: Callable[[str], None] = warnings.warn,
-    ascent: Ascent | None = None,
+    ascent: Approximation | None = None,
 ) -> list[Path]:
     """Write the model's kernels and their tests into the folder, and give the two paths.
 

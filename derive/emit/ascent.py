@@ -6,8 +6,8 @@ from functools import reduce
 from derive.bayes.averaging import Moment, member
 from derive.bayes.derivation import Result, words
 from derive.bayes.family import bounds, plates_of, variable_of
-from derive.bayes.maximising import Maximum
-from derive.bayes.meanfield import Ascent, Belief
+from derive.bayes.maximising import MStep
+from derive.bayes.meanfield import Approximation, Belief
 from derive.bayes.precision import Precision
 from derive.emit.code import dimensions
 from derive.emit.function import Function, distribution
@@ -34,7 +34,7 @@ _ABOUT = {
 
 def _shape(function: Function, sizes: Iterable[Term]) -> str:
     codes = [*map(function.lambdified, sizes)]
-    return f"({', '.join(codes)}{',' * (len(codes) == 1)})"
+    return f"({', '.join(codes)}{',' if len(codes) == 1 else ''})"
 
 
 def _positive(count: Term) -> Fact:
@@ -61,7 +61,7 @@ def _in_logarithms(term: Term) -> Term:
 class Climber:
     """Writes the function `name`, which gives a `numeric.ascent.Ascent`."""
 
-    def __init__(self, queries: Queries, ascent: Ascent, name: str) -> None:
+    def __init__(self, queries: Queries, ascent: Approximation, name: str) -> None:
         self.queries, self.ascent, self.name = queries, ascent, name
         self.scope = queries.scope.inner()
         self.moments = [x for belief in ascent.beliefs for x in belief.moments.values()]
@@ -87,10 +87,10 @@ class Climber:
 
     def _promise(self, call: str, value: Term, *more: Var, facts: Sequence[Fact] = ()) -> None:
         """`call` has places for the ascent, and for the state that it is given."""
-        held = [v for v in self.state if value.depends_on(v)]
-        given = (f"{name}={name}" for name in map(self.scope.name, held))
+        dependent = [v for v in self.state if value.depends_on(v)]
+        given = (f"{name}={name}" for name in map(self.scope.name, dependent))
         call = call.format(self.scope.call(self.name, self.arguments), ", ".join(given))
-        arguments = [*dict.fromkeys((*self.arguments, *held, *more))]
+        arguments = [*dict.fromkeys((*self.arguments, *dependent, *more))]
         facts = [
             *facts,
             *self.queries.model.facts,
@@ -113,7 +113,7 @@ class Climber:
             facts=[*map(_positive, counts)],
         )
 
-    def _maximum(self, key: str, step: Maximum) -> list[str]:
+    def _maximum(self, key: str, step: MStep) -> list[str]:
         function = self._function()
         code = self._code(function, step.value, plates_of(step.point))
         for count in step.counts if step.variables[0] in self.queries.model.latent else ():
@@ -132,7 +132,7 @@ class Climber:
             )
             with function.printer.ranging(*factor.plates):
                 code = function.lambdified(Routine(call.template, *call.operands, *factor.plates))
-            given = f"lambda {', '.join(before)}: " * bool(before)
+            given = f"lambda {', '.join(before)}: " if before else ""
             shape = _shape(function, (index.last for index in factor.plates))
             laws.append(f'"{name(factor.variables[0])}": ({given}{code}, {shape})')
             before.append(name(factor.variables[0]))
@@ -179,9 +179,9 @@ class Climber:
         self._promise(call, kernel, *order)
         return [*function.lines, f"return {{{', '.join(parts)}}}"]
 
-    def _step(self, step: Belief | Maximum) -> str:
+    def _step(self, step: Belief | MStep) -> str:
         key = ", ".join(map(self.scope.name, step.variables))
-        if isinstance(step, Maximum):
+        if isinstance(step, MStep):
             lines = self._maximum(key, step)
         elif isinstance(step.law, Result):
             lines = self._named(key, step, step.law)
@@ -214,7 +214,7 @@ class Climber:
         objective = self.nest("objective", [*bound.lines, last])
         self._promise("{}.objective({})", ascent.objective)
         keys = (literal(", ".join(map(self.scope.name, x.variables))) for x in ascent.beliefs)
-        first = f", [{', '.join(keys)}]" * is_em
+        first = f", [{', '.join(keys)}]" if is_em else ""
         function.lines += self.nest.lines(function.lines)
         function.lines.append(
             f"return Ascent({{{', '.join(state)}}}, {{{steps}}}, {objective}{first})"

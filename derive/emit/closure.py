@@ -12,9 +12,9 @@ from derive.bayes.coefficients import coefficients, fit
 from derive.bayes.derivation import ModelError, Unproved
 from derive.bayes.family import Statement
 from derive.bayes.kernel import log_kernel
-from derive.bayes.monomials import MINUS_ONE, closed, tidy
 from derive.bayes.proving import Prover
 from derive.emit.code import dimensions
+from derive.monomials import MINUS_ONE, closed, tidy
 from derive.terms import (
     ONE,
     At,

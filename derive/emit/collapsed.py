@@ -6,15 +6,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from derive.bayes.collapsing import Block, Collapsed
+from derive.bayes.collapsing import Collapsed, CollapsedBlock
 from derive.bayes.family import Statement
-from derive.bayes.monomials import tidy
 from derive.bayes.naming import decorated
 from derive.emit.layout import docstring, indented
 from derive.emit.logarithms import expanded
 from derive.emit.loops import Scalars
 from derive.emit.routines import meaning
-from derive.emit.scope import Scope
+from derive.emit.scope import Bindings
+from derive.monomials import tidy
 from derive.terms import (
     ONE,
     ZERO,
@@ -34,10 +34,10 @@ _SINGLE = Index("#", 1)  # the plate of a block that has none
 
 
 @dataclass
-class Kept:
+class TallyArrays:
     """The `arrays` in which a block's tally is kept."""
 
-    block: Block
+    block: CollapsedBlock
 
     @cached_property
     def arrays(self) -> dict[Var, Var]:
@@ -71,9 +71,9 @@ class Scan:
     """The function that draws each label in turn. It changes the labels and the kept arrays, and
     reads the `rest` of the log weights, uniform `noise`, and the other `arguments`."""
 
-    def __init__(self, found: Collapsed, scope: Scope) -> None:
+    def __init__(self, found: Collapsed, scope: Bindings) -> None:
         self.found, self.scope, self.print = found, scope, Scalars(scope)
-        self.kept = [Kept(block) for block in found.blocks]
+        self.kept = [TallyArrays(block) for block in found.blocks]
         (self.i,), self.k, (self.z,) = found.label.plates, found.k, found.label.variables
         self.rest = Var(r"\mathrm{rest}", "real", self.i.last, self.k.last)
         self.noise = Var(r"\mathrm{noise}", "real", self.i.last)
@@ -81,12 +81,12 @@ class Scan:
         self.body = self._body()
         self.arguments = [*dict.fromkeys([*self.changed, *self.print.read])]
 
-    def _term(self, kept: Kept, term: Term) -> Term:
+    def _term(self, kept: TallyArrays, term: Term) -> Term:
         """For the point i, with the label k."""
         own = kept.at(term, kept.block.place)
         return substitute(own, {self.found.label.point: self.found.value})
 
-    def _each(self, kept: Kept, write: Callable[[], list[str]]) -> list[str]:
+    def _each(self, kept: TallyArrays, write: Callable[[], list[str]]) -> list[str]:
         """For each observation of the point i that is seen."""
         child = kept.block.child
 
@@ -98,7 +98,7 @@ class Scan:
 
         return self.print.within([j for j in child.plates if j is not self.i], seen)
 
-    def _moved(self, kept: Kept, weight: int) -> list[str]:
+    def _moved(self, kept: TallyArrays, weight: int) -> list[str]:
         """The point joins the members of its label, or leaves them."""
         places = [self.print.place(self._term(kept, x)) for x in kept.block.tally.steps]
 

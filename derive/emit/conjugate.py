@@ -17,7 +17,7 @@ from derive.emit.promises import Promise
 from derive.emit.queries import Queries, answer
 from derive.emit.routines import Routine
 from derive.emit.sampling import ancestral
-from derive.emit.scope import Scope, is_free
+from derive.emit.scope import Bindings, is_free
 from derive.emit.summaries import Summaries, additive
 from derive.terms import Term, Var, identity, multiply
 
@@ -52,7 +52,7 @@ class Conjugate:
         return [v for v in self._others if self.count is None or v.depends_on(self.count)]
 
     @cached_property
-    def scope(self) -> Scope:
+    def scope(self) -> Bindings:
         known = [v for v in self._others if v not in (*self.data, *self.queries.scope.sizes)]
         return replace(self.queries.scope, fields=(*self.step, *known))
 
@@ -66,7 +66,7 @@ class Conjugate:
         names = [
             new if short.count(new) == 1 and new not in _METHODS else old for new, old in pairs
         ]
-        return [name + "_" * (name in _METHODS) for name in names]
+        return [name + ("_" if name in _METHODS else "") for name in names]
 
     def source(self, name: str, limit: Mapping[Term, Term] | None = None) -> list[str]:
         model, scope = self.queries.model, self.scope

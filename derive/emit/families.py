@@ -7,25 +7,25 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from derive.bayes import moments
-from derive.bayes.family import Distribution, Family, bounds
+from derive.bayes.family import Family, Law, bounds
 from derive.emit.code import EmitError, dimensions
 from derive.emit.formulas import formula
 from derive.emit.function import Function
 from derive.emit.layout import blocks, docstring, indented, literal
 from derive.emit.promises import Promise
 from derive.emit.routines import Routine
-from derive.emit.scope import Scope
+from derive.emit.scope import Bindings
 from derive.emit.stable import Stabiliser
 from derive.terms import ONE, Fact, Index, Term, Var, log, substitute, subterms
 
 
-def generic(family: Family) -> Distribution:
+def generic(family: Family) -> Law:
     if family.generic is None:
         raise EmitError(f"no shapes fit the density of the {family.name} family")
     return family.generic
 
 
-def sizes_of(law: Distribution) -> dict[str, Term]:
+def sizes_of(law: Law) -> dict[str, Term]:
     """The law's sizes, by the names that they have in the class of its family."""
     pairs = zip(generic(law.family).arguments, law.arguments, strict=True)
     axes = (axis for own, given in pairs for axis in zip(own.shape, given.shape, strict=True))
@@ -39,7 +39,7 @@ def family_source(family: Family, name: str, promises: list[Promise]) -> list[st
     density = law.at(x).value
     fields = tuple(v for v in law.arguments if isinstance(v, Var))
     facts = tuple(family.requires(*fields))
-    scope = Scope.of(density, facts, fields)
+    scope = Bindings.of(density, facts, fields)
     about = [*formula("p(x)", "=", density)]
     restrictions, made = family.restricts(x, *fields), scope.call(name, fields)
     methods = [logpdf(scope, x, density, restrictions)]
@@ -74,7 +74,7 @@ def family_source(family: Family, name: str, promises: list[Promise]) -> list[st
 def distribution_class(
     name: str,
     base: str,
-    scope: Scope,
+    scope: Bindings,
     names: Sequence[str],
     about: Sequence[str | Iterable[str]],
     facts: Iterable[Fact],
@@ -103,7 +103,7 @@ def distribution_class(
     return [f"class {name}({base}):", *indented(body)]
 
 
-def logpdf(scope: Scope, x: Var, density: Term, restrictions: Iterable[Fact]) -> list[str]:
+def logpdf(scope: Bindings, x: Var, density: Term, restrictions: Iterable[Fact]) -> list[str]:
     facts = [*(bound.fact for bound in bounds(density)), *restrictions]
     function = Function(scope.inner(facts), exact=True)
     function.takes([x], "dict(self._sizes)", points=True)
@@ -111,7 +111,7 @@ def logpdf(scope: Scope, x: Var, density: Term, restrictions: Iterable[Fact]) ->
     if x.domain not in ("real", "spd"):
         domain = "count" if x in scope.labels else x.domain
         entrywise = x.domain != "simplex" and not x.is_scalar
-        tests.append(f'in_domain({name}, "{domain}"){".all(-1)" * entrywise}')
+        tests.append(f'in_domain({name}, "{domain}"){(".all(-1)" if entrywise else "")}')
     tests += [f"({function.holds(fact)})" for fact in facts]
     inside = log(substitute(density, dict.fromkeys(bounds(density), 1)))
     stable = Stabiliser(function.scope.prover).log_density(inside, x)
@@ -120,7 +120,7 @@ def logpdf(scope: Scope, x: Var, density: Term, restrictions: Iterable[Fact]) ->
     return ["@quietly", *function.source("logpdf", "Array", first=["self"])]
 
 
-def _moment(scope: Scope, name: str, value: Term, needs: Sequence[Fact]) -> list[str]:
+def _moment(scope: Bindings, name: str, value: Term, needs: Sequence[Fact]) -> list[str]:
     """A value with loose indices is that of each entry."""
     in_logarithms = name == "entropy"
     function = Function(scope.inner(needs), exact=in_logarithms)
@@ -134,7 +134,7 @@ def _moment(scope: Scope, name: str, value: Term, needs: Sequence[Fact]) -> list
 
 
 def _divergence(
-    scope: Scope, value: Term, others: Sequence[Var], facts: Sequence[Fact]
+    scope: Bindings, value: Term, others: Sequence[Var], facts: Sequence[Fact]
 ) -> list[str]:
     function = Function(scope.inner(facts), exact=True)
     function.takes(others, "dict(self._sizes)")
@@ -143,7 +143,7 @@ def _divergence(
     return function.source("_divergence", "Array", first=["self"])
 
 
-def _counterpart(scope: Scope, law: Distribution) -> list[str]:
+def _counterpart(scope: Bindings, law: Law) -> list[str]:
     function = Function(scope.inner())
     call = re.sub(r"^(?:stats\.)?(\w+)\(", r'Counterpart("\1", ', law.family.scipy)
     if any(label.name == "x" for label in scope.labels):

@@ -9,12 +9,12 @@ from typing import Any
 import sympy
 
 from derive.bayes.families import FAMILIES
-from derive.bayes.family import Distribution, Family
+from derive.bayes.family import Family, Law
 from derive.emit.code import Kind, axis_of, dimensions
 from derive.emit.layout import docstring, indented, literal, names_in
 from derive.emit.printer import Printer
 from derive.emit.routines import Exactly, Routine
-from derive.emit.scope import Scope, is_free, words_of
+from derive.emit.scope import Bindings, is_free, words_of
 from derive.terms import ZERO, Det, Fact, Term, Var
 
 _IN_WORDS = {
@@ -27,7 +27,7 @@ _FORMS = {"spd": "definite", "real": "location", "probability": "location"}
 class Function:
     """The body grows by statements. `source` puts before them whatever they turned out to read."""
 
-    def __init__(self, scope: Scope, exact: bool = False) -> None:
+    def __init__(self, scope: Bindings, exact: bool = False) -> None:
         self.scope = scope
         self.printer = Printer(scope, exact)
         self.arguments: list[Var] = []
@@ -103,7 +103,7 @@ class Function:
         """Arguments, checked against their domains and each other's sizes. A point off its
         support is no error, for its density is zero."""
         self.arguments.extend(variables)
-        self.lines.append(f"sizes{': dict[str, Any]' * (sizes == '{}')} = {sizes}")
+        self.lines.append(f"sizes{': dict[str, Any]' if sizes == '{}' else ''} = {sizes}")
         met = {size for field in self.scope.fields for size in dimensions(field)}
         plates = dict.fromkeys(variables if points else (), 0) | self.scope.observed
         vectors = [v for v in variables if v in plates and len(dimensions(v)) > plates[v]]
@@ -143,7 +143,7 @@ class Function:
     def quoted(self, size: Term | tuple[Any, ...]) -> str:
         """The code of a size's name, or of a tuple of them."""
         if isinstance(size, tuple):
-            return f"({', '.join(map(self.quoted, size))}{',' * (len(size) == 1)})"
+            return f"({', '.join(map(self.quoted, size))}{',' if len(size) == 1 else ''})"
         name = Printer(self.scope.inner()).code(size).text
         return name if name.isdigit() else f'"{name}"'
 
@@ -253,6 +253,6 @@ def constructed(callee: str, values: Sequence[Term], domains: Iterable[str]) -> 
     return Routine(f"{callee}._derived({', '.join(fields)})", *operands)
 
 
-def distribution(law: Distribution, stable: Callable[[Term], Term] = lambda term: term) -> Routine:
+def distribution(law: Law, stable: Callable[[Term], Term] = lambda term: term) -> Routine:
     values = [stable(argument) for argument in law.arguments]
     return constructed(family_class(law.family), values, law.family.parameters.values())

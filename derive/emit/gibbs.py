@@ -3,18 +3,18 @@
 from dataclasses import replace
 
 from derive.bayes.family import Statement
-from derive.bayes.monomials import total
 from derive.emit.code import dimensions
 from derive.emit.function import Function, distribution
 from derive.emit.layout import indented
-from derive.emit.scope import Scope
-from derive.emit.steps import Steps
+from derive.emit.scope import Bindings
+from derive.emit.steps import StepWriter
+from derive.monomials import total
 from derive.terms import Defined, Var, substitute
 
 _RNG = "rng: np.random.Generator"
 
 
-class Gibbs(Steps):
+class Gibbs(StepWriter):
     """The functions `gibbs_sampler` and `gibbs_sweep`."""
 
     def _prior(self) -> str:
@@ -24,15 +24,15 @@ class Gibbs(Steps):
                 function.lines += self._one_by_one(statement, function.scope)
             else:
                 self._sampled(function, statement)
-        last = f"return ({', '.join(self.state)}{',' * (len(self.state) == 1)})"
+        last = f"return ({', '.join(self.state)}{',' if len(self.state) == 1 else ''})"
         return self._nest("prior", [*function.lines, last], "tuple[Array, ...]")
 
-    def _one_by_one(self, chain: Statement, scope: Scope) -> list[str]:
+    def _one_by_one(self, chain: Statement, scope: Bindings) -> list[str]:
         """Draw a chain from its prior."""
         (x,), (index,) = chain.variables, chain.plates
         t, name = Var(index.name, "natural"), scope.name(x)
         scope = replace(scope.inner(), labels=scope.labels | {t: index.last})
-        kind = ", int" * (x in scope.labels)
+        kind = ", int" if x in scope.labels else ""
         lines = [f"{name} = np.zeros({self._shape(dimensions(x))}{kind})"]
         for statement in (*chain.starts, chain):
             assert statement.distribution is not None

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from derive.bayes.monomials import total
 from derive.bayes.potentials import Potentials
 from derive.bayes.precision import Precision, at_origin
 from derive.emit.code import dimensions
@@ -12,6 +11,7 @@ from derive.emit.logarithms import expanded
 from derive.emit.promises import Promise
 from derive.emit.queries import Queries
 from derive.emit.routines import Routine
+from derive.monomials import total
 from derive.terms import Defined, Index, Indicator, Sum, Term, Var
 
 

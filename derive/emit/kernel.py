@@ -8,7 +8,7 @@ from functools import partial
 
 from derive.bayes import Model
 from derive.bayes.derivation import ModelError, Obstacle, Unproved
-from derive.bayes.meanfield import Ascent
+from derive.bayes.meanfield import Approximation
 from derive.bayes.obstacles import unexplained
 from derive.emit import closure
 from derive.emit.ascent import Climber
@@ -21,7 +21,7 @@ from derive.emit.layout import names_in
 from derive.emit.module import module
 from derive.emit.promises import Promise
 from derive.emit.queries import Queries, answer
-from derive.emit.scope import Scope
+from derive.emit.scope import Bindings
 from derive.emit.stable import Stabiliser
 from derive.terms import At, Var, subterms
 
@@ -86,7 +86,7 @@ def sampler_of(model: Model, apart: Sequence[Var] = ()) -> Kernels:
     return Kernels(text, list(sources), None, queries.promises, gibbs.updates)
 
 
-def ascent_of(model: Model, ascent: Ascent) -> tuple[Kernels, Scope]:
+def ascent_of(model: Model, ascent: Approximation) -> tuple[Kernels, Bindings]:
     """The module of the one function `variational` or `em`, and the names in its state."""
     queries = queries_of(model, [x.variables[0] for x in ascent.maxima])
     name = "em" if ascent.maxima else "variational"
@@ -99,7 +99,7 @@ def ascent_of(model: Model, ascent: Ascent) -> tuple[Kernels, Scope]:
 def queries_of(model: Model, parameters: Sequence[Var] = ()) -> Queries:
     if not model.latent and not parameters:
         raise ModelError("the model has no unknown; state a prior with `draw`")
-    scope = Scope.of(model.joint, model.facts)
+    scope = Bindings.of(model.joint, model.facts)
     members = [t.base for t in subterms(model.joint) if isinstance(t, At) and len(t.axes) == 1]
     along = [v for v in model.known if v in members and not v.plates and v not in scope.labels]
     own = (*closure.hyperparameters(model), *parameters)
@@ -122,7 +122,7 @@ def module_of(
     return module(about, [*own, *definitions])
 
 
-def _name(scope: Scope, variable: Var, kind: str) -> str:
+def _name(scope: Bindings, variable: Var, kind: str) -> str:
     return f"{scope.name(variable).rstrip('_')}_{kind}"
 
 

@@ -36,7 +36,7 @@ def docstring(*paragraphs: str | Iterable[str]) -> list[str]:
     lines: list[str] = []
     for part in paragraphs:
         block = textwrap.wrap(part, WIDTH - 16) if isinstance(part, str) else indented(part)
-        lines += [""] * bool(lines and block) + block
+        lines += ([""] if lines and block else []) + block
     lines = [_escaped(re.sub(r'\\|"(?="|$)', r"\\\g<0>", line)).rstrip() for line in lines]
     if all(line.startswith(INDENT) for line in lines[1:] if line):
         lines = [line.removeprefix(INDENT) for line in lines]
@@ -109,7 +109,8 @@ def _inside(indent: str, code: str, listed: bool = False) -> list[str]:
     tokens = list(_outermost(code))
     for signs in _BREAKS:
         if cuts := [token.start() + (signs == (", ",)) for token in tokens if token[0] in signs]:
-            code += "," * (signs == (", ",))
+            if signs == (", ",):
+                code += ","
             parts = [code[a:b].strip() for a, b in zip([0, *cuts], [*cuts, None], strict=True)]
             if signs == (", ",) or signs == _BREAKS[-2]:
                 return [line for part in parts for line in _inside(indent, part)]

@@ -14,7 +14,9 @@ from dataclasses import replace
 from functools import reduce
 from itertools import permutations
 
-from derive.bayes.monomials import (
+from derive.emit.code import Kind
+from derive.emit.routines import Routine
+from derive.monomials import (
     MINUS_ONE,
     Monomial,
     closed,
@@ -24,8 +26,6 @@ from derive.bayes.monomials import (
     tidy,
     total,
 )
-from derive.emit.code import Kind
-from derive.emit.routines import Routine
 from derive.terms import (
     ZERO,
     At,
@@ -129,6 +129,7 @@ def _by_determinant_lemma(logs: list[Logarithm]) -> Iterator[Logarithm]:
                 rest = tidy(unfold(sign * a + b))
                 yield from (entry for entry in logs if entry not in (one, other))
                 yield ratio, tidy(-sign * a), ()
-                yield from [(Det(part.term + added), rest, ())] * (rest is not ZERO)
+                if rest is not ZERO:
+                    yield ((Det(part.term + added), rest, ()))
                 return
     yield from logs

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from derive.bayes.monomials import MINUS_ONE, tidy
 from derive.emit.code import EmitError
 from derive.emit.layout import indented
 from derive.emit.products import signed
-from derive.emit.scope import Scope
+from derive.emit.scope import Bindings
+from derive.monomials import MINUS_ONE, tidy
 from derive.terms import (
     ONE,
     PI,
@@ -39,7 +39,7 @@ _FUNCTIONS = {"log": "math.log", "exp": "math.exp", "abs": "abs", "max": "max", 
 class Scalars:
     """Prints terms for one chain and one value of each index. A sum adds its loop to `lines`."""
 
-    scope: Scope
+    scope: Bindings
     lines: list[str] = field(default_factory=list)
     read: dict[Var, None] = field(default_factory=dict)
     is_scalar: bool = True  # whether no vector or matrix was used whole
@@ -78,7 +78,7 @@ class Scalars:
             case Number():
                 return str(term.value).replace("/", " / ")
             case Var() | At():
-                return self.place(term) + " + 1" * self._is_label(term)
+                return self.place(term) + (" + 1" if self._is_label(term) else "")
             case Plus():
                 rest = (
                     f" {sign} {self(x, isinstance(x, Plus))}" for sign, x in map(signed, parts[1:])
@@ -101,7 +101,7 @@ class Scalars:
             case Power() if parts[1] is MINUS_ONE:
                 return f"np.linalg.inv({self(parts[0])})"
             case Transpose():
-                return self(parts[0], True) + ".T" * (ONE not in term.shape)
+                return self(parts[0], True) + (".T" if ONE not in term.shape else "")
             case Trace():
                 return f"np.trace({self(parts[0])})"
             case Identity():

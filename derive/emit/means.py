@@ -13,9 +13,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from derive.bayes.monomials import MINUS_ONE, Monomial, atom, closed, expand, product, total
 from derive.emit.code import Kind, dimensions
 from derive.emit.routines import Routine, Rows
+from derive.monomials import MINUS_ONE, Monomial, atom, closed, expand, product, total
 from derive.terms import (
     ONE,
     Defined,
@@ -35,7 +35,7 @@ from derive.terms import (
 
 
 @dataclass(frozen=True)
-class Pull:
+class WeightedTarget:
     """The weight W, the design A and the target b, summed over `plate` if there is one."""
 
     weight: Term
@@ -52,15 +52,17 @@ class Pull:
 
 def stable_mean(mean: Term) -> Term | None:
     """The mean in its stable form, or None if it is no mean of pulls."""
-    pulls = _pulls(mean)
-    if not pulls or (len(pulls) == 1 and pulls[0].design is None):
+    target_terms = _target_terms(mean)
+    if not target_terms or (len(target_terms) == 1 and target_terms[0].design is None):
         return None
-    if all(pull.design is None and pull.weight.is_scalar for pull in pulls):
-        return _average(pulls)
-    if len(pulls) == 2 and pulls[0].design is None and pulls[1].plate is None:
-        first, second = pulls
+    if all(
+        target_term.design is None and target_term.weight.is_scalar for target_term in target_terms
+    ):
+        return _average(target_terms)
+    if len(target_terms) == 2 and target_terms[0].design is None and target_terms[1].plate is None:
+        first, second = target_terms
         design = ONE if second.design is None else second.design
-        if all(_is_covariance(pull.weight) for pull in pulls):
+        if all(_is_covariance(target_term.weight) for target_term in target_terms):
             # The n of nΣ⁻¹ stays out of the denominator, for it may be 0.
             weight = closed(second.weight)
             count = Monomial(scalars=tuple(pair for pair in weight.scalars if pair[1] is ONE))
@@ -68,10 +70,12 @@ def stable_mean(mean: Term) -> Term | None:
             spread = multiply(design, V0.term, design.T) + V1.term
             gain = multiply(V0.term, design.T, inverse(spread))
             return _stepped(first.target, gain, second, design)
-        if second.design is None and not any(pull.weight.is_scalar for pull in pulls):
+        if second.design is None and not any(
+            target_term.weight.is_scalar for target_term in target_terms
+        ):
             gain = inverse(first.weight + second.weight) * second.weight
             return _stepped(first.target, gain, second, design)
-    return _least_squares(pulls)
+    return _least_squares(target_terms)
 
 
 def _is_covariance(weight: Term) -> bool:
@@ -82,48 +86,59 @@ def _inverted(term: Term) -> Term | None:
     return term.args[0] if isinstance(term, Power) and term.args[1] is MINUS_ONE else None
 
 
-def _average(pulls: list[Pull]) -> Term:
-    weight, mean = pulls[0].weight, pulls[0].target
+def _average(target_terms: list[WeightedTarget]) -> Term:
+    weight, mean = target_terms[0].weight, target_terms[0].target
     template = (
         f"average({{0}}, {{1:location}}, {{2}}, {{3:location}}, axes={len(dimensions(mean))})"
     )
-    for pull in pulls[1:]:
-        value = (weight * mean + pull.weight * pull.target) / (weight + pull.weight)
-        operands = weight, mean, pull.weight, pull.target
+    for target_term in target_terms[1:]:
+        value = (weight * mean + target_term.weight * target_term.target) / (
+            weight + target_term.weight
+        )
+        operands = weight, mean, target_term.weight, target_term.target
         mean = Routine(template, *operands, value=value, kind=Kind.LOCATION)
-        weight += pull.weight
+        weight += target_term.weight
     return mean
 
 
-def _stepped(origin: Term, gain: Term, pull: Pull, design: Term) -> Term:
-    step = Defined(r"\mathrm{step}", gain * (pull.target - design * origin))
+def _stepped(origin: Term, gain: Term, target_term: WeightedTarget, design: Term) -> Term:
+    step = Defined(r"\mathrm{step}", gain * (target_term.target - design * origin))
     return Routine("{0:wide} + {1}", origin, step, value=origin + step, kind=Kind.LOCATION)
 
 
-def _least_squares(pulls: list[Pull]) -> Term:
+def _least_squares(target_terms: list[WeightedTarget]) -> Term:
     operands: list[Term] = []
     triples = []
-    for pull in pulls:
-        parts = [pull.weight, pull.design, pull.target]
-        if pull.plate is not None and pull.design is not None:
-            differs = pull.weight.depends_on(pull.plate)
-            root = sqrt(pull.weight) if differs else ONE
-            rows = (Rows(root * part.T, pull.plate) for part in (pull.design, pull.target))
-            parts = [ONE if differs else pull.weight, *rows]
+    for target_term in target_terms:
+        parts = [target_term.weight, target_term.design, target_term.target]
+        if target_term.plate is not None and target_term.design is not None:
+            differs = target_term.weight.depends_on(target_term.plate)
+            root = sqrt(target_term.weight) if differs else ONE
+            rows = (
+                Rows(root * part.T, target_term.plate)
+                for part in (target_term.design, target_term.target)
+            )
+            parts = [ONE if differs else target_term.weight, *rows]
         forms = ["" if parts[0] is None or parts[0].is_scalar else "definite", "", "exact"]
         fields = []
         for part, form in zip(parts, forms, strict=True):
             fields.append("None" if part is None or part is ONE else f"{{{len(operands)}:{form}}}")
             operands += [] if part is None or part is ONE else [part]
         triples.append(f"({', '.join(fields)})")
-    shift = add(*(pull.times(pull.target) for pull in pulls))
+    shift = add(*(target_term.times(target_term.target) for target_term in target_terms))
     unit = Identity(shift.shape[0])
-    precision = add(*(pull.times(unit if pull.design is None else pull.design) for pull in pulls))
-    template = f"least_squares({', '.join(triples)}{', matrix=True' * (shift.shape[1] is not ONE)})"
+    precision = add(
+        *(
+            target_term.times(unit if target_term.design is None else target_term.design)
+            for target_term in target_terms
+        )
+    )
+    flag = "" if shift.shape[1] is ONE else ", matrix=True"
+    template = f"least_squares({', '.join(triples)}{flag})"
     return Routine(template, *operands, value=inverse(precision) * shift)
 
 
-def _pulls(mean: Term) -> list[Pull] | None:
+def _target_terms(mean: Term) -> list[WeightedTarget] | None:
     """Each term of the precision, with the terms of the shift that it is a factor of."""
     monomial = closed(mean)
     named = [base for base in monomial.factors if isinstance(base, Defined | Power)]
@@ -143,10 +158,12 @@ def _pulls(mean: Term) -> list[Pull] | None:
         if target is None:
             return None
         targets[place].append(target)
-    pulls = [_pull(term, own, mean) for term, own in zip(terms, targets, strict=True)]
-    if None in pulls:
+    target_terms = [_target_term(term, own, mean) for term, own in zip(terms, targets, strict=True)]
+    if None in target_terms:
         return None
-    return sorted(filter(None, pulls), key=lambda pull: pull.design is not None)
+    return sorted(
+        filter(None, target_terms), key=lambda target_term: target_term.design is not None
+    )
 
 
 def _is_summed(symbol: Defined) -> bool:
@@ -182,19 +199,21 @@ def _is_logged(term: Term) -> bool:
     return isinstance(term, Defined) and _is_summed(term)
 
 
-def _pull(term: Monomial, targets: list[Monomial], mean: Term) -> Pull | None:
+def _target_term(term: Monomial, targets: list[Monomial], mean: Term) -> WeightedTarget | None:
     half = len(term.word) // 2
     design = product(map(atom, term.word[len(term.word) - half :])).term if half else None
     weight = Monomial(term.number, term.scalars, term.word[half : len(term.word) - half]).term
     rows = mean.shape[0] if design is None else design.shape[0]
     target = total(targets) if targets else zeros(rows, mean.shape[1])
     if not term.indices:
-        return None if design is not None and rows is ONE else Pull(weight, design, target)
+        return (
+            None if design is not None and rows is ONE else WeightedTarget(weight, design, target)
+        )
     plate, *others = term.indices
     if others or not weight.is_scalar or (design is not None and rows is not ONE):
         return None
     if design is not None:
-        return Pull(weight, design, target, plate)
+        return WeightedTarget(weight, design, target, plate)
     own = Monomial(scalars=term.split(plate)[1]).term
     average = Defined(r"\bar{y}", Sum(own * target, plate) / Sum(own, plate))
-    return Pull(term.term, None, average)
+    return WeightedTarget(term.term, None, average)

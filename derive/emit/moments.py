@@ -10,10 +10,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from derive.bayes.monomials import Monomial, atom, closed, expand, product, tidy, total
 from derive.bayes.squares import letters
 from derive.emit.code import Kind
 from derive.emit.routines import Routine, Rows, Summary, meaning
+from derive.monomials import Monomial, atom, closed, expand, product, tidy, total
 from derive.terms import ONE, At, Defined, Index, Number, Plus, Sum, Term, Trace, Var, unfold
 
 
@@ -78,8 +78,8 @@ def as_mean(symbol: Defined) -> Term | None:
 def centred(term: Sum, parameters: Sequence[Var]) -> Term | None:
     """A sum of squares about the mean, or about a centre that holds one of the parameters."""
     i, body = term.index, closed(term.body)
-    outside, held = body.split(i)
-    found = _square(held, body.word, i)
+    outside, dependent = body.split(i)
+    found = _square(dependent, body.word, i)
     if found is None or body.indices or i.first is not ONE:
         return None
     residual, metric, weight = found

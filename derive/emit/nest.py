@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from derive.emit.layout import indented, names_in
-from derive.emit.scope import Scope
+from derive.emit.scope import Bindings
 
 
 @dataclass
@@ -15,7 +15,7 @@ class Nest:
     A function takes the whole state in order or, `by_name`, the part that it reads.
     """
 
-    scope: Scope
+    scope: Bindings
     state: Sequence[str]
     by_name: bool = False
     _once: dict[str, str] = field(default_factory=dict)
@@ -39,7 +39,9 @@ class Nest:
             read |= names_in([line.partition(" = ")[2] or line]) - made
             made |= names_in([line], stored=True)
         typed = [f"{x}: Array" for x in self.state if x in read or not self.by_name]
-        header = f"def {name}({', '.join(typed + ['**_: Any'] * self.by_name)}) -> {result}:"
+        if self.by_name:
+            typed.append("**_: Any")
+        header = f"def {name}({', '.join(typed)}) -> {result}:"
         self._nested += ["", header, *indented([*body, lines[-1]])]
         return name
 

@@ -15,13 +15,13 @@ from string import Formatter
 import sympy
 
 from derive import terms
-from derive.bayes.monomials import MINUS_ONE
 from derive.bayes.placing import lag
 from derive.bayes.squares import HALF
 from derive.emit import products, sums
 from derive.emit.code import Binding, Code, EmitError, Kind, dimensions
 from derive.emit.routines import Routine, meaning
-from derive.emit.scope import Scope
+from derive.emit.scope import Bindings
+from derive.monomials import MINUS_ONE
 from derive.terms import (
     ONE,
     PI,
@@ -67,7 +67,7 @@ def _running(place: Term) -> Index | None:
 class Printer(sympy.printing.printer.Printer):
     """Prints the terms of one function. With `exact`, scalars are computed as Wide numbers."""
 
-    def __init__(self, scope: Scope, exact: bool = False) -> None:
+    def __init__(self, scope: Bindings, exact: bool = False) -> None:
         super().__init__()
         self.scope, self.exact = scope, exact
         self.rough = False  # whether floats will do for the logarithm of Γ
@@ -86,14 +86,14 @@ class Printer(sympy.printing.printer.Printer):
     def emptyPrinter(self, term: Term) -> Code:
         raise EmitError(f"no kernel can be written for {meaning(term)}")
 
-    def _loose(self, *codes: Code) -> tuple[Index, ...]:
+    def loose(self, *codes: Code) -> tuple[Index, ...]:
         loose = dict.fromkeys(index for code in codes for index in code.indices)
         place = {index: k for k, index in enumerate(self.indices)}
         return tuple(sorted(loose, key=lambda index: place.get(index, -1)))
 
     def call(self, template: str, *codes: Code, axes: int = 0, kind: Kind = Kind.PLAIN) -> Code:
         """The template of a `Routine`, filled with the codes on common axes."""
-        indices, text = self._loose(*codes), ""
+        indices, text = self.loose(*codes), ""
         fields = list(Formatter().parse(template))
         for k, (before, field, form, _) in enumerate(fields):
             text += before
@@ -107,7 +107,7 @@ class Printer(sympy.printing.printer.Printer):
 
     def infix(self, left: Code, operator: str, right: Code) -> Code:
         """Entrywise arithmetic, in which a scalar meets every entry."""
-        axes, indices = max(left.axes, right.axes), self._loose(left, right)
+        axes, indices = max(left.axes, right.axes), self.loose(left, right)
         batched, kind = left.batched or right.batched, Kind.PLAIN
         if self.exact and not axes and (batched or Kind.WIDE in (left.kind, right.kind)):
             kind = Kind.WIDE
@@ -120,7 +120,7 @@ class Printer(sympy.printing.printer.Printer):
 
     def in_factors(self, left: Code, operator: str, right: Code) -> Code:
         """A sum of definite matrices, or a multiple of one."""
-        indices = self._loose(left, right)
+        indices = self.loose(left, right)
         left, right = (c if c.axes else c.plain for c in (left, right))
         joined = left.aligned(indices).joined(operator, right.aligned(indices))
         return replace(joined, axes=2, indices=indices, kind=Kind.DEFINITE)

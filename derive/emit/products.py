@@ -5,19 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
-from typing import TYPE_CHECKING
 
-from derive.bayes.monomials import MINUS_ONE, is_symmetric
 from derive.bayes.squares import letters
 from derive.emit.code import Binding, Code, Kind
+from derive.emit.coder import Coder
 from derive.emit.routines import meaning
+from derive.monomials import MINUS_ONE, is_symmetric
 from derive.terms import ONE, SCALAR, At, Number, Over, Plus, Power, Term, Times, Var, multiply
 
-if TYPE_CHECKING:
-    from derive.emit.printer import Printer
 
-
-def product(printer: Printer, term: Term) -> Code:
+def product(printer: Coder, term: Term) -> Code:
     sign, term = signed(term)
     if sign == "-":
         code = printer.code(term).exact
@@ -41,7 +38,7 @@ def product(printer: Printer, term: Term) -> Code:
     return operate(code, "*", matrix) if matrix else code
 
 
-def _word(printer: Printer, word: Sequence[Term]) -> Code:
+def _word(printer: Coder, word: Sequence[Term]) -> Code:
     """A product of vectors and matrices, from the right, so that a vector is met first."""
     head, half = word[0], len(word) // 2
     if not half:
@@ -64,7 +61,7 @@ def _word(printer: Printer, word: Sequence[Term]) -> Code:
     inverted = isinstance(head, Power) and head.args[1] is MINUS_ONE
     matrix = printer.code(head.args[0] if inverted else head)
     if matrix.kind is Kind.DEFINITE:
-        method = ("solve" if inverted else "times") + "_matrix" * (axes == 2)
+        method = ("solve" if inverted else "times") + ("_matrix" if axes == 2 else "")
         return printer.call(f"{{0:own}}.{method}({{1}})", matrix, rest, axes=axes)
     if inverted:
         template = "np.linalg.solve({0}, {1}" + (")" if axes == 2 else "[..., None])[..., 0]")
@@ -74,7 +71,7 @@ def _word(printer: Printer, word: Sequence[Term]) -> Code:
     return printer.call("matvec({0}, {1})", matrix, rest, axes=1)
 
 
-def crossed_difference(printer: Printer, vector: Term) -> tuple[Term, Term] | None:
+def crossed_difference(printer: Coder, vector: Term) -> tuple[Term, Term] | None:
     """yᵢ and mₖ, of yᵢ − mₖ. The array of all such differences need not be made."""
     if not isinstance(vector, Plus) or len(vector.args) != 2 or vector.shape[1] is not ONE:
         return None
@@ -84,7 +81,7 @@ def crossed_difference(printer: Printer, vector: Term) -> tuple[Term, Term] | No
     return (a, b) if sign == "-" and is_crossed and one.kind is two.kind is Kind.PLAIN else None
 
 
-def _square(printer: Printer, left: Sequence[Term], middle: Sequence[Term]) -> Code | None:
+def _square(printer: Coder, left: Sequence[Term], middle: Sequence[Term]) -> Code | None:
     """L M Lᵀ, where M is definite or absent."""
     inner = [printer.code(letter) for letter in middle]
     if inner and inner[0].kind is not Kind.DEFINITE:
@@ -102,7 +99,7 @@ def _square(printer: Printer, left: Sequence[Term], middle: Sequence[Term]) -> C
     return printer.call(template, _word(printer, side), *inner, axes=2, kind=Kind.DEFINITE)
 
 
-def trace(printer: Printer, term: Term) -> Code:
+def trace(printer: Coder, term: Term) -> Code:
     word = letters(term)
     for k in range(len(word) if len(word) > 1 else 0):
         one, rest = word[k], [*word[k + 1 :], *word[:k]]

@@ -19,7 +19,7 @@ import numpy as np
 
 from derive.bayes.family import bounds
 from derive.emit.code import EmitError
-from derive.emit.scope import Scope
+from derive.emit.scope import Bindings
 from derive.refute import Inconclusive, Undefined, evaluate, sample
 from derive.terms import Fact, Index, Indicator, Term, Var, subterms
 
@@ -39,7 +39,7 @@ class Promise:
 
     call: str
     formula: Term
-    scope: Scope
+    scope: Bindings
     arguments: Sequence[Var]
     facts: Sequence[Fact] = ()
     is_density: bool = False

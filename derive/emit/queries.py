@@ -16,7 +16,7 @@ from derive.emit.formulas import formula, stated, where
 from derive.emit.function import Function, class_name, distribution, family_class
 from derive.emit.promises import Promise
 from derive.emit.routines import Routine
-from derive.emit.scope import Scope
+from derive.emit.scope import Bindings
 from derive.emit.stable import Stabiliser
 from derive.emit.unnamed import unnamed_predictive
 from derive.terms import Defined, Fact, Index, Probability, Term, Var, substitute
@@ -36,7 +36,7 @@ class Queries:
     and `promises` what each function must come to."""
 
     model: Model
-    scope: Scope
+    scope: Bindings
     stable: Stabiliser
     classes: list[list[str]] = field(default_factory=list)
     signatures: dict[str, list[Var]] = field(default_factory=dict)
@@ -52,7 +52,7 @@ class Queries:
     def of(self, network: Network) -> Queries:
         """Those of an augmented model, which write into the same module."""
         model = Model.of(network)
-        found = Scope.of(model.joint, model.facts, names=self.scope.names)
+        found = Bindings.of(model.joint, model.facts, names=self.scope.names)
         scope = replace(found, shared=self.scope.shared)
         return replace(
             self,
@@ -86,7 +86,7 @@ class Queries:
                 checked.append(fact)
         return checked
 
-    def ordered(self, terms: Iterable[Term], scope: Scope) -> list[Var]:
+    def ordered(self, terms: Iterable[Term], scope: Bindings) -> list[Var]:
         """The arguments that the terms need: data, unknowns, known quantities, and last the sizes
         that no shape shows."""
         free = dict.fromkeys(v for term in terms for v in term.free if type(v) is Var)
@@ -97,7 +97,7 @@ class Queries:
         hidden = [s for s in scope.sizes if s in free and not axis_of(s, [*arrays, *scope.fields])]
         return [v for v in arrays + hidden if v not in scope.fields]
 
-    def promise(self, call: str, result: Result, scope: Scope, arguments: Sequence[Var]) -> None:
+    def promise(self, call: str, result: Result, scope: Bindings, arguments: Sequence[Var]) -> None:
         """That the call gives the log evidence, or a distribution with the result's density."""
         facts, value = [*self.model.facts, *result.conditions], self.determined(result.value)
         facts += (bound.fact for bound in bounds((self.stated or self.model).joint))
@@ -109,7 +109,8 @@ class Queries:
             facts = [fact for fact in facts if fact not in edges]
             for factor in result.factors:
                 value = product_over(value, [i for i in factor.plates if value.depends_on(i)])
-                call += ".sum()" * bool(factor.plates)
+                if factor.plates:
+                    call += ".sum()"
                 facts += stated_facts(factor) if not factor.is_finite else ()
             facts += stated_facts(self.model.replicate()) if result.kind == "predictive" else ()
         self.promises.append(
@@ -159,14 +160,15 @@ class Queries:
         ]
         terms = [value, *(fact.difference for fact in needed)]
         arguments = self.signatures[name] = self.ordered(terms, scope)
-        function.lines += ["self._need_proper()"] * bool(fields)
+        if fields:
+            function.lines.append("self._need_proper()")
         if arguments:
             function.takes(arguments, "dict(self._sizes)" if fields else "{}")
         start = len(function.lines)
         function.require(self.facts(arguments, fields))
         count, complaint = observations(self.model), "the result needs"
         if count and not all(s.distribution for s in self.model.statements):
-            needed[:0] = [count > 0] * value.depends_on(count)
+            needed[:0] = [count > 0] if value.depends_on(count) else []
             data = " and ".join(map(scope.name, self.model.observed))
             complaint = f"too little data for an improper prior: {data} must give"
         function.require(needed, complaint, stable)
@@ -178,10 +180,10 @@ class Queries:
         before = f"{scope.call(owner, fields)}." if owner else ""
         self.promise(before + scope.call(name, arguments), result, scope, [*fields, *arguments])
         title = f"{words(result.title)}."
-        return function.source(name, kind, title, about, first=["self"] * bool(fields))
+        return function.source(name, kind, title, about, first=(["self"] if fields else []))
 
-    def _scope(self, result: Result, fields: Sequence[Var]) -> Scope:
-        scope = Scope.of(
+    def _scope(self, result: Result, fields: Sequence[Var]) -> Bindings:
+        scope = Bindings.of(
             self.model.joint * result.value, self.model.facts, fields, self.scope.names
         )
         # A method sees no old observation, so what is known of the new one needs no tilde.

@@ -15,7 +15,7 @@ from derive.emit.closure import observations
 from derive.emit.code import EmitError, dimensions
 from derive.emit.layout import indented
 from derive.emit.module import module
-from derive.emit.scope import Scope
+from derive.emit.scope import Bindings
 from derive.terms import (
     ONE,
     PI,
@@ -68,10 +68,10 @@ _COMPARISONS = {
 
 
 @dataclass(frozen=True)
-class Plain:
+class PlainNumpy:
     """Terms as the plainest numpy, on the values `v` of one point."""
 
-    scope: Scope
+    scope: Bindings
 
     def __call__(self, term: Term) -> str:
         """The code in brackets, which `_tidied` takes away where they are not needed."""
@@ -134,7 +134,7 @@ class Plain:
         if isinstance(term, At):
             return f"{self.place(term.base)}[{', '.join(map(self.label, term.indices))}]"
         if isinstance(term, Var):
-            return "v." * (not isinstance(term, Index)) + self.scope.name(term)
+            return ("v." if not isinstance(term, Index) else "") + self.scope.name(term)
         return self(term)
 
     def label(self, term: Term) -> str:
@@ -181,8 +181,8 @@ def _tidied(code: str) -> str:
 
 def reference(model: Model) -> list[list[str]]:
     """The definitions that end in `REFERENCE`, the model as `derive.emit.properties` takes it."""
-    scope = Scope.of(model.joint, model.facts)
-    plain, random = Plain(scope), (*model.latent, *model.observed)
+    scope = Bindings.of(model.joint, model.facts)
+    plain, random = PlainNumpy(scope), (*model.latent, *model.observed)
     statements = [line for statement in model.statements for line in plain.statement(statement)]
     facts = [_tidied(plain.fact(f)) for f in model.facts if not f.difference.depends_on(*random)]
     arrays = [v for v in dict.fromkeys((*random, *model.known)) if v not in scope.sizes]
@@ -240,7 +240,7 @@ def tests_of(model: Model, kernels: str, names: Sequence[str]) -> str:
 
 def ascent_tests(model: Model, kernels: str, name: str) -> str:
     """Tests of the function `variational` or `em`, with enough data for every estimate."""
-    scope, seen = Scope.of(model.joint, model.facts), (s for s in model.statements if s.observed)
+    scope, seen = Bindings.of(model.joint, model.facts), (s for s in model.statements if s.observed)
     counts = dict.fromkeys(s.plates[0].last if s.plates else s.point.shape[0] for s in seen)
     many = ", ".join(f"{scope.name(n)}=12" for n in scope.sizes if n in counts)
     test = [

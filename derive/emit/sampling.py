@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from derive.bayes.family import Statement
 from derive.emit.function import Function, distribution
-from derive.emit.scope import Scope
+from derive.emit.scope import Bindings
 from derive.terms import Var
 
 _RNG = "rng: np.random.Generator"
 
 
-def ancestral(scope: Scope, steps: Sequence[Statement], wanted: Sequence[Var]) -> list[str]:
+def ancestral(scope: Bindings, steps: Sequence[Statement], wanted: Sequence[Var]) -> list[str]:
     """The method that draws variables one after another, and gives the wanted ones."""
     function = Function(scope.inner())
     for step in steps:

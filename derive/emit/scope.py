@@ -63,7 +63,7 @@ def _places(term: Term) -> Iterable[tuple[Term, Term]]:
 
 
 @dataclass
-class Scope:
+class Bindings:
     """`labels` number the members of a plate, from 0 in Python, and come with the plate's size."""
 
     prover: Prover
@@ -82,7 +82,7 @@ class Scope:
         facts: Iterable[Fact],
         fields: Iterable[Var] = (),
         names: Mapping[Term, str] | None = None,
-    ) -> Scope:
+    ) -> Bindings:
         """The scope of the symbols in a density. Some may have `names` already."""
         parts = list(subterms(density))
         ranges = [size for p in parts for size in (p.args if isinstance(p, Var) else p.shape)]
@@ -101,7 +101,7 @@ class Scope:
             scope.name(variable)
         return scope
 
-    def inner(self, facts: Iterable[Fact] = ()) -> Scope:
+    def inner(self, facts: Iterable[Fact] = ()) -> Bindings:
         """The scope of one function, which may name more symbols and know more facts."""
         return replace(self, prover=self.prover.assuming(facts), names={**self.names})
 

@@ -11,12 +11,12 @@ from dataclasses import dataclass, field
 
 from derive.bayes.derivation import Unproved
 from derive.bayes.kernel import by_cases
-from derive.bayes.monomials import MINUS_ONE, Monomial, atom, closed, expand, tidy, total
 from derive.bayes.proving import Prover
 from derive.emit.logarithms import expanded
 from derive.emit.means import stable_mean
 from derive.emit.moments import as_mean, centred
 from derive.emit.routines import Routine, Rows, meaning
+from derive.monomials import MINUS_ONE, Monomial, atom, closed, expand, tidy, total
 from derive.terms import (
     ONE,
     At,

@@ -7,7 +7,7 @@ from derive.bayes.collapsing import Collapsed
 from derive.bayes.derivation import Result
 from derive.bayes.family import Statement, bounds
 from derive.bayes.kernel import (
-    Stray,
+    Unmatched,
     laid_open,
     log_kernel,
     of_member,
@@ -15,7 +15,6 @@ from derive.bayes.kernel import (
     sorted_by_label,
     written_out,
 )
-from derive.bayes.monomials import Monomial, total
 from derive.bayes.moves import SLICED, Move
 from derive.bayes.precision import Precision, at_origin
 from derive.emit.code import dimensions
@@ -27,10 +26,11 @@ from derive.emit.nest import Nest
 from derive.emit.promises import Promise
 from derive.emit.queries import Queries
 from derive.emit.routines import Routine
+from derive.monomials import Monomial, total
 from derive.terms import Index, Number, Term, Var
 
 
-class Steps:
+class StepWriter:
     """A step is made of the bodies of functions of the module.
 
     `sources` has the functions that only the steps need, such as an auxiliary variable's law.
@@ -143,7 +143,7 @@ class Steps:
             name = f"{self._title(move.variables[-len(drawn) :])}_joint"
             self.sources[name] = joint_source(queries, name, law)
             *body, last = queries.bodies[name][0]
-            first = "[0]" * (isinstance(law, Precision) and len(drawn) == 1)
+            first = "[0]" if isinstance(law, Precision) and len(drawn) == 1 else ""
             if isinstance(law, Precision) and move.kind == "in turn":
                 turn = self._in_turn(variable, self._integrated([variable], law, [*body, last]))
                 lines.append(f"{names[0]} = {turn}({', '.join(self.state)})")
@@ -181,7 +181,8 @@ class Steps:
             v for v in scan.changed if v is scan.z or any(s.density.depends_on(v) for s in laws)
         ]
         changed = ", ".join(scope.name(v) if v in read else "_" for v in scan.changed)
-        arguments += ["scalar=True"] * scan.print.is_scalar
+        if scan.print.is_scalar:
+            arguments.append("scalar=True")
         function.lines.append(f"{changed}, *_ = {name}(batch, {', '.join(arguments)})")
         for statement in laws:
             self._sampled(function, statement)
@@ -223,9 +224,9 @@ class Steps:
         point = next(p for p in statement.points if p.depends_on(variable))
         try:
             if statement.is_chain or kind == "in turn":
-                raise Stray(point)
+                raise Unmatched(point)
             kernel = of_member(sorted_by_label(kernel, variable, plates), point)
-        except Stray:
+        except Unmatched:
             plates = ()
         call = f'{{}}.steps["{name}"].log_density({", ".join(self.state)})'
         density = self._density(f"log_density_{name}", total(kernel), call, plates)
@@ -234,6 +235,7 @@ class Steps:
         if kind == "in turn":
             return self._in_turn(variable, density)
         fields.append(f'"{self._domain(variable)}"')
-        fields += [f"axes={axes}"] * bool(axes)
+        if axes:
+            fields.append(f"axes={axes}")
         fields += [] if label is None else [f"count={self.function.lambdified(label)}"]
         return f"Slice({', '.join(fields)})"

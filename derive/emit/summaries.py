@@ -73,7 +73,7 @@ class Summaries:
             """The largest subterms that run over the observations."""
             own = isinstance(term, Ranged) and term.index.last is count
             if own or isinstance(term, Summary) or count in dimensions(term) or term in data:
-                yield from [term] * term.depends_on(*data)
+                yield from ([term] if term.depends_on(*data) else [])
             else:
                 for part in term.operands if isinstance(term, Routine) else term.args:
                     yield from pieces(part)
@@ -89,7 +89,7 @@ class Summaries:
         whole = [v for v in data if any(p.depends_on(v) for p in found if p not in merging)]
         stems = [_STEMS.get(type(p), "constant" if added else "moments") for p in merging]
         keys = [
-            stem + f"_{stems[:k].count(stem) + 1}" * (stems.count(stem) > 1)
+            stem + (f"_{stems[:k].count(stem) + 1}" if stems.count(stem) > 1 else "")
             for k, stem in enumerate(stems)
         ]
         return cls(data, count, dict(zip(merging, keys, strict=True)), whole, reduced, added)
@@ -115,21 +115,23 @@ class Summaries:
                 call = Routine("largest({0})", Rows(piece.body, piece.index))
             function.printer.exact = (isinstance(piece, Sum) or self.added) and has_logarithm(piece)
             text, code = function.lambdified(call), function.printer.code(piece)
-            fields.append(f"{key}={text}{'.compact()' * (code.kind is Kind.DEFINITE)}")
-            stored[piece] = code.becomes(f'statistics["{key}"]{".value" * (call is not piece)}')
+            fields.append(f"{key}={text}{'.compact()' if code.kind is Kind.DEFINITE else ''}")
+            part = "" if call is piece else ".value"
+            stored[piece] = code.becomes(f'statistics["{key}"]{part}')
             own = dimensions(piece.operands[0])[1:] if isinstance(piece, Summary) else None
             dims[key] = (*(index.last for index in code.indices), *(own or dimensions(piece)))
         names = [scope.name(variable) for variable in self.whole]
         if self.reduced:
             blocks = [
-                n + "[..., None]" * _is_flat(v) for n, v in zip(names, self.whole, strict=True)
+                n + ("[..., None]" if _is_flat(v) else "")
+                for n, v in zip(names, self.whole, strict=True)
             ]
             fields.append(f"rows=joint_moments({', '.join(blocks)})")
             dims["rows"] = (self._widths,)
         elif self.added:
             fields += [f"{name}=wide({name})" for name in names]
         else:
-            axes = [f", axes={len(dimensions(v))}" * bool(self.count) for v in self.whole]
+            axes = [(f", axes={len(dimensions(v))}" if self.count else "") for v in self.whole]
             fields += [f"{name}=kept({name}{own})" for name, own in zip(names, axes, strict=True)]
         fields += [f"{name}=fixed({name})" for name in map(scope.name, self._fixed(function))]
         for variable in (*(() if self.reduced else self.whole), *self._fixed(function)):

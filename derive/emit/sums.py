@@ -4,19 +4,16 @@ from __future__ import annotations
 
 from dataclasses import replace
 from itertools import chain
-from typing import TYPE_CHECKING
 
-from derive.bayes.monomials import Monomial, closed
 from derive.emit.code import Code, Kind
+from derive.emit.coder import Coder
 from derive.emit.products import crossed_difference
 from derive.emit.routines import Rows
+from derive.monomials import Monomial, closed
 from derive.terms import ONE, Index, Indicator, Plus, Ranged, Sum, Term, add, sqrt, substitute
 
-if TYPE_CHECKING:
-    from derive.emit.printer import Printer
 
-
-def members(printer: Printer, term: Ranged) -> Code:
+def members(printer: Coder, term: Ranged) -> Code:
     """The members side by side: the index becomes the first own axis."""
     with printer.ranging(term.index):
         code = printer.code(term.body)
@@ -24,11 +21,11 @@ def members(printer: Printer, term: Ranged) -> Code:
             ones = f"np.ones({printer.code(term.index.last - (term.index.first - 1))})"
             each = Code(ones, indices=(term.index,), batched=False)
             code = each if term.body is ONE else printer.infix(code, "*", each)
-        code = code.aligned(printer._loose(code))
+        code = code.aligned(printer.loose(code))
     return replace(code, axes=code.axes + 1, indices=code.indices[:-1])
 
 
-def summed(printer: Printer, term: Ranged) -> Code:
+def summed(printer: Coder, term: Ranged) -> Code:
     body = closed(term.body)
     for shortcut in () if body.indices else (_by_label, _running, _as_product):
         if code := shortcut(printer, body, term.index):
@@ -43,11 +40,11 @@ def summed(printer: Printer, term: Ranged) -> Code:
     return printer.call(f"{{0}}.sum({-1 - axes})", summands, axes=axes)
 
 
-def _loose(term: Term) -> list[Index]:
+def loose(term: Term) -> list[Index]:
     return [free for free in term.free if isinstance(free, Index)]
 
 
-def _by_label(printer: Printer, body: Monomial, i: Index) -> Code | None:
+def _by_label(printer: Coder, body: Monomial, i: Index) -> Code | None:
     """Σᵢ 𝟙(zᵢ = k) f(i, k) for every k at once, by adding each f(i, zᵢ) to its group. Several such
     indicators make a table of groups."""
     groups: dict[Index, Term] = {}
@@ -73,7 +70,7 @@ def _by_label(printer: Printer, body: Monomial, i: Index) -> Code | None:
         labels += [replace(code, axes=1, indices=code.indices[:-1])]
     sizes, axes = [printer.code(k.last) for k in groups], values.axes - 1
     fields = ", ".join(f"{{{k}}}" for k in range(1 + 2 * len(groups)))
-    template = f"group_sums({fields}{f', axes={axes}' * bool(axes)})"
+    template = f"group_sums({fields}{f', axes={axes}' if axes else ''})"
     code = printer.call(template, values, *chain(*zip(labels, sizes, strict=True)), axes=axes)
     code = replace(code, indices=(*code.indices, *groups), batched=True)
     return code.definite if values.kind is Kind.DEFINITE else code
@@ -83,7 +80,7 @@ def _is_order(term: Term) -> bool:
     return isinstance(term, Indicator) and term.label[0] in "<>"
 
 
-def _running(printer: Printer, body: Monomial, i: Index) -> Code | None:
+def _running(printer: Coder, body: Monomial, i: Index) -> Code | None:
     """Σᵢ 𝟙(i ≤ k) f(i) for every k at once, as a running sum. So for <, > and ≥."""
     for pair in body.scalars if not body.word and i.first is ONE else ():
         step, rest = pair[0], replace(body, scalars=tuple(p for p in body.scalars if p != pair))
@@ -93,20 +90,22 @@ def _running(printer: Printer, body: Monomial, i: Index) -> Code | None:
             k = step.args[step.args[0] is i]
             if isinstance(k, Index) and k.first is ONE and not rest.term.depends_on(k):
                 after = (step.label[0] == ">") == (step.args[0] is i)
-                flags = ", after=True" * after + ", strict=True" * ("=" not in step.label)
+                flags = (", after=True" if after else "") + (
+                    ", strict=True" if "=" not in step.label else ""
+                )
                 values, size = members(printer, Rows(rest.term, i)), printer.code(k.last)
                 code = printer.call(f"running_sums({{0}}, {{1}}{flags})", values, size)
                 return replace(code, indices=(*code.indices, k), batched=True)
     return None
 
 
-def _as_product(printer: Printer, body: Monomial, j: Index) -> Code | None:
+def _as_product(printer: Coder, body: Monomial, j: Index) -> Code | None:
     """Σⱼ wᵢⱼ vⱼ and Σⱼ wᵢⱼ vⱼvⱼᵀ as matrix products, in which w may be sparse."""
     if not body.word or body.word[0].shape[1] is not ONE:
         return None
     vector, weight = body.word[0], Monomial(body.number, body.scalars).term
     squared = body.word == (vector, vector.T) and printer.scope.knows(weight >= 0)
-    crossed = len(_loose(weight)) == 2 and j in _loose(weight) and _loose(vector) == [j]
+    crossed = len(loose(weight)) == 2 and j in loose(weight) and loose(vector) == [j]
     if crossed and (squared or len(body.word) == 1):
         weights, rows = (printer.code(Rows(part, j)).plain for part in (weight, vector))
         if squared:

@@ -11,7 +11,7 @@ from derive.emit.formulas import formula
 from derive.emit.function import Function, constructed
 from derive.emit.routines import Routine
 from derive.emit.sampling import ancestral
-from derive.emit.scope import Scope
+from derive.emit.scope import Bindings
 from derive.emit.stable import Stabiliser
 from derive.terms import Defined, Domain, Term, Var, definitions, substitute
 
@@ -32,7 +32,7 @@ def unnamed_predictive(
     laws = [law.family(*(substitute(a, hidden) for a in law.arguments)) for law in laws]
     steps = [replace(step, distribution=law) for step, law in zip(steps, laws, strict=True)]
 
-    scope = Scope.of(density, (fact.substituted(hidden) for fact in stable.prover.facts))
+    scope = Bindings.of(density, (fact.substituted(hidden) for fact in stable.prover.facts))
     free = dict.fromkeys(variable for term in terms for variable in term.free)
     scope.fields = tuple(v for v in free if v not in (x, *scope.sizes, *model.latent))
     names = [scope.name(field) for field in scope.fields]

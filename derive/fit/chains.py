@@ -27,7 +27,7 @@ Progress = Callable[[int, int, str], None]
 
 
 @dataclass
-class Run:
+class SampledChains:
     """`draws` are (chain, draw, ...). `unmixed` has the variables that fall short, and `sorted_by`
     the variable that orders each mixture's components, with whether the labels had switched."""
 
@@ -62,7 +62,8 @@ class Run:
                 # A flat density is constant, and so are the weights of one component.
                 constant = name == LOG_JOINT or (draws.shape[-1] == 1 and (draws == 1).all())
                 short = not np.all((r_hat < R_HAT) & (ess > ESS) | (~varies & constant))
-            self.unmixed += [name] * bool(apart or short)
+            if apart or short:
+                self.unmixed.append(name)
 
     def notes(self, kept: int) -> list[str]:
         """What was run, and what a reader must know of it."""
@@ -97,7 +98,7 @@ def run(
     limit: int,
     megabytes: float,
     progress: Progress,
-) -> Run:
+) -> SampledChains:
     """After the warm-up every sweep is kept. When the store is full, every other draw goes, and
     from then on only every other sweep is kept. The first fifth of the store is never used."""
 
@@ -135,7 +136,9 @@ def run(
         if sweep < goal:
             continue
         progress(sweep, goal, "R̂ and effective sizes")
-        found = Run({name: d[kept // 5 : kept].swapaxes(0, 1) for name, d in store.items()}, sweep)
+        found = SampledChains(
+            {name: d[kept // 5 : kept].swapaxes(0, 1) for name, d in store.items()}, sweep
+        )
         for components in alike:
             found.draws, name, switched = components.ordered(found.draws)
             found.sorted_by[name] = switched

@@ -82,7 +82,7 @@ def climbed(
 class _Climb:
     model: Model
     data: Data
-    plan: meanfield.Ascent
+    plan: meanfield.Approximation
     build: Callable[..., Ascent]
     state: Callable[[Var], str]  # the name of a moment
     rng: Generator
@@ -180,7 +180,8 @@ class _Climb:
                     law = law(definite(scale) if belief.variables[-1].domain == "spd" else scale)
                 own = draws[name].reshape(CHAINS, count, *data.shape(x))
                 exact = self._exact(belief, x, values, law)
-                self.drawn += [name] * (not {"mean", "sd", "lower"} <= exact.keys())
+                if not {"mean", "sd", "lower"} <= exact.keys():
+                    self.drawn.append(name)
                 yield name, summarised(x, data, update, own, exact), own
 
     def _exact(
@@ -224,7 +225,8 @@ class _Climb:
             variables[name], draws[name] = variable, own
         is_map = any(x in self.model.latent for x in self.points)
         what = "lower bound of the log evidence" if not self.points else "log likelihood"
-        what += " plus the log prior" * is_map
+        if is_map:
+            what += " plus the log prior"
         is_proper = all(s.distribution for s in self.model.statements)
         notes = [f"It settled in {run.sweeps} sweeps. The {what} is {run.objective():.4f}"]
         notes[0] += "." if is_proper else ", up to the constant of the improper prior."

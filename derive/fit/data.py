@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from derive.emit.code import axis_of, dimensions
-from derive.emit.scope import Scope
-from derive.fit.tables import Source, labels_of, source_of
+from derive.emit.scope import Bindings
+from derive.fit.tables import DataSource, labels_of, source_of
 from derive.refute import evaluate
 from derive.terms import ONE, Density, Number, Power, Term, Var, substitute, subterms
 from derive.terms.printing import identifier
@@ -23,17 +23,17 @@ _MISSING = ("", "NA", "N/A", "#N/A", "nan", "NaN", "None", "<NA>", "NaT")
 
 
 @dataclass(frozen=True)
-class Given:
+class Cells:
     """The cells of one symbol. `labels` are for its axes, and `columns` say where they stood."""
 
     name: str
-    source: Source
+    source: DataSource
     cells: np.ndarray
     labels: tuple[Sequence[object] | None, ...] = ()
     columns: Sequence[str] = ()
 
     def fault(self, place: Sequence[int], complaint: str) -> ValueError:
-        where = self.name + f"[{', '.join(map(str, place))}]" * bool(place)
+        where = self.name + (f"[{', '.join(map(str, place))}]" if place else "")
         if self.source.rows is not None:
             column = self.columns[place[1] if place[1:] else 0]
             where = f"column {column}, row {self.source.rows[place[0] if place else 0]}"
@@ -70,7 +70,7 @@ def _number(cell: object) -> float:
     )
 
 
-def squares_of(density: Term, known: Sequence[Var], scope: Scope) -> dict[Var, Var]:
+def squares_of(density: Term, known: Sequence[Var], scope: Bindings) -> dict[Var, Var]:
     """A note's σ² is the square of a symbol σ. Here is a symbol for each such square, where the
     model has σ in no other way."""
     laws, found = [part for part in subterms(density) if isinstance(part, Density)], {}
@@ -89,7 +89,7 @@ class Data:
 
     def __init__(
         self,
-        scope: Scope,
+        scope: Bindings,
         known: Sequence[Var],
         data: Iterable[Any],
         columns: Mapping[str, str | Sequence[str]],
@@ -146,13 +146,13 @@ class Data:
 
     def _described(self, variable: Var) -> str:
         sizes = " × ".join(map(str, dimensions(variable)))
-        return self.scope.name(variable) + f" ({sizes} values)" * bool(sizes)
+        return self.scope.name(variable) + (f" ({sizes} values)" if sizes else "")
 
     def _is_wanted(self, head: str) -> bool:
         chosen = any(head in heads for heads in self.columns.values())
         return chosen or any(re.fullmatch(f"{re.escape(n)}{_PART}?", head) for n in self._names)
 
-    def _find(self, variable: Var) -> Given | None:
+    def _find(self, variable: Var) -> Cells | None:
         name = self.scope.name(variable)
         found = [given for source in self.sources if (given := self._within(source, variable))]
         if found[1:]:
@@ -166,7 +166,7 @@ class Data:
             )
         return found[0] if found else None
 
-    def _within(self, source: Source, variable: Var) -> Given | None:
+    def _within(self, source: DataSource, variable: Var) -> Cells | None:
         name, rank = self.scope.name(variable), len(dimensions(variable))
         heads = (
             self.columns.get(name)
@@ -185,19 +185,19 @@ class Data:
             return _nested(name, source, source.values[present[0]])
         first = _nested(name, source, source.values[present[0]]).cells
         if first.ndim > 1 and len(parts) == 1:  # a column of vectors
-            return Given(name, source, first, (source.labels,), present * first.shape[1])
+            return Cells(name, source, first, (source.labels,), present * first.shape[1])
         cells = np.empty((len(first), len(parts)), object)
         for k, head in enumerate(parts):
             if head in present and np.shape(source.values[head]) != first.shape:
                 raise ValueError(f"{source.name}: {head} and {present[0]} differ in length")
             cells[:, k] = source.values.get(head, head)
         if rank < 2 and len(parts) == 1:
-            return Given(name, source, cells[:, 0], (source.labels,), list(parts))
+            return Cells(name, source, cells[:, 0], (source.labels,), list(parts))
         numbered = all(part.isdecimal() for part in parts.values()) or list(parts) == [name]
         names = None if numbered else list(parts.values())
-        return Given(name, source, cells, (source.labels, names), list(parts))
+        return Cells(name, source, cells, (source.labels, names), list(parts))
 
-    def _trimmed(self, found: dict[Var, Given]) -> dict[Var, Given]:
+    def _trimmed(self, found: dict[Var, Cells]) -> dict[Var, Cells]:
         """In a table, a scalar is its column's one value. A column may end early, unless it is
         as long as another that goes on."""
         axes = {v: (*dimensions(v), v if v in self.scope.sizes else None)[0] for v in found}
@@ -223,7 +223,7 @@ class Data:
             found[v] = replace(given, cells=cells)
         return found
 
-    def _size(self, size: Var, given: Given) -> None:
+    def _size(self, size: Var, given: Cells) -> None:
         """A size is a number, or the names of its members."""
         if given.cells.ndim == 1:
             self.labels[size] = _distinct(given, given.cells.tolist())
@@ -235,7 +235,7 @@ class Data:
         given.need(ENTRIES["natural"][1](value), f"{given.name} must be a whole number from 1")
         self.sizes[size] = int(value), given.name
 
-    def _placed(self, variable: Var, given: Given) -> Given:
+    def _placed(self, variable: Var, given: Cells) -> Cells:
         """The cells, with each labelled axis in the order of its size's labels."""
         cells, axes = given.cells, dimensions(variable)
         spread = variable not in self.scope.observed and variable.domain not in ("spd", "symmetric")
@@ -319,7 +319,7 @@ class Data:
             return self.sizes[found[0]][0] - self.count(found[1])
         raise ValueError(f"the data lack the size {self.scope.name(size)}, which no array shows")
 
-    def _checked(self, variable: Var, given: Given) -> np.ndarray:
+    def _checked(self, variable: Var, given: Cells) -> np.ndarray:
         values = given.numbers()
         if variable.domain in ENTRIES:
             wanted, holds = ENTRIES[variable.domain]
@@ -333,7 +333,7 @@ def _label(cell: object) -> int | str:
     return int(text.removesuffix(".0")) if re.fullmatch(r"-?(0|[1-9][0-9]*)(\.0)?", text) else text
 
 
-def _distinct(given: Given, labels: list[object]) -> list[object]:
+def _distinct(given: Cells, labels: list[object]) -> list[object]:
     seen: dict[str, int] = {}
     for k, label in enumerate(labels):
         if seen.setdefault(str(label), k) != k:
@@ -341,7 +341,7 @@ def _distinct(given: Given, labels: list[object]) -> list[object]:
     return labels
 
 
-def _nested(name: str, source: Source, value: Any) -> Given:
+def _nested(name: str, source: DataSource, value: Any) -> Cells:
     """Lists, an array, a dict by label, or a pandas series or frame."""
     if isinstance(value, Mapping):
         labels: tuple[Any, ...] = (list(value),)
@@ -359,4 +359,4 @@ def _nested(name: str, source: Source, value: Any) -> Given:
         raise ValueError(
             f"{source.name}: {name}[{k}] has {lengths[k]} entries, and {name}[0] {lengths[0]}"
         )
-    return Given(name, source, cells, labels)
+    return Cells(name, source, cells, labels)

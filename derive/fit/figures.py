@@ -44,8 +44,8 @@ def remarks(variables: Mapping[str, Variable], data: Data) -> list[str]:
     counted = [name for name, v in variables.items() if isinstance(v.values, range)]
     sizes = [f"{size} = {data.count(size)}" for size in data.scope.sizes]
     return [
-        *[f"The values of {' and '.join(counted)} count from 0."] * bool(counted),
-        *[f"The sizes are {', '.join(sizes)}."] * bool(sizes),
+        *([f"The values of {' and '.join(counted)} count from 0."] if counted else []),
+        *([f"The sizes are {', '.join(sizes)}."] if sizes else []),
     ]
 
 

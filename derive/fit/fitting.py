@@ -174,9 +174,8 @@ class _Job:
                 for key, word in (("mean", "mean"), ("sd", "sd"), ("lower", "interval"))
                 if key not in figures
             ]
-            sampled += [f"the {' and '.join(lacking)} of {name}"] * bool(
-                lacking and self.names[name] not in self.hidden
-            )
+            if lacking and self.names[name] not in self.hidden:
+                sampled.append(f"the {' and '.join(lacking)} of {name}")
         if self.model.quantities:
             first = {name: draws[0, 0] for name, draws in found.draws.items()}
             found.draws.update(defined := self._sampler(first).quantities(**found.draws))
@@ -186,7 +185,8 @@ class _Job:
         if found.log_evidence is not None:
             notes[0] += f" The log evidence is {found.log_evidence:.4f}."
         count = np.prod(next(iter(found.draws.values())).shape[:2])
-        notes += [f"From {count} independent draws: {'; '.join(sampled)}."] * bool(sampled)
+        if sampled:
+            notes.append(f"From {count} independent draws: {'; '.join(sampled)}.")
         return replace(
             self._fit("exact", variables, found.draws, notes), objective=found.log_evidence
         )

@@ -67,7 +67,7 @@ def figure(fit: Fit) -> Any:
         fit.title,
         ("The chains have not mixed" if traces else "It has not settled") * (not fit.mixed),
     ]
-    title.append(f"{len(rows)} of {entries} entries" * (len(rows) < entries))
+    title.append(f"{len(rows)} of {entries} entries" if len(rows) < entries else "")
     page.suptitle(". ".join(filter(None, title)), parse_math=False)
     return page
 

@@ -60,7 +60,7 @@ class Variable:
         """The name and the place of each entry."""
         for place in np.ndindex(self.mean.shape):
             labels = (str(own[k]) for k, (_, own) in zip(place, self.axes, strict=True))
-            yield name + f"[{', '.join(labels)}]" * bool(place), place
+            yield name + (f"[{', '.join(labels)}]" if place else ""), place
 
 
 @dataclass(frozen=True, repr=False)
@@ -163,7 +163,8 @@ class Fit:
         for first, *cells in body:
             name, bracket, labels = first.partition("[")
             entry = f"<i>{symbols[name]}</i>" if name in symbols else name
-            entry += f"<sub>{labels[:-1]}</sub>" * bool(bracket)
+            if bracket:
+                entry += f"<sub>{labels[:-1]}</sub>"
             rows.append(f"<th>{entry}</th>" + "".join(f"<td>{cell}</td>" for cell in cells))
         notes = "".join(f"<p>{html.escape(note)}</p>" for note in self.notes)
         table = "".join(f"<tr>{row}</tr>" for row in rows)

@@ -34,11 +34,11 @@ def given_start(
         {} if start is None else source_of(start, names.__contains__).values
     ).items():
         own = data.shape(x := unknown(name, names, "a start"))
-        shape = (CHAINS,) * chains + own
+        shape = ((CHAINS,) if chains else ()) + own
         try:
             chosen[data.scope.name(x)] = np.broadcast_to(np.asarray(value, float), shape).copy()
         except (ValueError, TypeError):
-            each = f", or {shape} with one for each chain" * chains
+            each = f", or {shape} with one for each chain" if chains else ""
             raise ValueError(f"the start of {name} must be numbers of shape {own}{each}") from None
     return chosen
 

@@ -15,7 +15,7 @@ from typing import Any
 
 
 @dataclass(frozen=True)
-class Source:
+class DataSource:
     """Named values. In a table they are columns, and `rows` names each row as its owner sees it."""
 
     name: str
@@ -25,19 +25,19 @@ class Source:
     is_typed: bool = False  # for this model, so that a name that it lacks is a slip
 
 
-def source_of(data: Any, is_wanted: Callable[[str], bool]) -> Source:
+def source_of(data: Any, is_wanted: Callable[[str], bool]) -> DataSource:
     """A path, a mapping or a data frame. `is_wanted` knows the names that a header may have."""
-    if isinstance(data, Source):
+    if isinstance(data, DataSource):
         return data
     if isinstance(data, str | PathLike):
         return _read(Path(data), is_wanted)
     if isinstance(data, Mapping):
-        return Source("the data", {str(name): value for name, value in data.items()})
+        return DataSource("the data", {str(name): value for name, value in data.items()})
     if not hasattr(data, "columns"):
         raise TypeError(f"data are a path, a dict or a data frame, not a {type(data).__name__}")
     columns = _once("the frame", [(str(name), data[name].to_list()) for name in _unique(data)])
     labels = labels_of(getattr(data, "index", None))
-    return Source("the frame", columns, list(getattr(data, "index", range(len(data)))), labels)
+    return DataSource("the frame", columns, list(getattr(data, "index", range(len(data)))), labels)
 
 
 def _unique(frame: Any) -> list[Any]:
@@ -58,7 +58,7 @@ def _once(name: str, pairs: Sequence[tuple[str, Any]]) -> dict[str, Any]:
     return dict(pairs)
 
 
-def _read(path: Path, is_wanted: Callable[[str], bool]) -> Source:
+def _read(path: Path, is_wanted: Callable[[str], bool]) -> DataSource:
     name = str(path)
     try:
         text = path.read_text("utf-8-sig")
@@ -74,10 +74,10 @@ def _read(path: Path, is_wanted: Callable[[str], bool]) -> Source:
         raise ValueError(f"{name}:{error.lineno}: not JSON: {error.msg}") from None
     if not isinstance(values, dict):
         raise ValueError(f'{name} must hold one object, such as {{"y": [1.5, 2]}}')
-    return Source(name, values)
+    return DataSource(name, values)
 
 
-def _table(name: str, text: str, is_wanted: Callable[[str], bool]) -> Source:
+def _table(name: str, text: str, is_wanted: Callable[[str], bool]) -> DataSource:
     first = text.lstrip().partition("\n")[0]
     separator = max(",;\t|", key=first.count)
     lines: list[list[str]] = []
@@ -101,4 +101,4 @@ def _table(name: str, text: str, is_wanted: Callable[[str], bool]) -> Source:
                 "if that is a decimal comma, save the file with decimal points"
             )
     columns = list(zip_longest(header, *rows.values(), fillvalue=""))
-    return Source(name, _once(name, [(head, cells) for head, *cells in columns]), list(rows))
+    return DataSource(name, _once(name, [(head, cells) for head, *cells in columns]), list(rows))

@@ -12,10 +12,10 @@ import numpy as np
 from derive.bayes import Model, Normal
 from derive.bayes.families import MultivariateNormal
 from derive.bayes.family import Statement
-from derive.bayes.monomials import closed
 from derive.bayes.network import Network
 from derive.emit.kernel import queries_of
 from derive.fit.data import Data
+from derive.monomials import closed
 from derive.terms import Var, fresh, substitute, zeros
 
 _SINGULAR = 1e-10  # the least eigenvalue, beside the largest

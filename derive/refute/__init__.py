@@ -3,7 +3,7 @@
 Only this package says "refuted". It rewrites nothing, and shares no code with the prover.
 """
 
-from derive.refute.comparison import Counterexample
+from derive.refute.comparison import Witness
 from derive.refute.numbers import Inconclusive, Undefined
 from derive.refute.search import (
     NO_POINT,
@@ -22,11 +22,11 @@ from derive.terms.claim import Claim
 __all__ = [
     "NO_POINT",
     "Claim",
-    "Counterexample",
     "Inconclusive",
     "Sieve",
     "Trial",
     "Undefined",
+    "Witness",
     "divergence",
     "evaluate",
     "refute",

@@ -13,8 +13,8 @@ from fractions import Fraction
 from operator import mul
 
 from derive import terms
-from derive.refute.evaluation import Scope
-from derive.refute.hypotheses import Hypothesis, Sampler, holds, is_square
+from derive.refute.evaluation import Environment
+from derive.refute.hypotheses import Hypothesis, PointSampler, holds, is_square
 from derive.refute.matrices import entries, like
 from derive.refute.numbers import (
     Divergent,
@@ -34,13 +34,13 @@ AGREEMENT = 14  # bits that two sides must be known to share, which quadrature c
 
 
 @dataclass(frozen=True)
-class Counterexample:
+class Witness:
     """Values by LaTeX name and the two sides, in words. For ∝ some have two: "1, then 2"."""
 
     values: dict[str, str]
     left: str
     right: str
-    point: Scope = field(repr=False, compare=False)
+    point: Environment = field(repr=False, compare=False)
 
 
 class Comparison:
@@ -65,7 +65,7 @@ class Comparison:
             hypotheses += self._second_point(claim.variables, hypotheses)
         self.obstacle = self.fixed if unknown is None else f"nothing is known of {unknown}"
         moving = [*claim.variables, *self.twins.values()] if self.twins else []
-        self.sampler = Sampler([self.left, self.right, *moving], hypotheses, seed=0)
+        self.sampler = PointSampler([self.left, self.right, *moving], hypotheses, seed=0)
 
     def _second_point(self, variables: Sequence[Term], known: list[Hypothesis]) -> list[Hypothesis]:
         """Make a twin of each variable. It obeys the same facts, and differs only where it may."""
@@ -96,13 +96,13 @@ class Comparison:
             found.append(Hypothesis(Fact(gap, "=", ZERO), fixed))
         return found
 
-    def _scopes(self, scope: Scope) -> list[Scope]:
+    def _scopes(self, scope: Environment) -> list[Environment]:
         second = scope
         for variable, twin in self.twins.items():
             second = second.bind(variable, scope.values[twin])
         return [scope, second] if self.relation in ("propto", "offset") else [scope]
 
-    def holds(self, scope: Scope) -> bool:
+    def holds(self, scope: Environment) -> bool:
         """Whether the claim is true at the point. It raises where the point tells nothing."""
         if self.loss(scope):
             return False
@@ -120,7 +120,7 @@ class Comparison:
             raise Inconclusive("the two sides could not be computed closely enough")
         return True
 
-    def loss(self, scope: Scope) -> str:
+    def loss(self, scope: Environment) -> str:
         """Why the right side has no value at or near the point, if the left side has one."""
         scopes = self._scopes(scope)
         for inner in scopes:
@@ -139,11 +139,11 @@ class Comparison:
             return str(error)
         return ""
 
-    def ratio_sign(self, scope: Scope) -> int | None:
+    def ratio_sign(self, scope: Environment) -> int | None:
         """The sign of the factor between sides that are proportional at the point."""
         return sign(sum(map(mul, entries(scope(self.left)), entries(scope(self.right)))))
 
-    def crossed(self, scope: Scope) -> tuple[list[Scalar], list[Scalar]]:
+    def crossed(self, scope: Environment) -> tuple[list[Scalar], list[Scalar]]:
         """The numbers to be compared, pair by pair."""
         scopes = self._scopes(scope)
         f, g = ([x for s in scopes for x in entries(s(side))] for side in (self.left, self.right))
@@ -159,7 +159,7 @@ class Comparison:
         pivot = next((k for k, x in enumerate(f) if sign(x)), 0)
         return [f[pivot] * y for y in g], [g[pivot] * x for x in f]
 
-    def counterexample(self, scope: Scope) -> Counterexample:
+    def counterexample(self, scope: Environment) -> Witness:
         scopes = self._scopes(scope)
         own = {*self.left.free, *self.right.free}
         for hypothesis in self.sampler.hypotheses:
@@ -177,7 +177,7 @@ class Comparison:
                 values.setdefault(term.name, ", then ".join(words))
         if reason := self.loss(scope):
             left = ", then ".join(spell(self.left, inner(self.left)) for inner in scopes)
-            return Counterexample(values, left, f"no value, as {reason}", scope)
+            return Witness(values, left, f"no value, as {reason}", scope)
         pairs = zip(*self.crossed(scope), strict=True)
         shared = min((magnitude(a) - magnitude(a - b) for a, b in pairs if sign(a - b)), default=0)
         digits = max(6, 3 + int(max(0, shared) * math.log10(2)))  # enough to show the difference
@@ -185,17 +185,17 @@ class Comparison:
             ", then ".join(spell(side, inner(side), digits) for inner in scopes)
             for side in (self.left, self.right)
         )
-        return Counterexample(values, left, right, scope)
+        return Witness(values, left, right, scope)
 
 
-def _about(scope: Scope) -> Scope:
+def _about(scope: Environment) -> Environment:
     """A small box about the point."""
     radius, values = Fraction(1, 2 ** (scope.bits // 2)), dict(scope.values)
     for variable, value in scope.values.items():
         if variable.domain not in INTEGERS:
             box = [Interval.of(x, scope.bits).widened(radius) for x in entries(value)]
             values[variable] = like(value, box)
-    return Scope(values, scope.budget, scope.bits)
+    return Environment(values, scope.budget, scope.bits)
 
 
 def sides(claim: Claim) -> tuple[Term, Term]:

@@ -53,7 +53,7 @@ class Budget:
 
 
 @dataclass
-class Scope:
+class Environment:
     """Values of variables, and of the terms met so far.
 
     An inner scope binds one variable, and leaves to its `parent` all that is free of it.
@@ -62,16 +62,16 @@ class Scope:
     values: Mapping[Var, Value]
     budget: Budget
     bits: int = BITS
-    parent: Scope | None = None
+    parent: Environment | None = None
     variable: Var | None = None
     depth: int = 0
     cost: float = 1  # of one operation, which under an integral acts on many nodes
     known: dict[Term, Value] = field(default_factory=dict)
 
-    def bind(self, variable: Var, value: Value, cost: float = 1) -> Scope:
+    def bind(self, variable: Var, value: Value, cost: float = 1) -> Environment:
         values = {**self.values, variable: value}
         cost = max(cost, self.cost)
-        return Scope(values, self.budget, self.bits, self, variable, self.depth + 1, cost)
+        return Environment(values, self.budget, self.bits, self, variable, self.depth + 1, cost)
 
     def __call__(self, term: Term) -> Value:
         value = self.known.get(term)

@@ -16,7 +16,7 @@ from functools import cached_property
 from random import Random
 
 from derive.refute import matrices
-from derive.refute.evaluation import BITS, Budget, Scope, mirror
+from derive.refute.evaluation import BITS, Budget, Environment, mirror
 from derive.refute.matrices import Array, Value, entries, like
 from derive.refute.numbers import (
     Extended,
@@ -74,7 +74,7 @@ class Hypothesis:
     def variables(self) -> list[Var]:
         return [v for v in self.difference.free if v not in self.loose]
 
-    def instances(self, scope: Scope) -> list[Value]:
+    def instances(self, scope: Environment) -> list[Value]:
         scopes = [scope]
         for index in self.loose:
             scopes = [outer.bind(index, k) for outer in scopes for k in outer.span(index)]
@@ -89,14 +89,14 @@ class Hypothesis:
             return all(magnitude(x) < -BITS * 3 // 4 for x in entries(value))
         return bool(answer)
 
-    def faults(self, scope: Scope) -> float:
+    def faults(self, scope: Environment) -> float:
         try:
             return sum(not self.accepts(value) for value in self.instances(scope))
         except (Undefined, Inconclusive):
             return math.inf
 
 
-class Sampler:
+class PointSampler:
     """Points for the variables of some terms, under those hypotheses that bear on them."""
 
     def __init__(self, roots: Sequence[Term], hypotheses: Sequence[Hypothesis], seed: int) -> None:
@@ -119,14 +119,14 @@ class Sampler:
 
     def point(
         self, sizes: Mapping[Var, int], pool: Pool, budget: Budget, bits: int = BITS
-    ) -> Scope | None:
+    ) -> Environment | None:
         """A point with sizes as near to those as the hypotheses allow, if one is found."""
-        scope: Scope | None = Scope(sizes, budget, bits)
+        scope: Environment | None = Environment(sizes, budget, bits)
         for stage in (self._early, self._ragged, self.variables):
             if scope is None:
                 break
             values = dict(scope.values)
-            scope = Scope(values, budget, bits)
+            scope = Environment(values, budget, bits)
             for variable in stage:
                 if variable not in values:
                     source = pool if stage is self.variables else Pool((1, 2, 3, 4))
@@ -134,7 +134,7 @@ class Sampler:
             scope = self.mend(scope, pool) if stage else scope
         return scope
 
-    def mend(self, scope: Scope, pool: Pool, rounds: int = ROUNDS) -> Scope | None:
+    def mend(self, scope: Environment, pool: Pool, rounds: int = ROUNDS) -> Environment | None:
         """A point near this one that satisfies each hypothesis whose variables all have values."""
         active = [h for h in self.hypotheses if all(v in scope.values for v in h.variables)]
         faults = {h: h.faults(scope) for h in active}
@@ -149,7 +149,7 @@ class Sampler:
             variable = self.random.choice(movable)
             touched = [h for h in active if variable in h.variables]
             for value in self._moves(variable, broken, touched, scope, pool):
-                moved = Scope({**scope.values, variable: value}, scope.budget, scope.bits)
+                moved = Environment({**scope.values, variable: value}, scope.budget, scope.bits)
                 scope.budget.spend(100 + 20 * len(entries(value)))
                 if not in_domain(variable, moved):
                     continue
@@ -162,7 +162,12 @@ class Sampler:
         return None
 
     def _moves(
-        self, variable: Var, broken: Hypothesis, touched: list[Hypothesis], scope: Scope, pool: Pool
+        self,
+        variable: Var,
+        broken: Hypothesis,
+        touched: list[Hypothesis],
+        scope: Environment,
+        pool: Pool,
     ) -> Iterator[Value]:
         value = scope.values[variable]
         equations = [h for h in touched if h is broken or h.fact.relation == "="]
@@ -185,7 +190,7 @@ class Sampler:
         yield fresh
 
     def _solutions(
-        self, variable: Var, start: Value, system: list[Hypothesis], scope: Scope, pool: Pool
+        self, variable: Var, start: Value, system: list[Hypothesis], scope: Environment, pool: Pool
     ) -> Iterator[Value]:
         """What solves the system if it is affine in the entries, or in a power of their scale."""
 

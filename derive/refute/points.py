@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from derive import terms
 from derive.refute import matrices
-from derive.refute.evaluation import Scope
+from derive.refute.evaluation import Environment
 from derive.refute.matrices import Array, Value, entries, matrix
 from derive.refute.numbers import Extended, Scalar, Undefined, sign
 from derive.terms import INTEGERS, Index, Term, Var
@@ -66,7 +66,7 @@ SPARSE = Pool((1,), (0, 0, 0, 1))
 EXTREME = Pool((1, 2, 30, 1000, Fraction(1, 30), Fraction(1, 1000)), (-1, -1, 0, 1, 1))
 
 
-def draw(variable: Var, scope: Scope, pool: Pool, random: Random) -> Value:
+def draw(variable: Var, scope: Environment, pool: Pool, random: Random) -> Value:
     if isinstance(variable, Index):
         if variable.last is terms.INFINITY:
             return scope(variable.first) + pool.entry("count", random)
@@ -82,7 +82,7 @@ def draw(variable: Var, scope: Scope, pool: Pool, random: Random) -> Value:
     return Array(sizes, drawn)
 
 
-def in_domain(variable: Var, scope: Scope) -> bool:
+def in_domain(variable: Var, scope: Environment) -> bool:
     value, domain = scope.values[variable], variable.domain
     flat = entries(value)
     if domain in INTEGERS and any(isinstance(x, Extended) or x.denominator != 1 for x in flat):

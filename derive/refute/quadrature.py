@@ -11,10 +11,10 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol, Self
 
 import numpy as np
 from mpmath import libmp
@@ -33,9 +33,6 @@ from derive.refute.numbers import (
     apply,
     reciprocal,
 )
-
-if TYPE_CHECKING:
-    from derive.refute.evaluation import Scope
 
 ROUNDING = 1e-15  # several units in the last place, for the library's exp and log
 UNDERFLOW = 1e-300
@@ -98,7 +95,25 @@ def _function(name: str, parameter: Scalar, x: Any) -> Any:
     return getattr(np, name)(x)
 
 
-def integrate(integral: terms.Integral, scope: Scope) -> Value:
+class Spender(Protocol):
+    def spend(self, work: float) -> None: ...
+
+
+class Evaluator(Protocol):
+    """What evaluates the integrand, at the `values` of its variables."""
+
+    values: Mapping[terms.Var, Value]
+    bits: int
+
+    @property
+    def budget(self) -> Spender: ...
+    def __call__(self, term: terms.Term) -> Value: ...
+    def bind(self, variable: terms.Var, value: Value, cost: float = 1) -> Self: ...
+    def sizes(self, term: terms.Term) -> tuple[int, ...]: ...
+    def need_moderate_constants(self, term: terms.Term) -> None: ...
+
+
+def integrate(integral: terms.Integral, scope: Evaluator) -> Value:
     nest = [integral]
     while isinstance(nest[-1].body, terms.Integral):
         nest.append(nest[-1].body)
@@ -132,7 +147,7 @@ def _holds_cloud(x: Scalar) -> bool:
     return _holds_cloud(x.value) if isinstance(x, Dual) else isinstance(x, Cloud)
 
 
-def _dimension(integral: terms.Integral, scope: Scope) -> int:
+def _dimension(integral: terms.Integral, scope: Evaluator) -> int:
     variable = integral.variable
     domain = "real" if integral.limits else variable.domain
     if variable.plates or domain in ("natural", "count", "binary"):
@@ -143,7 +158,9 @@ def _dimension(integral: terms.Integral, scope: Scope) -> int:
     return rows * columns - (domain == "simplex")
 
 
-def _integrand(nest: list[terms.Integral], scope: Scope, u: Iterator[Cloud], cost: float) -> Value:
+def _integrand(
+    nest: list[terms.Integral], scope: Evaluator, u: Iterator[Cloud], cost: float
+) -> Value:
     """The innermost body as a function of u, times the Jacobian."""
     jacobian = 1
     for integral in nest:
@@ -154,7 +171,7 @@ def _integrand(nest: list[terms.Integral], scope: Scope, u: Iterator[Cloud], cos
     return matrices.multiply(jacobian, scope(nest[-1].body))
 
 
-def _chart(integral: terms.Integral, scope: Scope, u: Iterator[Cloud]) -> tuple[Array, Scalar]:
+def _chart(integral: terms.Integral, scope: Evaluator, u: Iterator[Cloud]) -> tuple[Array, Scalar]:
     """The variable of integration from the next coordinates, and the Jacobian of that map."""
     domain = integral.variable.domain
     rows, columns = scope.sizes(integral.variable)
@@ -193,7 +210,7 @@ def _logistic(u: Cloud) -> tuple[Scalar, Scalar]:
     return reciprocal(1 + apply("exp", -u, 0)), reciprocal(1 + apply("exp", u, 0))
 
 
-def _segment(u: Cloud, limits: tuple[terms.Term, ...], scope: Scope) -> tuple[Scalar, Scalar]:
+def _segment(u: Cloud, limits: tuple[terms.Term, ...], scope: Evaluator) -> tuple[Scalar, Scalar]:
     """x(u) running from one limit to the other, and dx/du."""
     low, high = limits
     if _is_finite(low) and _is_finite(high):

@@ -16,8 +16,8 @@ from typing import Any
 
 from derive import terms
 from derive.refute import points
-from derive.refute.comparison import Comparison, Counterexample, is_improper
-from derive.refute.evaluation import BITS, Budget, Scope
+from derive.refute.comparison import Comparison, Witness, is_improper
+from derive.refute.evaluation import BITS, Budget, Environment
 from derive.refute.numbers import Divergent, Extended, Inconclusive, Undefined, magnitude
 from derive.refute.points import Pool
 from derive.refute.shrinking import shrunk
@@ -51,7 +51,7 @@ NO_POINT = "no values were found that satisfy the assumptions"
 class Trial:
     """`agreed` counts the points where the claim held. `reason` says why others told nothing."""
 
-    counterexample: Counterexample | None
+    counterexample: Witness | None
     agreed: int
     reason: str
 
@@ -71,7 +71,7 @@ def spot_check(claim: Claim) -> Trial:
     return _trial(Comparison(claim), SPOT, shrink=True)
 
 
-def refute_outside(claim: Claim, conditions: Iterable[Fact]) -> Counterexample | None:
+def refute_outside(claim: Claim, conditions: Iterable[Fact]) -> Witness | None:
     """A counterexample where one of a proof's conditions fails, and yet both sides have values.
 
     A claim with no jump in it that holds off a thin set holds on it too.
@@ -89,7 +89,7 @@ def refute_outside(claim: Claim, conditions: Iterable[Fact]) -> Counterexample |
     return None
 
 
-def refute_divergent(claim: Claim) -> Counterexample | None:
+def refute_divergent(claim: Claim) -> Witness | None:
     """For a claim whose facts deny a condition of convergence: a point where the left side has a
     value, and the right side is seen to diverge. To be seen to is not enough without that."""
     return _trial(Comparison(claim, trusts_divergence=True), QUICK, shrink=False).counterexample
@@ -100,7 +100,7 @@ def _trial(comparison: Comparison, effort: Effort, shrink: bool) -> Trial:
         return Trial(None, 0, comparison.obstacle)
     wanted = math.ceil(effort.points / 10) if comparison.is_costly else effort.points
     agreed, spent, reasons = 0, 0.0, Counter[str]()
-    by_sign: dict[int | None, Scope] = {}
+    by_sign: dict[int | None, Environment] = {}
     for scope in filter(None, explore(comparison, effort)):
         before = scope.budget.left
         try:
@@ -175,19 +175,19 @@ def divergence(claim: Claim) -> str | None:
     return reason
 
 
-def explore(comparison: Comparison, effort: Effort) -> Iterator[Scope | None]:
+def explore(comparison: Comparison, effort: Effort) -> Iterator[Environment | None]:
     """Points that satisfy the facts, the most general first, and None for each failed try."""
     work = effort.work * (2 if comparison.is_costly else 1)
     sampler, left, failures, largest = comparison.sampler, work, 0, LARGEST
     sides = (comparison.left, comparison.right) if effort is THOROUGH else ()
-    constants = Scope({}, Budget(QUICK.work)).constants(*sides)
+    constants = Environment({}, Budget(QUICK.work)).constants(*sides)
     # A difference as small as a constant in the claim must not be lost to rounding.
     exponents = (
         x.args[-1]
         for x in terms.subterms(*sides)
         if isinstance(x, terms.Power) or (isinstance(x, terms.Call) and x.label == "exp")
     )
-    raised = Scope({}, Budget(QUICK.work)).constants(*exponents)
+    raised = Environment({}, Budget(QUICK.work)).constants(*exponents)
     extents = [
         *(abs(magnitude(x)) for x in constants),
         *(2 ** min(magnitude(x), 12) for x in raised),

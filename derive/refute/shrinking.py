@@ -9,7 +9,7 @@ from itertools import takewhile
 from derive import terms
 from derive.refute import points
 from derive.refute.comparison import Comparison
-from derive.refute.evaluation import Budget, Scope, mirror
+from derive.refute.evaluation import Budget, Environment, mirror
 from derive.refute.matrices import entries, like
 from derive.refute.numbers import Extended, Inconclusive, Scalar, Undefined
 from derive.refute.points import Pool, in_domain
@@ -17,17 +17,17 @@ from derive.refute.points import Pool, in_domain
 WORK = 200_000  # for the sizes, and again for the entries
 
 
-def shrunk(comparison: Comparison, scope: Scope) -> Scope:
+def shrunk(comparison: Comparison, scope: Environment) -> Environment:
     """Greedily: smaller sizes, then smaller values, then each entry as plain as it can be."""
     work = WORK // 3 if comparison.is_costly else WORK
     sampler, budget = comparison.sampler, Budget(work)
 
-    def weight(scope: Scope) -> tuple[int, float]:
+    def weight(scope: Environment) -> tuple[int, float]:
         values = [x for value in scope.values.values() for x in entries(value)]
         budget.spend(len(values))
         return sum(scope.values[size] for size in sampler.sizes), sum(map(_awkwardness, values))
 
-    def improve(candidate: Scope | None) -> bool:
+    def improve(candidate: Environment | None) -> bool:
         nonlocal scope
         if candidate and weight(candidate) < weight(scope) and not comparison.holds(candidate):
             scope = candidate
@@ -56,7 +56,7 @@ def shrunk(comparison: Comparison, scope: Scope) -> Scope:
         with suppress(Undefined, Inconclusive):
             budget.spend(len(scope.values) + len(flat))
             value = like(scope.values[variable], flat)
-            changed = Scope({**scope.values, variable: value}, budget, scope.bits)
+            changed = Environment({**scope.values, variable: value}, budget, scope.bits)
             if weight(changed) < weight(scope) and in_domain(variable, changed):
                 return improve(sampler.mend(changed, points.SMALL, rounds=2))
         return False

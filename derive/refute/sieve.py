@@ -10,7 +10,7 @@ from operator import itemgetter
 from typing import TypeVar
 
 from derive.refute.comparison import Comparison, sides
-from derive.refute.evaluation import Scope
+from derive.refute.evaluation import Environment
 from derive.refute.numbers import Inconclusive, Undefined, approximately
 from derive.refute.search import QUICK, THOROUGH, explore
 from derive.terms import Term
@@ -28,7 +28,7 @@ class Sieve:
     def __init__(self, claim: Claim, points: int = 3) -> None:
         self.claim, self.spent = claim, 0.0
         self._comparison = Comparison(claim)
-        self.points: list[Scope] = []
+        self.points: list[Environment] = []
         if not self._comparison.obstacle:
             tries = points * (2 if self._comparison.is_costly else 10)
             found = filter(None, islice(explore(self._comparison, THOROUGH), tries))
@@ -45,12 +45,12 @@ class Sieve:
 
     def passes(self, claim: Claim) -> bool:
         """Whether the claim holds at one of the points, and fails at none."""
-        comparison, held = self._variant(claim), False
+        comparison, has_agreed = self._variant(claim), False
         for point in self.points:
             if (answer := self._holds(comparison, point)) is False:
                 return False
-            held = held or bool(answer)
-        return held
+            has_agreed = has_agreed or bool(answer)
+        return has_agreed
 
     def compared(self, claim: Claim) -> list[tuple[float, float]]:
         """At each point, two numbers that are equal if the claim holds. They serve for guessing."""
@@ -67,14 +67,14 @@ class Sieve:
         comparison.left, comparison.right = sides(claim)
         return comparison
 
-    def _at(self, point: Scope, compute: Callable[[Scope], T]) -> T:
+    def _at(self, point: Environment, compute: Callable[[Environment], T]) -> T:
         point.budget.left = QUICK.work
         try:
             return compute(point)
         finally:
             self.spent += QUICK.work - point.budget.left
 
-    def _holds(self, comparison: Comparison, point: Scope) -> bool | None:
+    def _holds(self, comparison: Comparison, point: Environment) -> bool | None:
         with suppress(Undefined, Inconclusive):
             return self._at(point, comparison.holds)
         return None

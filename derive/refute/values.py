@@ -13,8 +13,8 @@ import mpmath
 from mpmath import libmp
 
 from derive.refute import points
-from derive.refute.evaluation import BITS, Budget, Scope
-from derive.refute.hypotheses import Hypothesis, Sampler
+from derive.refute.evaluation import BITS, Budget, Environment
+from derive.refute.hypotheses import Hypothesis, PointSampler
 from derive.refute.matrices import Array, Value
 from derive.refute.numbers import Inconclusive, Interval, Scalar, Undefined, length, sign
 from derive.terms import ONE, Fact, Term, Var
@@ -34,7 +34,7 @@ def evaluate(term: Term, values: Mapping[Var, Any], bits: int = BITS, work: int 
     Fraction(7, 4)
     """
     point: dict[Var, Value] = {}
-    scope = Scope(point, Budget(work), bits)
+    scope = Environment(point, Budget(work), bits)
     read = {variable: _flatten(given) for variable, given in values.items()}
     for variable, (lengths, flat) in read.items():
         axes = _axes(variable)
@@ -65,7 +65,7 @@ def sample(
     Their sizes are near to some of `sizes`, and differ where there are enough of those. They go on
     until so many `tries` in a row have failed.
     """
-    sampler = Sampler(list(roots), [Hypothesis(fact) for fact in facts], seed)
+    sampler = PointSampler(list(roots), [Hypothesis(fact) for fact in facts], seed)
     failures = 0
     while (failures := failures + 1) <= tries:
         chosen = dict(zip(sampler.sizes, cycle(sampler.random.sample(sizes, len(sizes)))))

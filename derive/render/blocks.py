@@ -7,21 +7,21 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from derive.bayes.derivation import Prose
-from derive.bayes.family import Distribution
+from derive.bayes.family import Law
 from derive.terms import Term
 from derive.terms.printing import Layout
 from derive.terms.printing.boxes import Box
 
 
 @dataclass(frozen=True)
-class Given:
+class Conditioned:
     """`points | given`, as it stands to the left of ~."""
 
     points: tuple[Term, ...]
     given: tuple[Term, ...]
 
 
-Member: TypeAlias = Term | Given | Distribution
+Member: TypeAlias = Term | Conditioned | Law
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Equations:
+class Aligned:
     """Statements, aligned at their relations."""
 
     rows: tuple[Row, ...]
@@ -93,15 +93,13 @@ class Group:
     blocks: tuple[Block, ...]
 
 
-Block: TypeAlias = (
-    Heading | Paragraph | Equations | Steps | Table | Declarations | Footnotes | Group
-)
+Block: TypeAlias = Heading | Paragraph | Aligned | Steps | Table | Declarations | Footnotes | Group
 
 
 def set_member(member: Member, layout: Layout) -> Box:
-    if isinstance(member, Given):
+    if isinstance(member, Conditioned):
         return layout.listed(member.points, member.given)
-    if isinstance(member, Distribution):
+    if isinstance(member, Law):
         return layout.law(member.family.latex, member.arguments).box
     return layout.box(member)
 

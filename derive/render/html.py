@@ -7,8 +7,8 @@ from html import escape
 from derive.bayes.derivation import Prose, words
 from derive.render import displays, page
 from derive.render.blocks import (
+    Aligned,
     Block,
-    Equations,
     Footnotes,
     Group,
     Heading,
@@ -45,7 +45,7 @@ class _Writer:
                     yield f"<h{level}>{self.prose(text)}</h{level}>"
                 case Paragraph(text):
                     yield f"<p>{self.prose(text)}</p>"
-                case Equations(rows):
+                case Aligned(rows):
                     yield from map(self.row, rows)
                 case Steps(rows):
                     for row in rows:

@@ -5,22 +5,25 @@ from collections.abc import Iterable
 from typing import Any
 
 from derive import terms
-from derive.bayes.derivation import Chain, Obstacle, Report, Result, Step, words
+from derive.bayes.derivation import Chain, Obstacle, Result, Step, words
 from derive.bayes.family import Statement
+from derive.bayes.model import ModelReport
 from derive.render import selection
-from derive.terms import Fact, Term
+from derive.terms import Defined, Fact, Term
 
 
-def render(report: Report, method: str | None = None) -> str:
+def render(report: ModelReport, method: str | None = None) -> str:
     return json.dumps(_report(report, method), indent=2, ensure_ascii=False) + "\n"
 
 
-def _report(report: Report, method: str | None) -> dict[str, Any]:
+def _report(report: ModelReport, method: str | None) -> dict[str, Any]:
     return {
         "model": report.model.name,
         "title": report.model.title,
         "statements": [_statement(x) for s in report.model.statements for x in (*s.starts, s)],
-        "about": [*map(words, report.about)],
+        "about": [
+            words((Fact(x, "=", x.value),) if isinstance(x, Defined) else x) for x in report.about
+        ],
         "results": [_result(result, method) for result in report.results],
         "omitted": report.omitted,
         "companions": [_report(companion, method) for companion in report.companions],

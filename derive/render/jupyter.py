@@ -1,8 +1,8 @@
 """Models, derivations, results and findings in a notebook, by media type."""
 
-from derive.bayes.derivation import Derivation, Report, Result
-from derive.bayes.family import Distribution
-from derive.bayes.model import Model
+from derive.bayes.derivation import Derivation, Result
+from derive.bayes.family import Law
+from derive.bayes.model import Model, ModelReport
 from derive.check import finding
 from derive.render import markdown, page, text
 from derive.render.blocks import Block, Declarations, Heading, sentence, set_member
@@ -22,7 +22,7 @@ def bundle(thing: object) -> dict[str, str]:
         case finding.Report():
             plain = terminal.render([thing]).plain
             return {"text/plain": plain, "text/html": page.fragment(html.body([thing]))}
-        case Distribution():
+        case Law():
             return {"text/latex": f"${set_member(thing, Layout(Latex())).source}$"}
     blocks = [block for block in _blocks(thing) if not isinstance(block, Declarations)]
     return {"text/plain": text.render(blocks), "text/markdown": markdown.render(blocks)}
@@ -36,6 +36,6 @@ def _blocks(thing: object) -> list[Block]:
             return list(Outline(["result"]).result(thing))
         case Derivation():
             return [Heading(3, sentence(thing.title)), *Outline().derivation(thing)]
-        case Report():
+        case ModelReport():
             return list(Outline().report(thing))
     raise TypeError(f"no display for {type(thing).__name__}")

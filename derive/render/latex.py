@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from derive.bayes.derivation import Prose
 from derive.render import displays
 from derive.render.blocks import (
+    Aligned,
     Block,
     Declarations,
-    Equations,
     Group,
     Heading,
     Paragraph,
@@ -57,7 +57,7 @@ def _chunks(blocks: Iterable[Block], width: float) -> Iterator[str]:
                 yield f"\n\\{_SECTIONS[level]}*{{\\raggedright\\boldmath {_prose(text)}}}"
             case Paragraph(text):
                 yield _paragraph(text)
-            case Equations(rows):
+            case Aligned(rows):
                 yield display(*rows)
             case Steps(rows):
                 for row in rows:

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from derive.bayes.derivation import Prose
 from derive.render import displays
 from derive.render.blocks import (
+    Aligned,
     Block,
     Declarations,
-    Equations,
     Footnotes,
     Group,
     Heading,
@@ -33,7 +33,7 @@ def _chunks(blocks: Iterable[Block]) -> Iterator[str]:
                 yield f"{'#' * level} {_prose(text)}"
             case Paragraph(text):
                 yield _prose(text)
-            case Equations(rows):
+            case Aligned(rows):
                 yield _display(*rows)
             case Steps(rows):
                 for row in rows:

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from derive import terms
-from derive.bayes.derivation import Chain, Derivation, Obstacle, Prose, Report, Result, Step
-from derive.bayes.family import Distribution, Statement, variable_of
-from derive.bayes.model import Model
-from derive.bayes.monomials import length
+from derive.bayes.derivation import Chain, Derivation, Obstacle, Prose, Result, Step
+from derive.bayes.family import Law, Statement, variable_of
+from derive.bayes.model import Model, ModelReport
+from derive.monomials import length
 from derive.render import declarations, selection
 from derive.render.blocks import (
+    Aligned,
     Block,
+    Conditioned,
     Declarations,
-    Equations,
     Footnote,
     Footnotes,
-    Given,
     Group,
     Heading,
     Paragraph,
@@ -49,7 +49,7 @@ class Outline:
     _answered: set[Defined] = field(default_factory=set, init=False)
     _cited: list[Footnote] = field(default_factory=list, init=False)
 
-    def report(self, whole: Report, titled: bool = True) -> Iterator[Block]:
+    def report(self, whole: ModelReport, titled: bool = True) -> Iterator[Block]:
         for report in selection.reports(whole):
             model = report.model
             if titled:
@@ -58,12 +58,13 @@ class Outline:
             self._meanings, self._answered = {symbol.name: symbol for symbol in known}, set(known)
             yield self._declarations(report, known) if report.is_read else Declarations(("off",))
             if "model" in self.parts:
-                yield from [Paragraph(("The model is",))] * titled
+                if titled:
+                    yield (Paragraph(("The model is",)))
                 yield from self.model(model)
             for said in report.about if titled or "steps" in self.parts else ():
                 if isinstance(said, Defined):
                     self._meet([said])
-                    yield Equations((Row(said, "=", said.value),))
+                    yield Aligned((Row(said, "=", said.value),))
                     yield from self._define(self._new([said.value]))
                 else:
                     yield Paragraph(said)
@@ -76,15 +77,17 @@ class Outline:
         if self._cited:
             yield Footnotes(tuple(self._cited))
 
-    def _results(self, report: Report, titled: bool, is_main: bool) -> Iterator[Block]:
+    def _results(self, report: ModelReport, titled: bool, is_main: bool) -> Iterator[Block]:
         results, order = report.results, [x for x in self.parts if x in ("result", "steps")]
         leads = is_main and order[:1] == ["result"] and "steps" in order
         if leads and report.is_iterative:
             # Each update is proved below, where the symbols that it uses have their meaning.
             preview = Outline(is_checked=False)
-            yield from [Declarations(("off",))] * report.is_read
+            if report.is_read:
+                yield (Declarations(("off",)))
             yield from preview._summary(results, titled)
-            yield from [Declarations(("on",))] * report.is_read
+            if report.is_read:
+                yield (Declarations(("on",)))
             leads, self._answered = False, preview._answered
         elif leads:
             yield from self._summary(results, titled)
@@ -92,7 +95,8 @@ class Outline:
             if isinstance(result, Obstacle):
                 yield from () if leads else _obstacle(result, Heading(2, _kind(result)))
             elif ways or not leads:
-                yield from [Heading(2, sentence(result.title))] * titled
+                if titled:
+                    yield (Heading(2, sentence(result.title)))
                 if "steps" in self.parts:
                     yield from self._ways(result, ways)
                 if "result" in self.parts and not leads:
@@ -113,23 +117,27 @@ class Outline:
             if isinstance(answer, Obstacle):
                 yield from _obstacle(answer, Heading(3, _kind(answer)))
             else:
-                lead = [Paragraph(sentence(answer.title, ":"))] * titled
+                lead = [Paragraph(sentence(answer.title, ":"))] if titled else []
                 yield Group("answer", (*lead, *self._answer(answer)))
 
     def model(self, model: Model) -> Iterator[Block]:
-        yield Equations(tuple(_stated(piece, model) for piece in _pieces(model)))
+        yield Aligned(tuple(_stated(piece, model) for piece in _pieces(model)))
         plates = dict.fromkeys(index for s in model.statements for index in s.plates)
         chains = [s for s in model.statements if s.is_chain]
         runs = [
             (i, " from ", i.first, " to ", i.last)
-            + (" in the law of ", *listing([(s.point,) for s in chains if i in s.plates]))
-            * (i.first is not terms.ONE)
+            + (
+                (" in the law of ", *listing([(s.point,) for s in chains if i in s.plates]))
+                if i.first is not terms.ONE
+                else ()
+            )
             for i in plates
         ]
         text: Prose = (
             ("for " if chains else "independently for ", *listing(runs), ".") if runs else ()
         )
-        yield from [Paragraph(text)] * bool(text)
+        if text:
+            yield (Paragraph(text))
         yield from self._define(self._new(_terms_of(model)))
 
     def result(self, result: Result) -> Iterator[Block]:
@@ -149,7 +157,8 @@ class Outline:
         if len(ways) > 1:
             columns = [(Heading(3, sentence(w.title)), *self.derivation(w)) for w in ways]
             yield Group("methods", tuple(Group("method", column) for column in columns))
-            yield from [Paragraph(("The methods are proved to agree.",))] * bool(result.agreement)
+            if result.agreement:
+                yield (Paragraph(("The methods are proved to agree.",)))
         elif len(selection.derivations(result, self.method)) > 1:
             yield Paragraph(("Completing the square gave this above. Here it is by derivatives.",))
             yield from self.derivation(ways[0])
@@ -171,10 +180,11 @@ class Outline:
         before, may_restart = chain.head, isinstance(chain.head, Probability)
         for k, step in enumerate(chain.steps):
             left, relation, reason = None if k else chain.head, step.relation, reason_of(chain, k)
-            new = self._new([step.term, *[chain.head] * (not k)])
+            new = self._new([step.term, *([chain.head] if not k else [])])
             is_long = any(length(symbol.value) > _LONG for symbol in new)
             if not k or (may_restart and is_long and step is chain.steps[-1]):
-                yield from [Steps(tuple(rows))] * bool(rows)
+                if rows:
+                    yield (Steps(tuple(rows)))
                 yield from self._define(new, "Let")
                 rows, left, relation = [], chain.head, _relation_to_head(chain, k)
             marked = changed(before, step.term) if k else frozenset()
@@ -185,7 +195,7 @@ class Outline:
 
     def _declared(self, chain: Chain) -> Iterator[Block]:
         members = [chain.head, *(step.term for step in chain.steps)]
-        lines = [f"propto in {', '.join(map(latex, chain.variables))}"] * bool(chain.variables)
+        lines = [f"propto in {', '.join(map(latex, chain.variables))}"] if chain.variables else []
         lines += self._renamed(members)
         if (
             isinstance(chain.head, terms.Derivative)
@@ -235,7 +245,7 @@ class Outline:
         self._meet(symbols)
         if symbols:
             yield Paragraph((word,))
-            yield Equations(
+            yield Aligned(
                 tuple(Row(symbol, "=", symbol.value) for symbol in sorted(symbols, key=_rank))
             )
 
@@ -254,7 +264,7 @@ class Outline:
         if result.conditions:
             yield Paragraph(("provided that ", *listing([(f,) for f in result.conditions]), "."))
 
-    def _declarations(self, report: Report, known: list[Defined]) -> Declarations:
+    def _declarations(self, report: ModelReport, known: list[Defined]) -> Declarations:
         model = report.model
         results = [result for result in report.results if isinstance(result, Result)]
         roots = [*_terms_of(model), *(result.value for result in results)]
@@ -274,17 +284,17 @@ class Outline:
         return Declarations(tuple(lines))
 
 
-def stated(result: Result) -> Equations:
+def stated(result: Result) -> Aligned:
     """The result as a line for each law, if all have a name."""
     if result.kind == "moments":
         chains = result.derivations[0].chains
-        return Equations(tuple(Row(x.head, "=", x.steps[-1].term) for x in chains))
+        return Aligned(tuple(Row(x.head, "=", x.steps[-1].term) for x in chains))
     given = result.head.given if isinstance(result.head, Probability) else ()
     rows = []
     for points, law in laws_of(result):
-        rows.append(Row(Given(points, given), "~", law))
+        rows.append(Row(Conditioned(points, given), "~", law))
         given = (*points, *given)
-    return Equations(tuple(rows) or (Row(result.head, result.relation, result.value),))
+    return Aligned(tuple(rows) or (Row(result.head, result.relation, result.value),))
 
 
 def reason_of(chain: Chain, k: int) -> Prose:
@@ -324,7 +334,7 @@ def _given(fact: Fact) -> str:
     return f"given {latex(fact)}{declarations.ranges(loose)}"
 
 
-def laws_of(result: Result) -> list[tuple[tuple[Term, ...], Distribution]]:
+def laws_of(result: Result) -> list[tuple[tuple[Term, ...], Law]]:
     """Each factor's points and distribution, if all have a name."""
     laws = [(f.points, f.distribution) for f in result.factors if f.distribution]
     return laws if len(laws) == len(result.factors) and result.kind != "factor" else []
@@ -384,7 +394,7 @@ def _stated(statement: Statement, model: Model) -> Row:
         return Row(Probability(statement.points, parents), "∝", statement.kernel)
     if statement.mask is not terms.ONE:
         return Row(Probability(statement.variables, parents), "=", statement.joint)
-    return Row(Given(statement.points, parents), "~", statement.distribution)
+    return Row(Conditioned(statement.points, parents), "~", statement.distribution)
 
 
 def _table(result: Result, model: Model) -> Table:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from derive.bayes.derivation import Derivation, ModelError, Obstacle, Report, Result
+from derive.bayes.derivation import Derivation, ModelError, Obstacle, Result
 from derive.bayes.family import variable_of
-from derive.bayes.model import Model
+from derive.bayes.model import Model, ModelReport
 from derive.terms import Probability, Term
 from derive.terms.printing import identifier
 
@@ -44,22 +44,22 @@ def worked(
             yield part, [x for x in derivations(part, method) if x.method != ways[0].method]
 
 
-def reports(report: Report) -> Iterator[Report]:
+def reports(report: ModelReport) -> Iterator[ModelReport]:
     yield report
     for companion in report.companions:
         yield from reports(companion)
 
 
-def select(model: Model, wanted: str | None) -> Report:
+def select(model: Model, wanted: str | None) -> ModelReport:
     """The model's whole report, or a report of the one result with that name."""
     if wanted is None:
         return model.report()
     try:
         if wanted in ("variational", "em"):
             return model.report_of(getattr(model, wanted)())
-        return Report(model, (_result(model, wanted.replace(" ", "")),))
+        return ModelReport(model, (_result(model, wanted.replace(" ", "")),))
     except Obstacle as obstacle:
-        return Report(model, (obstacle,))
+        return ModelReport(model, (obstacle,))
 
 
 def _result(model: Model, wanted: str) -> Result | Obstacle:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from derive import terms
 from derive.bayes.derivation import Prose
 from derive.render.blocks import (
+    Aligned,
     Block,
-    Equations,
     Footnotes,
     Group,
     Heading,
@@ -40,7 +40,7 @@ def _chunks(blocks: Iterable[Block], width: int) -> Iterator[list[str]]:
                 yield [*lines, _RULES[level] * max(map(columns, lines))]
             case Paragraph(text):
                 yield _wrapped(text, width)
-            case Equations(rows):
+            case Aligned(rows):
                 margin = max(columns(_left(row)) for row in rows)
                 yield [line for row in rows for line in _row(row, margin, width)]
             case Steps(rows):
@@ -84,7 +84,7 @@ def _left(row: Row) -> str:
 def _row(row: Row, margin: int, width: int) -> Iterator[str]:
     """The row, with its right member on lines of its own if it is long and has little room."""
     left, right = _left(row), set_member(row.right, _LAYOUT)
-    lead = f"{_INDENT}{' ' * (margin - columns(left))}{left}{' ' * bool(left)}{row.relation} "
+    lead = f"{_INDENT}{' ' * (margin - columns(left))}{left}{' ' if left else ''}{row.relation} "
     if columns(lead) + right.width > width and columns(lead) > width // 5 and row.left is not None:
         for line in set_member(row.left, _LAYOUT).lines(width - len(_INDENT)):
             yield _INDENT + line

@@ -13,9 +13,9 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
-from derive.bayes.derivation import SEE_BELOW, Chain, ModelError, Prose, Report, Result, Step, words
+from derive.bayes.derivation import SEE_BELOW, Chain, ModelError, Prose, Result, Step, words
 from derive.bayes.family import variable_of
-from derive.bayes.model import Model
+from derive.bayes.model import Model, ModelReport
 from derive.bayes.tasks import Task
 from derive.check import check_text
 from derive.render import markdown, selection
@@ -42,7 +42,7 @@ _INSTRUCTIONS = (
 
 
 def worksheet(
-    report: Report, blank: Worksheet, titled: bool, tell: Callable[[str], None]
+    report: ModelReport, blank: Worksheet, titled: bool, tell: Callable[[str], None]
 ) -> list[Block]:
     """The sheet, less each part whose key the checker can't prove. `tell` is told of those."""
     report = replace(report, companions=(), omitted=(), about=())
@@ -58,7 +58,7 @@ def worksheet(
     return [*blocks[:titled], Paragraph((_INSTRUCTIONS,)), *blocks[titled:]]
 
 
-def _failed(report: Report, key: Worksheet) -> set[Result]:
+def _failed(report: ModelReport, key: Worksheet) -> set[Result]:
     text = markdown.render(list(key.report(report)))
     starts = [k for k, line in enumerate(text.split("\n"), 1) if line.startswith("## ")]
     findings = check_text(text, repairs=False).findings if key.results else ()
@@ -78,7 +78,7 @@ class Worksheet(Outline):
     _unnamed: set[Term] = field(default_factory=set, init=False)
     _named: set[Term] = field(default_factory=set, init=False)  # the densities that are shown
 
-    def _results(self, report: Report, titled: bool, is_main: bool) -> Iterator[Block]:
+    def _results(self, report: ModelReport, titled: bool, is_main: bool) -> Iterator[Block]:
         for result, ways in selection.worked(report.results, self.method):
             if not isinstance(result, Result):
                 continue
@@ -90,7 +90,8 @@ class Worksheet(Outline):
             chains = [x for way in ways[: not is_again] for x in way.chains if not x.is_aside]
             if failures <= bool(asked) and any(x.task for chain in chains for x in chain.steps):
                 self.results.append(result)
-                yield from [Heading(2, sentence(result.title))] * titled
+                if titled:
+                    yield (Heading(2, sentence(result.title)))
                 yield from self._exercise(result, chains, () if failures else asked)
 
     def _parameters(self, result: Result, model: Model) -> list[Defined]:

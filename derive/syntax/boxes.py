@@ -14,12 +14,12 @@ _SAME, _FILLED, _EDITED = 8, 5, 1  # what it is worth to pair a part of a sheet 
 
 
 def with_boxes(
-    items: Iterable[t.Formula | t.Block | t.Skipped],
-) -> Iterator[t.Formula | t.Block | t.Skipped]:
+    items: Iterable[t.Formula | t.DeclarationBlock | t.Skipped],
+) -> Iterator[t.Formula | t.DeclarationBlock | t.Skipped]:
     """Give each `box` line to the last link of the first chain in the next display."""
     waiting: list[t.BoxLine] = []
     for item in items:
-        if isinstance(item, t.Block):
+        if isinstance(item, t.DeclarationBlock):
             waiting += (line for line in item.lines if isinstance(line, t.BoxLine))
         elif isinstance(item, t.Formula) and item.display and waiting:
             if item.statements and (own := item.statements[0]).links:
@@ -36,7 +36,7 @@ def _lost(boxes: Sequence[t.BoxLine]) -> Iterator[t.Skipped]:
 
 
 @dataclass(frozen=True)
-class Part:
+class Slot:
     """A member, with the link that leads to it and its other readings. A paragraph is a member
     that can't be read."""
 
@@ -49,18 +49,18 @@ class Part:
         return self.link is not None and (bool(self.link.box) or t.BLANK in self.member.walk())
 
 
-def parts(document: t.Document) -> list[Part]:
+def parts(document: t.Document) -> list[Slot]:
     found = []
     for formula in document.formulas:
         paragraphs = (" ".join(x.split()) for x in re.split(r"\n\s*\n", formula.before))
-        found += [Part(t.Unreadable(x)) for x in paragraphs if x]
+        found += [Slot(t.Unreadable(x)) for x in paragraphs if x]
         for each in formula.statements:
             members = zip(each.members, (None, *each.links), each.rivals, strict=False)
-            found += [Part(*x) for x in members][each.continues :]
+            found += [Slot(*x) for x in members][each.continues :]
     return found
 
 
-def answers(sheet: t.Document, copy: t.Document) -> dict[t.Link, Part]:
+def answers(sheet: t.Document, copy: t.Document) -> dict[t.Link, Slot]:
     """What stands in the place of each box, found by the best alignment of the two documents.
 
     Where a box has become several lines of one chain, the last is the answer.
@@ -86,7 +86,7 @@ def answers(sheet: t.Document, copy: t.Document) -> dict[t.Link, Part]:
     return found
 
 
-def _worth(ours: Part, theirs: Part) -> int:
+def _worth(ours: Slot, theirs: Slot) -> int:
     if ours.is_box:
         return _FILLED if theirs.link else 0
     if ours.member == theirs.member and bool(ours.link) == bool(theirs.link):
@@ -108,14 +108,14 @@ def fits(answer: t.Node, blanked: t.Node) -> bool:
     return whole.startswith(first) and whole[at:].endswith(rest[-1])
 
 
-def filled(sheet: t.Document, given: dict[t.Link, Part]) -> t.Document:
+def filled(sheet: t.Document, given: dict[t.Link, Slot]) -> t.Document:
     """The sheet with these answers. Each other box is blank."""
     boxes = {x.link: x for x in parts(sheet) if x.link and x.is_box}
-    new = {id(x.member): given.get(link, Part(replace(t.BLANK))) for link, x in boxes.items()}
+    new = {id(x.member): given.get(link, Slot(replace(t.BLANK))) for link, x in boxes.items()}
 
-    def statement(old: t.Statement) -> t.Statement:
+    def statement(old: t.Calculation) -> t.Calculation:
         own = [
-            new.get(id(x)) or Part(x, None, y) for x, y in zip(old.members, old.rivals, strict=True)
+            new.get(id(x)) or Slot(x, None, y) for x, y in zip(old.members, old.rivals, strict=True)
         ]
         links = (replace(x, box=x.box or t.BoxLine(x.span)) if x in boxes else x for x in old.links)
         members, rivals = tuple(x.member for x in own), tuple(x.rivals for x in own)

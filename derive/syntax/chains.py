@@ -26,7 +26,7 @@ class _Clause:
     aligned: bool = False
 
 
-def chains(tokens: Tokens, previous: tree.Statement | None) -> tuple[tree.Statement, ...]:
+def chains(tokens: Tokens, previous: tree.Calculation | None) -> tuple[tree.Calculation, ...]:
     """The statements of a formula. One that opens with a relation continues `previous`."""
     clauses: list[_Clause] = []
     main = None
@@ -52,7 +52,7 @@ def chains(tokens: Tokens, previous: tree.Statement | None) -> tuple[tree.Statem
     return tuple(map(_pardoned, made) if is_cut else made)
 
 
-def _pardoned(statement: tree.Statement) -> tree.Statement:
+def _pardoned(statement: tree.Calculation) -> tree.Calculation:
     """A bracket that opens in one cell of a table and closes in another is no fault."""
     members = (
         replace(x, malformed=False) if isinstance(x, tree.Unreadable) else x
@@ -267,7 +267,7 @@ def _in_number(around: Tokens) -> bool:
     return bool(around) and re.fullmatch(r"\d+,\d{3}", cover(around).text) is not None
 
 
-def _statement(clause: _Clause, previous: tree.Statement | None) -> tree.Statement:
+def _statement(clause: _Clause, previous: tree.Calculation | None) -> tree.Calculation:
     links: list[tree.Link] = []
     pieces: list[Tokens] = [[]]
     for token in clause.tokens:
@@ -286,7 +286,7 @@ def _statement(clause: _Clause, previous: tree.Statement | None) -> tree.Stateme
         head = previous.head or previous.members[0]
         parsed[0] = (previous.members[-1], *previous.rivals[-1])
     members, rivals = tuple(p[0] for p in parsed), tuple(p[1:] for p in parsed)
-    return tree.Statement(members, tuple(links), clause.lead, head is not None, head, rivals)
+    return tree.Calculation(members, tuple(links), clause.lead, head is not None, head, rivals)
 
 
 def _link(token: Token) -> tree.Link:

@@ -30,7 +30,7 @@ class _Bad(Exception):
 
 
 @dataclass(frozen=True)
-class Scope:
+class DeclarationRange:
     """Lines that hold from a cell and a line on. (0, 0) is at once."""
 
     span: Span
@@ -39,17 +39,19 @@ class Scope:
     lines: list[Span] = field(default_factory=list)
 
 
-def scopes(block: Span) -> list[Scope]:
+def scopes(block: Span) -> list[DeclarationRange]:
     """The lines of a block or a file, cut at each `reset`, `from line N` and `from cell N`."""
-    found = [Scope(block)]
+    found = [DeclarationRange(block)]
     for line in _lines(block):
         if _PREAMBLE.match(line.text):
             continue
         if start := re.fullmatch(r"from\s+(line|cell)\s+(\d{1,9}):?", line.text):
             number = int(start[2])
-            found.append(Scope(line, (0, number) if start[1] == "line" else (number, 0), True))
+            found.append(
+                DeclarationRange(line, (0, number) if start[1] == "line" else (number, 0), True)
+            )
         elif line.text == "reset":
-            found.append(Scope(line, found[-1].start, True))
+            found.append(DeclarationRange(line, found[-1].start, True))
         elif not re.fullmatch(r"<!--\s*derive|-->|[#%].*|", line.text):
             found[-1].lines.append(line)
     return sorted((scope for scope in found if scope.fresh or scope.lines), key=lambda s: s.start)
@@ -118,7 +120,7 @@ class _Line:
             yield tree.Range(*(self.expression(*match.span(k)) for k in (1, 2, 3)))
             at = match.end()
 
-    def statement(self, start: int, end: int) -> tree.Statement:
+    def statement(self, start: int, end: int) -> tree.Calculation:
         span = Span(self.span.source, self.span.start + start, self.span.start + end)
         found = statements_in(prepare(span, self.macros), span)
         if len(found) != 1:

@@ -36,7 +36,7 @@ _PART = re.compile(
 )
 
 
-class Stack(list[Token]):
+class TokenStack(list[Token]):
     """The tokens to come, the next at the end. `last` is the place of the one taken last."""
 
     def __init__(self, tokens: Tokens) -> None:
@@ -49,7 +49,7 @@ class Stack(list[Token]):
 
 
 @dataclass(frozen=True)
-class Parameter:
+class MacroParameter:
     """An argument: a token or a group, or else what stands between `opener` and `closer`.
 
     It has a `default` if it may be left out. A `flag` is its opener alone, there or not.
@@ -66,14 +66,14 @@ class Macro:
     """`ignored` may stand before the arguments and mean nothing, as a star does."""
 
     body: Tokens
-    parameters: tuple[Parameter, ...] = ()
-    ignored: tuple[Parameter, ...] = ()
+    parameters: tuple[MacroParameter, ...] = ()
+    ignored: tuple[MacroParameter, ...] = ()
 
 
 Table = Mapping[str, Macro]
 
-_STAR = Parameter("*", flag=True)
-_SIZE = Parameter("[", "]", [])
+_STAR = MacroParameter("*", flag=True)
+_SIZE = MacroParameter("[", "]", [])
 
 
 def definition_end(text: str, definer: str, at: int) -> int:
@@ -96,7 +96,7 @@ def definition_end(text: str, definer: str, at: int) -> int:
     return blank or last
 
 
-def definitions(definer: str, stack: Stack, table: Table) -> dict[str, Macro]:
+def definitions(definer: str, stack: TokenStack, table: Table) -> dict[str, Macro]:
     r"""The macros that a definition makes. An environment is `\begin{name}` and `\end{name}`."""
     form = DEFINERS[definer]
     take(stack, "*")
@@ -117,12 +117,12 @@ def definitions(definer: str, stack: Stack, table: Table) -> dict[str, Macro]:
     name = name.rstrip("*") if "environ" in form else name
     begin, end = rf"\begin{{{name}}}", rf"\end{{{name}}}"
     is_xparse = form.startswith("xparse")
-    parameters = tuple(_xparse(Stack(argument(stack)), end)) if is_xparse else _counted(stack)
+    parameters = tuple(_xparse(TokenStack(argument(stack)), end)) if is_xparse else _counted(stack)
     body = argument(stack)
     if form == "environ":
         content = plain(f"#{len(parameters) + 1}")
         body = [new for old in body for new in (content if old.text == r"\BODY" else [old])]
-        return {begin: Macro(body, (*parameters, Parameter(closer=end)))}
+        return {begin: Macro(body, (*parameters, MacroParameter(closer=end)))}
     if "environ" not in form:
         return {name: Macro(body, parameters, (_STAR,) if parameters and not is_xparse else ())}
     if parameters and parameters[-1].closer == end:
@@ -130,30 +130,30 @@ def definitions(definer: str, stack: Stack, table: Table) -> dict[str, Macro]:
     return {begin: Macro(body, parameters), end: Macro(argument(stack))}
 
 
-def _counted(stack: Stack) -> tuple[Parameter, ...]:
+def _counted(stack: TokenStack) -> tuple[MacroParameter, ...]:
     """`[2][default]`."""
     count = _text(until(stack, "]")) if take(stack, "[") else ""
-    first = Parameter("[", "]", until(stack, "]")) if take(stack, "[") else Parameter()
-    return (first, *[Parameter()] * (int(count) - 1)) if re.fullmatch("[1-9]", count) else ()
+    first = MacroParameter("[", "]", until(stack, "]")) if take(stack, "[") else MacroParameter()
+    return (first, *[MacroParameter()] * (int(count) - 1)) if re.fullmatch("[1-9]", count) else ()
 
 
-def _pattern(stack: Stack) -> tuple[tuple[Parameter, ...], tuple[Parameter, ...]]:
+def _pattern(stack: TokenStack) -> tuple[tuple[MacroParameter, ...], tuple[MacroParameter, ...]]:
     r"""What `\def` has before its body, such as `(#1,#2)`: the signs ahead, and the parameters."""
-    ahead: list[Parameter] = []
-    parameters: list[Parameter] = []
+    ahead: list[MacroParameter] = []
+    parameters: list[MacroParameter] = []
     while stack and stack[-1].text != "{":
         text = stack.next().text
         if re.fullmatch(r"#\d", text):
-            parameters.append(Parameter())
+            parameters.append(MacroParameter())
         elif text != " " and parameters:
-            parameters[-1] = Parameter(closer=text)
+            parameters[-1] = MacroParameter(closer=text)
         elif text != " ":
-            ahead.append(Parameter(text, flag=True))
+            ahead.append(MacroParameter(text, flag=True))
     return tuple(ahead or [_STAR][: len(parameters)]), tuple(parameters)
 
 
-def _delimiter(form: str, stack: Stack) -> Macro:
-    parameters = (Parameter(),) if form == "delimiter" else _counted(stack)
+def _delimiter(form: str, stack: TokenStack) -> Macro:
+    parameters = (MacroParameter(),) if form == "delimiter" else _counted(stack)
     before = argument(stack) if form == "delimiter with all" else []
     left, right = argument(stack), argument(stack)
     after = argument(stack) if form == "delimiter with all" else []
@@ -162,7 +162,7 @@ def _delimiter(form: str, stack: Stack) -> Macro:
     return Macro(body, parameters, (_STAR, _SIZE))
 
 
-def _xparse(letters: Stack, end: str) -> Iterator[Parameter]:
+def _xparse(letters: TokenStack, end: str) -> Iterator[MacroParameter]:
     """An argument specification, such as `s O{2} m`. A capital letter has a default."""
     while letters:
         letter = letters.next().text
@@ -172,18 +172,18 @@ def _xparse(letters: Stack, end: str) -> Iterator[Parameter]:
         given = argument(letters) if kind in ("t", "u", "e", ">", "=") else []
         default = argument(letters) if letter.isupper() else plain(NO_VALUE)
         if kind in ("m", "v", "b", "u"):
-            yield Parameter(closer=end if kind == "b" else _text(given))
+            yield MacroParameter(closer=end if kind == "b" else _text(given))
         elif kind in ("s", "t"):
-            yield Parameter(_text(given) or "*", flag=True)
+            yield MacroParameter(_text(given) or "*", flag=True)
         elif kind == "e":
-            defaults = Stack(default)
+            defaults = TokenStack(default)
             for sign in (token.text for token in given if token.text != " "):
-                yield Parameter(sign, "", argument(defaults) or plain(NO_VALUE))
+                yield MacroParameter(sign, "", argument(defaults) or plain(NO_VALUE))
         elif signs:
-            yield Parameter(signs[0], signs[1], default)
+            yield MacroParameter(signs[0], signs[1], default)
 
 
-def supplied(parameter: Parameter, stack: Stack) -> Tokens | None:
+def supplied(parameter: MacroParameter, stack: TokenStack) -> Tokens | None:
     """The argument that a call gives, if it gives one."""
     is_there = not parameter.opener or take(stack, parameter.opener)
     if parameter.flag:
@@ -197,13 +197,13 @@ def plain(*texts: str) -> Tokens:
     return [Token(text, NOWHERE) for text in texts]
 
 
-def take(stack: Stack, text: str) -> bool:
+def take(stack: TokenStack, text: str) -> bool:
     while stack and stack[-1].text == " ":
         del stack[-1]
     return bool(stack and stack[-1].text == text and stack.next())
 
 
-def until(stack: Stack, closer: str, opener: str = "") -> Tokens:
+def until(stack: TokenStack, closer: str, opener: str = "") -> Tokens:
     """The tokens up to the closer, which is dropped. Braces nest, and so does the opener."""
     taken: Tokens = []
     braces = pairs = 0
@@ -215,7 +215,7 @@ def until(stack: Stack, closer: str, opener: str = "") -> Tokens:
     return taken
 
 
-def argument(stack: Stack) -> Tokens:
+def argument(stack: TokenStack) -> Tokens:
     """One token or one group."""
     return until(stack, "}") if take(stack, "{") else [stack.next()] if stack else []
 

@@ -110,7 +110,7 @@ class _Math:
 class _Reader:
     def __init__(self, inputs: Inputs, declared: Source | None) -> None:
         self.inputs, self.macros = inputs, inputs.macros
-        self.items: list[_Math | tree.Block | tree.Skipped] = []
+        self.items: list[_Math | tree.DeclarationBlock | tree.Skipped] = []
         self.prose: list[str] = []
         self.scopes = []
         if declared and _is_preamble(declared):
@@ -153,7 +153,7 @@ class _Reader:
         while self.scopes and self.scopes[0].start <= place:
             scope = self.scopes.pop(0)
             declared = tuple(declaration(line, self.macros) for line in scope.lines)
-            self.items.append(tree.Block(scope.span, declared, scope.fresh))
+            self.items.append(tree.DeclarationBlock(scope.span, declared, scope.fresh))
 
     def block(self, piece: Piece) -> None:
         """`from line N` counts as if the block were not there, so it can be pasted at the top."""
@@ -176,16 +176,16 @@ class _Reader:
             display = piece.kind == "display"
             self.items.append(_Math(piece.outer, display, tokens, before, table, piece.note))
 
-    def finish(self) -> tuple[tree.Formula | tree.Block | tree.Skipped, ...]:
+    def finish(self) -> tuple[tree.Formula | tree.DeclarationBlock | tree.Skipped, ...]:
         self.declare_until((0, 0))
         maths = [item for item in self.items if isinstance(item, _Math)]
         afters = iter([*(math.before for math in maths[1:]), "".join(self.prose)])
-        done: list[tree.Formula | tree.Block | tree.Skipped] = []
+        done: list[tree.Formula | tree.DeclarationBlock | tree.Skipped] = []
         displayed = inline = None
         on = True
         for item in self.items:
             if not isinstance(item, _Math):
-                lines = item.lines if isinstance(item, tree.Block) else ()
+                lines = item.lines if isinstance(item, tree.DeclarationBlock) else ()
                 on = [on, *(line.on for line in lines if isinstance(line, tree.SwitchLine))][-1]
                 done.append(item)
                 continue
@@ -216,7 +216,7 @@ def _is_preamble(declared: Source) -> bool:
     return is_root or declared.suffix in (".sty", ".cls", *settings.SUFFIXES)
 
 
-def _main(statements: tuple[tree.Statement, ...]) -> tree.Statement | None:
+def _main(statements: tuple[tree.Calculation, ...]) -> tree.Calculation | None:
     """The chain that a later display would go on with: the last that is no side remark."""
     chains = [s for s in statements[1:] if s.lead.startswith("\\") or s.span.column == 1]
     longest = max(statements, key=lambda s: s.span.end - s.span.start, default=None)

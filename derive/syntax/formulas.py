@@ -11,7 +11,7 @@ from derive.syntax.tokens import Token, Tokens, tokenize
 from derive.syntax.typeset import typeset
 
 
-def statements(latex: str, macros: Table | None = None) -> tuple[tree.Statement, ...]:
+def statements(latex: str, macros: Table | None = None) -> tuple[tree.Calculation, ...]:
     r"""The statements in one formula.
 
     >>> [len(chain.links) for chain in statements(r"a &= b \\ &= c, \quad x > 0")]
@@ -40,8 +40,8 @@ def prepare(span: Span, macros: Macros, text: str | None = None) -> Tokens:
 
 
 def statements_in(
-    tokens: Tokens, span: Span, previous: tree.Statement | None = None
-) -> tuple[tree.Statement, ...]:
+    tokens: Tokens, span: Span, previous: tree.Calculation | None = None
+) -> tuple[tree.Calculation, ...]:
     try:
         return chains(pair(tokens), previous)
     except limits.TooLarge as error:

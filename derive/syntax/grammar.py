@@ -33,7 +33,7 @@ class Stuck(Exception):
         self.at = at
 
 
-def join(kind: type[tree.Sum | tree.Product], parts: list[Node]) -> Node:
+def join(kind: type[tree.Addition | tree.Juxtaposition], parts: list[Node]) -> Node:
     if len(parts) == 1:
         return parts[0]
     return kind(tuple(parts), span=parts[0].span.to(parts[-1].span))
@@ -131,9 +131,9 @@ class Grammar(ABC):
                 self.take()
             terms.append(self.term())
             if sign.text in (r"\pm", r"\mp"):
-                left, span = join(tree.Sum, terms[:-1]), self.since(first)
-                terms = [tree.Operation(sign.text, left, terms[-1], span=span)]
-        return join(tree.Sum, terms)
+                left, span = join(tree.Addition, terms[:-1]), self.since(first)
+                terms = [tree.Infix(sign.text, left, terms[-1], span=span)]
+        return join(tree.Addition, terms)
 
     def term(self) -> Node:
         first = self.peek()
@@ -156,12 +156,12 @@ class Grammar(ABC):
 
     def operation(self, sign: str, left: Node, right: Node) -> Node:
         span = left.span.to(right.span)
-        if sign == "/" and isinstance(right, tree.Product) and self.doubt("slash"):
+        if sign == "/" and isinstance(right, tree.Juxtaposition) and self.doubt("slash"):
             count = 2 if is_call(*right.factors[:2]) else 1
             under, rest = list(right.factors[:count]), right.factors[count:]
-            quotient = self.operation("//", left, join(tree.Product, under))
-            return join(tree.Product, [quotient, *rest])
-        return tree.Operation(sign[0] if sign == "//" else sign, left, right, span=span)
+            quotient = self.operation("//", left, join(tree.Juxtaposition, under))
+            return join(tree.Juxtaposition, [quotient, *rest])
+        return tree.Infix(sign[0] if sign == "//" else sign, left, right, span=span)
 
     def product(self, argument: bool = False) -> Node:
         """Factors side by side. The argument of a function ends at the next log or sum."""
@@ -173,9 +173,9 @@ class Grammar(ABC):
             if argument and self.is_set_apart() and not self.doubt("pause"):
                 break
             factors.append(self.factor())
-        if _is_mixed_number(factors) and self.doubt("mixed") != (factors[0] == tree.Number(1)):
-            return tree.Bracket("(", whole := join(tree.Sum, factors), span=whole.span)
-        return join(tree.Product, factors)
+        if _is_mixed_number(factors) and self.doubt("mixed") != (factors[0] == tree.Numeral(1)):
+            return tree.Bracket("(", whole := join(tree.Addition, factors), span=whole.span)
+        return join(tree.Juxtaposition, factors)
 
     def is_set_apart(self) -> bool:
         """Whether a thin space comes before the next factor, or it is a named density."""
@@ -213,7 +213,7 @@ class Grammar(ABC):
         if node == tree.Symbol("C") and [token.kind for token in run] == ["_", "^"]:
             top, bottom = map(self.script, run)
             letters = isinstance(bottom, tree.Symbol) and bottom.name in "ijkmrxy"
-            numbers = isinstance(top, tree.Number) and isinstance(bottom, tree.Number)
+            numbers = isinstance(top, tree.Numeral) and isinstance(bottom, tree.Numeral)
             if (letters or numbers) and self.doubt("choose") != letters:
                 return tree.Apply("binom", (top, bottom), span=self.since(first))
         span = first.span
@@ -239,21 +239,21 @@ class Grammar(ABC):
             return base
         if len(texts) == 2 and texts[0] == r"\cdot" and texts[1] in ("T", r"\top"):  # X^{*T}
             star = tree.Symbol("*", span=script.span)
-            return tree.Transpose(tree.Power(base, star, span=span), span=span)
+            return tree.Transposed(tree.Superscript(base, star, span=span), span=span)
         if texts in (["T"], [r"\top"], ["-", "T"], ["-", r"\top"]) and base != tree.Symbol("e"):
             if len(texts) == 2:
-                one = tree.Number(1, span=script.span)
-                base = tree.Power(base, tree.Negative(one, span=script.span), span=span)
+                one = tree.Numeral(1, span=script.span)
+                base = tree.Superscript(base, tree.Negative(one, span=script.span), span=span)
             bare = texts[-1] == "T" and script.parts[0][-1].kind == "symbol"
-            return tree.Transpose(base, bare, span=span)
+            return tree.Transposed(base, bare, span=span)
         if texts == ["t"] and base != tree.Symbol("e") and self.doubt("t") != self.transposes_by_t:
-            return tree.Transpose(base, span=span)
+            return tree.Transposed(base, span=span)
         step = "".join(token.text for token in flatten(script.parts[0]))
         if re.fullmatch(r"\((?:t[-+]|[ijkmns]\+)1", step) and not self.doubt("iterate"):
-            return tree.Power(base, tree.Word(f"{step})", span=script.span), span=span)
+            return tree.Superscript(base, tree.Word(f"{step})", span=script.span), span=span)
         if texts in (["11"], ["12"], ["21"], ["22"]) and _is_capital(base):  # a block of an inverse
-            return tree.Power(base, tree.Word(texts[0], span=script.span), span=span)
-        return tree.Power(base, self.script(script), span=span) if texts else base
+            return tree.Superscript(base, tree.Word(texts[0], span=script.span), span=span)
+        return tree.Superscript(base, self.script(script), span=span) if texts else base
 
     @cached_property
     def transposes_by_t(self) -> bool:
@@ -274,7 +274,7 @@ class Grammar(ABC):
         plain = all(dot or x.kind == "symbol" for dot, x in zip(dots, tokens, strict=True))
         if script.kind == "_" and plain and len(dots) > 1 and (dots[0] or dots[-1]):  # ȳ.ⱼ, a mean
             parts = (tree.Symbol(x.text.replace(".", r"\cdot"), span=x.span) for x in tokens)
-            return tree.Product(tuple(parts), span=cover(tokens))
+            return tree.Juxtaposition(tuple(parts), span=cover(tokens))
         spelled = all(token.kind == "symbol" for token in tokens) and re.fullmatch(
             "(?=.*[aeoA-Z])[A-Za-z]{3,}" if script.kind == "_" else "new|old|MAP|MLE", text
         )
@@ -310,10 +310,10 @@ class Grammar(ABC):
             case "number" if len(token.text) > limits.DIGITS:
                 raise Stuck(f"a number has more than {limits.DIGITS} digits", span)
             case "number":
-                return tree.Number(Fraction(token.text), span=span)
+                return tree.Numeral(Fraction(token.text), span=span)
             case "macro":
                 parts = (self.part(token, k) for k in range(len(token.parts)))
-                return tree.Macro(token.text, tuple(parts), span=span)
+                return tree.UnknownMacro(token.text, tuple(parts), span=span)
             case "dots":
                 return tree.Dots(span=span)
             case "group" | "bracket" if not token.text:
@@ -328,9 +328,9 @@ class Grammar(ABC):
             case "binom":
                 return tree.Apply("binom", (self.part(token), self.part(token, 1)), span=span)
             case "sqrt" if len(token.parts) == 2:
-                one = tree.Number(1, span=span)
+                one = tree.Numeral(1, span=span)
                 exponent = tree.Quotient(one, self.part(token, 1), span=span)
-                return tree.Power(
+                return tree.Superscript(
                     tree.Bracket("(", self.part(token), span=span), exponent, span=span
                 )
             case "sqrt":
@@ -368,7 +368,7 @@ def _primed(node: Node) -> Node:
 
 
 def is_call(head: Node, following: Node) -> bool:
-    while isinstance(following, tree.Power):
+    while isinstance(following, tree.Superscript):
         following = following.base
     named = isinstance(head, tree.Symbol | tree.Word | tree.Subscript)
     return named and isinstance(following, tree.Bracket) and following.kind in "(["
@@ -377,7 +377,7 @@ def is_call(head: Node, following: Node) -> bool:
 def _is_mixed_number(factors: list[Node]) -> bool:
     """As in 1½. Nobody writes a product with a factor of 1, but 2½ may be one."""
     match factors:
-        case [tree.Number(), tree.Quotient(tree.Number(top), tree.Number(bottom))]:
+        case [tree.Numeral(), tree.Quotient(tree.Numeral(top), tree.Numeral(bottom))]:
             return top < bottom
     return False
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from derive.syntax import limits
-from derive.syntax.layout import Layout
+from derive.syntax.layout import FileLayout
 from derive.syntax.macros import DELIMITERS, Macros
 from derive.syntax.tokens import COMPUTED
 from derive.syntax.vocabulary import DISPLAYS
@@ -25,7 +25,7 @@ _HOOK = re.compile(r"\\(?:@?[iI]f\w+|At[A-Z]\w+|AddToHook|mode)")
 _ARGUMENT = re.compile(r"\s*(?:\{|\[[^\[\]]{0,200}\]|\\[a-zA-Z]+|[^\s}])")
 
 
-def lay_out(layout: Layout) -> None:
+def lay_out(layout: FileLayout) -> None:
     whole = layout.source.whole
     layout.tex_comments(whole)
     for match in layout.find(_COMPUTED, whole):

@@ -48,7 +48,7 @@ _TEX_COMMENT = re.compile(
 )
 
 
-class Layout:
+class FileLayout:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.blocks: dict[int, Piece] = {}

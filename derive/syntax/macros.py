@@ -11,8 +11,8 @@ from derive.syntax.definitions import (
     NO_VALUE,
     TRUE,
     Macro,
-    Stack,
     Table,
+    TokenStack,
     argument,
     definitions,
     supplied,
@@ -54,7 +54,7 @@ class Macros:
 
     def expand(self, tokens: Tokens) -> Tokens:
         """The tokens with each definition noted and dropped, and each call replaced."""
-        stack, work, depth = Stack(tokens), 0, 0
+        stack, work, depth = TokenStack(tokens), 0, 0
         done: Tokens = []
         previous = ""
         while stack:
@@ -75,7 +75,7 @@ class Macros:
             previous = text
         return done
 
-    def _replacement(self, token: Token, stack: Stack) -> Tokens | None:
+    def _replacement(self, token: Token, stack: TokenStack) -> Tokens | None:
         text = token.text
         if text[:1] != "\\":
             return None
@@ -99,7 +99,7 @@ class Macros:
             return branches.get("T" if holds != (test[1] == "Value") else "F", [])
         return None
 
-    def _define(self, definer: str, stack: Stack, is_global: bool) -> int:
+    def _define(self, definer: str, stack: TokenStack, is_global: bool) -> int:
         """Note a definition, and return the work of it."""
         work = 0
         made = definitions(definer, stack, self.table)
@@ -125,7 +125,7 @@ def _prelude() -> Table:
     return macros.table
 
 
-def _call(macro: Macro, span: Span, stack: Stack) -> Tokens:
+def _call(macro: Macro, span: Span, stack: TokenStack) -> Tokens:
     """The body with the arguments in it. All else in it has the span of the whole call."""
     stack.last = span
     for parameter in macro.ignored:
@@ -151,7 +151,7 @@ def _placed(token: Token, span: Span) -> Token:
     return Token(token.text, span, token.kind)
 
 
-def _branch(stack: Stack, holds: bool) -> Tokens:
+def _branch(stack: TokenStack, holds: bool) -> Tokens:
     r"""What is kept of `... \else ... \fi`."""
     branches: list[Tokens] = [[]]
     depth = 0

@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from derive.syntax import limits, rst
-from derive.syntax.layout import CODE, Layout
+from derive.syntax.layout import CODE, FileLayout
 from derive.syntax.source import Span
 from derive.syntax.tokens import COMPUTED
 
@@ -52,7 +52,7 @@ _TEMPLATE = re.compile(
 )
 
 
-def lay_out(layout: Layout) -> None:
+def lay_out(layout: FileLayout) -> None:
     text = layout.source.text
     if front := _FRONT_MATTER.match(text):
         _front_matter(layout, layout.span(*front.span(1)))
@@ -81,7 +81,7 @@ def _parser() -> MarkdownIt:
     return parser.disable(["inline", "reference"])
 
 
-def _front_matter(layout: Layout, yaml: Span) -> None:
+def _front_matter(layout: FileLayout, yaml: Span) -> None:
     """Math in a title or an abstract is read. TeX in any other entry is a setting."""
     layout.add("settings", layout.span(yaml.start, yaml.start), yaml, ".yml")
     for entry in layout.find(r"(?m)^\S.*\n(?:[ \t-].*\n|\n)*", yaml):
@@ -89,7 +89,7 @@ def _front_matter(layout: Layout, yaml: Span) -> None:
             layout.blank(*entry.span())
 
 
-def _blocks(layout: Layout, text: str, offset: int, depth: int) -> None:
+def _blocks(layout: FileLayout, text: str, offset: int, depth: int) -> None:
     """Note the code and the fences of a text that starts at a line, and blank out `>`."""
     for token in _parser().parse(text):
         if token.type not in ("blockquote_open", "code_block", "fence") or not token.map:
@@ -116,7 +116,7 @@ def _blocks(layout: Layout, text: str, offset: int, depth: int) -> None:
             layout.add("skipped" if _EQUATION.search(outer.text) else "hidden", outer, note=reason)
 
 
-def _fence(layout: Layout, first: int, end: int, last: int) -> bool:
+def _fence(layout: FileLayout, first: int, end: int, last: int) -> bool:
     """Take in a fence whose content stops at the line `end`. True if that is Markdown."""
     head, body = layout.lines(first, first + 1), layout.lines(first + 1, end)
     outer = layout.lines(first, last)
@@ -154,7 +154,7 @@ def _fence(layout: Layout, first: int, end: int, last: int) -> bool:
     return False
 
 
-def _children(layout: Layout, options: Span, body: Span) -> list[Span]:
+def _children(layout: FileLayout, options: Span, body: Span) -> list[Span]:
     """The files that a chunk of knitr takes in."""
     given = layout.find(r"""\bchild *= *(c\([^()]*\)|"[^"]*"|'[^']*')""", options)
     given += layout.find(r"(?m)^#\| *child:(.*)", body)
@@ -163,7 +163,7 @@ def _children(layout: Layout, options: Span, body: Span) -> list[Span]:
     return [layout.span(*name.span()) for name in found]
 
 
-def _colon_fences(layout: Layout) -> None:
+def _colon_fences(layout: FileLayout) -> None:
     """MyST's `:::{name}`. Pandoc's divs look alike but nest otherwise, and are mere prose."""
     source = layout.source
     for match in _COLONS.finditer(source.text):
@@ -180,7 +180,7 @@ def _colon_fences(layout: Layout) -> None:
             layout.add("skipped", layout.span(*match.span()), note=f"{marks} is never closed")
 
 
-def _templates(layout: Layout) -> None:
+def _templates(layout: FileLayout) -> None:
     """Mark what is computed as the page is built, with any `\\text` that it stands in."""
     text, is_raw = layout.source.text, False
     for match in _TEMPLATE.finditer(text):

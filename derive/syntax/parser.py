@@ -75,21 +75,21 @@ class _Parser(Grammar):
     def function(self, token: Token) -> Node:
         name = token.text
         below, above = self.limits()
-        if isinstance(below, tree.Number):
+        if isinstance(below, tree.Numeral):
             name += f"_{below.value}"
         elif below not in (None, tree.Symbol("e")):
             raise Stuck(f"{name} with this subscript is not known", token.span)
         if name == "exp" and above:
             return tree.Apply(name, (bare(above),), span=self.since(token))
-        if name == "logit" and above == tree.Negative(tree.Number(1)):
+        if name == "logit" and above == tree.Negative(tree.Numeral(1)):
             name, above = "logistic", None
-        if above not in (None, tree.Number(2), tree.Number(3)):
+        if above not in (None, tree.Numeral(2), tree.Numeral(3)):
             raise Stuck(f"{name} with this superscript is not known", token.span)
         argument = bare(self.argument(name))
         several = isinstance(argument, tree.Series) and argument.separator == ","
         arguments = argument.children if several else [argument]
         node = tree.Apply(name, tuple(arguments), span=self.since(token))
-        return tree.Power(node, above, span=node.span) if above else node
+        return tree.Superscript(node, above, span=node.span) if above else node
 
     def argument(self, name: str) -> Node:
         r"""What a function applies to. `\log (1-p)^n` is the log of a power; `\det(A)^n` is not."""
@@ -99,10 +99,10 @@ class _Parser(Grammar):
             if not raised or self.doubt("power"):
                 return self.atom()
         node = self.product(argument=True)
-        if isinstance(node, tree.Product):
+        if isinstance(node, tree.Juxtaposition):
             count = 2 if is_call(*node.factors[:2]) else 1
             if len(node.factors) > count and self.doubt("argument"):
-                kept = join(tree.Product, list(node.factors[:count]))
+                kept = join(tree.Juxtaposition, list(node.factors[:count]))
                 self.at = start + 1
                 while self.peek() is not END and self.peek().span.end <= kept.span.end:
                     self.take()
@@ -167,7 +167,7 @@ class _Parser(Grammar):
             variables.append(self.differential())
         closed = not variables and any(map(self.at_differential, range(self.end - self.at)))
         if variables and self.peek().kind not in STARTS:
-            body: Node = tree.Number(1, span=token.span)
+            body: Node = tree.Numeral(1, span=token.span)
         else:
             body = self.sum() if closed else self.term()
         # One sign may stand for several, but the outer signs take a differential each.
@@ -188,16 +188,16 @@ class _Parser(Grammar):
                 variables[-1].base
             ]
         for variable in variables[:-1]:
-            body = tree.Integral(below, above, body, variable, span=self.since(token))
+            body = tree.IntegralSign(below, above, body, variable, span=self.since(token))
         last = variables[-1] if variables else None
         if (
             isinstance(below, tree.Relation)
-            and isinstance(body, tree.Integral)
+            and isinstance(body, tree.IntegralSign)
             and last
             and body.variable == below.members[0]
         ):
             body, last = changed(body, variable=last), body.variable  # as the limits name them
-        return tree.Integral(below, above, body, last, span=self.since(token))
+        return tree.IntegralSign(below, above, body, last, span=self.since(token))
 
     def run_of(self, first: tree.Subscript) -> int:
         """How many tokens go on from a differential to the last of its family, if any do."""
@@ -217,26 +217,26 @@ class _Parser(Grammar):
         variables: list[Node] = []
         while is_d(bottom.peek()):
             bottom.take()
-            squared = bottom.limits()[1] == order == tree.Number(2)
+            squared = bottom.limits()[1] == order == tree.Numeral(2)
             variables += [bare(bottom.factor())] * (1 + squared)
         if bottom.peek() is not END:
             raise bottom.stuck()
-        if order and len(variables) == 1 and isinstance(variables[0], tree.Power):
-            if not variables[0].exponent == order == tree.Number(2):
+        if order and len(variables) == 1 and isinstance(variables[0], tree.Superscript):
+            if not variables[0].exponent == order == tree.Numeral(2):
                 raise Stuck("a derivative of this order is not read", token.span)
             variables = [bare(variables[0].base)] * 2
-        if order and order != tree.Number(Fraction(len(variables))):
+        if order and order != tree.Numeral(Fraction(len(variables))):
             raise Stuck("the order of this derivative is not clear", token.span)
         body = self.operand() if top.peek() is END else top.whole()
-        return tree.Derivative(body, tuple(variables), span=self.since(token))
+        return tree.DerivativeSign(body, tuple(variables), span=self.since(token))
 
     def gradient(self, token: Token) -> Node:
         below, above = self.limits()
-        if above not in (None, tree.Number(2)):
+        if above not in (None, tree.Numeral(2)):
             raise Stuck("∇ with this superscript is not known", token.span)
         variables = (below,) * (2 if above else 1) if below else ()
-        node = tree.Derivative(self.operand(), variables, span=self.since(token))
-        return tree.Derivative(node, (), span=node.span) if above and not below else node
+        node = tree.DerivativeSign(self.operand(), variables, span=self.since(token))
+        return tree.DerivativeSign(node, (), span=node.span) if above and not below else node
 
     def operand(self) -> Node:
         """What d/dx applies to: the whole term, or perhaps only the bracket that follows."""

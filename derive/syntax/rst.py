@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from derive.syntax.layout import Layout
+from derive.syntax.layout import FileLayout
 
 _MARGIN = re.compile(r"[ \t]*(?:(?:[-*+]|\(?(?:\d+|#|[a-z])[.)])[ \t]+)*")
 _DIRECTIVE = re.compile(r"\.\.[ \t]+(?:\|[^|]+\|[ \t]+)?([\w:.+-]+?)[ \t]?::(?=\s|$)")
@@ -18,7 +18,7 @@ def math_roles(text: str) -> set[str]:
     return default | set(re.findall(r"\.\. +role:: *([\w-]+) *\(math\)", text))
 
 
-def lay_out(layout: Layout, first: int, last: int) -> None:
+def lay_out(layout: FileLayout, first: int, last: int) -> None:
     """Note the directives, comments and literal blocks from one line up to another."""
     text = layout.lines(first, last).text
     layout.roles |= math_roles(text)
@@ -39,7 +39,7 @@ def lay_out(layout: Layout, first: int, last: int) -> None:
         k = after
 
 
-def _block(layout: Layout, first: int, last: int, column: int) -> bool:
+def _block(layout: FileLayout, first: int, last: int, column: int) -> bool:
     """Take in a line and what is indented under it. False if that is prose."""
     text, head = layout.source.text, layout.lines(first, first + 1)
     body = layout.lines(first + 1, last)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 
 from derive.syntax import latex, markdown, rst
 from derive.syntax.definitions import DEFINERS, Table, definition_end
-from derive.syntax.layout import Kind, Layout, Piece
+from derive.syntax.layout import FileLayout, Kind, Piece
 from derive.syntax.macros import Macros
 from derive.syntax.source import Source, Span
 from derive.syntax.tokens import COMPUTED
@@ -69,7 +69,7 @@ class Scanner:
     ) -> None:
         self.source, self.macros = source, macros
         self.tex = tex or source.suffix in latex.SUFFIXES
-        layout = Layout(source)
+        layout = FileLayout(source)
         if self.tex:
             latex.lay_out(layout)
         elif source.suffix == ".rst":

@@ -23,14 +23,14 @@ def spell(node: Node) -> str:
     \hat{\mathbf{\beta}}_0^2 + \Sigma_{12}
     """
     match node:
-        case tree.Number(value):
+        case tree.Numeral(value):
             with localcontext(prec=limits.DIGITS):
                 return f"{Decimal(value.numerator) / value.denominator:f}"
         case tree.Symbol(name):
             return name
         case tree.Word(text):
             return text if not text[:1].isalpha() else rf"\mathrm{{{text}}}"
-        case tree.Macro(name, arguments):
+        case tree.UnknownMacro(name, arguments):
             return name + "".join(f"{{{spell(argument)}}}" for argument in arguments)
         case tree.Dots():
             return r"\dots"
@@ -38,23 +38,23 @@ def spell(node: Node) -> str:
             return rf"\{'overline' if mark == 'bar' else mark}{{{spell(body)}}}"
         case tree.Subscript(base, index):
             return spell(base) + _script("_", index)
-        case tree.Power(base, exponent):
+        case tree.Superscript(base, exponent):
             return _raised(base) + _script("^", exponent)
-        case tree.Transpose(base):
+        case tree.Transposed(base):
             return _raised(base) + r"^\top"
         case tree.Prime(base):
             return _raised(base) + "'"
         case tree.Negative(body):
             return "-" + spell(body)
-        case tree.Sum((first, *rest)):
+        case tree.Addition((first, *rest)):
             signed = (
                 f" - {spell(t.body)}" if isinstance(t, tree.Negative) else f" + {spell(t)}"
                 for t in rest
             )
             return spell(first) + "".join(signed)
-        case tree.Product(factors):
+        case tree.Juxtaposition(factors):
             return " ".join(map(spell, factors))
-        case tree.Operation(sign, left, right):
+        case tree.Infix(sign, left, right):
             return f"{spell(left)} {sign} {spell(right)}"
         case tree.Quotient(top, bottom):
             return rf"\frac{{{spell(top)}}}{{{spell(bottom)}}}"
@@ -76,12 +76,12 @@ def spell(node: Node) -> str:
             return rf"\operatorname{{{name}}}{script}({', '.join(map(spell, arguments))})"
         case tree.Big(operator, below, above, body):
             return rf"\{operator}{_script('_', below)}{_script('^', above)} {spell(body)}"
-        case tree.Integral(below, above, body, variable):
+        case tree.IntegralSign(below, above, body, variable):
             measure = rf" \, \mathrm{{d}}{spell(variable)}" if variable else ""
             return rf"\int{_script('_', below)}{_script('^', above)} {spell(body)}{measure}"
-        case tree.Derivative(body, ()):
+        case tree.DerivativeSign(body, ()):
             return rf"\nabla {spell(body)}"
-        case tree.Derivative(body, variables):
+        case tree.DerivativeSign(body, variables):
             order = f"^{len(variables)}" if len(variables) > 1 else ""
             under = " ".join(rf"\partial {spell(variable)}" for variable in variables)
             return rf"\frac{{\partial{order} {spell(body)}}}{{{under}}}"
@@ -94,7 +94,9 @@ def spell(node: Node) -> str:
 
 
 def _raised(base: Node) -> str:
-    stacked = isinstance(base, tree.Power | tree.Transpose | tree.Product | tree.Sum)
+    stacked = isinstance(
+        base, tree.Superscript | tree.Transposed | tree.Juxtaposition | tree.Addition
+    )
     return f"{{{spell(base)}}}" if stacked else spell(base)
 
 

@@ -96,7 +96,7 @@ def _map(value: Any, change: Callable[[Node], Node]) -> Any:
 
 
 @_node
-class Number(Node):
+class Numeral(Node):
     """A literal, never negative. `12` in `\\Sigma_{12}` is one number."""
 
     value: Fraction | int
@@ -121,7 +121,7 @@ class Word(Node):
 
 
 @_node
-class Macro(Node):
+class UnknownMacro(Node):
     """A macro that is not defined, and whose name gives no clue, with the groups that follow it."""
 
     name: str
@@ -143,14 +143,14 @@ class Accent(Node):
 
 @_node
 class Subscript(Node):
-    """`x_{ij}` has a `Product` as its index, and `x_{i,j}` a `Series`."""
+    """`x_{ij}` has a `Juxtaposition` as its index, and `x_{i,j}` a `Series`."""
 
     base: Node
     index: Node
 
 
 @_node
-class Power(Node):
+class Superscript(Node):
     """Any superscript but a transpose or a prime. `x_i^2` and `x^2_i` are both `(x_i)^2`."""
 
     base: Node
@@ -158,7 +158,7 @@ class Power(Node):
 
 
 @_node
-class Transpose(Node):
+class Transposed(Node):
     """`bare` marks a plain `^T`, which might be a power. `^{-T}` is the transpose of `^{-1}`."""
 
     base: Node
@@ -178,22 +178,22 @@ class Negative(Node):
 
 
 @_node
-class Sum(Node):
+class Addition(Node):
     """Two or more terms. One that is subtracted is a `Negative`, whose span takes in the sign."""
 
     terms: tuple[Node, ...]
 
 
 @_node
-class Product(Node):
+class Juxtaposition(Node):
     r"""Two or more factors side by side. `f(x)^2` is `f` beside `(x)^2`."""
 
     factors: tuple[Node, ...]
 
 
 @_node
-class Operation(Node):
-    r"""Two operands with a sign between them, grouped from the left and looser than `Product`.
+class Infix(Node):
+    r"""Two operands with a sign between, grouped from the left and looser than `Juxtaposition`.
 
     The sign is `\cdot` (also for `*`), `\times`, `/`, `\otimes`, `\odot` or `\circ`; `\pm` and
     `\mp` bind like `+`. So `a / b c` has `b c` on the right.
@@ -247,7 +247,7 @@ class Apply(Node):
     r"""A function that is never a variable, with its brackets taken off.
 
     One argument: exp, log (also ln), sqrt, tr, det, diag, vec, rank, sin, cos, tan, tanh,
-    factorial, logit, ...; several: binom, max, min. `\exp^{x}` is exp, but `e^{x}` is a `Power`.
+    factorial, logit, ...; several: binom, max, min. `\exp^{x}` is exp, and `e^{x}` a `Superscript`.
     `\log_2 x` has the name `log_2`. Without brackets the argument is the factors that follow, up
     to the next such function, big operator or sign. `\Gamma`, `B`, `\psi` and `E` are symbols.
     """
@@ -271,7 +271,7 @@ class Big(Node):
 
 
 @_node
-class Integral(Node):
+class IntegralSign(Node):
     r"""One integral sign with its differential. `\iint f dx dy` is two, with x the inner."""
 
     below: Node | None
@@ -281,7 +281,7 @@ class Integral(Node):
 
 
 @_node
-class Derivative(Node):
+class DerivativeSign(Node):
     r"""`\frac{d f}{d x}`, `\frac{\partial}{\partial x} f` or `\nabla_x f`.
 
     A second derivative lists its variable twice; `d\sigma^2` in a first one is in σ². A bare
@@ -341,7 +341,7 @@ class Link:
 
 
 @dataclass(frozen=True)
-class Statement:
+class Calculation:
     r"""A chain: `links[k]` joins `members[k]` and `members[k + 1]`. It may be a lone member.
 
     `lead` holds the words and arrows between the last statement of the formula and this one, such
@@ -371,7 +371,7 @@ class Formula:
 
     span: Span
     display: bool
-    statements: tuple[Statement, ...]
+    statements: tuple[Calculation, ...]
     labels: tuple[str, ...] = ()
     before: str = ""
     after: str = ""
@@ -408,7 +408,7 @@ class GivenLine:
     """`given STATEMENT`, perhaps with `for i = 1..n`."""
 
     span: Span
-    statement: Statement
+    statement: Calculation
     ranges: tuple[Range, ...] = ()
 
 
@@ -458,7 +458,7 @@ Declaration = TypeLine | GivenLine | ProptoLine | ConventionLine | SwitchLine | 
 
 
 @dataclass(frozen=True)
-class Block:
+class DeclarationBlock:
     """Declarations that hold from here on. A `fresh` block drops all that came before it."""
 
     span: Span
@@ -480,13 +480,13 @@ class Document:
 
     path: str
     kind: Literal["markdown", "tex", "notebook"]
-    items: tuple[Formula | Block | Skipped, ...]
+    items: tuple[Formula | DeclarationBlock | Skipped, ...]
 
     @property
     def formulas(self) -> list[Formula]:
         return [item for item in self.items if isinstance(item, Formula)]
 
-    def map(self, change: Callable[[Statement], Statement]) -> Document:
+    def map(self, change: Callable[[Calculation], Calculation]) -> Document:
         """This document with each statement of its formulas changed."""
         items = (
             replace(x, statements=tuple(map(change, x.statements))) if isinstance(x, Formula) else x

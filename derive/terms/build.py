@@ -37,7 +37,7 @@ def lift(value: object) -> Term:
         return _number(int(value.numerator), int(value.denominator))
     if isinstance(value, float | sympy.Float):
         return Number(Fraction(repr(float(value))))
-    hint = "; a vector or a matrix needs a symbol" * hasattr(value, "__len__")
+    hint = "; a vector or a matrix needs a symbol" if hasattr(value, "__len__") else ""
     raise TypeError(f"expected a term or a number, not {type(value).__name__}: {value!r}{hint}")
 
 

@@ -96,7 +96,9 @@ def _fault(oracle: Oracle, name: str, call: Callable[..., Any], v: Point, w: Poi
         law = call(v)
         here, there = _log_density(law, a), _log_density(law, b)
     except Exception as error:
-        return f"it raises {error!r}" + ". With no data, the answer is the prior." * is_empty
+        return f"it raises {error!r}" + (
+            ". With no data, the answer is the prior." if is_empty else ""
+        )
     wanted = oracle.log_joint(w) - oracle.log_joint(v)
     if is_empty and np.isnan(here):  # from the mean of nothing
         return ""

@@ -50,7 +50,8 @@ def assert_sampler(
         starts.append(v := oracle.redraw(base, [*oracle.latent, *oracle.observed], ours))
         for k in range(SWEEPS):
             v = _swept(oracle, call, oracle.redraw(v, oracle.observed, ours) if k else v, theirs)
-            firsts += [v] * (not k)
+            if not k:
+                firsts.append(v)
         ends.append(v)
     known = {k: x for k, x in vars(base).items() if k not in (*oracle.latent, *oracle.observed)}
     for name in oracle.latent:

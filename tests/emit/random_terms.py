@@ -18,8 +18,8 @@ from derive.emit.code import dimensions
 from derive.emit.function import Function
 from derive.emit.module import module
 from derive.emit.promises import loaded
-from derive.emit.reference import Plain
-from derive.emit.scope import Scope
+from derive.emit.reference import PlainNumpy
+from derive.emit.scope import Bindings
 from derive.refute import Inconclusive, Undefined, evaluate
 from derive.terms import ONE
 
@@ -245,7 +245,7 @@ def drawn(variable, sizes, rng):
 
 def compiled(term, exact=False):
     """The emitted function, and its arguments."""
-    scope = Scope.of(term, [])
+    scope = Bindings.of(term, [])
     function = Function(scope, exact)
     function.takes(term.free)
     function.add("return ", "{0}", term)
@@ -287,7 +287,7 @@ def disagreement(seed):
         found = {
             "kernel": formula(**arguments(batch)),
             "reference": [
-                eval(Plain(scope)(term), names | {"v": SimpleNamespace(**arguments(point))})
+                eval(PlainNumpy(scope)(term), names | {"v": SimpleNamespace(**arguments(point))})
                 for point in points
             ],
         }

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from derive import algebra, terms
-from derive.check.decide import Refuted, Unknown, decide, prove
+from derive.check.decide import Refuted, Undecided, decide, prove
 from derive.refute import Claim, refute
 from derive.terms import Index, Var
 from tests.refute.claims import BEYOND_CONDITIONS, INTEGRALS, MEANINGLESS, STEPS, TRAPS
@@ -72,7 +72,7 @@ def test_simplifying_keeps_the_value():
 
 def verdict(claim):
     decision = decide(claim)
-    if isinstance(decision, Unknown):
+    if isinstance(decision, Undecided):
         return "tested" if decision.is_tested else "unchecked"
     return "refuted" if isinstance(decision, Refuted) else "proved"
 

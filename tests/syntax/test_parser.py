@@ -7,15 +7,15 @@ x, y, a, b = map(t.Symbol, "xyab")
 
 
 def test_precedence():
-    square = t.Power(t.Subscript(x, t.Symbol("i")), t.Number(2))
-    product = t.Operation(r"\cdot", t.Product((a, square)), y)
-    assert expression(r"b - a x_i^2 \cdot y") == t.Sum((b, t.Negative(product)))
+    square = t.Superscript(t.Subscript(x, t.Symbol("i")), t.Numeral(2))
+    product = t.Infix(r"\cdot", t.Juxtaposition((a, square)), y)
+    assert expression(r"b - a x_i^2 \cdot y") == t.Addition((b, t.Negative(product)))
 
 
 def test_series_nest_from_the_bar_down():
     call = expression(r"p(x, y \mid a; b)")
     sides = (t.Series(",", (x, y)), t.Series(";", (a, b)))
-    assert call == t.Product((t.Symbol("p"), t.Bracket("(", t.Series("|", sides))))
+    assert call == t.Juxtaposition((t.Symbol("p"), t.Bracket("(", t.Series("|", sides))))
 
 
 @pytest.mark.parametrize(
@@ -63,10 +63,10 @@ def test_spellings_of_one_thing(spellings):
 
 
 def test_bars_side_by_side():
-    determinants = t.Product((t.Bracket("|", a), t.Bracket("|", b)))
+    determinants = t.Juxtaposition((t.Bracket("|", a), t.Bracket("|", b)))
     assert expression("|a||b|") == expression("|a| |b|") == determinants
     assert expression("D(a||b)").factors[1].body == t.Series("||", (a, b))
-    assert expression("|a - |b||") == t.Bracket("|", t.Sum((a, t.Negative(t.Bracket("|", b)))))
+    assert expression("|a - |b||") == t.Bracket("|", t.Addition((a, t.Negative(t.Bracket("|", b)))))
     assert expression("x_{a|b}") == t.Subscript(x, t.Series("|", (a, b)))
 
 
@@ -83,7 +83,7 @@ def test_a_derivative_in_the_variance():
 
 def test_evaluation_bar():
     at = t.Relation(("=",), (x, a))
-    assert expression(r"\left. x + y \right|_{x=a}") == t.Evaluated(t.Sum((x, y)), at, None)
+    assert expression(r"\left. x + y \right|_{x=a}") == t.Evaluated(t.Addition((x, y)), at, None)
 
 
 def unbracketed(node):

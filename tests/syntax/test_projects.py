@@ -138,7 +138,12 @@ def test_the_macros_of_another_project_do_not_count(tmp_path, files):
 )
 def test_macros_in_a_file_of_declarations(tmp_path, name, text):
     document = read(write(tmp_path, {name: text, "p/a.md": USE}), tmp_path / name)
-    lines = [line for item in document.items if isinstance(item, t.Block) for line in item.lines]
+    lines = [
+        line
+        for item in document.items
+        if isinstance(item, t.DeclarationBlock)
+        for line in item.lines
+    ]
     assert members(document) == [expression("a^2")]
     assert all(isinstance(line, t.TypeLine) for line in lines)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from derive.check.notation.names import (
-    Call,
+    Application,
     Name,
     calls_in,
     is_density,
@@ -28,7 +28,7 @@ from derive.terms import Index, Shape, Term, Var
 
 
 @dataclass(frozen=True)
-class Variable:
+class BoundVariable:
     """What an integral, a sum or an expectation runs over.
 
     It is one `node`, or else all that holds one of the letters `moved`, or all but those `kept`.
@@ -41,8 +41,8 @@ class Variable:
     values: t.Big | None = field(default=None, compare=False)  # the Σⱼ of Σⱼ p(z = j)
 
     @staticmethod
-    def of(node: t.Node) -> Variable:
-        return Variable(spell(node), node)
+    def of(node: t.Node) -> BoundVariable:
+        return BoundVariable(spell(node), node)
 
     def index(self, measure: str = "") -> Index:
         """Over any number of its values. What holds for each such sum holds for the integral."""
@@ -63,9 +63,9 @@ def _overlap(a: Name, b: Name) -> bool:
         return False
     for own, other in zip(a.parts, b.parts, strict=False):
         is_run = isinstance(own, t.Series) or isinstance(other, t.Series)
-        is_start = is_run and t.Number(0) in (own, other) and t.Number(0) not in own.children
+        is_start = is_run and t.Numeral(0) in (own, other) and t.Numeral(0) not in own.children
         is_shifted = own != other and letters(own) == letters(other) and not is_run
-        if is_shifted or (is_start and t.Number(0) not in other.children):
+        if is_shifted or (is_start and t.Numeral(0) not in other.children):
             return False
     return True
 
@@ -76,9 +76,9 @@ class Abstraction:
     that stand in it without a bracket after them."""
 
     uniform: Shape | None = None  # of each symbol, where the page's types don't fit
-    moving: tuple[tuple[Variable, Index], ...] = ()
+    moving: tuple[tuple[BoundVariable, Index], ...] = ()
     varied: tuple[t.Node, Term] | None = None  # the variable of a derivative, and its step
-    calls: tuple[Call, ...] = ()
+    calls: tuple[Application, ...] = ()
     bare: frozenset[t.Node] = frozenset()
     functions: frozenset[str] = frozenset()
     measured: frozenset[t.Node] = frozenset()  # what has its entropy taken
@@ -91,10 +91,10 @@ class Abstraction:
     constant: frozenset[str] = frozenset()  # under an expectation that names no variable
     axes: tuple[tuple[str, str], ...] = ()  # each letter in a subscript, with where it stands
 
-    def at(self, variable: Variable, index: Index) -> Abstraction:
+    def at(self, variable: BoundVariable, index: Index) -> Abstraction:
         return replace(self, moving=tuple((dict(self.moving) | {variable: index}).items()))
 
-    def is_function(self, call: Call) -> bool:
+    def is_function(self, call: Application) -> bool:
         is_lone = variable_name(call.bracket.body) is not None and call.bracket.kind == "("
         name = name_of(call.head)
         if name is None or (name.base == r"\pi" and not name.parts and not is_lone):
@@ -126,7 +126,7 @@ class Abstraction:
             moving=tuple(
                 (x, x.index())
                 for x in dict.fromkeys(
-                    (*_variables(nodes, calls, place), *map(Variable.of, measured))
+                    (*_variables(nodes, calls, place), *map(BoundVariable.of, measured))
                 )
             ),
             measured=frozenset(measured),
@@ -137,9 +137,9 @@ class Abstraction:
             turned=frozenset(
                 x.base
                 for node in nodes
-                if isinstance(node, t.Transpose)
+                if isinstance(node, t.Transposed)
                 for _, x in names_in(node)
-                if name_of(node.base) or isinstance(getattr(node.base, "body", None), t.Sum)
+                if name_of(node.base) or isinstance(getattr(node.base, "body", None), t.Addition)
             )
             | {x.base for node in nodes for x in _multiplied(node)},
             scalars=frozenset(
@@ -159,10 +159,10 @@ class Abstraction:
 
 def _multiplied(node: t.Node) -> Iterator[Name]:
     """The T of ηᵀT(x), a function whose values are vectors."""
-    factors = node.factors if isinstance(node, t.Product) else ()
+    factors = node.factors if isinstance(node, t.Juxtaposition) else ()
     for a, b, c in zip(factors, factors[1:], factors[2:], strict=False):
         if (
-            isinstance(a, t.Transpose)
+            isinstance(a, t.Transposed)
             and c is factors[-1]
             and (name := name_of(b))
             and isinstance(c, t.Bracket)
@@ -173,12 +173,12 @@ def _multiplied(node: t.Node) -> Iterator[Name]:
 
 def _scalar_parts(node: t.Node) -> list[t.Node]:
     match node:
-        case t.Quotient(top, t.Number()) if name_of(top):
+        case t.Quotient(top, t.Numeral()) if name_of(top):
             return [top]
         case t.Quotient(_, part) | t.Big(above=t.Node() as part):
             return [part]
-        case t.Power(_, part) if not name_of(node) and not any(
-            isinstance(x, t.Transpose) for x in part.walk()
+        case t.Superscript(_, part) if not name_of(node) and not any(
+            isinstance(x, t.Transposed) for x in part.walk()
         ):
             return [part]
     return []
@@ -191,7 +191,7 @@ def _both_fonts(member: t.Node) -> set[str]:
 
 def is_variable(node: t.Node) -> bool:
     """A name, perhaps with any superscript, as z⁻ⁱ has."""
-    return name_of(node.base if isinstance(node, t.Power) else node) is not None
+    return name_of(node.base if isinstance(node, t.Superscript) else node) is not None
 
 
 def is_operator(node: t.Node) -> bool:
@@ -208,16 +208,16 @@ def _is_index(letter: str, place: Place) -> bool:
 def summed(node: t.Big, place: Place) -> tuple[t.Node, ...]:
     """The variables whose values a sum runs over, if it is not over indices."""
     below = node.below
-    if isinstance(below, t.Relation) and below.signs == ("=",) and below.members[1] == t.Number(1):
+    if isinstance(below, t.Relation) and below.signs == ("=",) and below.members[1] == t.Numeral(1):
         below = below.members[0] if isinstance(below.members[0], t.Subscript) else None
     nodes = items(below) if below and node.operator == "sum" else ()
     is_index = any(_is_index(spell(x), place) or spell(x) in "ijkn" for x in nodes)
     if is_index or not all(map(name_of, nodes)):
         return ()
-    held = {
+    contained = {
         unbold(spell(x)): x for x, _ in names_in(node.body)
     }  # z below the sign, and **z** after it
-    return tuple(x if x in node.body.walk() else held.get(spell(x), x) for x in nodes)
+    return tuple(x if x in node.body.walk() else contained.get(spell(x), x) for x in nodes)
 
 
 def averaged(below: t.Node | None) -> tuple[t.Node, ...]:
@@ -229,11 +229,13 @@ def averaged(below: t.Node | None) -> tuple[t.Node, ...]:
     return sides_of(below)[0] if isinstance(below, t.Series) else ()
 
 
-def _variables(nodes: Sequence[t.Node], calls: Sequence[Call], place: Place) -> Iterator[Variable]:
+def _variables(
+    nodes: Sequence[t.Node], calls: Sequence[Application], place: Place
+) -> Iterator[BoundVariable]:
     found: list[t.Node] = []
     for node in nodes:
         match node:
-            case t.Integral(variable=t.Node() as variable):
+            case t.IntegralSign(variable=t.Node() as variable):
                 found.append(variable)
             case t.Big():
                 found += summed(node, place)
@@ -246,14 +248,14 @@ def _variables(nodes: Sequence[t.Node], calls: Sequence[Call], place: Place) -> 
             *averaged(first),
             *(x for each in calls if each.head == first for x in sides_of(each)[0]),
         )
-    yield from (Variable.of(x) for x in found if is_variable(x))
+    yield from (BoundVariable.of(x) for x in found if is_variable(x))
     for big in (x for x in nodes if isinstance(x, t.Big) and x.operator == "sum" and x.below):
         index = t.Symbol(next(iter(letters(big.below or big)), ""))
         events = (x for call in calls_in(big.body) if is_density(call) for x in sides_of(call)[0])
         for event in events:
             match event:
                 case t.Relation(("=",), (x, value)) if value == index and name_of(x):
-                    yield replace(Variable.of(x), values=big)
+                    yield replace(BoundVariable.of(x), values=big)
 
 
 def outside(node: t.Node) -> Iterator[Name]:
@@ -266,7 +268,7 @@ def outside(node: t.Node) -> Iterator[Name]:
         return
     children, skipped = node.children, 0
     for k, child in enumerate(children):
-        if isinstance(node, t.Product) and is_operator(child):
+        if isinstance(node, t.Juxtaposition) and is_operator(child):
             after = children[k + 1 : k + 2]
             is_enclosed = after and any(
                 isinstance(x, t.Bracket) for x in (*after, *after[0].children[:1])
@@ -280,12 +282,14 @@ def _positive(node: t.Node) -> Iterator[str]:
     """The factors under a logarithm or a root, or in a power that is not whole."""
     match node:
         case t.Apply("log" | "sqrt", (body,)) if not (
-            isinstance(body, t.Power) and body.exponent == t.Number(2)
+            isinstance(body, t.Superscript) and body.exponent == t.Numeral(2)
         ):
             stack = [body]
-        case t.Power(body, exponent) if not isinstance(exponent, t.Number) and not name_of(node):
+        case t.Superscript(body, exponent) if not isinstance(exponent, t.Numeral) and not name_of(
+            node
+        ):
             stack = [body]
-        case t.Product(factors):
+        case t.Juxtaposition(factors):
             calls = (b for a, b in pairwise(factors) if a == t.Symbol(r"\Gamma"))
             stack = [x for call in calls for x, _ in names_in(call)]
         case _:
@@ -293,10 +297,10 @@ def _positive(node: t.Node) -> Iterator[str]:
     while stack:
         if name := name_of(part := stack.pop()):
             yield name.base
-        elif isinstance(part, t.Power):
-            is_even = isinstance(part.exponent, t.Number) and part.exponent.value % 2 == 0
+        elif isinstance(part, t.Superscript):
+            is_even = isinstance(part.exponent, t.Numeral) and part.exponent.value % 2 == 0
             stack += [] if is_even and not spell(part.base).startswith(r"\sigma") else [part.base]
-        elif isinstance(part, t.Product | t.Quotient | t.Operation | t.Big):
+        elif isinstance(part, t.Juxtaposition | t.Quotient | t.Infix | t.Big):
             stack += part.children
         elif isinstance(part, t.Bracket) and part.kind in "([{":
             stack.append(part.body)

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from derive import terms
-from derive.check.assumptions import Basis, Weight
+from derive.check.assumptions import Support, Weight
 from derive.check.elaborate import calculus, functions, meanings, moments, subscripts
 from derive.check.elaborate.reader import Reader
 from derive.check.elaborate.sizeless import ANY_IDENTITY, fitted, settled
 from derive.check.errors import Malformed, NotRead
 from derive.check.notation.ellipsis import filled
 from derive.check.notation.names import (
-    Call,
+    Application,
     items,
     loose_index,
     name_of,
@@ -52,44 +52,44 @@ def elaborate(reader: Reader, node: t.Node) -> Term:
         )
         raise NotRead(words, node.span)
     match node:
-        case t.Number(value):
+        case t.Numeral(value):
             return Number(value)
         case t.Unreadable(reason, malformed, at):
             raise Malformed(reason, at) if malformed else NotRead(reason, at)
-        case t.Macro(name):
+        case t.UnknownMacro(name):
             raise NotRead(f"{name} is not known", node.span)
         case t.Negative(body):
             return -reader.term(body)
-        case t.Sum(summands):
+        case t.Addition(summands):
             return _sum(reader, [reader.term(summand) for summand in filled("sum", summands)])
-        case t.Product(factors) if t.Symbol("d") in factors[:-1] and _is_differential(
+        case t.Juxtaposition(factors) if t.Symbol("d") in factors[:-1] and _is_differential(
             reader, factors
         ):
             reader.notes.doubt(words := "differentials on their own are out of reach", Weight.BLIND)
             raise NotRead(words, node.span)
-        case t.Product((t.Number(2) as two, t.Symbol(r"\pi") as pi, *rest)) if not reader.term(
-            pi
-        ).is_scalar:
+        case t.Juxtaposition((t.Numeral(2) as two, t.Symbol(r"\pi") as pi, *rest)) if (
+            not reader.term(pi).is_scalar
+        ):
             return product(
                 [reader.term(two), terms.PI, *map(reader.term, functions.grouped(reader, rest))]
             )  # beside weights π
-        case t.Product(factors):
+        case t.Juxtaposition(factors):
             return product(
                 [reader.term(x) for x in filled("prod", functions.grouped(reader, factors))]
             )
-        case t.Operation(r"\cdot" | r"\times") if t.Dots() in (dotted := operands(node)):
+        case t.Infix(r"\cdot" | r"\times") if t.Dots() in (dotted := operands(node)):
             return product([reader.term(x) for x in filled("prod", dotted)])
-        case t.Quotient(top, bottom) | t.Operation("/", top, bottom):
+        case t.Quotient(top, bottom) | t.Infix("/", top, bottom):
             return reader.term(top) / settled(reader.term(bottom))
-        case t.Operation(r"\cdot" | r"\times" as sign, left, right):
+        case t.Infix(r"\cdot" | r"\times" as sign, left, right):
             a, b = reader.term(left), reader.term(right)
             is_dot = sign == r"\cdot" and a.shape == b.shape and a.shape[1] is ONE
             return product([a.T if is_dot else a, b])
-        case t.Operation(r"\otimes", left, right):
+        case t.Infix(r"\otimes", left, right):
             return Kron(settled(reader.term(left)), settled(reader.term(right)))
-        case t.Operation(r"\odot", left, right) if (a := reader.term(left)).shape[1] is ONE:
+        case t.Infix(r"\odot", left, right) if (a := reader.term(left)).shape[1] is ONE:
             return terms.Diag(a) * reader.term(right)
-        case t.Transpose(base, bare):
+        case t.Transposed(base, bare):
             return _transpose(reader, base, bare)
         case t.Bracket():
             return _bracket(reader, node)
@@ -97,13 +97,13 @@ def elaborate(reader: Reader, node: t.Node) -> Term:
             return _matrix([[reader.term(entry) for entry in row] for row in rows])
         case t.Apply():
             return functions.elementary(reader, node)
-        case Call():
+        case Application():
             return functions.applied(reader, node)
         case t.Big():
             return calculus.ranged(reader, node)
-        case t.Integral():
+        case t.IntegralSign():
             return calculus.integral(reader, node)
-        case t.Derivative():
+        case t.DerivativeSign():
             return calculus.derivative(reader, node)
         case t.Evaluated(body, below, above):
             return calculus.evaluated(reader, body, below, above)
@@ -113,9 +113,9 @@ def elaborate(reader: Reader, node: t.Node) -> Term:
             raise NotRead("a list can't be read as a value", node.span)
         case t.Prime(base):
             return _prime(reader, node, base)
-        case t.Symbol() | t.Word() | t.Accent() | t.Subscript() | t.Power():
+        case t.Symbol() | t.Word() | t.Accent() | t.Subscript() | t.Superscript():
             return _named(reader, node)
-        case t.Operation(sign):
+        case t.Infix(sign):
             raise NotRead(f"{sign} is out of reach", node.span)
     raise NotRead(f"{spell(node)} can't be read as a value", node.span)
 
@@ -124,7 +124,7 @@ def _is_notation(reader: Reader, node: t.Node) -> bool:
     """Whether it has a built-in meaning, and no declaration has taken that away."""
     if isinstance(node, t.Symbol):
         return node.name in IDENTITIES and not reader.scope.declares(node.name)
-    return isinstance(node, t.Power | t.Operation | t.Bracket) and not variable_name(node)
+    return isinstance(node, t.Superscript | t.Infix | t.Bracket) and not variable_name(node)
 
 
 def _is_differential(reader: Reader, factors: Sequence[t.Node]) -> bool:
@@ -132,7 +132,8 @@ def _is_differential(reader: Reader, factors: Sequence[t.Node]) -> bool:
     typed = reader.scope.plain.get("d")
     nodes = (x for member in reader.place.members for x in member.walk())
     is_bare = any(  # as in d + 1
-        t.Symbol("d") in x.children and not isinstance(x, t.Product | t.Power | t.Subscript)
+        t.Symbol("d") in x.children
+        and not isinstance(x, t.Juxtaposition | t.Superscript | t.Subscript)
         for x in nodes
     )
     is_free = not (is_bare or reader.owns("d")) and (typed is None or typed.line.kind != "natural")
@@ -155,9 +156,9 @@ def _named(reader: Reader, node: t.Node) -> Term:
         built = None if is_own else _built_in(reader, node)
         return subscripts.symbol(reader, name) if built is None else built
     match node:
-        case t.Power(base, exponent):
-            held = meanings.raised(reader, node)
-            return raised(reader, base, exponent) if held is None else held
+        case t.Superscript(base, exponent):
+            contained = meanings.raised(reader, node)
+            return raised(reader, base, exponent) if contained is None else contained
         case t.Subscript(base, index):
             built = _built_in(reader, node)
             return _subscripted(reader, base, index) if built is None else built
@@ -178,12 +179,12 @@ def _built_in(reader: Reader, node: t.Node) -> Term | None:
         return functions.indicator(reader, condition)
     if any(spell(part) in reader.indices for part in parts_of(index)):
         return None
-    if isinstance(index, t.Operation) and index.sign == r"\times":
+    if isinstance(index, t.Infix) and index.sign == r"\times":
         sizes = [reader.size(index.left), reader.size(index.right)]
     else:
         sizes = [reader.size(part) for part in parts_of(index)]
     if letter in IDENTITIES:
-        return identity(multiply(*sizes) if isinstance(index, t.Product) else sizes[0])
+        return identity(multiply(*sizes) if isinstance(index, t.Juxtaposition) else sizes[0])
     if len(sizes) > 2:
         return None
     return Filled(0 if "0" in letter else 1, *sizes)
@@ -247,7 +248,7 @@ def _sum(reader: Reader, summands: Sequence[Term]) -> Term:
     ):
         return add(*parts)
     if columns is ONE:
-        reader.notes.use("a scalar beside a vector is added to each entry", Basis.DEFAULT)
+        reader.notes.use("a scalar beside a vector is added to each entry", Support.DEFAULT)
         return add(*(x * Filled(1, rows) if x.is_scalar else x for x in parts))
     is_ridge = rows is columns and reader.notes.rival(
         "a scalar beside a matrix as that multiple of I"
@@ -286,9 +287,9 @@ def _prime(reader: Reader, node: t.Prime, base: t.Node) -> Term:
     inner = base
     while isinstance(inner, t.Prime):
         inner = inner.base
-    if isinstance(inner, Call):
+    if isinstance(inner, Application):
         return functions.applied(
-            reader, Call(node.map(_headed(inner)), inner.bracket, span=node.span)
+            reader, Application(node.map(_headed(inner)), inner.bracket, span=node.span)
         )
     value = reader.term(base)
     if not value.is_scalar:
@@ -302,7 +303,7 @@ def _prime(reader: Reader, node: t.Prime, base: t.Node) -> Term:
     return subscripts.symbol(reader, name)
 
 
-def _headed(call: Call) -> Callable[[t.Node], t.Node]:
+def _headed(call: Application) -> Callable[[t.Node], t.Node]:
     """Moves the primes of f(x)′′ onto f."""
 
     def move(node: t.Node) -> t.Node:
@@ -335,7 +336,7 @@ def _is_euler(reader: Reader, exponent: t.Node) -> bool:
         return True
     is_said = reader.scope.declares("e") or reader.page.mentions.is_own(t.Symbol("e"), reader.place)
     is_variable = is_said and reader.whole("e").is_scalar
-    return not is_variable and not isinstance(exponent, t.Number)
+    return not is_variable and not isinstance(exponent, t.Numeral)
 
 
 def _squared_norm(reader: Reader, node: t.Node) -> Term | None:
@@ -391,7 +392,7 @@ def _listed(reader: Reader, nodes: Sequence[t.Node]) -> Term:
     """(a, b) and (x₁, …, xₙ) are rows, and the vectors in one are its columns."""
     if loose := loose_index(t.Series(",", tuple(nodes))):
         raise Malformed(*loose)
-    reader.notes.use("a list as a row", Basis.DEFAULT)
+    reader.notes.use("a list as a row", Support.DEFAULT)
     reader.notes.doubt("a list may be a column, or no vector", Weight.SLIGHT)
     match filled("sum", nodes):
         case [
@@ -399,7 +400,7 @@ def _listed(reader: Reader, nodes: Sequence[t.Node]) -> Term:
         ]:
             k = terms.Index(letter, reader.size(last))
             column = reader.binding({letter: k}).term(body)
-            if first == t.Number(1) and column.shape[1] is ONE:
+            if first == t.Numeral(1) and column.shape[1] is ONE:
                 return (
                     terms.Stack(column, k).T
                     if column.is_scalar

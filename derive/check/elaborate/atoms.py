@@ -12,11 +12,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
-from derive.check.assumptions import Assumption, Basis
+from derive.check.assumptions import Assumption, Support
 from derive.check.elaborate import arithmetic, calculus, functions, laws, rates
 from derive.check.elaborate.abstraction import (
     Abstraction,
-    Variable,
+    BoundVariable,
     is_operator,
     outside,
 )
@@ -45,7 +45,7 @@ from derive.check.errors import UNREAD, NotRead
 from derive.check.notation.ellipsis import INDEX, filled
 from derive.check.notation.laws import written
 from derive.check.notation.names import (
-    Call,
+    Application,
     call_of,
     calls_in,
     conditioned,
@@ -91,14 +91,16 @@ from derive.terms import (
 from derive.terms.claim import Claim
 from derive.terms.isolate import isolate
 
-AS_WRITTEN = Assumption("what is not read as arbitrary", "atoms", Basis.DEFAULT)
-SCALARS = Assumption("each symbol as a scalar", "scalars", Basis.DEFAULT)
+AS_WRITTEN = Assumption("what is not read as arbitrary", "atoms", Support.DEFAULT)
+SCALARS = Assumption("each symbol as a scalar", "scalars", Support.DEFAULT)
 # With no inverse of a product, what holds for square matrices holds for any that fit together.
-ARRAYS = Assumption("each symbol as an array", "scalars", Basis.DEFAULT)
-VECTORS = Assumption("capitals as matrices, and small letters as vectors", "scalars", Basis.DEFAULT)
-_FONTS = Assumption("a bold letter as the plain one", t.Matrix(()), Basis.DEFAULT)
+ARRAYS = Assumption("each symbol as an array", "scalars", Support.DEFAULT)
+VECTORS = Assumption(
+    "capitals as matrices, and small letters as vectors", "scalars", Support.DEFAULT
+)
+_FONTS = Assumption("a bold letter as the plain one", t.Matrix(()), Support.DEFAULT)
 _WORKED = Assumption(
-    "each integral over all values of its variable", t.Series(",", ()), Basis.DEFAULT
+    "each integral over all values of its variable", t.Series(",", ()), Support.DEFAULT
 )
 UNIFORM = {SCALARS: SCALAR, ARRAYS: (SIZE, SIZE), VECTORS: (SIZE, ONE)}
 
@@ -107,14 +109,14 @@ def entering(reader: Reader, sides: Sequence[t.Node], varying: Sequence[t.Node])
     """The reader for a link with these members, and with these variables of ∝."""
     if "abstraction" not in reader.notes.memo:  # a search for a repair keeps the first
         state = state_of(reader).of(reader.page, reader.place, sides)
-        for variable in map(Variable.of, varying):
+        for variable in map(BoundVariable.of, varying):
             state = state.at(variable, variable.index())
         reader.notes.memo["abstraction"] = state
     return changed(reader, abstract=cast(Abstraction, reader.notes.memo["abstraction"]))
 
 
 def varying(nodes: Sequence[t.Node]) -> tuple[Term, ...]:
-    return tuple(Variable.of(x).index() for x in nodes)
+    return tuple(BoundVariable.of(x).index() for x in nodes)
 
 
 def elaborate(reader: Reader, node: t.Node) -> Term:
@@ -128,7 +130,7 @@ def elaborate(reader: Reader, node: t.Node) -> Term:
         return _read(reader, node)
     except NotRead:
         is_open = (
-            isinstance(node, t.Sum | t.Product | t.Negative | t.Bracket)
+            isinstance(node, t.Addition | t.Juxtaposition | t.Negative | t.Bracket)
             and t.Dots() not in node.children
         )
         if (
@@ -145,21 +147,21 @@ def _read(reader: Reader, node: t.Node) -> Term:
     if reader.page.mentions.is_own(node, reader.place) and not name_of(node):
         raise NotRead("the text gives it a meaning of its own")
     match node:
-        case t.Product(factors):
+        case t.Juxtaposition(factors):
             return arithmetic.product([reader.term(x) for x in _factors(reader, factors)])
-        case t.Operation() if t.Dots() in (dotted := operands(node)):
-            parts = (x.factors if isinstance(x, t.Product) else [x] for x in dotted)
-            return reader.term(t.Product(tuple(x for each in parts for x in each)))
-        case Call():
+        case t.Infix() if t.Dots() in (dotted := operands(node)):
+            parts = (x.factors if isinstance(x, t.Juxtaposition) else [x] for x in dotted)
+            return reader.term(t.Juxtaposition(tuple(x for each in parts for x in each)))
+        case Application():
             return _applied(reader, node)
         case t.Big("sum" | "prod"):
             return ranged(reader, node)
         case t.Bracket("[", t.Relation(("=",), (t.Symbol(k), j))) if j == INDEX:
             at = reader.bound[k] if k in reader.bound else usual_index(reader, k)
             return Indicator(at, "=", reader.bound[INDEX.name])
-        case t.Integral(variable=t.Node()) if (worked := _worked_out(reader, node)) is not None:
+        case t.IntegralSign(variable=t.Node()) if (worked := _worked_out(reader, node)) is not None:
             return worked
-        case t.Integral(below, above, body, t.Node() as variable):
+        case t.IntegralSign(below, above, body, t.Node() as variable):
             limits = "".join(spell(x) for x in (below, above) if x)
             is_whole = limits in (r"-\infty\infty", r"\mathbb{R}") or (
                 limits in (r"0\infty", "01") and domain_for(reader, variable) != "real"
@@ -172,11 +174,14 @@ def _read(reader: Reader, node: t.Node) -> Term:
             ):
                 raise NotRead("its limits vary")
             return over(
-                reader, [Variable.of(variable)], lambda x: x.term(body), "" if is_whole else limits
+                reader,
+                [BoundVariable.of(variable)],
+                lambda x: x.term(body),
+                "" if is_whole else limits,
             )
-        case t.Derivative(body, (variable,)):
+        case t.DerivativeSign(body, (variable,)):
             return rates.derivative(reader, body, variable)
-        case t.Big() | t.Integral() | t.Derivative() | t.Evaluated():
+        case t.Big() | t.IntegralSign() | t.DerivativeSign() | t.Evaluated():
             raise NotRead("it is taken whole")
         case t.Bracket("<", body) | t.Subscript(t.Bracket("<", body)) if len(items(body)) == 1:
             return mean(reader, getattr(node, "index", None), (), lambda x: x.term(body))
@@ -184,7 +189,7 @@ def _read(reader: Reader, node: t.Node) -> Term:
             return value.T
         case t.Prime() if not name_of(node):
             raise NotRead("the prime may be a derivative")
-        case t.Power(base, t.Negative()) | t.Bracket("|", base) | t.Apply("det", (base,)) if (
+        case t.Superscript(base, t.Negative()) | t.Bracket("|", base) | t.Apply("det", (base,)) if (
             state_of(reader).uniform not in (None, SCALAR)
             and not reader.term(base).is_scalar
             and base.children
@@ -192,10 +197,10 @@ def _read(reader: Reader, node: t.Node) -> Term:
         ):
             return (
                 atom_for(reader, node)
-                if isinstance(node, t.Power)
-                else _function(reader, Call(t.Symbol("det"), t.Bracket("(", base)))
+                if isinstance(node, t.Superscript)
+                else _function(reader, Application(t.Symbol("det"), t.Bracket("(", base)))
             )
-        case t.Power(base, exponent) if not name_of(node):
+        case t.Superscript(base, exponent) if not name_of(node):
             return arithmetic.raised(reader, base, exponent)
     name = name_of(node)
     if name is None:
@@ -215,11 +220,11 @@ def _read(reader: Reader, node: t.Node) -> Term:
     return atom_for(reader, node)
 
 
-def _worked_out(reader: Reader, node: t.Integral) -> Term | None:
+def _worked_out(reader: Reader, node: t.IntegralSign) -> Term | None:
     """The integral itself, where its variable is seen in all that depends on it."""
     assert node.variable
     own, inside = name_of(node.variable), [x for _, x in names_in(node.body)]
-    moves = Variable.of(node.variable).moves
+    moves = BoundVariable.of(node.variable).moves
     is_open = any(is_density(x) or is_operator(x.head) for x in calls_in(node.body))
     if own is None or is_open or (node.below is None) != (node.above is None):
         return None
@@ -243,7 +248,7 @@ def _worked_out(reader: Reader, node: t.Integral) -> Term | None:
         and any(
             own.key in map(spell, x.walk())
             for x in reader.place.members
-            if node not in x.walk() and not any(isinstance(y, t.Integral) for y in x.walk())
+            if node not in x.walk() and not any(isinstance(y, t.IntegralSign) for y in x.walk())
         )
     ):
         return None  # it may be an antiderivative
@@ -259,20 +264,26 @@ def _factors(reader: Reader, factors: Sequence[t.Node]) -> list[t.Node]:
             start = next(
                 j for j, x in enumerate(factors) if x.span.start >= found[k + 1].span.start
             )
-            rest = t.Product(tuple(factors[start:])) if factors[start + 1 :] else factors[start]
-            return [*found[:k], Call(factor, t.Bracket("[", rest), span=factor.span)]
+            rest = (
+                t.Juxtaposition(tuple(factors[start:])) if factors[start + 1 :] else factors[start]
+            )
+            return [*found[:k], Application(factor, t.Bracket("[", rest), span=factor.span)]
     return filled("prod", found)
 
 
 def _is_prefix(node: t.Node) -> bool:
-    is_macro = isinstance(node, t.Macro) and (not node.arguments or OPERATOR.search(node.name))
-    return bool(is_macro) or (isinstance(node, t.Subscript | t.Power) and _is_prefix(node.base))
+    is_macro = isinstance(node, t.UnknownMacro) and (
+        not node.arguments or OPERATOR.search(node.name)
+    )
+    return bool(is_macro) or (
+        isinstance(node, t.Subscript | t.Superscript) and _is_prefix(node.base)
+    )
 
 
 def _by_equation(reader: Reader, node: t.Node) -> Term | None:
     """The other side of an equation of the page, if this reading puts it in."""
     page, place = reader.page, reader.place
-    if isinstance(node, t.Number | t.Bracket) or (name_of(node) and spell(node) in reader.bound):
+    if isinstance(node, t.Numeral | t.Bracket) or (name_of(node) and spell(node) in reader.bound):
         return None
     if (mark := ("equations", node, place)) not in page.memo:
         found = [x for x in page.equations.of(node, place, page.fallen) if _stands(reader, x, node)]
@@ -281,7 +292,7 @@ def _by_equation(reader: Reader, node: t.Node) -> Term | None:
             Assumption(
                 each,
                 node if x.is_recursive else x.pattern,
-                Basis.DEFAULT,
+                Support.DEFAULT,
                 link=next(iter(x.links), None),
             ): x
             for each, x in zip(words, found, strict=True)
@@ -312,11 +323,13 @@ def following(reader: Reader, claim: Claim) -> Claim:
     ):
         return claim
     sides, line = last.members[-2:], last.links[-1].span.line
-    is_equation = last.is_lone or t.Number(0) in sides
+    is_equation = last.is_lone or t.Numeral(0) in sides
     if not (
         is_equation
         and sides != place.members
-        and reader.notes.choose(Assumption(f"the equation at line {line}", sides[0], Basis.DEFAULT))
+        and reader.notes.choose(
+            Assumption(f"the equation at line {line}", sides[0], Support.DEFAULT)
+        )
     ):
         return claim
     given = compared(*map(reader.term, sides))
@@ -344,7 +357,7 @@ def _stands(reader: Reader, equation: Equation, node: t.Node) -> bool:
     is_value = name_of(equation.pattern) and not any(names_in(equation.value))
     entries = (reader.page.definitions.by_link.get(x) for x in equation.links)
     is_case |= place.is_short and any(x and x.is_special for x in entries)
-    if (is_case or is_value) and reader.page.reach(own, place) is not Basis.STATED:
+    if (is_case or is_value) and reader.page.reach(own, place) is not Support.STATED:
         return False
     if own.is_alias and own.passage != place.passage:
         return False
@@ -355,7 +368,7 @@ def _stands(reader: Reader, equation: Equation, node: t.Node) -> bool:
     return not is_same or (own is place and node != equation.pattern)
 
 
-def _applied(reader: Reader, call: Call) -> Term:
+def _applied(reader: Reader, call: Application) -> Term:
     name, body = name_of(call.head), call.bracket.body
     if (
         name
@@ -368,7 +381,7 @@ def _applied(reader: Reader, call: Call) -> Term:
             raise NotRead("it is of a list")
         a, b = arguments[0], arguments[-1]
         if kind == "mean" and not (below or given) and (total := _tower(a)) is not None:
-            reader.notes.use("the law of total expectation", Basis.DEFAULT)
+            reader.notes.use("the law of total expectation", Support.DEFAULT)
             return reader.term(total)
         if kind == "mean":
             split = marginals(reader, call.head, a) if below and not given else None
@@ -416,17 +429,17 @@ def _tower(body: t.Node) -> t.Node | None:
     if not (call and name) or name.parts or not (kind := moment_named(name.base)):
         return None
     arguments = conditioned(call.bracket.body)[0]
-    whole = Call(call.head, t.Bracket("[", arguments[0]))
-    inner = Call(call.head, t.Bracket("[", Call(t.Word("E"), call.bracket)))
+    whole = Application(call.head, t.Bracket("[", arguments[0]))
+    inner = Application(call.head, t.Bracket("[", Application(t.Word("E"), call.bracket)))
     if len(arguments) > 1:
         return None
-    return whole if kind == "mean" else t.Sum((whole, t.Negative(inner)))
+    return whole if kind == "mean" else t.Addition((whole, t.Negative(inner)))
 
 
 def _is_written_out(reader: Reader, node: t.Node) -> bool:
-    law = written(node) if isinstance(node, Call) else None
+    law = written(node) if isinstance(node, Application) else None
     words = f"the {law.law.name} density written out" if law else ""
-    return bool(law and reader.notes.choose(Assumption(words, node, Basis.DEFAULT)))
+    return bool(law and reader.notes.choose(Assumption(words, node, Support.DEFAULT)))
 
 
 def _information(reader: Reader, letter: str, body: t.Node) -> Term | None:
@@ -436,14 +449,14 @@ def _information(reader: Reader, letter: str, body: t.Node) -> Term | None:
     if is_density(law := with_point(state_of(reader), body)):
         return mean(reader, law, (), lambda at: -log(at.term(law)))
     subjects, given = sides_of(body)
-    if not all(Variable.of(x) in dict(state_of(reader).moving) for x in (*subjects, *given)):
+    if not all(BoundVariable.of(x) in dict(state_of(reader).moving) for x in (*subjects, *given)):
         return None
 
     def joint(*nodes: t.Node) -> Term:
         def surprise(at: Reader) -> Term:
             return -(p := density_for(at, t.Symbol("p"), nodes, ())) * log(p)
 
-        return over(reader, [Variable.of(x) for x in nodes], surprise) if nodes else ZERO
+        return over(reader, [BoundVariable.of(x) for x in nodes], surprise) if nodes else ZERO
 
     if letter == "I":
         is_pair = (
@@ -455,7 +468,7 @@ def _information(reader: Reader, letter: str, body: t.Node) -> Term | None:
     return joint(*subjects, *given) - joint(*given)
 
 
-def _function(reader: Reader, call: Call, domain: Domain | None = None) -> Term:
+def _function(reader: Reader, call: Application, domain: Domain | None = None) -> Term:
     """An unknown function is known by the values of its arguments, where those can be read."""
     if (
         shape_for(reader, call) == SCALAR

@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import cast
 
-from derive.check.assumptions import Assumption, Basis
+from derive.check.assumptions import Assumption, Support
 from derive.check.elaborate import calculus, functions
 from derive.check.elaborate.abstraction import (
     Abstraction,
-    Variable,
+    BoundVariable,
     averaged,
     is_variable,
     summed,
@@ -25,7 +25,7 @@ from derive.check.elaborate.signatures import (
 from derive.check.errors import NotRead
 from derive.check.notation.ellipsis import INDEX
 from derive.check.notation.names import (
-    Call,
+    Application,
     call_of,
     is_density,
     letters,
@@ -54,11 +54,14 @@ from derive.terms import (
 )
 from derive.terms.printing.names import unicode
 
-MARGINALS = Assumption("each mean under its own marginal", t.Word("E"), Basis.DEFAULT)
+MARGINALS = Assumption("each mean under its own marginal", t.Word("E"), Support.DEFAULT)
 
 
 def over(
-    reader: Reader, variables: Sequence[Variable], body: Callable[[Reader], Term], measure: str = ""
+    reader: Reader,
+    variables: Sequence[BoundVariable],
+    body: Callable[[Reader], Term],
+    measure: str = "",
 ) -> Term:
     indices = []
     for variable in variables:
@@ -73,7 +76,7 @@ def over(
     return value
 
 
-def _range_of(reader: Reader, variable: Variable, measure: str) -> Index:
+def _range_of(reader: Reader, variable: BoundVariable, measure: str) -> Index:
     own = variable.index(measure)
     if variable.values is None:
         return own
@@ -86,7 +89,7 @@ def ranged(reader: Reader, node: t.Big) -> Term:
     if (corners := _over_corners(reader, node)) is not None:
         return corners
     if variables := summed(node, reader.place):
-        return over(reader, [Variable.of(x) for x in variables], lambda x: x.term(node.body))
+        return over(reader, [BoundVariable.of(x) for x in variables], lambda x: x.term(node.body))
     try:
         names, first, conditions = calculus.below(reader, node)
     except NotRead:
@@ -107,7 +110,7 @@ def _over_corners(reader: Reader, node: t.Big) -> Term | None:
         return None
     (product, body), words = found, f"{unicode(spell(node.below))} as one-hot"
     is_said = reader.page.mentions.is_one_hot(node.below, reader.place)
-    habit = Assumption(words, t.Dots(), Basis.DEFAULT) if is_said else Assumption(words, words)
+    habit = Assumption(words, t.Dots(), Support.DEFAULT) if is_said else Assumption(words, words)
     if not reader.notes.choose(habit):
         return None
     (letter, *_), first, _ = calculus.below(reader, product)
@@ -124,9 +127,11 @@ def _index_for(reader: Reader, letter: str, first: t.Node, last: t.Node | None) 
 
 def _over_set(reader: Reader, node: t.Big) -> Term:
     """Over a range that is not read: each member counts some number of times."""
-    words, arguments = signature(reader, replace(node, operator="sum", body=t.Number(1)))
-    held = letters(node.below) if node.below else letters(node.body)
-    variable = Variable(words, moved=frozenset(map(unbold, held)).difference(reader.bound))
+    words, arguments = signature(reader, replace(node, operator="sum", body=t.Numeral(1)))
+    contained = letters(node.below) if node.below else letters(node.body)
+    variable = BoundVariable(
+        words, moved=frozenset(map(unbold, contained)).difference(reader.bound)
+    )
     index = fresh(variable.index(), *(index for _, index in state_of(reader).moving))
     inner = changed(reader, abstract=state_of(reader).at(variable, index))
     count = Atom(words, "positive", *arguments, index)
@@ -151,27 +156,31 @@ def mean(
         and not given
         and (is_laws or isinstance(law, t.Series))
     ):
-        density = law if is_laws else Call(t.Symbol("p"), t.Bracket("(", law))
-        return over(reader, [Variable.of(x) for x in variables], lambda x: x.term(density) * of(x))
+        density = law if is_laws else Application(t.Symbol("p"), t.Bracket("(", law))
+        return over(
+            reader, [BoundVariable.of(x) for x in variables], lambda x: x.term(density) * of(x)
+        )
     words, arguments = signature(reader, t.Series("|", (below or t.Symbol("E"), *given)))
     named = {name.key for x in variables for _, name in names_in(x)}
     kept = (state.constant - named).union(name.key for x in given for _, name in names_in(x))
     for a, b, known in reader.page.mentions.pairs(reader.place) if not (below or given) else ():
-        held = {
+        contained = {
             x.key
             for member in reader.place.members
             for _, x in names_in(member)
             if not moment_named(x.base)
         }
-        if not known and held - state.constant == {spell(a), spell(b)}:
+        if not known and contained - state.constant == {spell(a), spell(b)}:
             reader.notes.use(f"{unicode(spell(a))} and {unicode(spell(b))} as independent")
-            return _weighted(reader, [Variable(f"each {spell(x)}", x) for x in (a, b)], "P", [], of)
-    return _weighted(reader, [Variable(words, kept=kept)], words, arguments, of, bool(given))
+            return _weighted(
+                reader, [BoundVariable(f"each {spell(x)}", x) for x in (a, b)], "P", [], of
+            )
+    return _weighted(reader, [BoundVariable(words, kept=kept)], words, arguments, of, bool(given))
 
 
 def _weighted(
     reader: Reader,
-    variables: Sequence[Variable],
+    variables: Sequence[BoundVariable],
     words: str,
     arguments: Sequence[Term],
     of: Callable[[Reader], Term],
@@ -189,7 +198,7 @@ def _weighted(
     def weighted(inner: Reader) -> Term:
         value = of(inner)
         if constants := sorted({x.name for x in value.free} & state.constant):
-            reader.notes.use(f"{', '.join(map(unicode, constants))} as constant", Basis.DEFAULT)
+            reader.notes.use(f"{', '.join(map(unicode, constants))} as constant", Support.DEFAULT)
         if (
             value.free
             and not value.depends_on(*map(dict(state_of(inner).moving).__getitem__, variables))
@@ -215,42 +224,45 @@ def marginals(reader: Reader, head: t.Node, body: t.Node) -> t.Node | None:
 
     def inward(node: t.Node) -> t.Node:
         nonlocal is_less
-        if isinstance(node, t.Sum | t.Negative) or (
+        if isinstance(node, t.Addition | t.Negative) or (
             isinstance(node, t.Bracket) and node.kind in "(["
         ):
             return node.map(inward)
         if isinstance(node, t.Big) and node.operator == "sum" and not summed(node, reader.place):
             return replace(node, body=inward(node.body))
-        held = list(
+        contained = list(
             {
                 x: None
                 for x, name in names_in(node)
-                if any(Variable.of(y).moves(name) for y in wholes)
+                if any(BoundVariable.of(y).moves(name) for y in wholes)
             }
         )
         is_bound = any(isinstance(x, t.Big) for x in node.walk())
         are_members = all(
             (isinstance(x, t.Subscript) and not isinstance(x.index, t.Series)) or x in subjects
-            for x in held
+            for x in contained
         )
         own = head
         if (
             law
-            and held
+            and contained
             and are_members
             and not is_bound
-            and (product or {*held} != {*subjects})
-            and not (product and len(held) > 1)
+            and (product or {*contained} != {*subjects})
+            and not (product and len(contained) > 1)
         ):
-            point = t.Series(",", tuple(held)) if len(held) > 1 else held[0]
+            point = t.Series(",", tuple(contained)) if len(contained) > 1 else contained[0]
             inside = t.Series("|", (point, t.Series(",", given))) if given else point
             label = (
                 replace(law.head, index=point.index)
                 if product and isinstance(law.head, t.Subscript) and isinstance(point, t.Subscript)
                 else law.head
             )
-            own, is_less = replace(head, index=t.Product((label, t.Bracket("(", inside)))), True
-        return Call(own, t.Bracket("[", node))
+            own, is_less = (
+                replace(head, index=t.Juxtaposition((label, t.Bracket("(", inside)))),
+                True,
+            )
+        return Application(own, t.Bracket("[", node))
 
     found = inward(body)
     return found if is_less else None
@@ -258,14 +270,14 @@ def marginals(reader: Reader, head: t.Node, body: t.Node) -> t.Node | None:
 
 def _laws(reader: Reader, node: t.Node) -> list[t.Node]:
     node = node.body if isinstance(node, t.Big) and node.operator == "prod" else node
-    parts = (x.factors if isinstance(x, t.Product) else (x,) for x in operands(node))
+    parts = (x.factors if isinstance(x, t.Juxtaposition) else (x,) for x in operands(node))
     return [x for part in parts for x in functions.grouped(reader, part)]
 
 
 def with_point(state: Abstraction, law: t.Node) -> t.Node:
     """The q(z) that a bare q is short for, if the link has just one."""
     own = {x.bracket for x in state.calls if x.head == law and is_density(x)}
-    return t.Product((law, own.pop())) if len(own) == 1 else law
+    return t.Juxtaposition((law, own.pop())) if len(own) == 1 else law
 
 
 def indicator(reader: Reader, event: t.Node) -> Term:
@@ -277,8 +289,10 @@ def _holding(state: Abstraction, head: t.Node, x: t.Node) -> t.Node | None:
     """x itself, or the **x** that it is a member of, if the link runs over its values."""
     own = [y for call in state.calls if call.head == head for y in sides_of(call)[0]]
     name = name_of(x)
-    wholes = (y for y in own if name and name.parts and name_of(y) and Variable.of(y).moves(name))
-    return next((y for y in (x, *wholes) if Variable.of(y) in dict(state.moving)), None)
+    wholes = (
+        y for y in own if name and name.parts and name_of(y) and BoundVariable.of(y).moves(name)
+    )
+    return next((y for y in (x, *wholes) if BoundVariable.of(y) in dict(state.moving)), None)
 
 
 def density_for(
@@ -305,16 +319,16 @@ def density_for(
         case [t.Relation(_, (x, _)) as event] if whole := _holding(state, head, x):
             return over(
                 reader,
-                [Variable.of(whole)],
+                [BoundVariable.of(whole)],
                 lambda at: density_for(at, head, [whole], given) * indicator(at, event),
             )
-    held = (
+    contained = (
         {x for call in state.calls if call.head == head for x in sides_of(call)[0]}
         | {*subjects}
         | {x.node for x, _ in state.moving if x.node in state.measured or x.values}
     )
     is_proper = name and not name.marks and not reader.page.mentions.is_improper(reader.place)
-    variables = [x for x, _ in state.moving if x.node in held and is_proper]
+    variables = [x for x, _ in state.moving if x.node in contained and is_proper]
 
     independent = (
         reader.page.mentions.pairs(reader.place) if head in (t.Symbol("p"), t.Symbol("P")) else []

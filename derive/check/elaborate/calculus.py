@@ -72,7 +72,7 @@ def ranged(reader: Reader, node: t.Big) -> Term:
         raise NotRead(f"{node.operator} is out of reach", node.span)
     match node.below:
         case t.Relation((r"\in",), (t.Symbol() as x, t.Bracket("{", values))) if (
-            node.operator == "sum" and all(isinstance(v, t.Number) for v in items(values))
+            node.operator == "sum" and all(isinstance(v, t.Numeral) for v in items(values))
         ):
             return add(*(reader.holding(x, reader.term(v)).term(node.body) for v in items(values)))
     names, first, conditions = below(reader, node)
@@ -117,12 +117,15 @@ def reach(reader: Reader, body: t.Node, indices: Sequence[Index]) -> tuple[Term,
     for group in operands(body):
         breaks.append(len(nodes))
         nodes += (
-            functions.grouped(reader, group.factors) if isinstance(group, t.Product) else [group]
+            functions.grouped(reader, group.factors)
+            if isinstance(group, t.Juxtaposition)
+            else [group]
         )
     factors = [reader.term(node) for node in nodes]
     holding = [k for k, factor in enumerate(factors) if factor.depends_on(*indices)]
     narrow = holding[-1] + 1 if holding else 1
-    breaks += [1] * isinstance(nodes[0], t.Bracket)
+    if isinstance(nodes[0], t.Bracket):
+        breaks.append(1)
     breaks += [
         k for k, x in enumerate(nodes) if density_of(x) or written(x) or isinstance(x, t.Big)
     ]
@@ -139,7 +142,7 @@ def reach(reader: Reader, body: t.Node, indices: Sequence[Index]) -> tuple[Term,
 
 def below(reader: Reader, node: t.Big) -> tuple[list[str], t.Node, list[t.Relation]]:
     """The indices under the sign, where they start, and the conditions on them."""
-    first: t.Node = t.Number(ONE.value)
+    first: t.Node = t.Numeral(ONE.value)
     if node.below is None:
         loose = {x for x in letters(node.body) if x in reader.indices and x not in reader.bound}
         if len(loose) != 1:
@@ -223,7 +226,7 @@ def is_limit(reader: Reader, node: t.Node) -> bool:
 def evaluated(reader: Reader, body: t.Node, below: t.Node, above: t.Node | None) -> Term:
     """f at x = a, or between a and b."""
     integrals = (
-        x for member in reader.place.members for x in member.walk() if isinstance(x, t.Integral)
+        x for member in reader.place.members for x in member.walk() if isinstance(x, t.IntegralSign)
     )
     if (
         above
@@ -257,7 +260,7 @@ def _finite(reader: Reader, node: t.Node) -> Term:
     return value
 
 
-def integral(reader: Reader, node: t.Integral) -> Term:
+def integral(reader: Reader, node: t.IntegralSign) -> Term:
     """With no limits, or with a set below the sign, it is over the whole domain of the variable."""
     if node.variable is None:
         raise NotRead("the integral has no differential", node.span)
@@ -310,7 +313,7 @@ def _doubt_constancy(reader: Reader, node: t.Node, body: Term, variable: Var) ->
             raise NotRead(f"how {free} depends on {variable} is not known", node.span)
 
 
-def derivative(reader: Reader, node: t.Derivative) -> Term:
+def derivative(reader: Reader, node: t.DerivativeSign) -> Term:
     """The derivatives in turn. That of f(μ̂) in μ is the one of f(μ), taken at μ̂."""
     if not node.variables and (call := call_of(node.body)) and len(call.arguments) == 1:
         node = replace(node, variables=call.arguments)
@@ -319,9 +322,11 @@ def derivative(reader: Reader, node: t.Derivative) -> Term:
     if not node.variables:
         raise NotRead("the gradient names no variable; write it as a subscript", node.span)
     *earlier, last = node.variables
-    flipped = isinstance(last, t.Transpose | t.Prime)
-    last = last.base if isinstance(last, t.Transpose | t.Prime) else last
-    inner_node = t.Derivative(node.body, tuple(earlier), span=node.span) if earlier else node.body
+    flipped = isinstance(last, t.Transposed | t.Prime)
+    last = last.base if isinstance(last, t.Transposed | t.Prime) else last
+    inner_node = (
+        t.DerivativeSign(node.body, tuple(earlier), span=node.span) if earlier else node.body
+    )
     if moving := _dependent(reader, last):
         return _chained(reader, inner_node, last, moving)
     _doubt_ties(reader, node.body, last)
@@ -341,7 +346,7 @@ def derivative(reader: Reader, node: t.Derivative) -> Term:
         isinstance(point, Defined) and variable_name(node.body) and set(body.free) & set(point.free)
     )
     if is_inverse and not body.depends_on(variable):  # dx/dz, where z is given by x
-        return 1 / derivative(reader, t.Derivative(last, (node.body,)))
+        return 1 / derivative(reader, t.DerivativeSign(last, (node.body,)))
     _doubt_constancy(reader, node.body, body, variable)
     _doubt_held(reader, body, variable)
     value = Derivative(body, variable, point)
@@ -361,7 +366,10 @@ def _doubt_held(reader: Reader, body: Term, variable: Var) -> None:
 def _dependent(reader: Reader, variable: t.Node) -> list[t.Node]:
     """The symbols with no formula whose own derivative in a scalar stands in the statement."""
     nodes = (
-        x for member in reader.place.members for x in member.walk() if isinstance(x, t.Derivative)
+        x
+        for member in reader.place.members
+        for x in member.walk()
+        if isinstance(x, t.DerivativeSign)
     )
     bodies = (x.body for x in nodes if x.variables == (variable,) and x.body != variable)
     keys = {x: key for x in bodies if name_of(x) and (key := reader.key(x)) == spell(x)}
@@ -371,7 +379,7 @@ def _dependent(reader: Reader, variable: t.Node) -> list[t.Node]:
 
 def _chained(reader: Reader, body: t.Node, variable: t.Node, moving: Sequence[t.Node]) -> Term:
     """A first derivative, in which each of those symbols moves at a rate of its own."""
-    if any(isinstance(x, t.Derivative) for x in body.walk()):
+    if any(isinstance(x, t.DerivativeSign) for x in body.walk()):
         raise NotRead("a second derivative of a symbol with no formula is out of reach", body.span)
     step, inner = Var(r"\Delta"), reader.holding(variable, reader.term(variable) + Var(r"\Delta"))
     for node in moving:

@@ -32,7 +32,7 @@ class Conditions:
         return {x for x in self.members if not x.last.letter}
 
 
-class Chain:
+class MarkovChain:
     def __init__(self, steps: Sequence[StepLaw], letter: str) -> None:
         self.letter, self.steps = letter, [x for x in steps if x.at.last.letter == letter]
         self.sequences = {x.at.sequence for x in self.steps}

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from derive.bayes import ModelError, affine
 from derive.bayes.family import product_over
 from derive.check import cues
-from derive.check.assumptions import Assumption, Basis, Weight
+from derive.check.assumptions import Assumption, Support, Weight
 from derive.check.elaborate import atoms, densities, laws, parameters, premises, subscripts
 from derive.check.elaborate.orders import is_optimum, optimum, same_optimum
 from derive.check.elaborate.reader import Reader
@@ -55,7 +55,7 @@ from derive.terms.claim import Claim
 from derive.terms.isolate import quantities
 from derive.terms.printing.names import unicode
 
-ANY_LAW = Assumption("the product and sum rules alone", "densities", Basis.DEFAULT)
+ANY_LAW = Assumption("the product and sum rules alone", "densities", Support.DEFAULT)
 _DROPPED = (
     Assumption("a constant term dropped", "dropped"),
     Assumption("a constant factor dropped", "dropped"),
@@ -63,7 +63,7 @@ _DROPPED = (
 
 
 @dataclass(frozen=True)
-class Relation:
+class Equality:
     """=, or ∝, or = up to a constant."""
 
     left: t.Node
@@ -96,7 +96,7 @@ class Relation:
                 reader = reader.holding(
                     node if name_of(node) else node.children[0], reader.plain(name)
                 )
-        sums = (x for side in sides for x in side.walk() if isinstance(x, t.Sum))
+        sums = (x for side in sides for x in side.walk() if isinstance(x, t.Addition))
         is_mixture = relation != "offset" and any(map(has_density, sums))
         keys = frozenset(() if is_mixture else (reader.key(node) or "" for node in varying))
         reader = changed(_abbreviating(reader, *sides), point=subjects_of(head), varying=keys)
@@ -122,7 +122,9 @@ class Relation:
         sides = [written_out(less_constant(reader, side)) for side in (self.left, self.right)]
         relation, head = self._relation(reader), reader.place.head
         varying = _variables(changed(reader, abstract=None), head) if relation != "=" else ()
-        varying = tuple(x.base if isinstance(x, t.Power) and not name_of(x) else x for x in varying)
+        varying = tuple(
+            x.base if isinstance(x, t.Superscript) and not name_of(x) else x for x in varying
+        )
         reader = replace(atoms.entering(reader, sides, varying), point=subjects_of(head))
         claim = compared(*(reader.member(side) for side in sides))
         if relation == "=":
@@ -140,10 +142,14 @@ class Relation:
         place, notes = reader.place, reader.notes
         sides = [less_constant(reader, side) for side in (self.left, self.right)]
         if sides != [self.left, self.right] and not (
-            isinstance(place.head, t.Integral) and place.head.below is None
+            isinstance(place.head, t.IntegralSign) and place.head.below is None
         ):
             pairs = zip(sides, (self.left, self.right), strict=True)
-            return "offset" if any(isinstance(b, t.Sum) and a != b for a, b in pairs) else "propto"
+            return (
+                "offset"
+                if any(isinstance(b, t.Addition) and a != b for a, b in pairs)
+                else "propto"
+            )
         if self.sign == PROPTO and _logarithm_of(place.head):
             if not all(map(reader.scope.declares, place.keys(subjects_of(place.head)))):
                 notes.doubt("∝ on a logarithm may drop both a term and a factor", Weight.SLIGHT)
@@ -169,7 +175,7 @@ class Follows:
     def __call__(self, reader: Reader) -> Claim:
         subjects, given = sides_of(self.left)
         if self.sign != SIM or call_of(self.left):
-            return Relation(self.left, self.sign, self.right)(reader)
+            return Equality(self.left, self.sign, self.right)(reader)
         subjects = tuple(_recast(reader, x) for x in subjects)
         are_variables = all(map(variable_name, subjects))
         if not (are_variables and densities.ask(reader, subjects, given)):
@@ -228,7 +234,7 @@ class Follows:
 
 
 @dataclass(frozen=True)
-class Undefined:
+class NotDefining:
     """An equation, read as if it did not define the function of that `key`."""
 
     left: t.Node
@@ -285,34 +291,38 @@ def _recast(reader: Reader, node: t.Node) -> t.Node:
 def _abbreviating(reader: Reader, left: t.Node, right: t.Node) -> Reader:
     """In a chain, a letter with no meaning may stand for the term whose place it takes, if each
     other term keeps its symbols."""
-    if reader.place.is_short or not (isinstance(left, t.Sum) and isinstance(right, t.Sum)):
+    if reader.place.is_short or not (
+        isinstance(left, t.Addition) and isinstance(right, t.Addition)
+    ):
         return reader
-    held, pairs = reader.place.mentions, zip(left.terms, right.terms, strict=False)
-    match [(old, new) for old, new in pairs if {*held(old)} != {*held(new)}]:
+    contained, pairs = reader.place.mentions, zip(left.terms, right.terms, strict=False)
+    match [(old, new) for old, new in pairs if {*contained(old)} != {*contained(new)}]:
         case [(old, t.Symbol(key))] if (
             len(left.terms) == len(right.terms)
-            and key not in held(left)
-            and held(right).count(key) == 1
+            and key not in contained(left)
+            and contained(right).count(key) == 1
             and key not in reader.model.symbols
             and not (reader.scope.declares(key) or name_of(old) or isinstance(old, t.Negative))
             and reader.aside().meaning(key) is None
         ):
-            reader.notes.use(f"{unicode(key)} as short for the term in its place", Basis.DEFAULT)
+            reader.notes.use(f"{unicode(key)} as short for the term in its place", Support.DEFAULT)
             return reader.binding({key: reader.term(old)})
     return reader
 
 
 def less_constant(reader: Reader, node: t.Node) -> t.Node:
     """The member less a term or a first factor that stands for any constant."""
-    if isinstance(node, t.Operation) and density_of(reader.place.head):
+    if isinstance(node, t.Infix) and density_of(reader.place.head):
         first, *rest = operands(node)
         is_letter = spell(first) in ("c", "C", "K") and not reader.scope.declares(spell(first))
         is_new = spell(first) not in reader.model.symbols and (
             is_letter or word(spell(first)) in CONSTANTS
         )
         if rest and is_new and not any(first in x.walk() for x in rest):
-            return t.Product(tuple(t.Bracket("(", x, span=x.span) for x in rest), span=node.span)
-    if not isinstance(node, t.Sum):
+            return t.Juxtaposition(
+                tuple(t.Bracket("(", x, span=x.span) for x in rest), span=node.span
+            )
+    if not isinstance(node, t.Addition):
         return node
 
     def is_constant(term: t.Node) -> bool:
@@ -323,12 +333,12 @@ def less_constant(reader: Reader, node: t.Node) -> t.Node:
         is_open = (
             ((reader.abstract or not reader.place.is_short) and not isinstance(term, t.Negative))
             or _logarithm_of(head)
-            or (isinstance(head, t.Integral) and head.below is None)
+            or (isinstance(head, t.IntegralSign) and head.below is None)
         )
         is_last = term is node.terms[-1] and not (reader.abstract and name.parts)
         lettered = name.base in ("C", "c") and is_last and is_open and not _is_used(reader, name)
         if lettered:
-            reader.notes.use(f"{name.key} as any constant", Basis.DEFAULT)
+            reader.notes.use(f"{name.key} as any constant", Support.DEFAULT)
         return word(name.base) in CONSTANTS or bool(lettered)
 
     kept = tuple(term for term in node.terms if not is_constant(term))
@@ -339,7 +349,7 @@ def less_constant(reader: Reader, node: t.Node) -> t.Node:
 
 def _is_used(reader: Reader, name: Name) -> bool:
     """Whether the letter stands in the chain other than as a last term."""
-    ends = (x.terms[:-1] if isinstance(x, t.Sum) else (x,) for x in reader.place.members)
+    ends = (x.terms[:-1] if isinstance(x, t.Addition) else (x,) for x in reader.place.members)
     return any(own == name for part in ends for x in part for _, own in names_in(x) if x.children)
 
 
@@ -433,7 +443,7 @@ def _antiderivative(reader: Reader, sides: Sequence[t.Node], claim: Claim) -> Cl
     for node, own, other in zip(
         sides, (claim.left, claim.right), (claim.right, claim.left), strict=True
     ):
-        signs = (x for x in node.walk() if isinstance(x, t.Integral) and not x.below)
+        signs = (x for x in node.walk() if isinstance(x, t.IntegralSign) and not x.below)
         open_ = {spell(x.variable) for x in signs if x.variable}
         for part in (x for x in subterms(own) if isinstance(x, Integral)) if open_ else ():
             if part.variable.name in open_ and other.depends_on(part.variable):

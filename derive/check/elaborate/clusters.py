@@ -12,7 +12,7 @@ from derive import bayes
 from derive.bayes.expectations import Random
 from derive.bayes.family import plates_of
 from derive.check import cues
-from derive.check.assumptions import Basis
+from derive.check.assumptions import Support
 from derive.check.elaborate import densities, engine, laws
 from derive.check.elaborate.reader import Reader
 from derive.check.errors import NotRead
@@ -73,7 +73,7 @@ def cluster(reader: Reader, child: Factor, label: str, k: Index) -> Cluster:
     said = dict(_statistics(reader, k))
     for key, kind in said.items():
         reader.notes.use(
-            f"{unicode(key)} as the {kind} of the others in its cluster", Basis.DEFAULT
+            f"{unicode(key)} as the {kind} of the others in its cluster", Support.DEFAULT
         )
     densities.note_factors(reader, [*priors, child])
     reader.notes.explained.update((others.name, SIZE.name))

@@ -7,10 +7,17 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 from derive.bayes.expectations import Random
-from derive.bayes.monomials import Monomial, closed
-from derive.check.assumptions import Basis
+from derive.check.assumptions import Support
 from derive.check.elaborate import clusters, densities, engine, laws
-from derive.check.elaborate.counts import GROUP, LABEL, WORD, Block, Table, count_of, drawn_key
+from derive.check.elaborate.counts import (
+    GROUP,
+    LABEL,
+    WORD,
+    CountTable,
+    DirichletBlock,
+    count_of,
+    drawn_key,
+)
 from derive.check.elaborate.reader import Reader
 from derive.check.elaborate.sizeless import compared
 from derive.check.errors import NotRead
@@ -23,6 +30,7 @@ from derive.check.notation.names import (
     replaced,
     sides_of,
 )
+from derive.monomials import Monomial, closed
 from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -45,7 +53,7 @@ def _is_others(node: t.Node) -> bool:
     return any(isinstance(x, t.Negative) for x in node.walk())
 
 
-def _blocks(reader: Reader, label: str, seen: set[str]) -> Iterator[Block]:
+def _blocks(reader: Reader, label: str, seen: set[str]) -> Iterator[DirichletBlock]:
     model = reader.model
     for prior in model.factors:
         if [x.law.name for x in prior.written] != ["Dirichlet"] or prior.variables[0] in seen:
@@ -59,16 +67,18 @@ def _blocks(reader: Reader, label: str, seen: set[str]) -> Iterator[Block]:
             else None
         )
         if own and not (
-            name and law and law.parameters[:-1] in ((), (t.Number(1),)) and not name.parts[1:]
+            name and law and law.parameters[:-1] in ((), (t.Numeral(1),)) and not name.parts[1:]
         ):
             raise NotRead(f"{unicode(prior.variables[0])} is not the chances of one draw")
         if own and name:
             rows = [LABEL if drawn_key(reader, x) == label else GROUP for x in name.parts]
-            yield Block(prior, own[0], (*rows, LABEL if own[0].variables == (label,) else WORD))
+            yield DirichletBlock(
+                prior, own[0], (*rows, LABEL if own[0].variables == (label,) else WORD)
+            )
 
 
 @dataclass(frozen=True)
-class Collapsed:
+class CollapsedClaim:
     """p(zᵢ = k | z₋ᵢ, …), or the law of all the labels."""
 
     left: t.Node
@@ -83,7 +93,7 @@ class Collapsed:
             found := self._clustered(reader, subjects, given)
         ):
             return found
-        if event and isinstance(event[1], t.Number):
+        if event and isinstance(event[1], t.Numeral):
             return self._binary(reader, *event, given)
         nodes = [(event_of(x) or (x,))[0] for x in (*subjects, *given)]
         drawn = {drawn_key(reader, x) for x in nodes} & model.of.keys()
@@ -132,7 +142,7 @@ class Collapsed:
         if label in asked and all(x.child.variables != (label,) for x in blocks):
             raise NotRead(f"the chances of {label} are not integrated out")
         densities.note_factors(reader, [*rest, *(y for x in counted for y in (x.prior, x.child))])
-        table = Table(reader, self.right, counted, event[1] if event else None)
+        table = CountTable(reader, self.right, counted, event[1] if event else None)
         right = table.reader.member(table.written(self.right))
         reader.notes.is_derived = True
         reader.notes.settles.update(reader.place.mentions(self.left))
@@ -217,7 +227,7 @@ class Collapsed:
                 own.reader.member(self.right),
             )
         else:
-            table = Table(reader, self.right, blocks, labels[0][1])
+            table = CountTable(reader, self.right, blocks, labels[0][1])
             prior = table.predictive(blocks[0], k := table.index(LABEL))
             varying = Monomial(scalars=closed(prior).split(k)[1]).term
             prior = substitute(varying, {table.free[0]: Stack(clusters.SIZE, k.renamed("#j"))})
@@ -251,7 +261,7 @@ class Collapsed:
         if (
             len(counts) != 1
             or not all(
-                x.is_less and not any(isinstance(y, t.Number) for y in x.parts)
+                x.is_less and not any(isinstance(y, t.Numeral) for y in x.parts)
                 for x in counts.values()
             )
             or self.sign == PROPTO
@@ -282,9 +292,9 @@ class Collapsed:
         reader.notes.is_derived = True
         reader.notes.explained.update((ones.name, zeros.name))
         reader.notes.use(
-            f"{unicode(ones.name)} as the number of other draws that are 1", Basis.DEFAULT
+            f"{unicode(ones.name)} as the number of other draws that are 1", Support.DEFAULT
         )
-        left = engine.plain(mean if value == t.Number(1) else 1 - mean)
+        left = engine.plain(mean if value == t.Numeral(1) else 1 - mean)
         return compared(left, substitute(right, {size: ones + zeros + 1}))
 
 

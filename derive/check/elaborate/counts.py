@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 from derive.bayes import Dirichlet, moments
 from derive.check import cues
-from derive.check.assumptions import Basis, Weight
+from derive.check.assumptions import Support, Weight
 from derive.check.elaborate import engine
 from derive.check.elaborate.reader import Reader
 from derive.check.errors import NotRead
@@ -43,7 +43,7 @@ GROUP, LABEL, WORD = "group", "label", "word"
 
 
 @dataclass(frozen=True)
-class Block:
+class DirichletBlock:
     """Dirichlet chances, and the draws from them. `axes` are the roles of their counts' indices."""
 
     prior: Factor
@@ -60,18 +60,18 @@ class _Count:
 def count_of(node: t.Node) -> _Count | None:
     """nₖ, n_{dk}^{−i}, N_{k,−i} or n_{k·}, by its look."""
     parts, is_less = list[t.Node](), False
-    while isinstance(node, t.Subscript | t.Power):
+    while isinstance(node, t.Subscript | t.Superscript):
         script = node.index if isinstance(node, t.Subscript) else node.exponent
         is_bracketed = isinstance(script, t.Bracket)
         own = [
             y for x in parts_of(script.children[0] if is_bracketed else script) for y in parts_of(x)
         ]
-        if isinstance(node, t.Power) and not (is_bracketed or isinstance(script, t.Negative)):
+        if isinstance(node, t.Superscript) and not (is_bracketed or isinstance(script, t.Negative)):
             return None
-        if any(isinstance(y, t.Number) for x in own for y in x.walk()):
+        if any(isinstance(y, t.Numeral) for x in own for y in x.walk()):
             return None
         for part in own:
-            head, *rest = part.terms if isinstance(part, t.Sum) else (part,)
+            head, *rest = part.terms if isinstance(part, t.Addition) else (part,)
             is_less |= bool(rest) or isinstance(head, t.Negative)
             parts += (
                 []
@@ -89,17 +89,17 @@ def _left_out(node: t.Node) -> set[str]:
 
 def drawn_key(reader: Reader, node: t.Node) -> str:
     """That of z, for **z**, z₋ᵢ and z₁:ₙ."""
-    while isinstance(node, t.Subscript | t.Power):
+    while isinstance(node, t.Subscript | t.Superscript):
         node = node.base
     key, plain = spell(node), unbold(spell(node))
     return reader.model.sample(key) or (key if key in reader.model.symbols else plain)
 
 
-class Table:
+class CountTable:
     """The counts of each block, as free variables, and the page's symbols for them."""
 
     def __init__(
-        self, reader: Reader, right: t.Node, blocks: list[Block], value: t.Node | None
+        self, reader: Reader, right: t.Node, blocks: list[DirichletBlock], value: t.Node | None
     ) -> None:
         self.page, self.place, self.notes, self.right = (
             reader.page,
@@ -154,7 +154,7 @@ class Table:
     def index(self, role: str) -> Index:
         return Index(self.letters[role], self.sizes[role])
 
-    def _size(self, reader: Reader, role: str, blocks: list[Block]) -> Var:
+    def _size(self, reader: Reader, role: str, blocks: list[DirichletBlock]) -> Var:
         said = self.page.mentions.counted(cues.COUNTED_KINDS[role], self.place)
         lists = (x.prior.written[0].parameters[0] for x in blocks if x.axes[-1] == role)
         parts = [y for x in lists for y in x.walk()]
@@ -172,13 +172,13 @@ class Table:
             self.notes.doubt(f"nothing says how many {role}s there are", Weight.SLIGHT)
         return Var(spell(node), "natural")
 
-    def _prior(self, block: Block) -> Term:
+    def _prior(self, block: DirichletBlock) -> Term:
         """A parameter that the link never indexes is the same for each entry."""
         node, size = block.prior.written[0].parameters[0], self.sizes[block.axes[-1]]
-        if isinstance(node, t.Product) and letters(node.factors[-1])[:1] in (
+        if isinstance(node, t.Juxtaposition) and letters(node.factors[-1])[:1] in (
             [x] for x in ONES
         ):  # α1
-            node = t.Product(node.factors[:-1]) if node.factors[2:] else node.factors[0]
+            node = t.Juxtaposition(node.factors[:-1]) if node.factors[2:] else node.factors[0]
         bodies = [x.body for x in node.walk() if isinstance(x, t.Big)]
         names = [
             x for _, x in names_in(bodies[0] if bodies else node) if x.key not in self.reader.bound
@@ -243,9 +243,9 @@ class Table:
             raise NotRead(f"{unicode(spell(node))} leaves out another draw")
         if is_total and not self._has_mark:
             self.notes.doubt(f"{unicode(spell(node))} may leave one draw out", Weight.TOTAL)
-        self.notes.use(f"{unicode(spell(node))} as a count", Basis.DEFAULT)
+        self.notes.use(f"{unicode(spell(node))} as a count", Support.DEFAULT)
         self.notes.explained.add(spell(node))
-        return t.Bracket("(", t.Sum((found, t.Number(1)))) if is_total else found
+        return t.Bracket("(", t.Addition((found, t.Numeral(1)))) if is_total else found
 
     @property
     def _has_mark(self) -> bool:
@@ -270,13 +270,13 @@ class Table:
             self.is_conditional and not self._has_mark and any(map(cues.LEAVING_OUT.search, said))
         )
 
-    def _kernel(self, block: Block, row: Term | None) -> tuple[Var, Term]:
+    def _kernel(self, block: DirichletBlock, row: Term | None) -> tuple[Var, Term]:
         counts, size = self.counts[block.axes], self.sizes[block.axes[-1]]
         theta, j = Var("#theta", "simplex", size), Index("#j", size)
         power = counts[j] if row is None else counts[row, j]
         return theta, Dirichlet(self.priors[block]).at(theta) * Product(theta[j] ** power, j)
 
-    def predictive(self, block: Block, k: Index) -> Term:
+    def predictive(self, block: DirichletBlock, k: Index) -> Term:
         at = [k if x == LABEL else self.index(x) for x in block.axes]
         theta, kernel = self._kernel(block, at[0] if at[1:] else None)
         found = engine.recognised(self.reader, kernel, theta)
@@ -284,7 +284,7 @@ class Table:
             raise NotRead("the law of its chances is out of reach")
         return engine.plain(At(mean, at[-1]))
 
-    def marginal(self, block: Block) -> Term:
+    def marginal(self, block: DirichletBlock) -> Term:
         row = self.index(block.axes[0]) if block.axes[1:] else None
         theta, kernel = self._kernel(block, row)
         value = moments.total(kernel, theta, ()).value

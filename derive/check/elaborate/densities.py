@@ -14,7 +14,7 @@ from derive.bayes.expectations import Random
 from derive.bayes.family import DISCRETE, product_over
 from derive.bayes.moments import innermost_first, inverse_of
 from derive.check import cues
-from derive.check.assumptions import Assumption, Basis, Weight
+from derive.check.assumptions import Assumption, Support, Weight
 from derive.check.elaborate import engine, laws
 from derive.check.elaborate.engine import Question
 from derive.check.elaborate.reader import Reader
@@ -62,7 +62,7 @@ from derive.terms import (
 from derive.terms.nodes import Relation
 from derive.terms.printing.names import unicode
 
-_DIRECT = Assumption("the model's own integral", "integral", Basis.DEFAULT)
+_DIRECT = Assumption("the model's own integral", "integral", Support.DEFAULT)
 
 
 def of(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]) -> Term:
@@ -116,10 +116,10 @@ def bounded(
         event, own = event_of(node), node.body if isinstance(node, t.Bracket) else node
         if (
             event
-            and event[1] in (t.Number(0), t.Number(1))
+            and event[1] in (t.Numeral(0), t.Numeral(1))
             and reader.key(event[0]) not in reader.model.of
         ) and (cut := reader.page.mentions.threshold(reader.key(event[0]) or "", reader.place)):
-            own = cut if event[1] == t.Number(1) else replace(cut, signs=(ORDERS[cut.signs[0]],))
+            own = cut if event[1] == t.Numeral(1) else replace(cut, signs=(ORDERS[cut.signs[0]],))
         is_bound = isinstance(own, t.Relation) and own.signs[0] in ORDERS and len(own.signs) == 1
         if isinstance(own, t.Relation) and is_bound and list(subjects) == [own.members[0]]:
             bounds.append(own)
@@ -142,7 +142,7 @@ def _truncated(
     )
     value, x = of(exact, [subject], given) * within, Var("#x", Random(point).variable.domain)
     reader.notes.accounted.update(("truncated", "restricted"))
-    reader.notes.use("no regard to the boundary", Basis.DEFAULT)
+    reader.notes.use("no regard to the boundary", Support.DEFAULT)
     reader.notes.is_derived = True
     return value / moments.total(substitute(value, {point: x}), x, ()).value
 
@@ -260,12 +260,12 @@ def _random(reader: Reader, given: Sequence[t.Node]) -> list[t.Node]:
     sides = [conditioned(call.bracket.body) for call in calls if density_of(call)]
     fixed = {x for _, right in sides for x in right} - {x for left, _ in sides for x in left}
     labels = {x for x in fixed if (name := variable_name(x)) and name.base in MODEL_LABELS}
-    is_rule = len(sides) > 2 or any(isinstance(x, t.Integral) for x in reader.place.members)
+    is_rule = len(sides) > 2 or any(isinstance(x, t.IntegralSign) for x in reader.place.members)
     if not (is_rule and fixed & set(given)) or len(labels) > 1:
         return list(given)
     words = f"{', '.join(sorted(unicode(spell(x)) for x in fixed))} as known in every density"
     is_dropped = reader.notes.choose(
-        Assumption(words, "fixed", Basis.DEFAULT if fixed == labels else Basis.RIVAL)
+        Assumption(words, "fixed", Support.DEFAULT if fixed == labels else Support.RIVAL)
     )
     return [node for node in given if not (is_dropped and node in fixed)]
 
@@ -277,7 +277,7 @@ def _setting(reader: Reader, given: Sequence[t.Node]) -> Reader:
         if isinstance(node, t.Relation) and node.signs == ("=",):
             inner = inner.holding(node.members[0], reader.term(node.members[1]))
         elif (key := reader.key(node)) and key not in symbols:
-            bare = node.base if isinstance(node, t.Power) and not name_of(node) else node
+            bare = node.base if isinstance(node, t.Superscript) and not name_of(node) else node
             for plain in sorted(x for x in symbols if is_hatted(key, x)):
                 inner = inner.binding({plain: reader.term(bare)})
     return inner

@@ -132,7 +132,7 @@ def stated(
     powers, starts = {}, _starts(reader, factors)
     for key, node in _wholes([x for x in factors if x.variables[0] not in starts]).items():
         member = variable_name(node)
-        if isinstance(node, t.Power) and member and member.key != key:
+        if isinstance(node, t.Superscript) and member and member.key != key:
             family, exponent = reader.variable(key), reader.term(node.exponent)
             label = spell(replace(node, base=t.Symbol(key))), "spd" if family.plates else "positive"
             variables[key] = family.of(label, *family.args)
@@ -278,7 +278,7 @@ def _posterior(
     return found
 
 
-def plain_law(law: bayes.Distribution) -> bayes.Distribution:
+def plain_law(law: bayes.Law) -> bayes.Law:
     return law.family(*map(plain, law.arguments))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from derive.bayes import Bernoulli, Categorical, ModelError, Normal, expectations
 from derive.bayes.expectations import Random
 from derive.bayes.family import product_over, variable_of
-from derive.check.assumptions import Assumption, Basis, Weight
+from derive.check.assumptions import Assumption, Support, Weight
 from derive.check.elaborate import engine, laws, premises
 from derive.check.elaborate.abstraction import outside
 from derive.check.elaborate.reader import Reader
@@ -29,7 +29,7 @@ from derive.terms.isolate import quantities
 from derive.terms.printing.names import unicode
 
 Average = Callable[[Callable[[Reader], Term]], Term]
-INDEPENDENT = Assumption("the factors of q as independent", basis=Basis.DEFAULT)
+INDEPENDENT = Assumption("the factors of q as independent", basis=Support.DEFAULT)
 
 
 def known(reader: Reader) -> Mapping[str, Approximant]:
@@ -80,7 +80,7 @@ def _explain(reader: Reader, factor: Approximant) -> None:
     reader.notes.explained.update(*map(place.mentions, (*factor.points, *factor.parameters)))
     if factor.parameters and place is not reader.place:
         shown = ", ".join(unicode(spell(x)) for x in factor.points)
-        reader.notes.use(f"the q of {shown} at line {place.line}", Basis.DEFAULT)
+        reader.notes.use(f"the q of {shown} at line {place.line}", Support.DEFAULT)
 
 
 def _named(reader: Reader, below: t.Node | None, given: Sequence[t.Node]) -> list[str] | None:
@@ -127,27 +127,30 @@ def operator(
     inner, model, notes = _outside(reader), reader.model, reader.notes
     aside = inner.aside()
     try:
-        held = {x.name for x in quantities(*map(aside.term, arguments))}
+        contained = {x.name for x in quantities(*map(aside.term, arguments))}
     except (Malformed, ShapeError) as error:
         raise NotRead(f"what it is the mean of can't be read: {error}") from None
-    if held.isdisjoint(keys):
+    if contained.isdisjoint(keys):
         return None
-    if not any(known(reader)[x].parameters for x in keys if x in held) and (
-        aside.notes.unknown or not (reader.approximants or held.intersection(keys) <= {*model.of})
+    if not any(known(reader)[x].parameters for x in keys if x in contained) and (
+        aside.notes.unknown
+        or not (reader.approximants or contained.intersection(keys) <= {*model.of})
     ):
         raise NotRead("it may be a mean under q, which has no named law here")
-    _check_name(reader, below, held.intersection(keys))
+    _check_name(reader, below, contained.intersection(keys))
     is_open = below is None or is_q(below)
     kept = {reader.place.key(x) for x in outside(reader.goal)} if reader.goal else set()
     head = subject_of(reader.place.head)
     kept |= {key_of(reader, x) for x in sides_of(head)[0]} if head else set()
-    latent = (x for x in held - {*keys} - kept if x in model.of and model.descendants([x]))
+    latent = (x for x in contained - {*keys} - kept if x in model.of and model.descendants([x]))
     if is_open and any(latent):
         raise NotRead("not all that it holds has a q")
     # A symbol that is averaged away may have a q that was not read.
-    shown = {key for x in arguments for key in reader.place.mentions(x)} & held
+    shown = {key for x in arguments for key in reader.place.mentions(x)} & contained
     kept |= {*(reader.place.mentions(reader.goal) if reader.goal else ()), *keys}
-    is_bare = below is None and not (head or reader.approximants) and held & {*keys} & {*model.of}
+    is_bare = (
+        below is None and not (head or reader.approximants) and contained & {*keys} & {*model.of}
+    )
     if is_bare or not shown <= kept | model.symbols:
         notes.doubt("it may be a mean under another law than q", Weight.SLIGHT)
     return lambda of: mean(reader, of(inner), keys)
@@ -162,15 +165,15 @@ def _check_name(reader: Reader, below: t.Node | None, keys: Collection[str]) -> 
 
 def mean(reader: Reader, term: Term, keys: Collection[str]) -> Term:
     factors, found = known(reader), dict[Approximant, list[Random]]()
-    held, outer = [term], changed(_outside(reader), bound={})
+    contained, outer = [term], changed(_outside(reader), bound={})
     while new := [
         factors[x.name]
-        for x in quantities(*held)
+        for x in quantities(*contained)
         if x.name in keys and factors[x.name] not in found
     ]:
         for factor in dict.fromkeys(new):
             found[factor] = list(_randoms(outer, factor, term))
-            held += [y for x in found[factor] if x.law for y in x.law.arguments]
+            contained += [y for x in found[factor] if x.law for y in x.law.arguments]
     randoms = [x for each in found.values() for x in each if x.variable.name in keys]
     for each in found.values():
         if sum(term.depends_on(x.variable) for x in each if x.law is None) > 1:
@@ -217,7 +220,7 @@ def _randoms(reader: Reader, factor: Approximant, term: Term) -> Iterator[Random
         _explain(reader, factor)
         point, chance = reader.term(factor.points[0]), reader.term(factor.chance)
         k = next((x for x in chance.free if x.name == spell(factor.value)), None)
-        if factor.value == t.Number(1):
+        if factor.value == t.Numeral(1):
             yield Random(point, Bernoulli(chance))
         elif isinstance(k, Index) and isinstance(chance, At) and variable_of(chance).plates:
             yield Random(point, Categorical(At(chance.base, *chance.indices[:-1])))

@@ -13,9 +13,9 @@ from derive import bayes
 from derive.bayes import affine
 from derive.bayes.family import variable_of
 from derive.bayes.proving import Prover
-from derive.check.assumptions import Assumption, Basis, Weight
+from derive.check.assumptions import Assumption, Support, Weight
 from derive.check.elaborate import engine, laws, premises
-from derive.check.elaborate.chains import SHIFTS, Chain, Conditions
+from derive.check.elaborate.chains import SHIFTS, Conditions, MarkovChain
 from derive.check.elaborate.reader import Reader
 from derive.check.notation.laws import Written
 from derive.check.notation.names import (
@@ -37,7 +37,7 @@ from derive.terms.claim import Claim
 from derive.terms.isolate import isolate
 from derive.terms.printing.names import unicode
 
-_OPENED = Assumption("the formulas for the earlier laws", "update", Basis.DEFAULT)
+_OPENED = Assumption("the formulas for the earlier laws", "update", Support.DEFAULT)
 
 
 def symbols(step: StepLaw, others: Sequence[StepLaw]) -> dict[str, t.Node]:
@@ -46,8 +46,8 @@ def symbols(step: StepLaw, others: Sequence[StepLaw]) -> dict[str, t.Node]:
     known = {name.key for part in parts for _, name in names_in(part)}
     found = {}
     for node in step.law.parameters if not step.value else ():
-        if isinstance(node, t.Product) and spell(node.factors[-1]) in IDENTITIES:
-            node = t.Product(node.factors[:-1]) if node.factors[2:] else node.factors[0]
+        if isinstance(node, t.Juxtaposition) and spell(node.factors[-1]) in IDENTITIES:
+            node = t.Juxtaposition(node.factors[:-1]) if node.factors[2:] else node.factors[0]
         node = call.head if (call := call_of(node)) else node
         if (name := variable_name(node)) and name.key not in known and name.base not in IDENTITIES:
             found[name.key] = node if name_of(node) else node.children[0]
@@ -69,9 +69,9 @@ def law(
     steps = [x for x in steps if not reader.page.has_failed(x.place)]
     if not (at and at.last.letter and not at.first and steps and given):
         return None
-    chain = Chain(steps, at.last.letter)
+    chain = MarkovChain(steps, at.last.letter)
     if marginal := _unrolled(reader, chain):
-        chain = Chain([marginal, *steps], at.last.letter)
+        chain = MarkovChain([marginal, *steps], at.last.letter)
     own = chain.conditions(given)
     is_plain = own and not (own.history or own.fixed) and letter in (None, t.Symbol("p"))
     if own is None or (is_plain and all(x.last == at.last for x in own.members)):
@@ -124,12 +124,12 @@ def law(
     reader.notes.explained.update(
         x.name for _, each in pairs for y in each.arguments for x in y.free
     )
-    reader.notes.use("the Markov property", Basis.DEFAULT)
+    reader.notes.use("the Markov property", Support.DEFAULT)
     reader.notes.is_derived = True
     return (_noises(reader, steps), pairs) if pairs else None
 
 
-def _unrolled(reader: Reader, chain: Chain) -> StepLaw | None:
+def _unrolled(reader: Reader, chain: MarkovChain) -> StepLaw | None:
     """Where each step keeps a share aₜ of the variance and adds noise for the rest, so do any
     number of steps, with the product of their shares. The page must have a name for that."""
     step, page, now = (
@@ -142,7 +142,7 @@ def _unrolled(reader: Reader, chain: Chain) -> StepLaw | None:
     near = page.places[reader.place.passage : reader.place.position]
     for head, value in (x.members for x in near if x.is_lone and timed(x.head)):
         match value:
-            case t.Big("prod", t.Relation(_, (index, t.Number(1))), top, body) if top == now:
+            case t.Big("prod", t.Relation(_, (index, t.Numeral(1))), top, body) if top == now:
                 inner = changed(
                     reader.aside(), unfolding=reader.unfolding | {reader.key(step.subject) or ""}
                 )
@@ -154,10 +154,10 @@ def _unrolled(reader: Reader, chain: Chain) -> StepLaw | None:
                     for a, b in zip(law.arguments, kept, strict=True)
                 ):
                     continue
-                start = t.Subscript(step.subject.children[0], t.Number(0))
-                rest = t.Sum((t.Number(1), t.Negative(head)))
-                parameters = t.Product((t.Apply("sqrt", (head,)), start)), rest
-                reader.notes.use("induction over the steps", Basis.DEFAULT)
+                start = t.Subscript(step.subject.children[0], t.Numeral(0))
+                rest = t.Addition((t.Numeral(1), t.Negative(head)))
+                parameters = t.Juxtaposition((t.Apply("sqrt", (head,)), start)), rest
+                reader.notes.use("induction over the steps", Support.DEFAULT)
                 return StepLaw(
                     step.place,
                     step.subject,
@@ -208,7 +208,7 @@ def _recursion(equation: Equation, node: t.Node, letter: str) -> t.Node | None:
             top == node.children[1] and t.Symbol(letter) not in body.walk()
         ):
             parts = (t.Bracket("(", replaced(body, {index: node.children[1]})), before)
-            return t.Operation(r"\cdot", *parts) if operator == "prod" else t.Sum(parts)
+            return t.Infix(r"\cdot", *parts) if operator == "prod" else t.Addition(parts)
     return value if before in value.walk() else None
 
 
@@ -260,7 +260,7 @@ def shaping(reader: Reader, law: Written) -> Reader:
     return reader
 
 
-def _pair(reader: Reader, step: StepLaw) -> tuple[Term, bayes.Distribution]:
+def _pair(reader: Reader, step: StepLaw) -> tuple[Term, bayes.Law]:
     if step.value is None:
         return laws.named_as(shaping(reader, step.law), step.law, step.place)[0]
     noise = Var("#noise", "real", *reader.term(step.subject).shape)

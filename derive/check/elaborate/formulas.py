@@ -35,7 +35,7 @@ from derive.terms.printing.names import unicode
 
 
 @dataclass(frozen=True)
-class Formula:
+class ParameterFormula:
     """The formula of a symbol in the `law` at a `place`, whose true parameters are derived."""
 
     left: t.Node

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from derive import terms
 from derive.bayes import Normal
-from derive.check.assumptions import Assumption, Basis, Weight
+from derive.check.assumptions import Assumption, Support, Weight
 from derive.check.elaborate import densities, engine, factors, filters, laws, meanings, moments
 from derive.check.elaborate.reader import Reader
 from derive.check.elaborate.sizeless import settled
@@ -18,7 +18,7 @@ from derive.check.notation.ellipsis import filled
 from derive.check.notation.laws import written
 from derive.check.notation.names import (
     ORDERS,
-    Call,
+    Application,
     Name,
     call_of,
     calls_in,
@@ -68,8 +68,8 @@ from derive.terms import (
 from derive.terms.isolate import quantities
 from derive.terms.printing.names import unicode
 
-_LOOSE = Assumption("no regard to the boundary", "boundary", Basis.DEFAULT)
-_POSTFIX = t.Power | t.Transpose | t.Prime | t.Subscript
+_LOOSE = Assumption("no regard to the boundary", "boundary", Support.DEFAULT)
+_POSTFIX = t.Superscript | t.Transposed | t.Prime | t.Subscript
 
 
 def grouped(reader: Reader, factors: Sequence[t.Node]) -> list[t.Node]:
@@ -80,8 +80,8 @@ def grouped(reader: Reader, factors: Sequence[t.Node]) -> list[t.Node]:
         while isinstance(inner, _POSTFIX):
             inner = inner.base
         if done and isinstance(inner, t.Bracket) and inner.kind in ("(", "[", "{"):
-            call = Call(done[-1], inner, span=done[-1].span.to(inner.span))
-            after_number = len(done) > 1 and isinstance(done[-2], t.Number)
+            call = Application(done[-1], inner, span=done[-1].span.to(inner.span))
+            after_number = len(done) > 1 and isinstance(done[-2], t.Numeral)
             if _is_application(reader, call) and not (after_number and spell(call.head) == r"\pi"):
                 done[-1] = _replacing(factor, inner, call)
                 continue
@@ -91,7 +91,7 @@ def grouped(reader: Reader, factors: Sequence[t.Node]) -> list[t.Node]:
     return done
 
 
-def _is_never_bare(reader: Reader, call: Call) -> bool:
+def _is_never_bare(reader: Reader, call: Application) -> bool:
     """Whether a letter that the page does not explain stands only before brackets."""
     key = reader.key(call.head) if name_of(call.head) else None
     if key is None or call.bracket.kind != "(" or reader.page.places.is_factor(call, reader.place):
@@ -100,7 +100,7 @@ def _is_never_bare(reader: Reader, call: Call) -> bool:
     return not (is_known or reader.definitions(key) or key in "nN")
 
 
-def _replacing(node: t.Node, bracket: t.Node, call: Call) -> t.Node:
+def _replacing(node: t.Node, bracket: t.Node, call: Application) -> t.Node:
     if not isinstance(node, _POSTFIX):
         return call
     return replace(node, base=_replacing(node.base, bracket, call), span=call.span.to(node.span))
@@ -114,25 +114,29 @@ def _function_name(head: t.Node) -> tuple[Name | None, int]:
     return name_of(head), primes
 
 
-def _is_application(reader: Reader, call: Call) -> bool:
+def _is_application(reader: Reader, call: Application) -> bool:
     name, primes = _function_name(call.head)
     body = call.bracket.body
     if loose_index(body):
         return False
-    if isinstance(call.head, t.Macro) or (reader.abstract and reader.abstract.is_function(call)):
+    if isinstance(call.head, t.UnknownMacro) or (
+        reader.abstract and reader.abstract.is_function(call)
+    ):
         return True
     if (
         reader.abstract
         and call.head in reader.abstract.bare
-        and isinstance(body, t.Sum)
+        and isinstance(body, t.Addition)
         and not is_reserved(spell(call.head), applied=True)
     ):
         return False
     if isinstance(body, t.Series | t.Relation):
-        return variable_name(call.head) is not None or call.head == t.Number(ONE.value)
+        return variable_name(call.head) is not None or call.head == t.Numeral(ONE.value)
     if name is None:
-        base = spell(call.head.base) if isinstance(call.head, t.Power) else ""
-        is_inverse = isinstance(call.head, t.Power) and isinstance(call.head.exponent, t.Negative)
+        base = spell(call.head.base) if isinstance(call.head, t.Superscript) else ""
+        is_inverse = isinstance(call.head, t.Superscript) and isinstance(
+            call.head.exponent, t.Negative
+        )
         is_word = isinstance(getattr(call.head, "base", None), t.Word)  # Bias²(θ)
         return (is_word or base in SPECIAL) and not (
             reader.owns(base) or (is_inverse and base != r"\Gamma")
@@ -165,7 +169,7 @@ def _is_application(reader: Reader, call: Call) -> bool:
     return not reader.knows(name.key) and (is_lone or habitual)
 
 
-def applied(reader: Reader, call: Call) -> Term:
+def applied(reader: Reader, call: Application) -> Term:
     name, primes = _function_name(call.head)
     if isinstance(call.bracket.body, t.Relation) and spell(call.head) in INDICATORS:
         return indicator(reader, call.bracket.body)
@@ -199,7 +203,7 @@ def applied(reader: Reader, call: Call) -> Term:
         return known
     arguments = [reader.term(node) for node in call.arguments]
     if name is None:
-        if not isinstance(call.head, t.Power):
+        if not isinstance(call.head, t.Superscript):
             raise NotRead(f"{spell(call.head)} is not known", call.head.span)
         raised = reader.term(call.head.exponent)
         if raised is Number(-1) and spell(call.head.base) not in SPECIAL:
@@ -216,7 +220,7 @@ def applied(reader: Reader, call: Call) -> Term:
     return Unknown(spell(call.head), *arguments)
 
 
-def _determined(reader: Reader, call: Call, name: Name) -> Term | None:
+def _determined(reader: Reader, call: Application, name: Name) -> Term | None:
     """A summary of a law, a density in another variable, or a derivative by a subscript."""
     body, label = call.bracket.body, word(name.base)
     if label in ("sd", "std", "stdev") and len(name.base) > 2:
@@ -241,11 +245,11 @@ def _determined(reader: Reader, call: Call, name: Name) -> Term | None:
             return value
     if part in call.arguments and reader.definitions(name.base + "("):
         reader.notes.doubt("the subscript may be a label", Weight.SLIGHT)
-        return reader.term(t.Derivative(plain, (part,)))
+        return reader.term(t.DerivativeSign(plain, (part,)))
     return None
 
 
-def _own(reader: Reader, call: Call, name: Name, primes: int) -> Term | None:
+def _own(reader: Reader, call: Application, name: Name, primes: int) -> Term | None:
     """A function that the page defines. Of D(β, σ²) and D(β, τ), the one written so is meant."""
     entries = meanings.chosen(reader, name.key + "(")
     heads = [(entry, head) for entry in entries if (head := call_of(entry.target))]

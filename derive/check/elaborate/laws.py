@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derive.bayes import families
-from derive.bayes.family import Distribution, Form, product_over
-from derive.check.assumptions import Basis, Weight
+from derive.bayes.family import Form, Law, product_over
+from derive.check.assumptions import Support, Weight
 from derive.check.elaborate.reader import Reader
 from derive.check.elaborate.sizeless import ANY_IDENTITY, fitted
 from derive.check.errors import NotRead
@@ -36,7 +36,7 @@ from derive.terms import (
 )
 from derive.terms.nodes import need_scalars
 
-Pairs = list[tuple[Term, Distribution]]
+Pairs = list[tuple[Term, Law]]
 
 
 def support(written: Written | None) -> Domain | None:
@@ -95,7 +95,7 @@ def _form(reader: Reader, written: Written, place: Place) -> Form:
         return law.forms[0]
     shown, settled = reader.page.conventions.forms(written, place), notes.settled.get(law.name)
     named = [form for form in law.forms if habits.of_form(law, form) == settled]
-    if settled and named and (settled.basis is Basis.STATED or not shown.is_stated):
+    if settled and named and (settled.basis is Support.STATED or not shown.is_stated):
         notes.used[settled] = None
         return named[0]
     if not shown.forms:
@@ -106,13 +106,13 @@ def _form(reader: Reader, written: Written, place: Place) -> Form:
     k = 0 if settled else notes.choose(*options[1:])
 
     if not k and shown.forms[0] is not law.forms[0]:
-        notes.used[replace(options[0], basis=Basis.STATED)] = None
+        notes.used[replace(options[0], basis=Support.STATED)] = None
     return shown.forms[k]
 
 
 def _single(
     reader: Reader, written: Written, place: Place, point: Term, values: Sequence[Term]
-) -> tuple[Term, Distribution]:
+) -> tuple[Term, Law]:
     """The law of one variable, and the point at which its density is taken."""
     law, form = written.law, _form(reader, written, place)
     domains = list(law.family.parameters.values())
@@ -257,13 +257,13 @@ def _lagged(reader: Reader, factor: Factor) -> Reader:
         values += [entry.value for entry in reader.definitions(key)[:1]]
     for name in (name_of(node) for value in values for node in value.walk()):
         match name and name.parts:
-            case (t.Sum((t.Symbol(letter), t.Negative(t.Number(lag)))),) if (
+            case (t.Addition((t.Symbol(letter), t.Negative(t.Numeral(lag)))),) if (
                 name and name.base in factor.variables and letter in reader.scope.ranges
             ):
                 origin, typed = f"{name.base}_0", reader.scope.families.get(name.base)
                 has_origin = reader.scope.declares(origin) or origin in reader.model.of
                 has_origin &= f"{name.base}_1" not in reader.model.of
-                if not has_origin or (typed and typed.ranges[0].first == t.Number(0)):
+                if not has_origin or (typed and typed.ranges[0].first == t.Numeral(0)):
                     lags[letter] = max(int(lag), lags.get(letter, 0))
     for letter, lag in lags.items():
         index = own if isinstance(own := reader.bound.get(letter), Index) else reader.index(letter)

@@ -12,13 +12,13 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from derive.bayes import graph
-from derive.check.assumptions import Basis
+from derive.check.assumptions import Support
 from derive.check.elaborate.reader import Reader
 from derive.check.elaborate.sizeless import compared
 from derive.check.errors import NotRead
 from derive.check.notation.names import (
     PROPTO,
-    Call,
+    Application,
     call_of,
     calls_in,
     event_of,
@@ -109,7 +109,9 @@ class _Window:
         if own.kind != "state":
             return Atom(f"the chance of the {own.kind} {own.shift:+}", "positive", *given)
         name = (
-            "the start" if not given else "the step" + f" {own.shift:+}" * (not self.is_homogeneous)
+            "the start"
+            if not given
+            else "the step" + (f" {own.shift:+}" if not self.is_homogeneous else "")
         )
         each = fresh(Index("s", self.size), values[own], *given)
         top, bottom = (Atom(name, "positive", *given, x) for x in (values[own], each))
@@ -163,16 +165,18 @@ class Markovian:
         window, before = _window(reader, members, letter), reader.rules.node
 
         def node(at: Reader, part: t.Node) -> Term:
-            call = part if isinstance(part, Call) else call_of(part)
+            call = part if isinstance(part, Application) else call_of(part)
             if call and is_density(call):
                 return window.density(*(_values(at, window, x) for x in sides(call.bracket.body)))
-            over = part.variable if isinstance(part, t.Integral) else getattr(part, "below", None)
+            over = (
+                part.variable if isinstance(part, t.IntegralSign) else getattr(part, "below", None)
+            )
             if isinstance(over, t.Relation) and timed(over.members[0]):
                 over = over.members[0]
-            is_total = (isinstance(part, t.Integral) and not part.above) or getattr(
+            is_total = (isinstance(part, t.IntegralSign) and not part.above) or getattr(
                 part, "operator", ""
             ) == "sum"
-            if over and is_total and isinstance(part, t.Integral | t.Big):
+            if over and is_total and isinstance(part, t.IntegralSign | t.Big):
                 keys = [_key(window, x) for x in items(over)] if timed(items(over)[0]) else []
                 keys = keys or (
                     letters(over)[:1] if not isinstance(over, t.Relation) or part.above else []
@@ -183,13 +187,13 @@ class Markovian:
                     value = Sum(value, index)
                 if indices:
                     return value
-            if name_of(part) or isinstance(part, t.Integral | t.Big):
+            if name_of(part) or isinstance(part, t.IntegralSign | t.Big):
                 raise NotRead(f"{spell(part)} is no density of the chain")
             return before(at, part)
 
         reader = changed(reader, rules=reader.rules._replace(node=node))
         claim = compared(*map(reader.term, members))
-        reader.notes.use("the Markov property", Basis.DEFAULT)
+        reader.notes.use("the Markov property", Support.DEFAULT)
         reader.notes.explained.update(x.name for x in claim.free)
         reader.notes.settles.update(place.mentions(place.head))
         reader.notes.is_derived = True
@@ -220,7 +224,7 @@ def _values(reader: Reader, window: _Window, nodes: Sequence[t.Node]) -> dict[_N
                 raise NotRead(f"{spell(node)} is no part of the chain")
             continue
         for each in window.nodes(at):
-            if isinstance(value, t.Number) or (value and each.kind != "state"):
+            if isinstance(value, t.Numeral) or (value and each.kind != "state"):
                 raise NotRead("a single value is out of reach")
             key = spell(value) if value else unbold(spell(own))
             found[each] = (
@@ -280,14 +284,14 @@ def _unfolded(
 
     if (own := meaning(node)) is not None:
         return own.children[0]
-    if not isinstance(node, t.Product):
+    if not isinstance(node, t.Juxtaposition):
         return (
             node if name_of(node) else node.map(lambda x: _unfolded(reader, x, named, letter, now))
         )
     factors, rest = [], list(node.factors)
     while rest:
-        pair = meaning(t.Product(tuple(rest[:2])))
-        if pair is None and rest[1:] and is_density(call := t.Product(tuple(rest[:2]))):
+        pair = meaning(t.Juxtaposition(tuple(rest[:2])))
+        if pair is None and rest[1:] and is_density(call := t.Juxtaposition(tuple(rest[:2]))):
             pair = t.Bracket("(", call)
         factors.append(pair or _unfolded(reader, rest[0], named, letter, now))
         rest = rest[1 + bool(pair) :]

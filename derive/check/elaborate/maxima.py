@@ -12,7 +12,7 @@ from derive.bayes.family import plates_of
 from derive.bayes.maximising import maximum
 from derive.bayes.naming import Namer
 from derive.bayes.proving import Prover
-from derive.check.assumptions import Assumption, Basis, Weight
+from derive.check.assumptions import Assumption, Support, Weight
 from derive.check.elaborate import densities, factors, laws, premises
 from derive.check.elaborate.claims import less_constant
 from derive.check.elaborate.reader import Reader, shaped
@@ -22,7 +22,7 @@ from derive.check.errors import NotRead
 from derive.check.notation.iterates import has_old, unmarked
 from derive.check.notation.names import (
     PROPTO,
-    Call,
+    Application,
     is_greek,
     name_of,
 )
@@ -43,7 +43,7 @@ from derive.terms import (
 from derive.terms.claim import Claim
 from derive.terms.isolate import quantities
 
-_JOINT = Assumption("the new values of the other parameters", "update", Basis.DEFAULT)
+_JOINT = Assumption("the new values of the other parameters", "update", Support.DEFAULT)
 
 
 WEIGHTS = (r"\gamma", r"\xi")
@@ -147,7 +147,7 @@ class Maximiser:
         if self.objective:
             inner = changed(reader, goal=None)
             whole = inner.term(less_constant(inner, self.objective.value))
-            reader.notes.use(f"the objective at line {self.objective.line}", Basis.DEFAULT)
+            reader.notes.use(f"the objective at line {self.objective.line}", Support.DEFAULT)
             reader.notes.explained.update(x.name for x in whole.free)
         else:
             whole = expected(reader, [key])
@@ -175,8 +175,8 @@ def _with_weights(reader: Reader) -> Reader:
     before = reader.rules.node
 
     def node(at: Reader, part: t.Node) -> Term:
-        name = name_of(part.head) if isinstance(part, Call) else None
-        if not (isinstance(part, Call) and name and name.base in WEIGHTS):
+        name = name_of(part.head) if isinstance(part, Application) else None
+        if not (isinstance(part, Application) and name and name.base in WEIGHTS):
             return before(at, part)
         parts = [*name.parts, *part.arguments]
         if not all(isinstance(x, t.Symbol) for x in parts):

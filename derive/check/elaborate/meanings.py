@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from derive.check.assumptions import Assumption, Basis, Weight
+from derive.check.assumptions import Assumption, Support, Weight
 from derive.check.elaborate import parameters
 from derive.check.elaborate.reader import Reader
 from derive.check.elaborate.sizeless import fitted, settled
@@ -93,7 +93,7 @@ def chosen(reader: Reader, key: str) -> list[Definition]:
         elif not (standing or any(x.is_special for x in rivals)) and (
             basis := page.value_holds(entry, place, reader.goal)
         ):
-            (standing if basis is Basis.STATED else rivals).append(entry)
+            (standing if basis is Support.STATED else rivals).append(entry)
     if (
         rivals
         and rivals[0].link in page.contested
@@ -108,7 +108,7 @@ def chosen(reader: Reader, key: str) -> list[Definition]:
     options = [
         Assumption(
             _as_at(x), ("definition", key),
-            Basis.DEFAULT if x in standing else Basis.RIVAL,
+            Support.DEFAULT if x in standing else Support.RIVAL,
             f"given {spell(x.left)} = {spell(x.value)}", x.link,
         )
         for x in others
@@ -135,7 +135,7 @@ def inside(reader: Reader, entry: Definition) -> Reader:
         raise NotRead(f"definitions are nested more than {MOST_NESTED} deep")
     if entry.start < 0:
         reader.notes.use(
-            f"{spell(entry.left)} = {spell(entry.value)}, by convention", Basis.DEFAULT
+            f"{spell(entry.left)} = {spell(entry.value)}, by convention", Support.DEFAULT
         )
     elif not entry.is_given:
         reader.notes.defined[entry.key] = entry.link
@@ -188,7 +188,8 @@ def value(reader: Reader, entry: Definition, at: Mapping[str, Term]) -> Term:
         is_positive = like.domain == "spd" or (
             like.domain in ("positive", "probability") and like.is_scalar
         )
-        reader.notes.conditions += [Defined(entry.key, found) > 0] * is_positive
+        if is_positive:
+            reader.notes.conditions.append(Defined(entry.key, found) > 0)
     return found
 
 
@@ -199,7 +200,7 @@ def raised(reader: Reader, node: t.Node) -> Term | None:
         return reader.bound.get(spelled)
     if key not in reader.bound and parameters.value(reader, key) is not None:
         root = reader.whole(key).args[0]
-        is_square = isinstance(node, t.Power) and spell(node.exponent) == "2"
+        is_square = isinstance(node, t.Superscript) and spell(node.exponent) == "2"
         if is_square and isinstance(root, Power) and root is sqrt(root.args[0]):
             return Defined(spelled, root.args[0])
     elif key not in reader.bound:

@@ -10,7 +10,7 @@ from derive.bayes.expectations import Random
 from derive.bayes.moments import innermost_first, peak, total
 from derive.bayes.rules import OUTCOMES
 from derive.check import cues
-from derive.check.assumptions import Basis, Weight
+from derive.check.assumptions import Support, Weight
 from derive.check.elaborate import densities, factors, filters, laws, premises
 from derive.check.elaborate.abstraction import outside
 from derive.check.elaborate.reader import Reader, shaped
@@ -18,7 +18,7 @@ from derive.check.errors import NotRead
 from derive.check.notation import habits
 from derive.check.notation.laws import Written, written
 from derive.check.notation.names import (
-    Call,
+    Application,
     call_of,
     conditioned,
     density_of,
@@ -115,12 +115,12 @@ def _termwise(reader: Reader, body: t.Node, given: Sequence[t.Node]) -> Term | N
         return any(x.name in reader.model.of for x in quantities(reader.term(node)))
 
     def inward(node: t.Node) -> t.Node:
-        if isinstance(node, t.Sum | t.Negative) or (
+        if isinstance(node, t.Addition | t.Negative) or (
             isinstance(node, t.Bracket) and node.kind in "(["
         ):
             return node.map(inward)
         if (
-            isinstance(node, t.Product)
+            isinstance(node, t.Juxtaposition)
             and isinstance(last := node.factors[-1], t.Big)
             and not any(map(is_random, node.factors[:-1]))
         ):
@@ -135,12 +135,12 @@ def _termwise(reader: Reader, body: t.Node, given: Sequence[t.Node]) -> Term | N
             and all(
                 map(reader.scope.declares, filter(reader.scope.typed, reader.place.mentions(node)))
             )
-            else Call(t.Symbol(r"\mathbb{E}"), t.Bracket("[", bar(node)))
+            else Application(t.Symbol(r"\mathbb{E}"), t.Bracket("[", bar(node)))
         )
 
     has_sum = any(isinstance(x, t.Big) and x.operator == "sum" for x in body.walk())
     moved = inward(body) if has_sum and is_random(body) else None
-    return None if moved is None or isinstance(moved, Call) else reader.term(moved)
+    return None if moved is None or isinstance(moved, Application) else reader.term(moved)
 
 
 def _chain_law(reader: Reader) -> t.Node | None:
@@ -196,7 +196,7 @@ def _held(reader: Reader, drawn: Sequence[t.Node]) -> tuple[t.Node, ...]:
     words = f"the mean given {', '.join(map(unicode, above))}"
     if place.is_short and not reader.notes.rival(words, "posterior"):
         return ()
-    reader.notes.use(words, Basis.DEFAULT)
+    reader.notes.use(words, Support.DEFAULT)
     return tuple(whole_of(model.of[x].subject(x), x) for x in above)
 
 
@@ -239,7 +239,7 @@ def _under_any_law(
             Weight.SLIGHT if len(random) > 1 else Weight.FIRM,
         )
     if constants := [x.name for x in variables if x not in random]:
-        reader.notes.use(f"{', '.join(constants)} as constant", Basis.DEFAULT)
+        reader.notes.use(f"{', '.join(constants)} as constant", Support.DEFAULT)
         if not (reader.place.is_short or all(map(reader.scope.declares, constants))):
             reader.notes.doubt(f"{unicode(constants[0])} may be random too", Weight.SLIGHT)
     for key in (
@@ -383,7 +383,7 @@ def divergence(reader: Reader, pair: Sequence[t.Node]) -> Term:
     """KL(P ‖ Q) = E[log p − log q] under P."""
     pair = [reader.page.with_point(x, reader.place) for x in pair]
     if len(pair) == 2 and (density_of(pair[0]) or q_call(pair[0])):
-        ratio = t.Sum((t.Apply("log", (pair[0],)), t.Negative(t.Apply("log", (pair[1],)))))
+        ratio = t.Addition((t.Apply("log", (pair[0],)), t.Negative(t.Apply("log", (pair[1],)))))
         return moment(reader, "mean", ratio, pair[0])
     found = [
         law

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from derive.bayes.moments import peak
-from derive.check.assumptions import Assumption, Basis, Weight
+from derive.check.assumptions import Assumption, Support, Weight
 from derive.check.elaborate import atoms, premises
 from derive.check.elaborate.reader import Reader
 from derive.check.elaborate.sizeless import compared
@@ -17,7 +17,7 @@ from derive.terms import Term, log
 from derive.terms.claim import Claim
 
 _WAYS = [
-    Assumption(words, "objective", Basis.DEFAULT)
+    Assumption(words, "objective", Support.DEFAULT)
     for words in ("a positive factor dropped", "a logarithm taken", "a logarithm undone")
 ]
 
@@ -50,7 +50,7 @@ def optimum(reader: Reader, node: t.Big) -> Term:
     below = node.below
     is_positive = isinstance(below, t.Relation) and (below.signs, below.members[1]) == (
         (">",),
-        t.Number(0),
+        t.Numeral(0),
     )
     below = below.members[0] if isinstance(below, t.Relation) and is_positive else below
     if below is None or not variable_name(below):

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import cast
 
 from derive.bayes.notation import comparable
-from derive.check.assumptions import Assumption, Basis, Notes
+from derive.check.assumptions import Assumption, Notes, Support
 from derive.check.elaborate import densities, engine, laws
 from derive.check.elaborate.reader import Reader
 from derive.check.errors import UNREAD
@@ -23,7 +23,9 @@ from derive.terms import Term, Var
 from derive.terms.isolate import isolate
 from derive.terms.printing.names import unicode
 
-OWN_FORMULAS = Assumption("the page's own formulas for the parameters", "parameters", Basis.DEFAULT)
+OWN_FORMULAS = Assumption(
+    "the page's own formulas for the parameters", "parameters", Support.DEFAULT
+)
 
 
 def derived_laws(reader: Reader, left: t.Node) -> laws.Pairs:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import Literal, cast
 
-from derive.check.assumptions import Assumption, Basis, Notes, Weight
+from derive.check.assumptions import Assumption, Notes, Support, Weight
 from derive.check.elaborate import laws
 from derive.check.elaborate.reader import Reader
 from derive.check.elaborate.sizeless import compared
@@ -28,7 +28,7 @@ _SIGNS: dict[str, Literal["=", "!=", ">", ">=", "<", "<="]] = {
 
 
 # Equations make points hard to find, so they are brought in only for a link that needs them.
-EQUATIONS = Assumption("the equations that the page states", "equations", Basis.DEFAULT)
+EQUATIONS = Assumption("the equations that the page states", "equations", Support.DEFAULT)
 
 
 def facts_for(reader: Reader, claim: Claim) -> tuple[Fact, ...]:
@@ -55,7 +55,7 @@ def facts_for(reader: Reader, claim: Claim) -> tuple[Fact, ...]:
     return tuple(x for x in dict.fromkeys(facts) if reached & {*x.difference.free})
 
 
-def relations(reader: Reader, statement: t.Statement) -> list[Fact]:
+def relations(reader: Reader, statement: t.Calculation) -> list[Fact]:
     """A statement's links as facts. Reading them leaves no trace in the reader's notes."""
     aside, facts = reader.aside(), []
     for link, sides in zip(statement.links, pairwise(statement.members), strict=True):
@@ -119,7 +119,7 @@ def _supposed(reader: Reader, claim: Claim, names: set[str]) -> list[Fact]:
         words = f"{' '.join(place.statement.span.text.split())} (line {place.line})"
         premise = Assumption(words, link, basis, f"given {place.statement.span.text}", link)
         found = [x for x in found if {x.left, x.right} != {claim.left, claim.right}]
-        option = premise if basis is Basis.RIVAL else EQUATIONS if link.sign in EQUALS else None
+        option = premise if basis is Support.RIVAL else EQUATIONS if link.sign in EQUALS else None
         if found and (option is None or notes.choose(option)):
             notes.premises |= dict.fromkeys(found, premise)
             notes.used.pop(option or premise, None)

@@ -5,12 +5,20 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derive.check.assumptions import Basis
+from derive.check.assumptions import Support
 from derive.check.elaborate.abstraction import is_operator
 from derive.check.elaborate.reader import Reader
 from derive.check.elaborate.signatures import index_of, signature, state_of
 from derive.check.errors import NotRead
-from derive.check.notation.names import Call, Name, call_of, letters, name_of, names_in, unbold
+from derive.check.notation.names import (
+    Application,
+    Name,
+    call_of,
+    letters,
+    name_of,
+    names_in,
+    unbold,
+)
 from derive.check.notation.spelling import is_reserved
 from derive.records import changed
 from derive.syntax import spell
@@ -41,15 +49,15 @@ def derivative(reader: Reader, body: t.Node, variable: t.Node) -> Term:
     value = inner.term(body)
     if not value.depends_on(step) or not (value.is_scalar or step.is_scalar):
         raise NotRead("how it depends on the variable is not known")
-    reader.notes.use(f"what does not hold {spell(variable)} as constant", Basis.DEFAULT)
+    reader.notes.use(f"what does not hold {spell(variable)} as constant", Support.DEFAULT)
     return Derivative(value, step, zeros(*step.shape))
 
 
 def is_leaf(node: t.Node) -> bool:
     """Whether the chain rule stops at the node."""
-    if isinstance(node, Call):
+    if isinstance(node, Application):
         return not is_reserved(spell(node.head), applied=True) or is_operator(node.head)
-    return bool(name_of(node)) or isinstance(node, t.Macro | t.Derivative | t.Evaluated)
+    return bool(name_of(node)) or isinstance(node, t.UnknownMacro | t.DerivativeSign | t.Evaluated)
 
 
 def moved(reader: Reader, node: t.Node) -> Term:
@@ -67,7 +75,7 @@ def moved(reader: Reader, node: t.Node) -> Term:
     for member, name in members.items() if len(members) == 1 else ():
         if len(name.parts) == len(own.parts):
             variable, step = member, _same(still, name, own) * step
-    words, arguments = signature(still, t.Derivative(node, (variable,)), by_value=False)
+    words, arguments = signature(still, t.DerivativeSign(node, (variable,)), by_value=False)
     if step.is_scalar or value.is_scalar:
         shape = value.shape if step.is_scalar else step.shape
         at = [x for x in arguments if isinstance(x, Index)]
@@ -99,13 +107,17 @@ def _hides(reader: Reader, node: t.Node, variable: t.Node) -> bool:
     """Whether it may hold the variable unseen: in its law, its label or its definition."""
     place, own = reader.place, name_of(variable)
     assert own
-    derived = (x for member in place.members for x in member.walk() if isinstance(x, t.Derivative))
+    derived = (
+        x for member in place.members for x in member.walk() if isinstance(x, t.DerivativeSign)
+    )
     bodies = (call.head if (call := call_of(x.body)) else x.body for x in derived)
     functions = {name.base for x in bodies if (name := name_of(x))}
-    held = [x for _, name in names_in(node) for x in reader.page.definitions.within(name, place)]
+    contained = [
+        x for _, name in names_in(node) for x in reader.page.definitions.within(name, place)
+    ]
     return (
         node in reader.point
         or any(map(is_operator, node.walk()))
         or own.base in letters(node)
-        or any(_is_like(x, own) or x.base in functions for x in held)
+        or any(_is_like(x, own) or x.base in functions for x in contained)
     )

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple, cast
 
 from derive import budget
-from derive.check.assumptions import Assumption, Basis, Notes, Weight
+from derive.check.assumptions import Assumption, Notes, Support, Weight
 from derive.check.elaborate.abstraction import Abstraction
 from derive.check.errors import Malformed, NotRead
 from derive.check.notation.names import Name, name_of, names_in, variable_name
@@ -98,7 +98,7 @@ class Reader:
             term = self.rules.node(self, node)
         except ShapeError as error:
             # Of a sum, the term that doesn't fit is at fault; of anything else, the whole.
-            odd = self.notes.spans.get(error.parts[-1]) if isinstance(node, t.Sum) else None
+            odd = self.notes.spans.get(error.parts[-1]) if isinstance(node, t.Addition) else None
             is_within = odd is not None and node.span.to(odd) == node.span
             raise Malformed(
                 str(error), odd if odd and is_within else node.span, error.parts
@@ -149,7 +149,7 @@ class Reader:
     def opens(self, factor: Approximant, is_doubted: bool = True) -> bool:
         """Whether this reading puts in the update of one factor. Those of all would go round."""
         shown = ", ".join(map(unicode, factor.keys))
-        if self.notes.choose(Assumption(f"the update of {shown}", "update", Basis.DEFAULT)):
+        if self.notes.choose(Assumption(f"the update of {shown}", "update", Support.DEFAULT)):
             return True
         if is_doubted and self.approximants is None:
             self.notes.doubt(f"it may rest on the update of {shown}", Weight.SLIGHT)
@@ -261,7 +261,7 @@ class Reader:
         if found := plain or family:
             return self.typed(key, found)
         guess = self._narrowed(Var(key))
-        self.notes.types[guess] = Assumption(f"{key}: real", basis=Basis.DEFAULT)
+        self.notes.types[guess] = Assumption(f"{key}: real", basis=Support.DEFAULT)
         self.notes.untyped.add(guess)
         return guess
 
@@ -295,7 +295,7 @@ class Reader:
             is_open = not line.general and (line.guessed or key not in self.model.symbols)
             found = self._narrowed(found) if is_open else found
             self.notes.types[found] = Assumption(
-                str(line), basis=Basis.DEFAULT if line.guessed else Basis.STATED
+                str(line), basis=Support.DEFAULT if line.guessed else Support.STATED
             )
         self.notes.memo[mark] = found
         return found

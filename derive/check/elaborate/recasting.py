@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from derive.bayes import Bernoulli, LeftCensored, RightCensored, tidy
 from derive.bayes.families import ScalarNormal
-from derive.bayes.family import Distribution, is_binary
+from derive.bayes.family import Law, is_binary
 from derive.bayes.placing import lag, tidy_places
 from derive.check.elaborate import laws
 from derive.check.elaborate.reader import Reader
@@ -31,7 +31,7 @@ from derive.terms import (
 )
 
 
-def pieces(reader: Reader, point: Term, law: Distribution) -> laws.Pairs:
+def pieces(reader: Reader, point: Term, law: Law) -> laws.Pairs:
     """A law at plain indices. That of xₜ from x₀ on is counted from 1, and where x₀ is a symbol of
     its own, the law of x₁ is stated apart."""
     if not isinstance(point, At) or not isinstance(x := point.base, Var) or point.indices[1:]:
@@ -45,15 +45,13 @@ def pieces(reader: Reader, point: Term, law: Distribution) -> laws.Pairs:
     law = law.family(*(transform(value, tidy_places) for value in law.arguments))
     if i.first is not ONE or not any(At(x, i - 1) in subterms(value) for value in law.arguments):
         return [(point, law)]
-    origin = reader.term(t.Subscript(t.Symbol(x.name), t.Number(0)))
+    origin = reader.term(t.Subscript(t.Symbol(x.name), t.Numeral(0)))
     first = law.substituted({At(x, i - 1): origin}).substituted({i: 1})
     later = Index(i.name, i.last, 2)
     return [(At(x, 1), first), (At(x, later), law.substituted({i: later}))]
 
 
-def seen(
-    reader: Reader, entry: Definition, point: Term, law: Distribution
-) -> tuple[Term, Distribution]:
+def seen(reader: Reader, entry: Definition, point: Term, law: Law) -> tuple[Term, Law]:
     """The law of y = max(c, z), min(c, z) or 𝟙(z > c), where z is normal and is not seen."""
     reader = reader.binding({i.name: i for i in point.free if isinstance(i, Index)})
     value, y = reader.term(entry.value), reader.variable(entry.key)
@@ -84,7 +82,7 @@ class Mixture:
 
     @classmethod
     def of(cls, value: t.Node) -> Mixture | None:
-        terms = value.terms if isinstance(value, t.Sum) else ()
+        terms = value.terms if isinstance(value, t.Addition) else ()
         parts = sorted(filter(None, map(_weighted, terms)), key=lambda part: part[1] is None)
         if len(terms) != 2 or len(parts) != 2 or parts[0][1] is None:
             return None
@@ -96,7 +94,7 @@ class Mixture:
             raise NotRead(f"the weights {first} and {second} do not sum to 1")
         return first
 
-    def given(self, reader: Reader, factor: Factor, point: Term, choice: Term) -> Distribution:
+    def given(self, reader: Reader, factor: Factor, point: Term, choice: Term) -> Law:
         """The law where the binary `choice` is 1 for P. That beside a point mass is P itself."""
         assert is_binary(choice) or is_binary(tidy(1 - choice))
         found = [
@@ -113,17 +111,17 @@ class Mixture:
 
 def _weighted(term: t.Node) -> tuple[t.Node, Written | None] | None:
     """A weight times a law, or times δ₀."""
-    factors = term.factors if isinstance(term, t.Product) else ()
-    if isinstance(term, t.Operation) and term.sign in (r"\cdot", r"\times"):
+    factors = term.factors if isinstance(term, t.Juxtaposition) else ()
+    if isinstance(term, t.Infix) and term.sign in (r"\cdot", r"\times"):
         factors = (
             term.left,
-            *(term.right.factors if isinstance(term.right, t.Product) else [term.right]),
+            *(term.right.factors if isinstance(term.right, t.Juxtaposition) else [term.right]),
         )
     for k in range(1, len(factors)):
-        weight = t.Product(factors[:k]) if k > 1 else factors[0]
+        weight = t.Juxtaposition(factors[:k]) if k > 1 else factors[0]
         is_spike = spell(factors[k]) in (r"\delta_0", r"\delta", r"\delta_{\{0\}}")
         if is_spike and all(isinstance(x, t.Bracket) for x in factors[k + 1 :]):
             return weight, None
-        if len(factors) == k + 2 and (law := written(t.Product(factors[k:]), drawn=True)):
+        if len(factors) == k + 2 and (law := written(t.Juxtaposition(factors[k:]), drawn=True)):
             return weight, law
     return None

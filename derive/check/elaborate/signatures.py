@@ -14,7 +14,7 @@ from derive.check.elaborate.abstraction import (
 from derive.check.elaborate.reader import Reader
 from derive.check.errors import UNREAD, NotRead
 from derive.check.notation.names import (
-    Call,
+    Application,
     Name,
     name_of,
     unbold,
@@ -53,7 +53,7 @@ def atom_for(reader: Reader, node: t.Node, domain: Domain | None = None) -> Term
     if (mark := ("kind", node)) not in (memo := reader.notes.memo):
         memo[mark] = (
             shape_for(reader, node),
-            domain_for(reader, node.head if isinstance(node, Call) else node),
+            domain_for(reader, node.head if isinstance(node, Application) else node),
         )
     shape, usual = cast(tuple[Shape, Domain], memo[mark])
     domain = domain or usual
@@ -91,7 +91,7 @@ def _typed(reader: Reader, node: t.Node) -> Term | None:
 
 
 def shape_for(reader: Reader, node: t.Node) -> tuple[Term, Term]:
-    head, state = node.head if isinstance(node, Call) else node, state_of(reader)
+    head, state = node.head if isinstance(node, Application) else node, state_of(reader)
     typed, name = _type(reader, head), name_of(head)
     if state.uniform:
         is_small = (
@@ -100,19 +100,24 @@ def shape_for(reader: Reader, node: t.Node) -> tuple[Term, Term]:
             and typed.is_scalar
             and name.base not in reader.page.places.arrays
         )
-        is_scalar = is_small or (name and name.base in state.scalars) or isinstance(node, Call)
+        is_scalar = (
+            is_small or (name and name.base in state.scalars) or isinstance(node, Application)
+        )
         if state.uniform[1] is ONE and name and state.uniform != SCALAR:
             is_bold, is_large = (
                 "mathbf" in name.base,
-                _is_large(name) and not (isinstance(node, Call) and name.base in state.turned),
+                _is_large(name)
+                and not (isinstance(node, Application) and name.base in state.turned),
             )
             is_array = is_bold or name.base in state.turned or not is_scalar
             return (SIZE, SIZE if is_large else ONE) if is_array else SCALAR
         return SCALAR if is_scalar else state.uniform
-    is_array = isinstance(node, Call) and "mathbf" in spell(head) and spell(head) not in INDICATORS
+    is_array = (
+        isinstance(node, Application) and "mathbf" in spell(head) and spell(head) not in INDICATORS
+    )
     if (
         typed is None
-        and (is_array or isinstance(node, t.Derivative | t.Matrix))
+        and (is_array or isinstance(node, t.DerivativeSign | t.Matrix))
         and reader.place.has_arrays
     ):
         with suppress(*UNREAD):
@@ -167,8 +172,8 @@ def signature(reader: Reader, node: t.Node, by_value: bool = True) -> tuple[str,
             is_less = name.marks.endswith("^{-}") and len(name.parts) == 1  # one whole, in any sum
             inner = name.parts if is_less else tuple(blanked(x, is_index=True) for x in name.parts)
             return t.Symbol(replace(name, parts=inner).key)
-        if isinstance(part, Call):
-            return t.Product((blanked(part.head), blanked(replace(part.bracket, kind="("))))
+        if isinstance(part, Application):
+            return t.Juxtaposition((blanked(part.head), blanked(replace(part.bracket, kind="("))))
         return part.map(lambda x: blanked(x, is_index and not isinstance(part, t.Subscript)))
 
     return spell(blanked(node)), arguments
@@ -190,7 +195,7 @@ def _moving(reader: Reader, name: Name) -> list[Index]:
 def index_of(reader: Reader, node: t.Node) -> Term | None:
     """A subscript as a whole number, if it is one."""
     match node:
-        case t.Number(number):
+        case t.Numeral(number):
             return Number(number)
         case t.Symbol(letter) if letter in reader.bound:
             return reader.bound[letter]
@@ -207,7 +212,7 @@ def index_of(reader: Reader, node: t.Node) -> Term | None:
             return -value
         case t.Bracket("(", body):
             return index_of(reader, body)
-        case t.Sum(terms) if not isinstance(terms[0], t.Negative):
+        case t.Addition(terms) if not isinstance(terms[0], t.Negative):
             values = [value for x in terms if (value := index_of(reader, x)) is not None]
             return add(*values) if len(values) == len(terms) else None
     return None
@@ -235,7 +240,7 @@ def usual_index(reader: Reader, letter: str) -> Index:
     alike = (letter, letter.rstrip("'"), *(x for x, axis in axes if axis in own))
     known = (ranges[x] for x in alike if x in ranges and isinstance(ranges[x].last, t.Symbol))
     if found := next(
-        (x for x in known if x.first == t.Number(1) and x.last != t.Symbol(letter)), None
+        (x for x in known if x.first == t.Numeral(1) and x.last != t.Symbol(letter)), None
     ):
         return Index(letter, Var(spell(found.last), "natural"))
     return Index(letter, Var(f"#{min(own, default=letter)}", "natural"))

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import chain, repeat
 
 from derive import terms
-from derive.check.assumptions import Assumption, Basis
+from derive.check.assumptions import Assumption, Support
 from derive.check.elaborate import meanings
 from derive.check.elaborate.reader import Reader, shaped
 from derive.check.errors import Malformed, NotRead
@@ -29,7 +29,7 @@ from derive.terms import (
     substitute,
 )
 
-_ROW_AS_COLUMN = Assumption("a row written as a column", "row", Basis.DEFAULT)
+_ROW_AS_COLUMN = Assumption("a row written as a column", "row", Support.DEFAULT)
 
 
 def symbol(reader: Reader, name: Name) -> Term:
@@ -38,8 +38,8 @@ def symbol(reader: Reader, name: Name) -> Term:
         return symbol(reader, bare).T
     if (listed := _of_list(reader, name)) is not None:
         return listed
-    held = [letter for part in name.parts for letter in letters(part)]
-    is_summed = any(isinstance(reader.bound.get(letter), Index) for letter in held)
+    contained = [letter for part in name.parts for letter in letters(part)]
+    is_summed = any(isinstance(reader.bound.get(letter), Index) for letter in contained)
     if (
         name.key in reader.bound
         or not name.parts
@@ -51,7 +51,7 @@ def symbol(reader: Reader, name: Name) -> Term:
         is_stem = labels <= first_index or name.stem(labels) in reader.scope.plain
         if is_stem and (member := _member(reader, name, labels)) is not None:
             return member
-    if first_index < len(name.parts) and (is_summed or reader.scope.ranges.keys() & held):
+    if first_index < len(name.parts) and (is_summed or reader.scope.ranges.keys() & contained):
         return _guessed_member(reader, name, first_index)
     return reader.whole(name.key)
 
@@ -60,14 +60,14 @@ def _of_list(reader: Reader, name: Name) -> Term | None:
     """η₁, after η = (a, b)."""
     if (
         len(name.parts) != 1
-        or not isinstance(k := name.parts[0], t.Number)
+        or not isinstance(k := name.parts[0], t.Numeral)
         or reader.definitions(name.key)
     ):
         return None
     for own in (
         x for stem in (name.base, rf"\mathbf{{{name.base}}}") for x in reader.definitions(stem)[:1]
     ):
-        value = own.value.base if isinstance(own.value, t.Transpose) else own.value
+        value = own.value.base if isinstance(own.value, t.Transposed) else own.value
         entries = items(value.body) if isinstance(value, t.Bracket) else ()
         if 1 <= k.value <= len(entries) > 1 and not reader.scope.declares(name.key):
             return Defined(name.key, meanings.inside(reader, own).term(entries[int(k.value) - 1]))
@@ -107,10 +107,10 @@ def indices(
         if isinstance(axis, Maximum) and found:  # this row's own length
             axis = substitute(axis.body, {axis.index: found[-1]})
         taken = {*reader.bound, *(free.name for free in axis.free)}
-        held = letters(part) if not isinstance(part, t.Subscript) else []
+        contained = letters(part) if not isinstance(part, t.Subscript) else []
         loose = {
             x: Index(x, axis + (start - 1), start)
-            for x in held
+            for x in contained
             if x not in taken and not _is_plain(reader, x)
         }
         found.append((reader.binding(loose) if loose else reader).term(part))
@@ -149,8 +149,8 @@ def _member(reader: Reader, name: Name, labels: int) -> Term | None:
         base = base if base.shape == declared.shape or is_rows else declared
         if family.line.sizes and (row := _part_of_matrix(reader, stem, base, parts)) is not None:
             return row
-    if len(parts) == 1 and isinstance(parts[0], t.Number) and 10 < parts[0].value < 100:
-        parts = tuple(t.Number(Fraction(digit)) for digit in divmod(parts[0].value, 10))
+    if len(parts) == 1 and isinstance(parts[0], t.Numeral) and 10 < parts[0].value < 100:
+        parts = tuple(t.Numeral(Fraction(digit)) for digit in divmod(parts[0].value, 10))
     first = [reader.size(r.first) for r in family.ranges] if family else []
     if not is_indexed and not all(_picks(reader, part, base, first) for part in parts):
         return None
@@ -159,7 +159,7 @@ def _member(reader: Reader, name: Name, labels: int) -> Term | None:
 
 def _picks(reader: Reader, part: t.Node, base: Term, first: Sequence[Term]) -> bool:
     """Whether y₁, yₙ or y_k is one of the yᵢ, rather than a symbol of its own."""
-    if isinstance(part, t.Number):
+    if isinstance(part, t.Numeral):
         if part.value and not (first or all(isinstance(x, Number) for x in base.shape)):
             reader.notes.doubt(f"the subscript {spell(part)} may be a label")
         return part.value != 0 or ZERO in first
@@ -208,10 +208,10 @@ def _part_of_matrix(
         return None
     words = f"{stem}_i as part of the matrix {capital}"
     if own is not None and not reader.notes.choose(
-        Assumption(words, ("rows", stem), Basis.DEFAULT)
+        Assumption(words, ("rows", stem), Support.DEFAULT)
     ):
         return None
-    reader.notes.use(words, Basis.DEFAULT)
+    reader.notes.use(words, Support.DEFAULT)
     part = entry(reader, reader.whole(capital), parts)
     return part.T if part is not None and own is not None and part.shape != own.shape else part
 
@@ -227,18 +227,18 @@ def _values(reader: Reader, label: t.Node) -> Term | None:
 def _guessed_member(reader: Reader, name: Name, labels: int) -> Term:
     """A member of a family that no line declares as one."""
     stem, notes = reader.scope.apart(name.stem(labels)), reader.notes
-    held = [x.name for x in name.parts[labels:] if isinstance(x, t.Symbol)]
-    at = [reader.bound[x] if x in reader.bound else reader.index(x) for x in held]
+    contained = [x.name for x in name.parts[labels:] if isinstance(x, t.Symbol)]
+    at = [reader.bound[x] if x in reader.bound else reader.index(x) for x in contained]
     axes = [index.last for index in at if isinstance(index, Index) and index.first is ONE]
     if len(name.parts) == labels + 1 and (count := _values(reader, name.parts[-1])):
-        held, at, axes = ["k"], [reader.term(name.parts[-1])], [count]
+        contained, at, axes = ["k"], [reader.term(name.parts[-1])], [count]
     if len(axes) != len(name.parts) - labels or INFINITY in axes:
         raise NotRead(f"{name.key} has no type", wanted=[f"{name.key}: real for i = 1..n"])
     one = reader.variable(name.key)
     family = shaped(stem, one.domain, one.shape, axes)
     if guess := notes.types.get(one):
-        ranges = ", ".join(f"{x} = 1..{n}" for x, n in zip(held, axes, strict=True))
-        notes.types[family] = Assumption(f"{guess.words} for {ranges}", basis=Basis.DEFAULT)
+        ranges = ", ".join(f"{x} = 1..{n}" for x, n in zip(contained, axes, strict=True))
+        notes.types[family] = Assumption(f"{guess.words} for {ranges}", basis=Support.DEFAULT)
         notes.untyped |= {family} if one in notes.untyped else set()
     else:
         notes.explained.add(stem)

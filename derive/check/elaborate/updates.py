@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from derive.bayes import expectations, monomials
+from derive import monomials
+from derive.bayes import expectations
 from derive.bayes.expectations import Random
 from derive.bayes.family import plates_of
-from derive.bayes.kernel import Stray, of_member, partition, sorted_by_label
-from derive.check.assumptions import AT_FIXED_POINT, Basis, Weight
+from derive.bayes.kernel import Unmatched, of_member, partition, sorted_by_label
+from derive.check.assumptions import AT_FIXED_POINT, Support, Weight
 from derive.check.elaborate import densities, engine, factors, laws
 from derive.check.elaborate.abstraction import outside
 from derive.check.elaborate.claims import less_constant
@@ -76,8 +77,8 @@ def expected(reader: Reader, keys: Sequence[str]) -> Term:
     if (mark := ("expected", *keys)) in reader.notes.memo:
         return reader.notes.memo[mark]  # type: ignore[return-value]
     model, mentions = reader.model, reader.page.mentions
-    held = {*keys, *(x for key in keys for x in model.starts(key, reader.place))}
-    own = [x for x in model.factors if held & {*x.variables, *x.parents} and not x.is_foreseen]
+    contained = {*keys, *(x for key in keys for x in model.starts(key, reader.place))}
+    own = [x for x in model.factors if contained & {*x.variables, *x.parents} and not x.is_foreseen]
     if not any(x.parents & {*keys} or x.variables[1:] for x in own):
         raise NotRead(f"no law that is stated holds {unicode(keys[0])}")
     if reader.page.approximations.is_structured(reader.place):
@@ -117,8 +118,8 @@ def _best(reader: Reader, factor: Approximant) -> tuple[list[Term], Term]:
         for point, x in zip(points, variables, strict=True):
             own, kernel = partition(kernel, x)
             found += of_member(sorted_by_label(own, x, plates_of(point)), point)
-    except Stray as stray:
-        raise NotRead(f"the term {stray.term} ties the members together") from None
+    except Unmatched as unmatched:
+        raise NotRead(f"the term {unmatched.term} ties the members together") from None
     return points, monomials.total(found)
 
 
@@ -183,7 +184,7 @@ class Chance:
         ]
         loose = [x for x in value.free if isinstance(x, Index) and not weight.depends_on(x)]
         if len(seen) == len(loose) == 1:  # βₖᵥ, where v is the word at hand
-            reader.notes.use(f"{loose[0]} as {seen[0]}", Basis.DEFAULT)
+            reader.notes.use(f"{loose[0]} as {seen[0]}", Support.DEFAULT)
             best, weight = (substitute(x, {seen[0]: loose[0]}) for x in (best, weight))
         if self.sign == PROPTO or right is not self.right:
             if not isinstance(k, Index):
@@ -192,7 +193,7 @@ class Chance:
                 return Claim(weight, "offset", value, variables=(k,))
             return Claim(exp(weight), "propto", value, variables=(k,))
         chance = exp(weight) / Sum(exp(substitute(best, {z: each})), each)
-        if not any(isinstance(x, t.Quotient | t.Operation | t.Power) for x in right.walk()):
+        if not any(isinstance(x, t.Quotient | t.Infix | t.Superscript) for x in right.walk()):
             reader.notes.doubt("it may be meant up to a factor", Weight.TOTAL)
         return compared(log(chance) if is_log else chance, value)
 

@@ -43,7 +43,7 @@ class Inference:
         self._first: _Part | None = None
         members = (x for f in document.formulas for s in f.statements for x in s.members)
         self.letters = {letter for member in members for letter in letters(member)}
-        blocks = (item for item in document.items if isinstance(item, t.Block))
+        blocks = (item for item in document.items if isinstance(item, t.DeclarationBlock))
         lines = (line for block in blocks for line in block.lines)
         self.written = {line.span.text for line in lines}
         text: list[str] = []
@@ -60,7 +60,7 @@ class Inference:
                 start = section.formulas[0][0].span
                 cell = start.source.cell
                 place = f"from cell {cell}" if cell else f"from line {start.line}"
-                text += [place] * bool(text) + own
+                text += ([place] if text else []) + own
         self.lines = tuple(text)
 
     def guesses(self, formula: t.Formula | None) -> list[Guess]:

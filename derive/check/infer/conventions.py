@@ -50,7 +50,7 @@ def properties(typing: Typing, keys: Iterable[Key]) -> Iterator[str]:
 def _family(typing: Typing, name: str) -> tuple[str, str, str] | None:
     """A member of the data with this name, the sum over them, and their number."""
     found = typing.types.get(Key(name, 1)) or typing.earlier.get(Key(name, 1))
-    if found and found.ranges and found.ranges[0].first == t.Number(1):
+    if found and found.ranges and found.ranges[0].first == t.Numeral(1):
         index, last = spell(found.ranges[0].index), spell(found.ranges[0].last)
         return spell(found.node), rf"\sum_{{{index}=1}}^{{{last}}}", last
     whole = typing.types.get(Key(name))

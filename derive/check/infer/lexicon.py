@@ -12,7 +12,7 @@ from derive.check.notation.names import Name, event_of, items, letters, name_of,
 from derive.syntax import spell
 from derive.syntax import tree as t
 
-ONE = t.Number(1)
+ONE = t.Numeral(1)
 
 
 def letter(name: str) -> str:
@@ -36,16 +36,16 @@ def range_of(node: t.Node | None, above: t.Node | None = None) -> t.Range | None
     match node:
         case t.Relation(("=" | r"\in",), (t.Symbol() as index, values)):
             listed = items(values.body if isinstance(values, t.Bracket) else values, ",:")
-            if above or (isinstance(listed[0], t.Number) and t.Dots() in listed[1:-1]):
+            if above or (isinstance(listed[0], t.Numeral) and t.Dots() in listed[1:-1]):
                 return t.Range(index, listed[0], above or listed[-1])
-        case t.Relation((r"\le", r"\le"), (t.Number() as first, t.Symbol() as index, last)):
+        case t.Relation((r"\le", r"\le"), (t.Numeral() as first, t.Symbol() as index, last)):
             return t.Range(index, first, last)
         case t.Symbol() if above:
             return t.Range(node, ONE, above)
     return None
 
 
-def as_relation(statement: t.Statement) -> t.Relation:
+def as_relation(statement: t.Calculation) -> t.Relation:
     return t.Relation(tuple(link.sign for link in statement.links), statement.members)
 
 
@@ -55,7 +55,7 @@ def bound_by(big: t.Big) -> list[str]:
 
 
 class Lexicon:
-    def __init__(self, statements: Iterable[t.Statement], lines: Iterable[t.TypeLine]) -> None:
+    def __init__(self, statements: Iterable[t.Calculation], lines: Iterable[t.TypeLine]) -> None:
         self.indices, self.sizes = {"i", "j"}, set[str]()
         self.functions: set[str] = set()
         self.plain: set[str] = set()
@@ -103,10 +103,10 @@ class Lexicon:
                 and last.parts
             ):
                 self.lengths[last.stem(len(last.parts) - 1)].update(letters(last.parts[-1]))
-            elif isinstance(node, t.Subscript | t.Power) and (loose := name_of(node)):
+            elif isinstance(node, t.Subscript | t.Superscript) and (loose := name_of(node)):
                 self._note_family(loose, self.indices - self.sizes)
 
-    def _note_labels(self, statement: t.Statement) -> None:
+    def _note_labels(self, statement: t.Calculation) -> None:
         """The k of zₙ = k is an index if it is a subscript too, and the n of that or of μ_zₙ is."""
         nodes = [x for member in statement.members for x in member.walk()]
         parts = {x for node in nodes if (name := name_of(node)) for x in name.parts}
@@ -126,7 +126,7 @@ class Lexicon:
         if isinstance(node, t.Big):
             self.indices.update(bound_by(node))
             self._note_range(range_of(node.below, node.above))
-        for left, right in pairwise(node.factors if isinstance(node, t.Product) else ()):
+        for left, right in pairwise(node.factors if isinstance(node, t.Juxtaposition) else ()):
             if isinstance(left, t.Prime):
                 called = isinstance(right, t.Bracket) and variable_name(items(right.body)[0])
                 capital = any(spell(x)[:1].isupper() for x in (left, right))
@@ -149,17 +149,17 @@ class Lexicon:
         if name.key in self.plain or any(isinstance(part, t.Series) for part in name.parts):
             return Key(name.key)
         for labels, part in enumerate(name.parts):
-            stem, held = name.stem(labels), letters(part)
+            stem, contained = name.stem(labels), letters(part)
             known = stem in self.families and name.key not in self.families
             last = labels == len(name.parts) - 1
             if (
-                any(x in bound or (x in self.indices and x not in self.sizes) for x in held)
+                any(x in bound or (x in self.indices and x not in self.sizes) for x in contained)
                 or (
                     known
-                    and any(x in self.indices or x in self.lengths[stem] for x in held)
+                    and any(x in self.indices or x in self.lengths[stem] for x in contained)
                     and last
                 )
-                or (known and last and isinstance(part, t.Number) and 0 < part.value < 10)
+                or (known and last and isinstance(part, t.Numeral) and 0 < part.value < 10)
             ):
                 return Key(stem, len(name.parts) - labels)
         return Key(name.key)

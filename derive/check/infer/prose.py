@@ -98,7 +98,7 @@ class Prose:
         if len(sizes) == 1:
             if kind is None and not re.search("dim|维", words):
                 return
-            sizes = {"matrix": sizes * 2, "row": (t.Number(1), *sizes)}.get(kind or "", sizes)
+            sizes = {"matrix": sizes * 2, "row": (t.Numeral(1), *sizes)}.get(kind or "", sizes)
         denied, affirmed = cues.NEGATION.findall(words), cues.NEGATION.sub(" ", words)
         said = {name for pattern, name in cues.PROPERTIES if re.search(pattern, affirmed)}
         if cues.CROSSED.search(words) and not (sizes or kind):

@@ -16,7 +16,7 @@ from itertools import pairwise
 
 from derive.check.infer.evidence import Key, Kind, Skeleton
 from derive.check.infer.lexicon import letter, unaccented
-from derive.check.infer.shapes import IDLE, Fit, keys_in
+from derive.check.infer.shapes import IDLE, ShapeCost, keys_in
 
 KINDS: tuple[Kind, ...] = ("scalar", "vector", "matrix", "row")
 STATED = 50.0
@@ -106,7 +106,7 @@ class Search:
         self.kinds = {key: min(KINDS, key=prior.__getitem__) for key, prior in self.priors.items()}
         for key in (key for skeleton in self.skeletons for key in _under(skeleton)):
             self.kinds[key] = min(KINDS, key=lambda k: self.priors[key][k] + 9 * (k == "scalar"))
-        self.fit = Fit(self.kinds)
+        self.fit = ShapeCost(self.kinds)
         self.weights = [sum(1 for _ in keys_in(skeleton)) for skeleton in self.skeletons]
         self.budget = EFFORT * sum(self.weights)
         self.costs = [self.fit.of(skeleton) for skeleton in self.skeletons]
@@ -202,4 +202,4 @@ def best_kinds(
 
 def _stem(key: Key) -> str:
     name = re.sub(r"^\\bar\{(.*)\}", r"\1", key.name.partition("_")[0])
-    return unaccented(name) + "_" * (key.indices or name != key.name.partition("_")[0])
+    return unaccented(name) + ("_" if key.indices or name != key.name.partition("_")[0] else "")

@@ -101,17 +101,19 @@ def _parts(document: t.Document) -> Iterator[Section]:
     """The page cut at headings, and wherever it states another type for a symbol."""
     declared, lines = Evidence(), list[t.Declaration]()
     for items in passages(document):
-        is_fresh = isinstance(items[0], t.Block) and items[0].fresh
+        is_fresh = isinstance(items[0], t.DeclarationBlock) and items[0].fresh
         if is_fresh:
             declared, lines = Evidence(), []
-        lines += [line for item in items if isinstance(item, t.Block) for line in item.lines]
+        lines += [
+            line for item in items if isinstance(item, t.DeclarationBlock) for line in item.lines
+        ]
         lexicon, gathered = _gathered([x for x in items if isinstance(x, t.Formula)], lines)
         own = {key for found in gathered for key in (*found.kinds, *found.defined, *found.supports)}
         own |= {key for found in gathered if not _is_generic(found) for key in found.used}
         part, evidence = Section(headed=True, fresh=is_fresh), iter(gathered)
         part.evidence.add(_standing(declared))
         for item in items:
-            if isinstance(item, t.Block):
+            if isinstance(item, t.DeclarationBlock):
                 found, lemma = _declare(item.lines, Usage(lexicon)), False
                 found.add(_standing(declared))
                 declared = found
@@ -137,11 +139,13 @@ def _parts(document: t.Document) -> Iterator[Section]:
         yield part
 
 
-def passages(document: t.Document) -> list[list[t.Formula | t.Block]]:
+def passages(document: t.Document) -> list[list[t.Formula | t.DeclarationBlock]]:
     """The formulas and declarations, cut at each heading and wherever declarations start afresh."""
-    found: list[list[t.Formula | t.Block]] = []
+    found: list[list[t.Formula | t.DeclarationBlock]] = []
     for item in (item for item in document.items if not isinstance(item, t.Skipped)):
-        if not found or (item.fresh if isinstance(item, t.Block) else item.heading is not None):
+        if not found or (
+            item.fresh if isinstance(item, t.DeclarationBlock) else item.heading is not None
+        ):
             found.append([])
         found[-1].append(item)
     return found
@@ -164,7 +168,7 @@ def _gathered(
 def _is_rule(formula: t.Formula) -> bool:
     """X ∼ χ²(k) ⇒ ... speaks of any X."""
     match formula.statements:
-        case (t.Statement(_, (t.Link(r"\sim"),)), t.Statement(lead=r"\Rightarrow"), *_):
+        case (t.Calculation(_, (t.Link(r"\sim"),)), t.Calculation(lead=r"\Rightarrow"), *_):
             return True
     return False
 

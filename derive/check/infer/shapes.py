@@ -25,7 +25,7 @@ def keys_in(skeleton: Skeleton) -> Iterator[Key]:
             yield from keys_in(part)
 
 
-class Fit:
+class ShapeCost:
     """The cost of skeletons under given kinds. A shape of None fits anything."""
 
     def __init__(self, kinds: Mapping[Key, Kind]) -> None:
@@ -167,7 +167,7 @@ class Fit:
         return height if len(rows) == 1 else 0, width if len(rows[0]) == 1 else 0
 
 
-class Sizes(Fit):
+class Sizes(ShapeCost):
     """Unifies sizes as it goes.
 
     Two sizes that the page names stay two, and so do the sides of an `oblong` matrix. A formula

@@ -23,7 +23,7 @@ from derive.syntax import tree as t
 
 SCALAR: Skeleton = ("scalar",)
 ANY: Skeleton = ("any",)
-_ROOT = t.Apply("sqrt", (t.Product((t.Number(2), t.Symbol(r"\pi"))),))
+_ROOT = t.Apply("sqrt", (t.Juxtaposition((t.Numeral(2), t.Symbol(r"\pi"))),))
 
 
 def bare(node: t.Node) -> t.Node:
@@ -58,10 +58,10 @@ class Skeletons(ABC):
                 self.found.stated.add((label, "natural"))
                 self.found.picked.append((label, key, axis))
             match part:  # xₜ₋₁ for t from 2 shows an x₁
-                case t.Sum((t.Symbol(index), t.Negative(t.Number(lag)))) if (
+                case t.Addition((t.Symbol(index), t.Negative(t.Numeral(lag)))) if (
                     each := self.bound.get(index)
-                ) and isinstance(each.first, t.Number):
-                    first = t.Number(max(each.first.value - lag, Fraction(1)))
+                ) and isinstance(each.first, t.Numeral):
+                    first = t.Numeral(max(each.first.value - lag, Fraction(1)))
                     self.found.ranges[key, axis, first, each.last] += 10 * int(lag)
         for axis, index in enumerate(map(spell, indices)):
             if each := self.bound.get(index):
@@ -78,7 +78,7 @@ class Skeletons(ABC):
     def size(self, node: t.Node) -> None:
         """A size is a natural number, and so are its parts."""
         self.found.skeletons.append(("scalars", self.skeleton(node)))
-        for part in node.terms if isinstance(node, t.Sum) else (node,):
+        for part in node.terms if isinstance(node, t.Addition) else (node,):
             self.mark(part, "natural", stated=True)
 
     def state(self, node: t.Node, sizes: tuple[t.Node, ...], kind: Kind | None = None) -> None:
@@ -101,19 +101,19 @@ class Skeletons(ABC):
             (self.found.stated if stated else self.found.domains).add((key, domain))
         elif domain == "positive":
             match node:
-                case t.Sum((t.Number(1), t.Negative(part))):
+                case t.Addition((t.Numeral(1), t.Negative(part))):
                     self.mark(part, "probability")
-                case t.Power(_, t.Number(value)) if value % 2 == 0:
+                case t.Superscript(_, t.Numeral(value)) if value % 2 == 0:
                     pass
-                case t.Power(base):
+                case t.Superscript(base):
                     self.mark(base, domain)
                 case t.Bracket("|", body) | t.Apply("det", (body,)):
-                    for factor in body.factors if isinstance(body, t.Product) else (body,):
+                    for factor in body.factors if isinstance(body, t.Juxtaposition) else (body,):
                         if letter(spell(factor)).lstrip("\\")[:1].isupper() and not _transposes(
                             body
                         ):
                             self.mark(factor, domain)
-                case t.Product() | t.Quotient() | t.Operation() if not _transposes(node):
+                case t.Juxtaposition() | t.Quotient() | t.Infix() if not _transposes(node):
                     factors = node.children
                     if not any(self.is_call(*pair) for pair in pairwise(factors)):
                         for factor in factors:
@@ -147,7 +147,7 @@ class Skeletons(ABC):
         """The skeleton of a named density, if the node is one."""
 
     def is_call(self, head: t.Node, following: t.Node) -> bool:
-        while isinstance(following, t.Power | t.Transpose | t.Prime):
+        while isinstance(following, t.Superscript | t.Transposed | t.Prime):
             following = following.base
         if not isinstance(following, t.Bracket) or following.kind not in ("(", "[", "{"):
             return False
@@ -169,15 +169,15 @@ class Skeletons(ABC):
     def call(self, head: t.Node, following: t.Node) -> Skeleton:
         if not isinstance(following, t.Bracket):
             inner = self.call(head, following.children[0])
-            return ("transpose", inner) if isinstance(following, t.Transpose) else inner
-        node, name = t.Product((head, following)), variable_name(head)
+            return ("transpose", inner) if isinstance(following, t.Transposed) else inner
+        node, name = t.Juxtaposition((head, following)), variable_name(head)
         assert name is not None
         if density := self.density(node):
             return density
         arguments = items(following.body, ",;")
         if name.base in (r"\Gamma", r"\psi", "B", r"\mathrm{B}"):
             for argument in arguments:
-                for part in argument.terms[:1] if isinstance(argument, t.Sum) else (argument,):
+                for part in argument.terms[:1] if isinstance(argument, t.Addition) else (argument,):
                     self.mark(part, "positive")
             if name.base == r"\Gamma" and name.parts:
                 self.found.dimensions.append((spell(name.parts[0]), tuple(self.seen)))
@@ -220,32 +220,34 @@ class Skeletons(ABC):
             self.seen.append(key)
             return key
         match node:
-            case t.Number(value):
+            case t.Numeral(value):
                 return SCALAR if value else ANY
-            case t.Subscript(t.Number(1), size):
+            case t.Subscript(t.Numeral(1), size):
                 return ("ones", self.dimension(size))
             case t.Subscript(t.Bracket("||" | "<") as base):
                 return self.skeleton(base)
-            case t.Subscript(t.Number(0)) | t.Dots() | t.Unreadable():
+            case t.Subscript(t.Numeral(0)) | t.Dots() | t.Unreadable():
                 return ANY
             case t.Subscript(base, _):
                 return ("entry", self.skeleton(base))
-            case t.Transpose(base) | t.Prime(base) if transposing or isinstance(node, t.Transpose):
+            case t.Transposed(base) | t.Prime(base) if transposing or isinstance(
+                node, t.Transposed
+            ):
                 self.found.transposed.update(filter(None, [self.key(base)]))
                 return ("transpose", self.skeleton(base))
-            case t.Power(t.Symbol("e"), exponent):
+            case t.Superscript(t.Symbol("e"), exponent):
                 return ("scalars", self.skeleton(exponent))
-            case t.Power(base, exponent):
+            case t.Superscript(base, exponent):
                 return self.power(base, exponent)
-            case t.Sum(terms):
+            case t.Addition(terms):
                 return ("equal", *map(self.skeleton, terms))
-            case t.Product(factors):
+            case t.Juxtaposition(factors):
                 for factor in factors if _ROOT in factors and len(factors) == 2 else ():
                     self.mark(factor, "positive")  # the s of s√(2π)
                 return ("times", *self.factors(factors))
-            case t.Quotient(top, bottom) | t.Operation("/", top, bottom):
+            case t.Quotient(top, bottom) | t.Infix("/", top, bottom):
                 return ("times", self.skeleton(top), ("scalars", self.skeleton(bottom)))
-            case t.Operation(sign, left, right):
+            case t.Infix(sign, left, right):
                 operation = {r"\otimes": "kronecker", r"\cdot": "dot", r"\times": "times"}
                 return (operation.get(sign, "equal"), self.skeleton(left), self.skeleton(right))
             case t.Bracket("|", body):
@@ -261,11 +263,11 @@ class Skeletons(ABC):
                 return self.function(function, arguments)
             case t.Big():
                 return self.big(node)
-            case t.Integral(below, _, body, variable):
+            case t.IntegralSign(below, _, body, variable):
                 if variable and (key := self.key(variable)) and below is None:
                     self.found.integrated.add(key)
                 return self.skeleton(body)
-            case t.Derivative(body, variables):
+            case t.DerivativeSign(body, variables):
                 return ("derivative", *map(self.skeleton, (body, *variables)))
             case t.Matrix(rows):
                 self.note_list(tuple(node.children))
@@ -283,9 +285,9 @@ class Skeletons(ABC):
     def power(self, base: t.Node, exponent: t.Node) -> Skeleton:
         inverse = exponent == t.Negative(ONE)
         whole = exponent.body if isinstance(exponent, t.Negative) else exponent
-        if not isinstance(whole, t.Number):
+        if not isinstance(whole, t.Numeral):
             self.mark(base, "positive")
-        if isinstance(exponent, t.Sum) and exponent.terms[1:] == (t.Negative(ONE),):
+        if isinstance(exponent, t.Addition) and exponent.terms[1:] == (t.Negative(ONE),):
             self.mark(exponent.terms[0], "positive")  # the shape of a gamma or beta kernel
         self.found.skeletons.append(("scalars", self.skeleton(exponent)))
         root = spell(bare(whole)) in ("1 / 2", r"\frac{1}{2}")
@@ -325,4 +327,4 @@ def is_capital(name: str) -> bool:
 
 
 def _transposes(node: t.Node) -> bool:
-    return any(isinstance(part, t.Transpose | t.Prime) for part in node.walk())
+    return any(isinstance(part, t.Transposed | t.Prime) for part in node.walk())

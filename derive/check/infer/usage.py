@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from derive.bayes.notation import LAWS, Law
+from derive.bayes.notation import LAWS, WrittenLaw
 from derive.check.infer.evidence import Evidence, Key, Skeleton
 from derive.check.infer.lexicon import ONE, as_relation, range_of
 from derive.check.infer.skeletons import ANY, SCALAR, Skeletons, bare, is_capital
@@ -28,13 +28,13 @@ from derive.syntax import tree as t
 _SETS = dict.fromkeys((r"\mathbb{R}", r"\mathbf{R}", "R", r"\mathcal{R}"), "signed")
 _SETS |= {r"\mathbb{N}": "natural", r"\mathbb{S}": "symmetric"}
 _EQUATING = ("=", ":=", "=:", r"\approx", r"\gets", r"\propto")
-_TWO_PI = t.Product((t.Number(2), t.Symbol(r"\pi")))
+_TWO_PI = t.Juxtaposition((t.Numeral(2), t.Symbol(r"\pi")))
 
 
 def shape_in(node: t.Node) -> tuple[t.Node, ...]:
     r"""The two sizes in `n \times p`, or else the node as one size."""
     node = bare(node)
-    if isinstance(node, t.Operation) and node.sign in (r"\times", r"\cdot"):
+    if isinstance(node, t.Infix) and node.sign in (r"\times", r"\cdot"):
         return bare(node.left), bare(node.right)
     return (node,)
 
@@ -43,8 +43,8 @@ def domain_of(space: t.Node) -> tuple[str, tuple[t.Node, ...]] | None:
     """The domain and the sizes that a set stands for, if it is a type."""
     sizes: tuple[t.Node, ...] = ()
     is_positive = "+" in spell(space).replace(" + ", "") or ">" in spell(space)
-    while isinstance(space, t.Power | t.Subscript):
-        if isinstance(space, t.Power) and space.exponent != t.Symbol("+"):
+    while isinstance(space, t.Superscript | t.Subscript):
+        if isinstance(space, t.Superscript) and space.exponent != t.Symbol("+"):
             sizes = shape_in(space.exponent)
         space = space.base
     ends = tuple(map(spell, items(space.body))) if isinstance(space, t.Bracket) else ()
@@ -58,7 +58,7 @@ def domain_of(space: t.Node) -> tuple[str, tuple[t.Node, ...]] | None:
     return "positive" if is_positive else domain, sizes
 
 
-def _slots(law: Law) -> list[str]:
+def _slots(law: WrittenLaw) -> list[str]:
     """What the law asks of its variable, and then of each parameter.
 
     A `mean` has the shape of the variable, and a `scale` is square to match its rows, as `across`
@@ -84,7 +84,7 @@ def _slots(law: Law) -> list[str]:
 class Usage(Skeletons):
     """Gathers the evidence in statements."""
 
-    def statements(self, statements: tuple[t.Statement, ...]) -> Evidence:
+    def statements(self, statements: tuple[t.Calculation, ...]) -> Evidence:
         ranges = [range_of(as_relation(statement)) for statement in statements]
         self.bound = {spell(each.index): each for each in ranges if each}
         for statement, each in zip(statements, ranges, strict=True):
@@ -94,7 +94,7 @@ class Usage(Skeletons):
                 self.statement(statement)
         return self.found
 
-    def statement(self, statement: t.Statement) -> None:
+    def statement(self, statement: t.Calculation) -> None:
         self.seen = []
         members = statement.members
         if [link.sign for link in statement.links] == [r"\sim"]:
@@ -138,14 +138,14 @@ class Usage(Skeletons):
         if isinstance(left, t.Symbol) and reciprocal and len(letters(right)) == 1:
             self.found.conversions.append((left, right))
         match left, right:
-            case t.Big("sum", body=body), t.Number(1) if (key := self.key(body)) and key.indices:
+            case t.Big("sum", body=body), t.Numeral(1) if (key := self.key(body)) and key.indices:
                 self.found.stated.add((Key(key.name), "simplex"))
 
     def compared(self, left: t.Node, sign: str, right: t.Node, chain: tuple[t.Node, ...]) -> None:
-        if t.Number(0) in (left, right) and sign in ("<", ">"):
+        if t.Numeral(0) in (left, right) and sign in ("<", ">"):
             small, large = (left, right) if sign == "<" else (right, left)
-            for node in items(large) if small == t.Number(0) else ():
-                if name_of(node) or not isinstance(node, t.Power):
+            for node in items(large) if small == t.Numeral(0) else ():
+                if name_of(node) or not isinstance(node, t.Superscript):
                     between = len(chain) == 3 and chain[-1] == ONE
                     self.mark(node if name_of(node) else ONE, "probability" if between else "above")
 
@@ -159,9 +159,9 @@ class Usage(Skeletons):
         """The power of 2π in a Gaussian tells what the page calls its dimension."""
         for node in (node for member in members for node in member.walk()):
             match node:
-                case t.Power(t.Bracket(_, base), exponent) if base == _TWO_PI:
+                case t.Superscript(t.Bracket(_, base), exponent) if base == _TWO_PI:
                     sizes = exponent
-                case t.Product((sizes, *_, t.Apply("log", (base,)))) | t.Operation(
+                case t.Juxtaposition((sizes, *_, t.Apply("log", (base,)))) | t.Infix(
                     _, sizes, t.Apply("log", (base,))
                 ) if base == _TWO_PI:
                     pass
@@ -169,9 +169,9 @@ class Usage(Skeletons):
                     continue
             self.found.dimensions += [(size, tuple(self.seen)) for size in letters(sizes)]
 
-    def law_of(self, node: t.Node) -> tuple[Law, t.Node, t.Bracket] | None:
+    def law_of(self, node: t.Node) -> tuple[WrittenLaw, t.Node, t.Bracket] | None:
         match node:
-            case t.Product((head, t.Bracket("(" | "[" | "{") as bracket)):
+            case t.Juxtaposition((head, t.Bracket("(" | "[" | "{") as bracket)):
                 base = head.base if isinstance(head, t.Subscript) else head
                 if law := law_named(spell(base)):
                     return law, head, bracket

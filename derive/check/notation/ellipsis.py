@@ -19,9 +19,9 @@ def filled(operator: str, parts: Sequence[t.Node]) -> list[t.Node]:
         for start in range(max(0, k - 3), k):
             ends: set[tuple[t.Node, t.Node]] = set()
             body = _general(parts[start], parts[k + 1], ends)
-            if len(ends) == 1 and isinstance((pair := ends.pop())[0], t.Number):
+            if len(ends) == 1 and isinstance((pair := ends.pop())[0], t.Numeral):
                 run = [
-                    replaced(body, {INDEX: t.Number(pair[0].value + j)}) for j in range(k - start)
+                    replaced(body, {INDEX: t.Numeral(pair[0].value + j)}) for j in range(k - start)
                 ]
                 if run == list(parts[start:k]):
                     below = t.Relation(("=",), (INDEX, pair[0]))

@@ -4,15 +4,15 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from derive.bayes.family import Form
-from derive.bayes.notation import LAWS, Law
-from derive.check.assumptions import Assumption, Basis
+from derive.bayes.notation import LAWS, WrittenLaw
+from derive.check.assumptions import Assumption, Support
 
 
 def _habit(words: str, topic: str, name: str = "") -> Assumption:
     return Assumption(words, topic, declaration=f"convention {name or words}")
 
 
-def of_form(law: Law, form: Form) -> Assumption:
+def of_form(law: WrittenLaw, form: Form) -> Assumption:
     return _habit(law.title(form), law.name)
 
 
@@ -32,7 +32,7 @@ _BY_LETTERS = {"".join(name.lower().split()): found for name, found in _BY_NAME.
 def named(words: str) -> tuple[Assumption, ...]:
     """What a `convention` line with these words states."""
     found = _BY_LETTERS.get("".join(words.lower().split()), ())
-    return tuple(replace(habit, basis=Basis.STATED) for habit in found)
+    return tuple(replace(habit, basis=Support.STATED) for habit in found)
 
 
 def nearest(words: str) -> str:

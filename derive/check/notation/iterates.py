@@ -16,11 +16,13 @@ _MARK = re.compile(r"(?:\\math\w+\{)?\(?(?:new|old|ML|MLE|MAP|\*|[tm](?: ?[-+] ?
 def bare(node: t.Node) -> t.Node:
     """A name, or its square, with no such mark."""
     match node:
-        case t.Power(base, t.Product((t.Number() as power, mark))) if _MARK.fullmatch(spell(mark)):
+        case t.Superscript(base, t.Juxtaposition((t.Numeral() as power, mark))) if _MARK.fullmatch(
+            spell(mark)
+        ):
             return replace(node, base=bare(base), exponent=power)
-        case t.Power(base, mark) if _MARK.fullmatch(spell(mark)):
+        case t.Superscript(base, mark) if _MARK.fullmatch(spell(mark)):
             return bare(base)
-        case t.Power(t.Bracket("(", base), t.Number()) if variable_name(inner := bare(base)):
+        case t.Superscript(t.Bracket("(", base), t.Numeral()) if variable_name(inner := bare(base)):
             return replace(node, base=inner)
         case t.Bracket("(", base) if variable_name(inner := bare(base)):
             return inner
@@ -28,7 +30,7 @@ def bare(node: t.Node) -> t.Node:
             return replace(node, name=name[5:-1])
         case t.Subscript(base, t.Word() as mark) if _MARK.fullmatch(spell(mark)):
             return bare(base)
-        case t.Subscript(base) | t.Power(base, t.Number()):
+        case t.Subscript(base) | t.Superscript(base, t.Numeral()):
             return replace(node, base=bare(base))
     return node
 
@@ -45,5 +47,5 @@ def unmarked(node: t.Node, keys: Container[str], key: Callable[[Name], str]) -> 
 
 def has_old(node: t.Node) -> bool:
     """Whether some symbol in it is marked as the iterate before."""
-    marks = (spell(x.exponent) for x in node.walk() if isinstance(x, t.Power))
+    marks = (spell(x.exponent) for x in node.walk() if isinstance(x, t.Superscript))
     return any(re.search(r"old|\([tm](?: ?- ?1)?\)", x) for x in marks)

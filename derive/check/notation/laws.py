@@ -5,10 +5,10 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from derive.bayes.notation import LAWS, Law
+from derive.bayes.notation import LAWS, WrittenLaw
 from derive.check.errors import NotRead
 from derive.check.notation.ellipsis import filled
-from derive.check.notation.names import Call, call_of, items, name_of
+from derive.check.notation.names import Application, call_of, items, name_of
 from derive.check.notation.spelling import is_from_r, law_named
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -18,7 +18,7 @@ from derive.syntax import tree as t
 class Written:
     """A law as it stands in the tree. `points` are empty in N(μ, Σ)."""
 
-    law: Law
+    law: WrittenLaw
     points: tuple[t.Node, ...]
     parameters: tuple[t.Node, ...]
     subscripted: bool = False  # as in Inv-Wishart_ν(Λ⁻¹)
@@ -27,10 +27,10 @@ class Written:
 
 def written(node: t.Node, drawn: bool = False) -> Written | None:
     """The node as a law. Only after ~, where something is `drawn`, may it be a bare t_ν or χ²_ν."""
-    call = node if isinstance(node, Call) else call_of(node)
+    call = node if isinstance(node, Application) else call_of(node)
     head = call.head if call else node
-    inner = head.base if isinstance(head, t.Power) else head
-    raised = f"^{spell(head.exponent)}" if isinstance(head, t.Power) else ""
+    inner = head.base if isinstance(head, t.Superscript) else head
+    raised = f"^{spell(head.exponent)}" if isinstance(head, t.Superscript) else ""
     if isinstance(inner, t.Subscript) and inner.index == t.Symbol("+"):
         inner, raised = inner.base, "_+"
     name = name_of(inner)
@@ -58,7 +58,7 @@ def written(node: t.Node, drawn: bool = False) -> Written | None:
     body = call.bracket.body if call else None
     separator = body.separator if isinstance(body, t.Series) else ","
     points: tuple[t.Node, ...] = ()
-    is_centred = law.name == "half-Cauchy" and t.Number(0) in arguments[-2:-1]  # C⁺(0, s)
+    is_centred = law.name == "half-Cauchy" and t.Numeral(0) in arguments[-2:-1]  # C⁺(0, s)
     if isinstance(body, t.Series) and separator in "|;" and len(arguments) + len(df) != law.arity:
         points = items(body.items[0])
     elif (len(arguments) == law.arity + 1 and not is_centred) or separator == "|":
@@ -68,9 +68,9 @@ def written(node: t.Node, drawn: bool = False) -> Written | None:
     if len(parameters) < law.arity:
         parameters = df + parameters
     if law.name == "truncated normal" and len(parameters) == 1:  # HalfNormal(σ)
-        parameters = (t.Number(0), t.Power(t.Bracket("(", parameters[0]), t.Number(2)))
+        parameters = (t.Numeral(0), t.Superscript(t.Bracket("(", parameters[0]), t.Numeral(2)))
     if law.name == "Student t" and len(parameters) == 1:
-        parameters += (t.Number(0), t.Number(1))
+        parameters += (t.Numeral(0), t.Numeral(1))
     return (
         Written(law, points, parameters, bool(df), is_from_r(name.base))
         if len(parameters) == law.arity
@@ -83,10 +83,10 @@ def written_product(value: t.Node, drawn: bool = False) -> list[Written]:
     if law := written(value, drawn):
         return [law]
     parts: list[t.Node] = []
-    if isinstance(value, t.Operation) and value.sign in (r"\cdot", r"\times"):
+    if isinstance(value, t.Infix) and value.sign in (r"\cdot", r"\times"):
         parts = [value.left, value.right]
-    elif isinstance(value, t.Product) and len(value.factors) > 3:
-        parts = [t.Product(value.factors[:2]), t.Product(value.factors[2:])]
+    elif isinstance(value, t.Juxtaposition) and len(value.factors) > 3:
+        parts = [t.Juxtaposition(value.factors[:2]), t.Juxtaposition(value.factors[2:])]
     found = [written_product(part) for part in parts]
     return [law for each in found for law in each] if all(found) else []
 

@@ -70,17 +70,17 @@ def name_of(node: t.Node) -> Name | None:
             return replace(name, parts=name.parts + parts)
         case t.Prime(base) if name := name_of(base):
             return replace(name, marks=name.marks + "'")
-        case t.Power(base, t.Bracket("(", t.Symbol() | t.Number() as index)) if name := name_of(
-            base
+        case t.Superscript(base, t.Bracket("(", t.Symbol() | t.Numeral() as index)) if (
+            name := name_of(base)
         ):
             if isinstance(index, t.Symbol) and index.name in set("ijklmnst"):
                 return replace(name, parts=(index, *name.parts))
             return replace(name, marks=f"{name.marks}^{{({spell(index)})}}")
-        case t.Power(base, t.Negative(left) | t.Bracket("(", t.Negative(left))) if (
+        case t.Superscript(base, t.Negative(left) | t.Bracket("(", t.Negative(left))) if (
             name := name_of(base)
         ) and _is_left_out(name, left):
             return replace(name, marks=f"{name.marks}^{{-}}", parts=(*name.parts, *parts_of(left)))
-        case t.Power(base, t.Word() | t.Symbol() as mark) if name := name_of(base):
+        case t.Superscript(base, t.Word() | t.Symbol() as mark) if name := name_of(base):
             if isinstance(mark, t.Word) or mark.name in _MARKS:
                 return replace(name, marks=f"{name.marks}^{{{spell(mark)}}}")
     return None
@@ -96,7 +96,7 @@ def _is_left_out(name: Name, left: t.Node) -> bool:
 
 
 def parts_of(index: t.Node) -> tuple[t.Node, ...]:
-    return index.factors if isinstance(index, t.Product) else items(index, ",")
+    return index.factors if isinstance(index, t.Juxtaposition) else items(index, ",")
 
 
 def items(node: t.Node, separators: str = ",") -> tuple[t.Node, ...]:
@@ -112,7 +112,7 @@ def unsigned(term: t.Node) -> t.Node:
 
 def operands(node: t.Node) -> list[t.Node]:
     """The node as a flat list, split at each dot or cross of a product."""
-    if isinstance(node, t.Operation) and node.sign in (r"\cdot", r"\times"):
+    if isinstance(node, t.Infix) and node.sign in (r"\cdot", r"\times"):
         return [*operands(node.left), node.right]
     return [node]
 
@@ -131,7 +131,9 @@ def listed(nodes: Sequence[t.Node]) -> tuple[t.Node, ...]:
         _value_name(part)
         for node in nodes
         for part in (
-            node.factors if t.Dots() in node.children and isinstance(node, t.Product) else [node]
+            node.factors
+            if t.Dots() in node.children and isinstance(node, t.Juxtaposition)
+            else [node]
         )
     ]
     if t.Dots() in plain[1:-1]:
@@ -144,23 +146,23 @@ def listed(nodes: Sequence[t.Node]) -> tuple[t.Node, ...]:
 
 def _value_name(node: t.Node) -> t.Node:
     match node:
-        case t.Quotient(t.Number(1), x) | t.Operation("/", t.Number(1), x) if variable_name(x):
-            base, power = (x, t.Number(1)) if name_of(x) else x.children
+        case t.Quotient(t.Numeral(1), x) | t.Infix("/", t.Numeral(1), x) if variable_name(x):
+            base, power = (x, t.Numeral(1)) if name_of(x) else x.children
             return (
-                t.Power(base, t.Negative(power), span=node.span)
-                if isinstance(power, t.Number)
+                t.Superscript(base, t.Negative(power), span=node.span)
+                if isinstance(power, t.Numeral)
                 else node
             )
         case t.Relation(("=",), (variable, value)) if spell(variable).lower() == spell(value):
             return value
-        case t.Subscript(base, t.Series(":", (t.Number(1), t.Symbol("n" | "N")))):
+        case t.Subscript(base, t.Series(":", (t.Numeral(1), t.Symbol("n" | "N")))):
             return base
     return node
 
 
 def sides_of(node: t.Node) -> tuple[tuple[t.Node, ...], tuple[t.Node, ...]]:
     """The variables left and right of the bar, in x | y or in p(x | y)."""
-    call = node if isinstance(node, Call) else call_of(node)
+    call = node if isinstance(node, Application) else call_of(node)
     enclosed = (
         node.body if isinstance(node, t.Bracket) and isinstance(node.body, t.Series) else node
     )
@@ -178,7 +180,9 @@ def unlinked(node: t.Node) -> tuple[str, t.Node] | None:
     match node:
         case t.Apply("log" | "logit" as link, (x,)) if variable_name(x):
             return "exp" if link == "log" else "logistic", x
-        case t.Product((t.Power(t.Symbol(r"\Phi"), t.Negative(t.Number(1))), t.Bracket("(", x))):
+        case t.Juxtaposition(
+            (t.Superscript(t.Symbol(r"\Phi"), t.Negative(t.Numeral(1))), t.Bracket("(", x))
+        ):
             return "Phi", x
     return None
 
@@ -186,7 +190,7 @@ def unlinked(node: t.Node) -> tuple[str, t.Node] | None:
 def event_of(node: t.Node) -> tuple[t.Node, t.Node] | None:
     """The variable and the value of zᵢ = k."""
     match node.body if isinstance(node, t.Bracket) else node:
-        case t.Relation(("=",), (label, t.Symbol() | t.Number() as value)) if name_of(label):
+        case t.Relation(("=",), (label, t.Symbol() | t.Numeral() as value)) if name_of(label):
             return label, value
     return None
 
@@ -202,18 +206,18 @@ def as_law(head: t.Node, value: t.Node) -> tuple[t.Node, t.Node] | None:
         for x in value.walk()
     )
     if (
-        k == t.Number(1)
+        k == t.Numeral(1)
         and is_link
         and given
         and all(map(variable_name, given))
         and not has_density(value)
     ):
         left = t.Series("|", (label, t.Series(",", given)), span=head.span)
-        return left, t.Product((t.Word("Bernoulli"), t.Bracket("(", value)), span=value.span)
+        return left, t.Juxtaposition((t.Word("Bernoulli"), t.Bracket("(", value)), span=value.span)
     rows = {x[1]: x[0] for x in map(event_of, given) if x}  # p(wₙ = v | zₙ = k) = βₖᵥ
-    is_even = len(value.children) == 2 and value.children[0] == t.Number(1) and not rows
+    is_even = len(value.children) == 2 and value.children[0] == t.Numeral(1) and not rows
     chances: t.Node | None = None
-    if is_even and isinstance(value, t.Quotient | t.Operation) and name_of(value.children[1]):
+    if is_even and isinstance(value, t.Quotient | t.Infix) and name_of(value.children[1]):
         chances = value if spell(value.children[1]).isupper() else None
     elif (
         isinstance(value, t.Subscript)
@@ -235,7 +239,7 @@ def as_law(head: t.Node, value: t.Node) -> tuple[t.Node, t.Node] | None:
         return None
     given = tuple(event[0] if (event := event_of(x)) else x for x in given)
     drawn = t.Series("|", (label, t.Series(",", given)), span=head.span) if given else label
-    return drawn, t.Product((t.Word("Cat"), t.Bracket("(", chances)), span=value.span)
+    return drawn, t.Juxtaposition((t.Word("Cat"), t.Bracket("(", chances)), span=value.span)
 
 
 def at_labels(left: t.Node, law: t.Node) -> tuple[t.Node, t.Node]:
@@ -268,13 +272,13 @@ def names_in(node: t.Node) -> tuple[tuple[t.Node, Name], ...]:
 def variable_name(node: t.Node) -> Name | None:
     """The name in a node that can stand for a variable: x, and also σ² or Λ⁻¹."""
     match node:
-        case t.Power(base, t.Number() | t.Negative(t.Number())):
+        case t.Superscript(base, t.Numeral() | t.Negative(t.Numeral())):
             return name_of(base)
     return name_of(node)
 
 
 @record
-class Call(t.Node):
+class Application(t.Node):
     """A head with a bracket after it, taken as a function and its arguments."""
 
     head: t.Node
@@ -289,27 +293,27 @@ class Call(t.Node):
         return isinstance(self.bracket.body, t.Series) and self.bracket.body.separator == "|"
 
 
-def call_of(node: t.Node) -> Call | None:
+def call_of(node: t.Node) -> Application | None:
     """The node as a head and one bracket, whether or not it means an application."""
     match node:
-        case t.Product((head, t.Bracket("(" | "[" | "{") as bracket)) if variable_name(head):
-            return Call(head, bracket, span=node.span)
+        case t.Juxtaposition((head, t.Bracket("(" | "[" | "{") as bracket)) if variable_name(head):
+            return Application(head, bracket, span=node.span)
     return None
 
 
 @t.per_node
-def calls_in(node: t.Node) -> tuple[Call, ...]:
+def calls_in(node: t.Node) -> tuple[Application, ...]:
     """Each name in the node that has a bracket after it."""
     own = (
-        call_of(t.Product((head, after.base if isinstance(after, t.Power) else after)))
-        for head, after in pairwise(node.factors if isinstance(node, t.Product) else ())
+        call_of(t.Juxtaposition((head, after.base if isinstance(after, t.Superscript) else after)))
+        for head, after in pairwise(node.factors if isinstance(node, t.Juxtaposition) else ())
     )
     return (*filter(None, own), *chain.from_iterable(map(calls_in, node.children)))
 
 
-def density_of(node: t.Node) -> Call | None:
+def density_of(node: t.Node) -> Application | None:
     """The node as an unnamed density, such as p(μ | y)."""
-    call = node if isinstance(node, Call) else call_of(node)
+    call = node if isinstance(node, Application) else call_of(node)
     name = call and name_of(call.head)
     if not (call and name) or name.marks not in ("", "^{*}") or name.parts:
         return None
@@ -322,12 +326,14 @@ def density_of(node: t.Node) -> Call | None:
 
 def is_density(node: t.Node) -> bool:
     """Whether it has the look of one under any law, as q(z), p_θ(x | z) and p*(θ | y) have."""
-    call = node if isinstance(node, Call) else call_of(node)
+    call = node if isinstance(node, Application) else call_of(node)
     name = call and name_of(call.head)
     if not (call and name) or "'" in name.marks or call.bracket.kind == "{":
         return False
     letter = re.sub(r"\\(?:bar|tilde|hat)\{(.)\}", r"\1", name.base)
-    return bool(density_of(Call(t.Symbol("p" if letter in ("q", "Q") else letter), call.bracket)))
+    return bool(
+        density_of(Application(t.Symbol("p" if letter in ("q", "Q") else letter), call.bracket))
+    )
 
 
 def has_density(node: t.Node) -> bool:
@@ -356,16 +362,18 @@ def differentiates(node: t.Node) -> list[t.Node]:
     found: list[t.Node] = []
     for part in node.walk():
         match part:
-            case t.Derivative(_, variables):
+            case t.DerivativeSign(_, variables):
                 found += variables or [part]
-            case t.Product((t.Prime(), t.Bracket(_, x)) | (t.Symbol(), t.Prime(t.Bracket(_, x)))):
+            case t.Juxtaposition(
+                (t.Prime(), t.Bracket(_, x)) | (t.Symbol(), t.Prime(t.Bracket(_, x)))
+            ):
                 found += [x] if variable_name(x) else []
     return found
 
 
 def is_zero(node: t.Node) -> bool:
-    bare = node.base if isinstance(node, t.Subscript | t.Transpose) else node
-    return bare in (t.Number(0), t.Symbol(r"\mathbf{0}"))
+    bare = node.base if isinstance(node, t.Subscript | t.Transposed) else node
+    return bare in (t.Numeral(0), t.Symbol(r"\mathbf{0}"))
 
 
 def hatted(plain: str, accent: str = r"\hat") -> str:
@@ -386,14 +394,14 @@ def is_hatted(name: str, plain: str) -> bool:
 
 def like(variable: t.Node, name: t.Node) -> t.Node:
     """The name raised as the variable is: σ̂², like σ²."""
-    if isinstance(variable, t.Power) and not name_of(variable):
+    if isinstance(variable, t.Superscript) and not name_of(variable):
         return replace(variable, base=name)
     return name
 
 
 def is_listing(node: t.Node) -> bool:
     """Whether the node just lists entries, as {y₁, …, yₙ} does."""
-    while isinstance(node, t.Bracket | t.Transpose | t.Prime):
+    while isinstance(node, t.Bracket | t.Transposed | t.Prime):
         node = node.children[0]
     entries = node.children if isinstance(node, t.Series | t.Matrix) else []
     return t.Dots() in entries
@@ -403,7 +411,7 @@ def loose_index(node: t.Node) -> tuple[str, Span] | None:
     """The fault and its place, in a list such as `R_i,j - x` whose comma belongs in a subscript."""
     listed = items(node)
     for before, after in pairwise(listed):
-        letter = after.terms[0] if isinstance(after, t.Sum) else after
+        letter = after.terms[0] if isinstance(after, t.Addition) else after
         if isinstance(before, t.Subscript) and before.span.end + 1 == letter.span.start:
             first, second = spell(before.index), spell(letter)
             if {first, second} <= set("ijk") and not before.span.text.endswith("}"):
@@ -412,13 +420,13 @@ def loose_index(node: t.Node) -> tuple[str, Span] | None:
     return None
 
 
-def result_of(member: t.Node) -> t.Number | None:
+def result_of(member: t.Node) -> t.Numeral | None:
     """The number that the member is, perhaps with a sign, a power of ten or a percent sign."""
-    while isinstance(member, t.Negative) or (isinstance(member, t.Operation) and _is_scale(member)):
+    while isinstance(member, t.Negative) or (isinstance(member, t.Infix) and _is_scale(member)):
         member = member.children[0]
-    return member if isinstance(member, t.Number) else None
+    return member if isinstance(member, t.Numeral) else None
 
 
-def _is_scale(node: t.Operation) -> bool:
-    is_power = isinstance(node.right, t.Power) and node.right.base == t.Number(10)
-    return node.sign != "/" and (is_power or node.right == t.Quotient(t.Number(1), t.Number(100)))
+def _is_scale(node: t.Infix) -> bool:
+    is_power = isinstance(node.right, t.Superscript) and node.right.base == t.Numeral(10)
+    return node.sign != "/" and (is_power or node.right == t.Quotient(t.Numeral(1), t.Numeral(100)))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derive.check.notation.names import (
-    Call,
+    Application,
     call_of,
     calls_in,
     is_density,
@@ -22,7 +22,7 @@ def written_out(node: t.Node) -> t.Node:
     if any(parts[id(x)] is not x for x in node.children):
         node = node.map(lambda x: parts[id(x)])
     match node:
-        case t.Integral(variable=t.Prime() as dummy) | t.Big("sum", t.Prime() as dummy, None):
+        case t.IntegralSign(variable=t.Prime() as dummy) | t.Big("sum", t.Prime() as dummy, None):
             return _unprimed(node, dummy)
         case t.Big("sum", None, None, body) if law := _weight(body):
             subjects = sides_of(law)[0]
@@ -37,9 +37,11 @@ def _unprimed(node: t.Node, dummy: t.Prime) -> t.Node:
     return node if is_taken or not name_of(dummy) else replaced(node, {dummy: dummy.base})
 
 
-def _weight(body: t.Node) -> Call | None:
+def _weight(body: t.Node) -> Application | None:
     """The q(z) of a sum that names no variable, and has no index to run over."""
-    first = call_of(t.Product(body.factors[:2])) if isinstance(body, t.Product) else None
+    first = (
+        call_of(t.Juxtaposition(body.factors[:2])) if isinstance(body, t.Juxtaposition) else None
+    )
     if first not in calls_in(body) or any(name.parts for _, name in names_in(body)):
         return None
     return first if first and is_density(first) and all(map(name_of, sides_of(first)[0])) else None
@@ -57,7 +59,7 @@ def one_hot(node: t.Big, index: t.Symbol) -> tuple[t.Big, t.Node] | None:
         big
         for big in node.body.walk()
         if isinstance(big, t.Big) and big.operator == "prod"
-        if any(isinstance(x, t.Power) and x.exponent in members for x in big.body.walk())
+        if any(isinstance(x, t.Superscript) and x.exponent in members for x in big.body.walk())
     )
 
     picked: dict[t.Node, t.Node] = {

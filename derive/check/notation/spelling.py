@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from derive.bayes.notation import SPELLED, Law
+from derive.bayes.notation import SPELLED, WrittenLaw
 
 IDENTITIES = ("I", r"\mathbf{I}", r"\mathrm{I}", r"\mathbb{I}", r"\mathrm{Id}")
 ONES = (r"\mathbf{1}", r"\mathbb{1}")
@@ -42,7 +42,7 @@ def is_from_r(latex: str) -> bool:
 
 
 @cache
-def law_named(latex: str) -> Law | None:
+def law_named(latex: str) -> WrittenLaw | None:
     if latex in (r"\mu", r"\beta", r"\gamma", "n", "g", "u", "w"):
         return None
     return SPELLED.get(word(latex)) or (SPELLED.get(word(latex)[1:]) if is_from_r(latex) else None)

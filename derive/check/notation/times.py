@@ -19,10 +19,10 @@ class Time(NamedTuple):
 
     @property
     def node(self) -> t.Node:
-        step = t.Number(abs(self.shift))
+        step = t.Numeral(abs(self.shift))
         if not (self.letter and self.shift):
             return t.Symbol(self.letter) if self.letter else step
-        return t.Sum((t.Symbol(self.letter), step if self.shift > 0 else t.Negative(step)))
+        return t.Addition((t.Symbol(self.letter), step if self.shift > 0 else t.Negative(step)))
 
 
 class Timed(NamedTuple):
@@ -37,11 +37,11 @@ def time_of(node: t.Node) -> Time | None:
     match node:
         case t.Symbol(letter):
             return Time(letter, 0)
-        case t.Number(value):
+        case t.Numeral(value):
             return Time("", int(value))
-        case t.Sum((t.Symbol(letter), t.Number(value))):
+        case t.Addition((t.Symbol(letter), t.Numeral(value))):
             return Time(letter, int(value))
-        case t.Sum((t.Symbol(letter), t.Negative(t.Number(value)))):
+        case t.Addition((t.Symbol(letter), t.Negative(t.Numeral(value)))):
             return Time(letter, -int(value))
     return None
 
@@ -66,7 +66,7 @@ def runs(nodes: Sequence[t.Node]) -> list[t.Node]:
         first = found[start]
         if not (isinstance(first, t.Subscript) and isinstance(last, t.Subscript)):
             break
-        ends = [x.index for x in sorted((first, last), key=lambda x: x.index != t.Number(1))]
+        ends = [x.index for x in sorted((first, last), key=lambda x: x.index != t.Numeral(1))]
         found[start : k + 2] = [replace(last, index=t.Series(":", tuple(ends)))]
     return found
 
@@ -83,7 +83,7 @@ def shifted(node: t.Node, letter: str, by: int) -> t.Node:
     def moved(part: t.Node) -> t.Node:
         if time := time_of(part):
             return Time(letter, time.shift + by).node if time.letter == letter else part
-        return part.map(moved) if isinstance(part, t.Series | t.Product) else part
+        return part.map(moved) if isinstance(part, t.Series | t.Juxtaposition) else part
 
     if not by:
         return node

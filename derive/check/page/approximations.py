@@ -13,7 +13,7 @@ from derive.check.notation.laws import Written, written
 from derive.check.notation.names import (
     EQUALS,
     SIM,
-    Call,
+    Application,
     as_law,
     call_of,
     calls_in,
@@ -86,9 +86,9 @@ def is_q(node: t.Node) -> bool:
     return name is not None and bool(re.fullmatch(r"q|\\(hat|tilde)\{q\}", name.base))
 
 
-def q_call(node: t.Node) -> Call | None:
+def q_call(node: t.Node) -> Application | None:
     """The node as q(θ) or q(z | x), but not as a step of a chain, such as q(xₜ | xₜ₋₁)."""
-    call = node if isinstance(node, Call) else call_of(node)
+    call = node if isinstance(node, Application) else call_of(node)
     if call is None or not is_q(call.head) or call.bracket.kind != "(":
         return None
     points, given = (
@@ -99,7 +99,7 @@ def q_call(node: t.Node) -> Call | None:
     return call if all(points) and not is_step else None
 
 
-def subject_of(head: t.Node) -> Call | None:
+def subject_of(head: t.Node) -> Application | None:
     """The q(θ) of a statement that begins with it, or with its logarithm."""
     is_log = isinstance(head, t.Apply) and head.name == "log"
     return q_call(head.children[0] if is_log else head)
@@ -113,10 +113,10 @@ def _pieces(node: t.Node) -> list[t.Node]:
         return _pieces(node.body)
     if len(parts := operands(node)) > 1:
         return [x for part in parts for x in _pieces(part)]
-    if isinstance(node, t.Product) and len(node.factors) > 2:
-        cut = 2 if call_of(t.Product(node.factors[:2])) else 1
+    if isinstance(node, t.Juxtaposition) and len(node.factors) > 2:
+        cut = 2 if call_of(t.Juxtaposition(node.factors[:2])) else 1
         halves = node.factors[:cut], node.factors[cut:]
-        return [y for x in halves for y in _pieces(t.Product(x) if x[1:] else x[0])]
+        return [y for x in halves for y in _pieces(t.Juxtaposition(x) if x[1:] else x[0])]
     return [node]
 
 
@@ -145,7 +145,7 @@ class Approximations:
                 rows = (x for _, x in names_in(law[1].children[1]) if x.parts)
                 self._chances |= {(place.section, x.base) for x in rows}
             match place.members:
-                case (t.Big("sum", below=t.Node() as below, body=body), t.Number(1)):
+                case (t.Big("sum", below=t.Node() as below, body=body), t.Numeral(1)):
                     name = name_of(body)
                     if name and name.parts and spell(name.parts[-1]) in letters(below)[:1]:
                         self._chances.add((place.section, place.key(name)))
@@ -223,7 +223,7 @@ class Approximations:
                 and own.parts[1:]
                 and own.base in "zZ"
             ):
-                yield Approximant((call.bracket.body,), place, None, node, t.Number(1))
+                yield Approximant((call.bracket.body,), place, None, node, t.Numeral(1))
                 return
         name = name_of(place.head)
         if not (name and len(name.parts) == 2 and place.wording.is_chance):

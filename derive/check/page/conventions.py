@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from derive.bayes.family import Form
-from derive.bayes.notation import LAWS, SPELLED, Law
+from derive.bayes.notation import LAWS, SPELLED, WrittenLaw
 from derive.check import cues
 from derive.check.assumptions import Assumption
 from derive.check.notation import habits
@@ -43,9 +43,9 @@ class Conventions:
         self._said: dict[int, list[tuple[int, Assumption]]] = defaultdict(list)  # by section
         self._roles: dict[tuple[int, t.Node], tuple[str, Sentence]] = {}  # by passage and symbol
         self._loose: dict[Sentence, set[str]] = {}  # roles that belong to no one symbol
-        self._general: dict[tuple[int, Law], list[tuple[int, set[str]]]] = defaultdict(list)
+        self._general: dict[tuple[int, WrittenLaw], list[tuple[int, set[str]]]] = defaultdict(list)
         self._counted: dict[int, list[tuple[int, str]]] = defaultdict(list)
-        self._forms: dict[tuple[int, Law], list[tuple[int, Forms]]] = defaultdict(list)
+        self._forms: dict[tuple[int, WrittenLaw], list[tuple[int, Forms]]] = defaultdict(list)
         self._own: dict[tuple[int, Written], Forms] = {}
         for sentence in places.sentences if places else ():
             self._read(sentence, places[min(sentence.position, len(places) - 1)].section)
@@ -183,18 +183,20 @@ def _by_symbols(law: Written, place: Place) -> tuple[Form, ...]:
 
 def _role_of(node: t.Node, law: Written) -> tuple[str, bool]:
     """The role that a parameter's own look gives it, and whether that is sure."""
-    while isinstance(node, t.Quotient) or (isinstance(node, t.Operation) and node.sign == "/"):
+    while isinstance(node, t.Quotient) or (isinstance(node, t.Infix) and node.sign == "/"):
         node = node.children[0]
-    for factor in node.factors if isinstance(node, t.Product) else [node]:
+    for factor in node.factors if isinstance(node, t.Juxtaposition) else [node]:
         base = unbold(name.base) if (name := name_of(factor)) else ""
-        if isinstance(factor, t.Power) and spell(factor.exponent) == "-1":
+        if isinstance(factor, t.Superscript) and spell(factor.exponent) == "-1":
             is_gelman = law.subscripted and law.law.name == "inverse Wishart"
             return (
                 ("inverse scale", False)
                 if is_gelman
                 else ("variance", law.law.arity == 2 and law.law.family.support == "real")
             )
-        if base == r"\Sigma" or (isinstance(factor, t.Power) and spell(factor.exponent) == "2"):
+        if base == r"\Sigma" or (
+            isinstance(factor, t.Superscript) and spell(factor.exponent) == "2"
+        ):
             return "variance", law.law.family.support != "spd"
         if base in _LETTERS and factor is node:
             return _LETTERS[base]

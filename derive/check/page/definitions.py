@@ -70,8 +70,10 @@ class Definition:
 
 def _stacks(name: t.Node, listing: t.Node) -> bool:
     """Whether a transposed list makes an array with a new letter, as X = (x₁, …, xₙ)ᵀ does."""
-    own, held = name_of(name), {unbold(x.base) for _, x in names_in(listing)}
-    return isinstance(listing, t.Transpose) and own is not None and unbold(own.base) not in held
+    own, contained = name_of(name), {unbold(x.base) for _, x in names_in(listing)}
+    return (
+        isinstance(listing, t.Transposed) and own is not None and unbold(own.base) not in contained
+    )
 
 
 def _are_siblings(left: t.Node, right: t.Node) -> bool:
@@ -88,7 +90,7 @@ def _is_factorisation(place: Place) -> bool:
     factors = list(calls_in(place.members[1]))
     is_plain = all(spell(x.head) == "q" and not x.is_conditional for x in (head, *factors))
     is_product = not any(
-        isinstance(x, t.Sum | t.Quotient | t.Number) for x in place.members[1].children
+        isinstance(x, t.Addition | t.Quotient | t.Numeral) for x in place.members[1].children
     )
     return is_plain and is_product and len(head.arguments) > 1 and len(factors) > 1
 
@@ -117,7 +119,7 @@ class Definitions:
         self._varied: set[tuple[int, str]] = set()
         for place in places:
             for node in (x for member in place.members for x in member.walk()):
-                if isinstance(node, t.Derivative):
+                if isinstance(node, t.DerivativeSign):
                     self._varied |= {(place.passage, x) for x in place.keys(node.variables)}
             for key in place.keys(place.subjects):
                 self._drawn[place.section, key].append(place)
@@ -186,8 +188,8 @@ class Definitions:
                 is_chance = has_density(entry.value) and any(
                     isinstance(x, t.Relation) for x in entry.value.walk()
                 )
-                held = names_in(entry.value) if not is_chance else ()
-                found += {own: None for _, own in held if own not in found}
+                contained = names_in(entry.value) if not is_chance else ()
+                found += {own: None for _, own in contained if own not in found}
         return found
 
     def earlier(self, key: str, place: Place) -> list[Definition]:
@@ -220,7 +222,7 @@ class Definitions:
         if _is_factorisation(place):
             yield Definition("q(", names[0], names[0], value, place, place.links[0], start)
             return
-        keys = [self._symbol(x, place) for x in names] if isinstance(value, t.Number) else []
+        keys = [self._symbol(x, place) for x in names] if isinstance(value, t.Numeral) else []
         if len(keys) > 1 and all(keys) and {x.sign for x in place.links} == {"="}:  # a = b = 1
             for each, name, link in zip(filter(None, keys), names, place.links, strict=True):
                 yield Definition(each, name, name, value, place, link, start, bool(place.formula))
@@ -321,14 +323,14 @@ class Definitions:
         if k == 0 and (linked := unlinked(left)) and (key := self._symbol(linked[1], place)):
             return (key, linked[1]) if (place.section, key) in self.places.parameters else None
         match left:
-            case t.Quotient(t.Number(), under) | t.Operation("/", t.Number(), under):
+            case t.Quotient(t.Numeral(), under) | t.Infix("/", t.Numeral(), under):
                 key = self._symbol(under, place)
                 is_used = key and (uses[place.passage, key] > 1 or not place.scope.declares(key))
                 return (key, under) if key and is_used and k == 0 else None
-        if k or place.statement.continues or not isinstance(left, t.Product):
+        if k or place.statement.continues or not isinstance(left, t.Juxtaposition):
             return None
         first, *rest = left.factors
-        is_plain = variable_name(first) or isinstance(first, t.Number | t.Bracket)
+        is_plain = variable_name(first) or isinstance(first, t.Numeral | t.Bracket)
         if is_zero(right) or len(rest) > 2 or not (is_plain and all(map(variable_name, rest))):
             return None
         known, own = place.mentions(right), place.mentions(left)
@@ -345,7 +347,7 @@ class Definitions:
         left, right = place.members[:2]
         if not (own := place.keys([left])):
             return None
-        for key in place.keys(right.terms[-1:]) if isinstance(right, t.Sum) else ():
+        for key in place.keys(right.terms[-1:]) if isinstance(right, t.Addition) else ():
             for law in self._drawn.get((place.section, key), []):
                 is_centred = any(map(is_zero, law.members[1].walk()))
                 if (
@@ -354,7 +356,7 @@ class Definitions:
                     and law.passage == place.passage
                 ):
                     return key, right.children[-1]
-        noise = name_of(right.terms[-1]) if isinstance(right, t.Sum) else None
+        noise = name_of(right.terms[-1]) if isinstance(right, t.Addition) else None
         if noise and unbold(noise.base) in NOISES and unbold(own[0]).strip("{}") in ("y", "Y", "t"):
             return place.key(noise), right.children[-1]
         others = [node for node, _ in names_in(right)]
@@ -372,7 +374,7 @@ class Definitions:
             named = self._function(node, place) or self._symbol(node, place)
             return (named, node) if named else None
         factors: tuple[t.Node, ...] = (node,)
-        if isinstance(node, t.Product | t.Quotient | t.Operation) and not any(calls_in(node)):
+        if isinstance(node, t.Juxtaposition | t.Quotient | t.Infix) and not any(calls_in(node)):
             factors = tuple(node.children)
         is_first = k == 0 and not place.statement.continues
         if place.formula is None or (is_first and (len(factors) > 1 or variable_name(place.head))):

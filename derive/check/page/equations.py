@@ -12,7 +12,7 @@ from derive.check import cues
 from derive.check.notation.names import (
     EQUALS,
     SIM,
-    Call,
+    Application,
     call_of,
     calls_in,
     is_density,
@@ -53,11 +53,13 @@ class Equation:
             if own in self.variables:
                 return found.setdefault(own, other) == other
             if (
-                isinstance(own, t.Sum)
+                isinstance(own, t.Addition)
                 and own.terms[0] in self.variables
                 and not any(map(letters, own.terms[1:]))
             ):
-                return fits(own.terms[0], t.Sum((other, *map(t.Negative, own.terms[1:]))))  # k + 1
+                return fits(
+                    own.terms[0], t.Addition((other, *map(t.Negative, own.terms[1:])))
+                )  # k + 1
             if isinstance(own, t.Word | t.Symbol) and moment_named(spell(own)):
                 return moment_named(spell(own)) == moment_named(spell(other))
             if isinstance(own, t.Bracket) and own.kind in "([{" and isinstance(other, t.Bracket):
@@ -89,7 +91,7 @@ class Equation:
 
 def _head(node: t.Node) -> object:
     """What a node and a pattern for it have in common."""
-    node = node.head if isinstance(node, Call) else node
+    node = node.head if isinstance(node, Application) else node
     name = name_of(node) or next((name for _, name in names_in(node)), None)
     return (name and moment_named(name.base)) or (type(node), name and name.base)
 
@@ -107,9 +109,10 @@ class Equations:
             for match in cues.MOMENTS_SAID.finditer(sentence.text):
                 x, *moments = (places[int(k)] for k in match.groups() if k)
                 for head, place in zip(("E", "Var"), moments, strict=False):
-                    call = Call(t.Word(head), t.Bracket("[", x.head))
+                    call = Application(t.Word(head), t.Bracket("[", x.head))
                     said = Equation(call, place.head, _variables(call, call, x), place, ())
-                    self._by_head[x.section, _head(call)] += [said] * (not (x.links or place.links))
+                    if not (x.links or place.links):
+                        self._by_head[x.section, _head(call)].append(said)
         for known in self._by_head.values():
             known.sort(key=lambda x: x.place.position)
 
@@ -124,7 +127,7 @@ class Equations:
         return [
             (a, b)
             for a, b in lone
-            if node in (*a.walk(), *b.walk()) and not any(calls_in(t.Sum((a, b))))
+            if node in (*a.walk(), *b.walk()) and not any(calls_in(t.Addition((a, b))))
         ]
 
     def of(self, node: t.Node, place: Place, fallen: Container[t.Link]) -> list[Equation]:
@@ -161,7 +164,7 @@ def _tidied(node: t.Node) -> t.Node:
         return node.map(_tidied)
 
     def terms(part: t.Node, sign: int) -> Iterator[tuple[t.Node, int]]:
-        if isinstance(part, t.Sum | t.Negative) or (
+        if isinstance(part, t.Addition | t.Negative) or (
             isinstance(part, t.Bracket) and part.kind == "("
         ):
             for child in part.children:
@@ -171,12 +174,12 @@ def _tidied(node: t.Node) -> t.Node:
 
     def plain(index: t.Node) -> t.Node:
         found = list(terms(index, 1))
-        rest = [x for x in found if not isinstance(x[0], t.Number)]
-        shift = sum(x.value * sign for x, sign in found if isinstance(x, t.Number))
+        rest = [x for x in found if not isinstance(x[0], t.Numeral)]
+        shift = sum(x.value * sign for x, sign in found if isinstance(x, t.Numeral))
         if len(rest) != 1 or rest[0][1] < 0:
             return index
-        step = t.Number(shift) if shift > 0 else t.Negative(t.Number(-shift))
-        return t.Sum((rest[0][0], step)) if shift else rest[0][0]
+        step = t.Numeral(shift) if shift > 0 else t.Negative(t.Numeral(-shift))
+        return t.Addition((rest[0][0], step)) if shift else rest[0][0]
 
     index = node.index
     return replace(node, index=index.map(plain) if isinstance(index, t.Series) else plain(index))
@@ -195,13 +198,13 @@ def _equations(place: Place) -> Iterator[Equation]:
         and (law := call_of(place.members[1]))
         and len(place.subjects) == 1
     ):
-        density = Call(t.Symbol("p"), t.Bracket("(", place.head))
+        density = Application(t.Symbol("p"), t.Bracket("(", place.head))
         body = t.Series("|", (place.subjects[0], law.bracket.body))
-        value = Call(law.head, t.Bracket("(", body), span=law.span)
+        value = Application(law.head, t.Bracket("(", body), span=law.span)
         if not (call_of(place.head) or law.is_conditional):
             yield Equation(
                 density,
-                t.Product((value.head, value.bracket), span=law.span),
+                t.Juxtaposition((value.head, value.bracket), span=law.span),
                 _variables(density, value, place),
                 place,
                 place.links[:1],
@@ -213,15 +216,15 @@ def _equations(place: Place) -> Iterator[Equation]:
     for a, b in pairs:
         pattern, other = _isolated(members[a], place.members[b])
         is_unread = any(isinstance(x, t.Unreadable) or x == t.BLANK for x in (pattern, other))
-        is_unit = not isinstance(pattern, t.Number | t.Sum | t.Negative)
+        is_unit = not isinstance(pattern, t.Numeral | t.Addition | t.Negative)
         if is_unit and not (is_unread or is_listing(other)):
             links = place.links[min(a, b) : max(a, b)]
             yield Equation(pattern, other, _variables(pattern, other, place), place, links)
-            if isinstance(pattern, Call) and a == 0 and _is_objective(pattern):
+            if isinstance(pattern, Application) and a == 0 and _is_objective(pattern):
                 yield Equation(pattern.head, other, frozenset(), place, links)
 
 
-def _is_objective(call: Call) -> bool:
+def _is_objective(call: Application) -> bool:
     """Whether its bare name stands for its value, as the Q of ∂Q/∂μ does."""
     name = name_of(call.head)
     is_plain = name and not (
@@ -234,8 +237,8 @@ def _named_terms(places: Places, place: Place) -> Iterator[Equation]:
     """A function that is first seen in the place of a term, as in a + b = L(q) + c, names it."""
     for k, (left, right) in enumerate(pairwise(place.members) if not place.is_short else (), 1):
         if (
-            isinstance(left, t.Sum)
-            and isinstance(right, t.Sum)
+            isinstance(left, t.Addition)
+            and isinstance(right, t.Addition)
             and len(left.terms) == len(right.terms)
         ):
             for old, new in zip(left.terms, right.terms, strict=True):
@@ -257,8 +260,12 @@ def _named_terms(places: Places, place: Place) -> Iterator[Equation]:
 def _isolated(pattern: t.Node, value: t.Node) -> tuple[t.Node, t.Node]:
     """What f(x)⁻¹ = v and log f(x) = v say of f(x)."""
     match pattern:
-        case t.Product((head, t.Power(t.Bracket() as bracket, t.Negative(t.Number(1)) as power))):
-            return Call(head, bracket), t.Power(t.Bracket("(", value), power, span=value.span)
+        case t.Juxtaposition(
+            (head, t.Superscript(t.Bracket() as bracket, t.Negative(t.Numeral(1)) as power))
+        ):
+            return Application(head, bracket), t.Superscript(
+                t.Bracket("(", value), power, span=value.span
+            )
         case t.Apply("log", (inner,)) if call := call_of(inner):
             return call, t.Apply("exp", (value,), span=value.span)
     return pattern, value
@@ -266,8 +273,8 @@ def _isolated(pattern: t.Node, value: t.Node) -> tuple[t.Node, t.Node]:
 
 def _is_named(node: t.Node) -> bool:
     return (
-        isinstance(node, Call)
-        or name_of(node.base if isinstance(node, t.Power) else node) is not None
+        isinstance(node, Application)
+        or name_of(node.base if isinstance(node, t.Superscript) else node) is not None
     )
 
 
@@ -278,7 +285,7 @@ def _variables(pattern: t.Node, value: t.Node, place: Place) -> frozenset[t.Node
     bound = (x.below for x in pattern.walk() if isinstance(x, t.Big) and x.below)
     found -= {part for below in bound for part in below.walk()}
     found = {x for x in found if letters(x)[0] in {*place.indices, *"kt"} and x in value.walk()}
-    if isinstance(pattern, Call) and not is_density(pattern):
+    if isinstance(pattern, Application) and not is_density(pattern):
         name = name_of(pattern.head)
         is_function = name and not moment_named(name.base) and pattern not in calls_in(value)
         own = (x for x in pattern.arguments if name_of(x) and x in value.walk())

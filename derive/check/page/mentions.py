@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 from math import inf
 
-from derive.bayes.notation import SPELLED, Law
+from derive.bayes.notation import SPELLED, WrittenLaw
 from derive.check import cues, vocabulary
 from derive.check.infer.lexicon import as_relation, range_of
 from derive.check.infer.usage import domain_of
@@ -81,7 +81,7 @@ def _is_value(place: Place) -> bool:
     return place.is_lone and place.links[0].sign == "=" and not names_in(place.members[1])
 
 
-def _laws_named(sentence: Sentence) -> Iterator[tuple[str, Law | None]]:
+def _laws_named(sentence: Sentence) -> Iterator[tuple[str, WrittenLaw | None]]:
     if sentence.is_heading:
         yield from ((word, None) for word in cues.NEW_PROBLEM.findall(sentence.text))
     elif cues.MODELLING.search(sentence.text) and not cues.POSTERIOR.search(sentence.text):
@@ -96,7 +96,7 @@ def _is_corner(place: Place) -> bool:
     is_sum = isinstance(place.head, t.Big) and name_of(place.head.body)
     is_drawn = any(x.law.name == "categorical" for x in laws_in(place))
     is_said = place.is_inline and cues.ONE_HOT.search(place.wording.sentence.text)
-    return bool((is_sum and place.members[-1] == t.Number(1)) or is_drawn or is_said)
+    return bool((is_sum and place.members[-1] == t.Numeral(1)) or is_drawn or is_said)
 
 
 class Mentions:
@@ -133,9 +133,8 @@ class Mentions:
             if (match := pattern.search(sentence.text)) and not vocabulary.contrast(sentence.text):
                 a, b, *given = (places[int(k)].head for k in match.groups() if k)
                 pair = a, b, tuple(x for each in given for x in items(each))
-                self._pairs[sentence.passage] += [(sentence.position, pair)] * (
-                    bool(given) or "given" not in sentence.text
-                )
+                if bool(given) or "given" not in sentence.text:
+                    self._pairs[sentence.passage].append((sentence.position, pair))
         self._one_hot = {
             (place.section, unbold(name.base))
             for place in places
@@ -323,7 +322,7 @@ class Mentions:
         for sentence in self.sentences(key, place):
             for match in cues.THRESHOLD.finditer(sentence.text):
                 own, event = (self.places[int(match[k])] for k in (1, 3))
-                is_one = match[2] or own.members[1:] == (t.Number(1),)
+                is_one = match[2] or own.members[1:] == (t.Numeral(1),)
                 if (
                     is_one
                     and own.keys([own.head]) == [key]
@@ -412,7 +411,7 @@ class Mentions:
         # The factors of X = UDVᵀ have properties that go without saying.
         keys = (
             place.mentions(right)
-            if isinstance(right, t.Product) and not any(calls_in(right))
+            if isinstance(right, t.Juxtaposition) and not any(calls_in(right))
             else []
         )
         firsts = {self.places.first_use[place.passage, key] for key in keys}

@@ -48,7 +48,7 @@ class Factor:
 def chain_of(start: Factor, factors: Iterable[Factor]) -> str | None:
     """The x of a law of x₀ or x₁, where another law of xₜ holds a member before it."""
     match start.subjects:
-        case (t.Subscript(t.Symbol(key), t.Number()),):
+        case (t.Subscript(t.Symbol(key), t.Numeral()),):
             return next((key for x in factors if x.variables == (key,) and x.is_lagged), None)
     return None
 
@@ -98,7 +98,7 @@ class StatedModel:
     def starts(self, key: str, place: Place) -> list[str]:
         """The first members of a chain that have laws of their own. x₀ may be none of x."""
         typed = place.scope.families.get(key)
-        apart = f"{key}_0" if not typed or typed.ranges[0].first != t.Number(0) else None
+        apart = f"{key}_0" if not typed or typed.ranges[0].first != t.Numeral(0) else None
         own = (x.variables[0] for x in self.factors if chain_of(x, self.factors) == key)
         return [x for x in own if x != apart]
 

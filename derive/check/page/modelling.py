@@ -62,7 +62,7 @@ class LawLink:
 
 
 @dataclass(frozen=True)
-class Parameter:
+class ClaimedParameter:
     """A symbol such as μₙ in a claimed law, whose value the model settles from `start` on.
 
     The page's own `formula` for it is then a claim.
@@ -83,7 +83,7 @@ class Models:
         self.links: dict[t.Link, LawLink] = {}
         self.omitted: dict[int, list[str]] = {}  # the data that a posterior leaves unsaid
         self.first_posterior: dict[int, int] = {}  # by the start of the model
-        self._parameters: dict[tuple[int, str], list[Parameter]] = defaultdict(list)
+        self._parameters: dict[tuple[int, str], list[ClaimedParameter]] = defaultdict(list)
         self._model = StatedModel()
         for place in places:
             if place.section == place.position:
@@ -98,7 +98,7 @@ class Models:
             self._read(place)
         self.before.append(self._model)
 
-    def parameters(self, key: str, place: Place) -> list[Parameter]:
+    def parameters(self, key: str, place: Place) -> list[ClaimedParameter]:
         """The laws that settle the symbol there, the first one first."""
         start = self.before[place.position].start if place.position >= 0 else -1
         found = [x for x in self._parameters.get((start, key), ()) if x.start <= place.position]
@@ -172,10 +172,12 @@ class Models:
         names |= self._model.of.keys() & place.keys(given)
         is_exact, parents = law.sign != PROPTO or bool(law.written), frozenset(names - {*keys})
         found = Factor(subjects, points, law.right, place, keys, parents, is_exact, law.sign == SIM)
-        held = self._symbols(law.right, place, law.written)
-        for rest in (x for point in points if isinstance(point, t.Sum) for x in point.terms[1:]):
-            held |= self._symbols(rest, place)
-        if law.sign != SIM or keys[0] not in held:
+        contained = self._symbols(law.right, place, law.written)
+        for rest in (
+            x for point in points if isinstance(point, t.Addition) for x in point.terms[1:]
+        ):
+            contained |= self._symbols(rest, place)
+        if law.sign != SIM or keys[0] not in contained:
             return found
         return replace(found, is_lagged=True, parents=parents | {f"{keys[0]}_{k}" for k in "012"})
 
@@ -185,8 +187,8 @@ class Models:
             x for key in place.keys([point]) for x in self.definitions.candidates(key, place)[:1]
         ):
             value = entry.value.body if isinstance(entry.value, t.Bracket) else entry.value
-            if isinstance(entry.left, t.Sum) and entry.left.terms[-1] == point:
-                return (t.Sum((entry.value, *map(t.Negative, entry.left.terms[:-1]))),)
+            if isinstance(entry.left, t.Addition) and entry.left.terms[-1] == point:
+                return (t.Addition((entry.value, *map(t.Negative, entry.left.terms[:-1]))),)
             if (
                 isinstance(value, t.Matrix)
                 and len(value.rows[0]) == 1
@@ -215,7 +217,7 @@ class Models:
 
     def _drawn_by(self, place: Place, point: t.Node, is_alone: bool) -> t.Node | None:
         """What a law of the point draws: itself, or the y in a residual y − Xβ."""
-        if is_alone and isinstance(point, t.Sum):
+        if is_alone and isinstance(point, t.Addition):
             is_new = self._model.of.keys().isdisjoint(place.keys(point.terms[:1]))
             point = point.terms[0] if is_new or point.span is NOWHERE else point
         if not (name := variable_name(point)):
@@ -289,7 +291,7 @@ class Models:
                     is_new = formula and old.formula and old.formula.value != formula.value
                     start = start if is_new and start > old.law.place.position else old.start
                 self._parameters[model.start, name.key].append(
-                    Parameter(name.key, law, start, formula)
+                    ClaimedParameter(name.key, law, start, formula)
                 )
         return law
 
@@ -312,7 +314,7 @@ def _quantities(node: t.Node, place: Place) -> list[str]:
         x for big in node.walk() if isinstance(big, t.Big) and big.above for x in letters(big.above)
     }
     others |= {
-        *place.keys(x.variable for x in node.walk() if isinstance(x, t.Integral) and x.variable)
+        *place.keys(x.variable for x in node.walk() if isinstance(x, t.IntegralSign) and x.variable)
     }
     heads = [name for call in calls_in(node) if (name := variable_name(call.head))]
     heads = [name for name in heads if not place.scope.declares(name.key)]

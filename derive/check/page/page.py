@@ -8,10 +8,10 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from derive.check.assumptions import Assumption, Basis
+from derive.check.assumptions import Assumption, Support
 from derive.check.notation.laws import Written, written
 from derive.check.notation.names import (
-    Call,
+    Application,
     call_of,
     calls_in,
     is_density,
@@ -114,7 +114,7 @@ class Page:
 
     def labelled(self, node: t.Node, place: Place) -> Written | None:
         """The law that P stands for after "P: X ~ N(μ, Σ)", or that p(x) is the density of."""
-        call = node if isinstance(node, Call) else call_of(node)
+        call = node if isinstance(node, Application) else call_of(node)
         for entry in self.definitions.earlier(spell(node), place)[:1] if name_of(node) else ():
             if (law := written(entry.value, drawn=True)) and not law.points:  # q = N(μ, Σ)
                 return law
@@ -141,18 +141,18 @@ class Page:
         own = {x for x in heads if is_density(x) and getattr(call_of(x), "head", None) == node}
         return own.pop() if len(own) == 1 else node
 
-    def reach(self, supposed: Place, place: Place) -> Basis | None:
+    def reach(self, supposed: Place, place: Place) -> Support | None:
         """Whether what was supposed there holds here, or may be meant to, or has been lifted."""
         if place.shares_sentence(supposed) and supposed.role is not Role.HYPOTHESIS:
-            return Basis.STATED
+            return Support.STATED
         general = self.mentions.general
         at = bisect_right(general, supposed.position)
         if at < len(general) and general[at] <= place.position:
             return None
         is_standing = supposed.role is Role.STANDING and supposed.passage == place.passage
-        return Basis.STATED if is_standing else Basis.RIVAL
+        return Support.STATED if is_standing else Support.RIVAL
 
-    def value_holds(self, value: Definition, place: Place, goal: t.Node | None) -> Basis | None:
+    def value_holds(self, value: Definition, place: Place, goal: t.Node | None) -> Support | None:
         """The same for a special value. It also holds where it is put in to reach the goal."""
         basis = self.reach(value.place, place)
         is_put_in = goal is not None and value.key not in place.mentions(goal)
@@ -162,7 +162,7 @@ class Page:
             if value.place.position < x.position <= place.position
         )
         if any(x.grade >= Grade.UNKNOWN and x is not value.place.wording.sentence for x in since):
-            return basis and Basis.RIVAL  # the text has spoken of the symbol again
+            return basis and Support.RIVAL  # the text has spoken of the symbol again
         near = (
             self.places.around(place.wording.sentence)
             if place.is_short and goal and names_in(goal)
@@ -176,13 +176,13 @@ class Page:
             and not place.shares_sentence(value.place)
             and any(between)
         ):
-            return basis and Basis.RIVAL  # the text may have left that case
+            return basis and Support.RIVAL  # the text may have left that case
         is_example = (
             value.place.passage == place.passage and value.place.role is not Role.HYPOTHESIS
         )
-        return Basis.STATED if basis and is_put_in and is_example else basis
+        return Support.STATED if basis and is_put_in and is_example else basis
 
-    def premises(self, place: Place) -> Iterator[tuple[Place, Basis]]:
+    def premises(self, place: Place) -> Iterator[tuple[Place, Support]]:
         """The lone relations that the statement may rest on, the nearest first."""
         start = max(place.section, place.position - FARTHEST)
         ahead = self.places[place.position + 1 : place.position + 5]
@@ -195,7 +195,7 @@ class Page:
             if (basis := self._premise(other, place)) and (found := found + 1) <= MOST_PREMISES:
                 yield other, basis
 
-    def _premise(self, other: Place, place: Place) -> Basis | None:
+    def _premise(self, other: Place, place: Place) -> Support | None:
         """What is supposed holds as far as it reaches. So does any other relation that has not
         failed, but for an inequality on display, which may be a result that nothing has checked."""
         link, is_ahead = other.links[-1] if other.links else None, other.position > place.position
@@ -216,7 +216,7 @@ class Page:
             return None
         is_sound = other.is_inline if _bounds(other) else link not in self.fallen
         basis = self.reach(replace(other, role=Role.STANDING), place)
-        return basis if is_sound or basis is None else Basis.RIVAL
+        return basis if is_sound or basis is None else Support.RIVAL
 
 
 def _bounds(place: Place) -> bool:

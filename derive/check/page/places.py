@@ -17,7 +17,7 @@ from derive.check.notation.names import (
     EQUALS,
     PROPTO,
     SIM,
-    Call,
+    Application,
     Name,
     as_law,
     call_of,
@@ -54,7 +54,7 @@ class Place:
     """
 
     position: int
-    statement: t.Statement
+    statement: t.Calculation
     formula: t.Formula | None
     declared: SymbolTable
     scope: SymbolTable
@@ -97,7 +97,7 @@ class Place:
             self.is_lone and name_of(head) and self.links[0].sign == "=" and head in value.walk()
         ):
             return False
-        return isinstance(value, t.Sum) or not all(map(self.scope.declares, self.keys([head])))
+        return isinstance(value, t.Addition) or not all(map(self.scope.declares, self.keys([head])))
 
     @property
     def range(self) -> t.Range | None:
@@ -140,9 +140,9 @@ class Place:
         """Whether anything in it shows a vector or a matrix, whose order might matter."""
         for node in (x for member in self.members for x in member.walk()):
             match node:
-                case t.Transpose() | t.Matrix() | t.Bracket("||") | t.Apply("tr" | "det"):
+                case t.Transposed() | t.Matrix() | t.Bracket("||") | t.Apply("tr" | "det"):
                     return True
-                case t.Product(factors):
+                case t.Juxtaposition(factors):
                     names = [variable_name(x) for x in factors]
                     large = [bool(x and unbold(x.base).lstrip("\\")[0].isupper()) for x in names]
                     if any(a and b for a, b in pairwise(large)):
@@ -152,7 +152,7 @@ class Place:
     @cached_property
     def has_chance(self) -> bool:
         """Whether it has 1 − π, so that π is no constant here."""
-        rest = t.Sum((t.Number(1), t.Negative(t.Symbol(r"\pi"))))
+        rest = t.Addition((t.Numeral(1), t.Negative(t.Symbol(r"\pi"))))
         return any(rest in member.walk() for member in self.members)
 
     def claims_order(self, k: int) -> bool:
@@ -171,7 +171,7 @@ class Place:
             x for x in (self.formula.statements if self.formula else ()) if x is not self.statement
         )
         nodes = (x for each in others for member in each.members for x in member.walk())
-        return frozenset(self.keys(x.base for x in nodes if isinstance(x, t.Transpose)))
+        return frozenset(self.keys(x.base for x in nodes if isinstance(x, t.Transposed)))
 
     @property
     def is_alias(self) -> bool:
@@ -212,7 +212,7 @@ class Place:
         return other.wording.sentence in self.wording.sentence.setting
 
 
-def _range(statement: t.Statement) -> t.Range | None:
+def _range(statement: t.Calculation) -> t.Range | None:
     """The statement as `i = 1, ..., n`."""
     match statement.members:
         case (t.Symbol() as index, t.Series(",", (first, *_, t.Dots(), last))):
@@ -220,14 +220,14 @@ def _range(statement: t.Statement) -> t.Range | None:
     return None
 
 
-def _ranges(statement: t.Statement) -> Iterable[t.Range]:
+def _ranges(statement: t.Calculation) -> Iterable[t.Range]:
     yield from filter(None, [_range(statement)])
     for node in (node for member in statement.members for node in member.walk()):
         match node:
             case t.Big(_, t.Relation(("=",), (t.Symbol() as i, first)), t.Node() as last):
                 yield t.Range(i, first, last)
             case t.Big("sum" | "prod", t.Symbol() as i, t.Node() as last):
-                yield t.Range(i, t.Number(1), last)
+                yield t.Range(i, t.Numeral(1), last)
 
 
 class Places(list[Place]):
@@ -317,7 +317,7 @@ class Places(list[Place]):
         drawn += [(x, written(call)) for x in self for own in x.members for call in calls_in(own)]
         return [(place, law) for place, law in drawn if law]
 
-    def is_factor(self, call: Call, place: Place) -> bool:
+    def is_factor(self, call: Application, place: Place) -> bool:
         """Whether the head of a call stands in the passage's equations with no bracket after it."""
         return (place.passage, call.head) in self._bare
 
@@ -346,7 +346,7 @@ class Places(list[Place]):
                 replace(x, passage=-1) for x in sentences([formula.before[start:end]], position)
             )
 
-    def _add(self, items: list[t.Formula | t.Block]) -> None:
+    def _add(self, items: list[t.Formula | t.DeclarationBlock]) -> None:
         """Take in one passage."""
         start = position = len(self)
         parts, own = list[str](), dict[str, t.Range]()
@@ -368,12 +368,12 @@ class Places(list[Place]):
             for k, wording in wordings(sentence, self._next.get(sentence))
         }
         silence = Wording(Sentence("", start, start))
-        if isinstance(items[0], t.Block) and items[0].fresh:
+        if isinstance(items[0], t.DeclarationBlock) and items[0].fresh:
             self._declared, self._section, self._ranges = SymbolTable(), start, {}
         self._ranges = self._ranges | own
         for item in items:
             formula = item if isinstance(item, t.Formula) else None
-            if isinstance(item, t.Block):
+            if isinstance(item, t.DeclarationBlock):
                 self._declared = self._declared.declaring(item.lines, len(self))
             for statement in _statements(item):
                 wording = worded.get(len(self), silence)
@@ -391,12 +391,12 @@ class Places(list[Place]):
 def _complemented(node: t.Node) -> t.Node:
     """p, of p or of 1 − p."""
     match node:
-        case t.Sum((t.Number(1), t.Negative(part))):
+        case t.Addition((t.Numeral(1), t.Negative(part))):
             return part
     return node
 
 
-def _statements(item: t.Formula | t.Block) -> tuple[t.Statement, ...]:
+def _statements(item: t.Formula | t.DeclarationBlock) -> tuple[t.Calculation, ...]:
     if isinstance(item, t.Formula):
         return item.statements
     return tuple(line.statement for line in item.lines if isinstance(line, t.GivenLine))

@@ -43,7 +43,7 @@ def respelled(document: t.Document) -> tuple[t.Document, Callable[[t.Node], t.No
         if law := _spoken(item, before) or _described(item, after) or _under_q(item, before):
             items[k] = replace(item, statements=(law,))
     document = replace(document, items=tuple(items))
-    blocks = (x for x in items if isinstance(x, t.Block))
+    blocks = (x for x in items if isinstance(x, t.DeclarationBlock))
     types = (line for x in blocks for line in x.lines if isinstance(line, t.TypeLine))
     declared, visits = {y for line in types for x in line.names for y in letters(x)[:1]}, []
     for rule in (_responsibilities, _totals, _one_hot, _chances, _capital, _marks, _earlier):
@@ -78,7 +78,7 @@ def _visitor(rule: Rule) -> Callable[[t.Node], t.Node]:
 
 
 def _rewritten(document: t.Document, visit: Callable[[t.Node], t.Node]) -> t.Document:
-    def statement(old: t.Statement) -> t.Statement:
+    def statement(old: t.Calculation) -> t.Calculation:
         rivals = tuple(tuple(map(visit, each)) for each in old.rivals)
         members, head = tuple(map(visit, old.members)), old.head and visit(old.head)
         return replace(old, members=members, head=head, rivals=rivals)
@@ -88,12 +88,12 @@ def _rewritten(document: t.Document, visit: Callable[[t.Node], t.Node]) -> t.Doc
 
 def _lone(item: object) -> t.Node | None:
     match item:
-        case t.Formula(statements=(t.Statement(members=(node,)),)):
+        case t.Formula(statements=(t.Calculation(members=(node,)),)):
             return node
     return None
 
 
-def _spoken(formula: t.Formula, before: object) -> t.Statement | None:
+def _spoken(formula: t.Formula, before: object) -> t.Calculation | None:
     """w ~ N(0, I), of "the prior is N(w | 0, I)" or of "w has a N(0, I) prior"."""
     node = _lone(formula)
     lead, tail = (cues.MARKUP.sub("", x) for x in (formula.before[-200:], formula.after[:40]))
@@ -114,22 +114,22 @@ def _spoken(formula: t.Formula, before: object) -> t.Statement | None:
             and (variable_name(head) or is_listing(head))
         )
     link = t.Link(SIM, node.span)
-    return t.Statement((head, node), (link,), rivals=((), ())) if is_said else None
+    return t.Calculation((head, node), (link,), rivals=((), ())) if is_said else None
 
 
-def _drawn(head: t.Node, law: t.Node) -> t.Statement:
-    return t.Statement((head, law), (t.Link(SIM, head.span),), rivals=((), ()))
+def _drawn(head: t.Node, law: t.Node) -> t.Calculation:
+    return t.Calculation((head, law), (t.Link(SIM, head.span),), rivals=((), ()))
 
 
-def _described(formula: t.Formula, after: Sequence[object]) -> t.Statement | None:
+def _described(formula: t.Formula, after: Sequence[object]) -> t.Calculation | None:
     """τ ~ Exponential(λ), of "τ is exponential with rate λ", and p(μ) ∝ 1 of a flat prior."""
     node = _lone(formula)
     if not (node and variable_name(node)):
         return None
     if cues.FLAT_AROUND.search(f"{formula.before[-40:]}⟦⟧{formula.after[:20]}"):
-        density = t.Product((t.Symbol("p"), t.Bracket("(", node)), span=node.span)
-        return t.Statement(
-            (density, t.Number(1, span=node.span)), (t.Link(PROPTO, node.span),), rivals=((), ())
+        density = t.Juxtaposition((t.Symbol("p"), t.Bracket("(", node)), span=node.span)
+        return t.Calculation(
+            (density, t.Numeral(1, span=node.span)), (t.Link(PROPTO, node.span),), rivals=((), ())
         )
     said = cues.NAMED_AFTER.fullmatch(formula.after)
     law = said and SPELLED.get(re.sub(r"[- ]", "", said[1].lower()))
@@ -152,18 +152,18 @@ def _described(formula: t.Formula, after: Sequence[object]) -> t.Statement | Non
         return None
     head = t.Word(law.spellings.split()[law.name == "normal"])
     body = t.Series(",", tuple(values)) if values[1:] else values[0]
-    return _drawn(node, t.Product((head, t.Bracket("(", body)), span=node.span))
+    return _drawn(node, t.Juxtaposition((head, t.Bracket("(", body)), span=node.span))
 
 
-def _under_q(formula: t.Formula, before: object) -> t.Statement | None:
+def _under_q(formula: t.Formula, before: object) -> t.Calculation | None:
     """q(β) = N(m, S), of "under q, β ~ N(m, S)"."""
     lead = formula.before[-200:]
     if _lone(before) == t.Symbol("q") and isinstance(before, t.Formula):
         lead = f"{before.before[-100:]}q{lead}"
     match formula.statements:
-        case (t.Statement((x, law), (t.Link(r"\sim") as link,)) as old,) if variable_name(x):
+        case (t.Calculation((x, law), (t.Link(r"\sim") as link,)) as old,) if variable_name(x):
             if cues.UNDER_Q.search(lead.rpartition(".")[2]):
-                head = t.Product((t.Symbol("q"), t.Bracket("(", x)), span=x.span)
+                head = t.Juxtaposition((t.Symbol("q"), t.Bracket("(", x)), span=x.span)
                 return replace(old, members=(head, law), links=(replace(link, sign="="),))
     return None
 
@@ -189,7 +189,7 @@ def _capital(document: t.Document) -> Rule | None:
     )
 
 
-def _statements(document: t.Document) -> Iterator[t.Statement]:
+def _statements(document: t.Document) -> Iterator[t.Calculation]:
     return (x for each in document.formulas for x in each.statements if x.links)
 
 
@@ -211,7 +211,7 @@ def _totals(document: t.Document) -> Rule | None:
         is_total = (
             name and name.base in own and len(name.parts) == 1 and spell(name.parts[0]) in "jkl"
         )
-        return t.Power(node, t.Word("sum"), span=node.span) if is_total else None
+        return t.Superscript(node, t.Word("sum"), span=node.span) if is_total else None
 
     return rule if own else None
 
@@ -222,7 +222,7 @@ def _marks(document: t.Document) -> Rule | None:
     own = {
         x.exponent
         for x in heads
-        if isinstance(x, t.Power) and timed(x.base) and spell(x.exponent) in ("s", "f")
+        if isinstance(x, t.Superscript) and timed(x.base) and spell(x.exponent) in ("s", "f")
     }
     nodes = [x for member in _members(document) for x in member.walk()]
     own = {
@@ -230,7 +230,7 @@ def _marks(document: t.Document) -> Rule | None:
     }
 
     def rule(node: t.Node) -> t.Node | None:
-        if isinstance(node, t.Power) and node.exponent in own:
+        if isinstance(node, t.Superscript) and node.exponent in own:
             return replace(node, exponent=t.Word(spell(node.exponent)))
         return None
 
@@ -270,13 +270,13 @@ def _responsibilities(document: t.Document) -> Rule | None:
         return None
 
     def rule(node: t.Node) -> t.Node | None:
-        factors = list(node.factors) if isinstance(node, t.Product) else []
+        factors = list(node.factors) if isinstance(node, t.Juxtaposition) else []
         for k in reversed(range(len(factors) - 1)):
             if own := weight(*factors[k : k + 2]) if factors[k + 1 :] else None:
                 factors[k : k + 2] = [own]
         if len(factors) in (0, len(node.children)):
             return None
-        return t.Product(tuple(factors), span=node.span) if factors[1:] else factors[0]
+        return t.Juxtaposition(tuple(factors), span=node.span) if factors[1:] else factors[0]
 
     calls = (x for member in _members(document) for x in calls_in(member))
     own = [weight(x.head, x.bracket) for x in calls if letters(x.head)[:1] == [r"\gamma"]]
@@ -288,7 +288,7 @@ def _one_hot(document: t.Document) -> Rule | None:
 
     def rule(node: t.Node) -> t.Node | None:
         match event_of(node) if isinstance(node, t.Relation) else None:
-            case t.Subscript(t.Symbol("z") as z) as entry, t.Number(1) if name := name_of(entry):
+            case t.Subscript(t.Symbol("z") as z) as entry, t.Numeral(1) if name := name_of(entry):
                 *rest, k = name.parts
                 label = replace(entry, index=rest[0]) if rest else z
                 return (

@@ -20,7 +20,7 @@ class Role(Enum):
         return self in (Role.CASE, Role.STANDING, Role.HYPOTHESIS)
 
 
-def role(statement: t.Statement, formula: t.Formula, wording: Wording, before: Role) -> Role:
+def role(statement: t.Calculation, formula: t.Formula, wording: Wording, before: Role) -> Role:
     """`before` is the role of the last statement of the sentence."""
     between = cues.SLOT.split(wording.lead)[-1]
     if cues.HYPOTHESIS.search(statement.lead):

@@ -23,7 +23,7 @@ LONGEST_RUN = 16
 
 
 @dataclass(frozen=True)
-class Equation:
+class RunStep:
     place: Place
     k: int = 0
 
@@ -47,7 +47,7 @@ class Run:
     `variables` are those of the derivative that the first one sets to zero, if it does.
     """
 
-    equations: Sequence[Equation]
+    equations: Sequence[RunStep]
     variables: tuple[t.Node, ...]
     unknown: tuple[t.Node, ...] = ()
 
@@ -91,7 +91,7 @@ def run_from(definitions: Definitions, start: Place) -> Run | None:
     keys = start.keys(variables)
     written = {x: start.key(name) for m in start.members for x, name in names_in(_bare(m))}
     unknowns = keys or list(written.values())
-    equations = [Equation(start, _zero(start) or 0)]
+    equations = [RunStep(start, _zero(start) or 0)]
     for place in places[start.position + 1 : start.position + LONGEST_RUN]:
         if place.formula is None or place.passage != start.passage:
             break
@@ -112,10 +112,10 @@ def run_from(definitions: Definitions, start: Place) -> Run | None:
             own = [head] if is_unknown else keys[:1]
             forms = (like(place.head, x) for x, key in written.items() if is_like(key, own))
             unknown = tuple(dict.fromkeys([place.head, *forms]))
-            return Run([*equations, Equation(place)], variables, unknown)
+            return Run([*equations, RunStep(place)], variables, unknown)
         is_about = any(is_like(key, unknowns) for key in place.mentions(place.head) + right)
         if is_about and (is_unknown or not (entry and head)):
-            equations.append(Equation(place, _zero(place) or 0))
+            equations.append(RunStep(place, _zero(place) or 0))
         elif place.formula.display:
             break
     return Run(equations, variables) if variables and own_variables(start) else None
@@ -123,4 +123,4 @@ def run_from(definitions: Definitions, start: Place) -> Run | None:
 
 def _bare(node: t.Node) -> t.Node:
     """The node less the variables that only say what a derivative is in."""
-    return _bare(node.body) if isinstance(node, t.Derivative) else node.map(_bare)
+    return _bare(node.body) if isinstance(node, t.DerivativeSign) else node.map(_bare)

@@ -24,7 +24,7 @@ from derive.syntax import tree as t
 def sampled(model: StatedModel, place: Place) -> StatedModel:
     """The law of X is that of its value x, and of each member xⱼ of a sample that the place has."""
     calls = (x for member in place.members for x in calls_in(member) if density_of(x))
-    lists = [x.bracket.body for x in calls] + [place.head] * bool(place.subjects)
+    lists = [x.bracket.body for x in calls] + ([place.head] if place.subjects else [])
     for node in (x for each in lists for side in conditioned(each) for x in _members(side, place)):
         name = name_of(node)
         assert name

@@ -50,11 +50,11 @@ class Typed:
         return self.position >= 0
 
     def __str__(self) -> str:
-        sizes = f"({', '.join(map(spell, self.line.sizes))})" * bool(self.line.sizes)
+        sizes = f"({', '.join(map(spell, self.line.sizes))})" if self.line.sizes else ""
         ranges = ", ".join(
             f"{spell(r.index)} = {spell(r.first)}..{spell(r.last)}" for r in self.ranges
         )
-        return f"{spell(self.node)}: {self.line.kind}{sizes}{f' for {ranges}' * bool(ranges)}"
+        return f"{spell(self.node)}: {self.line.kind}{sizes}{f' for {ranges}' if ranges else ''}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +97,7 @@ class SymbolTable:
             own = {spell(r.index): r for r in line.ranges}
             ranges |= own
             if isinstance(line, t.TypeLine) and line.kind == "index":
-                ranges |= {spell(i): t.Range(i, t.Number(1), line.sizes[0]) for i in line.names}
+                ranges |= {spell(i): t.Range(i, t.Numeral(1), line.sizes[0]) for i in line.names}
             elif isinstance(line, t.TypeLine):
                 for node in line.names:
                     name = variable_name(node) or Name(spell(node))

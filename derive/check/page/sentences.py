@@ -80,10 +80,10 @@ def slots(formula: t.Formula, position: int) -> str:
     left, right = "⟪⟫" if formula.display else "⟦⟧"
     parts = (f"{_lead(x)}{left}{k}{right}" for k, x in enumerate(formula.statements, position))
     is_last = formula.span.text.rstrip().endswith(".")
-    return " ".join(parts) + "." * is_last
+    return " ".join(parts) + ("." if is_last else "")
 
 
-def _lead(statement: t.Statement) -> str:
+def _lead(statement: t.Calculation) -> str:
     words = "so" if statement.lead.startswith(("\\", "⇒")) else statement.lead
     return f"{cues.MARKUP.sub('', words)} " if words else ""
 

@@ -203,17 +203,19 @@ def _noise(place: Place) -> tuple[Place, Written] | None:
 
 def _equation(place: Place, noises: list[tuple[Place, Written]]) -> StepLaw | None:
     at, value = timed(place.head), place.members[-1]
-    if not (at and at.last.letter and not at.first and place.is_lone and isinstance(value, t.Sum)):
+    if not (
+        at and at.last.letter and not at.first and place.is_lone and isinstance(value, t.Addition)
+    ):
         return None
-    held = {x for x, _ in names_in(value)}
-    near = [x for x in noises if x[1].points[0] in held and place.is_near(x[0])]
+    contained = {x for x, _ in names_in(value)}
+    near = [x for x in noises if x[1].points[0] in contained and place.is_near(x[0])]
     if (
         not near
-        and len(usual := [x for x in held if unbold("".join(letters(x)[:1])) in NOISES]) == 1
+        and len(usual := [x for x in contained if unbold("".join(letters(x)[:1])) in NOISES]) == 1
     ):
         is_standard = any(cues.STANDARD.search(x.text) for x in place.wording.sentence.setting)
-        law = Written(LAWS["normal"], tuple(usual), (t.Number(0), t.Symbol("I")))
-        near = [(place, law)] * is_standard
+        law = Written(LAWS["normal"], tuple(usual), (t.Numeral(0), t.Symbol("I")))
+        near = [(place, law)] if is_standard else []
     near.sort(key=lambda x: abs(x[0].position - place.position))
     if place.links[0].sign not in EQUALS or len({law.points for _, law in near}) != 1:
         return None

@@ -44,7 +44,7 @@ def edits(member: Member) -> list[Edit]:
                 alike[node, tuple(change.new for change in edit.changes)].append(edit)
     for (node, _), group in alike.items():  # the same slip wherever the node occurs
         if len(group) > 1 and len({edit.toggle for edit in group}) == 1:
-            cost = group[0].cost + (3 if isinstance(node, t.Number) else -0.1)
+            cost = group[0].cost + (3 if isinstance(node, t.Numeral) else -0.1)
             found.append(together(cost, group, group[0].toggle * (len(group) < 4)))
     toggles = sorted(edit for edit in found if edit.toggle)[:40]
     for a, b in combinations(toggles, 2):
@@ -72,7 +72,7 @@ def slips(member: Member) -> Iterator[Edit]:
         found = list(_signs(member, terms)) if member.is_slot(node) else []
         found += (
             _undone(member, node)
-            if isinstance(node, t.Number | t.Transpose | t.Prime | t.Power)
+            if isinstance(node, t.Numeral | t.Transposed | t.Prime | t.Superscript)
             else ()
         )
         found += (
@@ -89,7 +89,7 @@ def slips(member: Member) -> Iterator[Edit]:
             )
         for term in terms if member.is_slot(node) and len(terms) > 1 else ():
             first = factors_of(term)[0]
-            if isinstance(first, t.Number):
+            if isinstance(first, t.Numeral):
                 found += [
                     splice(2.2, first.span.start, x.span.start) for x in factors_of(term)[1:2]
                 ]
@@ -100,16 +100,16 @@ def slips(member: Member) -> Iterator[Edit]:
 
 def _miscopied(member: Member, node: t.Node) -> Iterator[Edit]:
     """A long number that only this member has, for one that only the other has."""
-    if isinstance(node, t.Number) and node not in member.there and len(spell(node)) > 1:
+    if isinstance(node, t.Numeral) and node not in member.there and len(spell(node)) > 1:
         for other in member.there - member.here:
-            if isinstance(other, t.Number) and len(spell(other)) == len(spell(node)):
+            if isinstance(other, t.Numeral) and len(spell(other)) == len(spell(node)):
                 yield member.put(2.2, node, spell(other))
 
 
 def _crossed(member: Member, node: t.Node) -> Iterator[Edit]:
     """A fraction upside down, or one factor of each part on the wrong side of the line."""
     match node:
-        case t.Quotient(top, bottom) if not isinstance(top, t.Number):
+        case t.Quotient(top, bottom) if not isinstance(top, t.Numeral):
             yield member.exchange(2, (top, bottom), (bottom, top))
             calls = [call for call in calls_in(top) if call.head in factors_of(top)]
             for call in calls if call_of(bottom) and len(calls) > 1 else ():
@@ -132,32 +132,32 @@ def _constants(member: Member, node: t.Node) -> Iterator[Edit]:
     """A half, a root, an inverse, a complement or a shift by one, lost where they often are."""
     put, text, parent = member.put, node.span.text, member.parent(node)
     match node:
-        case t.Quotient(_, bottom) if not isinstance(factors_of(bottom)[0], t.Number):
+        case t.Quotient(_, bottom) if not isinstance(factors_of(bottom)[0], t.Numeral):
             yield put(2.6, bottom, f"2 {_tight(bottom)}")
-        case t.Bracket("|") if not isinstance(parent, t.Power):
+        case t.Bracket("|") if not isinstance(parent, t.Superscript):
             yield put(2.6, node, f"{text}^{{1/2}}")
-        case t.Matrix() | t.Product((t.Transpose(), _)) if (
+        case t.Matrix() | t.Juxtaposition((t.Transposed(), _)) if (
             shape := member.shape(node)
         ) and shape != SCALAR:
             yield put(2.8, node, f"({text})^{{-1}}")
-        case t.Product((*_, t.Transpose() as first, last)) if member.shape(node) != SCALAR:
+        case t.Juxtaposition((*_, t.Transposed() as first, last)) if member.shape(node) != SCALAR:
             yield splice(
                 2.8, first.span.start, last.span.end, f"({first.span.text} {last.span.text})^{{-1}}"
             )
-        case t.Product(factors) if (
-            len(powers := [x.exponent for x in factors if isinstance(x, t.Power)]) == 2
+        case t.Juxtaposition(factors) if (
+            len(powers := [x.exponent for x in factors if isinstance(x, t.Superscript)]) == 2
         ):
             yield member.exchange(2.6, powers, powers[::-1])
     match node:
-        case t.Sum((t.Number(1), t.Negative(part))) if name_of(part):
+        case t.Addition((t.Numeral(1), t.Negative(part))) if name_of(part):
             yield put(2.4, node, part.span.text)
         case _ if (
             name_of(node)
             and not isinstance(parent, t.Negative)
-            and (rest := t.Sum((t.Number(1), t.Negative(node)))) in member.there | member.here
+            and (rest := t.Addition((t.Numeral(1), t.Negative(node)))) in member.there | member.here
         ):
             yield put(2.4, node, spell(rest) if member.is_slot(node) else f"({spell(rest)})")
-    for call in calls_in(node) if isinstance(node, t.Product) else ():
+    for call in calls_in(node) if isinstance(node, t.Juxtaposition) else ():
         if call.head in node.children and spell(call.head) == r"\Gamma":
             yield from (
                 put(2.8, call.bracket.body, f"{call.bracket.body.span.text} {sign} 1")
@@ -167,8 +167,8 @@ def _constants(member: Member, node: t.Node) -> Iterator[Edit]:
 
 def _dropped(member: Member, node: t.Node) -> Iterator[Edit]:
     """A matrix that the other terms have kept, put back between two factors."""
-    for a, b in pairwise(node.factors) if isinstance(node, t.Product) else ():
-        for piece in member.stock if isinstance(a, t.Transpose | t.Prime) else ():
+    for a, b in pairwise(node.factors) if isinstance(node, t.Juxtaposition) else ():
+        for piece in member.stock if isinstance(a, t.Transposed | t.Prime) else ():
             is_kept = piece in member.here and piece in member.there and piece not in node.walk()
             if (
                 is_kept
@@ -202,7 +202,9 @@ def turns(member: Member) -> list[Edit]:
     own = (e for x in member.nodes for e in (*_undone(member, x), *_left_off(member, x)))
     found = sorted(edit for edit in own if edit.toggle == "transpose")[:40]
     found += [together(a.cost + b.cost, (a, b)) for a, b in combinations(found, 2)]
-    pairs = (pair for x in member.nodes if isinstance(x, t.Product) for pair in pairwise(x.factors))
+    pairs = (
+        pair for x in member.nodes if isinstance(x, t.Juxtaposition) for pair in pairwise(x.factors)
+    )
     return found + [member.exchange(2, pair, pair[::-1]) for pair in pairs]
 
 
@@ -223,15 +225,17 @@ def _undone(member: Member, node: t.Node) -> Iterator[Edit]:
     """The node's own operation taken off or changed."""
     put, (start, end) = member.put, (node.span.start, node.span.end)
     match node:
-        case t.Number(value):
+        case t.Numeral(value):
             for near in dict.fromkeys((value + 1, value - 1, value * 2, Fraction(value, 2))):
                 if near > 0 and near % 1 == value % 1:
-                    yield put(2, node, spell(t.Number(near)))
-        case t.Transpose(base) | t.Prime(base):
+                    yield put(2, node, spell(t.Numeral(near)))
+        case t.Transposed(base) | t.Prime(base):
             yield put(1 + member.rigidity(node), node, base.span.text, "transpose")
-        case t.Power(base, exponent):
-            yield put(1, node, base.span.text, "inverse" * isinstance(exponent, t.Negative))
-        case t.Quotient(top, bottom) | t.Operation("/", top, bottom):
+        case t.Superscript(base, exponent):
+            yield put(
+                1, node, base.span.text, ("inverse" if isinstance(exponent, t.Negative) else "")
+            )
+        case t.Quotient(top, bottom) | t.Infix("/", top, bottom):
             yield member.exchange(1.5, (top, bottom), (bottom, top))
             yield put(5.2, node, _tight(top))
         case t.Apply(_, (body,)) | t.Bracket("|" | "||", body):
@@ -240,7 +244,7 @@ def _undone(member: Member, node: t.Node) -> Iterator[Edit]:
             sign = r"\prod" if operator == "sum" else r"\sum"
             yield splice(2.5, start, start + 1 + len(operator), sign)
             yield splice(3.5, start, end, body.span.text)
-        case t.Bracket("(" | "[" | "{", t.Sum(terms) as body):
+        case t.Bracket("(" | "[" | "{", t.Addition(terms) as body):
             closer = member.source[body.span.end : end]
             for last in (terms[-2], *factors_of(terms[-1])[:-1]):  # close it sooner
                 inside = member.source[start : last.span.end]
@@ -253,11 +257,13 @@ def _undone(member: Member, node: t.Node) -> Iterator[Edit]:
 
 def _left_off(member: Member, node: t.Node) -> Iterator[Edit]:
     """A mark or a function put on the node."""
-    kinds = t.Bracket | t.Transpose | t.Power | t.Big | t.Apply | t.Quotient | t.Product
+    kinds = (
+        t.Bracket | t.Transposed | t.Superscript | t.Big | t.Apply | t.Quotient | t.Juxtaposition
+    )
     if not ((name := name_of(node)) or isinstance(node, kinds)):
         return
     put, shape, text, parent = member.put, member.shape(node), node.span.text, member.parent(node)
-    raised = isinstance(parent, t.Power | t.Transpose | t.Prime) and node is parent.base
+    raised = isinstance(parent, t.Superscript | t.Transposed | t.Prime) and node is parent.base
     bare = (name or isinstance(node, t.Bracket)) and not raised
     base, extra = (text, 0) if bare else (f"({text})", 3)
     wraps: tuple[str, ...] = ()
@@ -267,7 +273,7 @@ def _left_off(member: Member, node: t.Node) -> Iterator[Edit]:
         if name and not member.is_slot(node):
             yield from (put(4, node, f"({text} {sign} 1)") for sign in "+-")
         wraps = (r"\log ?", r"\sqrt{?}", "|?|")
-    elif not isinstance(node, t.Transpose) and member.kind(node)[1] not in ("symmetric", "spd"):
+    elif not isinstance(node, t.Transposed) and member.kind(node)[1] not in ("symmetric", "spd"):
         yield put(1.2 + extra + member.rigidity(node), node, base + member.transpose, "transpose")
     if shape is None or (shape != SCALAR and shape[0] is shape[1]):
         yield put(1.2 + extra, node, base + "^{-1}", "inverse")
@@ -294,11 +300,11 @@ def _sum(member: Member, node: t.Node) -> Iterator[Edit]:
         for factor in factors_of(member.other):
             if factor not in member.here and len(factor.span.text) <= LONGEST_PIECE:
                 yield put(3, start := factors_of(node)[0], f"{factor.span.text} {start.span.text}")
-    if member.shape(node) in (SCALAR, None) and not isinstance(node, t.Number):
-        cost = 2 if isinstance(member.parent(node), t.Power | t.Big) else 3.5
+    if member.shape(node) in (SCALAR, None) and not isinstance(node, t.Numeral):
+        cost = 2 if isinstance(member.parent(node), t.Superscript | t.Big) else 3.5
         yield from (put(cost, node, f"{text} {sign} 1") for sign in "+-")
     if signs or node is member.root:
-        sums = [member.other, *(x for x in member.others if isinstance(x, t.Sum | t.Negative))]
+        sums = [member.other, *(x for x in member.others if isinstance(x, t.Addition | t.Negative))]
         for term in dict.fromkeys(term for each in sums for term in terms_of(each)):
             body = unsigned(term)
             if body not in member.here and len(body.span.text) <= LONGEST_PIECE:
@@ -381,13 +387,13 @@ class _Copies:
 
     def at(self, node: t.Node) -> Iterator[Edit]:
         member, old = self.member, _letters(node)
-        if not isinstance(node, t.Number) and node not in member.stock:
+        if not isinstance(node, t.Numeral) and node not in member.stock:
             return
         own = member.kind(node)
         base = len(node.span.text) / 20
         if named := name_of(node):
             base -= node not in member.there
-        elif not isinstance(node, t.Number):
+        elif not isinstance(node, t.Numeral):
             base += 2
         for piece, new, kind, cost in self.stock:
             cost += base - 2.5 * len(old & new) / max(1, len(old | new))
@@ -403,7 +409,9 @@ def _letters(node: t.Node) -> set[str]:
 def _exchanges(member: Member) -> Iterator[Edit]:
     """Two symbols of one kind in each other's places: everywhere, or within one node."""
     for scope in member.nodes:
-        if scope is member.root or isinstance(scope, t.Power | t.Quotient | t.Bracket | t.Sum):
+        if scope is member.root or isinstance(
+            scope, t.Superscript | t.Quotient | t.Bracket | t.Addition
+        ):
             found = [node for node, _ in names_in(scope)]
             kinds = {node: kind for node in found if (kind := member.kind(node))[0]}
             cost = 3 + len(found) / 4 + member.trust(scope)
@@ -416,7 +424,7 @@ def _exchanges(member: Member) -> Iterator[Edit]:
 def _subscripts(member: Member, index: t.Node) -> Iterator[Edit]:
     subscripts = (piece.index for piece in member.stock if isinstance(piece, t.Subscript))
     yield from (member.put(3, index, x.span.text) for x in dict.fromkeys(subscripts) if x != index)
-    if isinstance(index, t.Product) and len(index.factors) == 2:
+    if isinstance(index, t.Juxtaposition) and len(index.factors) == 2:
         yield member.exchange(2, index.factors, index.factors[::-1])
 
 
@@ -435,14 +443,17 @@ def _punctuation(member: Member) -> Iterator[Edit]:
         closed = matches(rf"(?<!\\)(\\right)?{re.escape(closer)}")
         sized = sum(bool(m[1]) for m in opened) != sum(bool(m[1]) for m in closed)
         if len(opened) > len(closed):
-            yield from (splice(1, m.start(), m.start(), r"\right" * sized + closer) for m in breaks)
+            yield from (
+                splice(1, m.start(), m.start(), (r"\right" if sized else "") + closer)
+                for m in breaks
+            )
             yield from (splice(2, *m.span()) for m in opened)
         elif len(opened) < len(closed):
             places = (span.start, *(m.end() for m in breaks))
-            yield from (splice(1, at, at, r"\left" * sized + opener) for at in places)
+            yield from (splice(1, at, at, (r"\left" if sized else "") + opener) for at in places)
             yield from (splice(2, *m.span()) for m in closed)
 
 
 def _tight(node: t.Node) -> str:
     """The node's text, bracketed if it could not stand as a factor."""
-    return f"({node.span.text})" if isinstance(node, t.Sum | t.Negative) else node.span.text
+    return f"({node.span.text})" if isinstance(node, t.Addition | t.Negative) else node.span.text

@@ -43,13 +43,13 @@ def together(cost: float, edits: Sequence[Edit], toggle: str = "") -> Edit:
 
 def pieces(roots: Sequence[t.Node]) -> list[t.Node]:
     """The distinct short subexpressions, which an edit may copy from one place to another."""
-    kinds = t.Symbol | t.Subscript | t.Accent | t.Power | t.Bracket | t.Quotient | t.Apply
+    kinds = t.Symbol | t.Subscript | t.Accent | t.Superscript | t.Bracket | t.Quotient | t.Apply
     found = (node for root in roots for node in root.walk() if isinstance(node, kinds))
     return list(dict.fromkeys(node for node in found if len(node.span.text) <= LONGEST_PIECE))
 
 
 def terms_of(node: t.Node) -> tuple[t.Node, ...]:
-    return node.terms if isinstance(node, t.Sum) else (node,)
+    return node.terms if isinstance(node, t.Addition) else (node,)
 
 
 def factors_of(node: t.Node) -> tuple[t.Node, ...]:
@@ -57,9 +57,9 @@ def factors_of(node: t.Node) -> tuple[t.Node, ...]:
     match node:
         case t.Negative(body):
             return factors_of(body)
-        case t.Operation(r"\cdot" | r"\times", left, right):
+        case t.Infix(r"\cdot" | r"\times", left, right):
             return factors_of(left) + factors_of(right)
-    return node.factors if isinstance(node, t.Product) else (node,)
+    return node.factors if isinstance(node, t.Juxtaposition) else (node,)
 
 
 class Member:
@@ -81,7 +81,7 @@ class Member:
     @cached_property
     def transpose(self) -> str:
         """The author's own mark."""
-        marked = (x for x in self.nodes + self.others if isinstance(x, t.Transpose | t.Prime))
+        marked = (x for x in self.nodes + self.others if isinstance(x, t.Transposed | t.Prime))
         marks = (x.span.source.text[x.base.span.end : x.span.end] for x in marked)
         plain = (mark for mark in marks if re.fullmatch(r"'|\^[^-_]+|\\[a-zA-Z]+", mark))
         return next(plain, r"^\top")
@@ -98,7 +98,7 @@ class Member:
         match self.parent(node):
             case None | t.Bracket() | t.Quotient() | t.Apply() | t.Series() | t.Relation():
                 return not isinstance(node, t.Series | t.Relation)
-            case t.Power(_, above) | t.Big(_, _, above):
+            case t.Superscript(_, above) | t.Big(_, _, above):
                 return node is above
         return False
 
@@ -120,7 +120,7 @@ class Member:
     def trust(self, node: t.Node) -> float:
         """What was copied from the other member, or is to be worked out, is seldom at fault."""
         line = [node, *self.ancestors(node)]
-        if any(isinstance(outer, t.Derivative | t.Integral) for outer in line[1:]):
+        if any(isinstance(outer, t.DerivativeSign | t.IntegralSign) for outer in line[1:]):
             return 1.5
         copied = next((outer for outer in reversed(line) if outer in self.there), None)
         return min(2.5, len(list(copied.walk())) / 5) if copied else 0

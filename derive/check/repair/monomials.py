@@ -22,7 +22,7 @@ Powers = tuple[tuple[t.Node, float], ...]
 MOST_PAIRED = 10
 
 
-class Monomial(NamedTuple):
+class WrittenMonomial(NamedTuple):
     number: Fraction
     powers: Powers = ()
 
@@ -33,7 +33,7 @@ class Monomial(NamedTuple):
 
     def latex(self) -> str:
         """Without its sign."""
-        parts = [[str(abs(k))] * (abs(k) != 1) for k in self.number.as_integer_ratio()]
+        parts = [([str(abs(k))] if abs(k) != 1 else []) for k in self.number.as_integer_ratio()]
         for base, power in self.powers:
             form = {1: "?", 2: "?^2", 0.5: r"\sqrt{?}"}[abs(power)]
             parts[power < 0].append(form.replace("?", base.span.text))
@@ -52,7 +52,9 @@ def solutions(before: Pairs, after: Pairs, is_factor: bool) -> Iterator[list[flo
                 yield [2**step for step in steps]
 
 
-def recognised(wanted: list[float], known: Mapping[t.Node, list[float]]) -> Iterator[Monomial]:
+def recognised(
+    wanted: list[float], known: Mapping[t.Node, list[float]]
+) -> Iterator[WrittenMonomial]:
     """Each monomial with those values. `known` has the values of expressions at the same points.
 
     >>> next(recognised([1.5, 2.25], {t.Symbol("n"): [2, 3]}))
@@ -70,25 +72,25 @@ def recognised(wanted: list[float], known: Mapping[t.Node, list[float]]) -> Iter
             if all(math.isclose(x, rest[0], rel_tol=1e-6) for x in rest) and abs(rest[0]) < 1000:
                 number = Fraction(rest[0]).limit_denominator(12)
                 if number and math.isclose(number, rest[0], rel_tol=1e-6):
-                    yield Monomial(number, powers)
+                    yield WrittenMonomial(number, powers)
 
 
-def added(member: Member, slot: t.Node, term: Monomial) -> Edit:
+def added(member: Member, slot: t.Node, term: WrittenMonomial) -> Edit:
     new = f"{slot.span.text} {'+' if term.number > 0 else '-'} {term.latex()}"
-    numbers = any(isinstance(unsigned(part), t.Number) for part in terms_of(slot))
+    numbers = any(isinstance(unsigned(part), t.Numeral) for part in terms_of(slot))
     return member.put(term.cost + 3 * (numbers and not term.powers), slot, new)
 
 
-def scaled(member: Member, term: t.Node, factor: Monomial) -> Edit:
+def scaled(member: Member, term: t.Node, factor: WrittenMonomial) -> Edit:
     """The term times a factor. It costs more where a person would write that in another way."""
     factors = factors_of(term)
     first = factors[0]
-    while isinstance(first, t.Operation) and first.sign == "/":
+    while isinstance(first, t.Infix) and first.sign == "/":
         first = factors_of(first.left)[0]
     if factor == (1, ((term, -1),)):
         return member.put(0, term, "1")
     own, cost = first.span.text, factor.cost
-    if isinstance(first, t.Number):
+    if isinstance(first, t.Numeral):
         factor, own = factor._replace(number=factor.number * first.value), ""
     new = factor.latex()
     bases = [getattr(x, "base", x) for x in factors]

@@ -12,8 +12,8 @@ from functools import cached_property, partial
 from itertools import count, islice, pairwise
 
 from derive import algebra, budget
-from derive.check.decide import Unknown, glance, seems_true
-from derive.check.elaborate.claims import Relation
+from derive.check.decide import Undecided, glance, seems_true
+from derive.check.elaborate.claims import Equality
 from derive.check.finding import Repair
 from derive.check.notation.names import calls_in, name_of, names_in
 from derive.check.notation.spelling import moment_named
@@ -30,7 +30,7 @@ from derive.check.repair.member import (
     splice,
     terms_of,
 )
-from derive.check.repair.monomials import Monomial, added, recognised, scaled, solutions
+from derive.check.repair.monomials import WrittenMonomial, added, recognised, scaled, solutions
 from derive.check.repair.rereading import Rereader
 from derive.refute import Claim, Inconclusive, Sieve, Undefined
 from derive.syntax import Source, Span, expression
@@ -50,10 +50,10 @@ TERM_COST = 2.6
 SOLVED_COST = 4.6
 HIGHEST_COST = 8.5
 UNPROVED = Repair(0, 0, "", "")  # a near miss that was only tested, which is never offered
-_ENCLOSING = t.Sum | t.Bracket | t.Quotient
+_ENCLOSING = t.Addition | t.Bracket | t.Quotient
 
 
-def mend(reading: Reading, step: Relation, sign: t.Link) -> Repair | None:
+def mend(reading: Reading, step: Equality, sign: t.Link) -> Repair | None:
     """An edit of the right member or of the sign, after which the link is proved.
 
     The left member is what was asked, or was checked a line before. It is edited only if it is the
@@ -189,7 +189,7 @@ class _Search:
                 cost = FACTOR_COST + member.trust(term) / 2
                 write = partial(scaled, member, term)
                 self._plan(cost, partial(self._complete, side, cost, write, 2))
-            if member.shape(slot) == SCALAR and not isinstance(slot, t.Number):
+            if member.shape(slot) == SCALAR and not isinstance(slot, t.Numeral):
                 cost, write = TERM_COST + member.trust(slot) / 2, partial(added, member, slot)
                 self._plan(cost, partial(self._complete, side, cost, write, 1))
 
@@ -252,10 +252,10 @@ class _Search:
         )
 
     def _complete(
-        self, side: int, cost: float, write: Callable[[Monomial], Edit], unit: int
+        self, side: int, cost: float, write: Callable[[WrittenMonomial], Edit], unit: int
     ) -> None:
         """Plan to write in what seems to be missing. `unit` is 2 for a factor, and 1 for a term."""
-        build = self._edited(side, write(Monomial(Fraction(unit))).changes[0])
+        build = self._edited(side, write(WrittenMonomial(Fraction(unit))).changes[0])
         changed, sieve = build and self.reading.sketch(build), self.sieves[0]
         if changed and sieve.covers(changed):
             with suppress(Undefined, Inconclusive):
@@ -308,7 +308,7 @@ class _Search:
             and self._passes(build)
             and self._is_proved(build)
         ):
-            gap = " " * span.source.text[span.end : span.end + 1].isalpha()
+            gap = " " if span.source.text[span.end : span.end + 1].isalpha() else ""
             return Repair(span.line, span.column, "=", r"\propto" + gap)
         return None
 
@@ -325,7 +325,7 @@ class _Search:
     def _is_proved(self, build: Build | None) -> bool:
         claim = build and self.reading.read(build)
         found = claim and glance(claim)
-        if claim and isinstance(found, Unknown):
+        if claim and isinstance(found, Undecided):
             self.open = claim
         return isinstance(found, algebra.Theorem)
 
@@ -342,7 +342,7 @@ def _joined(source: Source, edit: Edit) -> Change | None:
 
 def _sums(*members: t.Node) -> Counter[frozenset[t.Node]]:
     return Counter(
-        frozenset(x.terms) for each in members for x in each.walk() if isinstance(x, t.Sum)
+        frozenset(x.terms) for each in members for x in each.walk() if isinstance(x, t.Addition)
     )
 
 

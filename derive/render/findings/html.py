@@ -63,7 +63,7 @@ def _document(file: str, text: str, findings: list[Finding], typeset: page.Types
         html = parser.disable(["image", "link", "autolink", "reference"]).render(prose)
     html = re.sub(f"{_SLOT}([0-9]+){_SLOT}", lambda match: slots[int(match[1])], html)
     rest = "".join(card(finding, typeset) for finding in waiting)
-    return f'<div class="document{" plain" * tex}">{html}{rest}</div>'
+    return f'<div class="document{(" plain" if tex else "")}">{html}{rest}</div>'
 
 
 def _formula(piece: Piece, stop: str, findings: list[Finding], typeset: page.Typesetter) -> str:

@@ -15,6 +15,6 @@ def render(reports: Sequence[Report]) -> str:
             lines = [".. derive", *(f"   {line}" for line in report.inferred)]
         else:
             lines = ["<!-- derive", *report.inferred, "-->"]
-        title = [f"{report.file}:"] * (len(reports) > 1)
+        title = [f"{report.file}:"] if len(reports) > 1 else []
         sections.append("".join(f"{printable(line)}\n" for line in title + lines))
     return "\n".join(sections)

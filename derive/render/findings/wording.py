@@ -44,7 +44,7 @@ def place(finding: Finding) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}{'s' if number != 1 else ''}"
 
 
 def tally(reports: Sequence[Report]) -> str:

@@ -10,7 +10,7 @@ _LAST_RESORT = 40  # the cost of a break within short brackets
 
 
 @dataclass(frozen=True)
-class Piece:
+class Fragment:
     """A run of source. A line may end before one that has a `cost`, which then reads `restart`."""
 
     source: str
@@ -23,7 +23,7 @@ class Piece:
 class Box:
     """Pieces in a row. `height` is 0 for a line of type, 1 with brackets, 2 with a fraction."""
 
-    pieces: tuple[Piece, ...] = ()
+    pieces: tuple[Fragment, ...] = ()
     height: int = 0
 
     @property
@@ -49,12 +49,12 @@ class Box:
 
     def wrapped(self, before: str, after: str) -> Box:
         """This box with each run between two likely breaks put between `before` and `after`."""
-        pieces: list[Piece] = []
+        pieces: list[Fragment] = []
         for solid, run in groupby(
             self.pieces, lambda p: p.cost is None or p.cost > _LAST_RESORT / 2
         ):
             box = Box(tuple(run))
-            pieces += [Piece(before + box.source + after, box.width)] if solid else box.pieces
+            pieces += [Fragment(before + box.source + after, box.width)] if solid else box.pieces
         return Box(tuple(pieces), self.height)
 
     def lines(self, width: float, line_cost: float = 3) -> list[str]:

@@ -51,7 +51,7 @@ def _argument(units: Iterator[str]) -> str:
 
 
 @dataclass(frozen=True)
-class Name:
+class PrintedName:
     r"""A name as base, scripts and primes. A name like `\nu_n \sigma_n^2` is all base."""
 
     base: str
@@ -81,14 +81,14 @@ def is_moment(name: str) -> bool:
     return bool(re.fullmatch(r"\\math\w+\{\w+\}(_.+)?\[.*\]", name))
 
 
-def parse(name: str) -> Name:
+def parse(name: str) -> PrintedName:
     r"""Take a name apart. A bare word is a Greek letter if it names one, and else upright.
 
     >>> parse(r"\sigma_{n}^2")
     Name(base='\\sigma', sub='n', sup='2', primes=0)
     """
     if is_moment(name):
-        return Name(name)
+        return PrintedName(name)
     base, primes = "", 0
     scripts: dict[str, str] = {}
     units = _units(commands(name))
@@ -100,10 +100,10 @@ def parse(name: str) -> Name:
         elif not scripts:
             base += unit
         elif unit != " ":
-            return Name(name)
+            return PrintedName(name)
     if re.fullmatch("[A-Za-z]{2,}", base):
         base = f"\\{base}" if base in _GREEK else f"\\mathrm{{{base}}}"
-    return Name(base.strip(), scripts.get("_", ""), scripts.get("^", ""), primes)
+    return PrintedName(base.strip(), scripts.get("_", ""), scripts.get("^", ""), primes)
 
 
 def script(sign: str, content: str) -> str:

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 
 from derive.terms.printing import names
-from derive.terms.printing.boxes import Box, Piece
+from derive.terms.printing.boxes import Box, Fragment
 
 # Each sign in Unicode, with its LaTeX and its width in ems.
 _SIGNS = {
@@ -56,10 +56,10 @@ class Notation(ABC):
         mark = self.sign(sign)
         space = " " if not tight or mark.source.startswith("\\") else ""
         width = mark.width + (0 if tight else 0.5 if self.stacks else 2)
-        return Box((Piece(space + mark.source + space, width, cost, f"{mark.source} "),))
+        return Box((Fragment(space + mark.source + space, width, cost, f"{mark.source} "),))
 
     def space(self, source: str = " ", restart: str = "", cost: float | None = None) -> Box:
-        return Box((Piece(source, 0.17 if self.stacks else len(source), cost, restart),))
+        return Box((Fragment(source, 0.17 if self.stacks else len(source), cost, restart),))
 
 
 class Text(Notation):
@@ -69,7 +69,7 @@ class Text(Notation):
         return self.sign(names.unicode(source))
 
     def sign(self, sign: str) -> Box:
-        return Box((Piece(sign, columns(sign)),))
+        return Box((Fragment(sign, columns(sign)),))
 
     def fence(self, body: Box, pair: str = "()") -> Box:
         return self.sign(pair[0]) + body.nested(short=20) + self.sign(pair[1])
@@ -87,7 +87,7 @@ class Text(Notation):
             spaced
             or re.search(r"[_^]|[A-Za-z]{2}", end + " " + right.pieces[0].source[:2]) is not None
         )
-        return self.space(" " * spaced, "× ", cost)
+        return self.space((" " if spaced else ""), "× ", cost)
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class Latex(Notation):
     stacks = True
 
     def solid(self, source: str, width: float, height: int = 0) -> Box:
-        return Box((Piece(source, width),), height)
+        return Box((Fragment(source, width),), height)
 
     def name(self, source: str) -> Box:
         letters = names.unicode(source)

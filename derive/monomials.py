@@ -123,8 +123,10 @@ class Monomial:
 
     def split(self, *variables: Term) -> tuple[Monomial, tuple[tuple[Term, Term], ...]]:
         """The monomial without its scalar factors that hold the variables, and those factors."""
-        held = tuple(p for p in self.scalars if any(part.depends_on(*variables) for part in p))
-        return replace(self, scalars=tuple(p for p in self.scalars if p not in held)), held
+        dependent = tuple(p for p in self.scalars if any(part.depends_on(*variables) for part in p))
+        return replace(
+            self, scalars=tuple(p for p in self.scalars if p not in dependent)
+        ), dependent
 
     def summed(self, indices: Iterable[Index]) -> Monomial:
         """The sum over more indices, outside those it has."""
@@ -132,9 +134,9 @@ class Monomial:
         for index in reversed(tuple(indices)):
             unit = Basis(index, index.last)
             if result.word == (unit, unit.T) and not result.indices:
-                rest, held = result.split(index)
-                diagonal = Diag(stacked(Monomial(scalars=held), index).term)
-                result = replace(rest, word=(diagonal if held else Identity(index.last),))
+                rest, dependent = result.split(index)
+                diagonal = Diag(stacked(Monomial(scalars=dependent), index).term)
+                result = replace(rest, word=(diagonal if dependent else Identity(index.last),))
             elif result.holds(index):
                 result = replace(result, indices=(index, *result.indices))
             else:
@@ -165,14 +167,14 @@ class Monomial:
         scalars, word = self.scalars, self.word
         if self.indices:
             outside, inside = self.split(*self.indices)
-            held = [k for k, letter in enumerate(word) if letter.depends_on(*self.indices)]
-            start, end = (held[0], held[-1] + 1) if held else (0, 0)
+            dependent = [k for k, letter in enumerate(word) if letter.depends_on(*self.indices)]
+            start, end = (dependent[0], dependent[-1] + 1) if dependent else (0, 0)
             body = Monomial(Fraction(1), inside, word[start:end]).term
             body = reduce(Sum, reversed(self.indices), body)
-            if body.is_scalar and held:
+            if body.is_scalar and dependent:
                 return multiply(Monomial(self.number, outside.scalars).term, body)
-            scalars = outside.scalars if held else (*outside.scalars, (body, ONE))
-            word = (*word[:start], body, *word[end:]) if held else word
+            scalars = outside.scalars if dependent else (*outside.scalars, (body, ONE))
+            word = (*word[:start], body, *word[end:]) if dependent else word
         top: list[Term] = []
         bottom: list[Term] = []
         large: list[Term] = []
@@ -429,8 +431,8 @@ def _multiply_out(parts: list[tuple[Monomial, ...]], variables: tuple[Term, ...]
     result = [Monomial()]
     for part in parts:
         if symbolic > 1:
-            held = [m for m in part if m.holds(*variables) and not m.word]
-            part = (*held, close(m for m in part if m not in held))
+            dependent = [m for m in part if m.holds(*variables) and not m.word]
+            part = (*dependent, close(m for m in part if m not in dependent))
         result = [left * right for left in result for right in part if right.number]
     return [m for monomial in result for m in _reopen(monomial, variables)]
 
@@ -453,10 +455,10 @@ def _entry(vector: Monomial, index: Term) -> Monomial:
 
 def stacked(entry: Monomial, k: Index) -> Monomial:
     """The vector that has these entries."""
-    rest, held = entry.split(k)
-    if not held:
+    rest, dependent = entry.split(k)
+    if not dependent:
         return replace(rest, word=(Filled(1, k.last),))
-    (base, power), *others = held
+    (base, power), *others = dependent
     if isinstance(base, At) and base.indices == (k,) and power is ONE and not others:
         return replace(rest, word=(base.base,))
     return atom(Stack(entry.term, k))

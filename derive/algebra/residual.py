@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from derive.algebra.context import Context, Matrix
+from derive.algebra.context import Context, WordSum
 from derive.algebra.readback import matrix_term
 from derive.terms import Term, subterms
 
@@ -13,7 +13,7 @@ from derive.terms import Term, subterms
 class Inverted:
     """A matrix P under an inverse or a determinant, and how to rewrite that."""
 
-    form: Matrix
+    form: WordSum
     is_determinant: bool
     rewrite: Callable[[Term], None]
 
@@ -21,8 +21,8 @@ class Inverted:
         self.rewrite(determinant if self.is_determinant else inverse)
 
 
-class Sight:
-    def __init__(self, ctx: Context, form: Matrix) -> None:
+class Residual:
+    def __init__(self, ctx: Context, form: WordSum) -> None:
         self.ctx = ctx
         self.terms = set(subterms(matrix_term(ctx, form)))
 
