@@ -20,9 +20,9 @@ _UNREADABLE = "folders that can't be read"
 
 
 def documents(
-    paths: Iterable[Path], suffixes: Collection[str], tell: Callable[[str], None]
+    paths: Iterable[Path], suffixes: Collection[str] | None, tell: Callable[[str], None]
 ) -> dict[Path, list[Path]]:
-    """For each folder, its files with those suffixes, and for any other path, itself.
+    """For each folder, its files with those suffixes or all, and for any other path, itself.
 
     `tell` is given a line for each reason that something was skipped.
     """
@@ -43,7 +43,7 @@ def documents(
 
 
 def _walk(
-    folder: Path, suffixes: Collection[str], unignored: set[Path]
+    folder: Path, suffixes: Collection[str] | None, unignored: set[Path]
 ) -> Iterator[tuple[Path, str]]:
     """The documents, and what may hide more of them, each with the reason to skip it or ""."""
     try:
@@ -56,7 +56,7 @@ def _walk(
         path = folder / name
         if name.startswith(".") or name in _PACKAGES:
             continue
-        if not is_folder and path.suffix.lower() not in suffixes:
+        if not is_folder and suffixes and path.suffix.lower() not in suffixes:
             continue
         ignored = "" if path in unignored else "what a .gitignore or other ignore file lists"
         if entry.is_symlink():

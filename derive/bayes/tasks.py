@@ -11,7 +11,6 @@ from dataclasses import dataclass
 
 from derive.monomials import expand
 from derive.terms import (
-    ONE,
     At,
     Call,
     Density,
@@ -44,6 +43,7 @@ class Task:
     name: str
     variables: tuple[Term, ...] = ()
     without: tuple[Term, ...] = ()
+    keeps_integral: bool = True
 
     def is_done(self, line: Term) -> bool:
         return self.fault(line) is None
@@ -53,6 +53,8 @@ class Task:
         own = [_whole(x) for x in self.variables]
         if left := [x for x in self.without if _holds(line, [_whole(x)])]:
             return f"it should be written without {left[0]}"
+        if not (self.keeps_integral or _none(Integral)(line, ())):
+            return TASKS["integrate"].hint
         is_named = any(_holds(x.point, own) for x in written(line) if isinstance(x, Density))
         if is_named and self.name != "name the law":
             return "it still has a named density"
@@ -65,6 +67,10 @@ class Task:
 class Demand:
     test: Callable[[Term, Sequence[Term]], bool]
     hint: str
+
+    @property
+    def needs_variables(self) -> bool:
+        return "{}" in self.hint or self.test is _is_gathered
 
 
 def _whole(point: Term) -> Term:
@@ -103,9 +109,18 @@ def _is_gathered(line: Term, own: Sequence[Term]) -> bool:
     """Each base once, and no product that could be a sum in the exponent."""
     found = [(base, indices) for base, indices in _bases(line) if _holds(base, own)]
     names = [base.label if base.label == "exp" else base for base, _ in found]
-    return len(set(names)) == len(names) and not any(
+    is_repeated = any(
         base.label == "exp" or not base.depends_on(i) for base, indices in found for i in indices
     )
+    inner = (part for base, _ in found for part in written(base) if part is not base)
+    is_wrapped = any(_is_factorable(part) and _holds(part, own) for part in inner)
+    return len(set(names)) == len(names) and not (is_repeated or is_wrapped)
+
+
+def _is_factorable(term: Term) -> bool:
+    """Whether a logarithm would turn it into a sum or a product."""
+    is_power = isinstance(term, Power) and not isinstance(term.args[1], Number)
+    return is_power or isinstance(term, Product) or term.label == "exp"
 
 
 def _quadratics(term: Term, x: Term) -> Iterator[tuple[Term, Term]]:
@@ -191,12 +206,8 @@ def _is_named(line: Term, own: Sequence[Term]) -> bool:
 
 
 def _is_logarithm(line: Term, _: Sequence[Term]) -> bool:
-    inner = (t.args[0] for t in written(line) if t.label == "log")
-    return not any(isinstance(t, Density) for t in written(line)) and all(
-        sum(not isinstance(base, Number) for base, _ in _bases(t)) <= 1
-        and not (isinstance(t, Power | Product) and t.args[-1] not in (ONE, Number(2)))
-        for t in inner
-    )
+    inner = (part for t in written(line) if t.label == "log" for part in written(t))
+    return _none(Density)(line, ()) and not any(map(_is_factorable, inner))
 
 
 TASKS = {
@@ -214,7 +225,7 @@ TASKS = {
     "use one trace": Demand(_is_one_trace, "{} should stand once in the exponent"),
     "differentiate": Demand(_none(Derivative), "a derivative is still to be worked out"),
     "integrate": Demand(_none(Integral), "an integral is still to be worked out"),
-    "take the logarithm": Demand(_is_logarithm, "a logarithm still holds a product or a power"),
+    "take the logarithm": Demand(_is_logarithm, "a logarithm still holds a ∏, a power or an exp"),
     "name the law": Demand(
         _is_named, "{} should stand in one named density, and in no other factor"
     ),

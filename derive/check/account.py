@@ -82,6 +82,8 @@ def special_case(reading: Reading) -> str | None:
 
 def _is_worked_out(reading: Reading) -> bool:
     place = reading.place
+    if reading.page.is_set(place):
+        return False
     return reading.notes.is_derived or (
         place.is_short
         and isinstance(reading.build, Follows)

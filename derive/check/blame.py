@@ -129,7 +129,7 @@ class Blame:
         for place in (place for place in self.page.places if place.formula):
             judged, signs = None, {link.sign for link in place.links}
             self._solve(place)
-            is_set = self.page.is_declared(place) or any(x.box for x in place.links)
+            is_set = self.page.is_declared(place) or place.has_box
             share = 1 if is_set else GUESSED_SHARE
             for k, link in enumerate(place.links):
                 if link.sign in SIGNS or link.box:
@@ -204,6 +204,9 @@ class Blame:
 
     def _box(self, place: Place, link: t.Link, step: Equality) -> Outcome:
         """An answer is held to the last line that is right, and not to a wrong answer before it."""
+        assert link.box
+        if fault := boxes.misstated(self.page, place, link.box):
+            return fault
         detour = self._detours.get(id(step.left))
         if t.BLANK in step.right.walk():
             return Outcome("unchecked", "the box is still to be filled in", box="blank")
@@ -243,7 +246,8 @@ class Blame:
             return links.defining(page, entry, step)
         if step.sign == SIM and not (written_product(step.left, drawn=True) or call_of(place.head)):
             return links.claimed(page, place, Follows(step.left, SIM, step.right))
-        return self._once(link, self._step(place, step))
+        outcome = self._step(place, step)
+        return outcome if link.box else self._once(link, outcome)
 
     def _step(self, place: Place, step: Equality) -> Outcome:
         detour = self._detours.get(id(step.left))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from derive.bayes.tasks import Task
+from derive.bayes.tasks import TASKS, Task
 from derive.check.elaborate.claims import less_constant, subjects_of
 from derive.check.elaborate.reader import Reader
 from derive.check.errors import UNREAD
@@ -15,7 +15,28 @@ from derive.check.outcome import Outcome
 from derive.check.page import Page, Place
 from derive.check.page.approximations import has_mean
 from derive.check.readings import reader_for
+from derive.syntax import spell
 from derive.syntax import tree as t
+from derive.terms import Integral, Number, Term, Times, multiply, substitute, subterms, transform
+
+
+def misstated(page: Page, place: Place, box: t.BoxLine) -> Outcome | None:
+    """What is wrong with the `box` line itself."""
+    names = {key for x in page.places[place.section :] for key in x.mentioned}
+    strange = [
+        x
+        for x in (*box.variables, *box.without)
+        if not all(key in names or place.scope.declares(key) for key in place.mentions(x))
+    ]
+    if box.task not in TASKS:
+        message = f'"{box.task}" is no task; the tasks are {", ".join(TASKS)}'
+    elif TASKS[box.task].needs_variables and not box.variables:
+        message = f"`box {box.task}` needs its variables, as in `box {box.task} in x`"
+    elif strange:
+        message = f"the box names {spell(strange[0])}, which is not on the sheet"
+    else:
+        return None
+    return Outcome("malformed", message, box="undecided")
 
 
 def marked(page: Page, place: Place, link: t.Link, answer: t.Node, found: Outcome) -> Outcome:
@@ -53,14 +74,30 @@ def _shortfall(reader: Reader, link: t.Link, answer: t.Node) -> str | None:
     line = reader.member(less_constant(reader, answer))
     for other in (x for x in others if not (has_density(x) or has_mean(x))):
         with suppress(*UNREAD):
-            if reader.term(less_constant(reader, other)) is line:
+            if _outline(reader.term(less_constant(reader, other))) is _outline(line):
                 return "it repeats another line"
     if is_plain:
         return None
     variables, without = (
         tuple(map(reader.term, x)) for x in (link.box.variables, link.box.without)
     )
-    return Task(link.box.task, variables, without).fault(line)
+    keeps_integral = link.box.keeps_integral or link.box.task == "take out of the integrals"
+    return Task(link.box.task, variables, without, keeps_integral).fault(line)
+
+
+def _outline(line: Term) -> Term:
+    """The line with one name for what each integral runs over, and no number before an integral."""
+
+    def plain(part: Term) -> Term:
+        if isinstance(part, Integral):
+            name = f"#{sum(isinstance(x, Integral) for x in subterms(part))}"
+            old, new = part.variable, part.variable.renamed(name)
+            return part.func(*(substitute(x, {old: new}) for x in part.args))
+        if isinstance(part, Times) and any(isinstance(x, Integral) for x in part.args):
+            return multiply(*(x for x in part.args if not isinstance(x, Number)))
+        return part
+
+    return transform(line, plain)
 
 
 def _other_lines(reader: Reader, link: t.Link) -> Iterator[t.Node]:

@@ -86,7 +86,7 @@ def mark_paths(
         sheet_at(sheet, sheet.stat().st_mtime_ns)
     except ReadError as error:
         raise ValueError(str(error)) from None
-    found = folders.documents(map(Path, paths), SUFFIXES, tell)
+    found = folders.documents(map(Path, paths), None, tell)
     copies = {
         root: [x for x in inside if x == root or not x.samefile(sheet)]
         for root, inside in found.items()

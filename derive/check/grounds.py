@@ -74,7 +74,8 @@ def doubts(reading: Reading) -> list[Doubt]:
         if AT_FIXED_POINT in found and _never_meet(reading.claim):
             found.remove(AT_FIXED_POINT)
         found += _one_sided(reading, reading.claim)
-        if not reading.notes.settles & {*reading.place.mentions(reading.place.head)}:
+        is_settled = reading.notes.settles & {*reading.place.mentions(reading.place.head)}
+        if not (is_settled or reading.page.is_set(reading.place)):
             found += of_prose(reading)
         found += _moments(reading.claim)
         found += _parts(reading.claim, reading.notes)
@@ -98,7 +99,7 @@ def unread(reading: Reading) -> str | None:
     """
     place, notes = reading.place, reading.notes
     is_declared = reading.page.is_declared(place, *(x.name for x in notes.types))
-    if not place.is_short or place.formula is None:
+    if not place.is_short or place.formula is None or reading.page.is_set(place):
         return None
     near = reading.page.places.around(place.wording.sentence)
     if said := next(filter(None, (_recast(reading, x, is_declared) for x in near)), None):

@@ -30,7 +30,10 @@ def sheet_at(path: Path, _: int) -> tuple[t.Document, dict[t.Link, Outcome]]:
 
 def script(sheet_path: Path, path: Path) -> Script:
     sheet, given = sheet_at(sheet_path, sheet_path.stat().st_mtime_ns)
-    found = boxes.answers(sheet, read_formulas(path))
+    copy = read_formulas(path)
+    if not boxes.is_copy(sheet, copy):
+        return Script(str(path), error=f"{path}: it lacks most of the sheet's given formulas")
+    found = boxes.answers(sheet, copy)
     blanks = {x.link: x.member for x in boxes.parts(sheet) if x.link}
     kept = {link: x for link, x in found.items() if boxes.fits(x.member, blanks[link])}
     answers = []

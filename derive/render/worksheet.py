@@ -16,6 +16,7 @@ from itertools import takewhile
 from derive.bayes.derivation import SEE_BELOW, Chain, ModelError, Prose, Result, Step, words
 from derive.bayes.family import variable_of
 from derive.bayes.model import Model, ModelReport
+from derive.bayes.notation import LAWS
 from derive.bayes.tasks import Task
 from derive.check import check_text
 from derive.render import markdown, selection
@@ -48,7 +49,7 @@ def worksheet(
     report = replace(report, companions=(), omitted=(), about=())
     failures = Counter[Result]()
     while failed := _failed(report, replace(blank, failures=failures, is_key=True)):
-        failures.update(failed)
+        failures[failed] += 1
     sheet = replace(blank, failures=failures)
     blocks = list(sheet.report(report, titled))
     if not sheet.results:
@@ -58,12 +59,21 @@ def worksheet(
     return [*blocks[:titled], Paragraph((_INSTRUCTIONS,)), *blocks[titled:]]
 
 
-def _failed(report: ModelReport, key: Worksheet) -> set[Result]:
+def _forms(report: ModelReport) -> list[str]:
+    """How the families that have several forms are written."""
+    factors = (factor for x in report.results if isinstance(x, Result) for factor in x.factors)
+    parts = (*report.model.statements, *factors)
+    laws = dict.fromkeys(LAWS.get(x.distribution.family.name) for x in parts if x.distribution)
+    return [law.title(law.forms[0]) for law in laws if law and law.forms[1:]]
+
+
+def _failed(report: ModelReport, key: Worksheet) -> Result | None:
+    """The first whose key is not proved. Those after it may fail only through it."""
     text = markdown.render(list(key.report(report)))
     starts = [k for k, line in enumerate(text.split("\n"), 1) if line.startswith("## ")]
     findings = check_text(text, repairs=False).findings if key.results else ()
     lines = (x.line for x in findings if x.verdict not in ("proved", "definition"))
-    return {key.results[bisect(starts, line) - 1] for line in lines if line > starts[0]}
+    return next((key.results[bisect(starts, line) - 1] for line in lines if line > starts[0]), None)
 
 
 @dataclass
@@ -79,6 +89,9 @@ class Worksheet(Outline):
     _named: set[Term] = field(default_factory=set, init=False)  # the densities that are shown
 
     def _results(self, report: ModelReport, titled: bool, is_main: bool) -> Iterator[Block]:
+        if forms := _forms(report):
+            yield Declarations(tuple(f"convention {x}" for x in forms))
+            yield Paragraph(("Write the families as ", *listing([(x,) for x in forms]), "."))
         for result, ways in selection.worked(report.results, self.method):
             if not isinstance(result, Result):
                 continue
@@ -114,10 +127,15 @@ class Worksheet(Outline):
             steps = (self._plain(step) for step in chain.steps)
             yield from self._gaps(replace(chain, steps=tuple(steps)), asked)
         unknowns = tuple(variable_of(factor.point) for factor in result.factors)
+        lines = (definitions(step.term) for chain in chains for step in chain.steps)
+        met = [x for line in lines for x in asked if x in line]
+        asked = [*dict.fromkeys((*met, *asked))]
         for k, symbol in enumerate(asked):
             let = self._let(self._new([symbol.value]))
+            later = listing([(x,) for x in asked[k + 1 :]])
+            reason = (*let, "Read off the formula", *((", without ", *later) if later else ()))
             task = Task("rewrite", without=(*unknowns, *asked[k:]))
-            yield from self._box(symbol, "=", symbol.value, (*let, "Read off the formula"), task)
+            yield from self._box(symbol, "=", symbol.value, reason, task)
         if result.conditions:
             facts = listing([(fact,) for fact in result.conditions])
             yield Paragraph(("All this holds provided that ", *facts, "."))
@@ -133,7 +151,7 @@ class Worksheet(Outline):
         """A step that can't be marked has no line, and its reason joins the next."""
         if isinstance(chain.head, Defined) and chain.head.value is chain.steps[0].term:
             self._meet([chain.head])
-        chain = _without_telling(chain)
+        chain = _without_telling(chain, asked)
         yield from self._declared(chain)
         last, tasks, is_scaled = chain.head, list[Task](), False
         unmet, reasons = list(asked), list[Prose]()
@@ -169,7 +187,9 @@ class Worksheet(Outline):
         self._boxes += 1
         clauses = (("in", task.variables), ("without", task.without))
         said = (f" {word} {', '.join(map(latex, xs))}" for word, xs in clauses if xs)
-        yield Declarations((f"box {task.name}{''.join(said)}",))
+        is_said = Task("integrate").is_done(answer) or "integral" in task.name
+        under = "" if is_said else " under the integral"
+        yield Declarations((f"box {task.name}{under}{''.join(said)}",))
         reason = (f"Box {self._boxes}. ", *_led(reason))
         yield Steps((Row(left, relation, answer if self.is_key else BLANK, reason),))
 
@@ -183,13 +203,13 @@ def _unfolded(term: Term, symbols: Container[Term]) -> Term:
     return transform(term, lambda x: x.value if isinstance(x, Defined) and x in symbols else x)
 
 
-def _without_telling(chain: Chain) -> Chain:
+def _without_telling(chain: Chain, asked: Sequence[Defined]) -> Chain:
     """The chain less the steps whose symbols are defined by a part of an earlier answer."""
     steps, is_skipping = list[Step](), False
     for step in chain.steps:
         answers = {part for x in steps[1:] if x.task for part in written(x.term)}
         hidden = answers.difference(written(chain.steps[0].term))
-        known = definitions(*(x.term for x in steps))
+        known = [*definitions(*(x.term for x in steps)), *asked]
         if any(x.value in hidden and x not in known for x in definitions(step.term)):
             is_skipping = True
         elif is_skipping:

@@ -60,6 +60,15 @@ def parts(document: t.Document) -> list[Slot]:
     return found
 
 
+def is_copy(sheet: t.Document, copy: t.Document) -> bool:
+    """Whether it has at least half of the sheet's given formulas, lone symbols aside."""
+    ours, theirs = (
+        {x.member for x in parts(each) if x.member.children and not x.is_box}
+        for each in (sheet, copy)
+    )
+    return 2 * len(ours & theirs) >= len(ours)
+
+
 def answers(sheet: t.Document, copy: t.Document) -> dict[t.Link, Slot]:
     """What stands in the place of each box, found by the best alignment of the two documents.
 

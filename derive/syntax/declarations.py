@@ -16,7 +16,9 @@ from derive.syntax.tree import Node
 _RANGES = re.compile(r"\sfor\s+(?=\S+\s*=.*\.\.)")
 _RANGE = re.compile(r"\s*(?:(?:,|and|for)\s+)?([^=,]+)=([^=]+?)\.\.+(.+?)(?=,|\sand\s|\sfor\s|$)")
 _TYPE = re.compile(r"(.+):\s*([a-z]+)\s*(?:\((.*)\))?\s*$")
-_BOX = re.compile(r"box(?:\s+([a-z][a-z ]*?))??(?:\s+in\s(.+?))?(?:\s+without\s(.+))?")
+_BOX = re.compile(
+    r"box(?:\s+([a-z][a-z ]*?))??(\s+under\s+the\s+integral)?(?:\s+in\s(.+?))?(?:\s+without\s(.+))?"
+)
 _LINE = re.compile(r"(?=\S)(?:%+[ \t]*derive:[ \t]*)?([^\n]*)")
 _DEFINER = re.compile(rf"[ \t$]*({DEFINER.pattern})")
 _PREAMBLE = re.compile(
@@ -95,8 +97,9 @@ class _Line:
         if match := re.match(r"convention\s+(\w.*)", self.text):
             return tree.ConventionLine(self.span, match[1])
         if match := _BOX.fullmatch(self.text):
-            names = (self.items(*match.span(k)) if match[k] else () for k in (2, 3))
-            return tree.BoxLine(self.span, match[1] or tree.BoxLine.task, *names)
+            inside, without = (self.items(*match.span(k)) if match[k] else () for k in (3, 4))
+            task = match[1] or tree.BoxLine.task
+            return tree.BoxLine(self.span, task, inside, without, bool(match[2]))
         clause = _RANGES.search(self.text)
         end = clause.start() if clause else len(self.text)
         ranges = tuple(self.ranges(clause.end())) if clause else ()

@@ -444,6 +444,7 @@ class BoxLine:
     task: str = "rewrite"
     variables: tuple[Node, ...] = ()
     without: tuple[Node, ...] = ()
+    keeps_integral: bool = False
 
 
 @dataclass(frozen=True)

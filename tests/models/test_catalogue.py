@@ -83,7 +83,7 @@ def shown(name):
         ("gaussian-product", "N(μ₂ | μ₁, Λ₁⁻¹ + Λ₂⁻¹) N(x | μ, Λ⁻¹)"),
         ("normal-noninformative", "p(σ² | y) = Inv-χ²(σ² | n − 1, s²)"),
         ("normal-noninformative", "p(μ | y) = tₙ₋₁(μ | ȳ, s²/n) if ['n > 1'"),
-        ("normal-inverse-chi-squared", "(ν₀σ₀² + (n − 1)s² + κ₀n(ȳ − μ₀)²/(κ₀ + n))"),
+        ("normal-inverse-chi-squared", "(ν₀σ₀² + S + κ₀n(ȳ − μ₀)²/(κ₀ + n))"),
         ("normal-inverse-chi-squared", "(μ | μₙ, σₙ²/κₙ)"),
         ("dirichlet-multinomial", "= α + y;"),
         ("dirichlet-multinomial", "DirMult("),

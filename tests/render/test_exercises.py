@@ -77,6 +77,8 @@ def test_a_form_of_the_students_own_is_right(show, checked):
         (1, OWN_FORMS[0]),
         (1, r"2 \lambda^{a-1} e^{-b \lambda} \prod_{j=1}^n e^{-\lambda} \lambda^{y_j}"),
         (1, r"\lambda^{a_n - 1} e^{-b_n \lambda}"),
+        (1, rf"\exp(\log({OWN_FORMS[0]}))"),
+        (1, OWN_FORMS[0] + " + n - n"),
         (2, "a_n"),
         (3, "b_n + 1 - 1"),
     ],
@@ -86,6 +88,35 @@ def test_a_true_line_that_does_not_do_the_work_is_told_so(box, answer, show, che
     status, marks = checked(filled(show(*RATE, "--exercise"), answers))
     assert (status, marks[box]) == (1, "no progress")
     assert marks.count("right") == 3
+
+
+@pytest.mark.parametrize(
+    ("answers", "marks"),
+    [
+        (
+            {6: r"\frac{1}{\tilde{y}!} \int_0^\infty u^{a_n + \tilde{y} - 1} e^{-(b_n + 1) u} du"},
+            {6: "no progress"},
+        ),
+        ({4: "7"}, {4: "wrong"}),  # though the reason speaks of dropping constants
+        (
+            {
+                2: "b + n",
+                3: r"a + \sum_{i=1}^n y_i",
+                7: r"\mathrm{NegBinomial}(\tilde{y} \mid b_n, \frac{a_n}{a_n + 1})",
+            },
+            {2: "wrong", 3: "wrong", 7: "wrong"},
+        ),
+        (
+            {2: OWN_FORMS[2], 7: r"\mathrm{NegBinomial}(\tilde{y} \mid a_n, \frac{1}{b_n + 1})"},
+            {2: "right", 7: "wrong"},
+        ),
+    ],
+)
+def test_each_box_is_marked_on_its_own(answers, marks, show, checked):
+    text = filled(
+        show("gamma-poisson", "--exercise"), [answers.get(k, r"\square") for k in range(10)]
+    )
+    assert checked(text)[1] == [marks.get(k, "blank") for k in range(10)]
 
 
 def test_only_boxes_need_to_make_progress(checked):
@@ -99,14 +130,14 @@ def test_a_class_gets_a_row_each_and_a_counterexample_but_no_answer(show, marked
         "good.md": b"\xef\xbb\xbf" + filled(sheet, OWN_FORMS).replace("\n", "\r\n").encode(),
         "slip.md": filled(sheet, slip),
         "empty.md": "",
-        "unreadable.md": b"\xff\xfe\x00$",
+        "unreadable.docx": b"\xff\xfe\x00$",
     }
     status, rows = marked(sheet, copies, "--feedback", tmp_path / "feedback")
     assert status == 2
     assert rows["good.md"] == (["right"] * 4, "")
     assert rows["slip.md"][0] == ["right", "wrong", "blank", "right"]
-    assert rows["empty.md"][0] == ["blank"] * 4
-    assert rows["unreadable.md"][0] == [""] * 4
+    for name in ("empty.md", "unreadable.docx"):
+        assert rows[name][0] == [""] * 4 and name in rows[name][1]
     feedback = (tmp_path / "feedback" / "slip.md.txt").read_text("utf-8")
     assert "counterexample" in feedback and "2 of 4" in feedback
     assert "repair" not in feedback and "n + b" not in feedback
@@ -154,7 +185,18 @@ def test_a_sheet_of_ones_own_needs_only_its_blanks(marked):
 
 @pytest.mark.parametrize(
     ("sheet", "cause"),
-    [("$$ 1 + 1 = 2 $$", "has no box"), (r"$$ 1 + 1 = 3 = \square $$", "sheet itself has a fault")],
+    [
+        ("$$ 1 + 1 = 2 $$", "has no box"),
+        (r"$$ 1 + 1 = 3 = \square $$", "sheet itself has a fault"),
+        *(
+            (f"<!-- derive\nbox {line}\n-->\n\n$$ x^2 + 2 x = \\square $$", cause)
+            for line, cause in (
+                ("complete square in x", "is no task"),
+                ("complete the square", "needs its variables"),
+                ("collect in w", "not on the sheet"),
+            )
+        ),
+    ],
 )
 def test_a_sheet_that_cannot_be_marked_is_an_error(sheet, cause, derive, tmp_path):
     for name in ("sheet.md", "copy.md"):

@@ -101,7 +101,9 @@ class Equations:
         self._places = places
         self._by_head: dict[tuple[int, object], list[Equation]] = defaultdict(list)
         for place in places:
-            is_stated = place.role is not Role.QUOTED and not (place.is_update or place.range)
+            is_stated = place.role is not Role.QUOTED and not (
+                place.is_update or place.range or place.has_box
+            )
             for equation in (*_equations(place), *_named_terms(places, place)) if is_stated else ():
                 self._by_head[place.section, _head(equation.pattern)].append(equation)
 

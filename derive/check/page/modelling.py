@@ -141,7 +141,7 @@ class Models:
     def _stated(self, law: LawLink, is_direct: bool) -> LawLink | None:
         """The link as part of the model, unless it is a claim about it."""
         model, place, factor = self._model, law.place, self._factor(law)
-        is_answer = t.BLANK in law.right.walk() or any(x.box for x in place.links)
+        is_answer = t.BLANK in law.right.walk() or place.has_box
         if factor is None or is_answer or place.role is Role.QUOTED:
             return None
         samples = [model.of[x] for key in factor.variables if (x := model.sample(key))]
@@ -281,6 +281,8 @@ class Models:
     def _claimed(self, law: LawLink) -> LawLink:
         """Note the symbols that stand for the parameters of a law that is claimed."""
         model, place = self._model, law.place
+        if place.has_box:
+            return law
         names = (name for each in law.written for x in each.parameters for _, name in names_in(x))
         for name in dict.fromkeys(names):
             formula = next(iter(self.definitions.candidates(name.key, place)), None)

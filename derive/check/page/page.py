@@ -105,6 +105,10 @@ class Page:
         )
         return is_defined and (not others or len(others) < len(typed))
 
+    def is_set(self, place: Place) -> bool:
+        """Whether it is a box in declared symbols, so that the prose is only an instruction."""
+        return place.has_box and self.is_declared(place)
+
     def model(self, place: Place) -> StatedModel:
         return self.models.before[max(0, place.position)]
 
@@ -203,6 +207,7 @@ class Page:
             not (link and other.formula)
             or other.range
             or other.subjects
+            or other.has_box
             or other.role is Role.QUOTED
         ):
             return None

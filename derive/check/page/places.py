@@ -81,6 +81,11 @@ class Place:
         return self.statement.span.line
 
     @property
+    def has_box(self) -> bool:
+        """Whether it holds a student's answer, which tells the rest of the page nothing."""
+        return any(link.box for link in self.links)
+
+    @property
     def is_inline(self) -> bool:
         return self.formula is not None and not self.formula.display
 
