@@ -53,7 +53,10 @@ def marked(derive, tmp_path):
     return run
 
 
-@pytest.mark.parametrize("words", [SQUARE, ("beta-binomial",), ("niw", "--result", "mu,Sigma|y")])
+@pytest.mark.parametrize(
+    "words",
+    [SQUARE, ("beta-binomial",), ("kalman-update",), ("bpmf", "--result", "Lambda_U,mu_U|rest")],
+)
 def test_the_key_is_right_and_the_sheet_shows_none_of_it(words, show, checked):
     sheet, key = show(*words, "--exercise"), show(*words, "--key")
     count = sheet.count("\\square")

@@ -18,6 +18,7 @@ from derive.check.notation.names import (
     items,
     letters,
     name_of,
+    names_in,
     sides_of,
     variable_name,
 )
@@ -195,7 +196,8 @@ class Usage(Skeletons):
         support, *slots = _slots(LAWS[family] if is_one_draw else law[0])
         if isinstance(head, t.Subscript) and family != "normal":
             self.mark(head.index, "positive")
-        if "Wishart" in family and arguments and any(map(is_capital, letters(arguments[0]))):
+        bases = [name.base for x in arguments[:1] for _, name in names_in(x)]
+        if "Wishart" in family and any(map(is_capital, bases)) and r"\nu" not in bases:
             slots.reverse()
         if family == "Student t" and len(arguments) == 1:
             slots = slots[-1:]
