@@ -19,6 +19,7 @@ from derive.bayes.model import Model, ModelReport
 from derive.bayes.notation import LAWS
 from derive.bayes.tasks import Task
 from derive.check import check_text
+from derive.monomials import length
 from derive.render import markdown, selection
 from derive.render.blocks import (
     Block,
@@ -34,6 +35,7 @@ from derive.render.outline import Outline, is_statistic, laws_of, reason_of, sta
 from derive.terms import Defined, Density, Term, Var, definitions, latex, transform
 from derive.terms.written import written
 
+_SHORT = 6  # symbols and signs in an answer that may turn up elsewhere by chance
 BLANK = Var(r"\square")
 _INSTRUCTIONS = (
     "Replace each box by the line that its reason leads to, in the symbols of this sheet. Any form "
@@ -54,8 +56,10 @@ def worksheet(
     blocks = list(sheet.report(report, titled))
     if not sheet.results:
         raise ModelError("this derivation has no step to leave as an exercise")
-    for result in (x for x in failures if x not in sheet.results):
+    for result in (x for x in failures if x not in (*sheet.results, *sheet.telling)):
         tell(f"left out, since its answers could not be marked: {words(result.title)}")
+    for result in sheet.telling:
+        tell(f"left out, since it shows an answer; set it apart by --result: {words(result.title)}")
     return [*blocks[:titled], Paragraph((_INSTRUCTIONS,)), *blocks[titled:]]
 
 
@@ -79,12 +83,14 @@ def _failed(report: ModelReport, key: Worksheet) -> Result | None:
 @dataclass
 class Worksheet(Outline):
     """A result that has failed once has its parameters written out, and one that has failed twice
-    is left out. `results` are those that have been set."""
+    is left out. `results` are those that have been set, and `telling` those that would give an
+    earlier answer away."""
 
     is_key: bool = False
     failures: Counter[Result] = field(default_factory=Counter)
     results: list[Result] = field(default_factory=list, init=False)
-    _boxes: int = field(default=0, init=False)
+    telling: list[Result] = field(default_factory=list, init=False)
+    _answers: list[Term] = field(default_factory=list, init=False)
     _unnamed: set[Term] = field(default_factory=set, init=False)
     _named: set[Term] = field(default_factory=set, init=False)  # the densities that are shown
 
@@ -92,8 +98,12 @@ class Worksheet(Outline):
         if forms := _forms(report):
             yield Declarations(tuple(f"convention {x}" for x in forms))
             yield Paragraph(("Write the families as ", *listing([(x,) for x in forms]), "."))
+        is_secret = False  # whether a posterior was set without names for its parameters
         for result, ways in selection.worked(report.results, self.method):
             if not isinstance(result, Result):
+                continue
+            if is_secret and result.kind in ("marginal", "predictive", "evidence"):
+                self.telling.append(result)
                 continue
             asked, failures = self._parameters(result, report.model), self.failures[result]
             if failures:
@@ -103,6 +113,8 @@ class Worksheet(Outline):
             chains = [x for way in ways[: not is_again] for x in way.chains if not x.is_aside]
             if failures <= bool(asked) and any(x.task for chain in chains for x in chain.steps):
                 self.results.append(result)
+                is_posterior = result.kind in ("conditional", "joint")
+                is_secret |= is_posterior and bool(failures or not asked)
                 if titled:
                     yield (Heading(2, sentence(result.title)))
                 yield from self._exercise(result, chains, () if failures else asked)
@@ -124,8 +136,10 @@ class Worksheet(Outline):
             yield stated(result)
             yield from self._define([x for x in self._new(_shown(result)) if x in _shown(result)])
         for chain in chains:
-            steps = (self._plain(step) for step in chain.steps)
-            yield from self._gaps(replace(chain, steps=tuple(steps)), asked)
+            plain = replace(chain, steps=tuple(map(self._plain, chain.steps)))
+            given = {*written(plain.head), *written(plain.steps[0].term)}
+            if not any(x in given and length(x) > _SHORT for x in self._answers):
+                yield from self._gaps(plain, asked)
         unknowns = tuple(variable_of(factor.point) for factor in result.factors)
         lines = (definitions(step.term) for chain in chains for step in chain.steps)
         met = [x for line in lines for x in asked if x in line]
@@ -184,13 +198,13 @@ class Worksheet(Outline):
     def _box(
         self, left: Term | None, relation: str, answer: Term, reason: Prose, task: Task
     ) -> Iterator[Block]:
-        self._boxes += 1
+        self._answers.append(answer)
         clauses = (("in", task.variables), ("without", task.without))
         said = (f" {word} {', '.join(map(latex, xs))}" for word, xs in clauses if xs)
         is_said = Task("integrate").is_done(answer) or "integral" in task.name
         under = "" if is_said else " under the integral"
         yield Declarations((f"box {task.name}{under}{''.join(said)}",))
-        reason = (f"Box {self._boxes}. ", *_led(reason))
+        reason = (f"Box {len(self._answers)}. ", *_led(reason))
         yield Steps((Row(left, relation, answer if self.is_key else BLANK, reason),))
 
 

@@ -165,3 +165,9 @@ $$a = \sum_{i=1}^n (y_i - \mu)^T \Sigma^{-1} (y_i - \mu)$$"""
 def test_vectors_that_are_said_to_be_rows_are_rows():
     pages = (f"$x$ and $z$ are row vectors.\n\n$${x}$$" for x in ("x^T z = z^T x", "x z^T = z x^T"))
     assert [check_text(page).findings[-1].verdict for page in pages] == ["refuted", "proved"]
+
+
+@pytest.mark.parametrize("arguments", [r"\nu_U, W_U", r"\nu_0 + N, W_U", r"W_U, \nu_U"])
+def test_a_wisharts_scale_is_found_in_either_order(arguments):
+    text = f"<!-- derive\nX: spd(k)\n-->\n\n$$X \\sim \\mathrm{{Wishart}}({arguments})$$"
+    assert best(text)["W_U"] == "spd(k)"

@@ -83,8 +83,10 @@ def test_the_sampler_passes_and_a_planted_slip_fails(name):
     source = sampler_of(model).text
     assert updates(model) == how and right in source
     assert_sampler(model, loaded(source).gibbs_sweep, runs=400)
+    slipped = loaded(source.replace(right, wrong)).gibbs_sweep
     with pytest.raises(AssertionError, match="the sweep is off"):
-        assert_sampler(model, loaded(source.replace(right, wrong)).gibbs_sweep, runs=1500)
+        for runs in (200, 1500):  # most slips show in the short run
+            assert_sampler(model, slipped, runs=runs)
 
 
 def crossed_binomial(model):

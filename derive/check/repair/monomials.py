@@ -58,7 +58,7 @@ def recognised(
     """Each monomial with those values. `known` has the values of expressions at the same points.
 
     >>> next(recognised([1.5, 2.25], {t.Symbol("n"): [2, 3]}))
-    Monomial(number=Fraction(3, 4), powers=((Symbol(name='n'), 1),))
+    WrittenMonomial(number=Fraction(3, 4), powers=((Symbol(name='n'), 1),))
     """
     short = sorted(known, key=lambda node: len(node.span.text))[:MOST_PAIRED]
     tried: list[Powers] = [((base, k),) for k in (1, -1, 2, -2, 0.5, -0.5) for base in known]

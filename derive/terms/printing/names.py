@@ -85,7 +85,7 @@ def parse(name: str) -> PrintedName:
     r"""Take a name apart. A bare word is a Greek letter if it names one, and else upright.
 
     >>> parse(r"\sigma_{n}^2")
-    Name(base='\\sigma', sub='n', sup='2', primes=0)
+    PrintedName(base='\\sigma', sub='n', sup='2', primes=0)
     """
     if is_moment(name):
         return PrintedName(name)
