@@ -349,8 +349,9 @@ def _in_turn(move: Move) -> Iterator[Submodel]:
 def _collapsed(block: CollapsedBlock) -> Submodel:
     small, names = block.small, " and ".join(str(s.variables[0]) for s in block.statements)
     about: Prose = (
-        "Take the member that one point meets. Each point keeps the prior's form, so given all the "
-        "others its law has that form, with the parameters ", *listed([*block.starts]), ".",
+        "This is one observation, and the parameter that its label picks. The prior is conjugate, "
+        "so given all other observations the parameter has a law of the same family, with ",
+        *listed([*block.starts]), " updated by them.",
     )  # fmt: skip
     questions: dict[str, Question] = {
         "the update": partial(small.conditional, *small.latent),
@@ -362,11 +363,8 @@ def _collapsed(block: CollapsedBlock) -> Submodel:
 def _weights(found: Collapsed, network: Network) -> Iterator[Prose | Defined]:
     """The label's weights. Parameters that a point only adds to are put in as counts."""
     (i,), k, z = found.label.plates, found.k, found.label.point
-    taken, factors, kept = (
-        network.names,
-        ([exp(found.rest)] if found.rest is not ZERO else []),
-        list[Var](),
-    )
+    taken, kept, counts = network.names, list[Var](), dict[Term, Term]()
+    factors = [] if found.rest is ZERO else [exp(found.rest)]
     for block in found.blocks:
         tally, real = block.tally, block.plain.meanings
         values: dict[Term, Term] = {}
@@ -376,7 +374,7 @@ def _weights(found: Collapsed, network: Network) -> Iterator[Prose | Defined]:
             assert isinstance(c, Var)
             at = [
                 substitute(x, real)
-                for x in (*block.place, *target.args[1:] * isinstance(target, At))
+                for x in (*block.place, *(target.indices if isinstance(target, At) else ()))
             ]
             gain = substitute(tidy(substitute(new - target, {block.weight: 1})), real)
             same = (
@@ -389,16 +387,18 @@ def _weights(found: Collapsed, network: Network) -> Iterator[Prose | Defined]:
             below = "".join(x.name for x in (k, *block.child.plates[1:]) if value.depends_on(x))
             names = (decorated(stem, below=below or None) + "^{-" + i.name + "}" for stem in "nmcN")
             spare = (f"s_{{{q},{i.name}{below}}}" for q in count(1))
-            taken.add(
-                name := next(x for x in chain(names if below else (), spare) if x not in taken)
-            )
+            if value not in counts:
+                name = next(x for x in chain(names if below else (), spare) if x not in taken)
+                taken.add(name)
+                counts[value] = Defined(name, value)
             start = substitute(
                 tally.starts[c], dict(zip(block.statements[0].plates, block.place, strict=True))
             )
             start = tidy(At(start, *at[len(block.place) :])) if isinstance(target, At) else start
-            values[target] = start + Defined(name, value)
+            values[target] = add(start, counts[value])
         kept += [] if tally.size is None else block.starts
-        chance = substitute(block.odds if values else block.chance, {**real, **values})
+        is_by_entry = any(isinstance(target, At) for target in values)
+        chance = substitute(block.odds if is_by_entry else block.chance, {**real, **values})
         factors.append(
             product_over(
                 substitute(chance, {z: found.value}), [x for x in block.child.plates if x is not i]

@@ -261,8 +261,8 @@ def _block(
 
 
 _LETTERS = {
-    "mean": "m", "variance": "c v", "covariance": "C V", "shape": "a", "rate": "b", "df": r"\nu",
-    "scale": "b S", "alpha": r"a b c \gamma",
+    "mean": "m", "variance": "c v", "covariance": "C V", "shape": "a c s", "rate": "b d",
+    "df": r"\nu", "scale": "b S", "alpha": r"a b c \gamma",
 }  # fmt: skip
 
 

@@ -90,8 +90,13 @@ class Prover:
         return tuple(kept)
 
     def conditions(self, needed: Sequence[Fact], proof: Proof) -> tuple[Fact, ...]:
-        """The conditions of a result: those that were assumed for it, and those of its proof."""
-        return tuple(dict.fromkeys((*needed, *self.open(proof.conditions))))
+        """The conditions of a result: those of its proof, and what else was assumed for it."""
+        kept = list(dict.fromkeys((*needed, *self.open(proof.conditions))))
+        for fact in needed if kept[len(needed) :] else ():
+            others = (x for x in (*self.facts, *kept) if x != fact)
+            if replace(self, facts=tuple(dict.fromkeys(others))).knows(fact):
+                kept.remove(fact)
+        return tuple(kept)
 
     def prove(self, left: Term, right: Term, variables: Sequence[Term] = ()) -> Proof:
         """That the terms are equal or, given variables, proportional. Raises `Unproved`."""

@@ -130,6 +130,6 @@ def _by_determinant_lemma(logs: list[Logarithm]) -> Iterator[Logarithm]:
                 yield from (entry for entry in logs if entry not in (one, other))
                 yield ratio, tidy(-sign * a), ()
                 if rest is not ZERO:
-                    yield ((Det(part.term + added), rest, ()))
+                    yield (Det(part.term + added), rest, ())
                 return
     yield from logs

@@ -59,7 +59,7 @@ class Outline:
             yield self._declarations(report, known) if report.is_read else Declarations(("off",))
             if "model" in self.parts:
                 if titled:
-                    yield (Paragraph(("The model is",)))
+                    yield Paragraph(("The model is",))
                 yield from self.model(model)
             for said in report.about if titled or "steps" in self.parts else ():
                 if isinstance(said, Defined):
@@ -84,10 +84,10 @@ class Outline:
             # Each update is proved below, where the symbols that it uses have their meaning.
             preview = Outline(is_checked=False)
             if report.is_read:
-                yield (Declarations(("off",)))
+                yield Declarations(("off",))
             yield from preview._summary(results, titled)
             if report.is_read:
-                yield (Declarations(("on",)))
+                yield Declarations(("on",))
             leads, self._answered = False, preview._answered
         elif leads:
             yield from self._summary(results, titled)
@@ -95,14 +95,14 @@ class Outline:
             if isinstance(result, Obstacle):
                 yield from () if leads else _obstacle(result, Heading(2, _kind(result)))
             elif ways or not leads:
-                if titled:
-                    yield (Heading(2, sentence(result.title)))
-                if "steps" in self.parts:
-                    yield from self._ways(result, ways)
+                blocks = list(self._ways(result, ways)) if "steps" in self.parts else []
                 if "result" in self.parts and not leads:
-                    yield from self.result(result)
+                    blocks += self.result(result)
                 if "updates" in self.parts:
-                    yield from self._updates(result, report.model)
+                    blocks += self._updates(result, report.model)
+                if titled and blocks:
+                    yield Heading(2, sentence(result.title))
+                yield from blocks
 
     def _summary(self, results: Sequence[Result | Obstacle], titled: bool) -> Iterator[Block]:
         answers = [
@@ -137,7 +137,10 @@ class Outline:
             ("for " if chains else "independently for ", *listing(runs), ".") if runs else ()
         )
         if text:
-            yield (Paragraph(text))
+            yield Paragraph(text)
+        for flat in (s for s in model.statements if not s.distribution and s.kernel is terms.ONE):
+            if flat.variables[0].domain == "positive":
+                yield Paragraph(("Here ", flat.point, " is positive."))
         yield from self._define(self._new(_terms_of(model)))
 
     def result(self, result: Result) -> Iterator[Block]:
@@ -147,7 +150,7 @@ class Outline:
             yield Group("answer", (Paragraph(("Result:",)), *self._answer(result)))
 
     def _updates(self, result: Result, model: Model) -> Iterator[Block]:
-        if laws := laws_of(result):
+        if laws := _named_laws(result):
             yield _table(result, model)
             parameters = [argument for _, law in laws for argument in law.arguments]
             self._meet(p for p in parameters if isinstance(p, Defined))
@@ -158,7 +161,7 @@ class Outline:
             columns = [(Heading(3, sentence(w.title)), *self.derivation(w)) for w in ways]
             yield Group("methods", tuple(Group("method", column) for column in columns))
             if result.agreement:
-                yield (Paragraph(("The methods are proved to agree.",)))
+                yield Paragraph(("The methods are proved to agree.",))
         elif len(selection.derivations(result, self.method)) > 1:
             yield Paragraph(("Completing the square gave this above. Here it is by derivatives.",))
             yield from self.derivation(ways[0])
@@ -184,7 +187,7 @@ class Outline:
             is_long = any(length(symbol.value) > _LONG for symbol in new)
             if not k or (may_restart and is_long and step is chain.steps[-1]):
                 if rows:
-                    yield (Steps(tuple(rows)))
+                    yield Steps(tuple(rows))
                 yield from self._define(new, "Let")
                 rows, left, relation = [], chain.head, _relation_to_head(chain, k)
             marked = changed(before, step.term) if k else frozenset()
@@ -334,10 +337,15 @@ def _given(fact: Fact) -> str:
     return f"given {latex(fact)}{declarations.ranges(loose)}"
 
 
-def laws_of(result: Result) -> list[tuple[tuple[Term, ...], Law]]:
+def _named_laws(result: Result) -> list[tuple[tuple[Term, ...], Law]]:
     """Each factor's points and distribution, if all have a name."""
     laws = [(f.points, f.distribution) for f in result.factors if f.distribution]
-    return laws if len(laws) == len(result.factors) and result.kind != "factor" else []
+    return laws if len(laws) == len(result.factors) else []
+
+
+def laws_of(result: Result) -> list[tuple[tuple[Term, ...], Law]]:
+    """Those that are stated with ~, as a factor of an approximation is not."""
+    return [] if result.kind == "factor" else _named_laws(result)
 
 
 def symbols_of(result: Result) -> list[Defined]:
@@ -400,7 +408,7 @@ def _stated(statement: Statement, model: Model) -> Row:
 def _table(result: Result, model: Model) -> Table:
     """Each parameter of the result beside the prior's, where the prior is of the same family."""
     rows: list[tuple[Prose, ...]] = []
-    for (point, *_), law in laws_of(result):
+    for (point, *_), law in _named_laws(result):
         prior = model.statement(variable_of(point)).distribution
         for name, value in law.parameters.items():
             before = prior[name] if prior and prior.family is law.family else "none"

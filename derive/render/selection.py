@@ -77,9 +77,10 @@ def _result(model: Model, wanted: str) -> Result | Obstacle:
         return getattr(model, wanted)()
     shown = {key(result): result for result in model.report().results}
     if wanted not in shown:
+        usual = f"shows {', '.join(map(repr, shown))}, and " if shown else ""
         raise ModelError(
-            f"{model.name} has no result named {wanted!r}. It shows {', '.join(map(repr, shown))}, "
-            f"and takes any other 'a,b|c,d' or 'a|rest' in {', '.join(variables)}"
+            f"{model.name} has no result named {wanted!r}. It {usual}takes any 'a,b|c,d' or "
+            f"'a|rest' in {', '.join(variables)}"
         )
     return shown[wanted]
 

@@ -116,7 +116,7 @@ class Worksheet(Outline):
                 is_posterior = result.kind in ("conditional", "joint")
                 is_secret |= is_posterior and bool(failures or not asked)
                 if titled:
-                    yield (Heading(2, sentence(result.title)))
+                    yield Heading(2, sentence(result.title))
                 yield from self._exercise(result, chains, () if failures else asked)
 
     def _parameters(self, result: Result, model: Model) -> list[Defined]:

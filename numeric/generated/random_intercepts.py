@@ -171,9 +171,8 @@ def sigma2_conditional(
     n = sizes["n"]
     by_position("g", "J", sizes)
     require(g < J, "g must hold labels from 0 to J - 1")
-    b_hat = b + ((y - dot(x, beta[..., None, :]) - pick(u[..., None, :], g)) ** 2).sum(-1) / 2
-    require(b_hat > 0, "the result needs b̂ > 0")
     a_hat = a + n / 2
+    b_hat = b + ((y - dot(x, beta[..., None, :]) - pick(u[..., None, :], g)) ** 2).sum(-1) / 2
     return families.InverseGamma._derived(a_hat, b_hat)._labelled(sizes.get(LABELS))
 
 
@@ -321,7 +320,6 @@ def gibbs_sampler(
 
     def draw_sigma2(beta: Array, sigma2: Array, tau2: Array, u: Array) -> Array:
         b_hat = b + ((y - dot(x, beta[..., None, :]) - pick(u[..., None, :], g)) ** 2).sum(-1) / 2
-        require(b_hat > 0, "the result needs b̂ > 0")
         return families.InverseGamma._derived(a_hat, b_hat)._draw(batch, rng)
 
     def draw_tau2(beta: Array, sigma2: Array, tau2: Array, u: Array) -> Array:

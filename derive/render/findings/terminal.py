@@ -54,7 +54,7 @@ def _diagnostic(finding: Finding, source: list[str], width: int) -> Iterator[Tex
         line = source[number - 1]
         if number in marked[2:-1]:
             if number == marked[2]:
-                yield (Text(f"{margin} ⋮", _FRAME))
+                yield Text(f"{margin} ⋮", _FRAME)
             continue
         start = mark.column - 1 if number == mark.line else len(line) - len(line.lstrip())
         end = mark.end_column - 1 if number == mark.end_line else len(line)
