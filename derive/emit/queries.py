@@ -155,8 +155,6 @@ class Queries:
             for fact in self.scope.prover.open(conditions)
             if set(fact.difference.free) <= {*self.model.joint.free, *value.free}
             if not fact.difference.depends_on(*(variable_of(f.point) for f in result.factors))
-            # That n is not 1 came with s², which the stable form does not hold.
-            if fact.relation != "!=" or not set(fact.difference.free) <= set(scope.sizes)
         ]
         terms = [value, *(fact.difference for fact in needed)]
         arguments = self.signatures[name] = self.ordered(terms, scope)

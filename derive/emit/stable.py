@@ -16,7 +16,7 @@ from derive.emit.logarithms import expanded
 from derive.emit.means import stable_mean
 from derive.emit.moments import as_mean, centred
 from derive.emit.routines import Routine, Rows, meaning
-from derive.monomials import MINUS_ONE, Monomial, atom, closed, expand, tidy, total
+from derive.monomials import MINUS_ONE, Monomial, atom, closed, expand, total
 from derive.terms import (
     ONE,
     At,
@@ -29,7 +29,6 @@ from derive.terms import (
     Stack,
     Sum,
     Term,
-    Times,
     Var,
     exp,
     log,
@@ -52,12 +51,11 @@ class Stabiliser:
     _proved: dict[tuple[Term, Term], bool] = field(default_factory=dict)
 
     def __call__(self, term: Term) -> Term:
-        for rule in (_without_variance, _normalised, _mean, self._statistic, _masked_squares):
+        for rule in (_normalised, _mean, self._statistic, _masked_squares):
             term = self._everywhere(rule, term)
         return term
 
     def log_density(self, term: Term, point: Var | None = None) -> Term:
-        term = self._everywhere(_without_variance, term)
         stable = expanded(term, point)
         self.prover.prove(term, meaning(stable))  # the density itself would overflow
         return self(stable)
@@ -88,20 +86,6 @@ def _mean(term: Term) -> Term | None:
     if isinstance(term, Defined) and not any(isinstance(free, Index) for free in term.free):
         mean = stable_mean(term.value)
         return None if mean is None else Defined(term.name, mean)
-    return None
-
-
-def _without_variance(term: Term) -> Term | None:
-    """(n − 1)s² is the scatter, which one observation has too."""
-    for symbol in term.args if isinstance(term, Times) else ():
-        if isinstance(symbol, Defined) and len((value := closed(symbol.value)).indices) == 1:
-            divisor, _ = value.split(*value.indices)
-            sums = [part for part in subterms(symbol.value) if isinstance(part, Sum)]
-            if any(isinstance(base, Plus) and base in term.args for base, _ in divisor.scalars):
-                scatter = Defined("S", sums[-1])
-                return tidy(
-                    substitute(term, {symbol: substitute(symbol.value, {sums[-1]: scatter})})
-                )
     return None
 
 

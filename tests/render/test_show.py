@@ -126,3 +126,10 @@ def test_a_printed_ascent_is_proved_again_and_a_slip_in_it_is_not(
         (path := tmp_path / "shown.md").write_text(text, encoding="utf-8")
         status, out, _ = derive("check", "--strict", path)
         assert status == expected, out
+
+
+def test_a_collapsed_sampler_is_proved_again_from_its_text(derive, tmp_path):
+    words = ("multivariate-mixture", "--collapse", "w,mu,Sigma", "--format", "markdown")
+    (path := tmp_path / "shown.md").write_text(derive("show", *words)[1], encoding="utf-8")
+    status, out, _ = derive("check", "--strict", path)
+    assert status == 0, out
