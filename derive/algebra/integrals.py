@@ -139,9 +139,9 @@ def _integrate(
     def one(moments: list[Term]) -> Scalar | None:
         value = _sum_rule(ctx, x, kernel) if not (moments or limits) else None
         value = value or (None if limits else _by_table(ctx, x, kernel, moments))
-        for k in (1, 2) if not (value or limits) and (whole := _power_of(ctx, x, kernel)) else ():
-            if k == whole:  # a moment of a kernel that takes no power, as on a half line
-                value = _by_table(ctx, x, kernel / ctx.scalar(x**k), [*moments, *[x] * k])
+        if not (value or limits) and (k := _power_of(ctx, x, kernel)) in (1, 2):
+            # A moment of a kernel that takes no power, as on a half line
+            value = _by_table(ctx, x, kernel / ctx.scalar(x ** int(k)), [*moments, *[x] * int(k)])
         value = value or by_antiderivative(ctx, x, limits, kernel, moments)
         return None if value is None else ctx.scalar(value)
 

@@ -124,27 +124,28 @@ def _over(term: Term, x: Random, facts: Sequence[Fact]) -> Simplified:
         raise ModelError(f"the mean of {unmatched.term} is out of reach") from None
 
 
-def _integral(term: Term, x: Random, facts: Sequence[Fact]) -> Simplified:
-    """Of a term that holds one member."""
-    assert x.law
-    free = Var("#x", x.law.family.support, *x.point.shape)
+def in_terms_of(term: Term, x: Random, free: Var) -> Term | None:
+    """The term in a symbol for the point that has the law, such as σ² or 1/τ, if it can be."""
     unknown = Var("#u", x.variable.domain if x.point is x.own else free.domain, *x.own.shape)
     value = isolate(unknown, substitute(x.point, {x.own: unknown}), free)
     if value is None:
-        raise ModelError(f"a law of {x.point} is out of reach")
+        return None
     entries = {
         part: At(value, part.indices[-1])
         for part in subterms(term)
         if isinstance(part, At) and part.base is x.variable and part.shape != x.own.shape
     }
-    # The algebra integrates for any parameters, which is quicker than for these.
-    domains = x.law.family.parameters.values()
-    plain = {
-        Var(f"#{k}", "positive" if domain == "spd" and a.is_scalar else domain, *a.shape): a
-        for k, (domain, a) in enumerate(zip(domains, x.law.arguments, strict=True))
-    }
-    law = Law(x.law.family, tuple(plain))
-    body = law.at(free).value * substitute(term, {x.own: value} | entries)
+    return substitute(term, {x.own: value} | entries)
+
+
+def _integral(term: Term, x: Random, facts: Sequence[Fact]) -> Simplified:
+    """Of a term that holds one member."""
+    assert x.law
+    free = Var("#x", x.law.family.support, *x.point.shape)
+    if (changed := in_terms_of(term, x, free)) is None:
+        raise ModelError(f"a law of {x.point} is out of reach")
+    law, plain = x.law.generic()
+    body = law.at(free).value * changed
     found, needs = moments.total(body, free, (*facts, *law.conditions))
     return Simplified(substitute(found, plain), tuple(fact.substituted(plain) for fact in needs))
 

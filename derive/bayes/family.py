@@ -233,6 +233,16 @@ class Law(Displayed):
     def substituted(self, values: Mapping[Any, Like]) -> Law:
         return Law(self.family, tuple(substitute(x, values) for x in self.arguments))
 
+    def generic(self) -> tuple[Law, dict[Var, Term]]:
+        """The family with plain symbols for parameters, which the algebra integrates sooner, and
+        what each stands for."""
+        domains = self.family.parameters.values()
+        plain = {
+            Var(f"#{k}", "positive" if domain == "spd" and x.is_scalar else domain, *x.shape): x
+            for k, (domain, x) in enumerate(zip(domains, self.arguments, strict=True))
+        }
+        return Law(self.family, tuple(plain)), plain
+
     def at(self, point: Term) -> Density:
         """The density at a point, which prints by its name."""
         value = self.family.density(point, *self.arguments)

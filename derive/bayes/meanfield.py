@@ -327,12 +327,7 @@ def _of_members(kernel: Kernel, points: Sequence[Term]) -> list[Monomial]:
 def _expectation(law: Law, point: Term, of: Term) -> Term:
     """The mean of a statistic, by the algebra's integral for any parameters. It is one of the
     family's own statistics, so it exists."""
-    domains = law.family.parameters.values()
-    plain = [
-        Var(name, "positive" if domain == "spd" and x.is_scalar else domain, *x.shape)
-        for name, domain, x in zip(("a", "b", "c"), domains, law.arguments, strict=False)
-    ]
-    generic, x = Law(law.family, tuple(plain)), Var("x", law.family.support, *law.shape)
+    (generic, plain), x = law.generic(), Var("x", law.family.support, *law.shape)
     entries = {t: At(x, t.args[-1]) for t in subterms(of) if _is_entry(t, point)}
     whole = integral(generic.at(x) * substitute(of, entries or {point: x}), [x])
     try:
@@ -341,8 +336,7 @@ def _expectation(law: Law, point: Term, of: Term) -> Term:
         found = None
     if found is None or found.value.depends_on(x) or _has_integral(found.value):
         raise Unproved(f"the mean of {of} under the {law.family.name} family is out of reach")
-    value = substitute(found.value, dict(zip(plain, law.arguments, strict=True)))
-    return tidy(value)
+    return tidy(substitute(found.value, plain))
 
 
 def _is_entry(term: Term, point: Term) -> bool:

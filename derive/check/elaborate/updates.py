@@ -40,7 +40,7 @@ from derive.terms import (
     subterms,
 )
 from derive.terms.claim import Claim
-from derive.terms.isolate import isolate, quantities
+from derive.terms.isolate import quantities
 from derive.terms.printing.names import unicode
 
 
@@ -203,19 +203,12 @@ def derived(reader: Reader, factor: Approximant) -> laws.Pairs:
     points, best = _best(reader, factor)
     if len(points) != 1:
         raise NotRead("the law of a joint factor is out of reach")
-    (own,), point = points, reader.term(factor.points[0])
+    point = reader.term(factor.points[0])
     x = Var("#x", factor.law.law.family.support if factor.law else "real", *point.shape)
     x = x.of(("#x", "positive"), *x.args) if x.domain == "spd" and x.is_scalar else x
-    unknown = Var("#u", x.domain, *x.shape)
-    value = isolate(unknown, substitute(point, {own: unknown}), x)
-    if value is None:
+    if (density := expectations.in_terms_of(best, Random(point), x)) is None:
         raise NotRead(f"a law of {point} is out of reach")
-    entries = {
-        part: At(value, part.indices[-1])
-        for part in subterms(best)
-        if isinstance(part, At) and part.base is Random(own).variable and part.shape != own.shape
-    }
-    found = engine.recognised(reader, exp(substitute(best, {own: value} | entries)), x)
+    found = engine.recognised(reader, exp(density), x)
     return [(point, law) for _, law in found]
 
 
