@@ -107,7 +107,7 @@ def add_show_arguments(parser: argparse.ArgumentParser, model: str = "") -> None
         help="where there are two methods, show this one",
     )
     parser.add_argument(
-        "--result", metavar="NAME", help="one result, such as 'mu|Sigma,y' or evidence"
+        "--result", metavar="NAME", help="such as 'mu|Sigma,y', evidence, variational or em"
     )
     parser.add_argument(
         "--part",

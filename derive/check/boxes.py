@@ -10,14 +10,25 @@ from derive.bayes.tasks import TASKS, Task
 from derive.check.elaborate.claims import less_constant, subjects_of
 from derive.check.elaborate.reader import Reader
 from derive.check.errors import UNREAD
-from derive.check.notation.names import SIM, has_density
+from derive.check.notation.names import SIM, has_density, variable_name
 from derive.check.outcome import Outcome
 from derive.check.page import Page, Place
-from derive.check.page.approximations import has_mean
+from derive.check.page.approximations import has_mean, q_call
 from derive.check.readings import reader_for
 from derive.syntax import spell
 from derive.syntax import tree as t
-from derive.terms import Integral, Number, Term, Times, multiply, substitute, subterms, transform
+from derive.terms import (
+    At,
+    Integral,
+    Number,
+    Term,
+    Times,
+    Var,
+    multiply,
+    substitute,
+    subterms,
+    transform,
+)
 
 
 def misstated(page: Page, place: Place, box: t.BoxLine) -> Outcome | None:
@@ -41,12 +52,12 @@ def misstated(page: Page, place: Place, box: t.BoxLine) -> Outcome | None:
 
 def marked(page: Page, place: Place, link: t.Link, answer: t.Node, found: Outcome) -> Outcome:
     """`found` says whether the answer is true. Nothing that is said gives the right one away."""
+    if found.verdict == "definition" or _is_open(place, found):
+        return Outcome("unchecked", "nothing on the sheet settles it", box="undecided")
     if found.is_faulty:
         is_telling = found.message.startswith("the model gives")
         message = "this is not what the model gives" if is_telling else found.message
         return replace(found, message=message, repair=None, box="wrong")
-    if found.verdict == "definition":
-        return Outcome("unchecked", "nothing on the sheet settles it", box="undecided")
     if not found.holds:
         return replace(found, box="undecided")
     reader = replace(reader_for(page, place), point=subjects_of(place.head))
@@ -60,6 +71,16 @@ def marked(page: Page, place: Place, link: t.Link, answer: t.Node, found: Outcom
     return replace(found, box="right" if found.verdict == "proved" else "undecided")
 
 
+def _is_open(place: Place, found: Outcome) -> bool:
+    """Whether it was refuted as an identity, though it gives a value to a free symbol."""
+    if not (found.verdict == "refuted" and found.claim and variable_name(place.head)):
+        return False
+    left = found.claim.left
+    symbol = left.base if isinstance(left, At) else left
+    equations = (x.difference for x in found.claim.facts if x.relation == "=")
+    return isinstance(symbol, Var) and not any(x.depends_on(symbol) for x in equations)
+
+
 def _shortfall(reader: Reader, link: t.Link, answer: t.Node) -> str | None:
     assert link.box
     others = list(_other_lines(reader, link))
@@ -69,7 +90,8 @@ def _shortfall(reader: Reader, link: t.Link, answer: t.Node) -> str | None:
         return None
     is_plain = link.box.task == t.BoxLine.task and not (link.box.variables or link.box.without)
     is_abstract = is_plain and any(has_density(x) or has_mean(x) for x in others[1:])
-    if (has_density(answer) or has_mean(answer)) and not is_abstract:
+    is_averaged = q_call(reader.place.head) is not None  # its means are known quantities
+    if (has_density(answer) or (has_mean(answer) and not is_averaged)) and not is_abstract:
         return "it has a density or a mean that is still to be worked out"
     line = reader.member(less_constant(reader, answer))
     for other in (x for x in others if not (has_density(x) or has_mean(x))):

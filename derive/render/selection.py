@@ -80,7 +80,7 @@ def _result(model: Model, wanted: str) -> Result | Obstacle:
         usual = f"shows {', '.join(map(repr, shown))}, and " if shown else ""
         raise ModelError(
             f"{model.name} has no result named {wanted!r}. It {usual}takes any 'a,b|c,d' or "
-            f"'a|rest' in {', '.join(variables)}"
+            f"'a|rest' in {', '.join(variables)}, or 'variational' or 'em'"
         )
     return shown[wanted]
 

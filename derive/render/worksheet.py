@@ -48,7 +48,8 @@ def worksheet(
     report: ModelReport, blank: Worksheet, titled: bool, tell: Callable[[str], None]
 ) -> list[Block]:
     """The sheet, less each part whose key the checker can't prove. `tell` is told of those."""
-    report = replace(report, companions=(), omitted=(), about=())
+    about = report.about if report.is_iterative else ()  # it says what the means and chances are
+    report = replace(report, companions=(), omitted=(), about=about)
     failures = Counter[Result]()
     while failed := _failed(report, replace(blank, failures=failures, is_key=True)):
         failures[failed] += 1
@@ -135,7 +136,8 @@ class Worksheet(Outline):
             yield Paragraph(("You will find that",))
             yield stated(result)
             yield from self._define([x for x in self._new(_shown(result)) if x in _shown(result)])
-        for chain in chains:
+        tasks = [k for k, chain in enumerate(chains) if any(x.task for x in chain.steps)]
+        for chain in chains[: tasks[-1] + 1]:  # what follows would only restate the answers
             plain = replace(chain, steps=tuple(map(self._plain, chain.steps)))
             given = {*written(plain.head), *written(plain.steps[0].term)}
             if not any(x in given and length(x) > _SHORT for x in self._answers):

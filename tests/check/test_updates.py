@@ -107,3 +107,32 @@ def test_bayes_rule_among_the_steps_of_a_chain_raises_no_alarm(repairs):
 def test_an_objective_that_has_no_formula_is_no_constant_under_a_derivative():
     prose = r"Let $G = F + \lambda (\pi - 1)$. Then"
     assert last(prose, r"\frac{\partial G}{\partial \pi} = 2 \lambda") == "unchecked"
+
+
+def test_a_mean_beside_a_factor_is_not_refuted_as_one_under_the_model():
+    model = r"Let $\tau \sim \mathrm{Gamma}(2, 1)$ and $\mu \mid \tau \sim N(0, 1/\tau)$."
+    factor = r"q(\tau) \propto \tau^{3/2} \exp(-\tau (1 + E[\mu]^2 / 2 + \mathrm{Var}[\mu] / 2))"
+    assert last(model, factor) in ("proved", "unchecked")
+
+
+def test_a_derivative_after_an_identity_is_no_equation_to_solve():
+    total = r"\sum_{j=1}^K (c_j \log w_j - a w_j)"
+    text = rf"""
+<!-- derive
+K: natural
+a: positive
+w_l, c_l: positive for l = 1..K
+\hat{{w}}_l: real for l = 1..K
+-->
+
+$$\sum_{{k=1}}^K c_k \log w_k - a \sum_{{j=1}}^K w_j = {total}$$
+
+Differentiate:
+
+$$\frac{{\partial}}{{\partial w_l}} {total} = \frac{{c_l}}{{w_l}} - a$$
+
+So
+
+$$\hat{{w}}_l = \frac{{c_l}}{{a}}$$
+"""
+    assert [x.verdict for x in check_text(text).findings] == ["proved", "proved", "definition"]

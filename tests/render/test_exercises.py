@@ -2,6 +2,8 @@ import csv
 import io
 import json
 import re
+import shlex
+from pathlib import Path
 
 import pytest
 
@@ -120,6 +122,24 @@ def test_each_box_is_marked_on_its_own(answers, marks, show, checked):
         show("gamma-poisson", "--exercise"), [answers.get(k, r"\square") for k in range(10)]
     )
     assert checked(text)[1] == [marks.get(k, "blank") for k in range(10)]
+
+
+def test_a_value_that_nothing_settles_is_not_called_wrong(checked):
+    text = "<!-- derive\nx, y: real\nbox\n-->\n\nFind the peak.\n\n$$ x = y + 2 $$"
+    assert checked(text) == (1, ["undecided"])
+
+
+def test_an_equation_on_the_sheet_settles_a_value(marked):
+    sheet = "<!-- derive\nx: real\n-->\n\nSolve\n\n$$2x + 1 = 5$$\n\nso\n\n$$x = \\square$$\n"
+    rows = marked(sheet, {f"{x}.md": sheet.replace(r"\square", x) for x in "23"})[1]
+    assert [rows[f"{x}.md"][0] for x in "23"] == [["right"], ["wrong"]]
+
+
+def test_each_lesson_ends_in_a_sheet(show, monkeypatch):
+    monkeypatch.chdir(root := Path(__file__).parents[2])
+    for lesson in (root / "notes" / "lessons").glob("[!8]*-*.md"):
+        words = re.search("^derive show (.*) --format", lesson.read_text("utf-8"), re.MULTILINE)[1]
+        assert show(*shlex.split(words)).count(r"\square") >= 3, lesson.name
 
 
 def test_only_boxes_need_to_make_progress(checked):

@@ -172,7 +172,12 @@ def _operator(
     if below is None or name_of(below):
         drawn = _random(reader, arguments, given) if below is None else [below]
         is_known = drawn and reader.key(drawn[0]) in reader.model.of
-        conditions = given or ((_held(reader, drawn) or _data(reader, drawn)) if is_known else ())
+        earlier = reader.page.places[reader.place.passage : reader.place.position + 1]
+        if is_known and not given and any(q_call(x.head) for x in earlier):
+            reader.notes.doubt("a mean in it may be under q", Weight.TOTAL)
+        conditions = given or (
+            (_conditioned_on(reader, drawn) or _data(reader, drawn)) if is_known else ()
+        )
         subjects = [x for x in drawn if reader.key(x) not in map(reader.key, conditions)]
         if not given and not (is_known and _is_whole(reader, arguments, subjects)):
             return lambda of: _under_any_law(reader, of, arguments, below)
@@ -186,7 +191,7 @@ def _operator(
     return lambda of: average(reader, of, subjects, given, law)
 
 
-def _held(reader: Reader, drawn: Sequence[t.Node]) -> tuple[t.Node, ...]:
+def _conditioned_on(reader: Reader, drawn: Sequence[t.Node]) -> tuple[t.Node, ...]:
     """In E[y] = nθ, the mean is given θ. Outside a chain, it only may be."""
     model, place, keys = reader.model, reader.place, [reader.key(x) or "" for x in drawn]
     free = {place.key(x) for member in place.members for x in outside(member)}

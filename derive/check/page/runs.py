@@ -99,6 +99,8 @@ def run_from(definitions: Definitions, start: Place) -> Run | None:
             continue
         if place.links[0].sign != "=" or place.statement.continues:
             break
+        if not keys and differentiates(place.head) and _zero(place) is None:
+            break  # a derivative that is worked out is an identity
         follows = place.formula is equations[-1].place.formula or is_concluded(place)
         entry = definitions.by_link.get(place.links[0])
         if not keys and not (follows and (entry is None or entry.start == place.position)):
