@@ -18,6 +18,7 @@ from derive.check.readings import reader_for
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
+    INTEGERS,
     At,
     Integral,
     Number,
@@ -83,7 +84,8 @@ def _is_open(place: Place, found: Outcome) -> bool:
 
 def _shortfall(reader: Reader, link: t.Link, answer: t.Node) -> str | None:
     assert link.box
-    others = list(_other_lines(reader, link))
+    is_formal = link.box.task not in ("rewrite", "write out")  # the form alone shows the work
+    others = list(_other_lines(reader, link, with_answers=not is_formal))
     if answer in others:
         return "it repeats another line"
     if link.sign == SIM:
@@ -100,6 +102,13 @@ def _shortfall(reader: Reader, link: t.Link, answer: t.Node) -> str | None:
                 return "it repeats another line"
     if is_plain:
         return None
+    place = reader.place
+    given = (x for x in reader.page.places[place.section : place.position] if not x.has_box)
+    met = {*place.mentions(place.head), *(key for x in given for key in x.mentioned)}
+    met.update(key for x in (*others, *link.box.variables) for key in place.mentions(x))
+    new = {*place.mentions(answer)} - met
+    if strange := [x for x in line.free if x.name in new and x.domain not in INTEGERS]:
+        return f"{strange[0]} is in no line that is given"
     variables, without = (
         tuple(map(reader.term, x)) for x in (link.box.variables, link.box.without)
     )
@@ -122,9 +131,9 @@ def _outline(line: Term) -> Term:
     return transform(line, plain)
 
 
-def _other_lines(reader: Reader, link: t.Link) -> Iterator[t.Node]:
-    """The head of the chain, the answers before this one, and every line that is given."""
-    place, is_before = reader.place, True
+def _other_lines(reader: Reader, link: t.Link, with_answers: bool) -> Iterator[t.Node]:
+    """The head of the chain, every line that is given, and perhaps the answers before this one."""
+    place, is_before = reader.place, with_answers
     yield place.head
     for other in reader.page.places[place.passage :]:
         if other.passage != place.passage:

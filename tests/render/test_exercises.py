@@ -102,6 +102,11 @@ def test_a_true_line_that_does_not_do_the_work_is_told_so(box, answer, show, che
             {6: r"\frac{1}{\tilde{y}!} \int_0^\infty u^{a_n + \tilde{y} - 1} e^{-(b_n + 1) u} du"},
             {6: "no progress"},
         ),
+        (
+            {8: r"\log \frac{z b^a \Gamma(a_n)}{z \Gamma(a) b_n^{a_n} \prod_{i=1}^n y_i!}"},
+            {8: "no progress"},
+        ),
+        ({0: OWN_FORMS[1], 1: OWN_FORMS[1]}, {0: "right", 1: "right"}),  # the work is done early
         ({4: "7"}, {4: "wrong"}),  # though the reason speaks of dropping constants
         (
             {
