@@ -77,7 +77,6 @@ class Notes:
     defined: dict[str, Link] = field(default_factory=dict)  # the page's definitions, by name
     unknown: dict[str, str] = field(default_factory=dict)  # functions and laws, and what would help
     conditions: list[Fact] = field(default_factory=list)  # of the laws and of what was derived
-
     narrowed: list[str] = field(default_factory=list)  # declarations of a rival's domains
     spans: dict[Term, Span] = field(default_factory=dict)
     settles: set[str] = field(default_factory=set)  # symbols whose value a model or equation gives

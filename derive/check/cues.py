@@ -148,7 +148,7 @@ CONTRAST = cue(
     any_of(
         r"but|however|although|though|whereas|yet|despite|except|unlike|instead|rather|actually"
         r"|really"
-        r"|in fact|(?<!-)only|no|not|never|no longer|\w+n't|cannot|without|this time|otherwise",
+        r"|in fact|(?<!-)only|no|not|never|\w+n't|cannot|without|this time|otherwise",
         "但|却|然而|不过|其实|实际上|只|并非|不是|不再|而非|改[为用]",
     )
 )
@@ -522,7 +522,6 @@ MOMENTS_OF = (
 )
 
 # Conventions
-
 
 ROLES = {
     "precision": "precisions?|(?:inverse|reciprocal)(?: of the)?[- ](?:co)?variances?"

@@ -107,13 +107,10 @@ def _unlinked(page: Page, document: t.Document) -> Iterator[tuple[Span, Outcome]
     for place in page.places:
         lone = place.members[0]
         if place.formula is None:
-            if not (
-                outcome := within_budget(partial(judge, page, place, Readable(lone, lone, _given)))
-            ).holds:
-                yield (
-                    place.statement.span,
-                    outcome.saying(f"this `given` can't be used: {outcome.message}"),
-                )
+            outcome = within_budget(partial(judge, page, place, Readable(lone, lone, _given)))
+            if not outcome.holds:
+                message = f"this `given` can't be used: {outcome.message}"
+                yield place.statement.span, outcome.saying(message)
         elif not place.links and isinstance(lone, t.Unreadable):
             if lone.malformed and place.formula.display:
                 yield lone.at, Outcome("malformed", lone.reason)

@@ -91,8 +91,9 @@ def mark_paths(
         root: [x for x in inside if x == root or not x.samefile(sheet)]
         for root, inside in found.items()
     }
-    for folder in (root for root, inside in copies.items() if not inside):
-        raise ValueError(f"{folder}: no copy of the sheet was found in this folder")
+    for folder, inside in copies.items():
+        if not inside:
+            raise ValueError(f"{folder}: no copy of the sheet was found in this folder")
     files = list(dict.fromkeys(file for inside in copies.values() for file in inside))
     scripts: dict[Path, Script] = {}
 

@@ -381,7 +381,7 @@ def of_prose(reading: Reading) -> Iterator[Doubt]:
     ) and heading.grade is Grade.RESTRICTING:
         grade, said = heading.graded
     kinds = set(standing.values())
-    is_adrift = place.is_lone and "free" in kinds and "defined" not in kinds
+    is_unexplained = place.is_lone and "free" in kinds and "defined" not in kinds
     if not kinds:
         others = (
             cues.OTHER_ARITHMETIC.search(_less_habits(x.text))
@@ -392,7 +392,7 @@ def of_prose(reading: Reading) -> Iterator[Doubt]:
     if reading.notes.is_derived and cues.OPTIMISING.fullmatch(said):
         return  # it says what the formula is for
     if (grade is Grade.RESTRICTING and kinds != {"declared"}) or (
-        grade is Grade.UNKNOWN and is_adrift and not reading.notes.is_derived
+        grade is Grade.UNKNOWN and is_unexplained and not reading.notes.is_derived
     ):
         yield Doubt(f'it may rest on what the text says ("{said}")', Weight.SLIGHT)
 
@@ -410,10 +410,9 @@ def _less_habits(words: str) -> str:
 def _rows(place: Place) -> str:
     """The source of the statement, to the end of its last line."""
     span = place.statement.span
-    end = span.source.text.find(
-        "\n", span.end, place.formula.span.end if place.formula else span.end
-    )
-    stop = end if end >= 0 else place.formula.span.end if place.formula else span.end
+    limit = place.formula.span.end if place.formula else span.end
+    newline = span.source.text.find("\n", span.end, limit)
+    stop = newline if newline >= 0 else limit
     return span.source.text[max(span.start, stop - 2000) : stop]
 
 

@@ -228,13 +228,9 @@ def lawful(page: Page, link: LawLink) -> Outcome:
             link.left, link.right, lambda reader, x: laws.joint(reader, replace(factor, value=x))
         ),
     )
-    return (
-        outcome
-        if fault.holds
-        else fault
-        if fault.is_faulty
-        else outcome.noting(f"but {fault.message}")
-    )
+    if fault.holds:
+        return outcome
+    return fault if fault.is_faulty else outcome.noting(f"but {fault.message}")
 
 
 def claimed(page: Page, place: Place, claim: Follows) -> Outcome:
@@ -285,10 +281,8 @@ def _by_parameter(page: Page, place: Place, claim: Follows, outcome: Outcome) ->
         f"the {_WORDS.get(name, name.replace('_', ' '))} {text(engine.plain(x))}"
         for name, x, _ in map(pairs.__getitem__, wrong)
     )
-    k, nodes = (
-        min(wrong),
-        [x for law in written_product(claim.right, claim.sign == SIM) for x in law.parameters],
-    )
+    k = min(wrong)
+    nodes = [x for law in written_product(claim.right, claim.sign == SIM) for x in law.parameters]
     part = next((x for x in nodes if reader.term(x) is pairs[k][2]), claim.right)
     assert outcome.reading
     message = f"the model gives {' and '.join(said)}{wording.conventions(outcome.reading)}"

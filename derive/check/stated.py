@@ -156,16 +156,8 @@ def _of_chain(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build,
         (0, 1, -1), enumerate(earlier if name and step.sign in EQUALS else ())
     ):
         own = law.later(by)
-        if (
-            name
-            and name.key
-            in (
-                names := filters.symbols(
-                    own, [x for x in earlier[k + 1 :] if x.place is not law.place]
-                )
-            )
-            and place.is_near(law.place)
-        ):
+        names = filters.symbols(own, [x for x in earlier[k + 1 :] if x.place is not law.place])
+        if name and name.key in names and place.is_near(law.place):
             plain = replace(own.law, parameters=tuple(map(_uncalled, own.law.parameters)))
             texts.append(law.place.wording.sentence.text)
             is_said = not any(map(cues.APPROXIMATE.search, texts))

@@ -33,7 +33,7 @@ from derive.check.page.roles import Role
 from derive.check.readings import Build, Readable, Reading, read
 from derive.check.repair import is_reshaped, near_miss
 from derive.check.rounding import rounding
-from derive.check.written import as_written, changed_part, difference, rewritten, turned
+from derive.check.written import as_written, changed_part, difference, flipped_term, rewritten
 from derive.refute import Claim, divergence
 
 TYPED_SHARE = 0.7  # of the budget, so that some is left for the link as it is written
@@ -147,7 +147,7 @@ def _as_written(typed: Reading, outcome: Outcome, doubts: Sequence[Doubt]) -> Ou
     others = sorted((x for x in suspects if x[0] is not plain), key=lambda x: difference(x[0])[0])
     if found := next(filter(None, (_near_miss(*pair) for pair in others[:2])), None):
         return found
-    if suspects and not place.is_lone and (term := turned(link.left, link.right)):
+    if suspects and not place.is_lone and (term := flipped_term(link.left, link.right)):
         return replace(wording.faulty(*suspects[0]), mark=term.span).noting(
             "a term has changed its sign"
         )

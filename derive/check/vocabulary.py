@@ -216,7 +216,7 @@ _COMMON = set(
     too top toss track train transform transformation treat try type typical typically uncertainty
     underlying understand unique univariate unit until upon upper valid variation variational
     various vary version very via view weak weighted whether why within without word yes zero
-    accuracy complement complexity construct contrast criterion down ease effective jeffrey
+    accuracy complement complexity contrast criterion down ease effective jeffrey
     kronecker null notation parallel pooled subset transposition unequal wise
     """.split()  # noqa: SIM905
 )

@@ -98,7 +98,7 @@ def changed_part(left: t.Node, right: t.Node) -> tuple[t.Node, t.Node] | None:
     return found
 
 
-def turned(left: t.Node, right: t.Node) -> t.Node | None:
+def flipped_term(left: t.Node, right: t.Node) -> t.Node | None:
     """A term of the right member that has changed its sign against a neighbour that it had on the
     left, where no term that came or went could make up for that."""
     counts = [Counter(side.walk()) for side in (left, right)]

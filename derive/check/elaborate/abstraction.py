@@ -83,9 +83,8 @@ class Abstraction:
     functions: frozenset[str] = frozenset()
     measured: frozenset[t.Node] = frozenset()  # what has its entropy taken
     positive: frozenset[str] = frozenset()
-    turned: frozenset[str] = frozenset()  # what is transposed
+    transposed: frozenset[str] = frozenset()
     scalars: frozenset[str] = frozenset()  # what stands below a line, in an exponent or as a limit
-
     drawn: frozenset[str] = frozenset()  # what stands in a density
     plain: frozenset[str] = frozenset()  # letters that no member has both plain and bold
     constant: frozenset[str] = frozenset()  # under an expectation that names no variable
@@ -134,7 +133,7 @@ class Abstraction:
             bare=frozenset(bare),
             functions=page.places.functions,
             positive=frozenset(key for node in nodes for key in _positive(node)),
-            turned=frozenset(
+            transposed=frozenset(
                 x.base
                 for node in nodes
                 if isinstance(node, t.Transposed)
@@ -214,9 +213,8 @@ def summed(node: t.Big, place: Place) -> tuple[t.Node, ...]:
     is_index = any(_is_index(spell(x), place) or spell(x) in "ijkn" for x in nodes)
     if is_index or not all(map(name_of, nodes)):
         return ()
-    contained = {
-        unbold(spell(x)): x for x, _ in names_in(node.body)
-    }  # z below the sign, and **z** after it
+    # There may be a z below the sign, and a **z** after it.
+    contained = {unbold(spell(x)): x for x, _ in names_in(node.body)}
     return tuple(x if x in node.body.walk() else contained.get(spell(x), x) for x in nodes)
 
 

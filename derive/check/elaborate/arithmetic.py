@@ -157,8 +157,8 @@ def _named(reader: Reader, node: t.Node) -> Term:
         return subscripts.symbol(reader, name) if built is None else built
     match node:
         case t.Superscript(base, exponent):
-            contained = meanings.raised(reader, node)
-            return raised(reader, base, exponent) if contained is None else contained
+            defined = meanings.raised(reader, node)
+            return raised(reader, base, exponent) if defined is None else defined
         case t.Subscript(base, index):
             built = _built_in(reader, node)
             return _subscripted(reader, base, index) if built is None else built

@@ -36,9 +36,7 @@ from derive.check.notation.names import (
     unbold,
 )
 from derive.check.notation.shorthand import one_hot
-from derive.check.notation.spelling import (
-    moment_named,
-)
+from derive.check.notation.spelling import moment_named
 from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -216,14 +214,14 @@ def marginals(reader: Reader, head: t.Node, body: t.Node) -> t.Node | None:
     assert isinstance(head, t.Subscript)
     below = with_point(state_of(reader), head.index)
     product = below if isinstance(below, t.Big) and below.operator == "prod" else None
-    law, is_less = call_of(product.body if product else below), False
+    law, is_marginal = call_of(product.body if product else below), False
     if law is None or not is_density(law):
         return None
     subjects, given = sides_of(law)
     wholes = [x.base if product and isinstance(x, t.Subscript) else x for x in subjects]
 
     def inward(node: t.Node) -> t.Node:
-        nonlocal is_less
+        nonlocal is_marginal
         if isinstance(node, t.Addition | t.Negative) or (
             isinstance(node, t.Bracket) and node.kind in "(["
         ):
@@ -258,14 +256,12 @@ def marginals(reader: Reader, head: t.Node, body: t.Node) -> t.Node | None:
                 if product and isinstance(law.head, t.Subscript) and isinstance(point, t.Subscript)
                 else law.head
             )
-            own, is_less = (
-                replace(head, index=t.Juxtaposition((label, t.Bracket("(", inside)))),
-                True,
-            )
+            own = replace(head, index=t.Juxtaposition((label, t.Bracket("(", inside))))
+            is_marginal = True
         return Application(own, t.Bracket("[", node))
 
     found = inward(body)
-    return found if is_less else None
+    return found if is_marginal else None
 
 
 def _laws(reader: Reader, node: t.Node) -> list[t.Node]:

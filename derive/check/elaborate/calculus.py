@@ -352,7 +352,7 @@ def derivative(reader: Reader, node: t.DerivativeSign) -> Term:
     value = Derivative(body, variable, point)
     if flipped or earlier or variable.is_scalar:
         return value.T if flipped and body.is_scalar else value
-    return value.T if _is_turned(reader, body, variable) else value
+    return value.T if _is_transposed(reader, body, variable) else value
 
 
 def _doubt_held(reader: Reader, body: Term, variable: Var) -> None:
@@ -399,8 +399,9 @@ def _chained(reader: Reader, body: t.Node, variable: t.Node, moving: Sequence[t.
 def _doubt_ties(reader: Reader, body: t.Node, variable: t.Node) -> None:
     """x̄ moves with the xᵢ, and so may whatever the text describes by x."""
     own, place = variable_name(variable), reader.place
-    for _, name in names_in(body) if own else ():
-        assert own
+    if own is None:
+        return
+    for _, name in names_in(body):
         is_tied = any(
             (place.passage, letter_of(place.key(name)), letter_of(key)) in reader.page.mentions.tied
             for key in (place.key(own), own.base)
@@ -420,7 +421,7 @@ def _doubt_ties(reader: Reader, body: t.Node, variable: t.Node) -> None:
             )
 
 
-def _is_turned(reader: Reader, body: Term, variable: Var) -> bool:
+def _is_transposed(reader: Reader, body: Term, variable: Var) -> bool:
     """Whether the page lays a first derivative out the other way."""
     if not body.is_scalar:
         return bool(reader.notes.choose(habits.TURNED_JACOBIANS))

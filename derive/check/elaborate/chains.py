@@ -5,10 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from derive.check.notation.names import (
-    is_greek,
-    names_in,
-)
+from derive.check.notation.names import is_greek, names_in
 from derive.check.notation.times import Time, Timed, timed
 from derive.check.page.sequences import StepLaw
 from derive.syntax import spell

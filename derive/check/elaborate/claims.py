@@ -295,12 +295,12 @@ def _abbreviating(reader: Reader, left: t.Node, right: t.Node) -> Reader:
         isinstance(left, t.Addition) and isinstance(right, t.Addition)
     ):
         return reader
-    contained, pairs = reader.place.mentions, zip(left.terms, right.terms, strict=False)
-    match [(old, new) for old, new in pairs if {*contained(old)} != {*contained(new)}]:
+    keys_in, pairs = reader.place.mentions, zip(left.terms, right.terms, strict=False)
+    match [(old, new) for old, new in pairs if {*keys_in(old)} != {*keys_in(new)}]:
         case [(old, t.Symbol(key))] if (
             len(left.terms) == len(right.terms)
-            and key not in contained(left)
-            and contained(right).count(key) == 1
+            and key not in keys_in(left)
+            and keys_in(right).count(key) == 1
             and key not in reader.model.symbols
             and not (reader.scope.declares(key) or name_of(old) or isinstance(old, t.Negative))
             and reader.aside().meaning(key) is None

@@ -101,12 +101,8 @@ class CountTable:
     def __init__(
         self, reader: Reader, right: t.Node, blocks: list[DirichletBlock], value: t.Node | None
     ) -> None:
-        self.page, self.place, self.notes, self.right = (
-            reader.page,
-            reader.place,
-            reader.notes,
-            right,
-        )
+        self.page, self.place, self.notes = reader.page, reader.place, reader.notes
+        self.right = right
         self.is_conditional = value is not None
         rows = (
             x

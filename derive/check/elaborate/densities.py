@@ -110,7 +110,7 @@ def of(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]) -> T
 def bounded(
     reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]
 ) -> tuple[list[t.Node], list[t.Relation]]:
-    """The conditions less those that bound a subject, as z > 0 does, and those."""
+    """The conditions in two lists: the others, and those that bound a subject, as z > 0 does."""
     kept, bounds = list[t.Node](), list[t.Relation]()
     for node in given:
         event, own = event_of(node), node.body if isinstance(node, t.Bracket) else node

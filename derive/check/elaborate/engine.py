@@ -100,8 +100,9 @@ def _in_powers(term: Term, powers: Mapping[Var, tuple[Var, Fraction]]) -> Term:
         return part
 
     found = transform(term, rule) if powers else term
-    for family in (x for x in powers if found.depends_on(x)):
-        raise NotRead(f"a power of each {family} is drawn, so {family} can't be used whole")
+    for family in powers:
+        if found.depends_on(family):
+            raise NotRead(f"a power of each {family} is drawn, so {family} can't be used whole")
     return found
 
 
@@ -127,7 +128,7 @@ def stated(
     name: str = "model",
     seen: Mapping[str, Definition] | None = None,
 ) -> Stated:
-    """Of an observed variable in `seen`, only what that definition makes of it is."""
+    """Of an observed variable in `seen`, only what that definition makes of it is observed."""
     reader, variables = changed(reader, bound={}), dict[str, Var]()
     powers, starts = {}, _starts(reader, factors)
     for key, node in _wholes([x for x in factors if x.variables[0] not in starts]).items():

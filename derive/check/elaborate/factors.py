@@ -102,17 +102,12 @@ def _named(reader: Reader, below: t.Node | None, given: Sequence[t.Node]) -> lis
     calls = [x for x in calls_in(below) if q_call(x) or density_of(x)]
     nodes = [x for call in calls for x in sides_of(call)[0]] or sides_of(below)[0]
     is_posterior = any(map(density_of, calls)) or (not calls and sides_of(below)[1])
-    keys = [
-        x
-        for node in nodes
-        for x in (
-            _named(reader, node.index, ()) or [""]
-            if isinstance(node, t.Subscript) and isinstance(node.index, t.Negative) and not own
-            else others
-            if isinstance(node, t.Subscript) and isinstance(node.index, t.Negative)
-            else [key_of(reader, node)]
-        )
-    ]
+    keys: list[str] = []
+    for node in nodes:
+        if isinstance(node, t.Subscript) and isinstance(node.index, t.Negative):
+            keys += others if own else (_named(reader, node.index, ()) or [""])
+        else:
+            keys.append(key_of(reader, node))
     is_meant = all(x in factors and not (is_posterior and factors[x].is_q) for x in keys)
     is_prior = any(density_of(x) and not x.is_conditional for x in calls)
     return keys if is_meant and not is_prior else None

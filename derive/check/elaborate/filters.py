@@ -132,14 +132,10 @@ def law(
 def _unrolled(reader: Reader, chain: MarkovChain) -> StepLaw | None:
     """Where each step keeps a share aₜ of the variance and adds noise for the rest, so do any
     number of steps, with the product of their shares. The page must have a name for that."""
-    step, page, now = (
-        next(iter(chain.transitions.values()), None),
-        reader.page,
-        t.Symbol(chain.letter),
-    )
+    step, now = next(iter(chain.transitions.values()), None), t.Symbol(chain.letter)
     if step is None or len(chain.steps) != 1 or step.at.last.shift:
         return None
-    near = page.places[reader.place.passage : reader.place.position]
+    near = reader.page.places[reader.place.passage : reader.place.position]
     for head, value in (x.members for x in near if x.is_lone and timed(x.head)):
         match value:
             case t.Big("prod", t.Relation(_, (index, t.Numeral(1))), top, body) if top == now:

@@ -12,10 +12,7 @@ from derive.check.elaborate.sizeless import compared
 from derive.check.elaborate.updates import averaging, derived, keys_of, note_others
 from derive.check.errors import NotRead
 from derive.check.notation.laws import Written, written
-from derive.check.notation.names import (
-    Name,
-    variable_name,
-)
+from derive.check.notation.names import Name, variable_name
 from derive.check.page import Place
 from derive.check.page.approximations import Approximant
 from derive.check.page.sequences import StepLaw

@@ -55,11 +55,8 @@ def _with_habit(reader: Reader, key: str) -> list[Definition]:
     for line in (
         reader.scope.habits if not (reader.scope.declares(key) or key in reader.unfolding) else ()
     ):
-        left, right, link = (
-            line.statement.members[0],
-            line.statement.members[-1],
-            line.statement.links[0],
-        )
+        left, right = line.statement.members[0], line.statement.members[-1]
+        link = line.statement.links[0]
         if reader.key(left) == key and link.sign == "=":
             said = reader.page.mentions.described(key, reader.place)
             if said and not reader.notes.rival(

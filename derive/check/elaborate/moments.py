@@ -125,8 +125,7 @@ def _termwise(reader: Reader, body: t.Node, given: Sequence[t.Node]) -> Term | N
             and not any(map(is_random, node.factors[:-1]))
         ):
             return replace(node, factors=(*node.factors[:-1], inward(last)))
-        is_sum = isinstance(node, t.Big) and node.operator == "sum"
-        if isinstance(node, t.Big) and is_sum:
+        if isinstance(node, t.Big) and node.operator == "sum":
             return replace(node, body=inward(node.body))
         is_fixed = not any(x in reader.model.of for x in reader.place.mentions(node))
         return (
@@ -144,7 +143,7 @@ def _termwise(reader: Reader, body: t.Node, given: Sequence[t.Node]) -> Term | N
 
 
 def _chain_law(reader: Reader) -> t.Node | None:
-    """The one law that the chain's averages ⟨f⟩ₚ name, which a bare ⟨f⟩ keeps to."""
+    """The one law that the chain's averages ⟨f⟩ₚ name, under which a bare ⟨f⟩ is taken too."""
     nodes = (x for member in reader.place.members for x in member.walk())
     named = {
         x.index

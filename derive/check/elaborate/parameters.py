@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from typing import cast
 
 from derive.bayes.notation import comparable
@@ -72,11 +71,12 @@ def value(reader: Reader, key: str) -> Term | None:
         if f"law {id(law)}" in reader.unfolding:
             continue
         if mark not in reader.page.memo:
-            inner = replace(
-                reader.aside(), place=law.place, goal=None, bound={}, varying=frozenset()
-            )
             inner = changed(
-                inner,
+                reader.aside(),
+                place=law.place,
+                goal=None,
+                bound={},
+                varying=frozenset(),
                 opaque=False,
                 unfolding=frozenset({f"law {id(law)}"})
                 | {x for x in reader.unfolding if x.startswith("law ")},

@@ -107,11 +107,11 @@ def _supposed(reader: Reader, claim: Claim, names: set[str]) -> list[Fact]:
             continue
         found = [x for x in _stated(reader, place) if {*claim.free} & {*x.difference.free}]
         link, is_near = place.links[0], reader.place.shares_sentence(place)
-        is_held = reader.place.is_short or reader.place.is_near(place)
+        is_in_force = reader.place.is_short or reader.place.is_near(place)
         if notes.is_derived and (spell(place.head) in notes.explained or subject_of(place.head)):
             continue  # a count or a factor, whose meaning the reading has taken in
         if not found and (
-            is_near or (is_held and link.sign == "=" and link not in reader.page.fallen)
+            is_near or (is_in_force and link.sign == "=" and link not in reader.page.fallen)
         ):
             notes.doubt(
                 f"it may rest on line {place.line}", Weight.FIRM if is_near else Weight.SLIGHT

@@ -89,7 +89,7 @@ class Reader:
         return changed(self, bound={**self.bound, **values})
 
     def aside(self) -> Reader:
-        """A reader whose notes are kept only if they are `included`."""
+        """A reader whose notes are kept only if passed to `Notes.include`."""
         return changed(self, notes=self.notes.aside(), point=())
 
     def term(self, node: t.Node) -> Term:

@@ -8,9 +8,7 @@ from dataclasses import replace
 from typing import cast
 
 from derive.check.assumptions import Notes
-from derive.check.elaborate.abstraction import (
-    Abstraction,
-)
+from derive.check.elaborate.abstraction import Abstraction
 from derive.check.elaborate.reader import Reader
 from derive.check.errors import UNREAD, NotRead
 from derive.check.notation.names import (
@@ -19,9 +17,7 @@ from derive.check.notation.names import (
     name_of,
     unbold,
 )
-from derive.check.notation.spelling import (
-    INDICATORS,
-)
+from derive.check.notation.spelling import INDICATORS
 from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -107,9 +103,9 @@ def shape_for(reader: Reader, node: t.Node) -> tuple[Term, Term]:
             is_bold, is_large = (
                 "mathbf" in name.base,
                 _is_large(name)
-                and not (isinstance(node, Application) and name.base in state.turned),
+                and not (isinstance(node, Application) and name.base in state.transposed),
             )
-            is_array = is_bold or name.base in state.turned or not is_scalar
+            is_array = is_bold or name.base in state.transposed or not is_scalar
             return (SIZE, SIZE if is_large else ONE) if is_array else SCALAR
         return SCALAR if is_scalar else state.uniform
     is_array = (

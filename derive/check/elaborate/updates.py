@@ -19,9 +19,7 @@ from derive.check.elaborate.sizeless import compared
 from derive.check.errors import NotRead
 from derive.check.notation.iterates import unmarked
 from derive.check.notation.laws import written_product
-from derive.check.notation.names import (
-    PROPTO,
-)
+from derive.check.notation.names import PROPTO
 from derive.check.page.approximations import Approximant
 from derive.records import changed
 from derive.syntax import spell
@@ -104,7 +102,7 @@ def expected(reader: Reader, keys: Sequence[str]) -> Term:
 
 def _best(reader: Reader, factor: Approximant) -> tuple[list[Term], Term]:
     """The factor's variables or members, and the logarithm of its optimum up to a constant."""
-    keys = [factors.key_of(reader, x) for x in factor.points]
+    keys = keys_of(reader, factor)
     points = [
         Random(reader.term(x if reader.key(x) == key else t.Symbol(key))).own
         for x, key in zip(factor.points, keys, strict=True)

@@ -45,7 +45,7 @@ def edits(member: Member) -> list[Edit]:
     for (node, _), group in alike.items():  # the same slip wherever the node occurs
         if len(group) > 1 and len({edit.toggle for edit in group}) == 1:
             cost = group[0].cost + (3 if isinstance(node, t.Numeral) else -0.1)
-            found.append(together(cost, group, group[0].toggle * (len(group) < 4)))
+            found.append(together(cost, group, group[0].toggle if len(group) < 4 else ""))
     toggles = sorted(edit for edit in found if edit.toggle)[:40]
     for a, b in combinations(toggles, 2):
         found.append(together(a.cost / 2 + b.cost + (2.6 if a.toggle == b.toggle else 4), (a, b)))

@@ -22,12 +22,8 @@ class Rereader:
     """`link` has a `left` and a `right` member, and `claim` is its claim as written, if any."""
 
     def __init__(self, reading: Reading, link: Any) -> None:
-        self.page, self.place, self.link, self._taken = (
-            reading.page,
-            reading.place,
-            link,
-            reading.notes.taken,
-        )
+        self.page, self.place, self.link = reading.page, reading.place, link
+        self._taken = reading.notes.taken
         reader = replace(reader_for(self.page, self.place, self._taken), goal=link.right)
         self._node, self._known = reader.rules.node, dict[Hashable, Term]()
         self._reader = replace(reader, rules=reader.rules._replace(node=self._remembered))

@@ -42,8 +42,6 @@ REPAIR_WORK = 450_000
 NEAR_MISS_WORK = 200_000
 CHARACTER_WORK = 7
 NEAR = 40  # characters from a part that is malformed, within which an edit may mend it
-
-
 PROPTO_COST = 2.5
 FACTOR_COST = 1.6
 TERM_COST = 2.6
@@ -108,7 +106,6 @@ class _Search:
         self.order = count()
         self.open: Claim | None = None  # the last that passed the sieve and had no proof
         self._is_whole: dict[int, bool] = {}  # whether a part's own text gives that part
-
         self.seen: set[Claim | None] = {None, self.claim}
 
     def _member(self, side: int) -> Member:
@@ -242,14 +239,12 @@ class _Search:
 
     def _edit(self, side: int, edit: Edit) -> Repair | None:
         source = self.members[side].span.source
-        change = _joined(source, edit)
-        found = change and _as_repair(source, change, whole=len(edit.changes) > 1)
-        is_mended = change and found and self._passes(self._edited(side, change))
-        return (
-            found
-            if change and is_mended and self._is_proved(self._edited(side, change, False))
-            else None
-        )
+        if (change := _joined(source, edit)) is None:
+            return None
+        found = _as_repair(source, change, whole=len(edit.changes) > 1)
+        if not (found and self._passes(self._edited(side, change))):
+            return None
+        return found if self._is_proved(self._edited(side, change, is_rough=False)) else None
 
     def _complete(
         self, side: int, cost: float, write: Callable[[WrittenMonomial], Edit], unit: int
