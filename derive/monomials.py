@@ -124,9 +124,8 @@ class Monomial:
     def split(self, *variables: Term) -> tuple[Monomial, tuple[tuple[Term, Term], ...]]:
         """The monomial without its scalar factors that hold the variables, and those factors."""
         dependent = tuple(p for p in self.scalars if any(part.depends_on(*variables) for part in p))
-        return replace(
-            self, scalars=tuple(p for p in self.scalars if p not in dependent)
-        ), dependent
+        rest = tuple(p for p in self.scalars if p not in dependent)
+        return replace(self, scalars=rest), dependent
 
     def summed(self, indices: Iterable[Index]) -> Monomial:
         """The sum over more indices, outside those it has."""

@@ -1,4 +1,4 @@
-"""Collect a scalar on statistics of one variable: Σₖ ⟨cₖ, Tₖ(x)⟩ + constant + stray terms.
+"""Collect a scalar on statistics of one variable: Σₖ ⟨cₖ, Tₖ(x)⟩ + constant + unmatched terms.
 
 This reads coefficients off the normal form, and takes no derivative.
 """
@@ -33,7 +33,7 @@ from derive.terms import (
 
 @dataclass(frozen=True)
 class Collected:
-    """`coefficients` are in the order of the statistics; `stray` terms fit none of them."""
+    """`coefficients` are in the order of the statistics; `unmatched` terms fit none of them."""
 
     coefficients: tuple[Term, ...]
     constant: Term

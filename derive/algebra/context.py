@@ -41,7 +41,7 @@ AtomKind = Literal[
     "plain",  # the term
     "word",  # a 1×1 word
     "trace",  # a word
-    "det",  # a Matrix
+    "det",  # a WordSum
     "log",  # p, for log|p|
     "root",  # p, for |p| to an exponent between 0 and 1
     "exp",  # a product of logarithms, and its coefficient in the exponent
@@ -49,8 +49,8 @@ AtomKind = Literal[
 ]
 LetterKind = Literal[
     "plain",  # the term
-    "inverse",  # a Matrix
-    "root",  # a Matrix
+    "inverse",  # a WordSum
+    "root",  # a WordSum
     "sum",  # a scalar weight, a word, and the index
     "basis",  # the term
     "ones",  # the term
@@ -143,7 +143,7 @@ class Context:
         self.signs: dict[Scalar, Scalar] = {}  # of atoms and irreducible polynomials
         self.nonzero: set[Scalar] = set()
         self.bounds: list[tuple[Polynomial, bool]] = []  # p ≥ 0, and whether p > 0
-        self.squares: list[Term] = []  # terms in sight that may be nonnegative by their form
+        self.squares: list[Term] = []  # subterms that may be nonnegative by their form
         self.definite: set[WordSum] = set()
         self.targets: set[Var] = set()  # whose entries are kept outside sums
         self.indices: list[Index] = []

@@ -32,7 +32,8 @@ TANGENT = "the tangent bound on a convex function"
 
 
 def prove_at_least(left: Term, right: Term, facts: Sequence[Fact]) -> Proof | None:
-    """
+    """A proof that left ≥ right by one of these inequalities, or None if none was found.
+
     >>> from derive.terms import Var
     >>> x, y = (Var(name, "real", Var("d", "natural")) for name in "xy")
     >>> prove_at_least((x.T * x) * (y.T * y), (x.T * y) ** 2, ()).used
@@ -95,9 +96,9 @@ def _gaps(term: Term, facts: Sequence[Fact]) -> Iterator[tuple[str, Term, Term]]
 
 def _weighted(body: Term, index: Index, facts: Sequence[Fact]) -> Iterator[tuple[Term, Term]]:
     """The ways to see a summand as a positive weight times a value."""
-    factors = factors_of(body)[:4]
+    factors = factors_of(body)
     yield ONE, body
-    for k, value in enumerate(factors) if len(factors) > 1 else ():
-        weight = multiply(*factors_of(body)[:k], *factors_of(body)[k + 1 :])
+    for k, value in enumerate(factors[:4]) if len(factors) > 1 else ():
+        weight = multiply(*factors[:k], *factors[k + 1 :])
         if value.depends_on(index) and prove_fact(weight > ZERO, facts):
             yield weight, value

@@ -101,8 +101,8 @@ def integral(ctx: Context, term: Integral) -> WordSum:
 def _from_zero(body: Term, x: Var, lower: Term, upper: Term) -> Term | None:
     """A Gaussian's integral over any half line, as one from 0 to ∞."""
     exponents = (part for part in subterms(body) if part.label == "exp")
-    squares = (x for part in subterms(*exponents) if isinstance(part, Power) and part.depends_on(x))
-    if (lower is -INFINITY) == (upper is INFINITY) or not any(squares):
+    powers = (isinstance(part, Power) and part.depends_on(x) for part in subterms(*exponents))
+    if (lower is -INFINITY) == (upper is INFINITY) or not any(powers):
         return None
     t = bound_copy(x, "positive", body)
     return Integral(substitute(body, {x: lower + t if upper is INFINITY else upper - t}), t)
@@ -182,21 +182,21 @@ def _by_table(ctx: Context, x: Var, kernel: Scalar, moments: list[Term]) -> Term
         return None
     exponent = logarithm(ctx, kernel)
     direction = sign_of(ctx, kernel)
-    dials = [
+    tilts = [
         fresh(Var(f"t°{k}"), x, *moments, scalar_term(ctx, kernel)) for k in range(len(moments))
     ]
-    tilted = add(scalar_term(ctx, exponent), *map(multiply, dials, moments))
+    tilted = add(scalar_term(ctx, exponent), *map(multiply, tilts, moments))
     for entry in _candidates(ctx, x, ctx.scalar(tilted)):
         found = collect(ctx, tilted, x, entry.statistics)
         if found.unmatched or any(map(ctx.holding(x), direction.atoms())):
             continue
         value, conditions = entry.value(*found.coefficients)
-        rest = dict.fromkeys(dials, 0)
+        rest = dict.fromkeys(tilts, 0)
         if not converges(ctx, [condition.substituted(rest) for condition in conditions]):
             continue
         value *= exp(found.constant)
-        for dial in dials:
-            value = differential(ctx, value, dial, displacement(dial, (), ONE))
+        for t in tilts:
+            value = differential(ctx, value, t, displacement(t, (), ONE))
         ctx.used[entry.name] = None
         return scalar_term(ctx, direction) * substitute(value, rest)
     return None

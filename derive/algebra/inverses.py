@@ -86,9 +86,9 @@ def _inverse_letter(ctx: Context, matrix: WordSum) -> WordSum:
             return reduce(ctx, ctx.mirror((known,))).scaled(sign)
     new = ctx.letter("inverse", matrix, inverse_term(matrix_term(ctx, matrix)), turned == matrix)
     if len(matrix.words) == 1:
-        for word in (*matrix.words,):
-            for pair in ((*word, new), (new, *word)):
-                ctx.word_rules[pair] = ctx.word_rules[ctx.mirror(pair)] = identity(matrix.shape[0])
+        (word,) = matrix.words
+        for pair in ((*word, new), (new, *word)):
+            ctx.word_rules[pair] = ctx.word_rules[ctx.mirror(pair)] = identity(matrix.shape[0])
     return reduce(ctx, (new,))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from itertools import product as combinations
+from itertools import product
 
 from derive import terms
 from derive.algebra import elementary, hypotheses, inverses, special, words
@@ -107,7 +107,7 @@ class Normaliser(Context):
         if loose and fact not in self.universal:
             self.universal.append(fact)
         choices = [[index for index in self.indices if index.args == v.args] for v in loose]
-        for chosen in combinations(*choices):
+        for chosen in product(*choices):
             case = fact.substituted(dict(zip(loose, chosen, strict=True))) if loose else fact
             if case in self.taken:
                 continue
@@ -240,7 +240,7 @@ class Normaliser(Context):
     def _multilinear(self, term: Term) -> WordSum:
         """A Kronecker product or a vec, spread over the words of its arguments."""
         result = WordSum(term.shape, {})
-        for chosen in combinations(*(self.normal(arg).words.items() for arg in term.args)):
+        for chosen in product(*(self.normal(arg).words.items() for arg in term.args)):
             parts = tuple(
                 matrix_term(self, WordSum(arg.shape, {word: UNIT}))
                 for arg, (word, _) in zip(term.args, chosen, strict=True)

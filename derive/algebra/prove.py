@@ -38,7 +38,7 @@ from derive.terms import (
     substitute,
 )
 
-# A lemma rewrites some atoms or letters in sight in terms of others, and says whether it did.
+# A lemma rewrites some atoms or letters of the residual through others, and says whether it did.
 Lemma = Callable[[Context, Residual], bool]
 
 
@@ -270,7 +270,7 @@ def prove_fact(fact: Fact, facts: Iterable[Fact] = ()) -> bool:
 def _varying(variables: Iterable[Term], facts: Iterable[Fact]) -> tuple[list[Term], list[Fact]]:
     """The variables with those defined from them, and the facts that let them all vary."""
     chosen, kept = list(variables), list(facts)
-    for fact in kept * len(kept):
+    for fact in kept * len(kept):  # enough passes for any chain of definitions
         defines = fact.relation == "=" and isinstance(fact.left, Var) and fact.left not in chosen
         if defines and fact.right.depends_on(*map(_whole, chosen)):
             chosen.append(fact.left)

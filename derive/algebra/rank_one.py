@@ -44,9 +44,9 @@ def _update(ctx: Context, base: Term, u: Term, v: Term) -> tuple[Term, Term]:
     return undone - (undone * u) * (v * undone) / gain, Det(base) * gain
 
 
-def relate_rank_one(ctx: Context, difference: Residual) -> bool:
-    """Write P⁻¹ and |P| through a simpler Q in sight, where P − cQ has rank one."""
-    found = sorted(difference.inverted(), key=lambda item: len(item.form.words))
+def relate_rank_one(ctx: Context, residual: Residual) -> bool:
+    """Write P⁻¹ and |P| through a simpler Q in the residual, where P − cQ has rank one."""
+    found = sorted(residual.inverted(), key=lambda item: len(item.form.words))
     forms = list(dict.fromkeys(item.form for item in found))
     changed = False
     for item in found:
@@ -70,10 +70,10 @@ def _rank_one_apart(ctx: Context, form: WordSum, other: WordSum) -> tuple[Term, 
     return matrix_term(ctx, base), *pair
 
 
-def peel_rank_one(ctx: Context, difference: Residual) -> bool:
+def peel_rank_one(ctx: Context, residual: Residual) -> bool:
     """Take one rank-one term out of each inverse and determinant that has one."""
     changed = False
-    for found in difference.inverted():
+    for found in residual.inverted():
         form = found.form
         if _full_rank_part(ctx, form).words and (pair := _peel(ctx, form)):
             base = tidy(ctx, matrix_term(ctx, form) - pair[0] * pair[1])

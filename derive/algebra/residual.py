@@ -1,4 +1,4 @@
-"""What is in sight: the atoms and letters of a difference that did not cancel."""
+"""The atoms and letters of a difference that did not cancel."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

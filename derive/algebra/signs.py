@@ -112,7 +112,7 @@ def _by_form(ctx: Context, term: Term) -> Sign:
     match term:
         case Number():
             return POSITIVE if term.value > 0 else Sign(term.value == 0)
-        case Constant() | Identity() | Probability() | Call(label="exp"):
+        case Constant() | Identity() | Probability() | Call(label="exp" | "logistic" | "Phi"):
             return POSITIVE
         case Index():
             return least(term.first)
@@ -150,16 +150,12 @@ def _by_form(ctx: Context, term: Term) -> Sign:
             return least(term.args[0])
         case Diag():
             return least(At(term.args[0], ctx.index_for(Index("i", term.shape[0]), term)))
-        case Call(label="gamma" | "beta"):
+        case Call(label="gamma" | "beta" | "polya"):
             return POSITIVE if least(*term.args) == POSITIVE else UNKNOWN
         case Call(label="multigamma", args=(a, d)):
             return POSITIVE if least(2 * a - d + 1) == POSITIVE else UNKNOWN
-        case Call(label="logistic" | "Phi"):
-            return POSITIVE
         case Call(label="besselk"):
             return POSITIVE if least(term.args[1]) == POSITIVE else UNKNOWN
-        case Call(label="polya"):
-            return POSITIVE if least(*term.args) == POSITIVE else UNKNOWN
         case Call(label="abs"):
             return POSITIVE if is_nonzero(ctx, ctx.scalar(term.args[0])) else NONNEGATIVE
         case Indicator():

@@ -174,7 +174,7 @@ def indicator(ctx: Context, term: Indicator) -> Scalar:
 
 
 def duplicate(ctx: Context, residual: Residual) -> bool:
-    """The lemma Γ(2z) = 2²ᶻ⁻¹ Γ(z) Γ(z + ½) / √π, where Γ(z) or a shift of it is in sight too."""
+    """The lemma Γ(2z) = 2²ᶻ⁻¹ Γ(z) Γ(z + ½) / √π, where Γ(z) or a shift of it occurs too."""
     terms = {number: ctx.atoms[number].term for number in residual.atoms("plain")}
     arguments = {
         k: t.args[0] for k, t in terms.items() if isinstance(t, Call) and t.label == "gamma"

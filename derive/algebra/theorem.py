@@ -30,7 +30,8 @@ class Theorem:
 
 
 def theorem(claim: Claim) -> Theorem | None:
-    """
+    """The claim as a theorem, or None if no proof was found.
+
     >>> x = terms.Var("x")
     >>> theorem(Claim(x / x, "=", terms.ONE)).conditions
     (Fact(left=x, relation='!=', right=0),)
