@@ -134,12 +134,10 @@ def _identity(pattern: Statement, name: str, source: str) -> Submodel:
         augmentations(pattern, [*pattern.parents], frozenset(v.name for v in pattern.joint.free))
     )
     helper, u = found.auxiliary, found.variable
-    head, value = pattern.joint, integral(helper.joint * found.replacement.joint, [u])
+    joint = helper.joint * found.replacement.joint
+    head, value = pattern.joint, integral(joint, [u])
     if found.conditional:
-        head, value = (
-            helper.joint * found.replacement.joint,
-            pattern.joint * found.conditional.at(u),
-        )
+        head, value = joint, pattern.joint * found.conditional.at(u)
     if helper.plates:  # the count is the sum of its parts
         whole = Sum(helper.point, helper.plates[0])
         head, value = helper.joint, substitute(value, {pattern.point: whole})
@@ -239,7 +237,8 @@ def _chain(move: Move) -> Iterator[Submodel]:
         old, new = plain.new("hgo", x.domain), Var(x.name, x.domain)
     children = [s for s in network.statements if x in s.parents]
     plain.symbols |= {At(x, at): new for s in children for at in places(s.density, x) or ()}
-    plain.symbols, plain.states = plain.symbols | {At(x, t): new}, (old, new)
+    plain.symbols |= {At(x, t): new}
+    plain.states = (old, new)
     seen = [replace(plain.statement(s), observed=True) for s in children]
     plain.symbols |= {At(x, t - 1): old}
     transition = replace(plain.statement(own), names=(("p", plain.new("gh", "real").name),))

@@ -292,10 +292,8 @@ def augmentations(
 ) -> Iterator[Augmentation]:
     """The identities that free the variables in a statement, each applied to the last one's
     auxiliary count."""
-    law, dependent = (
-        statement.distribution,
-        [v for v in variables if statement.density.depends_on(v)],
-    )
+    law = statement.distribution
+    dependent = [v for v in variables if statement.density.depends_on(v)]
     for site in (_Site(statement, law, v, taken) for v in dependent if law):
         for found in filter(None, (identity(site) for identity in IDENTITIES)):
             yield _counted_from_one(found) if statement.is_chain else found

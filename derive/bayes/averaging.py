@@ -288,14 +288,14 @@ class Normals(Averager):
     def covariance(self, a: Var, b: Var, back: int = 0) -> Term:
         """Of a, and the member of b that is so many places back, in the order of the variables."""
         plates, own = self.plates[a], a is b and not back
-        one, two = self.point(a), At(b, self.plates[a][0] - back) if back else self.point(b)
+        one, two = self.point(a), At(b, plates[0] - back) if back else self.point(b)
         two = member(b, plates) if self.plates[b] and not back else two
         rows, columns = (ONE, ONE) if self.scale.word else (one.shape[0], two.shape[0])
         if (a, b, back) not in self.moments:
             domain: Domain = "real" if not own else "positive" if rows is ONE else "spd"
-            stems = "c" if self.scale != UNIT else "C V"
+            stems = ("C", "V") if self.scale == UNIT else ("c",)
             below = ",".join(dict.fromkeys((a.name, b.name)))
-            names = [decorated(x, below=below) for x in stems.split()]
+            names = [decorated(x, below=below) for x in stems]
             if own and self.scale == UNIT:
                 names = [moment_name(VARIANCE if rows is ONE else COVARIANCE, one, plates)]
             name = self.names.new(names, domain).name
@@ -414,9 +414,7 @@ class StatisticAverager(Averager):
         if len(found) != 1:
             raise Unmatched(body.term)
         (places,), own = found, member(x, found[0])
-        if (
-            not dependent and point.shape[1] is not ONE
-        ):  # a matrix that is linear in it or its inverse
+        if not dependent and point.shape[1] is not ONE:  # a matrix, linear in x or in x⁻¹
             for form in (inverse, lambda y: y):
                 if [part for part in body.word if part.depends_on(x)] == [form(own)]:
                     mean = member(self.moment(form(point)), places)

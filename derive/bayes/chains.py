@@ -25,8 +25,8 @@ def are_apart(a: Statement, b: Statement) -> bool:
     """Whether two statements are of different members of one variable."""
     if not all(is_start(s.point) or s.is_chain for s in (a, b)) or a.observed != b.observed:
         return False
-    gap = lag(_first(a), _first(b))
-    return bool(gap) and is_start((b if gap and gap > 0 else a).point)
+    gap = lag(_first(a), _first(b)) or 0
+    return gap != 0 and is_start((b if gap > 0 else a).point)
 
 
 def need_order(statement: Statement) -> None:

@@ -90,10 +90,8 @@ def _pair(monomial: Monomial, x: Term) -> tuple[Term, Monomial]:
     if len(entries) == 1:
         k, common = entries[0], entry_index(x.shape[0], x)
         entry = replace(rest, indices=tuple(index for index in rest.indices if index is not k))
-        statistic, rest = (
-            Stack(substitute(statistic, {k: common}), common),
-            closed(Stack(entry.term, k)),
-        )
+        statistic = Stack(substitute(statistic, {k: common}), common)
+        rest = closed(Stack(entry.term, k))
     if statistic.depends_on(*rest.indices):
         raise Unmatched(monomial.term)
     return statistic, rest

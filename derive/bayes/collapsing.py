@@ -273,9 +273,8 @@ def _split(parameter: Term, block: Sequence[Term]) -> tuple[Term, Monomial]:
     whole = closed(parameter)
     free, dependent = whole.split(*block)
     word = whole.word if any(letter.depends_on(*block) for letter in whole.word) else ()
-    return replace(free, word=() if word else free.word).term, Monomial(
-        scalars=dependent, word=word
-    )
+    free = replace(free, word=()) if word else free
+    return free.term, Monomial(scalars=dependent, word=word)
 
 
 def _updates(

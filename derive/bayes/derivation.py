@@ -133,8 +133,8 @@ class Result(Displayed):
 
     `factors` name the families in `value`, each given those before it, so they are in the order
     to sample in. There are none for the evidence, nor for a density that has no name. `after`
-    are the results that the derivations start from. Those are worked out when first read.
-    `replayed` counts the points at which the evaluator found it to agree with the model.
+    are the results that the derivations start from. `work` gives the derivations when they are
+    first read. `replayed` counts the points at which the evaluator found it to fit the model.
     """
 
     kind: Kind

@@ -106,7 +106,7 @@ def eliminate(
             unmatched.kernel = own
             raise
         found = Recognition(prior.distribution, normaliser(prior.distribution, x))
-    # A least-squares residual in each member would tie the later variables into one knot.
+    # A least-squares residual in each member would couple all the later variables.
     for m in over_plates(found.constant, plates) if plates and prior.support == "real" else ():
         if m.holds(*later) and found.distribution.arguments[0] in subterms(m.term):
             raise Tangled(m.term)

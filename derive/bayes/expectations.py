@@ -152,8 +152,8 @@ def _integral(term: Term, x: Random, facts: Sequence[Fact]) -> Simplified:
 
 def _by_moments(term: Term, x: Random, facts: Sequence[Fact]) -> Simplified:
     kernel, plates = terms_of(term, x.variable), plates_of(x.own)
-    is_normal = x.law.family in (ScalarNormal, MultivariateNormal) if x.law else None
-    is_normal = x.variable.domain == "real" if is_normal is None else is_normal
+    normals = (ScalarNormal, MultivariateNormal)
+    is_normal = x.law.family in normals if x.law else x.variable.domain == "real"
     if is_normal and x.point is not x.own:
         raise Unmatched(term)
     law = x.law
@@ -161,8 +161,8 @@ def _by_moments(term: Term, x: Random, facts: Sequence[Fact]) -> Simplified:
         is_binary = x.variable.domain == "binary"
         law = Bernoulli(Var("#p")) if is_binary else Categorical(Var("#p", "simplex", x.values))
     kind = LabelAverager if x.is_label else Normals if is_normal else StatisticAverager
-    dependent = subterms(term, *(law.arguments if law else ()))
-    names = Plain({y.name for part in dependent for y in part.free if not is_moment(y.name)})
+    parts = subterms(term, *(law.arguments if law else ()))
+    names = Plain({y.name for part in parts for y in part.free if not is_moment(y.name)})
     averager: Averager = kind(
         (Statement((x.own,), law),), {x.variable: plates}, names, Prover(tuple(facts))
     )

@@ -186,7 +186,7 @@ def _word(name: str) -> str:
 
 @dataclass(frozen=True)
 class Law(Displayed):
-    """A family with its parameters. `distribution["rate"]` is one of them."""
+    """A family with its parameters. `law["rate"]` is one of them."""
 
     family: Family
     arguments: tuple[Term, ...]

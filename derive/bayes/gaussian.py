@@ -75,8 +75,7 @@ def gaussian(
     """`later` are the variables whose squares are still to complete."""
     x = prior.point
     own, aside = partition(_quadratic(own, x, prover), x)
-    lines = centre(own, x, namer)
-    lines = [([*kernel, *aside], reason) for kernel, reason in lines]
+    lines: list[Line] = [([*kernel, *aside], reason) for kernel, reason in centre(own, x, namer)]
     if lines:
         own, aside = partition(lines[-1][0], x)
     quadratic = Quadratic.of(own, x)
@@ -103,11 +102,11 @@ def gaussian(
                 (x, *[t for t in written(quadratic.gap) if isinstance(t, Var | Defined)][-1:]),
             )
             reason = ("what is left over is a square too", SEE_BELOW, task)
-        elif not (quadratic.is_pulled or about):
+        elif not (quadratic.is_tilted or about):
             reason = ("what is left over is the value at the centre of that square",)
         aside += least
         lines.append(
-            ([square, *aside], ("simplify what is left over",) if quadratic.is_pulled else reason)
+            ([square, *aside], ("simplify what is left over",) if quadratic.is_tilted else reason)
         )
     covariance = (precision**MINUS_ONE).term
     if precision.word:

@@ -74,7 +74,7 @@ class Information:
             self.chains.append(named.chain)
         curvature = prover.simplified(-self._slope(gradient, second), second)
         about: tuple[str | Term, ...] = (theta,) if theta is phi else (theta, " and ", phi)
-        if theta is phi and bool(along):
+        if theta is phi and along:
             about += (", in the same direction",)
         self._note(-self._slope(slope, second), curvature, "The curvature in ", *about, ":")
         if not curvature.depends_on(y):
@@ -118,10 +118,10 @@ class Information:
         direction = self.direction(theta)
         weight, dependent = closed(information).split(direction)
         matrix = next(letter for letter in letters(dependent[0][0]) if letter is not direction)
-        self.prover.prove(information, weight.term * Trace(matrix * direction * matrix * direction))
+        form = Trace(matrix * direction * matrix * direction)
+        self.prover.prove(information, weight.term * form)
         d = theta.shape[0]
         block = Det(matrix) ** (d + 1)
-        form = Trace(matrix * direction * matrix * direction)
         self.lemmas += (
             "; as a form in ",
             direction,

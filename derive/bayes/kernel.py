@@ -292,6 +292,15 @@ def of_member(kernel: Kernel, point: Term) -> list[Monomial]:
     return result if plates else list(kernel)
 
 
+def of_members(kernel: Kernel, points: Sequence[Term]) -> list[Monomial]:
+    """The terms that hold any of these members, each term once."""
+    found = list[Monomial]()
+    for point in points:
+        own, kernel = partition(kernel, point)
+        found += of_member(sorted_by_label(own, variable_of(point), plates_of(point)), point)
+    return found
+
+
 def over_plates(kernel: Kernel, plates: Sequence[Index]) -> list[Monomial]:
     """The inverse of `of_member`."""
     return [m.summed(plates) for m in kernel]

@@ -83,7 +83,7 @@ def _points(kernel: Kernel, x: Var) -> list[Term]:
         indices.append(
             own[0]
             if own
-            else entry_index(size, *indices, *(i for x in kernel[:1] for i in x.indices), *terms)
+            else entry_index(size, *indices, *(i for m in kernel[:1] for i in m.indices), *terms)
         )
     return [*([At(x, *indices)] if indices else []), *([] if x.plates else [x])]
 
@@ -94,8 +94,8 @@ def _maximum(own: Kernel, x: Term, namer: Namer, prover: Prover) -> MStep:
 
     def named(stems: str, value: Term, domain: Domain = "positive") -> Term:
         scripts = (below, ",".join(filter(None, (variable.name, below))))
-        own = [x for x in stems.split() if value.is_scalar or not _has_members(x, namer)]
-        new = namer.define((decorated(x, below=s) for s in scripts for x in own), value)
+        usable = [s for s in stems.split() if value.is_scalar or not _has_members(s, namer)]
+        new = namer.define((decorated(stem, below=s) for s in scripts for stem in usable), value)
         if isinstance(new, Defined) and variable.domain != "real":
             plain[new] = Var(f"#{len(plain)}", domain, *new.shape)
         return new
@@ -175,12 +175,12 @@ def _centre(quadratic: Quadratic, named: Callable[[str, Term], Term]) -> tuple[T
     parts = []
     for m in quadratic.precision:
         outside, inside = replace(m, indices=()).split(*m.indices)
-        word = m.word * any(letter.depends_on(*m.indices) for letter in m.word)
+        word = m.word if any(letter.depends_on(*m.indices) for letter in m.word) else ()
         summed = Monomial(scalars=inside, word=word).summed(m.indices).term
         summed = named("P G" if word else "N n", summed) if m.indices else summed
         parts.append(replace(outside, word=() if word else m.word) * closed(summed))
-    pull = close(parts) * closed(quadratic.x) * quadratic.columns
-    return total([quadratic.shift, -pull]), quadratic.mean(close(parts))
+    linear = close(parts) * closed(quadratic.x) * quadratic.columns
+    return total([quadratic.shift, -linear]), quadratic.mean(close(parts))
 
 
 def _peak(

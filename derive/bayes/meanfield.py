@@ -32,9 +32,8 @@ from derive.bayes.kernel import (
     as_density,
     laid_open,
     log_kernel,
-    of_member,
+    of_members,
     partition,
-    sorted_by_label,
     written_out,
 )
 from derive.bayes.marginal import integral
@@ -153,7 +152,7 @@ class MeanField:
             statements, dependent = tuple(map(self._statement, reals)), Monomial()
             if others and (prior := statements[0].distribution):
                 spread = closed(laid_open(prior.arguments[-1], *others))
-                word = spread.word * any(letter.depends_on(*others) for letter in spread.word)
+                word = spread.word if any(x.depends_on(*others) for x in spread.word) else ()
                 dependent = Monomial(scalars=spread.split(*others)[1], word=word)
             own = {x: plates[x] for x in reals}
             yield Normals(statements, own, self.names, network.prover, scale=dependent)
@@ -199,7 +198,7 @@ class MeanField:
                 return potentials(kernel, first.statements[0])
             with suppress(*([Unmatched] if isinstance(first, Normals) and not own[1:] else [])):
                 if len(first.variables) == 1:
-                    return self._recognised(head, _of_members(kernel, head.subjects), own)
+                    return self._recognised(head, of_members(kernel, head.subjects), own)
             local = [x for x in variables if first.plates[x]]
             if len({first.plates[x][0].last for x in local}) > 1:
                 raise Unmatched(next(m for m in kernel if sum(map(m.holds, local)) > 1).term)
@@ -258,10 +257,8 @@ class MeanField:
             return (way,), None
 
         factors = tuple(stage.factor for stage in reversed(found.stages))
-        title, conditions = (
-            ("The factor of ", *listed(points)),
-            prover.conditions(found.conditions, proof),
-        )
+        title = ("The factor of ", *listed(points))
+        conditions = prover.conditions(found.conditions, proof)
         result = Result("factor", title, head, found.value, factors, conditions, proof, work)
         return replay.agreeing(result, Claim(whole, "propto", found.value, prover.facts, points))
 
@@ -271,7 +268,10 @@ class MeanField:
         symbol = self.names.new([name], "real")
         if not isinstance(law, Result):
             if isinstance(first, Normals):
-                [*map(first.mean, variables), *(first.covariance(x, x) for x in variables)]
+                for x in variables:  # asking for a moment enters it in `moments`
+                    first.mean(x)
+                for x in variables:
+                    first.covariance(x, x)
             elif isinstance(first, LabelAverager):
                 first.chances()
             return Belief(variables, law, first.moments, symbol, {})
@@ -294,7 +294,8 @@ class MeanField:
             terms = log_kernel(found.at(each.point(x)).value)
             logs += (m.summed(each.plates[x]) for m in terms)
         for each in own:
-            logs = each(logs) if not isinstance(each, LabelAverager) else logs
+            if not isinstance(each, LabelAverager):
+                logs = each(logs)
         for each in (each for each in own if isinstance(each, StatisticAverager)):
             for moment in each.moments.values():
                 found = laws[each.variables[0]]
@@ -305,7 +306,8 @@ class MeanField:
 
     def _of_normal(self, own: Normals, law: Law, others: Sequence[Var]) -> dict[Moment, Term]:
         (x,) = own.variables
-        own.mean(x), own.covariance(x, x)
+        own.mean(x)
+        own.covariance(x, x)
         mean, spread = law.arguments[0], (closed(law.arguments[-1]) * own.scale**-ONE).term
         if own.scale.word and not spread.is_scalar:
             spread = replace(closed(spread), word=()).term
@@ -314,14 +316,6 @@ class MeanField:
         ):
             raise NotDerived(Probability([x], name="q"), x, law.at(own.point(x)))
         return {own.moments[own.point(x)]: mean, own.moments[x, x, 0]: spread}
-
-
-def _of_members(kernel: Kernel, points: Sequence[Term]) -> list[Monomial]:
-    found = list[Monomial]()
-    for point in points:
-        own, kernel = partition(kernel, point)
-        found += of_member(sorted_by_label(own, variable_of(point), plates_of(point)), point)
-    return found
 
 
 def _expectation(law: Law, point: Term, of: Term) -> Term:

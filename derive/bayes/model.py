@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, TypeAlias
+from typing import Any
 
 from derive import hooks
 from derive.bayes import appendix, ascending, chains, jeffreys, meanfield, objective
+from derive.bayes.appendix import Question
 from derive.bayes.derivation import ModelError, Obstacle, Prose, Result, Unproved
 from derive.bayes.families import FAMILIES
 from derive.bayes.family import Law, Statement, is_binary, plates_of, variable_of
@@ -37,8 +38,6 @@ from derive.terms import (
     subterms,
 )
 from derive.terms.printing import identifier
-
-Question: TypeAlias = "Callable[[], Result]"
 
 
 class Model(Displayed):

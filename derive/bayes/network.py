@@ -13,21 +13,12 @@ from derive.bayes import graph, replay
 from derive.bayes.derivation import ModelError, NotDerived, Result
 from derive.bayes.factorisation import Factorisation, factorise
 from derive.bayes.family import Law, Statement, domain_facts, plates_of, variable_of
-from derive.bayes.kernel import (
-    Unmatched,
-    as_density,
-    log_kernel,
-    of_member,
-    partition,
-    sorted_by_label,
-    written_out,
-)
+from derive.bayes.kernel import Unmatched, as_density, log_kernel, of_members, written_out
 from derive.bayes.marginal import averaged, marginal
 from derive.bayes.naming import Namer, decorated
 from derive.bayes.obstacles import obstacle
 from derive.bayes.posterior import evidence, posterior
 from derive.bayes.proving import Prover
-from derive.monomials import Monomial
 from derive.terms import (
     ONE,
     At,
@@ -324,11 +315,7 @@ def _of_member(density: Term, *points: Term) -> Term:
     variables = [*map(variable_of, points)]
     if any(isinstance(t, Diag) and t.depends_on(*variables) for t in subterms(density)):
         density = written_out(density)  # its entries are apart only in the formula
-    rest, found = log_kernel(density), list[Monomial]()
-    for point in points:
-        own, rest = partition(rest, point)
-        found += of_member(sorted_by_label(own, variable_of(point), plates_of(point)), point)
-    return as_density(found)
+    return as_density(of_members(log_kernel(density), points))
 
 
 def stated_facts(statement: Statement) -> tuple[Fact, ...]:

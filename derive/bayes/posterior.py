@@ -73,8 +73,8 @@ def posterior(head: Probability, whole: Term, found: Factorisation, normalised: 
 
 def listed(terms: Sequence[Term]) -> list[str | Term]:
     """a, b and c."""
-    joints = [*[", "] * (len(terms) - 2), " and ", ""][-len(terms) :]
-    return [part for pair in zip(terms, joints, strict=True) for part in pair if part != ""]
+    separators = [*[", "] * (len(terms) - 2), " and ", ""][-len(terms) :]
+    return [part for pair in zip(terms, separators, strict=True) for part in pair if part != ""]
 
 
 def evidence(

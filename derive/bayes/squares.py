@@ -278,9 +278,9 @@ class Quadratic:
     def mean(self, precision: Monomial) -> Term:
         if self.is_complete:
             return self.squares[0].centre
-        if pulled := self._pulled():
-            centre, pull = pulled
-            return centre + (precision**MINUS_ONE * pull * self.columns**MINUS_ONE).term
+        if tilted := self._tilted():
+            centre, linear = tilted
+            return centre + (precision**MINUS_ONE * linear * self.columns**MINUS_ONE).term
         if not self.shift.number:
             return zeros(*self.x.shape)
         # Under its name the precision would not cancel against the same factor in h.
@@ -289,7 +289,7 @@ class Quadratic:
             ((p**MINUS_ONE * self.shift * self.columns**MINUS_ONE).term for p in both), key=length
         )
 
-    def _pulled(self) -> tuple[Term, Monomial] | None:
+    def _tilted(self) -> tuple[Term, Monomial] | None:
         """The centre and the slope, if the kernel is one square in x and linear terms."""
         squares = [s for s in self.squares if s.inner is not None]
         if len(squares) != 1 or not _centred_on_x(squares[0]):
@@ -314,8 +314,8 @@ class Quadratic:
         return [*constant, taken] if self.shift.number else constant
 
     @property
-    def is_pulled(self) -> bool:
-        return self._pulled() is not None
+    def is_tilted(self) -> bool:
+        return self._tilted() is not None
 
     @property
     def gap(self) -> Term:
@@ -336,8 +336,8 @@ class Quadratic:
         (one, two), r = pair, self.gap
         a, inverse, weight = one.centre, precision**MINUS_ONE, two.variance**MINUS_ONE
         slope = (-two.left).T * weight
-        pull = slope * closed(r)
-        moved = a + (inverse * pull).term
+        linear = slope * closed(r)
+        moved = a + (inverse * linear).term
         *constant, _ = rest = [m * -2 for m in self.left_over(precision, mean)]
         gained = quadratic_form(r, slope.T * inverse * slope, r)
         opened = [*constant, -gained]
@@ -374,10 +374,10 @@ class Quadratic:
         """The value at the mean. `later` are the variables whose squares are still to complete."""
         if self.is_complete:
             return []
-        if pulled := self._pulled():
-            centre, pull = pulled
+        if tilted := self._tilted():
+            centre, linear = tilted
             inner, outer = close(self.precision) ** MINUS_ONE, self.columns**MINUS_ONE
-            gained = quadratic_form(pull.term, inner, pull.term, outer) * HALF
+            gained = quadratic_form(linear.term, inner, linear.term, outer) * HALF
             return [*rewritten(self.kernel, {self.x: centre}), gained]
         if pair := self._apart(later):
             return [self._distance(*pair)]
