@@ -448,7 +448,6 @@ class Prior(Distribution):
         self._need_proper()
         statistics = self._summarised(data, by_name)
         if not statistics.n:
-            return np.zeros(np.broadcast_shapes(self.batch_shape, statistics.sizes.get(BATCH, ())))[
-                ()
-            ]
+            batch = np.broadcast_shapes(self.batch_shape, statistics.sizes.get(BATCH, ()))
+            return np.zeros(batch)[()]
         return rounded(self._log_evidence(statistics))

@@ -12,7 +12,7 @@ from derive.bayes.precision import Precision
 from derive.emit.code import dimensions
 from derive.emit.function import Function, distribution
 from derive.emit.joints import joint_call, with_fixed_named
-from derive.emit.layout import literal
+from derive.emit.layout import literal, tupled
 from derive.emit.logarithms import expanded
 from derive.emit.nest import Nest
 from derive.emit.promises import Promise
@@ -33,8 +33,7 @@ _ABOUT = {
 
 
 def _shape(function: Function, sizes: Iterable[Term]) -> str:
-    codes = [*map(function.lambdified, sizes)]
-    return f"({', '.join(codes)}{',' if len(codes) == 1 else ''})"
+    return tupled(map(function.lambdified, sizes))
 
 
 def _positive(count: Term) -> Fact:
@@ -136,14 +135,8 @@ class Climber:
             shape = _shape(function, (index.last for index in factor.plates))
             laws.append(f'"{name(factor.variables[0])}": ({given}{code}, {shape})')
             before.append(name(factor.variables[0]))
-        parts, values = (
-            [],
-            {
-                **{x.point: value for x, value in belief.values.items()},
-                belief.symbol: belief.entropy,
-            },
-        )
-        for point, value in values.items():
+        parts, values = [], {x.point: value for x, value in belief.values.items()}
+        for point, value in (values | {belief.symbol: belief.entropy}).items():
             assert value is not None
             self._holds(key, point, value)
             if point is belief.symbol and law.factors[0].is_finite:

@@ -135,10 +135,7 @@ class Scan:
 
     def _weights(self, edges: str, total: str) -> list[str]:
         """Their running sums. Ratios of counts are multiplied, and all else goes by logarithms."""
-        k, chances = (
-            self.scope.name(self.k),
-            [self._term(x, x.block.tally.chance) for x in self.kept],
-        )
+        k = self.scope.name(self.k)
         is_product = all(
             x.block.tally.size is None and len(x.block.child.plates) == 1 for x in self.kept
         )

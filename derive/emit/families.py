@@ -40,7 +40,7 @@ def family_source(family: Family, name: str, promises: list[Promise]) -> list[st
     fields = tuple(v for v in law.arguments if isinstance(v, Var))
     facts = tuple(family.requires(*fields))
     scope = Bindings.of(density, facts, fields)
-    about = [*formula("p(x)", "=", density)]
+    about = formula("p(x)", "=", density)
     restrictions, made = family.restricts(x, *fields), scope.call(name, fields)
     methods = [logpdf(scope, x, density, restrictions)]
     call = f"{made}.{scope.call('logpdf', [x])}"

@@ -11,7 +11,7 @@ import sympy
 from derive.bayes.families import FAMILIES
 from derive.bayes.family import Family, Law
 from derive.emit.code import Kind, axis_of, dimensions
-from derive.emit.layout import docstring, indented, literal, names_in
+from derive.emit.layout import docstring, indented, literal, names_in, tupled
 from derive.emit.printer import Printer
 from derive.emit.routines import Exactly, Routine
 from derive.emit.scope import Bindings, is_free, words_of
@@ -143,7 +143,7 @@ class Function:
     def quoted(self, size: Term | tuple[Any, ...]) -> str:
         """The code of a size's name, or of a tuple of them."""
         if isinstance(size, tuple):
-            return f"({', '.join(map(self.quoted, size))}{',' if len(size) == 1 else ''})"
+            return tupled(map(self.quoted, size))
         name = Printer(self.scope.inner()).code(size).text
         return name if name.isdigit() else f'"{name}"'
 

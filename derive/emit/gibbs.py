@@ -5,13 +5,12 @@ from dataclasses import replace
 from derive.bayes.family import Statement
 from derive.emit.code import dimensions
 from derive.emit.function import Function, distribution
-from derive.emit.layout import indented
+from derive.emit.layout import indented, tupled
+from derive.emit.sampling import RNG
 from derive.emit.scope import Bindings
 from derive.emit.steps import StepWriter
 from derive.monomials import total
 from derive.terms import Defined, Var, substitute
-
-_RNG = "rng: np.random.Generator"
 
 
 class Gibbs(StepWriter):
@@ -24,7 +23,7 @@ class Gibbs(StepWriter):
                 function.lines += self._one_by_one(statement, function.scope)
             else:
                 self._sampled(function, statement)
-        last = f"return ({', '.join(self.state)}{',' if len(self.state) == 1 else ''})"
+        last = f"return {tupled(self.state)}"
         return self._nest("prior", [*function.lines, last], "tuple[Array, ...]")
 
     def _one_by_one(self, chain: Statement, scope: Bindings) -> list[str]:
@@ -73,7 +72,7 @@ class Gibbs(StepWriter):
             "The Gibbs sampler at this state, with its arguments checked once for all its sweeps.",
             "Leading axes are independent chains.",
         )
-        return function.source("gibbs_sampler", "Sampler", *about, first=[_RNG])
+        return function.source("gibbs_sampler", "Sampler", *about, first=[RNG])
 
     def sweep(self) -> list[str]:
         function = Function(self.scope.inner())
@@ -85,6 +84,4 @@ class Gibbs(StepWriter):
             "It gives the new state by name, to be passed back as keywords. The arguments are "
             "those of `gibbs_sampler`, which is faster for many sweeps.",
         )
-        return function.source(
-            "gibbs_sweep", "dict[str, Array]", *about, first=[_RNG], listed=False
-        )
+        return function.source("gibbs_sweep", "dict[str, Array]", *about, first=[RNG], listed=False)

@@ -16,24 +16,19 @@ from derive.terms import Defined, Index, Indicator, Sum, Term, Var
 
 
 def joint_source(queries: Queries, name: str, law: Precision | Potentials) -> list[str]:
-    """The function, whose body and promise the queries are given."""
+    """The source of the function. Its body and its promise are recorded in `queries`."""
     model, scope = queries.model, queries.scope.inner()
     variables = law.variables if isinstance(law, Precision) else (law.variable,)
-    entries = _blocks(law) if isinstance(law, Precision) else _tables(law)
-    terms = [
-        *(term for term, _ in entries.values()),
-        *(n for v in variables for n in dimensions(v)),
-    ]
+    terms = [term for term, _ in _entries(law).values()]
+    terms += (n for v in variables for n in dimensions(v))
     terms += [law.k.last] if isinstance(law, Potentials) else []
     arguments = queries.signatures[name] = queries.ordered(terms, scope)
     function = Function(scope)
     function.printer.rough = True
     function.takes(arguments)
     function.lines.append("batch = sizes.get(BATCH, ())")
-    start, kind = (
-        len(function.lines),
-        "JointNormal" if isinstance(law, Precision) else "FiniteChain",
-    )
+    start = len(function.lines)
+    kind = "JointNormal" if isinstance(law, Precision) else "FiniteChain"
     code, kernel = joint_call(function, law, model.latent, {})
     function.lines.append(f"return {code}")
     queries.bodies[name] = function.needed(start), ()
@@ -62,9 +57,7 @@ def joint_call(
 ) -> tuple[str, Term]:
     """The code that makes the law, and what its `log_kernel` gives."""
     codes, kernel = {}, total(law.kernel)
-    for key, (term, plates) in (
-        _blocks(law) if isinstance(law, Precision) else _tables(law)
-    ).items():
+    for key, (term, plates) in _entries(law).items():
         with function.printer.ranging(*plates):
             value = with_fixed_named(term, unknowns, named)
             codes[key] = function.lambdified(Routine("{0}", value, *plates))
@@ -75,20 +68,19 @@ def joint_call(
     return f"FiniteChain(batch, {', '.join([*sizes, *codes.values()])})", kernel
 
 
-def _blocks(law: Precision) -> dict[object, tuple[Term, Sequence[Index]]]:
+def _entries(law: Precision | Potentials) -> dict[object, tuple[Term, Sequence[Index]]]:
+    """The law's tables, or its blocks and shifts, each with its plates."""
+    if isinstance(law, Potentials):
+        return {
+            "single": (expanded(law.single), (law.t, law.k)),
+            "pair": (expanded(law.pair), (law.s, law.j, law.k)),
+        }
     place, along = law.variables.index, [] if law.index is None else [law.index]
     found: dict[object, tuple[Term, Sequence[Index]]] = {
-        (place(a), place(b), back): (block, along * (a in law.local))
+        (place(a), place(b), back): (block, along if a in law.local else [])
         for (a, b, back), block in law.blocks.items()
     }
-    return found | {place(a): (h, along * (a in law.local)) for a, h in law.shifts.items()}
-
-
-def _tables(law: Potentials) -> dict[object, tuple[Term, Sequence[Index]]]:
-    return {
-        "single": (expanded(law.single), (law.t, law.k)),
-        "pair": (expanded(law.pair), (law.s, law.j, law.k)),
-    }
+    return found | {place(a): (h, along if a in law.local else []) for a, h in law.shifts.items()}
 
 
 def _normal_fields(law: Precision, function: Function, codes: dict[object, str]) -> list[str]:

@@ -47,6 +47,12 @@ def indented(lines: Iterable[str]) -> list[str]:
     return [line and INDENT + line for line in lines]
 
 
+def tupled(codes: Iterable[str]) -> str:
+    """The code of a tuple."""
+    items = list(codes)
+    return f"({', '.join(items)}{',' if len(items) == 1 else ''})"
+
+
 def blocks(parts: Iterable[list[str]], gap: int = 1) -> list[str]:
     """The parts that are not empty, with blank lines between."""
     return [line for part in parts if part for line in (*[""] * gap, *part)][gap:]

@@ -51,18 +51,16 @@ class WeightedTarget:
 
 
 def stable_mean(mean: Term) -> Term | None:
-    """The mean in its stable form, or None if it is no mean of pulls."""
-    target_terms = _target_terms(mean)
-    if not target_terms or (len(target_terms) == 1 and target_terms[0].design is None):
+    """The mean in its stable form, or None if it is not of the form P⁻¹h."""
+    terms = _target_terms(mean)
+    if not terms or (len(terms) == 1 and terms[0].design is None):
         return None
-    if all(
-        target_term.design is None and target_term.weight.is_scalar for target_term in target_terms
-    ):
-        return _average(target_terms)
-    if len(target_terms) == 2 and target_terms[0].design is None and target_terms[1].plate is None:
-        first, second = target_terms
+    if all(term.design is None and term.weight.is_scalar for term in terms):
+        return _average(terms)
+    if len(terms) == 2 and terms[0].design is None and terms[1].plate is None:
+        first, second = terms
         design = ONE if second.design is None else second.design
-        if all(_is_covariance(target_term.weight) for target_term in target_terms):
+        if all(_is_covariance(term.weight) for term in terms):
             # The n of nΣ⁻¹ stays out of the denominator, for it may be 0.
             weight = closed(second.weight)
             count = Monomial(scalars=tuple(pair for pair in weight.scalars if pair[1] is ONE))
@@ -70,12 +68,10 @@ def stable_mean(mean: Term) -> Term | None:
             spread = multiply(design, V0.term, design.T) + V1.term
             gain = multiply(V0.term, design.T, inverse(spread))
             return _stepped(first.target, gain, second, design)
-        if second.design is None and not any(
-            target_term.weight.is_scalar for target_term in target_terms
-        ):
+        if second.design is None and not any(term.weight.is_scalar for term in terms):
             gain = inverse(first.weight + second.weight) * second.weight
             return _stepped(first.target, gain, second, design)
-    return _least_squares(target_terms)
+    return _least_squares(terms)
 
 
 def _is_covariance(weight: Term) -> bool:
@@ -86,53 +82,43 @@ def _inverted(term: Term) -> Term | None:
     return term.args[0] if isinstance(term, Power) and term.args[1] is MINUS_ONE else None
 
 
-def _average(target_terms: list[WeightedTarget]) -> Term:
-    weight, mean = target_terms[0].weight, target_terms[0].target
+def _average(terms: list[WeightedTarget]) -> Term:
+    weight, mean = terms[0].weight, terms[0].target
     template = (
         f"average({{0}}, {{1:location}}, {{2}}, {{3:location}}, axes={len(dimensions(mean))})"
     )
-    for target_term in target_terms[1:]:
-        value = (weight * mean + target_term.weight * target_term.target) / (
-            weight + target_term.weight
-        )
-        operands = weight, mean, target_term.weight, target_term.target
+    for term in terms[1:]:
+        value = (weight * mean + term.weight * term.target) / (weight + term.weight)
+        operands = weight, mean, term.weight, term.target
         mean = Routine(template, *operands, value=value, kind=Kind.LOCATION)
-        weight += target_term.weight
+        weight += term.weight
     return mean
 
 
-def _stepped(origin: Term, gain: Term, target_term: WeightedTarget, design: Term) -> Term:
-    step = Defined(r"\mathrm{step}", gain * (target_term.target - design * origin))
+def _stepped(origin: Term, gain: Term, term: WeightedTarget, design: Term) -> Term:
+    step = Defined(r"\mathrm{step}", gain * (term.target - design * origin))
     return Routine("{0:wide} + {1}", origin, step, value=origin + step, kind=Kind.LOCATION)
 
 
-def _least_squares(target_terms: list[WeightedTarget]) -> Term:
+def _least_squares(terms: list[WeightedTarget]) -> Term:
     operands: list[Term] = []
     triples = []
-    for target_term in target_terms:
-        parts = [target_term.weight, target_term.design, target_term.target]
-        if target_term.plate is not None and target_term.design is not None:
-            differs = target_term.weight.depends_on(target_term.plate)
-            root = sqrt(target_term.weight) if differs else ONE
-            rows = (
-                Rows(root * part.T, target_term.plate)
-                for part in (target_term.design, target_term.target)
-            )
-            parts = [ONE if differs else target_term.weight, *rows]
+    for term in terms:
+        parts = [term.weight, term.design, term.target]
+        if term.plate is not None and term.design is not None:
+            differs = term.weight.depends_on(term.plate)
+            root = sqrt(term.weight) if differs else ONE
+            rows = (Rows(root * part.T, term.plate) for part in (term.design, term.target))
+            parts = [ONE if differs else term.weight, *rows]
         forms = ["" if parts[0] is None or parts[0].is_scalar else "definite", "", "exact"]
         fields = []
         for part, form in zip(parts, forms, strict=True):
             fields.append("None" if part is None or part is ONE else f"{{{len(operands)}:{form}}}")
             operands += [] if part is None or part is ONE else [part]
         triples.append(f"({', '.join(fields)})")
-    shift = add(*(target_term.times(target_term.target) for target_term in target_terms))
+    shift = add(*(term.times(term.target) for term in terms))
     unit = Identity(shift.shape[0])
-    precision = add(
-        *(
-            target_term.times(unit if target_term.design is None else target_term.design)
-            for target_term in target_terms
-        )
-    )
+    precision = add(*(term.times(unit if term.design is None else term.design) for term in terms))
     flag = "" if shift.shape[1] is ONE else ", matrix=True"
     template = f"least_squares({', '.join(triples)}{flag})"
     return Routine(template, *operands, value=inverse(precision) * shift)
@@ -158,12 +144,10 @@ def _target_terms(mean: Term) -> list[WeightedTarget] | None:
         if target is None:
             return None
         targets[place].append(target)
-    target_terms = [_target_term(term, own, mean) for term, own in zip(terms, targets, strict=True)]
-    if None in target_terms:
+    weighted = [_target_term(term, own, mean) for term, own in zip(terms, targets, strict=True)]
+    if None in weighted:
         return None
-    return sorted(
-        filter(None, target_terms), key=lambda target_term: target_term.design is not None
-    )
+    return sorted(filter(None, weighted), key=lambda term: term.design is not None)
 
 
 def _is_summed(symbol: Defined) -> bool:
@@ -192,10 +176,10 @@ def _target(term: Monomial, part: Monomial) -> Monomial | None:
     target = Monomial(part.number, part.scalars, part.word[kept:]) * weight**MINUS_ONE
     factors = [factor for factor in target.factors if factor is not ONE]
     located = any(v.domain == "real" for factor in factors for v in factor.free)
-    return target if len(factors) == 1 and (located or _is_logged(factors[0])) else None
+    return target if len(factors) == 1 and (located or _is_named_sum(factors[0])) else None
 
 
-def _is_logged(term: Term) -> bool:
+def _is_named_sum(term: Term) -> bool:
     return isinstance(term, Defined) and _is_summed(term)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from derive.emit.layout import blocks, docstring, laid_out, names_in
 from derive.emit.scope import RUNTIME
 
-# In the order in which they are written, a tuple for each paragraph of imports.
+# In the order in which they are written, a dict for each paragraph of imports.
 _IMPORTS = (
     {"math": (), "collections.abc": ("Callable", "Iterator"), "typing": ("Any", "Self")},
     {

@@ -257,16 +257,11 @@ class Printer(sympy.printing.printer.Printer):
             matrix = self.code(inner.args[0])
             factored = matrix.kind is Kind.DEFINITE
             return self.call("{0:own}.log_det" if factored else "np.linalg.slogdet({0})[1]", matrix)
-        if (
-            term.label == "log"
-            and self.rough
-            and isinstance(inner, Call)
-            and inner.label == "gamma"
-        ):
-            return self.call("special.gammaln({0})", self.code(inner.args[0]))
-        if term.label == "log" and isinstance(inner, Call) and inner.label in _LOGARITHMS:
-            return self.call(_LOGARITHMS[inner.label], *map(self.code, inner.args), kind=Kind.WIDE)
         match term:
+            case Call(label="log", args=(Call(label="gamma", args=(x,)),)) if self.rough:
+                return self.call("special.gammaln({0})", self.code(x))
+            case Call(label="log", args=(Call() as f,)) if f.label in _LOGARITHMS:
+                return self.call(_LOGARITHMS[f.label], *map(self.code, f.args), kind=Kind.WIDE)
             case Call(label="log", args=(Call() as f,)) if f.label in _ROUGH_LOGARITHMS:
                 return self.call(_ROUGH_LOGARITHMS[f.label], *map(self.code, f.args))
             case Call(label="log", args=(Plus(args=(_, Times(args=(_, Call() as f)))),)) if (

@@ -13,7 +13,7 @@ from derive.bayes import Model
 from derive.bayes.family import Statement
 from derive.emit.closure import observations
 from derive.emit.code import EmitError, dimensions
-from derive.emit.layout import indented
+from derive.emit.layout import indented, tupled
 from derive.emit.module import module
 from derive.emit.scope import Bindings
 from derive.terms import (
@@ -165,9 +165,8 @@ class PlainNumpy:
         else:
             density = law.family.scipy.format(**{k: self(v) for k, v in law.parameters.items()})
         places = statement.point.indices if isinstance(statement.point, At) else ()
-        place = "".join(f"{_tidied(self.label(index))}, " for index in places)
-        place = place[: -1 if len(places) == 1 else -2]
-        lines = [f'yield "{self.scope.name(variable)}", ({place}), {_tidied(density)}']
+        place = tupled(_tidied(self.label(index)) for index in places)
+        lines = [f'yield "{self.scope.name(variable)}", {place}, {_tidied(density)}']
         if statement.mask is not ONE:
             lines = [f"if {_tidied(self(statement.mask))}:", *indented(lines)]
         for index in reversed(statement.plates):
@@ -234,8 +233,8 @@ def tests_of(model: Model, kernels: str, names: Sequence[str]) -> str:
     ]
     is_proper = all(statement.distribution for statement in model.statements)
     is_plain = all(move.update == "conjugate" for move in model.moves())
-    geweke *= is_proper and not is_plain and "gibbs_sweep" in names
-    return module(about, [*reference(model), test, geweke], kernels)
+    needs_geweke = is_proper and not is_plain and "gibbs_sweep" in names
+    return module(about, [*reference(model), test, geweke if needs_geweke else []], kernels)
 
 
 def ascent_tests(model: Model, kernels: str, name: str) -> str:

@@ -15,7 +15,8 @@ class Routine(Abbreviation):
     """`template` with the code of the operands put in. It means `value`.
 
     A field of the template may name the form in which the operand is wanted: `{0:definite}`,
-    `{0:exact}`, `{0:wide}`, `{0:array}`, or `{0:own}` for as it comes. Else it is plain floats.
+    `{0:exact}`, `{0:wide}`, `{0:array}`, `{0:location}`, or `{0:own}` for as it comes.
+    Else it is plain floats.
     """
 
     def __new__(

@@ -7,7 +7,7 @@ from derive.emit.function import Function, distribution
 from derive.emit.scope import Bindings
 from derive.terms import Var
 
-_RNG = "rng: np.random.Generator"
+RNG = "rng: np.random.Generator"
 
 
 def ancestral(scope: Bindings, steps: Sequence[Statement], wanted: Sequence[Var]) -> list[str]:
@@ -23,4 +23,4 @@ def ancestral(scope: Bindings, steps: Sequence[Statement], wanted: Sequence[Var]
         function.lines[-1] = function.lines[-1].replace(f"{names[0]} = ", "return ", 1)
     else:
         function.lines.append(f"return {{{pairs}}}")
-    return function.source("_draw", "Any", first=["self", "batch: Shape", _RNG])
+    return function.source("_draw", "Any", first=["self", "batch: Shape", RNG])

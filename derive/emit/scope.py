@@ -13,20 +13,17 @@ from derive.emit.routines import meaning
 from derive.terms import At, Basis, Call, Defined, Fact, Index, Indicator, Term, Var, subterms
 from derive.terms.printing import identifier
 
-# The names of `numeric.runtime`. They are not read from there: `numeric` imports the generated
-# files, and regenerating has to work when those are broken.
+# The names of `numeric.runtime`, in the order in which a module imports them.
 RUNTIME = (
     "BATCH", "LABELS", "Array", "Ascent", "Counterpart", "Distribution", "FiniteChain", "InTurn",
     "JointNormal", "Jump", "Loop", "Parameter", "Prior", "Sampler", "Shape", "Slice", "Statistics",
     "average", "by_position", "checked", "definite", "diagonal", "difference", "digamma",
-    "distances", "dot",
-    "fixed", "gram", "group_sums", "identity", "in_domain", "inside", "is_definite",
-    "joint_moments", "kept", "labelled", "largest", "least_squares", "log", "log_besselk",
-    "log_det_ratio", "log_gamma", "log_multigamma", "log_polya", "masked", "masked_squares",
-    "matvec", "moments", "outer", "pick", "pick_entry", "quietly", "require", "rounded",
-    "running_sums", "scalar_moments", "scatter",
-    "squared_norm", "total", "transposed", "weighted_gram",
-    "where_supported", "wide", "xlogy",
+    "distances", "dot", "fixed", "gram", "group_sums", "identity", "in_domain", "inside",
+    "is_definite", "joint_moments", "kept", "labelled", "largest", "least_squares", "log",
+    "log_besselk", "log_det_ratio", "log_gamma", "log_multigamma", "log_polya", "masked",
+    "masked_squares", "matvec", "moments", "outer", "pick", "pick_entry", "quietly", "require",
+    "rounded", "running_sums", "scalar_moments", "scatter", "squared_norm", "total", "transposed",
+    "weighted_gram", "where_supported", "wide", "xlogy",
 )  # fmt: skip
 _OURS = (
     "np", "math", "special", "stats", "families", "self", "cls", "sizes", "statistics", "rng",

@@ -21,7 +21,7 @@ from derive.emit.code import dimensions
 from derive.emit.collapsed import Scan
 from derive.emit.function import Function, distribution
 from derive.emit.joints import joint_source
-from derive.emit.layout import literal
+from derive.emit.layout import literal, tupled
 from derive.emit.nest import Nest
 from derive.emit.promises import Promise
 from derive.emit.queries import Queries
@@ -165,7 +165,7 @@ class StepWriter:
         name = f"{scope.name(scan.z)}_scan"
         self.sources[name] = scan.source(name)
         for v in scan.arguments:
-            shape = "".join(f"{function.lambdified(size)}, " for size in dimensions(v))
+            shape = tupled(map(function.lambdified, dimensions(v)))
             if v is scan.noise:
                 value = f"rng.random({self._shape(dimensions(v))})"
             elif start := scan.start(v):
@@ -174,8 +174,7 @@ class StepWriter:
             else:
                 value = scope.read(v).plain.text
             is_whole = v is scan.z or v in scope.labels or v in scope.sizes
-            shape = shape[: -1 if len(dimensions(v)) == 1 else -2]
-            arguments.append(f"({value}, ({shape}), {'int' if is_whole else 'float'})")
+            arguments.append(f"({value}, {shape}, {'int' if is_whole else 'float'})")
         laws = [s for kept in scan.kept for s in kept.posteriors()]
         read = [
             v for v in scan.changed if v is scan.z or any(s.density.depends_on(v) for s in laws)
@@ -230,10 +229,10 @@ class StepWriter:
             plates = ()
         call = f'{{}}.steps["{name}"].log_density({", ".join(self.state)})'
         density = self._density(f"log_density_{name}", total(kernel), call, plates)
-        fields = ["rng", density, str(self.state.index(name)), self._shape(dimensions(variable))]
-        label, axes = self.scope.labels.get(variable), len(dimensions(variable)) - len(plates)
         if kind == "in turn":
             return self._in_turn(variable, density)
+        fields = ["rng", density, str(self.state.index(name)), self._shape(dimensions(variable))]
+        label, axes = self.scope.labels.get(variable), len(dimensions(variable)) - len(plates)
         fields.append(f'"{self._domain(variable)}"')
         if axes:
             fields.append(f"axes={axes}")

@@ -258,9 +258,9 @@ class Data:
                     f"{given.source.name}: {given.name} has {cells.shape[axis]} "
                     f"{'columns' if axis else 'values'}, but {size} = {length} by {shown_by}"
                 )
-            if labels is not None and (order := self.labels.setdefault(size, list(labels))) != list(
-                labels
-            ):
+            if labels is None:
+                continue
+            if (order := self.labels.setdefault(size, list(labels))) != list(labels):
                 if any(v is size and own.source is given.source for v, own in self.given.items()):
                     continue  # the same rows, under the names of another column
                 places = {str(label): k for k, label in enumerate(_distinct(given, list(labels)))}

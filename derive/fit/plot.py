@@ -42,11 +42,8 @@ def figure(fit: Fit) -> Any:
             edges = np.arange(int(low) - 2.5, high + 3, (high - low) // 80 + 1)
         layers: list[tuple[str, Any, dict[str, Any]]]
         layers = [("posterior" if fit.mixed else "draws", draws, {"fill": True, "alpha": 0.6})]
-        layers += (
-            [("prior", prior[name][(..., *place)], {"color": "0.2", "baseline": None})]
-            if name in prior
-            else []
-        )
+        if name in prior:
+            layers.append(("prior", prior[name][(..., *place)], {"color": "0.2", "baseline": None}))
         peaks = []
         for label, values, style in layers:
             density = np.histogram(values, edges)[0] / values.size / np.diff(edges)
@@ -63,10 +60,9 @@ def figure(fit: Fit) -> Any:
         axes.spines[["top", "right"]].set_visible(False)
     grid[0, 0].legend(frameon=False, fontsize="small")
     entries = sum(v.mean.size for v in fit.variables.values())
-    title = [
-        fit.title,
-        ("The chains have not mixed" if traces else "It has not settled") * (not fit.mixed),
-    ]
+    title = [fit.title]
+    if not fit.mixed:
+        title.append("The chains have not mixed" if traces else "It has not settled")
     title.append(f"{len(rows)} of {entries} entries" if len(rows) < entries else "")
     page.suptitle(". ".join(filter(None, title)), parse_math=False)
     return page

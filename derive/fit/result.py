@@ -65,7 +65,8 @@ class Variable:
 
 @dataclass(frozen=True, repr=False)
 class Fit:
-    """`draws` are arrays (chain, draw, ...) by name. `objective` is the log evidence, if known."""
+    """`draws` are arrays (chain, draw, ...) by name. `objective`, if known, is the log evidence,
+    or what variational inference or EM has maximised."""
 
     title: str
     method: str
@@ -240,7 +241,8 @@ def _rounded(value: float, scale: float) -> str:
 
 
 class NotMixed(RuntimeError):
-    """The chains have not mixed. `fit` has their draws and diagnostics, which are no answer."""
+    """The chains have not mixed, or the ascent has not settled. `fit` has the draws and the
+    diagnostics, which are no answer."""
 
     def __init__(self, fit: Fit) -> None:
         super().__init__(fit.notes[0])

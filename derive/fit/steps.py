@@ -26,9 +26,8 @@ def own_step(
         raise ValueError(f"the step for {name} takes {unknown}, and there are {', '.join(offered)}")
     variable, shape = latent[name], data.shape(latent[name])
     size = data.scope.labels.get(variable)
-    known = {
-        key: np.broadcast_to(x, np.shape(x))[()] for key, x in data.values.items()
-    }  # read-only
+    # Broadcasting gives read-only views.
+    known = {key: np.broadcast_to(x, np.shape(x))[()] for key, x in data.values.items()}
 
     def step(*state: Any) -> Any:
         arrays = {

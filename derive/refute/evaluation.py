@@ -56,7 +56,7 @@ class Budget:
 class Environment:
     """Values of variables, and of the terms met so far.
 
-    An inner scope binds one variable, and leaves to its `parent` all that is free of it.
+    An inner environment binds one variable, and leaves to its `parent` all that is free of it.
     """
 
     values: Mapping[Var, Value]

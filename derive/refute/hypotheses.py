@@ -43,9 +43,9 @@ def holds(relation: str, difference: Value, square: bool) -> bool | None:
     tested = matrices.definiteness(difference) if ordered and square else entries(difference)
     signs = set(map(sign, tested))
     if ordered:
-        return (
-            False if -1 in signs or (relation == ">" and 0 in signs) else None not in signs or None
-        )
+        if -1 in signs or (relation == ">" and 0 in signs):
+            return False
+        return None if None in signs else True
     if signs & {-1, 1}:
         return relation == "!="
     return None if None in signs else relation == "="
@@ -225,8 +225,10 @@ class PointSampler:
                 moved = [x + weight * y for x, y in zip(moved, step, strict=True)]
             yield like(start, [_whole(x, variable, self.random) for x in moved])
         doubled = solve(iter([change([2 * x for x in flat])]), wanted)
-        for degree in (1, 2, -1, -2) if doubled else ():
-            scale = 1 + doubled[0] * (Fraction(2) ** degree - 1) if doubled else 0
+        if not doubled:
+            return
+        for degree in (1, 2, -1, -2):
+            scale = 1 + doubled[0] * (Fraction(2) ** degree - 1)
             if sign(scale) == 1:
                 root = apply("power", scale, scope.bits, Fraction(1, degree))
                 yield matrices.multiply(root, start)

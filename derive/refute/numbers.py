@@ -210,7 +210,7 @@ def _rational_value(name: str, x: Fraction) -> Scalar:
         raise Undefined("Γ has a pole")
     if name == "gamma" and x.denominator == 1 and x <= 1000:
         return math.factorial(int(x) - 1)
-    if x == (name == "log"):
+    if x == (1 if name == "log" else 0):
         return {"exp": 1, "log": 0, "sin": 0, "cos": 1}.get(name)
     return None
 

@@ -150,7 +150,7 @@ def _holds_cloud(x: Scalar) -> bool:
 def _dimension(integral: terms.Integral, scope: Evaluator) -> int:
     variable = integral.variable
     domain = "real" if integral.limits else variable.domain
-    if variable.plates or domain in ("natural", "count", "binary"):
+    if variable.plates or domain in terms.INTEGERS:
         raise Inconclusive(f"{variable.name} is not a continuous variable")
     rows, columns = scope.sizes(variable)
     if domain in ("symmetric", "spd"):

@@ -27,9 +27,8 @@ def with_values(term: Term, values: Mapping[Any, Any]) -> Any:
     scalars = {key: lift(value) for key, value in table.items() if key not in arrays}
     for symbol, value in arrays.items():
         for size in (*getattr(symbol, "plates", ()), *(n for n in symbol.shape if n is not ONE)):
-            if not isinstance(value, list) or scalars.setdefault(
-                size, lift(len(value))
-            ) is not lift(len(value)):
+            length = lift(len(value)) if isinstance(value, list) else None
+            if length is None or scalars.setdefault(size, length) is not length:
                 raise ValueError(
                     f"the value of {symbol} does not have {size} entries along an axis"
                 )

@@ -158,7 +158,7 @@ def _features(oracle: Oracle, points: Sequence[Point]) -> dict[tuple[str, str], 
     for name in oracle.latent:
         values = _stacked(points, name)
         for place in np.ndindex(values.shape[1:]):
-            features[name, name + str(list(place)) * bool(place)] = values[(..., *place)]
+            features[name, f"{name}{list(place)}" if place else name] = values[(..., *place)]
         if (flat := values.reshape(len(points), -1)).shape[1] > 1:
             features[name, f"the mean of {name}"] = flat.mean(1)
             gaps = flat[:, :, None] - flat[:, None]

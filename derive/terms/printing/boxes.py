@@ -21,7 +21,7 @@ class Fragment:
 
 @dataclass(frozen=True)
 class Box:
-    """Pieces in a row. `height` is 0 for a line of type, 1 with brackets, 2 with a fraction."""
+    """Fragments in a row. `height` is 0 for a line of type, 1 with brackets, 2 with a fraction."""
 
     pieces: tuple[Fragment, ...] = ()
     height: int = 0

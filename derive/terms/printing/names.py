@@ -71,9 +71,8 @@ def filled(name: str, indices: Sequence[str]) -> tuple[str, int]:
     if not run or count > len(indices):
         return name.replace(SLOT, r"\bullet "), 0
     own = ("" if all(len(x) == 1 for x in indices[:count]) else ",").join(indices[:count])
-    return name.replace(f"_{run[0]}", f"_{{{own}}}" if own[1:] else f"_{own}").replace(
-        run[0], own
-    ), count
+    name = name.replace(f"_{run[0]}", f"_{{{own}}}" if own[1:] else f"_{own}")
+    return name.replace(run[0], own), count
 
 
 def is_moment(name: str) -> bool:
