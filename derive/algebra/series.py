@@ -97,10 +97,12 @@ def _closed(ctx: Context, kernel: Term, polynomial: Term, k: Index) -> Term | No
         constant, slope = (scalar_term(ctx, parts.get(p, NIL)) for p in (UNIT, ctx.scalar(j)))
         if slope is ZERO or ctx.scalar(constant) != ctx.scalar(slope) or k.last is INFINITY:
             moments = _moments(ctx, constant, slope, k.last - start, degree)
+        elif degree:
+            continue
         else:
             ctx.require(Fact(1 - slope, "!=", ZERO))
             ctx.require(k.last + 1 >= start)
-            moments = None if degree else [(1 - slope ** (k.last - start + 1)) / (1 - slope)]
+            moments = [(1 - slope ** (k.last - start + 1)) / (1 - slope)]
         if moments is None:
             continue
         values = [substitute(polynomial, {k: start + m}) for m in range(degree + 1)]

@@ -44,8 +44,8 @@ HALF = Number(Fraction(1, 2))
 def entry_index(size: Term, *terms: Term) -> Index:
     """An index over the entries of a vector, named like nothing in the terms."""
     taken = {free.name.lower() for term in (size, *terms) for free in term.free}
-    names = (name for name in ("k", "j", "l", "h", "r", "q", "u", "v") if name not in taken)
-    return Index(next(names), size)
+    names = (*"kjlhrquv", *(f"k_{{{n}}}" for n in range(len(taken))))
+    return Index(next(name for name in names if name not in taken), size)
 
 
 def inverted(matrix: Term) -> Term:

@@ -195,7 +195,9 @@ def _misapplied(page: Page, place: Place, claim: Inequality) -> Outcome | None:
     for reading in [plain, *islice(rewritten(plain), 3)] if plain else ():
         decision = glance(reading.claim) if reading.claim else None
         if isinstance(decision, Refuted) and (repair := near_miss(reading, is_any_edit=False)):
-            return replace(wording.faulty(reading, decision), repair=repair)
+            return replace(
+                wording.faulty(reading, decision), repair=repair if repair.line else None
+            )
     return None
 
 

@@ -55,7 +55,7 @@ def _written_out(term: Term) -> Term:
     """Definitions looked through, and sums of a given length term by term."""
     if isinstance(term, Abbreviation):
         return term.value
-    if not isinstance(term, binders.Ranged) or term.index.last.free or term.has(nodes.INFINITY):
+    if not isinstance(term, binders.Ranged) or term.index.free[1:] or term.has(nodes.INFINITY):
         return term
     places = range(int(term.index.first.label), int(term.index.last.label) + 1)
     parts = [substitute(term.body, {term.index: place}) for place in places]

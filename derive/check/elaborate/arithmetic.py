@@ -314,7 +314,7 @@ def _headed(call: Application) -> Callable[[t.Node], t.Node]:
 
 def raised(reader: Reader, base: t.Node, exponent: t.Node) -> Term:
     match base:
-        case t.Subscript(t.Bracket("[") as body, t.Relation() as below):
+        case t.Subscript(t.Bracket("[" | "(") as body, t.Relation() as below):
             return calculus.bracketed(reader, body.body, below, exponent)
         case t.Subscript(t.Bracket("[") as body, below) if calculus.is_limit(reader, below):
             return calculus.evaluated(reader, body.body, below, exponent)

@@ -159,8 +159,9 @@ class Equality:
         is_dropping = place.passage in reader.page.mentions.dropping or any(
             cues.DROPPING.search(x.text) for x in place.wording.sentence.setting
         )
+        is_exact = name_of(place.head) or reader.page.is_set(place)
         return ("=", "offset", "propto")[
-            notes.choose(*_DROPPED) if is_dropping and not name_of(place.head) else 0
+            notes.choose(*_DROPPED) if is_dropping and not is_exact else 0
         ]
 
 

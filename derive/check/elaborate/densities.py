@@ -44,6 +44,7 @@ from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
+    INTEGERS,
     At,
     Call,
     Derivative,
@@ -59,7 +60,6 @@ from derive.terms import (
     multiply,
     substitute,
 )
-from derive.terms.nodes import Relation
 from derive.terms.printing.names import unicode
 
 _DIRECT = Assumption("the model's own integral", "integral", Support.DEFAULT)
@@ -132,17 +132,16 @@ def _truncated(
     reader: Reader, subject: t.Node, given: Sequence[t.Node], bounds: Sequence[t.Relation]
 ) -> Term:
     point, exact = reader.term(subject), changed(reader, varying=frozenset())
-    signs: dict[str, Relation] = {">": ">", r"\ge": ">", "<": "<", r"\le": "<"}
-    cuts = [(signs[x.signs[0]], reader.term(x.members[1])) for x in bounds]
-    within = multiply(
-        *(
-            Indicator(b, "<=", point) if sign == ">" else Indicator(point, "<=", b)
-            for sign, b in cuts
-        )
-    )
-    value, x = of(exact, [subject], given) * within, Var("#x", Random(point).variable.domain)
+    x = Var("#x", Random(point).variable.domain)
+    factors, is_discrete = [], x.domain in INTEGERS
+    for bound in bounds:
+        sign, edge = bound.signs[0], reader.term(bound.members[1])
+        low, high = (edge, point) if sign in (">", r"\ge") else (point, edge)
+        factors.append(Indicator(low, "<" if is_discrete and sign in "<>" else "<=", high))
+    value = of(exact, [subject], given) * multiply(*factors)
     reader.notes.accounted.update(("truncated", "restricted"))
-    reader.notes.use("no regard to the boundary", Support.DEFAULT)
+    if not is_discrete:
+        reader.notes.use("no regard to the boundary", Support.DEFAULT)
     reader.notes.is_derived = True
     return value / moments.total(substitute(value, {point: x}), x, ()).value
 
