@@ -49,10 +49,10 @@ def chains(tokens: Tokens, previous: tree.Calculation | None) -> tuple[tree.Calc
     made = [_statement(clause, None if k else previous) for k, clause in enumerate(used)]
     faults = (x for each in made for x in each.members if isinstance(x, tree.Unreadable))
     is_cut = {"closed", "nothing"} <= {fault.reason.split()[-1] for fault in faults}
-    return tuple(map(_pardoned, made) if is_cut else made)
+    return tuple(map(_well_formed, made) if is_cut else made)
 
 
-def _pardoned(statement: tree.Calculation) -> tree.Calculation:
+def _well_formed(statement: tree.Calculation) -> tree.Calculation:
     """A bracket that opens in one cell of a table and closes in another is no fault."""
     members = (
         replace(x, malformed=False) if isinstance(x, tree.Unreadable) else x
@@ -138,7 +138,7 @@ def _without_remark(row: Tokens) -> Tokens:
     if len(row) < 2 or row[-2].kind in _BINDING:
         return row
     last, apart = row[-1], row[-2].kind in (*_SPACE, "dots") or row[-2].text == ","
-    if len(visible(row[:-1])) and visible(row[:-1])[-1].kind in _BINDING:
+    if (before := visible(row[:-1])) and before[-1].kind in _BINDING:
         return row
     if last.kind == "word" and apart:
         return row[:-1]
@@ -192,7 +192,7 @@ def _clauses(row: Tokens) -> list[_Clause]:
                 continue
             if clause.tokens:
                 clauses.append(clause := _Clause())
-            if token.kind == "prose" or token.kind == "relation":
+            if token.kind in ("prose", "relation"):
                 words = r"\Rightarrow" if token.kind == "relation" else token.text
                 clause.lead = f"{clause.lead} {words}".strip()
         elif token.kind == "&":
@@ -225,19 +225,20 @@ def _cuts(row: Tokens) -> set[int]:
                 and (before is None or "prose" in (row[before].kind, row[after].kind))
             )
         ):
-            cuts.update([k] if token.text not in "!'" else [])
+            if token.text not in "!'":
+                cuts.add(k)
         elif token.text == "." and after is not None and row[after].kind != "number":
             cuts.add(k)
         elif token.text == r"\to" and token.kind == "relation":
-            cuts.update(
-                [k] if before is None or (_related(row[:k]) and _related(row[k + 1 :])) else []
-            )
+            is_implication = before is None or (_related(row[:k]) and _related(row[k + 1 :]))
+            if is_implication:
+                cuts.add(k)
     marks = sorted({*cuts, *(k for k in seen if row[k].kind == "relation")})
     for left, right in pairwise([*marks, len(row)]):
         if left not in cuts:
             closed = right < len(row) and right not in cuts
-            cut = _between(row[left + 1 : right], closed)
-            cuts.update([] if cut is None else [left + 1 + cut])
+            if (cut := _between(row[left + 1 : right], closed)) is not None:
+                cuts.add(left + 1 + cut)
     return cuts
 
 

@@ -149,7 +149,7 @@ def _pattern(stack: TokenStack) -> tuple[tuple[MacroParameter, ...], tuple[Macro
             parameters[-1] = MacroParameter(closer=text)
         elif text != " ":
             ahead.append(MacroParameter(text, flag=True))
-    return tuple(ahead or [_STAR][: len(parameters)]), tuple(parameters)
+    return tuple(ahead or ([_STAR] if parameters else [])), tuple(parameters)
 
 
 def _delimiter(form: str, stack: TokenStack) -> Macro:

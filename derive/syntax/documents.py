@@ -13,10 +13,10 @@ from derive.syntax import latex, settings, tree
 from derive.syntax.boxes import with_boxes
 from derive.syntax.chains import visible
 from derive.syntax.declarations import declaration, preamble, scopes
+from derive.syntax.definitions import Table
 from derive.syntax.formulas import statements_in
 from derive.syntax.inputs import Inputs
 from derive.syntax.layout import Piece
-from derive.syntax.macros import Table
 from derive.syntax.project import Project, ReadError, read_text
 from derive.syntax.scanner import Scanner
 from derive.syntax.source import Source, Span

@@ -5,7 +5,8 @@ from __future__ import annotations
 from derive.syntax import limits, tree
 from derive.syntax.brackets import pair
 from derive.syntax.chains import chains
-from derive.syntax.macros import Macros, Table
+from derive.syntax.definitions import Table
+from derive.syntax.macros import Macros
 from derive.syntax.source import Source, Span
 from derive.syntax.tokens import Token, Tokens, tokenize
 from derive.syntax.typeset import typeset
@@ -17,7 +18,7 @@ def statements(latex: str, macros: Table | None = None) -> tuple[tree.Calculatio
     >>> [len(chain.links) for chain in statements(r"a &= b \\ &= c, \quad x > 0")]
     [2, 1]
     """
-    span = Span(Source("<formula>", latex), 0, len(latex))
+    span = Source("<formula>", latex).whole
     return statements_in(prepare(span, Macros(macros)), span)
 
 

@@ -158,10 +158,10 @@ class Grammar(ABC):
         span = left.span.to(right.span)
         if sign == "/" and isinstance(right, tree.Juxtaposition) and self.doubt("slash"):
             count = 2 if is_call(*right.factors[:2]) else 1
-            under, rest = list(right.factors[:count]), right.factors[count:]
-            quotient = self.operation("//", left, join(tree.Juxtaposition, under))
-            return join(tree.Juxtaposition, [quotient, *rest])
-        return tree.Infix(sign[0] if sign == "//" else sign, left, right, span=span)
+            divisor = join(tree.Juxtaposition, list(right.factors[:count]))
+            quotient = tree.Infix("/", left, divisor, span=left.span.to(divisor.span))
+            return join(tree.Juxtaposition, [quotient, *right.factors[count:]])
+        return tree.Infix(sign, left, right, span=span)
 
     def product(self, argument: bool = False) -> Node:
         """Factors side by side. The argument of a function ends at the next log or sum."""
@@ -292,9 +292,8 @@ class Grammar(ABC):
     def atom(self) -> Node:
         token = self.peek()
         if token.text in (r"\setminus", r"\neg", r"\lnot"):  # y_{∖1}, which is y₋₁
-            return tree.Negative(
-                self.factor() if self.take() else tree.Dots(), span=self.since(token)
-            )
+            self.take()
+            return tree.Negative(self.factor(), span=self.since(token))
         if token.text == r"\cdot" and self.peek(1).kind in ("end", "given", "punctuation"):
             return tree.Symbol(self.take().text, span=token.span)
         if token.kind not in STARTS or token.kind in ("prose", "partial"):

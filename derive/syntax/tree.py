@@ -17,7 +17,7 @@ from itertools import chain
 from typing import Any, Literal, TypeVar, dataclass_transform
 
 from derive.records import changed, record
-from derive.syntax.macros import Table
+from derive.syntax.definitions import Table
 from derive.syntax.source import NOWHERE, Span
 
 N = TypeVar("N")
@@ -68,13 +68,13 @@ def per_node(function: Callable[[Node], N]) -> Callable[[Node], N]:
     """Keep the result on the node itself, since equal nodes differ in their spans."""
 
     @wraps(function)
-    def kept(node: Node) -> N:
+    def cached(node: Node) -> N:
         known = vars(node)
         if function.__name__ not in known:
             known[function.__name__] = function(node)
         return known[function.__name__]
 
-    return kept
+    return cached
 
 
 def _parts(node: Node) -> list[str]:

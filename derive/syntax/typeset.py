@@ -4,11 +4,11 @@ The kinds of token that come out:
 
     symbol word number dots prose    atoms, and words that are no part of the mathematics
     sign relation punctuation        + \cdot, = \sim, and , ; : . ! '
-    open close bar                   delimiters, not yet paired
-    function big int                 \log, \sum, \int
+    open close bar null              delimiters, not yet paired, and the empty one of \left.
+    function big int partial nabla   \log, \sum, \int, \partial, \nabla
     ^ _ group frac binom sqrt accent matrix     with their contents in `parts`
     row & gap                        layout
-        macro                            one that is not defined, with its groups in `parts`
+    macro                            one that is not defined, with its groups in `parts`
     label reference                  \label, \eqref
     fault unknown                    what is wrong, and what is beyond this reader
 """
@@ -381,11 +381,8 @@ def _accent(mark: str, token: Token, body: Tokens) -> Tokens:
 
 def _braced(token: Token, body: Tokens, label: Tokens) -> Tokens:
     """One term over a brace keeps the name that stands below it."""
-    label = (
-        [t for t in label if t.kind != "relation"]
-        if label[:1] and label[0].kind == "relation"
-        else label
-    )
+    if label and label[0].kind == "relation":
+        label = [t for t in label if t.kind != "relation"]
     depths = accumulate((t.kind == "open") - (t.kind == "close") for t in body)
     loose = [t for t, depth in zip(body, depths, strict=True) if depth <= 0]
     is_term = body and not any(
@@ -393,11 +390,9 @@ def _braced(token: Token, body: Tokens, label: Tokens) -> Tokens:
     )
     is_name = label and label[0].kind == "symbol" and all(t.kind in ("^", "_") for t in label[1:])
     is_closed = sum(t.kind == "open" for t in body) == sum(t.kind == "close" for t in body)
-    return (
-        [Token("", token.span, "group", (body, label))]
-        if is_term and is_name and is_closed
-        else body
-    )
+    if is_term and is_name and is_closed:
+        return [Token("", token.span, "group", (body, label))]
+    return body
 
 
 def _stacked(token: Token, note: Tokens, base: Tokens) -> Tokens:
