@@ -101,14 +101,14 @@ class Inference:
                     NOWHERE, (meaning.node,), meaning.kind, sizes, meaning.ranges
                 )
             else:
-                text = f"given {meaning}"
-                line = declaration(Span(Source("<inferred>", text), 0, len(text)), Macros())
+                line = declaration(Source("<inferred>", f"given {meaning}").whole, Macros())
             self._lines[meaning] = line
         return self._lines[meaning]
 
 
 def infer(document: t.Document) -> Inference:
-    r"""
+    r"""The inferred declarations of a document.
+
     >>> from derive.syntax import parse
     >>> page = parse(r"For an $n \times p$ matrix $X$, $$X^T (y - X \beta) = X^T r$$")
     >>> print("\n".join(infer(page).lines))

@@ -25,6 +25,10 @@ def letter(name: str) -> str:
     return match[1] if match else name
 
 
+def is_capital(name: str) -> bool:
+    return letter(name).lstrip("\\")[:1].isupper()
+
+
 def unaccented(name: str) -> str:
     r"""`\hat{\beta}_0` and `\beta_0^{*}` are both of the kind of `\beta_0`."""
     name = re.sub(r"^\\(?:hat|tilde|check)\{(.*?)\}(?=$|[_^'])", r"\1", name)
@@ -69,8 +73,8 @@ class Lexicon:
             self._note(node)
         lone = {x.members[0] for x in statements if not x.links}
         lone -= {x.members[0] for x in statements if x.links}
-        scripts = {x for node in nodes if (name := name_of(node)) for x in name.parts}
         names = [name for node in nodes if (name := name_of(node))]
+        scripts = {x for name in names for x in name.parts}
         indexed = {x.base for x in names if {*map(spell, x.parts)} & self.indices}
         is_entry = any(x.base in indexed and x.parts[-1:] == (t.Symbol("k"),) for x in names)
         is_entry = is_entry and (
@@ -79,9 +83,8 @@ class Lexicon:
                 x.parts[1:] == (t.Symbol("k"),) and spell(x.parts[0]) in self.indices for x in names
             )
         )
-        if (t.Symbol("K") in lone or is_entry) and t.Symbol(
-            "k"
-        ) in scripts:  # "there are K features", and πₖ
+        # "There are K features", and πₖ.
+        if (t.Symbol("K") in lone or is_entry) and t.Symbol("k") in scripts:
             self.indices.add("k")
         # For each family, its number of indices and the letters in which its length is given.
         self.families: dict[str, int] = {}

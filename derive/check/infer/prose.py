@@ -74,13 +74,11 @@ class Prose:
         """The words that speak of the symbol, and the sizes among them."""
         sizes: tuple[t.Node, ...] = ()
         for slot in cues.SLOT.finditer(phrase):
+            rest, lead = phrase[slot.end() :], phrase[: slot.start()]
             statements = self.formulas[int(slot[1])].statements
             if statements and statements[0].links:
-                return phrase[: slot.start()] if cues.SIZE_BEFORE.search(
-                    phrase[: slot.start()]
-                ) else "", ()
+                return lead if cues.SIZE_BEFORE.search(lead) else "", ()
             found = shape_in(statements[0].members[0]) if statements else ()
-            rest, lead = phrase[slot.end() :], phrase[: slot.start()]
             if len(found) == 2 or cues.UNIT_OF_SIZE.match(rest) or cues.SIZE_BEFORE.search(lead):
                 sizes = found
             else:  # The words before another formula speak of that one.

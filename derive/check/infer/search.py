@@ -15,7 +15,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from derive.check.infer.evidence import Key, Kind, Skeleton
-from derive.check.infer.lexicon import letter, unaccented
+from derive.check.infer.lexicon import is_capital, letter, unaccented
 from derive.check.infer.shapes import IDLE, ShapeCost, keys_in
 
 KINDS: tuple[Kind, ...] = ("scalar", "vector", "matrix", "row")
@@ -25,8 +25,7 @@ EFFORT = 100  # how often a search may go over each formula, on average
 
 def habit(key: Key, among_matrices: float) -> dict[Kind, float]:
     """What each kind costs, going by the letter's case and weight, and the company it keeps."""
-    base = letter(key.name)
-    capital = base.lstrip("\\")[:1].isupper()
+    base, capital = letter(key.name), is_capital(key.name)
     if key.name.endswith("(") or key.name.startswith(r"\mathrm"):
         costs = (0.0, 0.2, 0.4, 0.8)
     elif r"\mathbf" in key.name or r"\vec" in key.name:
@@ -61,7 +60,8 @@ def is_linear_algebra(skeleton: Skeleton) -> bool:
 def _under(skeleton: Skeleton, wanted: bool = False) -> Iterator[Key]:
     """The symbols that are transposed, alone or as terms of a sum, or that a matrix acts on."""
     if isinstance(skeleton, Key):
-        yield from [skeleton] * wanted
+        if wanted:
+            yield skeleton
     elif isinstance(skeleton, tuple):
         inside = skeleton[0] in ("transpose", "norm", "vector") or (
             wanted and skeleton[0] == "equal"

@@ -119,7 +119,7 @@ def _parts(document: t.Document) -> Iterator[Section]:
                 declared = found
             else:
                 found = next(evidence)
-                lemma = _is_rule(item) or (_is_generic(found) and len(found.used - own) > 0)
+                lemma = _is_rule(item) or (_is_generic(found) and not found.used <= own)
                 lemma &= found.used.isdisjoint(declared.declared)
             is_titled = isinstance(item, t.Formula) and _TITLE.search(item.before) and part.formulas
             if (
@@ -174,7 +174,7 @@ def _is_rule(formula: t.Formula) -> bool:
 
 
 def _is_generic(found: Evidence) -> bool:
-    """So does tr(ABC) = tr(BCA), if the page has no use of its own for one of the letters."""
+    """Whether it may speak of any matrices, as tr(ABC) = tr(BCA) does."""
     capitals = [key for key in found.used if re.fullmatch(r"(\\mathbf\{)?[A-D]\}?", key.name)]
     others = [key.name for key in found.used if key not in capitals]
     return len(capitals) > 1 and set(others) <= {"m", "n"} and not found.defined

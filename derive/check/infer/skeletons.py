@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from derive.check.infer.evidence import Evidence, Key, Kind, Skeleton
-from derive.check.infer.lexicon import ONE, Lexicon, bound_by, letter, range_of
+from derive.check.infer.lexicon import ONE, Lexicon, bound_by, is_capital, range_of
 from derive.check.notation.names import (
     conditioned,
     density_of,
@@ -17,7 +17,7 @@ from derive.check.notation.names import (
     name_of,
     variable_name,
 )
-from derive.check.notation.spelling import IDENTITIES, ONES, moment_named
+from derive.check.notation.spelling import IDENTITIES, ONES, is_reserved, moment_named
 from derive.syntax import spell
 from derive.syntax import tree as t
 
@@ -43,7 +43,7 @@ class Skeletons(ABC):
     def key(self, node: t.Node) -> Key | None:
         """The symbol that the node is, or is the square or inverse of."""
         name = variable_name(node)
-        if not name or name.base in (*IDENTITIES, *ONES, r"\mathbf{0}", r"\infty", r"\square"):
+        if not name or is_reserved(name.base):
             return None
         if "'" in name.marks and self.lexicon.primes_transpose:
             return None
@@ -109,9 +109,7 @@ class Skeletons(ABC):
                     self.mark(base, domain)
                 case t.Bracket("|", body) | t.Apply("det", (body,)):
                     for factor in body.factors if isinstance(body, t.Juxtaposition) else (body,):
-                        if letter(spell(factor)).lstrip("\\")[:1].isupper() and not _transposes(
-                            body
-                        ):
+                        if is_capital(spell(factor)) and not _transposes(body):
                             self.mark(factor, domain)
                 case t.Juxtaposition() | t.Quotient() | t.Infix() if not _transposes(node):
                     factors = node.children
@@ -320,10 +318,6 @@ class Skeletons(ABC):
         if node.operator.startswith("arg"):
             return ("apart", body)
         return ("scalars", body) if node.operator == "prod" else body
-
-
-def is_capital(name: str) -> bool:
-    return letter(name).lstrip("\\")[:1].isupper()
 
 
 def _transposes(node: t.Node) -> bool:

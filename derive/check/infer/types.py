@@ -62,11 +62,8 @@ class Typing:
         self.letters = letters
         self.hinted, self.stated = _grouped(evidence.domains), _grouped(evidence.stated)
         for key, hinted in self.hinted.items():  # z > 0 is an event, where z has a law on the line
-            hinted |= (
-                {"positive"}
-                if "above" in hinted and evidence.supports.get(key) != "real"
-                else set()
-            )
+            if "above" in hinted and evidence.supports.get(key) != "real":
+                hinted.add("positive")
         self.ranges: dict[tuple[Key, int], tuple[t.Node, t.Node]] = {}
         for key, axis, first, last in sorted(
             evidence.ranges, key=lambda r: (not name_of(r[3]), -evidence.ranges[r])
@@ -85,14 +82,11 @@ class Typing:
             for key, node in evidence.nodes.items()
             if self._is_needed(key)
         }
-        for size in self.guessed_sizes_in_order():
+        for size in sorted(size for size in self.guessed_sizes if name_of(expression(size))):
             self.types[Key(size)] = Type(expression(size), "natural")
         for index, known in evidence.indices.items():
             _, last = self._family_range(index) or known or self._usual_range(index)
             self.types[Key(index)] = Type(t.Symbol(index), "index", (spell(last),), (), bool(known))
-
-    def guessed_sizes_in_order(self) -> list[str]:
-        return sorted(size for size in self.guessed_sizes if name_of(expression(size)))
 
     def kind(self, key: Key) -> Kind:
         return self.kinds.get(key, "scalar")
@@ -288,12 +282,7 @@ class Typing:
             stated -= {"positive"} if "either sign" in stated else set()  # though it is a "rate"
             if "index" in stated:
                 return "natural", True
-            if stated & {
-                "signed",
-                "general",
-                "negative",
-                "nonnegative",
-            }:  # then usage hints nothing
+            if stated & {"signed", "general", "negative", "nonnegative"}:  # usage hints nothing
                 return next((d for d in _NARROWEST_FIRST if d in stated), "real"), True
             found = stated | {domain for each in keys for domain in self.hinted[each]}
             found |= {"probability"} if "simplex" in found else set()

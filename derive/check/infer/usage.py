@@ -6,8 +6,8 @@ import re
 
 from derive.bayes.notation import LAWS, WrittenLaw
 from derive.check.infer.evidence import Evidence, Key, Skeleton
-from derive.check.infer.lexicon import ONE, as_relation, range_of
-from derive.check.infer.skeletons import ANY, SCALAR, Skeletons, bare, is_capital
+from derive.check.infer.lexicon import ONE, as_relation, is_capital, range_of
+from derive.check.infer.skeletons import ANY, SCALAR, Skeletons, bare
 from derive.check.notation.names import (
     as_law,
     at_labels,

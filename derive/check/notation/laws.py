@@ -71,11 +71,9 @@ def written(node: t.Node, drawn: bool = False) -> Written | None:
         parameters = (t.Numeral(0), t.Superscript(t.Bracket("(", parameters[0]), t.Numeral(2)))
     if law.name == "Student t" and len(parameters) == 1:
         parameters += (t.Numeral(0), t.Numeral(1))
-    return (
-        Written(law, points, parameters, bool(df), is_from_r(name.base))
-        if len(parameters) == law.arity
-        else None
-    )
+    if len(parameters) != law.arity:
+        return None
+    return Written(law, points, parameters, bool(df), is_from_r(name.base))
 
 
 def written_product(value: t.Node, drawn: bool = False) -> list[Written]:

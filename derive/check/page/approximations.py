@@ -127,13 +127,12 @@ class Approximations:
         self._met: dict[int, list[Approximant]] = defaultdict(list)
         self._weights: dict[int, list[Place]] = defaultdict(list)  # called responsibilities
         # From here on, the moments of the laws so far are mere numbers.
-        self._held = [x.position for x in places.sentences if cues.HELD.search(x.text)]
+        self._fixed = [x.position for x in places.sentences if cues.HELD.search(x.text)]
         self._chances: set[tuple[int, str]] = set()
         for place in (x for x in places if x.role is not Role.QUOTED):
             stated = [*self._laws(place), *self._labels(place)]
             self._stated[place.section] += stated
-            is_split = len(stated) > 1 or any(x.points != stated[0].points for x in stated)
-            for member in place.members[bool(is_split) :]:
+            for member in place.members[1:] if len(stated) > 1 else place.members:
                 calls = filter(None, map(q_call, calls_in(member)))
                 points = (tuple(filter(variable_name, sides_of(x)[0])) for x in calls)
                 self._met[place.section] += (Approximant(x, place) for x in points if x)
@@ -243,25 +242,22 @@ class Approximations:
 
     def at(self, place: Place) -> dict[str, Approximant]:
         """The factor of each variable that has one. It has its last law so far, if any, unless the
-        statement is in that law's means alone, and q is held or another factor is updated."""
+        statement is in that law's means alone, and q is fixed or another factor is updated."""
         met = (x for x in self._met.get(place.section, ()) if x.place.passage <= place.passage)
         found = {key: x for x in sorted(met, key=lambda x: -len(x.points)) for key in x.keys}
         chances: dict[str, Approximant] = {}
         for x in self._stated.get(place.section, ()):
             is_explaining = x.place.wording.is_explaining and place.shares_sentence(x.place)
-            is_reset = (
-                subject_of(x.place.head)
-                and sides_of(subject_of(x.place.head) or x.place.head)[0] == x.points
-            )
+            is_reset = (call := subject_of(x.place.head)) and sides_of(call)[0] == x.points
             if x.place.position < place.position or (is_explaining and x.place is not place):
                 is_new = x.parameters or (is_reset and not x.points[1:])
                 found |= {key: x for key in x.keys if is_new or key not in found}
                 chances |= dict.fromkeys(x.keys if x.chance else (), x)
         own = place.mentions(place.head)
         for key, x in found.items():
-            is_held = any(x.place.position < k <= place.position for k in self._held)
+            is_fixed = any(x.place.position < k <= place.position for k in self._fixed)
             is_update = subject_of(place.head) and has_mean(place.members[-1]) and key not in own
-            if x.law and (is_held or is_update) and place.mentioned.isdisjoint(self.symbols(x)):
+            if x.law and (is_fixed or is_update) and place.mentioned.isdisjoint(self.symbols(x)):
                 found[key] = chances.get(key) or Approximant(x.points, x.place)
         return found
 

@@ -133,9 +133,8 @@ class Conventions:
         for k, node in enumerate(law.parameters[: len(forms[0].roles)]):
             role, where = self._roles.get((place.passage, node), ("", None))
             if role in known or (where is sentence and law.law.family.support != "spd"):
-                at = (
-                    [0, 1] if law.law.family.support == "spd" else [k]
-                )  # the shapes tell them apart
+                # The two parameters of a law of matrices are told apart by their shapes.
+                at = [0, 1] if law.law.family.support == "spd" else [k]
                 forms = tuple(form for form in forms if any(role in form.roles[j] for j in at))
         general = [
             x for at, x in self._general.get((place.section, law.law), ()) if at <= place.position

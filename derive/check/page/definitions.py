@@ -163,10 +163,8 @@ class Definitions:
     def candidates(self, key: str, place: Place) -> list[Definition]:
         """The definitions that may be meant at the place, the likeliest first."""
         entries, at = self._around(key, place)
-        earlier, own = (
-            self.earlier(key, place),
-            [e for e in entries[at : at + 1] if e.place is place],
-        )
+        earlier = self.earlier(key, place)
+        own = [e for e in entries[at : at + 1] if e.place is place]
         if own or (earlier and earlier[0].is_given):
             return earlier or own
         later = [

@@ -57,9 +57,8 @@ class Equation:
                 and own.terms[0] in self.variables
                 and not any(map(letters, own.terms[1:]))
             ):
-                return fits(
-                    own.terms[0], t.Addition((other, *map(t.Negative, own.terms[1:])))
-                )  # k + 1
+                # k + 1 matches n with k = n − 1.
+                return fits(own.terms[0], t.Addition((other, *map(t.Negative, own.terms[1:]))))
             if isinstance(own, t.Word | t.Symbol) and moment_named(spell(own)):
                 return moment_named(spell(own)) == moment_named(spell(other))
             if isinstance(own, t.Bracket) and own.kind in "([{" and isinstance(other, t.Bracket):
@@ -77,14 +76,9 @@ class Equation:
         put |= {t.Symbol(x): t.Symbol(f"{x}'") for each in own for x in each if x in taken}
 
         def change(part: t.Node) -> t.Node:
-            new = put.get(part)
-            return (
-                part.map(change)
-                if new is None
-                else new
-                if name_of(new) or not new.children
-                else t.Bracket("(", new)
-            )
+            if (new := put.get(part)) is None:
+                return part.map(change)
+            return new if name_of(new) or not new.children else t.Bracket("(", new)
 
         return _tidied(change(self.value)) if put else self.value
 
@@ -246,10 +240,8 @@ def _named_terms(places: Places, place: Place) -> Iterator[Equation]:
             for old, new in zip(left.terms, right.terms, strict=True):
                 call = call_of(new)
                 keys = place.keys([call.head]) if call and _is_objective(call) else []
-                is_new = keys and places.first_use.get((place.passage, keys[0])) == (
-                    place.position,
-                    k,
-                )
+                here = place.position, k
+                is_new = keys and places.first_use.get((place.passage, keys[0])) == here
                 if (
                     call
                     and is_new

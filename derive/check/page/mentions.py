@@ -91,7 +91,7 @@ def _laws_named(sentence: Sentence) -> Iterator[tuple[str, WrittenLaw | None]]:
         )
 
 
-def _is_corner(place: Place) -> bool:
+def _shows_one_hot(place: Place) -> bool:
     """Whether it shows that just one entry is 1, if each is 0 or 1."""
     is_sum = isinstance(place.head, t.Big) and name_of(place.head.body)
     is_drawn = any(x.law.name == "categorical" for x in laws_in(place))
@@ -133,12 +133,12 @@ class Mentions:
             if (match := pattern.search(sentence.text)) and not vocabulary.contrast(sentence.text):
                 a, b, *given = (places[int(k)].head for k in match.groups() if k)
                 pair = a, b, tuple(x for each in given for x in items(each))
-                if bool(given) or "given" not in sentence.text:
+                if given or "given" not in sentence.text:
                     self._pairs[sentence.passage].append((sentence.position, pair))
         self._one_hot = {
             (place.section, unbold(name.base))
             for place in places
-            if _is_corner(place)
+            if _shows_one_hot(place)
             for _, name in names_in(place.head)
         }
         self._modelling = [(x.position, *said) for x in places.sentences for said in _laws_named(x)]
@@ -158,15 +158,11 @@ class Mentions:
                     or (mention.grade is Grade.RESTRICTING and last.word != mention.word)
                 ):
                     known.append(mention)
-            for key, k in (
-                self._spoken(sentence.slots) if sentence.grade is Grade.RESTRICTING else ()
-            ):
-                self._own[sentence, key][2:] = [
-                    Mention(*sentence.graded, sentence, k)
-                ]  # in any clause
-            for key, _ in self._spoken(sentence.slots):
+            for key, k in self._spoken(sentence.slots):
+                if sentence.grade is Grade.RESTRICTING:  # in any clause
+                    self._own[sentence, key][2:] = [Mention(*sentence.graded, sentence, k)]
                 self._sentences[sentence.passage, key].append(sentence)
-            self._note_laws(sentence, models)
+            self._note_laws(sentence)
             self._note_doubts(sentence)
             self._note_meanings(sentence)
 
@@ -244,10 +240,8 @@ class Mentions:
             )
         renewing = cues.RENEWING.search(sentence.text)
         for match in cues.SAID_TO_BE.finditer(sentence.text):
-            place, words = (
-                self.places[int(match[1])],
-                cues.CLAUSE_END.split(sentence.text[match.end() :])[0],
-            )
+            place = self.places[int(match[1])]
+            words = cues.CLAUSE_END.split(sentence.text[match.end() :])[0]
             grade, unread = vocabulary.graded(words)
             if grade >= Grade.UNKNOWN and not (place.links or cues.USUAL_STATISTIC.search(words)):
                 self._described |= {
@@ -267,10 +261,8 @@ class Mentions:
     def remodelled(self, factors: Sequence[Factor], place: Place) -> str | None:
         """The word by which the prose may have put another model in place of these factors."""
         general = self.general[: bisect_right(self.general, place.position)][-1:]
-        since, own = (
-            max(*general, *(x.place.position for x in factors), -1),
-            {law.law for x in self._models.before[place.position].factors for law in x.written},
-        )
+        since = max(*general, *(x.place.position for x in factors), -1)
+        own = {law.law for x in self._models.before[place.position].factors for law in x.written}
         at = [bisect_right(self._modelling, k, key=lambda x: x[0]) for k in (since, place.position)]
         return next(
             (word for _, word, law in self._modelling[slice(*at)][-20:] if law not in own), None
@@ -362,9 +354,8 @@ class Mentions:
                 yield from ((letter_of(key), place.position) for key in heads)
 
     def _found(self, sentence: Sentence) -> Iterator[tuple[str, Mention]]:
-        last = (
-            sentence.earlier.slots if sentence.earlier and not sentence.slots else []
-        )  # "It is ..."
+        # "It is ..." speaks of the formulas of the sentence before.
+        last = sentence.earlier.slots if sentence.earlier and not sentence.slots else []
         for clause in cues.CLAUSE_END.split(sentence.text):
             own = [int(slot) for slot in cues.SLOT.findall(clause)]
             last, slots = own or last, own or (last if cues.GOING_ON.search(clause) else [])
@@ -439,12 +430,9 @@ class Mentions:
             first, second = (self._spoken([int(slot)]) for slot in match.groups())
             self.tied |= {(sentence.passage, a, b) for (a, _), (b, _) in product(first, second)}
 
-    def _note_laws(self, sentence: Sentence, models: Models) -> None:
-        altered, dependent = (
-            cues.ALTERED.search(sentence.text),
-            cues.DEPENDENT.search(sentence.text),
-        )
-        if not (said := altered or dependent):
+    def _note_laws(self, sentence: Sentence) -> None:
+        altered = cues.ALTERED.search(sentence.text)
+        if not (said := altered or cues.DEPENDENT.search(sentence.text)):
             return
         named = (x.law.name.lower() for k in sentence.slots for x in laws_in(self.places[k]))
         is_recast = said[0].startswith("half-") and bool(cues.REPRESENTED.search(sentence.text))
@@ -462,7 +450,7 @@ class Mentions:
             for place in places
             for x in place.keys(place.subjects or ([] if place.links else items(place.head)))
         }
-        model = models.before[slots[-1] + 1] if slots else None
+        model = self._models.before[slots[-1] + 1] if slots else None
         if not altered and model and any(model.of[x].parents & keys for x in keys if x in model.of):
             return  # the model has that dependence
         if (

@@ -170,12 +170,11 @@ class Models:
         if len(subjects) != len(points) or any(isinstance(x, t.Bracket) for x in given):
             return None
         keys = tuple(place.keys(subjects))
-        names = self._symbols(law.right, place, law.written)
-        names |= {x for point in points for x in self._symbols(point, place)}
+        contained = self._symbols(law.right, place, law.written)
+        names = contained | {x for point in points for x in self._symbols(point, place)}
         names |= self._model.of.keys() & place.keys(given)
         is_exact, parents = law.sign != PROPTO or bool(law.written), frozenset(names - {*keys})
         found = Factor(subjects, points, law.right, place, keys, parents, is_exact, law.sign == SIM)
-        contained = self._symbols(law.right, place, law.written)
         for rest in (
             x for point in points if isinstance(point, t.Addition) for x in point.terms[1:]
         ):
@@ -308,7 +307,7 @@ def _is_mean(key: str, place: Place) -> bool:
 def _quantities(node: t.Node, place: Place) -> list[str]:
     """The keys in the node, less indices, sizes, constants and the names of functions."""
     others = {*place.indices, r"\pi", "e"} - place.scope.plain.keys() - place.scope.families.keys()
-    typed = (x for x in (*place.scope.plain.values(), *place.scope.families.values()))
+    typed = (*place.scope.plain.values(), *place.scope.families.values())
     others |= {
         x
         for each in typed

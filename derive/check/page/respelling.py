@@ -171,10 +171,8 @@ def _under_q(formula: t.Formula, before: object) -> t.Calculation | None:
 def _capital(document: t.Document) -> Rule | None:
     """Q as q, where it is a density: one with a named law, or whose logarithm is taken."""
     nodes = [x for member in _members(document) for x in member.walk()]
-    statements = (x for each in document.formulas for x in each.statements if x.links)
-    named = [
-        x.members[0] for x in statements if any(written(y) for y in calls_in(x.members[1])[:1])
-    ]
+    statements = _statements(document)
+    named = [x.members[0] for x in statements if any(map(written, calls_in(x.members[1])[:1]))]
     named += (x.children[0] for x in nodes if isinstance(x, t.Apply) and x.name == "log")
     named += (x for x in nodes if isinstance(x, t.Subscript) and isinstance(x.base, t.Bracket))
     calls = [call_of(x) for x in named]
@@ -200,11 +198,9 @@ def _totals(document: t.Document) -> Rule | None:
         name = name_of(head)
         body = name_of(value.body) if isinstance(value, t.Big) and value.operator == "sum" else None
         if name and body and name.base == body.base and not (name.marks or body.marks):
-            own |= (
-                {name.base}
-                if len(name.parts) == 1 and body.parts[1:] == name.parts and name.base not in "nN"
-                else set()
-            )
+            is_total = len(name.parts) == 1 and body.parts[1:] == name.parts
+            if is_total and name.base not in "nN":
+                own.add(name.base)
 
     def rule(node: t.Node) -> t.Node | None:
         name = name_of(node) if isinstance(node, t.Subscript) else None
@@ -272,7 +268,7 @@ def _responsibilities(document: t.Document) -> Rule | None:
     def rule(node: t.Node) -> t.Node | None:
         factors = list(node.factors) if isinstance(node, t.Juxtaposition) else []
         for k in reversed(range(len(factors) - 1)):
-            if own := weight(*factors[k : k + 2]) if factors[k + 1 :] else None:
+            if own := weight(*factors[k : k + 2]):
                 factors[k : k + 2] = [own]
         if len(factors) in (0, len(node.children)):
             return None
@@ -303,9 +299,7 @@ def _one_hot(document: t.Document) -> Rule | None:
         for x in document.formulas
     ):
         return None
-    members = [
-        x for each in document.formulas for own in each.statements if own.links for x in own.members
-    ]
+    members = [x for own in _statements(document) for x in own.members]
     events = sum(bool(rule(x)) for member in members for x in member.walk())
     entries = sum(x.base == "z" for member in members for _, x in names_in(member))
     return rule if events == entries > 0 else None
@@ -317,9 +311,8 @@ def _chances(document: t.Document) -> Rule | None:
     laws = [law for x in members for call in calls_in(x) if (law := written(call, drawn=True))]
     drawn = [
         x.members[0]
-        for each in document.formulas
-        for x in each.statements
-        if x.links and (own := written(x.members[-1], drawn=True)) and own.law.name == "Dirichlet"
+        for x in _statements(document)
+        if (own := written(x.members[-1], drawn=True)) and own.law.name == "Dirichlet"
     ]
     parts = [
         x

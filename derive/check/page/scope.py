@@ -25,8 +25,8 @@ def fault(line: t.Declaration) -> str | None:
             return f"{kind} is not a type; the types are {', '.join(_SIZES)}"
         case t.TypeLine(kind=kind, sizes=sizes) if len(sizes) != _SIZES[kind]:
             return f"{kind} takes {('no size', 'one size', 'two sizes')[_SIZES[kind]]}"
-        case t.TypeLine(names=names) if strays := [x for x in names if not variable_name(x)]:
-            return f"{spell(strays[0])} is not a name"
+        case t.TypeLine(names=names) if bad := [x for x in names if not variable_name(x)]:
+            return f"{spell(bad[0])} is not a name"
         case t.BoxLine(task=task) if task not in TASKS:
             return f"{task} is not a task; the tasks are {', '.join(TASKS)}"
         case t.ConventionLine(words=words) if not habits.named(words):

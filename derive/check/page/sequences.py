@@ -158,12 +158,10 @@ def _law(place: Place) -> StepLaw | None:
     at = timed(subjects[0])
     if not (at and at.last.letter and not at.first and law.points in ((), (subjects[0],))):
         return None
+    if _noise(place):
+        return None
     law = replace(law, points=(subjects[0],))
-    return (
-        None
-        if _noise(place)
-        else StepLaw(place, subjects[0], tuple(given), law, None, call and call.head)
-    )
+    return StepLaw(place, subjects[0], tuple(given), law, None, call and call.head)
 
 
 def _blanks(subject: t.Node) -> list[t.Node]:
