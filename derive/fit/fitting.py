@@ -203,8 +203,9 @@ class _Job:
 
         if sweeps is not None and sweeps < chains.WARM_UP + chains.FEWEST:
             raise ValueError(f"a chain takes at least {chains.WARM_UP + chains.FEWEST} sweeps")
-        steps = {unknown(name, self.names, "a step"): step for name, step in steps.items()}
-        self.apart = list(steps)
+        self.apart = [unknown(name, self.names, "a step") for name in steps]
+        names = {variable: name for name, variable in self.names.items()}
+        steps = {names[x]: step for x, step in zip(self.apart, steps.values(), strict=True)}
         updates = {name: self._kernels[1][v] for name, v in self.names.items()}
         updates |= dict.fromkeys(steps, "yours")
         for name in (name for name, update in updates.items() if not update):

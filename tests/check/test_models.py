@@ -4,6 +4,7 @@
 # ruff: noqa: E501
 import pytest
 
+from derive.check import check_text
 from tests.check.pages import findings
 from tests.check.test_steps import version
 
@@ -121,3 +122,26 @@ def test_bounds_and_tails_are_limits_of_the_integral(law, right, wrong):
 )
 def test_what_may_go_without_saying_raises_no_alarm(law, claim):
     assert findings("", law, claim)[-1].verdict == "unchecked"
+
+
+@pytest.mark.parametrize(
+    ("formula", "is_true"),
+    [
+        (r"p(y \mid y > 0) = \frac{\lambda^y e^{-\lambda}}{y!}", False),
+        (r"p(y \mid y > 0) = \frac{\lambda^y e^{-\lambda}}{y! (1 - e^{-\lambda})}", True),
+        (r"p(y \mid y \ge 1) = \frac{\lambda^y e^{-\lambda}}{y! (1 - e^{-\lambda})}", True),
+        (r"p(y \mid y \ge 0) = \frac{\lambda^y e^{-\lambda}}{y!}", True),
+        (r"E[y \mid y > 0] = \frac{\lambda}{1 - e^{-\lambda}}", True),
+        (r"E[y \mid y > 0] = \lambda", False),
+    ],
+)
+def test_a_strict_bound_on_a_count_leaves_its_edge_out(formula, is_true):
+    declared = "<!-- derive\ny: count\n\\lambda: positive\n-->\n"
+    text = rf"{declared}Let $y \sim \mathrm{{Poisson}}(\lambda)$. Then $${formula}$$"
+    verdict = check_text(text, repairs=False).findings[-1].verdict
+    assert verdict in (("proved", "tested") if is_true else ("refuted",))
+
+
+def test_an_upright_condition_does_not_stop_the_check():
+    report = check_text(r"$$p(z_i = k \mid \mathrm{foo} = 1) = \pi_k$$ $$1 + 1 = 3$$")
+    assert report.findings[-1].verdict == "refuted"

@@ -150,7 +150,7 @@ def test_chains_in_different_modes_are_no_answer(capsys, tmp_path):
 def test_a_step_that_stands_still_is_no_answer():
     with pytest.raises(NotMixed, match="lambda_") as caught:
         models.find("gamma-poisson").fit(
-            {"y": [1], "a": 1, "b": 1}, steps={"lambda_": lambda lambda_: lambda_}, sweeps=1300
+            {"y": [1], "a": 1, "b": 1}, steps={"lambda": lambda lambda_: lambda_}, sweeps=1300
         )
     assert "mean" not in str(caught.value.fit)
 

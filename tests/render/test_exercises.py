@@ -147,6 +147,17 @@ def test_each_lesson_ends_in_a_sheet(show, monkeypatch):
         assert show(*shlex.split(words)).count(r"\square") >= 3, lesson.name
 
 
+def test_a_vector_may_be_in_round_brackets_and_an_evidence_needs_its_constants(show, checked):
+    answers = [r"\square"] * 5
+    answers[2] = r"(\alpha_j + y_j)_{j=1}^k"
+    answers[3] = (
+        r"\log \left( \frac{\Gamma(\sum_{j=1}^k \alpha_j)}{\Gamma(\sum_{j=1}^k (\alpha_j + y_j))}"
+        r"\prod_{j=1}^k \frac{\Gamma(\alpha_j + y_j)}{\Gamma(\alpha_j)} \right)"
+    )
+    marks = checked(filled(show("dirichlet-multinomial", "--exercise"), answers))[1]
+    assert marks[2:4] == ["right", "wrong"]
+
+
 def test_only_boxes_need_to_make_progress(checked):
     assert checked("$$ (a + b)^2 = (a + b)^2 = (b + a)^2 $$") == (0, [])
 

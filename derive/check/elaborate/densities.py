@@ -138,6 +138,8 @@ def _truncated(
         sign, edge = bound.signs[0], reader.term(bound.members[1])
         low, high = (edge, point) if sign in (">", r"\ge") else (point, edge)
         factors.append(Indicator(low, "<" if is_discrete and sign in "<>" else "<=", high))
+        if spell(subject) not in reader.bound:  # a formula for the density is for its support
+            reader.notes.conditions.append(high > low if sign in "<>" else high >= low)
     value = of(exact, [subject], given) * multiply(*factors)
     reader.notes.accounted.update(("truncated", "restricted"))
     if not is_discrete:

@@ -217,7 +217,8 @@ def as_law(head: t.Node, value: t.Node) -> tuple[t.Node, t.Node] | None:
     rows = {x[1]: x[0] for x in map(event_of, given) if x}  # p(wₙ = v | zₙ = k) = βₖᵥ
     is_even = len(value.children) == 2 and value.children[0] == t.Numeral(1) and not rows
     chances: t.Node | None = None
-    if is_even and isinstance(value, t.Quotient | t.Infix) and name_of(value.children[1]):
+    is_ratio = isinstance(value, t.Quotient) or (isinstance(value, t.Infix) and value.sign == "/")
+    if is_even and is_ratio and name_of(value.children[1]):
         chances = value if spell(value.children[1]).isupper() else None
     elif (
         isinstance(value, t.Subscript)
@@ -226,7 +227,7 @@ def as_law(head: t.Node, value: t.Node) -> tuple[t.Node, t.Node] | None:
         and not rows.keys() & {k}
     ):
         chances = replace(value, index=next(iter(rows.values()))) if rows else value.base
-    is_chain = any(letters(x)[0] == letters(label)[0] for x in rows.values())
+    is_chain = any(letters(x)[:1] == letters(label)[:1] for x in rows.values())
     if (
         chances is None
         or not isinstance(label, t.Subscript)
