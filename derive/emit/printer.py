@@ -35,6 +35,7 @@ from derive.terms import (
     Index,
     Indicator,
     Number,
+    Over,
     Plus,
     Power,
     Ranged,
@@ -72,12 +73,17 @@ class Printer(sympy.printing.printer.Printer):
         self.scope, self.exact = scope, exact
         self.rough = False  # whether floats will do for the logarithm of Γ
         self.codes: dict[Term, Code] = {}
+        self._inexact: set[Term] = set()  # arithmetic whose code was written without `exact`
         self.indices: list[Index] = []  # of the axes of loose indices
         self.definitions: list[Defined] = []  # each after those that it uses
 
     def code(self, term: Term) -> Code:
+        if self.exact and term in self._inexact:
+            return self._print(term)
         if term not in self.codes:
             self.codes[term] = self._print(term)
+            if not self.exact and isinstance(term, Plus | Times | Over | Power):
+                self._inexact.add(term)
         return self.codes[term]
 
     def doprint(self, term: Term) -> str:

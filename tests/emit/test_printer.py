@@ -5,6 +5,7 @@ import pytest
 
 from derive.bayes import matrix, natural, plate, positive, real, spd, vector
 from derive.emit.code import dimensions
+from derive.emit.routines import Exactly, Routine
 from derive.emit.scope import RUNTIME
 from derive.refute import evaluate
 from derive.terms import (
@@ -98,3 +99,10 @@ def test_code_computes_the_term(term, exact):
 
 def test_the_runtime_has_every_name_that_is_printed():
     assert set(RUNTIME) <= set(vars(runtime))
+
+
+def test_a_term_that_is_wanted_exactly_does_not_reuse_rounded_code():
+    chance = a / (a + b)
+    rest = Routine("rounded(1 - {0:own})", Exactly("", chance, value=chance), value=1 - chance)
+    formula = compiled(log(a + b) + rest)[0]
+    assert formula(a=np.float64(1), b=np.float64(1e-20)) == pytest.approx(1e-20, rel=1e-9, abs=0)
