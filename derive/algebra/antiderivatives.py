@@ -29,6 +29,7 @@ from derive.terms import (
     log,
     substitute,
 )
+from derive.terms.facts import balanced
 
 HIGHEST_MOMENT = 6
 
@@ -43,7 +44,7 @@ def converges(ctx: Context, conditions: list[Fact]) -> bool:
     if any(not ctx.normal(gap).words or ctx.knows(-gap >= 0) for gap in differences):
         return False
     for gap in differences:
-        ctx.require((gap > 0).balanced)
+        ctx.require(balanced(gap > 0))
     return True
 
 

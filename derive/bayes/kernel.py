@@ -51,7 +51,7 @@ from derive.terms import (
     subterms,
     transform,
 )
-from derive.terms.nodes import Relation
+from derive.terms.base import Relation
 
 Kernel: TypeAlias = Sequence[Monomial]
 # A kernel rewritten, and why it is still the same.

@@ -1,6 +1,8 @@
 """Typed expressions of symbolic size, built on sympy. Shapes are checked on construction."""
 
-from derive.terms.base import Like, Shape, ShapeError, Term
+import sys
+
+from derive.terms.base import INTEGERS, RELATIONS, Domain, Fact, Like, Shape, ShapeError, Term, Var
 from derive.terms.binders import Binder, Derivative, Integral, Maximum, Product, Ranged, Stack, Sum
 from derive.terms.build import (
     Phi,
@@ -20,15 +22,12 @@ from derive.terms.build import (
     transpose,
     zeros,
 )
-from derive.terms.facts import Fact
 from derive.terms.names import Abbreviation, Atom, Defined, Density, Probability, Unknown
 from derive.terms.nodes import (
     FUNCTIONS,
     INFINITY,
-    INTEGERS,
     ONE,
     PI,
-    RELATIONS,
     SCALAR,
     ZERO,
     At,
@@ -38,7 +37,6 @@ from derive.terms.nodes import (
     Constant,
     Det,
     Diag,
-    Domain,
     Filled,
     Identity,
     Index,
@@ -51,7 +49,6 @@ from derive.terms.nodes import (
     Times,
     Trace,
     Transpose,
-    Var,
     Vec,
     describe,
 )
@@ -59,6 +56,8 @@ from derive.terms.printing import latex, text
 from derive.terms.rewrite import definitions, fresh, substitute, subterms, transform, unfold
 from derive.terms.stock import to_sympy
 from derive.terms.values import with_values
+
+Term.builders = sys.modules[__name__]
 
 __all__ = [
     "FUNCTIONS",

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Self, cast
 
-from derive.terms.base import Like, Shape, ShapeError, Term
-from derive.terms.nodes import ONE, At, Index, Var, describe, need_scalars
+from derive.terms.base import Like, Shape, ShapeError, Term, Var
+from derive.terms.nodes import ONE, At, Index, describe, need_scalars
 
 
 class Binder(Term):

@@ -10,7 +10,7 @@ from numbers import Rational
 
 import sympy
 
-from derive.terms.base import Like, ShapeError, Term
+from derive.terms.base import Like, ShapeError, Term, Var
 from derive.terms.nodes import (
     ONE,
     SCALAR,
@@ -24,7 +24,6 @@ from derive.terms.nodes import (
     Power,
     Times,
     Transpose,
-    Var,
     product_shape,
 )
 

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from derive.terms.base import ShapeError, Term
-from derive.terms.facts import Fact
-from derive.terms.nodes import INTEGERS, ZERO, Var, describe
+from derive.terms.base import INTEGERS, Fact, ShapeError, Term, Var
+from derive.terms.nodes import ZERO, describe
 
 
 @dataclass(frozen=True)

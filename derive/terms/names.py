@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Self
 
-from derive.terms.base import Like, Shape, Term
-from derive.terms.nodes import SCALAR, Domain
+from derive.terms.base import Domain, Like, Shape, Term
+from derive.terms.nodes import SCALAR
 
 
 class Abbreviation(Term):

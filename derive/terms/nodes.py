@@ -6,22 +6,21 @@ person would not write, such as `1·x`.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import Literal, Self, TypeAlias, get_args
+from typing import Literal, Self
 
-from derive import terms
-from derive.terms.base import Like, Shape, ShapeError, Term
-
-# The first six hold for every entry. A simplex is a vector of positive entries that sum to 1.
-Domain: TypeAlias = Literal[
-    "real", "positive", "probability", "natural", "count", "binary", "simplex", "symmetric", "spd"
-]
-
-Relation: TypeAlias = Literal["=", "!=", "<", "<=", ">", ">="]
-DOMAINS: tuple[Domain, ...] = get_args(Domain)
-INTEGERS: tuple[Domain, ...] = ("natural", "count", "binary")
-RELATIONS: tuple[Relation, ...] = get_args(Relation)
+from derive.terms.base import (
+    RELATIONS,
+    Fact,
+    Like,
+    Relation,
+    Shape,
+    ShapeError,
+    Term,
+    Var,
+    need_one_of,
+)
 
 # Scalar functions, with their numbers of arguments. `multigamma(a, d)` is Γ_d(a), and
 # `polygamma(0, x)` the digamma function. `Phi` is the standard normal's cdf, `besselk(p, z)` is
@@ -40,11 +39,6 @@ def describe(shape: Shape) -> str:
         (shape[0] is ONE, shape[1] is ONE), "matrix"
     )
     return f"{'an' if rows[0] in 'aefhilmnorsxAEFHILMNORSX8' else 'a'} {rows}×{columns} {noun}"
-
-
-def need_one_of(what: str, given: object, known: Collection[object]) -> None:
-    if given not in known:
-        raise ValueError(f"{what} is one of {', '.join(map(repr, known))}, and not {given!r}")
 
 
 def need_scalars(what: str, *parts: Term) -> Shape:
@@ -88,54 +82,11 @@ PI = Constant.of("pi")
 INFINITY = Constant.of("infinity")
 
 
-class Var(Term):
-    r"""A variable, named in LaTeX: `Var(r"\Sigma", "spd", d, d)`.
-
-    Scalars y₁..yₙ are one vector, and scalars with two indices one matrix. `plates` is for
-    families of vectors or matrices, which mean something only when indexed: `y[i]`.
-    """
-
-    is_symbol = True
-
-    def __new__(
-        cls,
-        name: str,
-        domain: Domain = "real",
-        rows: Like = 1,
-        columns: Like = 1,
-        plates: Sequence[Like] = (),
-    ) -> Self:
-        return cls.of((name, domain), *map(terms.size, (rows, columns, *plates)))
-
-    @property
-    def name(self) -> str:
-        return self.label[0]
-
-    @property
-    def domain(self) -> Domain:
-        return self.label[1]
-
-    @property
-    def plates(self) -> tuple[Term, ...]:
-        return self.args[2:]
-
-    def renamed(self, name: str) -> Self:
-        return self.of((name, self.domain), *self.args)
-
-    def _shape(self) -> Shape:
-        need_one_of("a domain", self.domain, DOMAINS)
-        return terms.size(self.args[0]), terms.size(self.args[1])
-
-    def _free(self) -> Iterator[Var]:
-        yield from super()._free()
-        yield self
-
-
 class Index(Var):
     """An integer from `first` to `last`. Left loose in a claim, it stands for each of them."""
 
     def __new__(cls, name: str, last: Like, first: Like = 1) -> Self:
-        return cls.of((name, "count"), terms.size(last), terms.size(first))
+        return cls.of((name, "count"), Term.builders.size(last), Term.builders.size(first))
 
     @property
     def last(self) -> Term:
@@ -284,9 +235,9 @@ class Indicator(Term):
         return cls.of("=" if relation == "==" else relation, left, right)
 
     @property
-    def fact(self) -> terms.Fact:
+    def fact(self) -> Fact:
         """That it is 1."""
-        return terms.Fact(self.args[0], self.label, self.args[1])
+        return Fact(self.args[0], self.label, self.args[1])
 
     def _shape(self) -> Shape:
         need_one_of("a relation", self.label, RELATIONS)
@@ -297,7 +248,7 @@ class Identity(Operation):
     """`Identity(size)`."""
 
     def _shape(self) -> Shape:
-        return terms.size(self.args[0]), terms.size(self.args[0])
+        return Term.builders.size(self.args[0]), Term.builders.size(self.args[0])
 
 
 class Filled(Term):
@@ -308,14 +259,14 @@ class Filled(Term):
 
     def _shape(self) -> Shape:
         need_one_of("the entry of a filled matrix", self.label, (0, 1))
-        return terms.size(self.args[0]), terms.size(self.args[1])
+        return Term.builders.size(self.args[0]), Term.builders.size(self.args[1])
 
 
 class Basis(Operation):
     """`Basis(i, size)` is column i of the identity, so `X * Basis(j, p)` is column j of X."""
 
     def _shape(self) -> Shape:
-        return terms.size(self.args[1]), ONE
+        return Term.builders.size(self.args[1]), ONE
 
 
 class Diag(Operation):
@@ -334,7 +285,7 @@ class Kron(Operation):
 
     def _shape(self) -> Shape:
         (a, b), (c, d) = (part.shape for part in self.args)
-        return terms.size(a * c), terms.size(b * d)
+        return Term.builders.size(a * c), Term.builders.size(b * d)
 
 
 class Vec(Operation):
@@ -342,7 +293,7 @@ class Vec(Operation):
 
     def _shape(self) -> Shape:
         rows, columns = self.args[0].shape
-        return terms.size(rows * columns), ONE
+        return Term.builders.size(rows * columns), ONE
 
 
 class Block(Term):
@@ -366,4 +317,6 @@ class Block(Term):
                     needed = describe((height, width))
                     message = f"a block is {describe(entry.shape)} where {needed} is needed"
                     raise ShapeError(message, entry)
-        return terms.size(terms.add(*heights)), terms.size(terms.add(*widths))
+        return Term.builders.size(Term.builders.add(*heights)), Term.builders.size(
+            Term.builders.add(*widths)
+        )

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
 
-from derive.terms.base import Like, Term
+from derive.terms.base import Like, Term, Var
 from derive.terms.binders import Binder
 from derive.terms.build import lift
 from derive.terms.names import Abbreviation, Defined
-from derive.terms.nodes import Var
 
 V = TypeVar("V", bound=Var)
 

@@ -7,12 +7,11 @@ from typing import Any, TypeAlias
 import sympy
 
 from derive.terms import binders, entries, functions, nodes
-from derive.terms.base import Term
+from derive.terms.base import Fact, Term, Var
 from derive.terms.build import lift
 from derive.terms.entries import entry, matrix_of
-from derive.terms.facts import Fact
 from derive.terms.names import Abbreviation, Defined
-from derive.terms.nodes import ONE, At, Call, Index, Var
+from derive.terms.nodes import ONE, At, Call, Index
 from derive.terms.printing import identifier
 from derive.terms.rewrite import definitions
 from derive.terms.symbols import is_whole, least_sign, spelling, symbol

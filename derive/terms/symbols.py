@@ -7,10 +7,10 @@ from typing import Any
 import sympy
 
 from derive.terms import nodes
-from derive.terms.base import Term
+from derive.terms.base import INTEGERS, Term, Var
 from derive.terms.binders import Maximum, Stack, Sum
 from derive.terms.names import Abbreviation, Defined
-from derive.terms.nodes import INTEGERS, ONE, Index, Var
+from derive.terms.nodes import ONE, Index
 from derive.terms.printing.names import identifier, parse
 
 # What the code from `lambdify` calls. An argument of such a name would hide it.

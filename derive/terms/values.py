@@ -6,10 +6,10 @@ from functools import reduce
 from typing import Any
 
 from derive.terms import binders, nodes
-from derive.terms.base import Term
+from derive.terms.base import Term, Var
 from derive.terms.build import add, lift, multiply, zeros
 from derive.terms.names import Abbreviation, Defined
-from derive.terms.nodes import ONE, At, Block, Number, Var
+from derive.terms.nodes import ONE, At, Block, Number
 from derive.terms.printing import identifier
 from derive.terms.rewrite import substitute, subterms, transform
 from derive.terms.stock import to_sympy

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from derive.terms.base import Term
+from derive.terms.base import Term, Var
 from derive.terms.binders import Binder
 from derive.terms.names import Abbreviation
-from derive.terms.nodes import Var
 
 
 def visible(term: Term) -> tuple[Term, ...]:

@@ -1,7 +1,6 @@
 """Terms as Unicode text and as LaTeX, on one line or broken to a width."""
 
-from derive.terms.base import Term
-from derive.terms.facts import Fact
+from derive.terms.base import Fact, Term
 from derive.terms.printing.layout import Layout
 from derive.terms.printing.names import identifier
 from derive.terms.printing.notation import Latex, Text

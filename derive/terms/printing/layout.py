@@ -12,12 +12,11 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from fractions import Fraction
 
-from derive import terms
 from derive.terms import binders, nodes
-from derive.terms.base import Term
-from derive.terms.facts import Fact
+from derive.terms.base import Fact, Term, Var
+from derive.terms.build import multiply
 from derive.terms.names import Atom, Defined, Density, Probability, Unknown
-from derive.terms.nodes import ONE, Number, Over, Times, Var
+from derive.terms.nodes import ONE, Number, Over, Times
 from derive.terms.printing import names
 from derive.terms.printing.boxes import Box
 from derive.terms.printing.notation import Latex, Notation
@@ -239,7 +238,7 @@ class Layout:
     def _product(self, factors: tuple[Term, ...]) -> Phrase:
         write, first = self.notation, factors[0]
         if self.small and isinstance(first, Number) and first.value.denominator > 1:
-            top = terms.multiply(first.value.numerator, *factors[1:])
+            top = multiply(first.value.numerator, *factors[1:])
             return self._quotient(top, Number(first.value.denominator))
         # A run like xᵀy is bracketed unless it is the only linear algebra in the product.
         linear = sum(not factor.is_scalar or _is_run(factor) for factor in factors)
