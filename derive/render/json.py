@@ -9,7 +9,7 @@ from derive.bayes.derivation import Chain, Obstacle, Result, Step, words
 from derive.bayes.family import Statement
 from derive.bayes.model import ModelReport
 from derive.render import selection
-from derive.terms import Defined, Fact, Term
+from derive.terms import Fact, Term
 
 
 def render(report: ModelReport, method: str | None = None) -> str:
@@ -21,9 +21,7 @@ def _report(report: ModelReport, method: str | None) -> dict[str, Any]:
         "model": report.model.name,
         "title": report.model.title,
         "statements": [_statement(x) for s in report.model.statements for x in (*s.starts, s)],
-        "about": [
-            words((Fact(x, "=", x.value),) if isinstance(x, Defined) else x) for x in report.about
-        ],
+        "about": [words(x) if isinstance(x, tuple) else _definitions([x]) for x in report.about],
         "results": [_result(result, method) for result in report.results],
         "omitted": report.omitted,
         "companions": [_report(companion, method) for companion in report.companions],

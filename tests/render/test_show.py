@@ -133,3 +133,9 @@ def test_a_collapsed_sampler_is_proved_again_from_its_text(derive, tmp_path):
     (path := tmp_path / "shown.md").write_text(derive("show", *words)[1], encoding="utf-8")
     status, out, _ = derive("check", "--strict", path)
     assert status == 0, out
+
+
+def test_json_gives_a_formula_beside_the_model_as_definitions(derive):
+    about = json.loads(derive("show", "lda", "--format", "json")[1])["about"]
+    (definitions,) = (x for x in about if not isinstance(x, str))
+    assert definitions and all(x.keys() == {"symbol", "value"} for x in definitions)
