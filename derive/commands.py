@@ -136,9 +136,10 @@ def _report(options: argparse.Namespace) -> ModelReport:
 
 def _outline(report: ModelReport, options: argparse.Namespace, titled: bool) -> list[Block]:
     from derive.render.outline import Outline
-    from derive.render.worksheet import Worksheet, worksheet
 
     if options.exercise or options.key:
+        from derive.render.worksheet import Worksheet, worksheet
+
         if options.part:
             raise ValueError("an exercise has no parts to choose; leave out --part")
         sheet = Worksheet(method=options.method, continued=options.continued, is_key=options.key)

@@ -45,6 +45,10 @@ class Task:
     without: tuple[Term, ...] = ()
     keeps_integral: bool = True
 
+    @property
+    def allows_integral(self) -> bool:
+        return self.keeps_integral or self.name == "take out of the integrals"
+
     def is_done(self, line: Term) -> bool:
         return self.fault(line) is None
 
@@ -53,7 +57,7 @@ class Task:
         own = [_whole(x) for x in self.variables]
         if left := [x for x in self.without if _holds(line, [_whole(x)])]:
             return f"it should be written without {left[0]}"
-        if not (self.keeps_integral or _none(Integral)(line, ())):
+        if not (self.allows_integral or _none(Integral)(line, ())):
             return TASKS["integrate"].hint
         is_named = any(_holds(x.point, own) for x in written(line) if isinstance(x, Density))
         if is_named and self.name != "name the law":

@@ -112,8 +112,7 @@ def _shortfall(reader: Reader, link: t.Link, answer: t.Node) -> str | None:
     variables, without = (
         tuple(map(reader.term, x)) for x in (link.box.variables, link.box.without)
     )
-    keeps_integral = link.box.keeps_integral or link.box.task == "take out of the integrals"
-    return Task(link.box.task, variables, without, keeps_integral).fault(line)
+    return Task(link.box.task, variables, without, link.box.keeps_integral).fault(line)
 
 
 def _outline(line: Term) -> Term:

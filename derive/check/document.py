@@ -40,7 +40,7 @@ def report(
     if adopted := agreed(page, judged):
         kept = {x.link: x.outcome for x in judged if x.place.passage not in adopted}
         judged = list(Blame(replace(page, adopted=adopted), repairs, kept))
-    found = [(at, finding_of(at, at, outcome)) for at, outcome in _unlinked(page, document)]
+    found = [(at, _finding(at, at, outcome)) for at, outcome in _unlinked(page, document)]
     for each in judged:
         is_unparsed = isinstance(each.right, t.Unreadable) and each.outcome.mark == each.right.at
         at = (
@@ -49,7 +49,7 @@ def report(
         wanted = hints.unstated(page, each.place, each.outcome.wanted)
         box = (each.outcome.box or "undecided") if each.link.box else None
         outcome = replace(each.outcome, wanted=() if box else wanted, box=box)
-        found.append((at, finding_of(at, each.right.span, outcome)))
+        found.append((at, _finding(at, each.right.span, outcome)))
     spans = (*(item.span for item in document.items), *(at for at, _ in found))
     order = {source: k for k, source in enumerate(dict.fromkeys(span.source for span in spans))}
     found.sort(key=lambda pair: (order[pair[0].source], pair[0].start))
@@ -71,7 +71,7 @@ def _judged(page: Page, repairs: bool, progress: Callable[[int, int], None] | No
     return judged
 
 
-def finding_of(at: Span, member: Span, outcome: Outcome) -> Finding:
+def _finding(at: Span, member: Span, outcome: Outcome) -> Finding:
     """The fault is marked if it lies in this link, and not in a definition far away."""
     member = member if member.source is at.source else at
     part = outcome.mark

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from derive import folders, workers
 from derive.check.finding import Report, Script
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from derive.bayes import Model
 
 Progress: TypeAlias = Callable[[int, int, str], None]
-_KILLED = "the process checking it was killed"
+T = TypeVar("T")
 
 
 def check_text(
@@ -55,21 +55,14 @@ def check_paths(
             raise ValueError(str(error)) from None
     found = folders.documents(map(Path, paths), SUFFIXES, tell)
     files = list(dict.fromkeys(file for inside in found.values() for file in inside))
-    reports: dict[Path, Report] = {}
-
-    def done(file: Path, report: Report | None) -> None:
-        reports[file] = report or _failure(file, _KILLED)
-        if progress:
-            progress(len(reports), len(files), str(file))
-
     if len(files) == 1:
         steps = partial(_named, progress, str(files[0])) if progress else None
-        reports[files[0]] = _check(files[0], declarations, steps)
+        reports = [_check(files[0], declarations, steps)]
     else:
-        workers.run(partial(_check, declare=declarations), files, done)
+        reports = _each(partial(_check, declare=declarations), files, _failure, progress)
     nothing = f"no document was found in this folder (looked for {', '.join(SUFFIXES)})"
     empty = [_failure(folder, nothing) for folder, inside in found.items() if not inside]
-    return [reports[file] for file in files] + empty
+    return reports + empty
 
 
 def mark_paths(
@@ -95,18 +88,31 @@ def mark_paths(
         if not inside:
             raise ValueError(f"{folder}: no copy of the sheet was found in this folder")
     files = list(dict.fromkeys(file for inside in copies.values() for file in inside))
-    scripts: dict[Path, Script] = {}
-
-    def done(file: Path, script: Script | None) -> None:
-        scripts[file] = script or Script(str(file), error=f"{file}: {_KILLED}")
-        if progress:
-            progress(len(scripts), len(files), str(file))
-
     if len(files) == 1:
-        done(files[0], _mark(sheet, files[0]))
-    else:
-        workers.run(partial(_mark, sheet), files, done)
-    return [scripts[file] for file in files]
+        return [_mark(sheet, files[0])]
+    return _each(partial(_mark, sheet), files, _unmarked, progress)
+
+
+def _each(
+    work: Callable[[Path], T],
+    files: list[Path],
+    failure: Callable[[Path, str], T],
+    progress: Progress | None,
+) -> list[T]:
+    """The work on each file, in worker processes."""
+    results: dict[Path, T] = {}
+
+    def done(file: Path, result: T | None) -> None:
+        results[file] = result or failure(file, "the process checking it was killed")
+        if progress:
+            progress(len(results), len(files), str(file))
+
+    workers.run(work, files, done)
+    return [results[file] for file in files]
+
+
+def _unmarked(file: Path, why: str) -> Script:
+    return Script(str(file), error=f"{file}: {why}")
 
 
 def _mark(sheet: Path, file: Path) -> Script:
@@ -117,7 +123,7 @@ def _mark(sheet: Path, file: Path) -> Script:
     except ReadError as error:
         return Script(str(file), error=str(error))
     except Exception as error:  # one bad file never ends the run
-        return Script(str(file), error=f"{file}: the checker failed on it ({error!r})")
+        return _unmarked(file, f"the checker failed on it ({error!r})")
 
 
 def document_model(path: str | Path) -> Model:

@@ -120,10 +120,15 @@ class Worksheet(Outline):
                     yield Heading(2, sentence(result.title))
                 yield from self._exercise(result, chains, () if failures else asked)
 
+    def _new_in_laws(self, result: Result) -> list[Defined]:
+        """The new symbols that are visible in the parameters of its laws."""
+        shown = [part for _, law in laws_of(result) for x in law.arguments for part in written(x)]
+        return [x for x in self._new(shown) if x in shown]
+
     def _parameters(self, result: Result, model: Model) -> list[Defined]:
         """Those that are new and that the student is to find."""
         conditioned = definitions(*(fact.difference for fact in result.conditions))
-        new = [x for x in self._new(_shown(result)) if x in _shown(result)]
+        new = self._new_in_laws(result)
         own = (x for x in new if x.name not in self._meanings and x not in self._unnamed)
         return [x for x in own if not (_is_of_data(x, model) or x in conditioned)]
 
@@ -135,7 +140,7 @@ class Worksheet(Outline):
             self._named.update(factor.density for factor in result.factors)
             yield Paragraph(("You will find that",))
             yield stated(result)
-            yield from self._define([x for x in self._new(_shown(result)) if x in _shown(result)])
+            yield from self._define(self._new_in_laws(result))
         tasks = [k for k, chain in enumerate(chains) if any(x.task for x in chain.steps)]
         for chain in chains[: tasks[-1] + 1]:  # what follows would only restate the answers
             plain = replace(chain, steps=tuple(map(self._plain, chain.steps)))
@@ -169,7 +174,7 @@ class Worksheet(Outline):
             self._meet([chain.head])
         chain = _without_telling(chain, asked)
         yield from self._declared(chain)
-        last, tasks, is_scaled = chain.head, list[Task](), False
+        last, has_box, is_scaled = chain.head, False, False
         unmet, reasons = list(asked), list[Prose]()
         for k, step in enumerate(chain.steps):
             reasons += filter(None, [tuple(x for x in reason_of(chain, k) if x != SEE_BELOW)])
@@ -180,13 +185,13 @@ class Worksheet(Outline):
                 task = None
             if task and task.name == "name the law" and self._is_shown(step.term):
                 task = None
-            if k and not task and (tasks or step is not chain.steps[-1]):
+            if k and not task and (has_box or step is not chain.steps[-1]):
                 continue
             let = self._let(self._new([step.term] if k else [step.term, chain.head]))
             reason = (*let, *(x for each in reasons for x in (*sentence(each, "."), " ")))[:-1]
             left, relation = None if k else chain.head, "∝" if is_scaled else "="
             if task:
-                tasks.append(task)
+                has_box = True
                 yield from self._box(left, relation, step.term, reason, task)
             else:
                 yield Steps((Row(left, relation, step.term, _led(reason)),))
@@ -203,16 +208,11 @@ class Worksheet(Outline):
         self._answers.append(answer)
         clauses = (("in", task.variables), ("without", task.without))
         said = (f" {word} {', '.join(map(latex, xs))}" for word, xs in clauses if xs)
-        is_said = Task("integrate").is_done(answer) or "integral" in task.name
-        under = "" if is_said else " under the integral"
+        is_allowed = replace(task, keeps_integral=False).allows_integral
+        under = "" if is_allowed or Task("integrate").is_done(answer) else " under the integral"
         yield Declarations((f"box {task.name}{under}{''.join(said)}",))
         reason = (f"Box {len(self._answers)}. ", *_led(reason))
         yield Steps((Row(left, relation, answer if self.is_key else BLANK, reason),))
-
-
-def _shown(result: Result) -> list[Term]:
-    """All that is visible in the parameters of its laws."""
-    return [part for _, law in laws_of(result) for x in law.arguments for part in written(x)]
 
 
 def _unfolded(term: Term, symbols: Container[Term]) -> Term:

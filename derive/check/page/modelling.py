@@ -102,9 +102,9 @@ class Models:
         """The laws that settle the symbol there, the first one first."""
         start = self.before[place.position].start if place.position >= 0 else -1
         found = [x for x in self._parameters.get((start, key), ()) if x.start <= place.position]
-        declared = (x for x in self.definitions.candidates(key, place)[:1] if x.is_given)
-        since = max((x.place.position for x in declared if found), default=-1)
-        found = [x for x in found if not x.law.place.position < since <= place.position]
+        for formula in self.definitions.candidates(key, place)[:1] if found else ():
+            if formula.is_given and (since := formula.place.position) <= place.position:
+                found = [x for x in found if x.law.place.position >= since]
         return [x for x in found if x.start == found[-1].start][:3]
 
     def _read(self, place: Place) -> None:

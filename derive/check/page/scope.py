@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from derive.bayes.tasks import TASKS
 from derive.check.infer import Guess
 from derive.check.notation import habits
 from derive.check.notation.names import Name, letters, variable_name
@@ -27,8 +26,6 @@ def fault(line: t.Declaration) -> str | None:
             return f"{kind} takes {('no size', 'one size', 'two sizes')[_SIZES[kind]]}"
         case t.TypeLine(names=names) if bad := [x for x in names if not variable_name(x)]:
             return f"{spell(bad[0])} is not a name"
-        case t.BoxLine(task=task) if task not in TASKS:
-            return f"{task} is not a task; the tasks are {', '.join(TASKS)}"
         case t.ConventionLine(words=words) if not habits.named(words):
             return f"{words} is not a convention; the nearest is {habits.nearest(words)}"
     return None
