@@ -21,7 +21,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors=errors, newline="")
     if argv is None:  # the process is ours
         signals.exit_on_signals()
-        gc.set_threshold(100_000)  # terms are many, small and acyclic, so collecting often is waste
+        gc.set_threshold(
+            1_000_000
+        )  # terms are many, small and acyclic, so collecting often is waste
         atexit.register(gc.freeze)  # and so is collecting on the way out
     options = _parser().parse_args(argv)
     try:

@@ -91,7 +91,7 @@ def _ask(worker: Popen[bytes], call: Callable[[], Result]) -> Result | None:
 
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows sends it to all in the console
-    gc.set_threshold(100_000)  # as the command line does
+    gc.set_threshold(400_000)  # as the command line does
     calls: SimpleQueue[bytes] = SimpleQueue()
     Thread(target=_listen, args=(os.dup(0), calls), daemon=True).start()
     # On Windows, importing numpy hangs while a thread waits on the standard input itself.

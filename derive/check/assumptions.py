@@ -81,6 +81,7 @@ class Notes:
     spans: dict[Term, Span] = field(default_factory=dict)
     settles: set[str] = field(default_factory=set)  # symbols whose value a model or equation gives
     is_derived: bool = False  # one side is worked out in full from the page's laws
+    giver: str = ""  # the lines that stand in for the model, if any
     accounted: set[str] = field(default_factory=set)  # qualifying words that it has taken in
     memo: dict[Hashable, object] = field(default_factory=dict)
 
@@ -112,6 +113,7 @@ class Notes:
     def include(self, other: Notes) -> None:
         for name in ("offered", "used", "types", "untyped", "explained", "defined", "unknown"):
             getattr(self, name).update(getattr(other, name))
+        self.giver = self.giver or other.giver
         self.doubts += other.doubts
         self.conditions += other.conditions
 

@@ -16,6 +16,7 @@ from typing import TypeVar
 from derive import budget
 from derive.check import boxes, grounds, links, solving, stated, wording
 from derive.check.assumptions import NO_CLAIM, Assumption, Doubt
+from derive.check.decide import fails_apart
 from derive.check.elaborate.atoms import AS_WRITTEN
 from derive.check.elaborate.claims import Equality, Follows
 from derive.check.elaborate.orders import Inequality
@@ -41,6 +42,7 @@ from derive.check.verdict import judge
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import definitions
+from derive.terms.claim import Claim
 from derive.terms.printing.names import unicode
 
 T = TypeVar("T")
@@ -106,7 +108,7 @@ class Blame:
         self._solved: dict[t.Link, Outcome] = {}
         self._detours: dict[int, _Detour] = {}  # by the id of the member
         self._last: dict[Hashable, tuple[Judged, str]] = {}  # where each head's chain ended
-        self._first_use: dict[t.Link, t.Link | None] = {}  # of each definition, if it failed there
+        self._first_use: dict[t.Link, tuple[t.Link, Claim] | None] = {}  # if it failed there
         self._open: dict[int, set[str]] = defaultdict(set)  # by the id of a head: see `_note`
         self._tainted: set[int] = set()  # members that carry on a fault
         self._wrong_derivative = -inf
@@ -189,6 +191,8 @@ class Blame:
         outcome = self._outcome(place, link, step)
         if outcome.verdict in ("unchecked", "definition") and id(step.left) not in self._detours:
             outcome = stated.of_densities(self.page, place, step) or outcome
+        if outcome.verdict == "unchecked" and not outcome.fails and step.left is place.head:
+            outcome = self._once(link, links.by_results(self.page, place, step) or outcome)
         if not (self.repairs and outcome.is_faulty):
             return replace(outcome, repair=None)
         reading = outcome.reading
@@ -330,14 +334,15 @@ class Blame:
             elif (
                 key in left ^ right
                 and outcome.is_faulty
-                and (first := self._first_use.setdefault(entry, link))
-                and first != link
+                and (first := self._first_use.setdefault(entry, (link, outcome.claim)))
+                and first[0] != link
+                and not fails_apart(outcome.claim, first[1])
                 and not (outcome.repair or near_miss(outcome.reading, is_any_edit=False))
             ):
                 return Outcome(
                     "unchecked",
                     f"it fails with the {unicode(key)} of line {entry.span.line}, as line "
-                    f"{first.span.line} does",
+                    f"{first[0].span.line} does",
                 )
         return outcome
 
@@ -358,7 +363,8 @@ class Blame:
         has_failed = outcome.fails and not is_condition
         start = self._detours.get(id(step.left))
         is_carried = start and start.fault and outcome.holds and reading and reading.build == step
-        if is_blank or (has_failed and not is_left) or (link.box and not outcome.holds):
+        is_astray = is_blank or (has_failed and not is_left) or (link.box and not outcome.holds)
+        if is_astray:
             start = start or _Detour(step.left, "=", None)
             sign = "=" if start.sign == step.sign == "=" else PROPTO
             self._detours[id(step.right)] = _Detour(
@@ -375,7 +381,7 @@ class Blame:
             page = replace(page, contested=page.contested | {link})
         if outcome.replaces:
             page = replace(page, fallen=page.fallen.union(outcome.replaces))
-        if has_failed or is_blank or is_tainted or (link.box and not outcome.holds):
+        if is_astray or is_tainted:
             page = replace(page, fallen=page.fallen | {link})
         if not outcome.holds and (outcome.verdict != "definition" or link in self._solved):
             page = replace(page, unproved=page.unproved | {link})

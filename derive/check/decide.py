@@ -12,9 +12,11 @@ from derive import algebra, budget
 from derive import refute as evaluator
 from derive.algebra import Theorem
 from derive.refute import NO_POINT, refute, refute_divergent, refute_outside, why_undefined
+from derive.terms import ONE, Fact, Unknown, subterms
 from derive.terms.claim import Claim
 
 PROOF_WORK = 1_500_000
+BLIND_WORK = 100_000  # where the evaluator could not say that the claim seems true
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,15 @@ def seems_true(claim: Claim) -> bool | None:
     return False if trial.counterexample else True if trial.agreed else None
 
 
+def fails_apart(claim: Claim, other: Claim) -> bool:
+    """Whether it fails even where each array is 1×1, and the other false claim holds there."""
+    sizes = {n for x in other.free for side in x.shape for n in side.free}
+    own, others = (
+        replace(x, facts=(*x.facts, *(Fact(n, "=", ONE) for n in sizes))) for x in (claim, other)
+    )
+    return bool(sizes and seems_true(others) and refute(own, shrink=False).counterexample)
+
+
 def prove(claim: Claim) -> Theorem | None:
     """A theorem that gives the claim, with no fact in it that the proof can do without."""
     found = _without(claim, replace(claim, facts=())) if claim.facts else None
@@ -117,7 +128,8 @@ def _without(claim: Claim, wider: Claim) -> Theorem | None:
 
 
 def _attempt(claim: Claim) -> Theorem | None:
-    with suppress(budget.Exhausted), budget.limit(PROOF_WORK):
+    is_blind = any(isinstance(x, Unknown) for x in subterms(claim.left, claim.right))
+    with suppress(budget.Exhausted), budget.limit(BLIND_WORK if is_blind else PROOF_WORK):
         return algebra.theorem(claim)
     return None
 

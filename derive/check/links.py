@@ -18,7 +18,7 @@ from derive.check.elaborate.sizeless import compared
 from derive.check.errors import UNREAD
 from derive.check.finding import Repair
 from derive.check.notation.laws import written_product
-from derive.check.notation.names import ORDERS, SIM, call_of, names_in, variable_name
+from derive.check.notation.names import ORDERS, SIM, call_of, has_density, names_in, variable_name
 from derive.check.outcome import Outcome
 from derive.check.page import Page, Place
 from derive.check.page.approximations import has_mean
@@ -55,9 +55,11 @@ def defining(page: Page, entry: Definition, step: Equality) -> Outcome:
         found = judge(page, place, step)
         if found.verdict == "refuted" and found.claim:
             return found.saying(
-                f"the model gives {unicode(spell(step.left))} = {engine.plain(found.claim.left)}"
+                f"{found.giver} gives {unicode(spell(step.left))} = "
+                f"{engine.plain(found.claim.left)}{wording.in_one_dimension(found)}"
             )
-        return found.saying(f"the model gives this {shown}") if found.verdict == "proved" else found
+        is_proved = found.verdict == "proved"
+        return found.saying(f"{found.giver} gives this {shown}") if is_proved else found
     for parameter in page.models.parameters(entry.key, place)[-1:]:
         law = parameter.law
         if (
@@ -93,7 +95,10 @@ def defining(page: Page, entry: Definition, step: Equality) -> Outcome:
     message = f"repeats line {same.link.span.line}" if same else f"defines {shown}"
     if earlier and not same:
         message += f" anew, in place of line {earlier[0].link.span.line}"
-    replaced = () if same else tuple(x.link for x in earlier)
+    start = page.model(place).start
+    replaced = tuple(
+        x.link for x in earlier if not same or (x is not same and x.place.position < start)
+    )
     is_fallen = same is not None and same.link in page.fallen
     return (
         fault
@@ -244,7 +249,9 @@ def claimed(page: Page, place: Place, claim: Follows) -> Outcome:
         return outcome
     reader, unwritten = reader_for(page, place), []
     if outcome.verdict == "proved":
-        outcome = outcome.saying("the model gives this law" + wording.conventions(outcome.reading))
+        outcome = outcome.saying(
+            f"{outcome.giver} gives this law{wording.conventions(outcome.reading)}"
+        )
     for key in dict.fromkeys(name.key for _, name in names_in(claim.right)):
         named = page.models.parameters(key, place)
         if not named or parameters.value(reader, key) is None:
@@ -264,6 +271,19 @@ def claimed(page: Page, place: Place, claim: Follows) -> Outcome:
     return outcome
 
 
+def by_results(page: Page, place: Place, step: Equality) -> Outcome | None:
+    """A statement about a posterior that no model gives, held to the lines that state it."""
+    if has_density(step.right) or has_mean(step.right) or not (own := page.by_results(place)):
+        return None
+    if step.sign == SIM and not call_of(step.left):
+        found = claimed(own, place, Follows(step.left, SIM, step.right))
+    else:
+        found = judge(own, place, step)
+    if found.verdict == "refuted" and found.giver not in found.message:
+        found = found.noting(f"checked against {found.giver}")
+    return found if found.verdict != "unchecked" or found.fails else None
+
+
 def _by_parameter(page: Page, place: Place, claim: Follows, outcome: Outcome) -> Outcome:
     """Say which parameters are wrong, and what the model gives for them."""
     reader, facts = reader_for(page, place), outcome.claim.facts if outcome.claim else ()
@@ -273,11 +293,12 @@ def _by_parameter(page: Page, place: Place, claim: Follows, outcome: Outcome) ->
     except UNREAD:
         truth = []
     if not truth:
-        return outcome.saying("the model does not give this law")
+        return outcome.saying(f"{outcome.giver} does not give this law")
     decisions = [decide(Claim(a, "=", b, facts)) for _, a, b in pairs]
     if not (wrong := {k: x for k, x in enumerate(decisions) if isinstance(x, Refuted)}):
         return outcome.saying(
-            f"the model gives another family: {' and '.join(law.family.name for _, law in truth)}"
+            f"{outcome.giver} gives another family: "
+            + " and ".join(law.family.name for _, law in truth)
         )
     said = (
         f"the {_WORDS.get(name, name.replace('_', ' '))} {text(engine.plain(x))}"
@@ -287,7 +308,7 @@ def _by_parameter(page: Page, place: Place, claim: Follows, outcome: Outcome) ->
     nodes = [x for law in written_product(claim.right, claim.sign == SIM) for x in law.parameters]
     part = next((x for x in nodes if reader.term(x) is pairs[k][2]), claim.right)
     assert outcome.reading
-    message = f"the model gives {' and '.join(said)}{wording.conventions(outcome.reading)}"
+    message = f"{outcome.giver} gives {' and '.join(said)}{wording.conventions(outcome.reading)}"
     if len(wrong) == 1:
         outcome = replace(
             outcome, reading=read(page, place, OneParameter(claim.left, "=", part, claim, part, k))

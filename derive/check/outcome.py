@@ -45,5 +45,10 @@ class Outcome:
     def noting(self, words: str) -> Outcome:
         return replace(self, message=f"{self.message}; {words}")
 
+    @property
+    def giver(self) -> str:
+        """What a law or a parameter was derived from."""
+        return (self.reading and self.reading.notes.giver) or "the model"
+
     def saying(self, message: str) -> Outcome:
         return replace(self, message=message)

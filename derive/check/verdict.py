@@ -25,6 +25,7 @@ from derive.check.decide import Refuted, Undecided, decide, glance, seems_true
 from derive.check.elaborate.claims import ANY_LAW, Equality
 from derive.check.elaborate.orders import Inequality
 from derive.check.elaborate.premises import EQUATIONS
+from derive.check.elaborate.reader import NUMBERS
 from derive.check.errors import Malformed, NotRead
 from derive.check.finding import Verdict
 from derive.check.outcome import Outcome
@@ -69,7 +70,8 @@ def _judged(reading: Reading, doubts: Sequence[Doubt]) -> Outcome:
         outcome = Outcome("unchecked", wording.TOO_MUCH_WORK)
     with suppress(budget.Exhausted):
         if outcome.verdict == "unchecked":
-            return _as_written(reading, outcome, doubts) or _by_part(reading) or outcome
+            found = _as_written(reading, outcome, doubts) or _by_part(reading)
+            return found or _in_one_dimension(reading, doubts) or outcome
         if outcome.verdict == "refuted" and not reading.page.is_declared(reading.place):
             return _spared(reading) or outcome
     return outcome
@@ -94,6 +96,18 @@ def _by_part(typed: Reading) -> Outcome | None:
         return None
     found = glance(replace(claim, facts=tuple(x for x in claim.facts if x.relation != "=")))
     return wording.proved(reading, found) if isinstance(found, Theorem) else None
+
+
+def _in_one_dimension(typed: Reading, doubts: Sequence[Doubt]) -> Outcome | None:
+    """Where the shapes that were guessed don't fit, the right ones are not known. But whatever they
+    are, the link must hold where each size is 1."""
+    if not (typed.error and typed.notes.guessed) or isinstance(typed.error, NotRead):
+        return None
+    reading, limit = typed.taking(NUMBERS), _limit(typed.place)
+    if not reading.claim or any(x.weight > limit for x in (*doubts, *grounds.doubts(reading))):
+        return None
+    decision = glance(reading.claim)
+    return _near_miss(reading, decision) if isinstance(decision, Refuted) else None
 
 
 def _spared(typed: Reading) -> Outcome | None:

@@ -6,6 +6,7 @@ from derive.algebra import Theorem
 from derive.check import cues
 from derive.check.assumptions import Doubt, Support
 from derive.check.decide import Refuted, Undecided
+from derive.check.elaborate.reader import NUMBERS
 from derive.check.errors import NotRead
 from derive.check.finding import Counterexample
 from derive.check.outcome import Outcome
@@ -35,6 +36,11 @@ def conventions(reading: Reading) -> str:
     """The conventions that it was read in, other than the defaults."""
     named = [x.words for x in reading.notes.used if x.declaration.startswith("convention")]
     return f", read with {' and '.join(named)}" if named else ""
+
+
+def in_one_dimension(outcome: Outcome) -> str:
+    is_small = outcome.reading and NUMBERS in outcome.reading.notes.used
+    return f", with {NUMBERS.words}" if is_small else ""
 
 
 def proved(reading: Reading, theorem: Theorem) -> Outcome:

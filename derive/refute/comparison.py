@@ -55,7 +55,9 @@ class Comparison:
         stand_ins: dict[Term, Term] = {}
         self.left, self.right = (_transparent(side, stand_ins) for side in sides(claim))
         hypotheses = [
-            Hypothesis(Fact(_transparent(fact.difference, stand_ins), fact.relation, ZERO))
+            Hypothesis(
+                Fact(_transparent(fact.difference, stand_ins), fact.relation, ZERO), _related(fact)
+            )
             for fact in claim.facts
         ]
         self.twins: dict[Var, Var] = {}
@@ -226,3 +228,10 @@ def _transparent(root: Term, stand_ins: dict[Term, Term]) -> Term:
         return term
 
     return terms.transform(root, replace)
+
+
+def _related(fact: Fact) -> tuple[Var, ...]:
+    """The indices of i ≠ j or i < j, which is about those two and can't hold for all values."""
+    sides = fact.left, fact.right
+    indices = tuple(x for x in sides if isinstance(x, Index))
+    return indices if len(indices) == 2 else ()

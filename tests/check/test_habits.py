@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.check.pages import verdicts
+from tests.check.pages import findings, verdicts
 
 P, R, U = "proved", "refuted", "unchecked"
 TWO_GAMMAS = r"P: X \sim \mathrm{Gam}(a, b)", r"Q: X \sim \mathrm{Gam}(a, c)"
@@ -185,3 +185,17 @@ def test_an_event_leaves_its_index_free():
         r"\sum_{i=1}^n r_{ik} (y_i - m_k) = \sum_{i=1}^n r_{ik} y_i - m_k \sum_{i=1}^n r_{ik}",
     ]
     assert verdicts(declared, *formulas)[-1] == P
+
+
+@pytest.mark.parametrize(
+    ("declared", "sign", "expected"),
+    [
+        ("", "-", {"unchecked"}),
+        (r"z_i: real for i = 1..n ; j: index(n) ; given i \ne j", "-", {"proved", "tested"}),
+        (r"z_i: real for i = 1..n ; j: index(n) ; given i \ne j", "", {"refuted"}),
+    ],
+)
+def test_two_indices_may_be_meant_to_differ(declared, sign, expected):
+    softmax = r"p_i = \frac{e^{z_i}}{\sum_k e^{z_k}}"
+    slope = rf"\frac{{\partial p_i}}{{\partial z_j}} = {sign} p_i p_j"
+    assert findings(declared, softmax, slope)[-1].verdict in expected

@@ -386,6 +386,9 @@ def _variables(reader: Reader, head: t.Node) -> tuple[t.Node, ...]:
         )
     model, subjects = reader.model, subjects_of(head)
     unknowns = tuple(x for x in subjects if model.descendants([reader.key(x) or ""]))
+    if unknowns:  # the others are data, unless they are Greek or have a posterior
+        is_result = any(x.is_result for x in model.factors)
+        unknowns = tuple(x for x in subjects if x in unknowns or is_greek(x) or is_result)
     call = density_of(_logarithm_of(head) or head)
     if call and not unknowns and not any(map(is_greek, subjects)):
         given = tuple(x for x in sides_of(call)[1] if variable_name(x))

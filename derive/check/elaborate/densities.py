@@ -357,12 +357,15 @@ def note_factors(reader: Reader, factors: Sequence[Factor]) -> None:
     stated = [x for x in factors if x.place.formula]
     if word := stated and reader.page.mentions.remodelled(stated, reader.place):
         reader.notes.doubt(f'the text may have gone on to another model ("{word}")', Weight.SLIGHT)
+    if lines := sorted({x.place.line for x in factors if x.is_result}):
+        reader.notes.giver = f"line {' with line '.join(map(str, lines))}"
     for factor in factors:
         own = [reader.page.models.links.get(x) for x in factor.place.links]
         before = [old.parents for x in own if x for old in x.earlier]
         random = factor.parents & reader.model.of.keys()
         is_turned = any(random - parents for parents in before)  # it may be a posterior
-        reader.notes.explained |= {*factor.variables, *(random if is_turned else factor.parents)}
+        is_open = is_turned or factor.is_result  # it may be of another example
+        reader.notes.explained |= {*factor.variables, *(random if is_open else factor.parents)}
         if factor.place.formula and factor.place is not reader.place:
             reader.notes.use(f"the law at line {factor.place.line}", link=factor.place.links[0])
             said = factor.place.wording.sentence

@@ -67,7 +67,8 @@ def value(reader: Reader, key: str) -> Term | None:
         return None
     for parameter in reader.page.models.parameters(key, reader.place):
         law = parameter.law
-        mark = (id(law), reader.scope, reader.notes.taken, tuple(reader.notes.settled.values()))
+        is_sure = reader.page.unproved.isdisjoint(law.into_kernel)
+        mark = (id(law), is_sure, reader.scope, reader.notes.taken, *reader.notes.settled.values())
         if f"law {id(law)}" in reader.unfolding:
             continue
         if mark not in reader.page.memo:
@@ -83,11 +84,12 @@ def value(reader: Reader, key: str) -> Term | None:
             )
             reader.page.memo[mark] = _solved(inner, law), inner.notes
         values, notes = cast(tuple[dict[str, Term], Notes], reader.page.memo[mark])
-        if key in values:
+        if key in values and (law.place.passage == reader.place.passage or not notes.giver):
             reader.notes.include(notes)
             reader.notes.settles.add(key)
             reader.notes.explained.update(x.name for x in values[key].free)
-            reader.notes.use(f"{unicode(key)} as the model gives it (line {law.place.line})")
+            giver = notes.giver or "the model"
+            reader.notes.use(f"{unicode(key)} as {giver} gives it (line {law.place.line})")
             return values[key]
     return None
 
@@ -105,8 +107,9 @@ def _solved(reader: Reader, law: LawLink) -> dict[str, Term]:
         own = [key for key in dict.fromkeys(keys) if value(reader, key) is None]
         shapes = changed(reader, notes=reader.notes.aside())
         shapes.notes.taken |= {OWN_FORMULAS}
-        truth = derived_laws(reader, law.left) if own else []
+        reader, truth = _settling(reader, law) if own else (reader, [])
         known = {x.name for _, each in truth for part in each.arguments for x in part.free}
+        known |= reader.notes.defined.keys()  # a formula that was used can't vouch for itself
         unknowns = {
             x: Var(rf"\square {x}", "positive", *shapes.whole(x).shape)
             for x in own
@@ -116,6 +119,25 @@ def _solved(reader: Reader, law: LawLink) -> dict[str, Term]:
             found[step[0]] = step[1]
             del unknowns[step[0]]
     return found
+
+
+def _settling(reader: Reader, law: LawLink) -> tuple[Reader, laws.Pairs]:
+    """What a claimed law must be, by the model, the kernel before it, or earlier results. A kernel
+    that the model has not vouched for comes first."""
+    page, points, before = reader.page, sides_of(law.left)[0], law.into_kernel
+    is_usable = law.kernel and len(points) == 1 and page.fallen.isdisjoint(before)
+    is_open = is_usable and not page.unproved.isdisjoint(before)
+    with suppress(*UNREAD):
+        is_asked = (density_of(law.left) or not law.kernel) and not is_open
+        if is_asked and (found := derived_laws(reader, law.left)):
+            return reader, found
+    if law.kernel and is_usable:
+        inner, variable = changed(reader, point=points).under(points[0])
+        inner.notes.giver = f"line {law.kernel.span.line}"
+        return inner, engine.recognised(inner, inner.member(law.kernel), variable)
+    if other := page.by_results(law.place):
+        return (inner := changed(reader, page=other)), derived_laws(inner, law.left)
+    return reader, []
 
 
 def _isolated(

@@ -108,6 +108,7 @@ def _supposed(reader: Reader, claim: Claim, names: set[str]) -> list[Fact]:
         found = [x for x in _stated(reader, place) if {*claim.free} & {*x.difference.free}]
         link, is_near = place.links[0], reader.place.shares_sentence(place)
         is_in_force = reader.place.is_short or reader.place.is_near(place)
+        is_in_force &= place.passage == reader.place.passage
         if notes.is_derived and (spell(place.head) in notes.explained or subject_of(place.head)):
             continue  # a count or a factor, whose meaning the reading has taken in
         if not found and (

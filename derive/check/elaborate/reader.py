@@ -25,6 +25,7 @@ from derive.terms import (
     ONE,
     PI,
     Domain,
+    Fact,
     Index,
     Maximum,
     ShapeError,
@@ -44,6 +45,7 @@ _NARROWER = (
     Assumption("positive values", "domains"),
     Assumption("values between 0 and 1", "domains"),
 )
+NUMBERS = Assumption("each array as 1×1", "numbers", Support.DEFAULT)
 
 
 class Rules(NamedTuple):
@@ -183,15 +185,24 @@ class Reader:
             x.key for part, x in names_in(node) if not self.scope.declares(self.key(part) or "")
         )
         sizes = {x: Var(x, "natural") for x in keys if not self.knows(x) and x not in _CONSTANTS}
-        value = unfold((self.binding(sizes) if sizes else self).term(node))
-        is_real = any(x.domain == "real" for x in value.free)
-        if is_real and name_of(node) and self.definitions(key := self.key(node) or ""):
-            self.notes.doubt(f"{key} is a size, and has a formula too")  # as N = −λ is
-            value = Var(key, "natural")
+        if (key := name_of(node) and self.key(node)) and self._is_no_size(key, node):
+            self.notes.doubt(f"{key} is a size, and has a formula too")
+            value: Term = Var(key, "natural")
+        else:
+            value = unfold((self.binding(sizes) if sizes else self).term(node))
         found = size(value)
         if not is_own:
             self.notes.memo[mark] = found
         return found
+
+    def _is_no_size(self, key: str, node: t.Node) -> bool:
+        """Whether the symbol has a formula that no size could have, as N = −λ is."""
+        if key in self.bound or not self.definitions(key):
+            return False
+        if (mark := ("no size", key, self.place)) not in (memo := self.page.memo):
+            inner = changed(self, notes=Notes(), bound={}, abstract=None)
+            memo[mark] = any(x.domain == "real" for x in unfold(inner.term(node)).free)
+        return bool(memo[mark])
 
     def index(self, letter: str) -> Index:
         """A loose index, over its usual range."""
@@ -275,6 +286,10 @@ class Reader:
         sizes = [inner.size(node) for node in line.line.sizes] * (
             1 + (kind in ("symmetric", "spd"))
         )
+        if sizes and line.guessed and NUMBERS in self.notes.taken:
+            self.notes.used[NUMBERS] = None
+            self.notes.conditions += (Fact(x, "=", ONE) for x in sizes if isinstance(x, Var))
+            kind, sizes = "positive" if kind == "spd" else "real", []
         axes = [size(_longest(inner.size(r.last)) - inner.size(r.first) + 1) for r in line.ranges]
         found = shaped(
             key, cast(Domain, "real" if kind in ("vector", "matrix") else kind), sizes, axes

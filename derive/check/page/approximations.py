@@ -291,9 +291,18 @@ class Approximations:
         sizes = {y for x in place.ranges.values() for y in letters(x.last)}
         return [x for x in keys if x not in model.symbols and x not in {*sizes, *place.indices}]
 
+    @cached_property
+    def _by_symbol(self) -> dict[tuple[int, str], list[Approximant]]:
+        found = defaultdict(list)
+        for section, factors in self._stated.items():
+            for factor in factors:
+                for key in dict.fromkeys(self.symbols(factor)):
+                    found[section, key].append(factor)
+        return found
+
     def having(self, key: str, place: Place) -> Approximant | None:
         """The factor that has this symbol for a parameter: the last so far, or one just ahead."""
-        own = [x for x in self._stated.get(place.section, ()) if key in self.symbols(x)]
+        own = self._by_symbol.get((place.section, key), [])
         before = [x for x in own if x.place.position <= place.position]
         return next(iter(before[::-1] + [x for x in own if place.is_near(x.place)]), None)
 

@@ -36,6 +36,7 @@ class Factor:
     is_carried: bool = False  # from one variable to its value, or to a sample
     is_foreseen: bool = False  # of a new observation, which no line draws
     is_lagged: bool = False  # it holds an earlier member of its own variable
+    is_result: bool = False  # a line that is taken at its word, since no model gives it
 
     @cached_property
     def written(self) -> list[Written]:

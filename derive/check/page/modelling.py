@@ -41,7 +41,7 @@ from derive.syntax.source import NOWHERE
 class LawLink:
     """A link that gives `left` a law or a density. It is a claim, unless it states a `factor`.
 
-    That takes the place of the `earlier` ones.
+    That takes the place of the `earlier` ones. `kernel` is the formula that leads up to a law.
     """
 
     place: Place
@@ -50,10 +50,16 @@ class LawLink:
     right: t.Node
     factor: Factor | None = None
     earlier: tuple[Factor, ...] = ()
+    kernel: t.Node | None = None
 
     @property
     def written(self) -> list[Written]:
         return written_product(self.right, drawn=self.sign == SIM)
+
+    @property
+    def into_kernel(self) -> list[t.Link]:
+        pairs = zip(self.place.links, self.place.members[1:], strict=True)
+        return [link for link, member in pairs if member is self.kernel]
 
     @property
     def is_repeat(self) -> bool:
@@ -83,6 +89,7 @@ class Models:
         self.links: dict[t.Link, LawLink] = {}
         self.omitted: dict[int, list[str]] = {}  # the data that a posterior leaves unsaid
         self.first_posterior: dict[int, int] = {}  # by the start of the model
+        self.results: list[Factor] = []  # conditional laws that are no part of a model
         self._parameters: dict[tuple[int, str], list[ClaimedParameter]] = defaultdict(list)
         self._model = StatedModel()
         for place in places:
@@ -96,12 +103,16 @@ class Models:
                 self._model = self._model.stating(new)
             self.before.append(self._model)
             self._read(place)
+            if result := self._result(place):
+                self.results.append(result)
         self.before.append(self._model)
 
     def parameters(self, key: str, place: Place) -> list[ClaimedParameter]:
         """The laws that settle the symbol there, the first one first."""
         start = self.before[place.position].start if place.position >= 0 else -1
-        found = [x for x in self._parameters.get((start, key), ()) if x.start <= place.position]
+        if (start, key) not in self._parameters:
+            return []
+        found = [x for x in self._parameters[start, key] if x.start <= place.position]
         for formula in self.definitions.candidates(key, place)[:1] if found else ():
             if formula.is_given and (since := formula.place.position) <= place.position:
                 found = [x for x in found if x.law.place.position >= since]
@@ -118,6 +129,8 @@ class Models:
                 law = LawLink(place, left, SIM, right)
                 stated = None if call_of(head) else self._stated(law, is_direct=True)
                 self.links[place.links[k]] = stated or self._claimed(law)
+            elif (own := written(members[-1])) and own.points and (kernel := self._kernel(place)):
+                self._claimed(LawLink(place, own.points[0], PROPTO, members[-1], kernel=kernel))
             return
         # In p(x, y) = p(x | y) p(y) = …, it is the first explicit member that may state a density.
         k = next((k for k, member in enumerate(members[1:]) if not has_density(member)), -1)
@@ -138,8 +151,43 @@ class Models:
             self.links[place.links[k]] = stated
         elif place.subjects and len(signs) == 1 and law.written:
             self.links[place.links[0]] = self._claimed(law)
-        elif written_product(members[-1]):
-            self._claimed(LawLink(place, head, PROPTO, members[-1]))
+        if place.links[-1] not in self.links and written_product(members[-1], signs[-1] == SIM):
+            self._claimed(LawLink(place, head, PROPTO, members[-1], kernel=self._kernel(place)))
+
+    def _kernel(self, place: Place) -> t.Node | None:
+        """The last formula before the law that a chain ends on, which holds none of the symbols
+        that are defined for that law."""
+        if not place.formula or any(link.sign not in SIGNS for link in place.links):
+            return None
+        own = {
+            name.key
+            for _, name in names_in(place.members[-1])
+            for formula in self.definitions.candidates(name.key, place)[:1]
+            if _is_parameter(name, formula, place)
+        }
+        for node in place.members[-2::-1]:
+            if name_of(node) or (call_of(node) and not written(node)) or has_density(node):
+                break
+            if own.isdisjoint(place.mentions(node)):
+                return node
+        return None
+
+    def _result(self, place: Place) -> Factor | None:
+        """What a statement ends on, if that is a conditional law or an explicit kernel."""
+        (points, given), value = sides_of(place.head), place.members[-1]
+        signs = {link.sign for link in place.links}
+        is_law = density_of(place.head) or (signs == {SIM} and not call_of(place.head))
+        is_stated = any(law.factor for x in place.links if (law := self.links.get(x)))
+        is_result = place.formula and not (is_stated or place.has_box or place.role is Role.QUOTED)
+        if not (given and signs and is_law and is_result and signs <= set(SIGNS)):
+            return None
+        if has_density(value) or not all(map(variable_name, points)):
+            return None
+        drawn = place.links[-1].sign == SIM
+        laws, keys = written_product(value, drawn), tuple(place.keys(points))
+        parents = frozenset(self._symbols(value, place, laws).union(place.keys(given)) - {*keys})
+        is_exact = bool(laws) or signs <= set(EQUALS)
+        return Factor(points, points, value, place, keys, parents, is_exact, drawn, is_result=True)
 
     def _stated(self, law: LawLink, is_direct: bool) -> LawLink | None:
         """The link as part of the model, unless it is a claim about it."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -28,6 +28,7 @@ from derive.check.page.mentions import Mentions
 from derive.check.page.model import StatedModel
 from derive.check.page.modelling import Models
 from derive.check.page.places import Place, Places
+from derive.check.page.posteriors import chain_rule
 from derive.check.page.respelling import respelled
 from derive.check.page.roles import Role
 from derive.check.page.sequences import Sequences
@@ -44,8 +45,8 @@ FARTHEST = 60  # statements back that a premise may stand
 class Page:
     """`unproved` are the earlier links that are no identities, and `fallen` those of them that
     failed. A `contested` definition differs from the one before, and may or may not be meant to.
-    `adopted` are the conventions that the links of a passage agree on. `memo` only saves
-    work."""
+    `adopted` are the conventions that the links of a passage agree on. `trusting` is a place
+    at which the page's results stand in for its model. `memo` only saves work."""
 
     places: Places
     definitions: Definitions
@@ -62,6 +63,7 @@ class Page:
     fallen: frozenset[t.Link] = frozenset()
     contested: frozenset[t.Link] = frozenset()
     adopted: Mapping[int, tuple[Assumption, ...]] = field(default_factory=dict)
+    trusting: tuple[Place, StatedModel] | None = None
     memo: dict[Hashable, object] = field(default_factory=dict)
 
     @staticmethod
@@ -110,7 +112,24 @@ class Page:
         return place.has_box and self.is_declared(place)
 
     def model(self, place: Place) -> StatedModel:
+        if self.trusting and self.trusting[0] is place:
+            return self.trusting[1]
         return self.models.before[max(0, place.position)]
+
+    def by_results(self, place: Place) -> Page | None:
+        """The page for a statement about a posterior that earlier lines have stated, if they have,
+        and no part of the model has been stated since."""
+        model, results = self.model(place), self.models.results
+        stated = (x.place.position for x in model.factors)
+        start = max(place.passage, place.position - FARTHEST, *stated)
+        first, last = (
+            bisect_left(results, at, key=lambda x: x.place.position)
+            for at in (start, place.position)
+        )
+        standing = [x for x in results[first:last][::-1] if not self.has_failed(x.place)]
+        factors = chain_rule(standing, place)
+        own = place, StatedModel(factors, model.start)
+        return replace(self, trusting=own) if factors and not self.trusting else None
 
     def settled(self, place: Place) -> dict[Hashable, Assumption]:
         agreed = {habit.topic: habit for habit in self.adopted.get(place.passage, ())}

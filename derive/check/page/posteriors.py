@@ -1,0 +1,36 @@
+"""Conditional laws that a page states as results. Where no model gives them, later lines are
+still held to them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from derive.check.notation.names import sides_of
+from derive.check.page.model import Factor
+from derive.check.page.places import Place
+from derive.syntax import spell
+
+LONGEST = 3  # factors in one product
+
+
+def _conditions(place: Place) -> frozenset[str]:
+    return frozenset(next(iter(place.keys([x])), spell(x)) for x in sides_of(place.head)[1])
+
+
+def chain_rule(results: Sequence[Factor], place: Place) -> tuple[Factor, ...]:
+    """Results p(a | c), p(b | a, c), … whose product holds all that the head speaks of.
+
+    The latest are taken, and they come first in `results`.
+    """
+    drawn, given = {key for x in results for key in x.variables}, _conditions(place)
+    wanted = drawn & {key for x in sides_of(place.head)[0] for key in place.mentions(x)}
+    for first in (x for x in results if wanted and _conditions(x.place) <= given):
+        chain, covered = [first], _conditions(first.place).union(first.variables)
+        while not wanted | given <= covered and len(chain) < LONGEST:
+            if not (more := [x for x in results if _conditions(x.place) == covered]):
+                break
+            chain.append(more[0])
+            covered = covered.union(more[0].variables)
+        if wanted | given <= covered:
+            return tuple(chain)
+    return ()
