@@ -155,6 +155,29 @@ CONTRAST = cue(
 RENEWING = cue(
     any_of("now|new|next|from (?:here|now) on|henceforth|reuse|redefine\\w*", "现在|下面|改|重新")
 )
+# These turn from one case, model or person to another.
+SWITCHING = cue(
+    any_of(
+        r"(?:for|in|with) the second(?! (?:\w+ )?(?:moment|deriv|term|line|equa|step|factor))"
+        r"|another|alternative|back (?:in|to)|swap\w*|version"
+        r"|(?-i:[A-Z][a-z]+)'s (?:prior|posterior)",
+        "另一|第二[个种枚]|回到",
+    )
+)
+MOVING = cue(
+    any_of(
+        r"(?:changes|varies|moves|grows|shrinks) (?:\w+ ){0,3}(?:with|proportion)(?! respect)"
+        r"|leaves over|not (?:\w+ ){0,2}constant",
+        "随.{0,8}变",
+    )
+)
+COMPARATIVE = cue(
+    any_of(
+        r"(?:less|greater|larger|smaller|bigger) than|below (?:one|zero|\d)|exceeds?", "[大小]于"
+    )
+)
+WHOLE = cue(any_of("whole numbers?|integers?|discrete|equally likely", "整数|离散"))
+AVERAGE = cue(any_of("means?|averages?|variance", "均值|平均|方差"))
 CUMULATIVE = cue(
     any_of(r"cdf|probit|(?:cumulative|distribution) function|cumulative distribution", "分布函数")
 )
@@ -524,12 +547,12 @@ MOMENTS_OF = (
 # Conventions
 
 ROLES = {
-    "precision": "precisions?|(?:inverse|reciprocal)(?: of the)?[- ](?:co)?variances?"
+    "precision": "precisions?|(?:inverse|reciprocal|one over)(?: of)?(?: the)?[- ](?:co)?variances?"
     "|精度|方差的倒数",
     "inverse scale": "inverse[- ]scales?",
     "variance": "(?:co)?variances?|协?方差",
     "sd": "standard deviations?|sd|标准差",
-    "mean": "means?|expectation|均值|期望",
+    "mean": "means?|expectation|均值|期望|平均",
     "rate": "rates?|速?率",
     "scale": "scales?|尺度",
     "shape": "shapes?|形状",
@@ -564,6 +587,15 @@ PARAMETRISED = cue(
         "参数化|第二个参数",
     )
 )
+# A sentence with one of these and a law's name says how that law is to be read.
+OTHER_FORM = cue(
+    any_of(
+        r"arguments?|(?:information|canonical) form|(?:first|second) kind|type (?:II|2)"
+        r"|index (?:\w+ ){0,2}by",
+        "括号[里内中]",
+    )
+)
+CHINESE_LAWS = {"正态": "normal", "高斯": "normal", "指数分布": "exponential", "伽马": "gamma"}
 COUNTED = cue(
     r"(?:counts?|counting|number of) (?:the )?(failures|trials|tosses|flips|attempts|tries|rolls"
     r"|draws|successes(?= before))|(失败"
@@ -598,7 +630,7 @@ DEPENDENT = cue(
         r"(?:not|n't) (?:\w+ )?independent|dependent(?! variable)|(?<!not )(?:auto"
         r"|cross-)?correlat\w+"
         r"|have covariance|covariance between",
-        "(?<!不)相关|不独立|不是独立",
+        "(?<!不)相关|不独立|不是独立|并非.{0,2}独立",
     )
 )
 

@@ -5,39 +5,25 @@ not understood. Then there are none.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import reduce
-from itertools import chain
 
 from derive import budget, monomials
 from derive.bayes.proving import Prover
 from derive.check import cues, vocabulary
-from derive.check.assumptions import AT_FIXED_POINT, Doubt, Notes, Support, Weight
-from derive.check.decide import prove
+from derive.check.assumptions import AT_FIXED_POINT, Doubt, Notes, Weight
 from derive.check.elaborate import engine
-from derive.check.errors import UNREAD
-from derive.check.infer.usage import domain_of
-from derive.check.notation.laws import Written
 from derive.check.notation.names import (
-    SIM,
-    call_of,
     calls_in,
-    letters,
-    name_of,
-    names_in,
     sides_of,
-    variable_name,
 )
-from derive.check.notation.spelling import word
 from derive.check.page import Place
-from derive.check.page.conventions import laws_in
 from derive.check.page.mentions import letter_of
 from derive.check.page.roles import Role
-from derive.check.page.sentences import Sentence
-from derive.check.readings import Reading, reader_for
+from derive.check.readings import Reading
+from derive.check.surroundings import is_lawful, unread
 from derive.check.vocabulary import Grade
-from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
     Derivative,
@@ -91,149 +77,6 @@ def _never_meet(claim: Claim) -> bool:
     return False
 
 
-def unread(reading: Reading) -> str | None:
-    """The words by which a statement that stands alone may mean something else than it was read to.
-
-    A few count against one that rests on a law, a value, a habit or a narrow type. Against plain
-    algebra they count only where they may be about notation.
-    """
-    place, notes = reading.place, reading.notes
-    is_declared = reading.page.is_declared(place, *(x.name for x in notes.types))
-    if not place.is_short or place.formula is None or reading.page.is_set(place):
-        return None
-    near = reading.page.places.around(place.wording.sentence)
-    if said := next(filter(None, (_recast(reading, x, is_declared) for x in near)), None):
-        return f'"{said}"'
-    if is_declared and place.mentioned - place.indices:
-        return None
-    is_arithmetic = not (
-        place.mentioned
-        or any(
-            isinstance(x, t.Apply | t.Superscript)
-            for member in place.members
-            for x in member.walk()
-        )
-    )
-    if is_arithmetic and not any(cues.OTHER_NUMERALS.search(x.text) for x in near):
-        return None
-    words = list(dict.fromkeys(word for x in near for word in x.unfamiliar))
-    if notes.is_derived or (_is_lawful(notes) and sides_of(place.head)[1]):
-        words = [x for x in words if not vocabulary.is_of_the_trade(x)]
-    is_settled = any(x.is_convention and x.basis is Support.STATED for x in notes.used)
-    if (_is_lawful(notes) or notes.is_derived) and not is_settled:
-        for sentence in (x for x in near if _is_lawful(notes) or not x.slots):
-            if said := _spelled_out(reading, sentence):
-                return f'"{said}"'
-    is_narrow = any(x.domain in ("positive", "spd", "probability") for x in notes.guessed)
-    is_notation = any(cues.NOTATION.search(x.text) for x in near) and not is_settled
-    capitals = [
-        x
-        for x in notes.types
-        if x.name[0].isupper() and reading.page.mentions.sentences(x.name, place)
-    ]
-    is_array = len(capitals) > 1 and any(
-        x.is_scalar and x in notes.guessed for x in capitals
-    )  # may not commute
-    most = 0 if is_array else 1 if is_notation else 2 if notes.used or is_narrow else 4
-    most = 4 - 2 * is_notation if notes.is_derived else most
-    return ", ".join(f'"{word}"' for word in words[:3]) if len(words) > most else None
-
-
-def _recast(reading: Reading, sentence: Sentence, is_declared: bool) -> str | None:
-    """The word by which a sentence makes the link's notation or symbols something else."""
-    place, types = reading.place, reading.notes.types
-    shown = [reading.page.places[k] for k in sentence.slots if k != place.position]
-    functions = {
-        x.name for member in place.members for x in member.walk() if isinstance(x, t.Apply)
-    } - {"exp"}
-    if sentence.grade >= Grade.UNKNOWN and (
-        named := [x.statement.span.text for x in shown if word(x.statement.span.text) in functions]
-    ):
-        return named[0]
-    is_about = any(not x.links and x.mentioned & place.mentioned for x in shown)
-    if is_declared or not is_about:
-        return None
-    is_narrow = any(
-        x.domain in ("positive", "spd") and any(x.name in y.mentioned for y in shown)
-        for x in reading.notes.guessed
-    )
-    if said := cues.FOREIGN.search(sentence.text) or (
-        is_narrow and cues.SIGNED.search(sentence.text)
-    ):
-        return said[0]
-    if (
-        len(types) > 1
-        and all(x.is_scalar for x in types)
-        and not place.indices & {*letters(place.head)}
-    ):
-        spaces = (x.statement.span.text for x in shown if (found := domain_of(x.head)) and found[1])
-        return next(chain(cues.ARRAYS.findall(sentence.text), spaces), None)
-    return None
-
-
-def _is_lawful(notes: Notes) -> bool:
-    return any(x.link and x.link.sign == SIM for x in notes.used)
-
-
-def _spelled_out(reading: Reading, sentence: Sentence) -> str | None:
-    """The words by which a sentence about a law may be saying what its arguments are."""
-    page = reading.page
-    places = [page.places[k] for k in sentence.slots]
-    laws = [law for x in places if x.is_inline for law in laws_in(x)]
-    is_formula = any(
-        x.is_inline and not x.links and not variable_name(x.head) and not call_of(x.head)
-        for x in places
-    )
-    if is_formula and (density := cues.DENSITY.search(sentence.text)):
-        return None if _is_usual(reading, laws, places) else density[0]
-    if not (laws if places else cues.LAW_NAME.search(sentence.text)):
-        return None
-    means = {page.places[int(k)].head for k in cues.MEAN_SAID.findall(sentence.text)}
-    if any(x.children for x in means.difference(*(law.parameters for law in laws))):
-        return "mean"
-    roles = {
-        page.places[int(k)].head: role.lower()
-        for role, k in cues.ROLE_BEFORE.findall(sentence.text)
-    }
-    if (
-        laws
-        and not any(x.subjects for x in places)
-        and all(
-            roles.get(x) in own
-            for law in laws
-            for x, own in zip(law.parameters, law.law.forms[0].roles, strict=False)
-        )
-    ):
-        return None  # each argument has its usual role
-    said = cues.SPELLING_OUT.search(sentence.text)
-    if not said and any("sd)" in x.declaration for x in reading.notes.offered):
-        said = cues.SPREAD.search(
-            cues.ROLE_BEFORE.sub(
-                "", cues.ROLE_AFTER.sub("", sentence.text.replace("⟪", "⟦").replace("⟫", "⟧"))
-            )
-        )
-    return said[0] if said else None
-
-
-def _is_usual(reading: Reading, laws: Sequence[Written], places: Sequence[Place]) -> bool:
-    """Whether the density that is spelled out beside a law is the one that it has by default."""
-    formulas = [x.head for x in places if not (x.links or variable_name(x.head) or call_of(x.head))]
-    if len(laws) != 1 or len(formulas) != 1 or not all(map(name_of, laws[0].parameters)):
-        return False
-    law, names = laws[0].law, [spell(x) for x in laws[0].parameters]
-    points = {x.key for _, x in names_in(formulas[0])} - {*names, "e", r"\pi", r"\Gamma"}
-    if len(points) != 1 or law.spread or law.family.shaped_like is not None:
-        return False
-    own = [Var(x, domain) for x, domain in zip(names, law.family.parameters.values(), strict=False)]
-    x, reader = Var(points.pop(), law.family.support), reader_for(reading.page, reading.place)
-    with suppress(*UNREAD):
-        value = reader.binding({y.name: y for y in (x, *own)}).term(formulas[0])
-        return bool(
-            prove(Claim(law.member(law.forms[0], *own).at(x), "propto", value, variables=(x,)))
-        )
-    return False
-
-
 def revived(place: Place, left: t.Node, right: t.Node) -> Iterator[Doubt]:
     """A link that brings back a value from earlier in its chain may rest on that link."""
     earlier = place.members[: next((k for k, x in enumerate(place.members) if x is left), 0)]
@@ -252,8 +95,8 @@ def is_determined(reading: Reading) -> bool:
         if reading.claim
         else []
     )
-    is_lawful = any(x.words.startswith("the law at") for x in reading.notes.used)
-    return is_lawful and reading.place.is_lone and not unread(reading) and symbols.issuperset(names)
+    has_law = any(x.words.startswith("the law at") for x in reading.notes.used)
+    return has_law and reading.place.is_lone and not unread(reading) and symbols.issuperset(names)
 
 
 def of_role(reading: Reading) -> Iterator[Doubt]:
@@ -264,7 +107,7 @@ def of_role(reading: Reading) -> Iterator[Doubt]:
         yield Doubt("the text does not claim it", Weight.TOTAL)
     yield from _objectives(reading.claim, notes) if reading.claim else ()
     if words := unread(reading):
-        weight = Weight.TOTAL if place.is_inline or _is_lawful(notes) else Weight.SLIGHT
+        weight = Weight.TOTAL if place.is_inline or is_lawful(notes) else Weight.SLIGHT
         yield Doubt(f"the text around it was not understood ({words})", weight)
     if (
         not place.is_lone

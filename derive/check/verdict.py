@@ -34,6 +34,7 @@ from derive.check.page.roles import Role
 from derive.check.readings import Build, Readable, Reading, read
 from derive.check.repair import is_reshaped, near_miss
 from derive.check.rounding import rounding
+from derive.check.surroundings import unread
 from derive.check.written import as_written, changed_part, difference, flipped_term, rewritten
 from derive.refute import Claim, divergence
 
@@ -54,7 +55,7 @@ def judge(page: Page, place: Place, build: Build, *doubts: Doubt) -> Outcome:
         message = f'what "{said}" means for the model was not understood'
         return Outcome("unchecked", message, reading=reading)
     is_claim = outcome.holds and not (isinstance(build, Readable) or NO_CLAIM in doubts)
-    if is_claim and outcome.reading and (words := grounds.unread(outcome.reading)):
+    if is_claim and outcome.reading and (words := unread(outcome.reading)):
         message = f"it holds as read, but the text around it was not understood ({words})"
         return Outcome("unchecked", message, wanted=wording.declarations(outcome.reading))
     return outcome

@@ -138,8 +138,8 @@ _PLAIN = set(
     exactly example expand expansion exponent exponential express expression fact factor familiar
     fast faster final finally find first fix follow for form formula found fraction from full
     function further gamma gather gaussian general generally geometric get give given go got
-    gradient group hand handy have has hence here hessian hold how hyperparameter identity ie if iid
-    imply in indeed independent independently index information inner inside instead integral
+    gradient group hand handy have has he hence here hessian hold how hyperparameter identity ie if
+    iid imply in indeed independent independently index information inner inside instead integral
     integrand integrate integration into inverse invert invertible involve is it its jacobian joint
     just keep kernel know known last later law lead leave left lemma length let like likelihood
     likewise line linear linearity location log logarithm look loss make manipulation marginal mass
@@ -295,6 +295,14 @@ def telling(words: str) -> list[str]:
     words = _ROUTINE.sub(" ", _UNDERSTOOD.sub(" ", words)).lower()
     found = (x for x in re.findall("[a-z]{3,}", words) if _grade(x) is Grade.UNKNOWN)
     return [x for x in found if not is_of_the_trade(x)]
+
+
+def eventful(words: str) -> list[str]:
+    """The words that neither lead in to a formula nor announce one. Two hanzi make one."""
+    rest = _PLAIN_CHINESE.sub("", _NAMING_CHINESE.sub("", _UNDERSTOOD.sub(" ", words)))
+    hanzi = "".join(re.findall(r"[\u4e00-\u9fff]", rest))
+    found = (x for x in telling(words) if _HEADLINE.isdisjoint(_stems(x)))
+    return [*dict.fromkeys(found), *re.findall("..", hanzi)]
 
 
 def specialising(words: str) -> list[str]:

@@ -51,6 +51,12 @@ def proved(reading: Reading, theorem: Theorem) -> Outcome:
     if bounds and (said := cues.GENERAL.search(reading.place.wording.sentence.text)):
         message = f'it holds where {" and ".join(bounds)}, but the text says "{said[0]}"'
         return Outcome("unchecked", message, reading=reading)
+    near = reading.page.places.around(reading.place.wording.sentence)
+    is_open = reading.place.is_short and not reading.page.is_declared(reading.place)
+    compared = next(filter(None, (cues.COMPARATIVE.search(x.text) for x in near)), None)
+    if bounds and is_open and compared:
+        message = f'it holds where {" and ".join(bounds)}, but "{compared[0]}" may rule that out'
+        return Outcome("unchecked", message, reading=reading)
     cited = f", by {', '.join(theorem.cites)}" if theorem.cites else ""
     message = _relation(reading, holds=True) + cited + conventions(reading)
     return Outcome(

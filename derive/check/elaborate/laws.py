@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from derive.bayes import families
 from derive.bayes.family import Form, Law, product_over
+from derive.check import cues
 from derive.check.assumptions import Support, Weight
 from derive.check.elaborate.reader import Reader
 from derive.check.elaborate.sizeless import ANY_IDENTITY, fitted
@@ -69,7 +70,9 @@ def distributions(
     values = [ZERO if is_zero(node) else reader.term(node) for node in written.parameters]
     place, rows = place or reader.place, values[-1].shape[0]
     if written.law.name == "uniform" and _may_count(*map(spell, written.parameters)):
-        reader.notes.doubt("the uniform law may be on the whole numbers", Weight.TOTAL)
+        is_said = any(map(cues.WHOLE.search, (x.text for x in place.wording.sentence.setting)))
+        weight = Weight.BLIND if is_said else Weight.TOTAL
+        reader.notes.doubt("the uniform law may be on the whole numbers", weight)
     if written.law.spread:
         pairs = _pair(reader, written, place, points, values)
     elif len(points) > 1 and written.law.name == "normal" and rows not in (ONE, points[0].shape[0]):

@@ -7,10 +7,11 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import inf
 
 from derive.bayes.family import Form
 from derive.bayes.notation import LAWS, SPELLED, WrittenLaw
-from derive.check import cues
+from derive.check import cues, vocabulary
 from derive.check.assumptions import Assumption
 from derive.check.notation import habits
 from derive.check.notation.laws import Written, written, written_product
@@ -46,6 +47,7 @@ class Conventions:
         self._general: dict[tuple[int, WrittenLaw], list[tuple[int, set[str]]]] = defaultdict(list)
         self._counted: dict[int, list[tuple[int, str]]] = defaultdict(list)
         self._forms: dict[tuple[int, WrittenLaw], list[tuple[int, Forms]]] = defaultdict(list)
+        self._unclear: dict[tuple[int, WrittenLaw], int] = {}  # from that position of a section
         self._own: dict[tuple[int, Written], Forms] = {}
         for sentence in places.sentences if places else ():
             self._read(sentence, places[min(sentence.position, len(places) - 1)].section)
@@ -62,6 +64,9 @@ class Conventions:
         return {habit.topic: habit for habit in said}
 
     def forms(self, law: Written, place: Place) -> Forms:
+        is_unclear = self._unclear.get((place.section, law.law), inf) <= place.position
+        if is_unclear and not _by_symbols(law, place):
+            return Forms(())
         if own := self._own.get((place.position, law)):
             return own
         running = self._forms.get((place.section, law.law), [])
@@ -83,7 +88,12 @@ class Conventions:
         if counted := cues.COUNTED.search(text):
             what = cues.COUNTED_WORDS.get((counted[1] or counted[2]).lower(), "trials")
             self._counted[sentence.passage].append((sentence.position, what))
-        if not cues.ROLE.search(text):
+        roles = {*map(_role, cues.ROLE.findall(text))}
+        is_plain = roles and cues.PARAMETRISED.search(text) and not vocabulary.contrast(text)
+        if cues.OTHER_FORM.search(text) and not is_plain:
+            for law in _laws_named(text):
+                self._unclear.setdefault((section, law), sentence.position)
+        if not roles:
             return
         text = cues.ROLES_BEFORE.sub(r"\1 \3, \2 \4", cues.ROLES_AFTER.sub(r"\3 \1, \4 \2", text))
         text = cues.ROLE_OF_BOTH.sub(r"\3 \1, \3 \2", text)
@@ -101,10 +111,7 @@ class Conventions:
         loose = cues.ROLE_AFTER.sub(" ", cues.ROLE_BEFORE.sub(" ", text))
         if cues.PARAMETRISED.search(loose) and (roles := set(map(_role, cues.ROLE.findall(loose)))):
             self._loose[sentence] = roles
-            words = {
-                x.removesuffix("s") for x in re.findall(r"(?<!inverse )\b[a-z]{4,}", text.lower())
-            }
-            named = {SPELLED[word] for word in words if word in SPELLED}
+            named = _laws_named(text)
             is_local = any(self.places[k].subjects for k in sentence.slots)
             for law in named or (() if is_local else LAWS.values()):
                 self._general[section, law].append((sentence.position, roles))
@@ -152,6 +159,12 @@ class Conventions:
         if counted and any(form.counts for form in forms):
             forms = tuple(form for form in forms if form.counts == counted[0])
         return forms
+
+
+def _laws_named(text: str) -> set[WrittenLaw]:
+    words = {x.removesuffix("s") for x in re.findall(r"(?<!inverse )\b[a-z]{4,}", text.lower())}
+    words |= {name for word, name in cues.CHINESE_LAWS.items() if word in text}
+    return {SPELLED[word] for word in words if word in SPELLED}
 
 
 def _role(words: str) -> str:
