@@ -475,7 +475,7 @@ Binomial = Family(
     mean=lambda m, p: m * p,
     statistics=lambda x: (x, log(Call("binomial", HOLE, x))),
     from_natural=lambda a, _, m: (m, exp(a) / (1 + exp(a))),
-    spellings="binomial bin binom",
+    spellings="binomial bin binom bi",
 )  # fmt: skip
 BetaBinomial = Family(
     "beta-binomial", r"\mathrm{BetaBinomial}",

@@ -24,7 +24,7 @@ MARKUP = re.compile(
     r"\]\([^()\s]*\)|\\(?:label|\w*ref|cite\w*|begin|end)\{[^{}]*\}|\\[a-zA-Z]+|<[^<>\n]{1,80}>"
     r"|\{[%#][^{}]*\}|[\[\]*_{}~`>\\]"
 )
-ABBREVIATION = cue(r"\b(?:i\.i\.d|i\.e|e\.g|w\.r\.t|s\.t|p\.d\.f|eqs?|eqn|cf|resp|vs|et al)\.")
+ABBREVIATION = cue(r"\b(?:i\.i\.d|i\.e|e\.g|w\.r\.t|s\.t|[pc]\.d\.f|eqs?|eqn|cf|resp|vs|et al)\.")
 HEADING = re.compile(r"^(?:#{1,6} |\\(?:(?:sub)*section|chapter)\*?\{)(.*)$", re.MULTILINE)
 SENTENCE_END = re.compile(
     r"(?<=[.!?])\s+|(?<=[。！？])|(?<!⟫)[ \t]*\n\s*\n(?!\s*⟪)|\n(?=\s*(?:[-+]|\d+\.) )"
@@ -303,7 +303,7 @@ BUILT_IN = cue(
         r"|trigamma"
         r"|expect\w+ (?:value|operator)"
         r"|expectations?|variance|indicator"
-        r"|standard normal (?:\w+ )?(?:distribution function|cdf|density)",
+        r"|standard normal (?:\w+ )?(?:distribution function|[cp]df|density)",
         "单位|自然|伽马|贝塔|期望|方差|示性|指示",
     )
 )
@@ -388,6 +388,13 @@ SOLUTION = cue(
         "解[为得]",
     )
 )
+LIKELIEST = cue(
+    any_of(
+        r"(?-i:MLE?)|mle|maximum[- ]likelihood|maximi[sz]ing the (?:log.)?likelihood",
+        "[最极]大似然",
+    )
+)
+MOST_PROBABLE = cue(any_of("(?-i:MAP)|maximum a[- ]posteriori|posterior mode", "最大后验"))
 M_STEP = cue(any_of(r"M[- ]steps?|re-?estimat\w+", "M ?步"))
 MAXIMISING = cue(
     any_of(
@@ -501,7 +508,8 @@ DRAWN_BETWEEN = cue(
 )
 _SLOT_ROLE = "mean|rate|shape|scale|(?:co)?variance"
 NAMED_AFTER = cue(
-    rf"\s*(?:(?:is|are|be) )?(?:an? )?([a-z -]+?)(?: distributed)?,? with ({_SLOT_ROLE})\s*"
+    rf"\s*(?:(?:is|are|be) )?(?:an? |i\.?i\.?d\.? |independent )?([a-z -]+?)"
+    rf"(?: distributed)?,? with ({_SLOT_ROLE})\s*"
 )
 AND_ROLE = cue(rf"\s*and ({_SLOT_ROLE})(?: matrix)?\s*")
 UNSURE = cue(

@@ -53,6 +53,8 @@ def defining(page: Page, entry: Definition, step: Equality) -> Outcome:
         return Outcome("unchecked", "a blank is still to be filled in")
     if parameters.value(reader_for(page, place), entry.key) is not None:
         found = judge(page, place, step)
+        if found.holds and found.reading and entry.link in found.reading.notes.defined.values():
+            return Outcome("definition", f"defines {shown}")  # it can't vouch for itself
         if found.verdict == "refuted" and found.claim:
             return found.saying(
                 f"{found.giver} gives {unicode(spell(step.left))} = "
@@ -208,6 +210,8 @@ def _misapplied(page: Page, place: Place, claim: Inequality) -> Outcome | None:
 
 def approximate(page: Page, place: Place, step: Equality) -> Outcome:
     found = judge(page, place, step)
+    if found.verdict == "unchecked" and not found.fails and step.left is place.head:
+        found = by_results(page, place, step) or found
     if found.verdict == "refuted" and found.claim and is_close(found.claim):
         return Outcome("unchecked", "it is near, but not right to the digits that are shown")
     return replace(found, repair=None)
@@ -294,6 +298,8 @@ def _by_parameter(page: Page, place: Place, claim: Follows, outcome: Outcome) ->
         truth = []
     if not truth:
         return outcome.saying(f"{outcome.giver} does not give this law")
+    if any(a.shape != b.shape for _, a, b in pairs):
+        return Outcome("unchecked", "its parameters have other shapes than those that are derived")
     decisions = [decide(Claim(a, "=", b, facts)) for _, a, b in pairs]
     if not (wrong := {k: x for k, x in enumerate(decisions) if isinstance(x, Refuted)}):
         return outcome.saying(

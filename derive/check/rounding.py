@@ -8,9 +8,11 @@ from math import isclose
 from typing import Literal
 
 from derive.check.elaborate.claims import Equality, Follows
-from derive.check.notation.names import names_in, result_of
+from derive.check.notation.names import call_of, names_in, result_of
+from derive.check.notation.spelling import moment_named
 from derive.check.readings import Reading, read
 from derive.refute import Claim, Inconclusive, Sieve, Undefined
+from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import Number
 
@@ -66,10 +68,16 @@ def rounding(reading: Reading) -> Claim | Literal["possible"] | None:
 
 
 def is_numeric(left: t.Node, right: t.Node) -> bool:
-    """Whether it is arithmetic, with a result of two digits or more."""
+    """Whether it is arithmetic or a moment, with a result of two digits or more."""
     result = result_of(right)
     is_plain = all(name.key in ("e", r"\pi") for _, name in names_in(left)) and left.children
-    return bool(is_plain and result and result.value >= 10 * _unit(result) and _unit(result) < 1)
+    is_moment = (call := call_of(left)) and moment_named(spell(call.head))
+    return bool(
+        (is_plain or is_moment)
+        and result
+        and result.value >= 10 * _unit(result)
+        and _unit(result) < 1
+    )
 
 
 def is_close(claim: Claim) -> bool:

@@ -20,7 +20,7 @@ from derive.check.errors import NotRead
 from derive.check.notation.names import hatted, is_like
 from derive.check.outcome import Outcome
 from derive.check.page import Page
-from derive.check.page.runs import Run, RunStep, is_concluded, own_variables, stationary_in
+from derive.check.page.runs import Run, RunStep, is_concluded, is_next, own_variables, stationary_in
 from derive.check.verdict import judge
 from derive.syntax import tree as t
 from derive.terms.claim import Claim
@@ -92,7 +92,7 @@ def solve(page: Page, run: Run, doubted: bool) -> dict[t.Link, Outcome]:
     is_near = solution.place.formula is first.place.formula or cues.SOLVING.search(
         solution.place.wording.lead
     )
-    is_led = is_near and is_concluded(solution.place)
+    is_led = (is_near and is_concluded(solution.place)) or is_next(solution.place)
     if not (variables or results[0].holds or (is_led and results[0].verdict == "refuted")):
         return {}
     outcomes = {first.link: setup}

@@ -1,8 +1,9 @@
 """The outcome of a statement that has the look of a definition, but that the model settles: a
-variational update, an E-step or an M-step, or a step of a filter."""
+variational update, an E-step or an M-step, a step of a filter, or an estimate."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
@@ -12,6 +13,7 @@ from derive.check.assumptions import NO_CLAIM
 from derive.check.elaborate import engine, filters, formulas, maxima, updates
 from derive.check.elaborate.claims import Equality
 from derive.check.elaborate.collapsed import CollapsedClaim
+from derive.check.elaborate.estimates import PointEstimate
 from derive.check.elaborate.markov import Markovian
 from derive.check.notation.iterates import bare
 from derive.check.notation.names import (
@@ -46,9 +48,7 @@ def outcome(page: Page, place: Place, step: Equality) -> Outcome | None:
     """Where the text does not call it an update, it may be a choice, so it can only be proved."""
     if step.left is not place.head or place.role is Role.QUOTED or t.BLANK in step.right.walk():
         return None
-    for claim, is_said, words in (
-        x for each in (_of_q, _of_mixture, _of_chain, _of_maximum) for x in each(page, place, step)
-    ):
+    for claim, is_said, words in (x for each in _KINDS for x in each(page, place, step)):
         if not (reading := read(page, place, claim)).claim:
             if (
                 is_said
@@ -60,8 +60,9 @@ def outcome(page: Page, place: Place, step: Equality) -> Outcome | None:
         found = judge(page, place, claim, *([NO_CLAIM] if not is_said else []))
         if found.verdict == "proved":
             return found.saying(f"{words} gives this")
-        if found.verdict == "refuted" and found.claim and found.claim.relation == "=":
-            value = engine.plain(found.claim.left)
+        wrong = found.claim if found.verdict == "refuted" else None
+        if wrong and wrong.relation == "=" and not isinstance(claim, PointEstimate):
+            value = engine.plain(wrong.left)
             return found.saying(f"{words} gives {unicode(spell(step.left))} = {value}")
         if found.verdict == "refuted":
             return found.saying(f"{words} does not give this")
@@ -316,3 +317,17 @@ def _is_objective(place: Place, key: str) -> bool:
     is_named = name and cues.OBJECTIVE.fullmatch(name.base)
     is_log = isinstance(place.head, t.Apply) and place.head.name == "log"
     return bool(is_named or is_log) and key in place.mentions(place.members[-1])
+
+
+def _of_estimate(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, bool, str]]:
+    marks = " ".join(re.findall("[A-Za-z]+", step.left.span.text))
+    said = f"{marks} {cues.SLOT.split(place.wording.lead)[-1]}"
+    is_ml, is_map = (bool(x.search(said)) for x in (cues.LIKELIEST, cues.MOST_PROBABLE))
+    is_marked = variable_name(bare(step.left)) and bare(step.left) != step.left
+    if is_marked and step.sign == "=" and is_ml != is_map and not place.role.is_supposed:
+        words = f"maximising the {'posterior' if is_map else 'likelihood'}"
+        is_said = not cues.INEXACT.search(place.wording.sentence.text)
+        yield PointEstimate(step.left, "=", step.right, is_map), is_said, words
+
+
+_KINDS = _of_q, _of_mixture, _of_chain, _of_maximum, _of_estimate

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import reduce
 from itertools import chain
 
 from derive.check import cues, vocabulary
@@ -13,6 +14,7 @@ from derive.check.notation.laws import Written
 from derive.check.notation.names import (
     SIM,
     call_of,
+    density_of,
     letters,
     name_of,
     names_in,
@@ -111,7 +113,7 @@ def _since(reading: Reading, laws: Sequence[Place]) -> str | None:
     """The word by which the text may have gone on to another case since the laws, or may be tying
     together variables that are taken to be independent."""
     page, place = reading.page, reading.place
-    if not laws or reading.notes.is_derived:
+    if not laws or reading.notes.is_derived or density_of(_bare(place.head)):
         return None
     near, last = page.places.around(place.wording.sentence), max(x.position for x in laws)
     for sentence in (x for x in near if x.position > last):
@@ -214,7 +216,9 @@ def _spelled_out(reading: Reading, sentence: Sentence) -> str | None:
         )
     ):
         return None  # each argument has its usual role
-    said = cues.SPELLING_OUT.search(sentence.text)
+    named = [k for k in sentence.slots if page.places[k].links and not any(laws_in(page.places[k]))]
+    text = reduce(lambda rest, k: rest.replace(f"write ⟦{k}⟧", ""), named, sentence.text)
+    said = cues.SPELLING_OUT.search(text)
     if not said and any("sd)" in x.declaration for x in reading.notes.offered):
         said = cues.SPREAD.search(
             cues.ROLE_BEFORE.sub(

@@ -25,6 +25,8 @@ STARTS = (
 )  # fmt: skip
 _LAYOUT = ("row", "&", "gap", "label", "reference")
 END = Token("", tree.NOWHERE, "end")
+_IF = re.compile("(?:if|for|when|若|当)?", re.IGNORECASE)
+_ELSE = re.compile(r"otherwise|else(?:where)?|o\.?w|其[他它]", re.IGNORECASE)
 
 
 class Stuck(Exception):
@@ -270,6 +272,9 @@ class Grammar(ABC):
         if tokens and all(token.kind in ("sign", "relation") for token in tokens):
             starred = text.startswith(r"\cdot") and "dot" not in cover(tokens).text
             return tree.Symbol("*" * len(tokens) if starred else text, span=cover(tokens))
+        if script.kind == "_" and re.fullmatch(r"0\d", text):  # S₀₁ is not S₁
+            digits = (tree.Numeral(int(x), span=cover(tokens)) for x in text)
+            return tree.Juxtaposition(tuple(digits), span=cover(tokens))
         dots = [token.text in (r"\cdot", ".") for token in tokens]
         plain = all(dot or x.kind == "symbol" for dot, x in zip(dots, tokens, strict=True))
         if script.kind == "_" and plain and len(dots) > 1 and (dots[0] or dots[-1]):  # ȳ.ⱼ, a mean
@@ -342,9 +347,34 @@ class Grammar(ABC):
         rows = [split(row, "&") for row in split(token.parts[0], "\\\\") if row]
         if not rows:
             raise Stuck("the matrix is empty", token.span)
+        if token.text == "cases":
+            return self.cases(rows, token)
         entries = tuple(tuple(self.inner(cell, token).whole() for cell in row) for row in rows)
         node = tree.Matrix(entries, span=token.span)
         return tree.Bracket(token.text, node, span=token.span) if token.text else node
+
+    def cases(self, rows: list[list[Tokens]], token: Token) -> Node:
+        """The sum of each value times the indicator that its condition is the first to hold."""
+        terms, unmet, span = list[Node](), list[Node](), token.span
+        for row in rows:
+            cells = [[x for x in cell if x.kind != "gap"] for cell in row if cell]
+            value, said = (_unpunctuated(x) for x in (*cells, [], [])[:2])
+            words = " ".join(x.text for x in said if x.kind in ("prose", "word")).strip(" .,")
+            said = [x for x in said if x.kind not in ("prose", "word")]
+            condition = self.inner(said, token).whole() if said else None
+            is_plain = _IF.fullmatch(words) and isinstance(condition, tree.Relation)
+            if len(cells) != 2 or not (is_plain or (_ELSE.fullmatch(words) and not said)):
+                raise Stuck("a definition by such cases is not read", span)
+            node = self.inner(value, token).whole()
+            own = _indicator(condition) if condition else []
+            if node != tree.Numeral(0):
+                factors = (tree.Bracket("(", node, span=node.span), *own, *unmet)
+                terms.append(tree.Juxtaposition(factors, span=span) if factors[1:] else node)
+            rest = tree.Addition((tree.Numeral(1), tree.Negative(tree.Juxtaposition(tuple(own)))))
+            unmet.append(tree.Bracket("(", rest, span=span))
+        if not terms:
+            raise Stuck("a definition by such cases is not read", span)
+        return tree.Bracket("(", join(tree.Addition, terms), span=span)
 
     def at_differential(self, ahead: int = 0) -> bool:
         return (
@@ -356,6 +386,15 @@ class Grammar(ABC):
     @abstractmethod
     def operator(self, token: Token) -> Node:
         """A function, a big operator, an integral or a derivative, with what it applies to."""
+
+
+def _unpunctuated(tokens: Tokens) -> Tokens:
+    return tokens[:-1] if tokens and tokens[-1].text in (",", ".", ";") else tokens
+
+
+def _indicator(condition: Node) -> list[Node]:
+    span = condition.span
+    return [tree.Symbol(r"\mathbb{1}", span=span), tree.Bracket("[", condition, span=span)]
 
 
 def _primed(node: Node) -> Node:

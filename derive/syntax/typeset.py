@@ -254,6 +254,8 @@ class _Typesetter:
             return [Token(v.MATRICES[name], token.span, "matrix", (inside,))]
         if (name in v.MATRICES or "cases" in name) and related and not self.after_relation():
             return [Token(";", token.span, "punctuation"), *inside]
+        if "cases" in name and self.after_relation():
+            return [Token("cases", token.span, "matrix", (inside,))]
         what = "a definition by cases" if related or "cases" in name else f"the environment {name}"
         return [Token(f"{what} is not read", token.span, "unknown")]
 

@@ -43,7 +43,7 @@ def shown(found):
         (r"a = b \\ c", ["a = ?"]),
         (r"\left\{ \begin{aligned} a &= b \\ c &= d \end{aligned} \right.", ["a = b", "c = d"]),
         (r"\begin{cases} a = b \\ c = d \end{cases}", ["a = b", "c = d"]),
-        (r"a = \begin{cases} 1 & x = 0 \\ 0 & \text{else} \end{cases}", ["a = ?"]),
+        (r"a = \begin{cases} 1 & x \text{ odd} \\ 0 & \text{else} \end{cases}", ["a = ?"]),
         (r"x \in [0, 1)", [r"x \in [0, 1)"]),
         (r"a \overset{\text{def}}{=} b \leq c", [r"a := b \le c"]),
         (r"\propto", []),

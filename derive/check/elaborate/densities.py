@@ -408,6 +408,7 @@ def _answer(reader: Reader, question: Question) -> Term:
             )
     members = [x for node in question.subjects if isinstance(x := reader.term(node), At)]
     is_hard = question.hidden or (question.is_posterior and (exact or members))
+    is_hard = is_hard or (exact and any(x.is_result and not x.exact for x in question.factors))
     is_direct = not is_hard or (not (exact or members) and reader.notes.choose(_DIRECT))
     if not is_direct and (found := engine.answer(reader, question)):
         return found.value

@@ -227,6 +227,9 @@ def _determined(reader: Reader, call: Application, name: Name) -> Term | None:
         return sqrt(moments.moment(reader, "variance", body, None))
     if name.key in ENTROPIES[:-1] and (found := moments.entropy(reader, body)) is not None:
         return found
+    if label in ("corr", "cor") and len(call.arguments) == 2 and not call.is_conditional:
+        a, b = (sqrt(moments.moment(reader, "variance", x, None)) for x in call.arguments)
+        return moments.moment(reader, "covariance", body, None) / (a * b)
     if label == "mode":
         return moments.mode(reader, body)
     if len(name.parts) != 1 or reader.scope.declares(name.key):

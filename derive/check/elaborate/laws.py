@@ -83,6 +83,10 @@ def distributions(
         pairs = [_single(reader, written, place, _each(written, x, values), values) for x in points]
     for point, law in pairs:
         reader.notes.conditions += law.family.requires(*law.arguments)
+        domains = zip(law.family.parameters.values(), law.arguments, strict=True)
+        reader.notes.conditions += (
+            x > 0 for y, x in domains if y == "spd" and isinstance(x, Block)
+        )
         reader.notes.conditions += law.family.restricts(point, *law.arguments)
     return pairs
 

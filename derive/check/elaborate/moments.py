@@ -23,6 +23,7 @@ from derive.check.notation.names import (
     conditioned,
     density_of,
     is_greek,
+    listed,
     name_of,
     names_in,
     result_of,
@@ -57,6 +58,7 @@ from derive.terms.printing.names import unicode
 def moment(reader: Reader, kind: str, body: t.Node, below: t.Node | None) -> Term:
     """E[f], Var[f] or Cov[f, g], under the law that a subscript or a bar names, or the model's."""
     arguments, given = conditioned(body)
+    given = listed(given) if t.Dots() in given or not any(map(timed, arguments)) else given
     below = below or (None if given else _chain_law(reader))
     under_q = factors.operator(reader, arguments, below, given)
     if (

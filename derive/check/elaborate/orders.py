@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 
 from derive.bayes.moments import peak
 from derive.check.assumptions import Assumption, Support, Weight
-from derive.check.elaborate import atoms, premises
+from derive.check.elaborate import atoms, engine, premises
 from derive.check.elaborate.reader import Reader
 from derive.check.elaborate.sizeless import compared
 from derive.check.errors import NotRead
 from derive.check.notation.names import items, variable_name
 from derive.records import changed
 from derive.syntax import tree as t
-from derive.terms import Term, log
+from derive.terms import Term, Var, exp, log
 from derive.terms.claim import Claim
 
 _WAYS = [
@@ -46,7 +46,7 @@ def is_optimum(node: t.Node) -> bool:
 
 
 def optimum(reader: Reader, node: t.Big) -> Term:
-    """The one place where an objective in a scalar turns."""
+    """The one place where an objective turns."""
     below = node.below
     is_positive = isinstance(below, t.Relation) and (below.signs, below.members[1]) == (
         (">",),
@@ -59,9 +59,19 @@ def optimum(reader: Reader, node: t.Big) -> Term:
     value = changed(inner, varying=frozenset([x.name])).term(node.body) * (
         1 if node.operator == "argmax" else -1
     )
+    return turning(reader, value, x, exp(value))
+
+
+def turning(reader: Reader, value: Term, x: Var, kernel: Term) -> Term:
+    """Where a function peaks. For a vector, its exponential must be a normal `kernel`."""
+    if not x.is_scalar:
+        for _, law in engine.recognised(reader, kernel, x):
+            if law.family.support == "real" and "mean" in law.parameters:
+                return law["mean"]
+        raise NotRead("this optimum is out of reach")
     facts = (*premises.given(reader), *reader.notes.conditions)
     if not (found := peak(value, x, facts) or peak(log(value), x, facts)):
-        raise NotRead("this optimum is out of reach", node.span)
+        raise NotRead("this optimum is out of reach")
     reader.notes.conditions += found.conditions
     return found.value
 

@@ -8,7 +8,7 @@ from itertools import chain, repeat
 
 from derive import terms
 from derive.check.assumptions import Assumption, Support
-from derive.check.elaborate import meanings
+from derive.check.elaborate import meanings, parameters
 from derive.check.elaborate.reader import Reader, shaped
 from derive.check.errors import Malformed, NotRead
 from derive.check.notation.names import Name, items, letters
@@ -122,7 +122,8 @@ def _member(reader: Reader, name: Name, labels: int) -> Term | None:
     scope = reader.scope
     stem, parts = scope.apart(name.stem(labels)), name.parts[labels:]
     is_indexed = name.labels(reader.indices) < len(name.parts)
-    for own in meanings.chosen(reader, stem)[:1] if stem not in reader.bound and is_indexed else ():
+    is_own = is_indexed and stem not in reader.bound and parameters.value(reader, stem) is None
+    for own in meanings.chosen(reader, stem)[:1] if is_own else ():
         letters_ = meanings.own_indices(reader, own)
         if len(letters_) == len(parts) or 0 < len(letters_) == len(parts) - 1:
             at = indices(reader, parts, [reader.index(letter).last for letter in letters_])

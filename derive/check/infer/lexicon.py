@@ -5,10 +5,19 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterable
+from dataclasses import replace
 from itertools import pairwise
 
 from derive.check.infer.evidence import Key
-from derive.check.notation.names import Name, event_of, items, letters, name_of, variable_name
+from derive.check.notation.names import (
+    Name,
+    event_of,
+    items,
+    letters,
+    name_of,
+    names_in,
+    variable_name,
+)
 from derive.syntax import spell
 from derive.syntax import tree as t
 
@@ -83,6 +92,12 @@ class Lexicon:
                 x.parts[1:] == (t.Symbol("k"),) and spell(x.parts[0]) in self.indices for x in names
             )
         )
+        k = t.Symbol("k")
+        wholes = {x for own in statements for y in own.members for _, x in names_in(y)}
+        is_bare = Name("k") in wholes or any(k in x.children for x in scripts)
+        is_entry |= not is_bare and any(
+            x.parts == (k,) and replace(x, parts=()) in wholes for x in wholes
+        )  # αₖ beside α
         # "There are K features", and πₖ.
         if (t.Symbol("K") in lone or is_entry) and t.Symbol("k") in scripts:
             self.indices.add("k")

@@ -103,6 +103,9 @@ class Skeletons(ABC):
             match node:
                 case t.Addition((t.Numeral(1), t.Negative(part))):
                     self.mark(part, "probability")
+                case t.Matrix(rows) if len(rows) == len(rows[0]):
+                    for k, row in enumerate(rows):
+                        self.mark(row[k], domain)
                 case t.Superscript(_, t.Numeral(value)) if value % 2 == 0:
                     pass
                 case t.Superscript(base):
@@ -295,6 +298,11 @@ class Skeletons(ABC):
         parts = [self.skeleton(argument) for argument in arguments]
         if name in ("log", "sqrt"):
             self.mark(arguments[0], "positive")
+        elif name == "exp":  # the matrix of a Gaussian kernel
+            products = (x.factors for x in arguments[0].walk() if isinstance(x, t.Juxtaposition))
+            for a, b, c in (x[-3:] for x in products if x[2:]):
+                if isinstance(a, t.Transposed) and a.base == c and variable_name(b):
+                    self.mark(b, "positive")
         elif name in ("factorial", "binom"):
             for argument in arguments:
                 self.mark(argument, "count")

@@ -221,6 +221,8 @@ class Usage(Skeletons):
             part = variable if argument is None else self.skeleton(argument)
             if slot in ("mean", "scale", "across"):
                 shapes.append((slot, variable, part))
+                blocks = _blocks(subjects[0], argument) if lone and argument else []
+                shapes += ((slot, *map(self.skeleton, pair)) for pair in blocks)
             elif slot.startswith("each:") and not (argument and spread):
                 shapes.append(("equal", ("vector", part), variable))
             elif slot == "spd" or family == "matrix normal":
@@ -242,3 +244,11 @@ class Usage(Skeletons):
 
     def density(self, node: t.Node) -> Skeleton | None:
         return self.drawn((), node) if self.is_density(node) else None
+
+
+def _blocks(point: t.Node, parameter: t.Node) -> list[tuple[t.Node, t.Node]]:
+    """Each block of a column, with its own block of a mean or a covariance."""
+    match bare(point), bare(parameter):
+        case t.Matrix(own), t.Matrix(rows) if len(own) == len(rows) and len(own[0]) == 1:
+            return [(own[k][0], row[min(k, len(row) - 1)]) for k, row in enumerate(rows)]
+    return []

@@ -28,7 +28,9 @@ def bare(node: t.Node) -> t.Node:
             return inner
         case t.Symbol(name) if name.startswith(r"\hat{"):
             return replace(node, name=name[5:-1])
-        case t.Subscript(base, t.Word() as mark) if _MARK.fullmatch(spell(mark)):
+        case t.Subscript(base, t.Word() | t.Juxtaposition() as mark) if _MARK.fullmatch(
+            spell(mark).replace("M L", "ML")
+        ):
             return bare(base)
         case t.Subscript(base) | t.Superscript(base, t.Numeral()):
             return replace(node, base=bare(base))

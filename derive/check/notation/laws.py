@@ -13,6 +13,8 @@ from derive.check.notation.spelling import is_from_r, law_named
 from derive.syntax import spell
 from derive.syntax import tree as t
 
+_AFTER_SIM = {"B": "binomial", r"\mathcal{P}": "Poisson", r"\mathcal{E}": "exponential"}
+
 
 @dataclass(frozen=True)
 class Written:
@@ -36,7 +38,8 @@ def written(node: t.Node, drawn: bool = False) -> Written | None:
     name = name_of(inner)
     if name is None or name.marks:
         return None
-    law = LAWS["binomial"] if drawn and name.base == "B" else law_named(name.base + raised)
+    own = _AFTER_SIM.get(name.base) if drawn else None
+    law = LAWS[own] if own else law_named(name.base + raised)
     if law is None or (law.name == "uniform" and call and call.bracket.kind == "{"):  # on a set
         return None
     if call and "simplex" in (law.family.support, *law.family.parameters.values()):

@@ -155,7 +155,7 @@ def _value_name(node: t.Node) -> t.Node:
             )
         case t.Relation(("=",), (variable, value)) if spell(variable).lower() == spell(value):
             return value
-        case t.Subscript(base, t.Series(":", (t.Numeral(1), t.Symbol("n" | "N")))):
+        case t.Subscript(base, t.Series(":", (t.Numeral(1), t.Symbol("n" | "N" | "m")))):
             return base
     return node
 

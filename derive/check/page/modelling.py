@@ -236,16 +236,10 @@ class Models:
         for entry in (
             x for key in place.keys([point]) for x in self.definitions.candidates(key, place)[:1]
         ):
-            value = entry.value.body if isinstance(entry.value, t.Bracket) else entry.value
             if isinstance(entry.left, t.Addition) and entry.left.terms[-1] == point:
                 return (t.Addition((entry.value, *map(t.Negative, entry.left.terms[:-1]))),)
-            if (
-                isinstance(value, t.Matrix)
-                and len(value.rows[0]) == 1
-                and all(map(name_of, value.children))
-            ):
-                return tuple(value.children)
-        return (point,)
+            return _blocks(entry.value) or (point,)
+        return _blocks(point) or (point,)
 
     def _symbols(self, node: t.Node, place: Place, laws: Sequence[Written] = ()) -> set[str]:
         """The quantities that the node holds, with the page's definitions written out."""
@@ -260,7 +254,7 @@ class Models:
                 if not entries or key in self._model.of or entries[0].start > place.position:
                     found.add(
                         key.removeprefix(r"\bar{").removesuffix("}")
-                        if _is_mean(key, place)
+                        if _is_mean(key, place) and key not in self._model.of
                         else key
                     )
         return found
@@ -272,7 +266,9 @@ class Models:
             point = point.terms[0] if is_new or point.span is NOWHERE else point
         if not (name := variable_name(point)):
             return None
-        if name.base.startswith((r"\hat", r"\bar")) and not place.scope.declares(place.key(name)):
+        is_datum = name.base.startswith(r"\bar") and name.base[5:-1] not in self._model.symbols
+        is_made = name.base.startswith((r"\hat", r"\bar")) and not is_datum
+        if is_made and not place.scope.declares(place.key(name)):
             return None  # the law of an estimate is a result
         for entry in self.definitions.candidates(place.key(name), place)[:1]:
             if not entry.is_special and entry.place.position < place.position:
@@ -346,6 +342,12 @@ class Models:
                     ClaimedParameter(name.key, law, start, formula)
                 )
         return law
+
+
+def _blocks(node: t.Node) -> tuple[t.Node, ...]:
+    node = node.body if isinstance(node, t.Bracket) else node
+    is_column = isinstance(node, t.Matrix) and len(node.rows[0]) == 1
+    return tuple(node.children) if is_column and all(map(name_of, node.children)) else ()
 
 
 def _is_mean(key: str, place: Place) -> bool:

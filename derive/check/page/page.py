@@ -18,6 +18,7 @@ from derive.check.notation.names import (
     items,
     name_of,
     names_in,
+    sides_of,
 )
 from derive.check.notation.spelling import moment_named
 from derive.check.page.approximations import Approximations
@@ -118,16 +119,19 @@ class Page:
 
     def by_results(self, place: Place) -> Page | None:
         """The page for a statement about a posterior that earlier lines have stated, if they have,
-        and no part of the model has been stated since."""
+        and no part of the model has been stated since but laws of what is drawn from it."""
         model, results = self.model(place), self.models.results
-        stated = (x.place.position for x in model.factors)
+        drawn = {key for x in results if x.place.position < place.position for key in x.variables}
+        new = [x for x in model.factors if x.parents & drawn and drawn.isdisjoint(x.variables)]
+        new = [x for x in new if x.variables == tuple(place.keys(sides_of(place.head)[0]))]
+        stated = (x.place.position for x in model.factors if x not in new)
         start = max(place.passage, place.position - FARTHEST, *stated)
         first, last = (
             bisect_left(results, at, key=lambda x: x.place.position)
             for at in (start, place.position)
         )
         standing = [x for x in results[first:last][::-1] if not self.has_failed(x.place)]
-        factors = chain_rule(standing, place)
+        factors = chain_rule(standing, place, new)
         own = place, StatedModel(factors, model.start)
         return replace(self, trusting=own) if factors and not self.trusting else None
 

@@ -17,13 +17,17 @@ def _conditions(place: Place) -> frozenset[str]:
     return frozenset(next(iter(place.keys([x])), spell(x)) for x in sides_of(place.head)[1])
 
 
-def chain_rule(results: Sequence[Factor], place: Place) -> tuple[Factor, ...]:
+def chain_rule(
+    results: Sequence[Factor], place: Place, new: Sequence[Factor]
+) -> tuple[Factor, ...]:
     """Results p(a | c), p(b | a, c), … whose product holds all that the head speaks of.
 
-    The latest are taken, and they come first in `results`.
+    The latest are taken, and they come first in `results`. The law of a `new` observation stands in
+    for its parameters.
     """
     drawn, given = {key for x in results for key in x.variables}, _conditions(place)
     wanted = drawn & {key for x in sides_of(place.head)[0] for key in place.mentions(x)}
+    wanted |= drawn & {key for x in new for key in x.parents}
     for first in (x for x in results if wanted and _conditions(x.place) <= given):
         chain, covered = [first], _conditions(first.place).union(first.variables)
         while not wanted | given <= covered and len(chain) < LONGEST:
@@ -31,6 +35,6 @@ def chain_rule(results: Sequence[Factor], place: Place) -> tuple[Factor, ...]:
                 break
             chain.append(more[0])
             covered = covered.union(more[0].variables)
-        if wanted | given <= covered:
-            return tuple(chain)
+        if wanted | given <= covered and covered.isdisjoint(x.variables[0] for x in new):
+            return (*chain, *new)
     return ()

@@ -43,14 +43,28 @@ def respelled(document: t.Document) -> tuple[t.Document, Callable[[t.Node], t.No
         if law := _spoken(item, before) or _described(item, after) or _under_q(item, before):
             items[k] = replace(item, statements=(law,))
     document = replace(document, items=tuple(items))
-    blocks = (x for x in items if isinstance(x, t.DeclarationBlock))
-    types = (line for x in blocks for line in x.lines if isinstance(line, t.TypeLine))
-    declared, visits = {y for line in types for x in line.names for y in letters(x)[:1]}, []
-    for rule in (_responsibilities, _totals, _one_hot, _chances, _capital, _marks, _earlier):
-        if (own := rule(document)) and declared.isdisjoint(_changed(document, own)):
+    declared, visits = _declared(document), []
+    for rule in (
+        _slopes,
+        _responsibilities,
+        _totals,
+        _one_hot,
+        _chances,
+        _capital,
+        _marks,
+        _earlier,
+    ):
+        own = rule(document)
+        if own and (rule is _slopes or declared.isdisjoint(_changed(document, own))):
             document = _rewritten(document, _visitor(own))
             visits.append(own)
     return document, lambda node: reduce(lambda x, own: _visitor(own)(x), visits, node)
+
+
+def _declared(document: t.Document) -> set[str]:
+    blocks = (x for x in document.items if isinstance(x, t.DeclarationBlock))
+    types = (line for x in blocks for line in x.lines if isinstance(line, t.TypeLine))
+    return {y for line in types for x in line.names for y in letters(x)[:1]}
 
 
 def _changed(document: t.Document, rule: Rule) -> Iterator[str]:
@@ -99,6 +113,8 @@ def _spoken(formula: t.Formula, before: object) -> t.Calculation | None:
     lead, tail = (cues.MARKUP.sub("", x) for x in (formula.before[-200:], formula.after[:40]))
     found = written_product(node) if node else []
     points = tuple(x for law in found for x in law.points)
+    if node and found and (own := _lone(before)) and is_density(own) and lead.strip() == "is":
+        return t.Calculation((own, node), (t.Link("=", node.span),), rivals=((), ()))
     if not (node and found) or cues.POSTERIOR.search(lead.rpartition(".")[2]):
         return None
     if points:
@@ -124,7 +140,7 @@ def _drawn(head: t.Node, law: t.Node) -> t.Calculation:
 def _described(formula: t.Formula, after: Sequence[object]) -> t.Calculation | None:
     """τ ~ Exponential(λ), of "τ is exponential with rate λ", and p(μ) ∝ 1 of a flat prior."""
     node = _lone(formula)
-    if not (node and variable_name(node)):
+    if not (node and all(variable_name(x) for x in sides_of(node)[0]) and not call_of(node)):
         return None
     if cues.FLAT_AROUND.search(f"{formula.before[-40:]}⟦⟧{formula.after[:20]}"):
         density = t.Juxtaposition((t.Symbol("p"), t.Bracket("(", node)), span=node.span)
@@ -148,6 +164,7 @@ def _described(formula: t.Formula, after: Sequence[object]) -> t.Calculation | N
         roles += [more[1].lower()] if more and len(values) < law.arity else []
     roles = ["variance" if x == "covariance" else x for x in roles]
     is_usual = all(x in own for x, own in zip(roles, law.forms[0].roles, strict=False))
+    is_usual |= law.name == "Poisson" and roles in (["mean"], ["rate"])
     if not (is_usual and len(roles) == len(values) == law.arity):
         return None
     head = t.Word(law.spellings.split()[law.name == "normal"])
@@ -166,6 +183,26 @@ def _under_q(formula: t.Formula, before: object) -> t.Calculation | None:
                 head = t.Juxtaposition((t.Symbol("q"), t.Bracket("(", x)), span=x.span)
                 return replace(old, members=(head, law), links=(replace(link, sign="="),))
     return None
+
+
+def _slopes(document: t.Document) -> Rule | None:
+    """dF/dx and ∂F/∂x as derivatives, unless d is a number of the page."""
+    nodes = [x for member in _members(document) for x in member.walk()]
+    sized = (x for x in nodes if t.Symbol("d") in x.children and not isinstance(x, t.Juxtaposition))
+    is_number = any(sized) or "d" in _declared(document)
+    signs = [t.Symbol(r"\partial"), *([] if is_number else [t.Symbol("d")])]
+
+    def rule(node: t.Node) -> t.Node | None:
+        match node:
+            case t.Infix("/", t.Juxtaposition((a, *top)), t.Juxtaposition((b, x))) if (
+                a == b and a in signs and variable_name(x)
+            ):
+                span = top[0].span.to(top[-1].span)
+                body = t.Juxtaposition(tuple(top), span=span) if top[1:] else top[0]
+                return t.DerivativeSign(body, (x,), span=node.span)
+        return None
+
+    return rule if any(map(rule, nodes)) else None
 
 
 def _capital(document: t.Document) -> Rule | None:

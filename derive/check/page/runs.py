@@ -73,7 +73,13 @@ def stationary_in(places: Sequence[Place], place: Place) -> list[t.Node]:
 
 
 def is_concluded(place: Place) -> bool:
-    return bool(cues.CONCLUDING.search(cues.SLOT.split(place.wording.lead)[-1]))
+    lead = cues.SLOT.split(place.wording.lead)[-1]
+    return bool(cues.CONCLUDING.search(lead)) or is_next(place)
+
+
+def is_next(place: Place) -> bool:
+    """Whether it is a display right under the formula before it."""
+    return bool(place.formula and place.formula.display and not place.formula.before.strip())
 
 
 def run_from(definitions: Definitions, start: Place) -> Run | None:
@@ -90,6 +96,8 @@ def run_from(definitions: Definitions, start: Place) -> Run | None:
         return None
     keys = start.keys(variables)
     written = {x: start.key(name) for m in start.members for x, name in names_in(_bare(m))}
+    if not any(is_like(key, keys) for key in written.values()):  # as in dF/dμ = 0
+        written |= dict(zip(variables, keys, strict=False))
     unknowns = keys or list(written.values())
     equations = [RunStep(start, _zero(start) or 0)]
     for place in places[start.position + 1 : start.position + LONGEST_RUN]:
