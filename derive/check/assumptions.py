@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
 
@@ -102,6 +102,12 @@ class Notes:
 
     def use(self, words: str, basis: Support = Support.STATED, link: Link | None = None) -> None:
         self.used[Assumption(words, None, basis, link=link)] = None
+
+    def need(self, conditions: Sequence[Fact]) -> None:
+        """What a value was worked out under. A proof lists it, though it may not use it again."""
+        self.conditions += conditions
+        for condition in conditions:
+            self.use(str(condition))
 
     def doubt(self, words: str, weight: Weight = Weight.FIRM, *wanted: str) -> None:
         self.doubts.append(Doubt(words, weight, wanted))

@@ -121,7 +121,7 @@ QUOTED = cue(
         r"|never) \w+ that"
         r"|(?:not|n't|never|cannot) (?:write|have|say)|(?:wrong|incorrect|false) (?:formula"
         r"|identity|claim)",
-        "(?:常见|典型)的?错误|误[以认]?[为写]|错误地|反证|是否|不能写成",
+        "(?:常见|典型)的?错误|误[以认]?[为写]|错误地|反证|交上来|是否|不能写成",
     )
     + r"[^.。]*$"
 )  # fmt: skip
@@ -290,8 +290,8 @@ SQUARE = re.compile("square|方阵")
 # A symbol that the text introduces with a meaning of its own
 
 INTRODUCED = cue(
-    r"(?:write|writing) ⟦(\d+)⟧ for|denote by ⟦(\d+)⟧|⟦(\d+)⟧ ?(?:denotes?|stands? for|means"
-    r"|表示|代表)"
+    r"(?:write|writing) ⟦(\d+)⟧ for|(?:denote by|is called) ⟦(\d+)⟧"
+    r"|⟦(\d+)⟧ ?(?:denotes?|stands? for|means|表示|代表)"
 )
 SAID_TO_BE = cue(
     r"⟦(\d+)⟧ ?" + any_of("is|are|be|denotes?|stands? for|means|represents?", "是|为|表示|代表")
@@ -627,7 +627,7 @@ ALTERED = cue(
         r"|zero-inflated"
         r"|non-?central|rectified|clipped|thresholded"
         r"|(?<=⟧ )(?:is )?the median|inverse gaussian"
-        r"|half-\w+"
+        r"|half-\w+|(?:right|positive) half(?! line)"
         r"|(?:restricted|constrained|confined) to|conditioned to|(?:own|our|different|alternative"
         r"|another|other|non-?standard) (?:paramet(?:e?ri[sz]\w+)|convention)",
         "截断|删失|逆高斯",
@@ -652,8 +652,9 @@ OTHER_ARITHMETIC = cue(
 )
 OTHER_NUMERALS = cue(
     any_of(
-        r"base|mod(?:ulo)?|binary|octal|hex\w*|separat\w+|thousands?|notation|writ\w+|means|mixed",
-        "进制|记",
+        r"base|mod(?:ulo)?|binary|octal|hex\w*|separat\w+|thousands?|notation|writ\w+|means|mixed"
+        r"|brackets",
+        "进制|记|取整",
     )
 )
 # What may be part of a number: a unit, a power of ten, a fraction or a period.
@@ -674,12 +675,17 @@ NEW_PROBLEM = cue(any_of("problem|exercise|question|example|task", "例|习题")
 FOREIGN = cue(
     any_of(
         r"complex|hermitian|imaginary|quaternions?|modulo|modular|finite field|boolean|tropical"
-        r"|floating[- ]point|(?:super|sub)scripts?",
+        r"|floating[- ]point|(?:super|sub)scripts?"
+        r"|products?(?= [^.]{0,60}(?:entry by entry|(?:entry|element)-?wise))",
         "复数|复向量|复矩阵|上标|下标",
     )
 )
 SIGNED = cue(
-    any_of(r"signs?|(?<!non-)negative(?! log)|non-?zero|any (?:\w+ )?real", "符号|正负|非零")
+    any_of(
+        r"signs?|(?<!non-)negative(?! log)|non-?zero|any (?:\w+ )?real"
+        r"|(?<!non-)singular|rank.deficient|(?:sum|add up) to zero",
+        "符号|正负|非零",
+    )
 )
 ARRAYS = cue(
     any_of(

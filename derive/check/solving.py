@@ -23,6 +23,7 @@ from derive.check.page import Page
 from derive.check.page.runs import Run, RunStep, is_concluded, is_next, own_variables, stationary_in
 from derive.check.verdict import judge
 from derive.syntax import tree as t
+from derive.terms import Number
 from derive.terms.claim import Claim
 from derive.terms.isolate import quantities
 
@@ -61,6 +62,14 @@ class Solved:
         value = reader.member(last.members[1], last.place)
         if r"\lambda" in {*names} - own - {x.name for x in value.free}:
             notes.doubt("λ may be a multiplier that has been solved for", Weight.TOTAL)
+        typed = reader.scope.typed(reader.key(self.run.unknown[0]) or "")
+        if (
+            typed
+            and typed.line.kind == "positive"
+            and isinstance(value, Number)
+            and value.value < 0
+        ):
+            notes.doubt("the solution is negative, and its symbol is not", Weight.BLIND)
         for node in self.run.unknown:
             reader = reader.holding(node, value)
         notes.settles.update(filter(None, own), plain)

@@ -95,7 +95,8 @@ def _bare(head: t.Node) -> t.Node:
 
 
 def _is_used(place: Place, notes: Notes) -> bool:
-    return any(x.link in place.links for x in notes.used)
+    own = {(link.span.line, link.sign) for link in place.links}  # two on a line are listed as one
+    return any(x.link and (x.link.span.line, x.link.sign) in own for x in notes.used)
 
 
 def _defines(reading: Reading, sentence: Sentence) -> bool:

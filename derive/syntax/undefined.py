@@ -11,7 +11,7 @@ _GUESSES = (
     ("EE|Ex|Exp|Ep|bbE|Ebb|[eE]xpect(?:ation|ed)?", r"\mathbb { E }"),
     ("PP|bbP|Pbb|P|[pP]rob", r"\mathrm { P }"),
     ("RR|bbR|Rbb|[rR]eals?", r"\mathbb { R }"),
-    ("[nN]orm(?:al|dist|Dist)|[gG]auss(?:ian)?|dnorm|distNorm(?:al)?", r"\mathcal { N }"),
+    ("[nN]orm(?:al|dist|Dist)|[gG]auss(?:ian)?|dnorm|distNorm(?:al)?|Nor?|MVN", r"\mathcal { N }"),
     ("[iI]nd(?:ic(?:ator)?)?|II|bbI|Ibb|bbone", r"\mathbb { I }"),
     ("KLD|kl|[dD]KL|Dkl|KLdiv", r"\mathrm { K L }"),
     ("VV|bbV", r"\mathrm { V a r }"),
@@ -33,8 +33,12 @@ _GUESSES = (
     (f"(?:b|v|mb|bf)({_LETTER})(hat|bar|tilde)", r"\\2 { \mathbf { \1 } }"),
     (f"({_LETTER})(hat|bar|tilde)", r"\\2 { \1 }"),
 )
-_LAWS = "Ga(?:m|mmadist)?|Dir(?:ichlet)?|Pois(?:son)?|Bern(?:oulli)?|Bin(?:omial)?|Cat|Mult|Wishart"
-_UPRIGHT = re.compile(f"{_LAWS}|tr|Tr|trace|diag|const|argm(?:ax|in)|logit|Unif(?:orm)?|InvGamma")
+_LAWS = (
+    "Ga(?:m|mmadist)?|Dir(?:ichlet)?|Po(?:is(?:son)?)?|Ber(?:n(?:oulli)?)?|Bin(?:omial)?|Be(?:ta)?"
+    "|Cat(?:egorical)?|Mult(?:i(?:nomial)?)?|(?:Inv)?Wishart|Unif(?:orm)?|InvGam(?:ma)?|IG|IW"
+    "|NegBin|Geom|Exponential|Laplace|LogNormal"
+)
+_UPRIGHT = re.compile(f"{_LAWS}|tr|Tr|trace|diag|const|argm(?:ax|in)|logit")
 
 
 # With a group after it, such a macro differentiates in that group, or transposes it.

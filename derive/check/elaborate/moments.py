@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from derive.bayes import ModelError, expectations
@@ -23,6 +23,7 @@ from derive.check.notation.names import (
     conditioned,
     density_of,
     is_greek,
+    letters,
     listed,
     name_of,
     names_in,
@@ -248,13 +249,8 @@ def _under_any_law(
         reader.notes.use(f"{', '.join(constants)} as constant", Support.DEFAULT)
         if not (reader.place.is_short or all(map(reader.scope.declares, constants))):
             reader.notes.doubt(f"{unicode(constants[0])} may be random too", Weight.SLIGHT)
-    for key in (
-        *constants,
-        *(x.name for value in values for x in value.free if x.domain == "natural"),
-    ):
-        said = [x.text for x in reader.page.mentions.sentences(key, reader.place)]
-        if any(map(cues.RANDOM.search, said)) and not any(map(cues.CONSTANT.search, said)):
-            reader.notes.doubt(f"{key} may be random too", Weight.BLIND)
+    sizes = (x.name for value in values for x in value.free if x.domain == "natural")
+    _doubt_constants(reader, (*constants, *sizes))
     outcome = fresh(Index(r"\omega", OUTCOMES), *reader.bound.values())
     chance = Var(
         rf"\mathrm{{P}}_{{{spell(below)}}}" if below else r"\mathrm{P}", "simplex", OUTCOMES
@@ -262,6 +258,15 @@ def _under_any_law(
     reader.notes.explained.add(chance.name)
     drawn = {x.name: shaped(x.name, x.domain, x.shape, [OUTCOMES])[outcome] for x in random}
     return Sum(chance[outcome] * of(reader.binding(drawn)), outcome)
+
+
+def _doubt_constants(reader: Reader, keys: Iterable[str], is_strict: bool = False) -> None:
+    """With `is_strict`, a sentence counts only if it has no other formula."""
+    for key in keys:
+        own = reader.page.mentions.sentences(key, reader.place)
+        said = [x.text for x in own if not (is_strict and x.slots[1:])]
+        if any(map(cues.RANDOM.search, said)) and not any(map(cues.CONSTANT.search, said)):
+            reader.notes.doubt(f"{key} may be random too", Weight.BLIND)
 
 
 def _data(reader: Reader, subjects: Sequence[t.Node]) -> tuple[t.Node, ...]:
@@ -297,6 +302,12 @@ def _random(reader: Reader, arguments: Sequence[t.Node], given: Sequence[t.Node]
     unsure = [x for x in unsure if x.name not in fixed]
     if keys and unsure:
         reader.notes.doubt(f"{unsure[0]} may be random too")
+    _doubt_constants(reader, (x.name for x in unsure if keys), is_strict=True)
+    for factor in (model.of[key] for key in keys if timed(model.of[key].subject(key))):
+        base = letters(factor.subjects[0])[0]
+        earlier = (x for x, name in names_in(factor.value) if timed(x) and name.base == base)
+        if other := next((x for x in earlier if not given), None):
+            reader.notes.doubt(f"{unicode(spell(other))} is random too", Weight.TOTAL)
     densities.doubt_independence(reader, keys)
     found = []
     rivals = [place for _, place in reader.page.labels.get(reader.place.section, ())]
@@ -381,7 +392,7 @@ def mode(reader: Reader, body: t.Node) -> Term:
         found := peak(log(kernel), variable, (*premises.given(reader), *reader.notes.conditions))
     ) is None:
         raise NotRead("this mode is out of reach", body.span)
-    reader.notes.conditions += found.conditions
+    reader.notes.need(found.conditions)
     return found.value
 
 
@@ -415,7 +426,5 @@ def _total(reader: Reader, value: Term, variables: Sequence[Var]) -> Term:
             value, conditions = total(value, variable, facts)
         except ModelError as error:
             raise NotRead(str(error)) from None
-        reader.notes.conditions += conditions
-        for condition in conditions:
-            reader.notes.use(str(condition))
+        reader.notes.need(conditions)
     return value

@@ -72,7 +72,7 @@ def turning(reader: Reader, value: Term, x: Var, kernel: Term) -> Term:
     facts = (*premises.given(reader), *reader.notes.conditions)
     if not (found := peak(value, x, facts) or peak(log(value), x, facts)):
         raise NotRead("this optimum is out of reach")
-    reader.notes.conditions += found.conditions
+    reader.notes.need(found.conditions)
     return found.value
 
 
