@@ -14,7 +14,7 @@ from math import inf
 from typing import TypeVar
 
 from derive import budget
-from derive.check import boxes, grounds, links, solving, stated, wording
+from derive.check import boxes, cases, grounds, links, solving, stated, wording
 from derive.check.assumptions import NO_CLAIM, Assumption, Doubt
 from derive.check.decide import fails_apart
 from derive.check.elaborate.atoms import AS_WRITTEN
@@ -299,14 +299,16 @@ class Blame:
 
     def _restated(self, place: Place, step: Equality, own: Outcome) -> Outcome | None:
         """A head that comes again goes on from its last value."""
-        if step.left is not place.head or self._head(place) not in self._last:
+        is_named = step.left is place.head and not isinstance(place.head, t.Unreadable)
+        if not is_named or self._head(place) not in self._last:
             return None
         before, sign = self._last[self._head(place)]
         is_repeat = before.right == step.right and not own.is_faulty
         if is_repeat or has_density(before.right) or sign not in ("=", step.sign):
             return None
         line = before.link.span.line
-        doubts = [NO_CLAIM] if own.fails or before.outcome.fails else []
+        is_case = any(cases.of_second(self.page, place))
+        doubts = [NO_CLAIM] if own.fails or before.outcome.fails or is_case else []
         onward = judge(self.page, place, Equality(before.right, step.sign, step.right), *doubts)
         if own.verdict == "refuted" and onward.holds and before.outcome.is_faulty:
             return Outcome(

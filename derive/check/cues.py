@@ -66,6 +66,7 @@ LASTING = cue(
     + r"(?:[^⟦⟪.。]{0,50}\bthat)?"
     + _FILLER
 )
+DEFINING = cue(any_of("defin(?:e|ing)|let(?:ting)?", "定义|令") + r"[^⟦]*$")
 CONDITIONAL = cue(
     any_of(
         r"if|iff|when|whenever|provided|unless|such that|subject to|st|constraints?|conditions?"
@@ -164,6 +165,16 @@ SWITCHING = cue(
         "另一|第二[个种枚]|回到",
     )
 )
+_CASE = (
+    r"(?:for|with|after|under|if|when|from) (?:an?|the|all|one|two|no|unit) (?!⟦|above|previous"
+    r"|last|result|same|definition|model|\w+ (?:rule|equation|identity))"
+)
+CASE = cue(rf"\b{_CASE}|对于|如果|若|当")
+OPENING_CASE = cue(rf"^\W*(?:{_CASE}|对于|如果|若|当)|(?<![⟦⟪.\d(（])\b\d+(?:\.\d+)?\b(?![⟧⟫)）])")
+CALLED = cue(r"\s*the ([\w -]+) is\W*$")
+PREFERRING = cue(any_of("work with|use|prefer|instead|convenien\\w+"))
+VALUE_CASE = cue(r"\b(?:for|with|if|when|at) ⟦(\d+)⟧")
+OTHER_LAW = re.compile(r"For (?:an?|the) [A-Z][a-z]+")
 MOVING = cue(
     any_of(
         r"(?:changes|varies|moves|grows|shrinks) (?:\w+ ){0,3}(?:with|proportion)(?! respect)"
@@ -181,6 +192,7 @@ AVERAGE = cue(any_of("means?|averages?|variance", "均值|平均|方差"))
 CUMULATIVE = cue(
     any_of(r"cdf|probit|(?:cumulative|distribution) function|cumulative distribution", "分布函数")
 )
+SIGMOID = cue("sigmoid|logistic (?:function|regression)")
 DENSITY = cue(any_of("density|kernel|pdf|pmf|mass function", "密度"))
 GENERAL = cue(
     any_of(
@@ -521,6 +533,7 @@ PART_OF = cue(
     r"(?:of|in|between|to|by|from)|log|squared?|inverse)\s*$"
 )
 FLAT_AROUND = cue(r"\bprior (?:on|for) ⟦⟧ is flat\b|\bflat prior (?:on|for) ⟦⟧")
+FLAT_AFTER = cue(r",? (?:with|under|and) an? (?:uniform|flat) prior[.,]")
 UNDER_Q = cue(
     r"\bunder (?:q\b|the (?:variational|approximat\w+) (?:posterior|distribution|factor))"
 )
@@ -707,7 +720,7 @@ SPELLING_OUT = cue(
         r"writes?(?! the [\w-]+ (?:prior|likelihood))|written|(?<=⟧ )means"
         r"|(?:this|which|that) means|lists|paramet(?:e?ri[sz]\w+)|index(?:ed)?|is the law|as in"
         r"|(?:first|the) argument|(?:scale|shape|rate) first|(?:survival|hazard) function"
-        r"|includ\w+|width",
+        r"|includ\w+|width|has mean \d+",
         "记作|参数",
     )
 )

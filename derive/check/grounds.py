@@ -5,17 +5,19 @@ not understood. Then there are none.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import reduce
 
 from derive import budget, monomials
 from derive.bayes.proving import Prover
-from derive.check import cues, vocabulary
+from derive.check import cases, cues, vocabulary
 from derive.check.assumptions import AT_FIXED_POINT, Doubt, Notes, Weight
 from derive.check.elaborate import engine
 from derive.check.notation.names import (
     calls_in,
+    hatted,
     sides_of,
 )
 from derive.check.page import Place
@@ -63,6 +65,8 @@ def doubts(reading: Reading) -> list[Doubt]:
         is_settled = reading.notes.settles & {*reading.place.mentions(reading.place.head)}
         if not (is_settled or reading.page.is_set(reading.place)):
             found += of_prose(reading)
+        found += cases.doubts(reading, reading.claim)
+        found += _indices(reading.claim)
         found += _moments(reading.claim)
         found += _parts(reading.claim, reading.notes)
         found += _means(reading.claim, reading.notes)
@@ -224,7 +228,7 @@ def of_prose(reading: Reading) -> Iterator[Doubt]:
     ) and heading.grade is Grade.RESTRICTING:
         grade, said = heading.graded
     kinds = set(standing.values())
-    is_unexplained = place.is_lone and "free" in kinds and "defined" not in kinds
+    is_unexplained = "free" in kinds and "defined" not in kinds
     if not kinds:
         others = (
             cues.OTHER_ARITHMETIC.search(_less_habits(x.text))
@@ -235,9 +239,14 @@ def of_prose(reading: Reading) -> Iterator[Doubt]:
     if reading.notes.is_derived and cues.OPTIMISING.fullmatch(said):
         return  # it says what the formula is for
     if (grade is Grade.RESTRICTING and kinds != {"declared"}) or (
-        grade is Grade.UNKNOWN and is_unexplained and not reading.notes.is_derived
+        grade >= Grade.NAMING and is_unexplained and not reading.notes.is_derived
     ):
         yield Doubt(f'it may rest on what the text says ("{said}")', Weight.SLIGHT)
+    free = [x for x, how in standing.items() if how == "free"]
+    if fitted := next((x for x in free if any(hatted(y) == x for y in free)), None):
+        yield Doubt(f"{unicode(fitted)} may be an estimate", Weight.SLIGHT)
+    elif free and place.wording.is_maximising and not reading.notes.is_derived:
+        yield Doubt(f"{unicode(free[0])} may be an estimate", Weight.SLIGHT)
 
 
 def _is_strange(grade: Grade, word: str) -> bool:
@@ -257,6 +266,11 @@ def _rows(place: Place) -> str:
     newline = span.source.text.find("\n", span.end, limit)
     stop = newline if newline >= 0 else limit
     return span.source.text[max(span.start, stop - 2000) : stop]
+
+
+def _indices(claim: Claim) -> Iterator[Doubt]:
+    names = Counter(x.name for x in claim.free if isinstance(x, Index))
+    yield from (Doubt(f"{x} was given two ranges", Weight.TOTAL) for x in names if names[x] > 1)
 
 
 def _means(claim: Claim, notes: Notes) -> Iterator[Doubt]:

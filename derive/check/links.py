@@ -149,7 +149,8 @@ def _second(page: Page, entry: Definition, first: Definition, step: Equality) ->
         is_total and entry.left == first.left and not (is_anew or (sides and sides[1] - sides[0]))
     )
     is_other &= not is_worked
-    doubts = [NO_CLAIM] if is_anew or is_other else []
+    is_renamed = not is_worked and _is_renamed(first.place, place)
+    doubts = [NO_CLAIM] if is_anew or is_other or is_renamed else []
     if not is_worked and (
         max(x.grade for x in place.wording.sentence.setting) > Grade.PLAIN
     ):  # it may be another estimate
@@ -166,13 +167,21 @@ def _second(page: Page, entry: Definition, first: Definition, step: Equality) ->
         return found
     if (
         is_anew
-        or (found.fails and (is_other or not (claim or found.repair)))
+        or (found.fails and (is_other or is_renamed or not (claim or found.repair)))
         or (not found.fails and entry.start < place.position)
     ):
         return None
     if found.verdict == "refuted":
         return found.saying(f"this is not the {shown} of line {line}")
     return found.saying(f"whether this is the {shown} of line {line} is not known: {found.message}")
+
+
+def _is_renamed(first: Place, place: Place) -> bool:
+    """Whether the words that lead in to a second formula call it something else, or prefer it."""
+    lead = cues.SLOT.split(place.wording.lead)[-1]
+    named = cues.CALLED.match(lead)
+    is_new = named and named[1].lower() not in first.wording.sentence.text.lower()
+    return bool(is_new or cues.CASE.search(lead) or cues.PREFERRING.search(lead))
 
 
 def ordered(page: Page, place: Place, claim: Inequality, link: t.Link) -> Outcome:

@@ -8,7 +8,9 @@ from itertools import chain
 from derive.check import cues, vocabulary
 from derive.check.assumptions import Notes, Support
 from derive.check.decide import prove
+from derive.check.elaborate.atoms import SCALARS
 from derive.check.errors import UNREAD
+from derive.check.infer.lexicon import is_capital
 from derive.check.infer.usage import domain_of
 from derive.check.notation.laws import Written
 from derive.check.notation.names import (
@@ -82,6 +84,8 @@ def unread(reading: Reading) -> str | None:
         for x in notes.types
         if x.name[0].isupper() and reading.page.mentions.sentences(x.name, place)
     ]
+    if said := _as_scalars(reading, near):
+        return f'"{said}"'
     is_array = len(capitals) > 1 and any(
         x.is_scalar and x in notes.guessed for x in capitals
     )  # may not commute
@@ -149,6 +153,17 @@ def _of_symbols(reading: Reading, near: Sequence[Sentence]) -> str | None:
         if is_habit and words[1:] and not cues.AVERAGE.search(sentence.text):
             return words[0]
     return None
+
+
+def _as_scalars(reading: Reading, near: Sequence[Sentence]) -> str | None:
+    """The word by which the text speaks of arrays, where capitals were taken for numbers."""
+    notes = reading.notes
+    capitals = [
+        x for x in notes.guessed if x.is_scalar and x.domain != "natural" and is_capital(x.name)
+    ]
+    is_flat = len(capitals) > 1 or SCALARS in notes.used
+    said = (cues.ARRAYS.search(x.text) for x in near[-1:] if is_flat and not notes.is_derived)
+    return next((x[0] for x in said if x), None)
 
 
 def _recast(reading: Reading, sentence: Sentence, is_declared: bool) -> str | None:

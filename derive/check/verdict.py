@@ -18,7 +18,7 @@ from typing import cast
 
 from derive import budget
 from derive.algebra import Theorem
-from derive.check import cues, grounds, wording
+from derive.check import cases, cues, grounds, wording
 from derive.check.account import special_case, unaccounted
 from derive.check.assumptions import NO_CLAIM, Doubt, Weight
 from derive.check.decide import Refuted, Undecided, decide, glance, seems_true
@@ -135,6 +135,7 @@ def _as_written(typed: Reading, outcome: Outcome, doubts: Sequence[Doubt]) -> Ou
     place, link = typed.place, cast(Equality, typed.build)
     doubts = [*doubts, *grounds.of_role(typed), *(grounds.of_prose(plain) if place.is_lone else ())]
     doubts += grounds.revived(place, link.left, link.right)
+    doubts += cases.doubts(typed, typed.claim) if typed.claim else ()
     may_accuse = (
         isinstance(link, Equality)
         and not outcome.rivals

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from derive.algebra import Theorem
 from derive.check import cues
 from derive.check.assumptions import Doubt, Support
@@ -13,6 +15,7 @@ from derive.check.outcome import Outcome
 from derive.check.readings import Reading
 from derive.terms import Fact, Index, Term, text
 from derive.terms.isolate import quantities
+from derive.terms.printing.names import unicode
 
 TOO_MUCH_WORK = "it takes more work than one step is allowed"
 _RELATIONS = {
@@ -28,7 +31,14 @@ _RELATIONS = {
 
 def _relation(reading: Reading, holds: bool) -> str:
     assert reading.claim
-    variables = ", ".join(map(text, reading.claim.variables))
+    names = (
+        re.sub(r"^\\omega_\{(.*)\}$", r"\1", getattr(x, "name", ""))
+        for x in reading.claim.variables
+    )
+    variables = ", ".join(
+        unicode(name) if isinstance(x, Index) else text(x)
+        for x, name in zip(reading.claim.variables, names, strict=True)
+    )
     return _RELATIONS[reading.claim.relation][not holds].format(variables)
 
 

@@ -108,7 +108,12 @@ class Grammar(ABC):
 
     def series(self, level: int) -> Node:
         """Items between the separators of this level or a tighter one."""
-        first, node = self.peek(), self.sum()
+        first, after = self.peek(), self.peek(1)
+        is_event = (
+            first.text in ("+", "-") and self.depth and (after is END or after.kind == "given")
+        )
+        is_event = is_event and any(x.kind == "given" for x in self.tokens)  # P(D | +)
+        node = tree.Word(self.take().text, span=first.span) if is_event else self.sum()
         for inner in reversed(range(level, len(_SERIES))):
             items, signs = [node], []
             while self.separates(_SERIES[inner]):
@@ -372,7 +377,7 @@ class Grammar(ABC):
                 terms.append(tree.Juxtaposition(factors, span=span) if factors[1:] else node)
             rest = tree.Addition((tree.Numeral(1), tree.Negative(tree.Juxtaposition(tuple(own)))))
             unmet.append(tree.Bracket("(", rest, span=span))
-        if not terms:
+        if not terms or (condition and "=" in getattr(condition, "signs", ())):  # it lists values
             raise Stuck("a definition by such cases is not read", span)
         return tree.Bracket("(", join(tree.Addition, terms), span=span)
 

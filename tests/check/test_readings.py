@@ -28,6 +28,14 @@ PAGES = [
     [r"\theta \mid y \sim N(m, \tau^2), \quad z \mid \theta \sim N(\theta, \sigma^2)", r"E[z \mid y] = «¦-» m"],
     [r"p(x \mid \theta) = \begin{cases} \theta e^{-\theta x}, & x \ge 0 \\ 0, & \text{otherwise.} \end{cases}", r"\int_0^\infty x \, p(x \mid \theta) \, dx = \theta^{«-1¦-2»}"],
     [r"p(\mu \mid y) \propto \exp(h^T \mu - \tfrac12 \mu^T B^{-1} \mu)", r"E[\mu \mid y] = «¦-» B h"],
+    [r">Let $y \sim \mathrm{Bin}(n, \theta)$ with a uniform prior. Then", r"\theta \mid y \sim \mathrm{Beta}(y «+¦-» 1, n - y + 1)"],
+    [r"\theta \sim N(0, 1), \quad x \mid \theta \sim N(\theta, \sigma^2)", r"x \sim N(0, 1 + \sigma^2)", r"\mathrm{Var}(\theta \mid x) = «\frac{\sigma^2}{1 + \sigma^2}¦1»"],
+    [r">Let $y \sim N(\theta, 1)$, $\theta \sim N(\mu, 1)$, $\mu \sim N(0, 1)$.", r"\theta \mid \mu, y \sim N(m, 1/2), \quad m = (y + \mu) / 2", r"\mu \mid \theta, y \sim N(m, 1/2), \quad m = «¦-»\theta / 2"],
+    [SAMPLE, r"\mu \sim N(0, 1)", r"\mu \mid y \sim N(\mu_n, \tau_n^2)", r"\frac{1}{\tau_n^2} = 1 + \frac{n}{\sigma^2}", r"\tilde y \mid y \sim N(\mu_n, \tau_n^2 «+ \sigma^2¦»)"],
+    [r">Let $y \sim N(X\beta, I)$, $\beta \sim N(0, \Lambda_0^{-1})$. Define", r"\Lambda_n = \Lambda_0 + X^T X", r"\mu_n = \Lambda_n^{-1} X^T y", ">Then", r"\beta \mid y \sim N(\mu_n, \Lambda_n«^{-1}¦»)"],
+    [r"\frac{\partial}{\partial X} \log \det X = X^{-T}", r"\frac{\partial}{\partial X} a^T X^{-1} b = «-¦» X^{-T} a b^T X^{-T}"],
+    [r">Let $p_i = \frac{e^{z_i}}{\sum_k e^{z_k}}$. Then", r"\frac{\partial p_i}{\partial z_j} = p_i (\delta_{ij} «-¦+» p_j)"],
+    [">The derivative of the sigmoid is", r"\sigma'(z) = \sigma(z) (1 «-¦+» \sigma(z))"],
 ]  # fmt: skip
 
 
@@ -48,3 +56,38 @@ def test_the_first_case_that_holds_counts(value, is_true):
     cases = rf"\begin{{cases}} x & \text{{if }} x \ge 0 \\ {value} & x \le 1 \end{{cases}}"
     (found,) = verdicts("x: real", rf"\sqrt{{x^2}} = {cases}")
     assert found in (("proved", "tested") if is_true else ("refuted",))
+
+
+COIN = r">Let $\theta \sim \mathrm{Beta}(a, b)$ and $y \sim \mathrm{Bin}(n, \theta)$."
+TRUE = [
+    [r"P(D \mid +) = \frac{0.0095}{0.059}", r"P(D^c \mid +) = \frac{0.0495}{0.059}"],
+    [r"p(\theta) = 4\theta, \quad 0 \le \theta \le 1/2", r"p(\theta) = 4(1 - \theta), \quad 1/2 < \theta \le 1"],
+    [r"p(x \mid \theta) = \begin{cases} \theta & x = 1 \\ 1 - \theta & x = 0 \end{cases}", r"p(x \mid \theta) = \theta^x (1 - \theta)^{1 - x}"],
+    [COIN, ">For a symmetric prior", r"E[\theta \mid y] = \frac{a + y}{2a + n}"],
+    [COIN, ">After 7 successes the posterior is", r"\theta \mid y \sim \mathrm{Beta}(a + 7, b + n - 7)"],
+    [r"\theta \mid y \sim \mathrm{Beta}(8, 4)", ">With a Jeffreys prior it is", r"\theta \mid y \sim \mathrm{Beta}(7.5, 3.5)"],
+    [">For the fair coin", r"p(D) = 0.5^3 = 0.125", ">For the biased coin", r"p(D) = 0.9^3 = 0.729"],
+    [r"\ell(\theta) = s \log\theta + (n - s) \log(1 - \theta)", ">For the Poisson,", r"\frac{d\ell}{d\theta} = \frac{s}{\theta} - n"],
+    [">The squared loss is", r"J(w) = \|Xw - y\|^2", ">We work with", r"J(w) = \frac12 \|Xw - y\|^2"],
+    [r">The softmax is $p_i = \frac{e^{z_i}}{\sum_k e^{z_k}}$. If $i = j$,", r"\frac{\partial p_i}{\partial z_j} = p_i (1 - p_j)"],
+    [r">Let $p_k = \frac{e^{z_k}}{\sum_j e^{z_j}}$ and $L = -\sum_k y_k \log p_k$. Then", r"\frac{\partial L}{\partial z_i} = p_i - y_i"],
+    [">The hat matrix satisfies", r"(I - H)^2 = I - 2H + H^2 = I - H"],
+    [r"d(X^{-1}) = -X^{-1} (dX) X^{-1}"],
+    [r">Let $x_t = \rho x_{t-1} + \varepsilon_t$, $\varepsilon_t \sim N(0, \sigma^2)$.", r"\mathrm{Var}(x_t) = \frac{\sigma^2}{1 - \rho^2}"],
+]  # fmt: skip
+FALSE = [
+    [r"p(\theta \mid y) \propto \theta^{y - 1} (1 - \theta)^{n - y}", r">so $\theta \mid y \sim \mathrm{Beta}(y, n - y + 1)$."],
+    [">For square matrices,", r"(A + B)^2 = A^2 + 2AB + B^2"],
+    [r">For the kernel matrix $K$,", r"\frac{\partial}{\partial\theta} \log|K| = K^{-1} \frac{\partial K}{\partial\theta}"],
+    [r"d(X^{-1}) = X^{-1} (dX) X^{-1}"],
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("lines", TRUE, ids=[lines[-1][:50] for lines in TRUE])
+def test_a_true_page_raises_no_alarm(lines):
+    assert [x.message for x in findings("", *lines) if x.is_faulty] == []
+
+
+@pytest.mark.parametrize("lines", FALSE, ids=[lines[-1][:50] for lines in FALSE])
+def test_what_nothing_vouches_for_does_not_pass(lines):
+    assert verdicts("", *lines)[0] == "unchecked"

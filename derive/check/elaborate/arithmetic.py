@@ -13,6 +13,7 @@ from derive.check.errors import Malformed, NotRead
 from derive.check.notation.ellipsis import filled
 from derive.check.notation.names import (
     Application,
+    calls_in,
     items,
     loose_index,
     name_of,
@@ -136,7 +137,9 @@ def _is_differential(reader: Reader, factors: Sequence[t.Node]) -> bool:
         and not isinstance(x, t.Juxtaposition | t.Superscript | t.Subscript)
         for x in nodes
     )
-    is_free = not (is_bare or reader.owns("d")) and (typed is None or typed.line.kind != "natural")
+    is_applied = any(x.head == t.Symbol("d") for y in reader.place.members for x in calls_in(y))
+    is_size = typed and typed.line.kind == "natural" and not (typed.guessed and is_applied)
+    is_free = not (is_bare or is_size or reader.owns("d"))
     return (
         is_free
         and factors[-2] == t.Symbol("d")
@@ -201,7 +204,8 @@ def _kronecker(reader: Reader, node: t.Node) -> Term | None:
     ):
         return None
     names = [spell(part) for part in name.parts]
-    ranged = (x for x in names if x in reader.bound or x in reader.place.ranges)
+    ranged = [x for x in names if x in reader.bound or x in reader.place.ranges]
+    ranged = ranged or [x for x in names[:1] if x in scope.ranges]
     known = {x: reader.bound[x] if x in reader.bound else reader.index(x) for x in ranged}
     axes = {x: at.last for x, at in known.items() if isinstance(at, terms.Index)}
     is_indexed = axes and {*names} <= reader.indices | {"k", "l"}

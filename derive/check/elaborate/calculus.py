@@ -340,6 +340,8 @@ def derivative(reader: Reader, node: t.DerivativeSign) -> Term:
         return Derivative(body, base, None, member.indices)
     at = _estimate(reader, node.body, last) or last
     inner, variable = reader.under(last)
+    if variable.domain == "spd" and variable in reader.notes.guessed:  # each entry varies alone
+        inner = reader.holding(last, variable := Var(variable.name + "'", "real", *variable.shape))
     body = (inner if at is last else inner.holding(at, variable)).term(inner_node)
     point = reader.term(at)
     is_inverse = (

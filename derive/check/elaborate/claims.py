@@ -298,7 +298,7 @@ def _abbreviating(reader: Reader, left: t.Node, right: t.Node) -> Reader:
         return reader
     keys_in, pairs = reader.place.mentions, zip(left.terms, right.terms, strict=False)
     match [(old, new) for old, new in pairs if {*keys_in(old)} != {*keys_in(new)}]:
-        case [(old, t.Symbol(key))] if (
+        case [(old, (t.Symbol(key) | t.Superscript(t.Symbol(key), t.Numeral(2))) as new)] if (
             len(left.terms) == len(right.terms)
             and key not in keys_in(left)
             and keys_in(right).count(key) == 1
@@ -306,8 +306,10 @@ def _abbreviating(reader: Reader, left: t.Node, right: t.Node) -> Reader:
             and not (reader.scope.declares(key) or name_of(old) or isinstance(old, t.Negative))
             and reader.aside().meaning(key) is None
         ):
-            reader.notes.use(f"{unicode(key)} as short for the term in its place", Support.DEFAULT)
-            return reader.binding({key: reader.term(old)})
+            reader.notes.use(
+                f"{unicode(spell(new))} as short for the term in its place", Support.DEFAULT
+            )
+            return reader.binding({spell(new): reader.term(old)})
     return reader
 
 

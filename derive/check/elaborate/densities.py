@@ -397,7 +397,12 @@ def _answer(reader: Reader, question: Question) -> Term:
     keys = [reader.key(node) or "" for node in question.subjects]
     for node, key in zip(question.subjects, keys, strict=True):
         own = reader.model.of[key].subject(key)
-        if own != node and not (name_of(own) or name_of(node)) and reader.term(node).is_scalar:
+        is_power = variable_name(own) == variable_name(node) and not (
+            name_of(own) and name_of(node)
+        )
+        if own != node and is_power and reader.term(node).is_scalar:
+            if name_of(own) or name_of(node):
+                reader.notes.doubt(f"it may be meant as a density of {spell(own)}", Weight.TOTAL)
             inner, point = reader.under(node)  # the density of σ², from that of 1/σ²
             slope = Derivative(inner.term(own), point, reader.term(node))
             subjects = tuple(own if x is node else x for x in question.subjects)

@@ -310,6 +310,9 @@ def special(reader: Reader, name: Name, primes: int, arguments: Sequence[Term]) 
             return Sum(terms.Call("polygamma", 0, arguments[0] + (1 - j) / 2), j)
         order = name.marks[3:-2] or "".join(map(spell, name.parts)) or "0"
         return terms.Call("polygamma", int(order) + primes, *arguments) if order.isdigit() else None
+    if primes == len(arguments) == 1 and (link := _link(reader, name.key)):
+        u = fresh(terms.Var("u"), *arguments)
+        return Derivative(terms.Call(link, u), u, arguments[0])
     if not primes and len(arguments) == 1 and arguments[0].is_scalar:
         if link := _link(reader, name.key):
             return terms.Call(link, *arguments)
@@ -331,9 +334,12 @@ def special(reader: Reader, name: Name, primes: int, arguments: Sequence[Term]) 
 def _link(reader: Reader, key: str) -> str | None:
     """Φ or σ, where the model makes a chance of it and it is no variable."""
     is_free = key not in reader.model.of and not reader.scope.declares(key)
-    return (
-        LINKS[key] if is_free and (reader.place.section, key) in reader.page.places.links else None
+    is_link = (reader.place.section, key) in reader.page.places.links
+    is_said = key == r"\sigma" and reader.place.passage in reader.page.mentions.sigmoids
+    is_said &= not (
+        reader.owns(key) or reader.definitions(key + "(") or key in reader.model.symbols
     )
+    return LINKS[key] if is_free and (is_link or is_said) else None
 
 
 def scalar(reader: Reader, name: str, argument: Term) -> Term:

@@ -303,10 +303,11 @@ def _random(reader: Reader, arguments: Sequence[t.Node], given: Sequence[t.Node]
     if keys and unsure:
         reader.notes.doubt(f"{unsure[0]} may be random too")
     _doubt_constants(reader, (x.name for x in unsure if keys), is_strict=True)
-    for factor in (model.of[key] for key in keys if timed(model.of[key].subject(key))):
-        base = letters(factor.subjects[0])[0]
-        earlier = (x for x, name in names_in(factor.value) if timed(x) and name.base == base)
-        if other := next((x for x in earlier if not given), None):
+    for factor in (model.of[key] for key in keys if not given):
+        own = factor.subjects[0]
+        names = names_in(t.Addition((factor.value, *factor.points)))
+        others = (x for x, _ in names if timed(x) and x != own and letters(x)[0] == letters(own)[0])
+        if other := next(others, None) if timed(own) else None:
             reader.notes.doubt(f"{unicode(spell(other))} is random too", Weight.TOTAL)
     densities.doubt_independence(reader, keys)
     found = []

@@ -70,7 +70,7 @@ def value(reader: Reader, key: str) -> Term | None:
         is_sure = reader.page.unproved.isdisjoint(law.into_kernel)
         mark = (id(law), is_sure, reader.scope, reader.notes.taken, *reader.notes.settled.values())
         if f"law {id(law)}" in reader.unfolding:
-            continue
+            break  # a later law has no say in what an earlier one settles
         if mark not in reader.page.memo:
             inner = changed(
                 reader.aside(),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
 from typing import Literal, cast
@@ -18,7 +19,7 @@ from derive.check.page.mentions import letter_of
 from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
-from derive.terms import Fact, Index
+from derive.terms import ONE, At, Fact, Index, Sum, Times, latex, subterms, text
 from derive.terms.claim import Claim
 from derive.terms.isolate import quantities
 
@@ -40,10 +41,17 @@ def facts_for(reader: Reader, claim: Claim) -> tuple[Fact, ...]:
     facts = [*claim.facts, *given(reader), *reader.notes.conditions, *_supports(reader, names)]
     facts += _supposed(reader, claim, names)
     match [x for x in claim.free if isinstance(x, Index)]:
-        case [i, j] if reader.notes.rival(
-            f"{i} ≠ {j}", declaration=rf"given {i.name} \ne {j.name}"
-        ):
-            facts.append(Fact(i, "!=", j))
+        case [i, j]:
+            ways = [(f"{i} ≠ {j}", r"\ne"), (f"{i} = {j}", "=")]
+            if not any({*x.keys(x.members)} == {i.name, j.name} for x in _beside(reader)):
+                ways.pop()  # many a slip vanishes there
+            options = (
+                Assumption(a, "indices", declaration=f"given {i.name} {b} {j.name}")
+                for a, b in ways
+            )
+            if k := reader.notes.choose(*options):
+                facts.append(Fact(i, _SIGNS[ways[k - 1][1]], j))
+    facts += _totals(reader, claim)
     reached = set(claim.free)
     while (
         new := {
@@ -53,6 +61,21 @@ def facts_for(reader: Reader, claim: Claim) -> tuple[Fact, ...]:
     ):
         reached |= new
     return tuple(x for x in dict.fromkeys(facts) if reached & {*x.difference.free})
+
+
+def _beside(reader: Reader) -> list[Place]:
+    return [reader.page.places[k] for k in reader.place.wording.sentence.slots]
+
+
+def _totals(reader: Reader, claim: Claim) -> Iterator[Fact]:
+    """Numbers that weigh logarithms, and of which nothing is said, may add up to 1."""
+    sums = (x for x in subterms(claim.left) if isinstance(x, Sum) and isinstance(x.body, Times))
+    for total in (x for x in sums if any(y.label == "log" for y in x.body.args)):
+        for x in total.body.args:
+            if isinstance(x, At) and x.indices == (total.index,) and x.base in reader.notes.guessed:
+                own = Fact(Sum(x, total.index), "=", ONE)
+                if reader.notes.rival(text(own), declaration=f"given {latex(own.left)} = 1"):
+                    yield own
 
 
 def relations(reader: Reader, statement: t.Calculation) -> list[Fact]:

@@ -152,9 +152,12 @@ class Definitions:
             return place.position
         lead = cues.SLOT.split(place.wording.lead)[-1]
         is_joined = cues.JOINED.fullmatch(lead) or cues.LISTED.fullmatch(lead)
+        if before.formula is place.formula and before.subjects and before.line == place.line:
+            return before.position  # x ~ N(m, 1), m = …
         if (
             start < before.position
             and is_joined
+            and (place.is_inline or not place.subjects)
             and before.wording.sentence is place.wording.sentence
         ):
             return start

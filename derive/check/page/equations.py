@@ -20,6 +20,7 @@ from derive.check.notation.names import (
     letters,
     name_of,
     names_in,
+    sides_of,
     variable_name,
 )
 from derive.check.notation.spelling import is_divergence, moment_named
@@ -133,6 +134,7 @@ class Equations:
         after = [x for x in known[at : at + NEAREST] if x.place.position - place.position < 4]
         after = [x for x in after if x.place.passage == place.passage and x.place.is_lone]
         near = [x for x in after if x.place.is_inline or x.place.wording.is_explaining]
+        near = [x for x in near if not sides_of(x.place.head)[1]]  # a posterior is a result
         near += known[max(0, at - NEAREST) : at][::-1]
         near = [x for x in known[at : at + NEAREST] if x.place is place] + near
         others = (

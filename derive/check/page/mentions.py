@@ -126,6 +126,11 @@ class Mentions:
         self._entropies = {places[x.slots[0]].section for x in said}
         said = (x for x in places.sentences if x.slots and cues.CUMULATIVE.search(x.text))
         self._cumulative = {places[x.slots[0]].section for x in said}
+        self._cumulative |= {
+            x.section for x in places for y in laws_in(x) if y.law.name == "normal"
+        }
+        said = (x for x in places.sentences if cues.SIGMOID.search(x.text))
+        self.sigmoids = {x.passage for x in said}
         self._pairs: dict[int, list[tuple[int, tuple[t.Node, t.Node, tuple[t.Node, ...]]]]] = (
             defaultdict(list)
         )

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from derive.bayes import graph
+from derive.check import cues
 from derive.check.notation.laws import Written, written, written_product
 from derive.check.notation.names import (
     EQUALS,
@@ -208,6 +209,8 @@ class Models:
             if place.formula and old and not (is_direct and self._is_anew(factor, old, law)):
                 return None
             self._model = model.stating(factor)
+            if flat := _flat_prior(self._model, factor):
+                self._model = self._model.stating(flat)
         return stated
 
     def _factor(self, law: LawLink) -> Factor | None:
@@ -313,6 +316,10 @@ class Models:
         ]
         if any(x.parents & (now - before) for x in hidden):
             return False  # a marginal
+        is_same = old[0].place.passage == place.passage and not place.role.is_supposed
+        above = {key for x in hidden for key in x.parents}
+        if hidden and is_same and factor.drawn and now <= before | above and not place.is_inline:
+            return False  # a marginal too, of a prior with no symbols of its own
         if now <= before and any(len(x.variables) > len(factor.variables) for x in old):
             return False  # a part of a joint law
         if factor.drawn or min(x.place.passage for x in old) < place.passage:
@@ -342,6 +349,17 @@ class Models:
                     ClaimedParameter(name.key, law, start, formula)
                 )
         return law
+
+
+def _flat_prior(model: StatedModel, factor: Factor) -> Factor | None:
+    """That of "y ~ Bin(n, θ) with a uniform prior", where just one parameter can be meant."""
+    place = factor.place
+    own = [x for law in factor.written for x in law.parameters if any(map(is_greek, x.walk()))]
+    if not (cues.FLAT_AFTER.match(place.wording.tail) and len(own) == 1 and name_of(own[0])):
+        return None
+    keys, one = tuple(place.keys(own)), t.Numeral(1)
+    is_new = keys[0] not in model.of
+    return Factor(tuple(own), tuple(own), one, place, keys, exact=False) if is_new else None
 
 
 def _blocks(node: t.Node) -> tuple[t.Node, ...]:
@@ -392,4 +410,7 @@ def _is_parameter(name: Name, formula: Definition | None, place: Place) -> bool:
         is_known = place.scope.declares(name.key) or is_habit or is_reserved(name.base)
         return not is_known and (is_labelled or is_greek(t.Symbol(name.key)))
     follows = formula.place.position > place.position and name.base not in ("s", "S")
-    return not (formula.is_given or formula.is_special) and (is_labelled or follows)
+    is_set = formula.place.position < place.position and cues.DEFINING.search(
+        formula.place.wording.lead
+    )
+    return not (formula.is_given or formula.is_special or is_set) and (is_labelled or follows)
