@@ -339,6 +339,9 @@ class Models:
         names = (name for each in law.written for x in each.parameters for _, name in names_in(x))
         for name in dict.fromkeys(names):
             formula = next(iter(self.definitions.candidates(name.key, place)), None)
+            is_explained = formula and formula.place.position > place.position
+            if law.kernel and not (is_explained or density_of(place.head)):
+                continue
             if name.key not in model.symbols and _is_parameter(name, formula, place):
                 stated = model.factors[-1].place.position if model.factors else place.position
                 start = min(formula.start, place.position) if formula else stated

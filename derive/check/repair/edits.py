@@ -80,6 +80,7 @@ def slips(member: Member) -> Iterator[Edit]:
             *_crossed(member, node),
             *_dropped(member, node),
             *_constants(member, node),
+            *_stray(member, node),
         )
         found += (edit for edit in _left_off(member, node) if edit.cost < 2)
         if isinstance(node, t.Series) and node.separator == "||" and len(node.items) == 2:
@@ -96,6 +97,15 @@ def slips(member: Member) -> Iterator[Edit]:
             elif not isinstance(first, t.Quotient):
                 found.append(member.put(2.2, first, f"2 {first.span.text}"))
         yield from (edit._replace(cost=edit.cost + member.trust(node)) for edit in found)
+
+
+def _stray(member: Member, node: t.Node) -> Iterator[Edit]:
+    """A letter that has crept into a product which the other member does not have."""
+    is_new = isinstance(node, t.Juxtaposition) and node not in member.there
+    heads = {id(call.head) for call in calls_in(node)}
+    for factor, after in pairwise(node.children) if is_new else ():
+        if isinstance(factor, t.Symbol) and factor in member.there and id(factor) not in heads:
+            yield splice(2.9, factor.span.start, after.span.start)
 
 
 def _miscopied(member: Member, node: t.Node) -> Iterator[Edit]:
