@@ -157,6 +157,8 @@ def as_square(monomial: Monomial, x: Term) -> Square:
     """Raises `Unmatched` unless the monomial is a square or is linear in x."""
     variable = variable_of(x)
     weight, dependent = monomial.split(variable)
+    if not dependent:
+        raise Unmatched(monomial.term)
     (base, power), *others = dependent
     word = (base, base) if power is Number(2) else letters(base)
     places = [k for k, letter in enumerate(word) if letter.depends_on(variable)]

@@ -81,6 +81,7 @@ class Notes:
     spans: dict[Term, Span] = field(default_factory=dict)
     settles: set[str] = field(default_factory=set)  # symbols whose value a model or equation gives
     is_derived: bool = False  # one side is worked out in full from the page's laws
+    solving: set[Link] = field(default_factory=set)  # equations that are no premises of it
     giver: str = ""  # the lines that stand in for the model, if any
     accounted: set[str] = field(default_factory=set)  # qualifying words that it has taken in
     memo: dict[Hashable, object] = field(default_factory=dict)

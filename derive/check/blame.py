@@ -31,6 +31,8 @@ from derive.check.notation.names import (
     differentiates,
     has_density,
     is_listing,
+    names_in,
+    sides_of,
     variable_name,
 )
 from derive.check.outcome import Outcome
@@ -91,7 +93,7 @@ def _moved_back(before: Judged, after: Judged) -> tuple[Judged, Judged] | None:
     is_open = before.outcome.verdict in ("unchecked", "definition") and not before.outcome.rivals
     if not (is_open and reading and getattr(reading.build, "left", None) is before.right):
         return None
-    if (repair := earlier_slip(reading)) is None:
+    if not names_in(before.right) or (repair := earlier_slip(reading)) is None:
         return None
     message = f"this is not what line {after.link.span.line} goes on from"
     return (
@@ -191,7 +193,7 @@ class Blame:
         outcome = self._outcome(place, link, step)
         if outcome.verdict in ("unchecked", "definition") and id(step.left) not in self._detours:
             outcome = stated.of_densities(self.page, place, step) or outcome
-        if outcome.verdict == "unchecked" and not outcome.fails and step.left is place.head:
+        if outcome.verdict == "unchecked" and not outcome.fails and sides_of(step.left)[1]:
             outcome = self._once(link, links.by_results(self.page, place, step) or outcome)
         if not (self.repairs and outcome.is_faulty):
             return replace(outcome, repair=None)

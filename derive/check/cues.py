@@ -66,6 +66,7 @@ LASTING = cue(
     + r"(?:[^⟦⟪.。]{0,50}\bthat)?"
     + _FILLER
 )
+ESTIMATOR = cue(r"\s*is the (?:sample|least.squares|maximum.likelihood|OLS|MLE)")
 DEFINING = cue(any_of("defin(?:e|ing)|let(?:ting)?", "定义|令") + r"[^⟦]*$")
 CONDITIONAL = cue(
     any_of(
@@ -75,6 +76,7 @@ CONDITIONAL = cue(
     )
     + _FILLER
 )
+AT = cue(any_of("at|about|around|near") + r"\s*$")
 IF = cue(any_of("if|iff|when|whenever|unless", "当") + _FILLER + "|^if [^⟦]*$|(?:如果|若)[^⟦]*$")
 # "Setting λ = 0 gives ..." is about that case alone.
 YIELDING = cue(
@@ -170,9 +172,20 @@ _CASE = (
     r"|last|result|same|definition|model|\w+ (?:rule|equation|identity))"
 )
 CASE = cue(rf"\b{_CASE}|对于|如果|若|当")
-OPENING_CASE = cue(rf"^\W*(?:{_CASE}|对于|如果|若|当)|(?<![⟦⟪.\d(（])\b\d+(?:\.\d+)?\b(?![⟧⟫)）])")
+OPENING_CASE = cue(
+    rf"^\W*(?:{_CASE}|(?:a|one) (?:single )?\w+ gives|对于|如果|若|当)"
+    r"|(?<![⟦⟪.\d(（])\b\d+(?:\.\d+)?\b(?![⟧⟫)）])"
+)
 CALLED = cue(r"\s*the ([\w -]+) is\W*$")
 PREFERRING = cue(any_of("work with|use|prefer|instead|convenien\\w+"))
+TURNING = cue(any_of(r"second|third|next|other|another|instead|again|now let|\w+'s?(?= *$)", "再"))
+CONTINUING = cue(
+    any_of(
+        r"this|thus|hence|therefore|finally|(?:apply|us|plugg|(?:re)?insert|substitut|combin)ing"
+        r"|(?:re)?writ\w+|simplif\w+|expand\w*|rearrang\w+",
+        "代入|化简|整理|展开|即",
+    )
+)
 VALUE_CASE = cue(r"\b(?:for|with|if|when|at) ⟦(\d+)⟧")
 OTHER_LAW = re.compile(r"For (?:an?|the) [A-Z][a-z]+")
 MOVING = cue(
@@ -312,7 +325,7 @@ DESCRIBED = cue(r"⟦(\d+)⟧ ?(?:(?:is|be) (?:the|an?|our)\b|是|为)")
 BUILT_IN = cue(
     any_of(
         r"identity|unit matrix|euler\w*|natural|exponential|(?:\w*gamma|beta) functions?|digamma"
-        r"|trigamma"
+        r"|trigamma|sigmoid|logistic"
         r"|expect\w+ (?:value|operator)"
         r"|expectations?|variance|indicator"
         r"|standard normal (?:\w+ )?(?:distribution function|[cp]df|density)",

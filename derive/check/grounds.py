@@ -18,6 +18,7 @@ from derive.check.elaborate import engine
 from derive.check.notation.names import (
     calls_in,
     hatted,
+    is_density,
     sides_of,
 )
 from derive.check.page import Place
@@ -113,6 +114,8 @@ def of_role(reading: Reading) -> Iterator[Doubt]:
     if words := unread(reading):
         weight = Weight.TOTAL if place.is_inline or is_lawful(notes) else Weight.SLIGHT
         yield Doubt(f"the text around it was not understood ({words})", weight)
+    if place.is_inline and all(map(is_density, place.members[:-1])) and not place.is_lone:
+        yield Doubt("it may only give chances their values", Weight.TOTAL)
     if (
         not place.is_lone
         or place.links[0].sign != "="

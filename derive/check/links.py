@@ -7,7 +7,7 @@ from itertools import islice
 from math import inf
 
 from derive import budget
-from derive.check import cues, grounds, wording
+from derive.check import cases, cues, grounds, wording
 from derive.check.assumptions import NO_CLAIM, Doubt, Weight
 from derive.check.decide import Refuted, decide, glance
 from derive.check.elaborate import engine, laws, meanings, parameters
@@ -18,12 +18,22 @@ from derive.check.elaborate.sizeless import compared
 from derive.check.errors import UNREAD
 from derive.check.finding import Repair
 from derive.check.notation.laws import written_product
-from derive.check.notation.names import ORDERS, SIM, call_of, has_density, names_in, variable_name
+from derive.check.notation.names import (
+    ORDERS,
+    SIM,
+    call_of,
+    calls_in,
+    density_of,
+    names_in,
+    variable_name,
+)
+from derive.check.notation.spelling import moment_named
 from derive.check.outcome import Outcome
 from derive.check.page import Page, Place
 from derive.check.page.approximations import has_mean
 from derive.check.page.definitions import Definition
 from derive.check.page.modelling import LawLink
+from derive.check.page.posteriors import conditions
 from derive.check.readings import Readable, read, reader_for
 from derive.check.repair import near_miss
 from derive.check.rounding import is_close
@@ -149,7 +159,7 @@ def _second(page: Page, entry: Definition, first: Definition, step: Equality) ->
         is_total and entry.left == first.left and not (is_anew or (sides and sides[1] - sides[0]))
     )
     is_other &= not is_worked
-    is_renamed = not is_worked and _is_renamed(first.place, place)
+    is_renamed = not is_worked and _is_renamed(page, first.place, place)
     doubts = [NO_CLAIM] if is_anew or is_other or is_renamed else []
     if not is_worked and (
         max(x.grade for x in place.wording.sentence.setting) > Grade.PLAIN
@@ -176,12 +186,12 @@ def _second(page: Page, entry: Definition, first: Definition, step: Equality) ->
     return found.saying(f"whether this is the {shown} of line {line} is not known: {found.message}")
 
 
-def _is_renamed(first: Place, place: Place) -> bool:
+def _is_renamed(page: Page, first: Place, place: Place) -> bool:
     """Whether the words that lead in to a second formula call it something else, or prefer it."""
     lead = cues.SLOT.split(place.wording.lead)[-1]
     named = cues.CALLED.match(lead)
     is_new = named and named[1].lower() not in first.wording.sentence.text.lower()
-    return bool(is_new or cues.CASE.search(lead) or cues.PREFERRING.search(lead))
+    return bool(is_new or cues.PREFERRING.search(lead) or any(cases.of_second(page, place)))
 
 
 def ordered(page: Page, place: Place, claim: Inequality, link: t.Link) -> Outcome:
@@ -286,7 +296,9 @@ def claimed(page: Page, place: Place, claim: Follows) -> Outcome:
 
 def by_results(page: Page, place: Place, step: Equality) -> Outcome | None:
     """A statement about a posterior that no model gives, held to the lines that state it."""
-    if has_density(step.right) or has_mean(step.right) or not (own := page.by_results(place)):
+    calls = [x for x in calls_in(step.right) if density_of(x) or moment_named(spell(x.head))]
+    is_alike = all(conditions(place, x) >= conditions(place, step.left) for x in calls)
+    if not is_alike or not (own := page.by_results(place, step.left)):
         return None
     if step.sign == SIM and not call_of(step.left):
         found = claimed(own, place, Follows(step.left, SIM, step.right))

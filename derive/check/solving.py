@@ -23,7 +23,7 @@ from derive.check.page import Page
 from derive.check.page.runs import Run, RunStep, is_concluded, is_next, own_variables, stationary_in
 from derive.check.verdict import judge
 from derive.syntax import tree as t
-from derive.terms import Number
+from derive.terms import Index, Number
 from derive.terms.claim import Claim
 from derive.terms.isolate import quantities
 
@@ -36,6 +36,7 @@ def _relation(equation: RunStep) -> Equality:
 
 def _unsolved(run: Run, reader: Reader, k: int = 0) -> Claim:
     """An equation of the run, with the unknown free."""
+    reader.notes.solving.update(x.link for x in run.equations)
     for node in run.unknown:
         reader = reader.under(node)[0]
     return _relation(run.equations[k])(reader)
@@ -55,6 +56,7 @@ class Solved:
         names = [x.name for x in quantities(first.left, first.right)]
         own = {reader.key(node) for node in self.run.unknown}
         plain = reader.place.mentions(t.Juxtaposition((self.left, self.right)))
+        notes.explained.update(x.name for x in first.free if isinstance(x, Index))
         notes.explained.update(names, (x for x in plain if hatted(x) in own))  # a hat is left off
         estimated = [x for x in names if x not in own and reader.definitions(hatted(x))]
         if estimated and notes.choose(_ESTIMATES):
@@ -101,7 +103,8 @@ def solve(page: Page, run: Run, doubted: bool) -> dict[t.Link, Outcome]:
     is_near = solution.place.formula is first.place.formula or cues.SOLVING.search(
         solution.place.wording.lead
     )
-    is_led = (is_near and is_concluded(solution.place)) or is_next(solution.place)
+    is_row = solution.place.formula is first.place.formula and solution.line > first.line
+    is_led = (is_near and is_concluded(solution.place)) or is_next(solution.place) or is_row
     if not (variables or results[0].holds or (is_led and results[0].verdict == "refuted")):
         return {}
     outcomes = {first.link: setup}

@@ -212,7 +212,7 @@ def _of_maximum(page: Page, place: Place, step: Equality) -> Iterator[tuple[Buil
     if not (
         name
         and step.sign == "="
-        and (place.wording.is_maximising or is_solution)
+        and (place.wording.is_maximising or is_solution or _is_called(place, step.left))
         and any(names_in(step.right))
     ):
         return
@@ -223,6 +223,8 @@ def _of_maximum(page: Page, place: Place, step: Equality) -> Iterator[tuple[Buil
         return
     before = page.places[max(place.passage, place.position - FARTHEST) : place.position]
     objectives = [x for x in before if _is_objective(x, key) and not page.has_failed(x)]
+    if (called := _is_called(place, step.left)) and not place.wording.is_maximising:
+        objectives = [x for x in objectives[-1:] if _is_posterior(x, key) == called[1] != called[0]]
     objective = (
         maxima.Objective(objectives[-1].members[-1], objectives[-1].line) if objectives else None
     )
@@ -302,6 +304,11 @@ def _of_mixture(page: Page, place: Place, step: Equality) -> Iterator[tuple[Buil
         )
 
 
+def _is_posterior(place: Place, key: str) -> bool:
+    call = next(map(density_of, place.head.children), None)
+    return bool(call and key in place.keys(sides_of(call)[0]) and sides_of(call)[1])
+
+
 def _is_objective(place: Place, key: str) -> bool:
     """Whether it gives a function of the symbol that is worth maximising."""
     if not place.links and not variable_name(place.head) and not call_of(place.head):
@@ -319,10 +326,16 @@ def _is_objective(place: Place, key: str) -> bool:
     return bool(is_named or is_log) and key in place.mentions(place.members[-1])
 
 
-def _of_estimate(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, bool, str]]:
-    marks = " ".join(re.findall("[A-Za-z]+", step.left.span.text))
+def _is_called(place: Place, left: t.Node) -> tuple[bool, bool] | None:
+    """Whether it is called a maximum-likelihood estimate, and a MAP one, if either."""
+    marks = " ".join(re.findall("[A-Za-z]+", left.span.text))
     said = f"{marks} {cues.SLOT.split(place.wording.lead)[-1]}"
     is_ml, is_map = (bool(x.search(said)) for x in (cues.LIKELIEST, cues.MOST_PROBABLE))
+    return (is_ml, is_map) if is_ml or is_map else None
+
+
+def _of_estimate(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, bool, str]]:
+    is_ml, is_map = _is_called(place, step.left) or (False, False)
     is_marked = variable_name(bare(step.left)) and bare(step.left) != step.left
     if is_marked and step.sign == "=" and is_ml != is_map and not place.role.is_supposed:
         words = f"maximising the {'posterior' if is_map else 'likelihood'}"

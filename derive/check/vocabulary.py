@@ -23,7 +23,7 @@ _PROPERTY = (
 _UNDERSTOOD = cue(
     any_of(
         rf"{DENYING}(?: necessarily| an?| be| been| even| yet)* (?:{_PROPERTY})"
-        r"|equals?(?: to)?(?=\W*$|\s*⟪)|the same (?:way|size|shape|length|dimensions?|order)"
+        r"|equals?(?: to)?(?=\W*$|\s*⟪)|the same (?:way|prior|size|shape|length|dimensions?|order)"
         r"|degrees of freedom|identically distributed|unit[- ]variance|(?:zero|0|⟧) otherwise"
         r"|is one if|approximat(?:e|ing) (?:posterior|distribution|density)"
         r"|(?:variational|field|factori[sz]ed) approximation|the approximation(?= ⟦)"
@@ -144,16 +144,16 @@ _PLAIN = set(
     integrand integrate integration into inverse invert invertible involve is it its jacobian joint
     just keep kernel know known last later law lead leave left lemma length let like likelihood
     likewise line linear linearity location log logarithm look loss make manipulation marginal mass
-    matrices matrix may method model more move multinomial multiply multivariate must namely natural
-    need negative new next noise nonnegative norm normal normaliser normalizer note notice now
-    numerator objective observation observe obtain of on once one or order other our out outer
-    outside over pair parameter part partial pdf piece plug point poisson positive posterior power
-    precision predictive previous prior probability problem proceed produce product proof property
-    proportional prove pull put quadratic quantity quotient random rate ratio reach read real
-    rearrange recall recognise recognize reduce regression remain remember replace respect response
-    result reveal rewrite rewritten right row rule sample satisfy say scalar scale score second see
-    seen separate series set shape show shown side sign similarly simple simplification simplify
-    simply since single size so solve some split square standard start state step still
+    matrices matrix may method model more moreover move multinomial multiply multivariate must
+    namely natural need negative new next noise nonnegative norm normal normaliser normalizer note
+    notice now numerator objective observation observe obtain of on once one or order other our out
+    outer outside over pair parameter part partial pdf piece plug point poisson positive posterior
+    power precision predictive previous prior probability problem proceed produce product proof
+    property proportional prove pull put quadratic quantity quotient random rate ratio reach read
+    real rearrange recall recognise recognize reduce regression remain remember replace respect
+    response result reveal rewrite rewritten right row rule sample satisfy say scalar scale score
+    second see seen separate series set shape show shown side sign similarly simple simplification
+    simplify simply since single size so solve some split square standard start state step still
     straightforward substitute subtract such sum suppose symmetric take taken term that the their
     them then theorem there therefore these they third this those three through thus times to
     together trace transpose trick true turn two uncorrelated under uniform unknown update us use

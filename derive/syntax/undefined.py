@@ -17,6 +17,7 @@ _GUESSES = (
     ("VV|bbV", r"\mathrm { V a r }"),
     ("half", r"\frac { 1 } { 2 }"),
     ("eps", r"\epsilon"),
+    ("(?:b|v|mb|bf|bm)eps", r"\mathbf { \epsilon }"),
     ("cond|giv|gvn|condon|conditional", r"\mid"),
     ("eqdef|deq|isdef|define[sd]?|triangleeq", r"\triangleq"),
     ("iid(?:sim)?|simiid|distas|simind", r"\sim"),

@@ -36,6 +36,14 @@ PAGES = [
     [r"\frac{\partial}{\partial X} \log \det X = X^{-T}", r"\frac{\partial}{\partial X} a^T X^{-1} b = «-¦» X^{-T} a b^T X^{-T}"],
     [r">Let $p_i = \frac{e^{z_i}}{\sum_k e^{z_k}}$. Then", r"\frac{\partial p_i}{\partial z_j} = p_i (\delta_{ij} «-¦+» p_j)"],
     [">The derivative of the sigmoid is", r"\sigma'(z) = \sigma(z) (1 «-¦+» \sigma(z))"],
+    [r"\frac{\partial}{\partial\theta_j} \sum_{i=1}^n \frac12 (y_i - f_i)^2 = «-¦»\sum_{i=1}^n (y_i - f_i) \frac{\partial f_i}{\partial\theta_j}"],
+    [r">The bound is tight at $q = p$. In general", r"F = \sum_k q_k \log\frac{p_k}{q_k} = «-¦»\sum_k q_k \log\frac{q_k}{p_k}"],
+    [">The normal equations are", r"\begin{aligned} X^T X \hat\beta &= X^T y \\" "\n" r"\hat\beta &= (X^T X)«^{-1}¦» X^T y \end{aligned}"],
+    [r">Let $y_i \sim N(\beta x_i, 1)$ and $\beta \sim N(0, 1)$. Then $\beta \mid y \sim N(m, v)$ with $v = 1 / (1 + \sum_i x_i^2)$ and", r"m = «¦-»v \sum_i x_i y_i"],
+    [r"P = s^2 + (\Delta t \, v)^2 = s^2 «+¦-» \Delta t^2 v^2"],
+    [r"\log p(\theta \mid D) = (h + a - 1) \log\theta + (t + b - 1) \log(1 - \theta) + \text{const}", r"\hat\theta_{\text{MAP}} = \frac{h + a - 1}{h + t + a + b - «2¦1»}"],
+    [r"\lambda \mid x \sim \mathrm{Ga}(a, b)", r"\hat\lambda = E(\lambda \mid x) = \frac{a«¦ - 1»}{b}"],
+    [r"SS = \sum_{i=1}^n (y_i - \mu)^2", r"2 SS = «2¦4» \sum_{i=1}^n (y_i - \mu)^2"],
 ]  # fmt: skip
 
 
@@ -74,6 +82,12 @@ TRUE = [
     [">The hat matrix satisfies", r"(I - H)^2 = I - 2H + H^2 = I - H"],
     [r"d(X^{-1}) = -X^{-1} (dX) X^{-1}"],
     [r">Let $x_t = \rho x_{t-1} + \varepsilon_t$, $\varepsilon_t \sim N(0, \sigma^2)$.", r"\mathrm{Var}(x_t) = \frac{\sigma^2}{1 - \rho^2}"],
+    [r">The prior is $\Pr(\theta = 1) = \Pr(\theta = 0) = \frac12$."],
+    [">Two priors are Jeffreys'", r"p(\theta) \propto \theta^{-1/2}", ">and Haldane's", r"p(\theta) \propto \theta^{-1}"],
+    [">The first group gives", r"\theta \mid y \sim \mathrm{Ga}(12, 5)", ">and the second group gives", r"\theta \mid y \sim \mathrm{Ga}(20, 5)"],
+    [r"\frac{\partial}{\partial\mu_k} \log\sum_j \pi_j f_j = \frac{\pi_k}{\sum_j \pi_j f_j} \frac{\partial f_k}{\partial\mu_k}"],
+    [r">Let $x_i \mid u_i \sim N(\mu, \sigma^2 / u_i)$ and $u_i \sim \mathrm{Ga}(a, a)$. With $w_i = E[u_i \mid x_i]$ the M-step is", r"\mu = \frac{\sum_i w_i x_i}{\sum_i w_i}"],
+    [r">With $p(w \mid \alpha) = N(w \mid 0, \alpha^{-1} I)$ and $p(\alpha) = \mathrm{Gam}(\alpha \mid a, b)$,", r"\ln q^\star(\alpha) = \ln p(\alpha) + E_w[\ln p(w \mid \alpha)] + \text{const}"],
 ]  # fmt: skip
 FALSE = [
     [r"p(\theta \mid y) \propto \theta^{y - 1} (1 - \theta)^{n - y}", r">so $\theta \mid y \sim \mathrm{Beta}(y, n - y + 1)$."],
@@ -91,3 +105,22 @@ def test_a_true_page_raises_no_alarm(lines):
 @pytest.mark.parametrize("lines", FALSE, ids=[lines[-1][:50] for lines in FALSE])
 def test_what_nothing_vouches_for_does_not_pass(lines):
     assert verdicts("", *lines)[0] == "unchecked"
+
+
+def test_a_later_update_of_a_parameter_is_not_put_into_an_earlier_step():
+    model = r">Let $z_i \sim N(0, 1)$ and $x_i \mid z_i \sim N(w z_i, \sigma^2)$. The E-step gives"
+    wrong = r"E[z_i] = \frac{w x_i}{w^2 - \sigma^2}"
+    update = r"w = \frac{\sum_i x_i E[z_i]}{\sum_i E[z_i^2]}"
+    assert "proved" not in verdicts("", model, wrong, ">and the M-step", update)
+
+
+def test_a_slip_in_arithmetic_stays_on_its_own_link():
+    chain = r"E = \frac{(\sum_i w_i)^2}{\sum_i w_i^2} = \frac{8^2}{4 + 1 + 1 + 16} = \frac{64}{20}"
+    assert verdicts("", chain)[1:] == ["unchecked", "refuted"]
+
+
+def test_an_estimate_within_a_parameter_keeps_its_formula():
+    model = r"\beta \sim N(0, g (X^T X)^{-1}), \quad y \mid \beta \sim N(X\beta, I)"
+    wrong = r"\beta \mid y \sim N(\frac{1}{g + 1} \hat\beta, \frac{g}{g + 1} (X^T X)^{-1})"
+    estimate = r">where $\hat\beta = (X^T X)^{-1} X^T y$."
+    assert verdicts("", model, wrong, estimate)[-2:] == ["refuted", "definition"]

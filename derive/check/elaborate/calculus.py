@@ -336,7 +336,8 @@ def derivative(reader: Reader, node: t.DerivativeSign) -> Term:
             free = Var(base.name, "positive", *base.shape)
             body = reader.binding({base.name: free}).term(inner_node)
             return Derivative(body, free, base, member.indices)
-        _doubt_held(reader, body := reader.term(inner_node), base)
+        _doubt_constancy(reader, node.body, body := reader.term(inner_node), base)
+        _doubt_held(reader, body, base)
         return Derivative(body, base, None, member.indices)
     at = _estimate(reader, node.body, last) or last
     inner, variable = reader.under(last)

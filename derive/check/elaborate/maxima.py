@@ -166,6 +166,9 @@ class Maximiser:
         if x.domain != "simplex" and place.wording.is_constrained:
             reader.notes.doubt("its constraint was not understood", Weight.BLIND)
         claim = compared(substitute(target, {own: value}), reader.member(right))
+        for x in {*quantities(claim.left)} - {*quantities(claim.right)}:
+            if x.name in reader.model.of and x.name in reader.model.parents:
+                reader.notes.doubt(f"{x} is hidden, and was not averaged over", Weight.TOTAL)
         note_others(reader, claim, {*estimated, *reader.model.parents} - reader.model.of.keys())
         return claim
 

@@ -34,7 +34,7 @@ from derive.check.notation.names import (
 )
 from derive.check.notation.spelling import HABITUALLY_RANDOM
 from derive.check.notation.times import runs, timed
-from derive.check.page.approximations import is_q, q_call
+from derive.check.page.approximations import is_q, q_call, subject_of
 from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -175,7 +175,7 @@ def _operator(
         drawn = _random(reader, arguments, given) if below is None else [below]
         is_known = drawn and reader.key(drawn[0]) in reader.model.of
         earlier = reader.page.places[reader.place.passage : reader.place.position + 1]
-        if is_known and not given and any(q_call(x.head) for x in earlier):
+        if is_known and not given and any(subject_of(x.head) for x in earlier):
             reader.notes.doubt("a mean in it may be under q", Weight.TOTAL)
         conditions = given or (
             (_conditioned_on(reader, drawn) or _data(reader, drawn)) if is_known else ()

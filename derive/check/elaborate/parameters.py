@@ -135,7 +135,7 @@ def _settling(reader: Reader, law: LawLink) -> tuple[Reader, laws.Pairs]:
         inner, variable = changed(reader, point=points).under(points[0])
         inner.notes.giver = f"line {law.kernel.span.line}"
         return inner, engine.recognised(inner, inner.member(law.kernel), variable)
-    if other := page.by_results(law.place):
+    if other := page.by_results(law.place, law.left):
         return (inner := changed(reader, page=other)), derived_laws(inner, law.left)
     return reader, []
 

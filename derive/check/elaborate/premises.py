@@ -126,7 +126,7 @@ def _supposed(reader: Reader, claim: Claim, names: set[str]) -> list[Fact]:
     """The page's lone relations among the claim's symbols. Those it only may mean are rivals."""
     notes, facts, letters = reader.notes, [], set(map(letter_of, names))
     for place, basis in reader.page.premises(reader.place):
-        if letters.isdisjoint(map(letter_of, place.mentioned)):
+        if letters.isdisjoint(map(letter_of, place.mentioned)) or _is_solved(reader, place):
             continue
         found = [x for x in _stated(reader, place) if {*claim.free} & {*x.difference.free}]
         link, is_near = place.links[0], reader.place.shares_sentence(place)
@@ -149,6 +149,12 @@ def _supposed(reader: Reader, claim: Claim, names: set[str]) -> list[Fact]:
             notes.used.pop(option or premise, None)
             facts += found
     return facts
+
+
+def _is_solved(reader: Reader, place: Place) -> bool:
+    """Whether it is about the unknown that is being solved for, and so says nothing of the rest."""
+    is_beside = reader.notes.solving and place.formula is reader.place.formula
+    return bool(is_beside) or place.links[0] in reader.notes.solving
 
 
 def _stated(reader: Reader, place: Place) -> list[Fact]:

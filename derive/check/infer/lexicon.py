@@ -96,8 +96,9 @@ class Lexicon:
         wholes = {x for own in statements for y in own.members for _, x in names_in(y)}
         is_bare = Name("k") in wholes or any(k in x.children for x in scripts)
         is_entry |= not is_bare and any(
-            x.parts == (k,) and replace(x, parts=()) in wholes for x in wholes
-        )  # αₖ beside α
+            x.parts == (k,) and (replace(x, parts=()) in wholes or x.base in indexed)
+            for x in wholes
+        )  # αₖ beside α or αⱼ
         # "There are K features", and πₖ.
         if (t.Symbol("K") in lone or is_entry) and t.Symbol("k") in scripts:
             self.indices.add("k")

@@ -320,7 +320,7 @@ def density_of(node: t.Node) -> Application | None:
         return None
     if name.base in ("p", "P", r"\pi", r"\mathrm{p}", r"\mathrm{P}", r"\mathrm{Pr}", r"\mathbb{P}"):
         subjects, given = conditioned(call.bracket.body)
-        plain = all(variable_name(x) or isinstance(x, t.Relation) for x in subjects)
+        plain = all(variable_name(x) or isinstance(x, t.Relation) or unlinked(x) for x in subjects)
         return call if plain or given or len(subjects) > 1 else None
     return call if name.base == "f" and conditioned(call.bracket.body)[1] else None
 

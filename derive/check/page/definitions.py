@@ -257,6 +257,7 @@ class Definitions:
                 is_plain = all(is_reserved(name.base) for _, name in names_in(right))
                 is_case = (is_plain and place.is_lone and link.sign == "=") or key in varied
                 is_case |= place.is_inline and bool(cues.IF.search(place.wording.lead))
+                is_case |= place.is_point
                 is_case |= place.is_inline and place.is_lone and _are_siblings(left, right)
                 is_special = is_case and place.formula is not None and not key.endswith("(")
                 yield Definition(*subject, right, place, link, start, is_special, bool(varied))

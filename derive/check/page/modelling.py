@@ -339,6 +339,12 @@ class Models:
         names = (name for each in law.written for x in each.parameters for _, name in names_in(x))
         for name in dict.fromkeys(names):
             formula = next(iter(self.definitions.candidates(name.key, place)), None)
+            wholes = (variable_name(x) for each in law.written for x in each.parameters)
+            is_said = formula and cues.ESTIMATOR.search(formula.place.wording.tail)
+            if formula and name.base.startswith(r"\hat") and (is_said or name not in wholes):
+                continue  # an estimate from the data
+            if formula is None and name.base in model.of and not is_greek(t.Symbol(name.base)):
+                continue  # y₁ is one of the data
             is_explained = formula and formula.place.position > place.position
             if law.kernel and not (is_explained or density_of(place.head)):
                 continue

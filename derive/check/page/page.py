@@ -117,13 +117,13 @@ class Page:
             return self.trusting[1]
         return self.models.before[max(0, place.position)]
 
-    def by_results(self, place: Place) -> Page | None:
+    def by_results(self, place: Place, asked: t.Node) -> Page | None:
         """The page for a statement about a posterior that earlier lines have stated, if they have,
         and no part of the model has been stated since but laws of what is drawn from it."""
         model, results = self.model(place), self.models.results
         drawn = {key for x in results if x.place.position < place.position for key in x.variables}
         new = [x for x in model.factors if x.parents & drawn and drawn.isdisjoint(x.variables)]
-        new = [x for x in new if x.variables == tuple(place.keys(sides_of(place.head)[0]))]
+        new = [x for x in new if x.variables == tuple(place.keys(sides_of(asked)[0]))]
         stated = (x.place.position for x in model.factors if x not in new)
         start = max(place.passage, place.position - FARTHEST, *stated)
         first, last = (
@@ -131,7 +131,7 @@ class Page:
             for at in (start, place.position)
         )
         standing = [x for x in results[first:last][::-1] if not self.has_failed(x.place)]
-        factors = chain_rule(standing, place, new)
+        factors = chain_rule(standing, place, asked, new)
         own = place, StatedModel(factors, model.start)
         return replace(self, trusting=own) if factors and not self.trusting else None
 
@@ -183,6 +183,8 @@ class Page:
         """The same for a special value. It also holds where it is put in to reach the goal."""
         basis = self.reach(value.place, place)
         is_put_in = goal is not None and value.key not in place.mentions(goal)
+        if value.place.is_point and not is_put_in:
+            return basis and Support.RIVAL  # the goal is still in that symbol
         since = (
             x
             for x in self.mentions.sentences(value.key, place)

@@ -186,6 +186,11 @@ class Place:
         )
 
     @property
+    def is_point(self) -> bool:
+        """Whether it names a place that the text speaks of, as in "at q = p" or "about x = n"."""
+        return self.is_inline and self.is_lone and bool(cues.AT.search(self.wording.lead))
+
+    @property
     def is_short(self) -> bool:
         """Whether it is a statement of a link or two, and no derivation."""
         return (

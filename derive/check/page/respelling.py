@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
@@ -11,6 +12,7 @@ from derive.bayes.notation import SPELLED
 from derive.check import cues
 from derive.check.notation.laws import written, written_product
 from derive.check.notation.names import (
+    EQUALS,
     PROPTO,
     SIM,
     call_of,
@@ -46,6 +48,7 @@ def respelled(document: t.Document) -> tuple[t.Document, Callable[[t.Node], t.No
     declared, visits = _declared(document), []
     for rule in (
         _slopes,
+        _joined,
         _responsibilities,
         _totals,
         _one_hot,
@@ -203,6 +206,54 @@ def _slopes(document: t.Document) -> Rule | None:
         return None
 
     return rule if any(map(rule, nodes)) else None
+
+
+def _joined(document: t.Document) -> Rule | None:
+    """Δt as one symbol, and so the SS of SS = …, where their letters never stand apart."""
+    heads = (x.members[0] for x in _statements(document) if x.links[0].sign in EQUALS)
+    runs = {tuple(spell(_stem(y)) for y in x.children) for x in heads if _is_acronym(x)}
+    nodes = [x for member in _members(document) for x in member.walk()]
+    products = [x.factors for x in nodes if isinstance(x, t.Juxtaposition)]
+    runs |= {(r"\Delta", "t")} if any(_places(x, (r"\Delta", "t")) for x in products) else set()
+    counts = Counter(x.name for x in nodes if isinstance(x, t.Symbol))
+    found = {run: sum(len(_places(x, run)) for x in products) for run in runs}
+    runs = {x for x in runs if all(counts[y] == found[x] * x.count(y) for y in x if y != "t")}
+
+    def rule(node: t.Node) -> t.Node | None:
+        factors = list(node.factors) if isinstance(node, t.Juxtaposition) else []
+        for run in sorted(runs):
+            for k in _places(factors, run)[::-1]:
+                first, last = factors[k], factors[k + len(run) - 1]
+                name = t.Word("".join(run).replace(r"\Delta", "Δ"), span=first.span.to(last.span))
+                factors[k : k + len(run)] = [_restemmed(last, name)]
+        if len(factors) in (0, len(node.children)):
+            return None
+        return t.Juxtaposition(tuple(factors), span=node.span) if factors[1:] else factors[0]
+
+    return rule if runs else None
+
+
+def _stem(node: t.Node) -> t.Node:
+    return _stem(node.base) if isinstance(node, t.Subscript | t.Superscript) else node
+
+
+def _restemmed(node: t.Node, stem: t.Node) -> t.Node:
+    if not isinstance(node, t.Subscript | t.Superscript):
+        return stem
+    return replace(node, base=_restemmed(node.base, stem), span=stem.span.to(node.span))
+
+
+def _is_acronym(node: t.Node) -> bool:
+    is_spelled = re.fullmatch(r"[A-Z]{2,4}(_.*)?", node.span.text)
+    is_plain = all(isinstance(_stem(x), t.Symbol) for x in node.children)
+    return bool(isinstance(node, t.Juxtaposition) and is_spelled and is_plain)
+
+
+def _places(factors: Sequence[t.Node], run: tuple[str, ...]) -> list[int]:
+    """Where those letters stand side by side. The last may have scripts."""
+    own, n = list(map(t.Symbol, run)), len(run)
+    starts = range(len(factors) - n + 1)
+    return [k for k in starts if [*factors[k : k + n - 1], _stem(factors[k + n - 1])] == own]
 
 
 def _capital(document: t.Document) -> Rule | None:

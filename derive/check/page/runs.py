@@ -111,7 +111,8 @@ def run_from(definitions: Definitions, start: Place) -> Run | None:
             break  # a derivative that is worked out is an identity
         follows = place.formula is equations[-1].place.formula or is_concluded(place)
         entry = definitions.by_link.get(place.links[0])
-        if not keys and not (follows and (entry is None or entry.start == place.position)):
+        is_own = entry is None or entry.start == place.position or place.formula is start.formula
+        if not keys and not (follows and is_own):
             break
         head, right = next(iter(place.keys([place.head])), ""), place.mentions(place.members[1])
         is_unknown = is_like(head, unknowns)

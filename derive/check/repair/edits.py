@@ -100,7 +100,12 @@ def slips(member: Member) -> Iterator[Edit]:
 
 
 def _stray(member: Member, node: t.Node) -> Iterator[Edit]:
-    """A letter that has crept into a product which the other member does not have."""
+    """A letter that has crept into a new product, or a number of terms that a new term has lost."""
+    counts = {x.above for x in member.others if isinstance(x, t.Big) and x.operator == "sum"}
+    for term in terms_of(node)[1:] if node not in member.there else ():
+        first = factors_of(term)[0]
+        for count in (x for x in counts if isinstance(x, t.Symbol) and x not in term.walk()):
+            yield member.put(2.9, first, f"{count.span.text} {first.span.text}")
     is_new = isinstance(node, t.Juxtaposition) and node not in member.there
     heads = {id(call.head) for call in calls_in(node)}
     for factor, after in pairwise(node.children) if is_new else ():
