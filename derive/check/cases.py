@@ -8,11 +8,13 @@ from collections.abc import Iterator
 from derive.check import cues, vocabulary
 from derive.check.assumptions import Doubt, Weight
 from derive.check.elaborate.claims import Equality, Follows
-from derive.check.notation.names import ORDERS, call_of, sides_of
+from derive.check.notation.names import call_of, items, sides_of
 from derive.check.page import Page, Place
+from derive.check.page.conventions import laws_named
 from derive.check.page.places import NEAR
 from derive.check.readings import Reading
 from derive.syntax import tree as t
+from derive.terms import At, Number, subterms
 from derive.terms.claim import Claim
 from derive.terms.isolate import quantities
 
@@ -30,37 +32,81 @@ def doubts(reading: Reading, claim: Claim) -> Iterator[Doubt]:
         yield from of_second(page, place, is_held)
     lacks = {*quantities(claim.left)} - {*quantities(claim.right)}
     is_result = call_of(place.head) or place.subjects or reading.notes.settles
-    if (lacks or not claim.free) and is_result:
+    picked = (x for x in subterms(claim.right) if isinstance(x, At))
+    is_one = any(isinstance(x.indices[0], Number) for x in picked)  # y₁ of all the yᵢ
+    if (lacks or is_one or not claim.free) and is_result:
         yield from _doubts(cues.OPENING_CASE.search(place.wording.lead))
+        yield from _of_numbers(page, place) if lacks and not place.mentions(link.right) else ()
+    if is_result:
+        yield from _doubts(cues.OTHER_PRIOR.search(_lead(place)))
+    yield from _of_bounds(page, place, claim)
+    yield from _of_heading(reading)
     if reading.notes.defined:
-        yield from _doubts(cues.OTHER_LAW.match(place.wording.lead.rpartition("⟫")[2].strip()))
+        yield from _doubts(cues.OTHER_LAW.match(_lead(place).strip()))
     for other in map(page.places.__getitem__, place.wording.sentence.slots):
         is_update = [x.sign for x in other.links] == [r"\gets"]
         if is_update and place.mentioned.intersection(other.keys([other.head])):
             yield Doubt(f"line {other.line} gives its symbols new values", Weight.TOTAL)
 
 
+def _of_numbers(page: Page, place: Place) -> Iterator[Doubt]:
+    """Data that are given as numbers may have been put in."""
+    for sentence in page.places.around(place.wording.sentence):
+        for other in (page.places[k] for k in sentence.slots if k < place.position):
+            if other.is_inline and all(isinstance(x, t.Numeral) for x in items(other.members[-1])):
+                yield Doubt(f"the numbers of line {other.line} may have been put in")
+
+
+def _of_bounds(page: Page, place: Place, claim: Claim) -> Iterator[Doubt]:
+    """A bound in a symbol that the claim lacks tells it nothing."""
+    names = {x.name for x in claim.free}
+    for said in cues.VALUE_CASE.finditer(place.wording.lead):
+        other = page.places[int(said[1])]
+        if other.is_bound and other.mentioned & names and other.mentioned - names:
+            yield Doubt(f"it may rest on the bound at line {other.line}", Weight.SLIGHT)
+
+
+def _of_heading(reading: Reading) -> Iterator[Doubt]:
+    """Headings that name two laws part two models."""
+    page, place = reading.page, reading.place
+    named = {at: laws_named(x.text) for at, x in page.mentions.headings.items()}
+    used = {x.link for x in reading.notes.used}
+    for other in page.places[place.section : place.passage] if named.get(place.passage) else ():
+        own = named.get(other.passage)
+        if own and own.isdisjoint(named[place.passage]) and used.intersection(other.links):
+            yield Doubt(f"line {other.line} may be of another model")
+
+
 def of_second(page: Page, place: Place, is_held: bool = True) -> Iterator[Doubt]:
     """Why a head that comes again may have another value. If it `is_held` to its earlier value
     alone, any word will do that does more than lead in to it."""
     sentence = place.wording.sentence
-    lead = place.wording.lead.rpartition("⟫")[2]
+    lead = _lead(place)
     if sentence.earlier and lead.strip() and "⟪" not in sentence.earlier.text:
         lead = f"{sentence.earlier.text} {lead}"
     values = (x for x in cues.VALUE_CASE.finditer(lead) if _is_value(page.places[int(x[1])]))
-    yield from _doubts(cues.CASE.search(lead) or next(values, None))
-    words = [] if cues.CONTINUING.search(lead) else vocabulary.eventful(lead)
+    goes_on = cues.CONTINUING.search(lead)
+    case = cues.CASE.match(lead.strip()) if goes_on else cues.CASE.search(lead)
+    yield from _doubts(case or next(values, None), Weight.TOTAL)
+    words = [] if goes_on else vocabulary.eventful(lead)
     turning = [*cues.TURNING.findall(lead), *words] if is_held else []
     yield from (Doubt(f'it may be another case ("{word}")') for word in turning[:1])
     beside = page.places[place.position + 1 : place.position + 2]
-    if any(_bounds(x) and x.formula is place.formula for x in beside):
+    if any(x.is_bound and x.formula is place.formula for x in beside):
         yield Doubt("it may be one piece of several")
 
 
-def _doubts(said: re.Match[str] | None) -> Iterator[Doubt]:
+def _lead(place: Place) -> str:
+    """The words between the display before and the place's own."""
+    is_later = place.formula and place.formula.statements[0] is not place.statement
+    lead = re.sub(r"(?:⟪\d+⟫\s*)+$", "", place.wording.lead) if is_later else place.wording.lead
+    return lead.rpartition("⟫")[2]
+
+
+def _doubts(said: re.Match[str] | None, weight: Weight = Weight.FIRM) -> Iterator[Doubt]:
     if said:
         words = cues.SLOT.sub("…", said[0]).strip()
-        yield Doubt(f'it may be a case of its own ("{words}")')
+        yield Doubt(f'it may be a case of its own ("{words}")', weight)
 
 
 def _is_alike(first: Place, second: Place) -> bool:
@@ -71,8 +117,4 @@ def _is_alike(first: Place, second: Place) -> bool:
 
 
 def _is_value(place: Place) -> bool:
-    return place.is_lone and isinstance(place.members[1], t.Numeral)
-
-
-def _bounds(place: Place) -> bool:
-    return bool(place.links) and all(link.sign in ORDERS for link in place.links)
+    return place.is_bound or (place.is_lone and isinstance(place.members[1], t.Numeral))

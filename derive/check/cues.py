@@ -76,6 +76,7 @@ CONDITIONAL = cue(
     )
     + _FILLER
 )
+SUPPOSING = cue(any_of("if|when|whenever", "如果|若|当"))
 AT = cue(any_of("at|about|around|near") + r"\s*$")
 IF = cue(any_of("if|iff|when|whenever|unless", "当") + _FILLER + "|^if [^⟦]*$|(?:如果|若)[^⟦]*$")
 # "Setting λ = 0 gives ..." is about that case alone.
@@ -174,6 +175,7 @@ _CASE = (
 CASE = cue(rf"\b{_CASE}|对于|如果|若|当")
 OPENING_CASE = cue(
     rf"^\W*(?:{_CASE}|(?:a|one) (?:single )?\w+ gives|对于|如果|若|当)"
+    r"|\b(?:three|four|five|six|seven|eight|nine|ten|twelve|twenty) (?!terms|factors|steps)"
     r"|(?<![⟦⟪.\d(（])\b\d+(?:\.\d+)?\b(?![⟧⟫)）])"
 )
 CALLED = cue(r"\s*the ([\w -]+) is\W*$")
@@ -187,11 +189,12 @@ CONTINUING = cue(
     )
 )
 VALUE_CASE = cue(r"\b(?:for|with|if|when|at) ⟦(\d+)⟧")
+OTHER_PRIOR = cue(r"\bprior instead|\binstead\W*$")
 OTHER_LAW = re.compile(r"For (?:an?|the) [A-Z][a-z]+")
 MOVING = cue(
     any_of(
         r"(?:changes|varies|moves|grows|shrinks) (?:\w+ ){0,3}(?:with|proportion)(?! respect)"
-        r"|leaves over|not (?:\w+ ){0,2}constant",
+        r"|leaves over|is tied to|not (?:\w+ ){0,2}constant",
         "随.{0,8}变",
     )
 )
@@ -356,7 +359,13 @@ USUAL_STATISTIC = cue(
         "样本|单位",
     )
 )
-IMPROPER = cue(any_of(r"improper|un-?normali[sz]ed|up to a (?:constant )?factor", "非正常|未归一"))
+IMPROPER = cue(
+    any_of(
+        r"improper|un-?normali[sz]ed|up to a (?:constant )?factor"
+        r"|is (?:only|just) (?:the|a) kernel",
+        "非正常|未归一",
+    )
+)
 FACTORED = cue(any_of(r"eigen\w+|spectral|\w*decomposition|svd", "分解|特征"))
 MEAN_SAID = cue(r"\bmean ⟦(\d+)⟧")
 SPREAD = cue(any_of("standard deviation|precision", "标准差|精度"))
@@ -650,7 +659,7 @@ HABITS = (
 ALTERED = cue(
     any_of(
         r"truncat(?:ed|es?|ing)|censored|temper\w+|discount\w*|down-?weight\w*|shifted|folded"
-        r"|zero-inflated"
+        r"|zero-inflated|cut (?:down|off)"
         r"|non-?central|rectified|clipped|thresholded"
         r"|(?<=⟧ )(?:is )?the median|inverse gaussian"
         r"|half-\w+|(?:right|positive) half(?! line)"

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 
 from derive import algebra
 from derive.check import cues
@@ -109,6 +110,10 @@ def solve(page: Page, run: Run, doubted: bool) -> dict[t.Link, Outcome]:
         return {}
     outcomes = {first.link: setup}
     is_system = len(set(variables)) > 1 or sum(bool(own_variables(x.place)) for x in equations) > 1
+    is_system |= any(
+        a.line == b.line and b.place.formula is a.place.formula and not b.place.statement.lead
+        for a, b in pairwise(equations)
+    )
     for k, outcome in enumerate(_blamed(run, results), 1):
         equation = run.equations[k]
         if equation is not solution and stationary_in(page.places, equation.place) and is_system:

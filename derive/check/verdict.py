@@ -135,7 +135,7 @@ def _as_written(typed: Reading, outcome: Outcome, doubts: Sequence[Doubt]) -> Ou
     place, link = typed.place, cast(Equality, typed.build)
     doubts = [*doubts, *grounds.of_role(typed), *(grounds.of_prose(plain) if place.is_lone else ())]
     doubts += grounds.revived(place, link.left, link.right)
-    doubts += cases.doubts(typed, typed.claim) if typed.claim else ()
+    doubts += cases.doubts(typed, typed.claim or plain.claim) if plain.claim else ()
     may_accuse = (
         isinstance(link, Equality)
         and not outcome.rivals

@@ -88,6 +88,13 @@ TRUE = [
     [r"\frac{\partial}{\partial\mu_k} \log\sum_j \pi_j f_j = \frac{\pi_k}{\sum_j \pi_j f_j} \frac{\partial f_k}{\partial\mu_k}"],
     [r">Let $x_i \mid u_i \sim N(\mu, \sigma^2 / u_i)$ and $u_i \sim \mathrm{Ga}(a, a)$. With $w_i = E[u_i \mid x_i]$ the M-step is", r"\mu = \frac{\sum_i w_i x_i}{\sum_i w_i}"],
     [r">With $p(w \mid \alpha) = N(w \mid 0, \alpha^{-1} I)$ and $p(\alpha) = \mathrm{Gam}(\alpha \mid a, b)$,", r"\ln q^\star(\alpha) = \ln p(\alpha) + E_w[\ln p(w \mid \alpha)] + \text{const}"],
+    [r"\sum_{i=1}^n (x_i - \bar x)^2 = \sum_{i=1}^n x_i^2 - n \bar x^2.", r">With $n = 5$ and $\bar x = 3$, the last term is 45."],
+    [r">The counts $y_i \sim \mathrm{Poisson}(\lambda)$ are $2, 0, 3, 1$, and $\lambda \sim \mathrm{Gamma}(2, 1)$. Thus", r"\lambda \mid y \sim \mathrm{Gamma}(8, 5)"],
+    [">After a head,", r"\theta \mid D \sim \mathrm{Beta}(2, 1), \quad E[\theta \mid D] = 2/3.", ">After a tail,", r"\theta \mid D \sim \mathrm{Beta}(2, 2), \quad E[\theta \mid D] = 1/2"],
+    [r">Let $f(w) = \frac12 (w - z)^2 + \lambda |w|$. For $w > 0$,", r"f'(w) = w - z + \lambda.", r">For $w < 0$,", r"f'(w) = w - z - \lambda = 0"],
+    [r"\frac{a}{b} = 2, \quad \frac{a}{b^2} = 0.5.", ">The first gives $a = 2b$."],
+    [">## Bernoulli", r"x \sim \mathrm{Bernoulli}(\theta)", ">## Exponential", r"E[x] = 1/\theta"],
+    [r"p(\theta \mid x) \propto e^{-\theta}, \quad \theta > x", r"E[\theta \mid x] = x + 1"],
 ]  # fmt: skip
 FALSE = [
     [r"p(\theta \mid y) \propto \theta^{y - 1} (1 - \theta)^{n - y}", r">so $\theta \mid y \sim \mathrm{Beta}(y, n - y + 1)$."],
@@ -124,3 +131,16 @@ def test_an_estimate_within_a_parameter_keeps_its_formula():
     wrong = r"\beta \mid y \sim N(\frac{1}{g + 1} \hat\beta, \frac{g}{g + 1} (X^T X)^{-1})"
     estimate = r">where $\hat\beta = (X^T X)^{-1} X^T y$."
     assert verdicts("", model, wrong, estimate)[-2:] == ["refuted", "definition"]
+
+
+def test_a_later_example_does_not_reach_back():
+    law = r">Then $\theta \mid y \sim \mathrm{Beta}(a_n, b_n)$ with"
+    example = ">For example, with $a = 1$ and $b = 1$ the prior is flat."
+    assert "refuted" in verdicts("", COIN, law, r"a_n = a + y, \quad b_n = a + n - y.", example)
+
+
+def test_independence_that_is_supposed_ends_with_its_sentence():
+    supposed = ">If $X$ and $Y$ are independent, then $E[XY] = E[X] E[Y]$. Next,"
+    wrong = r"\mathrm{Var}(X + Y) = \mathrm{Var}(X) + \mathrm{Var}(Y) - 2 \mathrm{Cov}(X, Y)"
+    first, second = verdicts("", supposed, wrong)
+    assert (first, second == "proved") == ("proved", False)

@@ -27,6 +27,7 @@ BOUNDS = {
     "eleventh": (0, 15, 6),
     "twelfth": (0, 11, 5),
     "thirteenth": (1, 4, 3),
+    "fourteenth": (3, 3, 4),
     "chains": (0, 0, 16),
     "habits": (0, 21, 21),
     "more-habits": (0, 20, 18),

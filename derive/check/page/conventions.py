@@ -91,7 +91,8 @@ class Conventions:
         roles = {*map(_role, cues.ROLE.findall(text))}
         is_plain = roles and cues.PARAMETRISED.search(text) and not vocabulary.contrast(text)
         if cues.OTHER_FORM.search(text) and not is_plain:
-            for law in _laws_named(text):
+            shown = (x.law for k in sentence.slots for x in laws_in(self.places[k]))
+            for law in laws_named(text) or {*shown}:
                 self._unclear.setdefault((section, law), sentence.position)
         if not roles:
             return
@@ -111,7 +112,7 @@ class Conventions:
         loose = cues.ROLE_AFTER.sub(" ", cues.ROLE_BEFORE.sub(" ", text))
         if cues.PARAMETRISED.search(loose) and (roles := set(map(_role, cues.ROLE.findall(loose)))):
             self._loose[sentence] = roles
-            named = _laws_named(text)
+            named = laws_named(text)
             is_local = any(self.places[k].subjects for k in sentence.slots)
             for law in named or (() if is_local else LAWS.values()):
                 self._general[section, law].append((sentence.position, roles))
@@ -161,7 +162,7 @@ class Conventions:
         return forms
 
 
-def _laws_named(text: str) -> set[WrittenLaw]:
+def laws_named(text: str) -> set[WrittenLaw]:
     words = {x.removesuffix("s") for x in re.findall(r"(?<!inverse )\b[a-z]{4,}", text.lower())}
     words |= {name for word, name in cues.CHINESE_LAWS.items() if word in text}
     return {SPELLED[word] for word in words if word in SPELLED}

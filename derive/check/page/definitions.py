@@ -161,7 +161,8 @@ class Definitions:
             and before.wording.sentence is place.wording.sentence
         ):
             return start
-        return max(anchor, place.passage) if cues.EXPLAINING.search(lead) else place.position
+        is_explaining = cues.EXPLAINING.search(lead) and place.wording.is_explaining
+        return max(anchor, place.passage) if is_explaining else place.position
 
     def candidates(self, key: str, place: Place) -> list[Definition]:
         """The definitions that may be meant at the place, the likeliest first."""

@@ -134,7 +134,8 @@ class Equations:
         after = [x for x in known[at : at + NEAREST] if x.place.position - place.position < 4]
         after = [x for x in after if x.place.passage == place.passage and x.place.is_lone]
         near = [x for x in after if x.place.is_inline or x.place.wording.is_explaining]
-        near = [x for x in near if not sides_of(x.place.head)[1]]  # a posterior is a result
+        # A posterior is a result, and so is a later value of the same head.
+        near = [x for x in near if not (sides_of(x.place.head)[1] or x.place.head == place.head)]
         near += known[max(0, at - NEAREST) : at][::-1]
         near = [x for x in known[at : at + NEAREST] if x.place is place] + near
         others = (

@@ -39,6 +39,7 @@ from derive.syntax import spell
 from derive.syntax import tree as t
 
 _COMPARING = (*SIGNS, "<", ">", r"\le", r"\ge", r"\ne")
+Pair = tuple[t.Node, t.Node, tuple[t.Node, ...]]  # two variables, and what is given
 
 
 @dataclass(frozen=True)
@@ -131,15 +132,13 @@ class Mentions:
         }
         said = (x for x in places.sentences if cues.SIGMOID.search(x.text))
         self.sigmoids = {x.passage for x in said}
-        self._pairs: dict[int, list[tuple[int, tuple[t.Node, t.Node, tuple[t.Node, ...]]]]] = (
-            defaultdict(list)
-        )
+        self._pairs: dict[int, list[tuple[Sentence, Pair]]] = defaultdict(list)
         for sentence, pattern in product(places.sentences, cues.INDEPENDENT_PAIR):
             if (match := pattern.search(sentence.text)) and not vocabulary.contrast(sentence.text):
                 a, b, *given = (places[int(k)].head for k in match.groups() if k)
                 pair = a, b, tuple(x for each in given for x in items(each))
                 if given or "given" not in sentence.text:
-                    self._pairs[sentence.passage].append((sentence.position, pair))
+                    self._pairs[sentence.passage].append((sentence, pair))
         self._one_hot = {
             (place.section, unbold(name.base))
             for place in places
@@ -341,9 +340,16 @@ class Mentions:
     def has_entropy(self, place: Place) -> bool:
         return place.section in self._entropies
 
-    def pairs(self, place: Place) -> list[tuple[t.Node, t.Node, tuple[t.Node, ...]]]:
-        """Those that the passage has called independent, each with what is given."""
-        return [pair for at, pair in self._pairs.get(place.passage, ()) if at <= place.position]
+    def pairs(self, place: Place) -> list[Pair]:
+        """Those that the passage has called independent. An "if" ends with its sentence, and all
+        else where the text turns to the general case."""
+        since = max(self.general[: bisect_right(self.general, place.position)], default=0)
+        return [
+            pair
+            for said, pair in self._pairs.get(place.passage, ())
+            if said in place.wording.sentence.setting
+            or (since <= said.position <= place.position and not cues.SUPPOSING.match(said.text))
+        ]
 
     def altered(self, key: str, place: Place) -> str | None:
         """The words by which the law of a variable is not just the one that is named."""

@@ -182,7 +182,10 @@ class Models:
         is_result = place.formula and not (is_stated or place.has_box or place.role is Role.QUOTED)
         if not (given and signs and is_law and is_result and signs <= set(SIGNS)):
             return None
-        if has_density(value) or not all(map(variable_name, points)):
+        beside = (self.places[k] for k in place.wording.sentence.slots)
+        bounds = (x for x in beside if x.is_bound and x.mentioned & {*place.keys(points)})
+        is_cut = any(len(x.mentioned) > 1 for x in bounds)  # as by θ > x
+        if has_density(value) or is_cut or not all(map(variable_name, points)):
             return None
         drawn = place.links[-1].sign == SIM
         laws, keys = written_product(value, drawn), tuple(place.keys(points))

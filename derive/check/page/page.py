@@ -29,7 +29,7 @@ from derive.check.page.mentions import Mentions
 from derive.check.page.model import StatedModel
 from derive.check.page.modelling import Models
 from derive.check.page.places import Place, Places
-from derive.check.page.posteriors import chain_rule
+from derive.check.page.posteriors import chain_rule, conditions
 from derive.check.page.respelling import respelled
 from derive.check.page.roles import Role
 from derive.check.page.sequences import Sequences
@@ -130,7 +130,9 @@ class Page:
             bisect_left(results, at, key=lambda x: x.place.position)
             for at in (start, place.position)
         )
-        standing = [x for x in results[first:last][::-1] if not self.has_failed(x.place)]
+        latest = {(x.variables, conditions(x.place)): x for x in results[first:last]}.values()
+        standing = [x for x in latest if not self.has_failed(x.place)]
+        standing.sort(key=lambda x: -x.place.position)
         factors = chain_rule(standing, place, asked, new)
         own = place, StatedModel(factors, model.start)
         return replace(self, trusting=own) if factors and not self.trusting else None

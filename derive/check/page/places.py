@@ -15,6 +15,7 @@ from derive.check.notation.ellipsis import INDEX
 from derive.check.notation.laws import Written, written
 from derive.check.notation.names import (
     EQUALS,
+    ORDERS,
     PROPTO,
     SIM,
     Application,
@@ -184,6 +185,10 @@ class Place:
         return (
             self.is_inline and self.is_lone and all(isinstance(x, t.Symbol) for x in self.members)
         )
+
+    @property
+    def is_bound(self) -> bool:
+        return bool(self.links) and all(link.sign in ORDERS for link in self.links)
 
     @property
     def is_point(self) -> bool:

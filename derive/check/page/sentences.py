@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -55,7 +56,11 @@ class Wording:
 
     @property
     def is_explaining(self) -> bool:
-        return bool(cues.EXPLAINING.search(self.lead))
+        """Whether it explains a formula before it. A "with" does so only within one sentence."""
+        slot = cues.SLOT.search(self.lead)
+        start = slot.start() if slot else len(self.lead)
+        opening = re.sub(r"(?i)\bwith\b", "", self.lead[:start])
+        return bool(cues.EXPLAINING.search(opening + self.lead[start:]))
 
     @property
     def is_chance(self) -> bool:
