@@ -285,7 +285,7 @@ def _by_equation(reader: Reader, node: t.Node) -> Term | None:
     page, place = reader.page, reader.place
     if isinstance(node, t.Numeral | t.Bracket) or (name_of(node) and spell(node) in reader.bound):
         return None
-    if (mark := ("equations", node, place, reader.goal)) not in page.memo:
+    if (mark := ("equations", node, place)) not in page.memo:
         found = [x for x in page.equations.of(node, place, page.fallen) if _stands(reader, x, node)]
         words = (f"the equation at line {x.value.span.line}" for x in found)
         page.memo[mark] = {
@@ -299,6 +299,8 @@ def _by_equation(reader: Reader, node: t.Node) -> Term | None:
         }
     known = cast(dict[Assumption, Equation], page.memo[mark])
     options = [x for x in known if f"line {id(known[x].place)}" not in reader.unfolding]
+    if reader.goal and options and node in reader.goal.walk():  # "about x = n" leaves x free
+        options = [x for x in options if not known[x].place.is_point]
     if not (k := reader.notes.choose(*options)):
         return None
     equation = known[options[k - 1]]
@@ -358,8 +360,6 @@ def _stands(reader: Reader, equation: Equation, node: t.Node) -> bool:
     entries = (reader.page.definitions.by_link.get(x) for x in equation.links)
     is_case |= place.is_short and any(x and x.is_special for x in entries)
     if (is_case or is_value) and reader.page.reach(own, place) is not Support.STATED:
-        return False
-    if own.is_point and reader.goal and equation.pattern in reader.goal.walk():
         return False
     if own.is_alias and own.passage != place.passage:
         return False

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+from derive import budget
 from derive.bayes import ModelError, expectations
 from derive.bayes.expectations import Random
 from derive.bayes.moments import innermost_first, peak, total
@@ -54,6 +55,8 @@ from derive.terms import (
 )
 from derive.terms.isolate import quantities
 from derive.terms.printing.names import unicode
+
+_integrated = budget.cached(512)(total)
 
 
 def moment(reader: Reader, kind: str, body: t.Node, below: t.Node | None) -> Term:
@@ -422,9 +425,9 @@ def divergence(reader: Reader, pair: Sequence[t.Node]) -> Term:
 def _total(reader: Reader, value: Term, variables: Sequence[Var]) -> Term:
     """The integral or sum over all values of the variables."""
     for variable in innermost_first(variables):
-        facts = list(dict.fromkeys((*premises.given(reader), *reader.notes.conditions)))
+        facts = tuple(dict.fromkeys((*premises.given(reader), *reader.notes.conditions)))
         try:
-            value, conditions = total(value, variable, facts)
+            value, conditions = _integrated(value, variable, facts)
         except ModelError as error:
             raise NotRead(str(error)) from None
         reader.notes.need(conditions)
