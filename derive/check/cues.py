@@ -659,7 +659,7 @@ HABITS = (
 ALTERED = cue(
     any_of(
         r"truncat(?:ed|es?|ing)|censored|temper\w+|discount\w*|down-?weight\w*|shifted|folded"
-        r"|zero-inflated|cut (?:down|off)"
+        r"|zero-inflated|cut down"
         r"|non-?central|rectified|clipped|thresholded"
         r"|(?<=⟧ )(?:is )?the median|inverse gaussian"
         r"|half-\w+|(?:right|positive) half(?! line)"
