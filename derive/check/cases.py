@@ -69,9 +69,12 @@ def _of_bounds(page: Page, place: Place, claim: Claim) -> Iterator[Doubt]:
 def _of_heading(reading: Reading) -> Iterator[Doubt]:
     """Headings that name two laws part two models."""
     page, place = reading.page, reading.place
-    named = {at: laws_named(x.text) for at, x in page.mentions.headings.items()}
+    headings = page.mentions.headings
+    if not (place.passage in headings and laws_named(headings[place.passage].text)):
+        return
+    named = {at: laws_named(x.text) for at, x in headings.items()}
     used = {x.link for x in reading.notes.used}
-    for other in page.places[place.section : place.passage] if named.get(place.passage) else ():
+    for other in page.places[place.section : place.passage]:
         own = named.get(other.passage)
         if own and own.isdisjoint(named[place.passage]) and used.intersection(other.links):
             yield Doubt(f"line {other.line} may be of another model")

@@ -31,9 +31,7 @@ from derive.check.readings import Reading, reader_for
 from derive.check.vocabulary import Grade
 from derive.syntax import spell
 from derive.syntax import tree as t
-from derive.terms import (
-    Var,
-)
+from derive.terms import Var
 from derive.terms.claim import Claim
 
 
