@@ -93,6 +93,7 @@ def _finding(at: Span, member: Span, outcome: Outcome) -> Finding:
         outcome.wanted,
         tuple(x.words for x in outcome.rivals) if outcome.verdict == "unchecked" else (),
         outcome.box,
+        outcome.by_accident,
     )
 
 

@@ -60,6 +60,7 @@ class Finding(Displayed):
     wanted: tuple[str, ...] = ()  # declarations that would let an unchecked link be decided
     holds_if: tuple[str, ...] = ()  # the rival reading under which an unchecked link holds
     box: BoxMark | None = None  # if the link is a box of an exercise
+    by_accident: bool = False  # it holds, with a sign that looks miscopied and does no harm
 
     @property
     def is_faulty(self) -> bool:

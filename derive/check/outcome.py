@@ -28,6 +28,7 @@ class Outcome:
     rivals: tuple[Assumption, ...] = ()
     replaces: tuple[Link, ...] = ()  # the definitions that no longer hold
     box: BoxMark | None = None
+    by_accident: bool = False
     reading: Reading | None = field(default=None, repr=False)
 
     @property

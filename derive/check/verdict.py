@@ -6,6 +6,7 @@
 4. Else a link that fails is an alarm if it is grounded, or if it is a near miss: one small edit
    makes it hold. Where the text says something of a symbol that was not understood, only a near
    miss within a chain counts. What is supposed, quoted or assigned is never an alarm.
+5. A step that is true by accident keeps its verdict, and names the sign that looks miscopied.
 """
 
 from __future__ import annotations
@@ -27,12 +28,12 @@ from derive.check.elaborate.orders import Inequality
 from derive.check.elaborate.premises import EQUATIONS
 from derive.check.elaborate.reader import NUMBERS
 from derive.check.errors import Malformed, NotRead
-from derive.check.finding import Verdict
+from derive.check.finding import Repair, Verdict
 from derive.check.outcome import Outcome
 from derive.check.page import Page, Place
 from derive.check.page.roles import Role
 from derive.check.readings import Build, Readable, Reading, read
-from derive.check.repair import is_reshaped, near_miss
+from derive.check.repair import is_reshaped, near_miss, wrong_sign
 from derive.check.rounding import rounding
 from derive.check.surroundings import unread
 from derive.check.written import as_written, changed_part, difference, flipped_term, rewritten
@@ -75,7 +76,20 @@ def _judged(reading: Reading, doubts: Sequence[Doubt]) -> Outcome:
             return found or _in_one_dimension(reading, doubts) or outcome
         if outcome.verdict == "refuted" and not reading.page.is_declared(reading.place):
             return _spared(reading) or outcome
+        if outcome.holds and NO_CLAIM not in doubts and (edit := _miscopied(reading)):
+            return wording.accidental(outcome, edit)
     return outcome
+
+
+def _miscopied(typed: Reading) -> Repair | None:
+    """A wrong sign may do no harm, as before a term that is zero, and is a slip all the same."""
+    place = typed.place
+    if place.is_short or typed.page.is_declared(place) or not isinstance(typed.build, Equality):
+        return None
+    plain = as_written(typed)
+    if not (plain and plain.claim) or difference(plain)[0] or seems_true(plain.claim) is not False:
+        return None
+    return wrong_sign(plain)
 
 
 def _by_part(typed: Reading) -> Outcome | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from derive.algebra import Theorem
 from derive.check import cues
@@ -10,7 +11,7 @@ from derive.check.assumptions import Doubt, Support
 from derive.check.decide import Refuted, Undecided
 from derive.check.elaborate.reader import NUMBERS
 from derive.check.errors import NotRead
-from derive.check.finding import Counterexample
+from derive.check.finding import Counterexample, Repair
 from derive.check.outcome import Outcome
 from derive.check.readings import Reading
 from derive.terms import Fact, Index, Term, text
@@ -111,6 +112,13 @@ def rival(reading: Reading, other: Reading, is_sure: bool) -> Outcome:
         fails=True,
         rivals=taken if is_sure else (),
         reading=reading,
+    )
+
+
+def accidental(outcome: Outcome, edit: Repair) -> Outcome:
+    return replace(outcome, by_accident=True).noting(
+        f"but a sign may be miscopied, since with `{edit.new}` for `{edit.old}` at line "
+        f"{edit.line}, column {edit.column} the step is plain algebra"
     )
 
 

@@ -160,3 +160,16 @@ def test_an_unchecked_link_names_what_would_help():
 
 def test_a_bad_declaration_is_a_finding():
     assert verdicts("a: reel", "a + a = 2a") == [M, P]
+
+
+@pytest.mark.parametrize("sign", "+-")
+def test_a_step_that_is_true_by_accident_is_proved_and_names_its_sign(sign):
+    chain = (
+        r"\begin{aligned} Q &= \sum_{i=1}^n ((u_i - \bar{u}) + c)^2 \\"
+        "\n"
+        rf"&= \sum_{{i=1}}^n (u_i - \bar{{u}})^2 {sign} 2 c \sum_{{i=1}}^n (u_i - \bar{{u}}) + n c^2"
+        r"\end{aligned}"
+    )
+    step = findings("", r"\bar{u} = \frac{1}{n} \sum_{i=1}^n u_i", chain)[-1]
+    assert (step.verdict, step.by_accident) == ("proved", sign == "-")
+    assert ("`+` for `-`" in step.message) == (sign == "-")

@@ -99,6 +99,14 @@ def slips(member: Member) -> Iterator[Edit]:
         yield from (edit._replace(cost=edit.cost + member.trust(node)) for edit in found)
 
 
+def signs(member: Member) -> Iterator[Edit]:
+    """Each sign changed on its own, outside subscripts."""
+    for node in filter(member.is_slot, member.nodes):
+        if not any(isinstance(x, t.Subscript) and name_of(x) for x in member.ancestors(node)):
+            own = (x for x in _signs(member, terms_of(node)) if x.toggle)
+            yield from (x._replace(cost=x.cost + member.trust(node)) for x in own)
+
+
 def _stray(member: Member, node: t.Node) -> Iterator[Edit]:
     """A letter that has crept into a new product, or a number of terms that a new term has lost."""
     counts = {x.above for x in member.others if isinstance(x, t.Big) and x.operator == "sum"}
@@ -303,22 +311,22 @@ def _left_off(member: Member, node: t.Node) -> Iterator[Edit]:
 def _sum(member: Member, node: t.Node) -> Iterator[Edit]:
     """The signs, terms and brackets of a sum, which may have a single term."""
     put, terms, text = member.put, terms_of(node), node.span.text
-    first, signs = terms[0], len(terms) - 1
+    first, is_sum = terms[0], len(terms) > 1
     yield from _signs(member, terms)
     for k, (before, term) in enumerate(pairwise(terms)):
         yield splice(1 if term in terms[: k + 1] else 3, before.span.end, term.span.end)
         yield splice(3, before.span.end, factors_of(term)[0].span.start, " ")
         yield from _brackets(member, node, before, term)
-    if signs:
+    if is_sum:
         yield splice(3.2, first.span.start, terms[1].span.start)
-    if node is member.root and not signs:
+    if node is member.root and not is_sum:
         for factor in factors_of(member.other):
             if factor not in member.here and len(factor.span.text) <= LONGEST_PIECE:
                 yield put(3, start := factors_of(node)[0], f"{factor.span.text} {start.span.text}")
     if member.shape(node) in (SCALAR, None) and not isinstance(node, t.Numeral):
         cost = 2 if isinstance(member.parent(node), t.Superscript | t.Big) else 3.5
         yield from (put(cost, node, f"{text} {sign} 1") for sign in "+-")
-    if signs or node is member.root:
+    if is_sum or node is member.root:
         sums = [member.other, *(x for x in member.others if isinstance(x, t.Addition | t.Negative))]
         for term in dict.fromkeys(term for each in sums for term in terms_of(each)):
             body = unsigned(term)
@@ -332,10 +340,10 @@ def _signs(member: Member, terms: Sequence[t.Node]) -> Iterator[Edit]:
         yield member.put(1, first, first.body.span.text, "sign")
     else:
         yield member.put(1 + (len(terms) == 1), first, "-" + first.span.text, "sign")
-    signs = [_sign(member, before, term) for before, term in pairwise(terms)]
-    yield from signs
+    inner = [_sign(member, before, term) for before, term in pairwise(terms)]
+    yield from inner
     # A bracket was opened without minding its sign.
-    yield from (together(1.5, signs[k:]) for k in range(len(signs) - 1))
+    yield from (together(1.5, inner[k:]) for k in range(len(inner) - 1))
 
 
 def _sign(member: Member, before: t.Node, term: t.Node) -> Edit:

@@ -18,7 +18,7 @@ from derive.check.finding import Repair
 from derive.check.notation.names import calls_in, name_of, names_in
 from derive.check.notation.spelling import moment_named
 from derive.check.readings import Build, Reading
-from derive.check.repair.edits import edits, slips, turns, typos
+from derive.check.repair.edits import edits, signs, slips, turns, typos
 from derive.check.repair.member import (
     LONGEST_PIECE,
     TOKEN,
@@ -73,6 +73,13 @@ def near_miss(reading: Reading, is_any_edit: bool) -> Repair | None:
         ):
             search = _Search(Rereader(reading, reading.build), NOWHERE)
             return search.repair() if is_any_edit else search.near_miss()
+    return None
+
+
+def wrong_sign(reading: Reading) -> Repair | None:
+    """One sign of the right member, with which changed it is proved."""
+    with suppress(budget.Exhausted), budget.limit(NEAR_MISS_WORK):
+        return _Search(Rereader(reading, reading.build), NOWHERE).wrong_sign()
     return None
 
 
@@ -134,10 +141,15 @@ class _Search:
             self.open = None
         return None
 
+    def _signs(self, side: int) -> list[Edit]:
+        return sorted(signs(self._member(side))) if self.sieves[0].points else []
+
+    def wrong_sign(self) -> Repair | None:
+        return next(filter(None, (self._edit(1, x) for x in self._signs(1))), None)
+
     def earlier_slip(self) -> Repair | None:
         place, left = self.reading.place, self.members[0]
-        signs = sorted(x for x in slips(self._member(0)) if x.toggle == "sign")
-        for edit in signs if self.sieves[0].points else ():
+        for edit in self._signs(0):
             if repair := self._edit(0, edit):
                 mended = getattr(self._edited(0, edit.changes[0]), "left", left)
                 old, new = _sums(left), _sums(mended)

@@ -26,8 +26,9 @@ def fails(finding: Finding, strict: bool) -> bool:
 
 def is_listed(finding: Finding, strict: bool) -> bool:
     """What holds only under a rival reading is the likeliest of slips, and so is always shown.
-    So is a box that is not right."""
-    return fails(finding, strict or bool(finding.box)) or bool(finding.holds_if)
+    So are a step that is true by accident and a box that is not right."""
+    is_suspect = bool(finding.holds_if) or finding.by_accident
+    return is_suspect or fails(finding, strict or bool(finding.box))
 
 
 def printable(text: str) -> str:
