@@ -193,7 +193,8 @@ class Blame:
         outcome = self._outcome(place, link, step)
         if outcome.verdict in ("unchecked", "definition") and id(step.left) not in self._detours:
             outcome = stated.of_densities(self.page, place, step) or outcome
-        if outcome.verdict == "unchecked" and not outcome.fails and sides_of(step.left)[1]:
+        is_given = sides_of(step.left)[1] or (has_density(step.left) and sides_of(place.head)[1])
+        if outcome.verdict == "unchecked" and not outcome.fails and is_given:
             outcome = self._once(link, links.by_results(self.page, place, step) or outcome)
         if not (self.repairs and outcome.is_faulty):
             return replace(outcome, repair=None)
@@ -241,7 +242,7 @@ class Blame:
                 if found and found.reading and AS_WRITTEN in found.reading.notes.taken
                 else solved
             )
-        if link.sign == ":=" and isinstance(step.left, t.Infix) and not entry:
+        if link.sign == ":=" and isinstance(step.left, t.Infix | t.Subscript) and not entry:
             return Outcome("definition", f"defines {unicode(spell(step.left))}")
         if place.range or (is_listing(step.right) and variable_name(step.left)):
             return Outcome(

@@ -39,6 +39,10 @@ def doubts(reading: Reading, claim: Claim) -> Iterator[Doubt]:
         yield from _of_numbers(page, place) if lacks and not place.mentions(link.right) else ()
     if is_result:
         yield from _doubts(cues.OTHER_PRIOR.search(_lead(place)))
+    after = page.places[place.position + 1 : place.position + 3] if place.is_inline else ()
+    for other in (x for x in after if x.links and not x.is_inline and x.head == place.head):
+        if place.subjects and place.is_near(other):
+            yield Doubt(f"line {other.line} may be its correction", Weight.TOTAL)
     yield from _of_bounds(page, place, claim)
     yield from _of_heading(reading)
     if reading.notes.defined:

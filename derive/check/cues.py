@@ -121,11 +121,11 @@ QUOTED = cue(
         r"|thinks?|believes"
         r"|tempt\w+|(?:wrongly|incorrectly|mistakenly|erroneously|naively)"
         r"|(?:not true|false|wrong|incorrect|not the case|not follow) (?:in general )?(?:that|to)"
-        r"|handed in|for (?:the sake of |a )?contradiction|is it true|whether|(?:cannot|not"
+        r"|for (?:the sake of |a )?contradiction|is it true|whether|(?:cannot|not"
         r"|never) \w+ that"
         r"|(?:not|n't|never|cannot) (?:write|have|say)|(?:wrong|incorrect|false) (?:formula"
         r"|identity|claim)",
-        "(?:常见|典型)的?错误|误[以认]?[为写]|错误地|反证|交上来|是否|不能写成",
+        "(?:常见|典型)的?错误|误[以认]?[为写]|错误地|反证|是否|不能写成",
     )
     + r"[^.。]*$"
 )  # fmt: skip
@@ -194,7 +194,7 @@ OTHER_LAW = re.compile(r"For (?:an?|the) [A-Z][a-z]+")
 MOVING = cue(
     any_of(
         r"(?:changes|varies|moves|grows|shrinks) (?:\w+ ){0,3}(?:with|proportion)(?! respect)"
-        r"|leaves over|is tied to|not (?:\w+ ){0,2}constant",
+        r"|is tied to|not (?:\w+ ){0,2}constant",
         "随.{0,8}变",
     )
 )
@@ -213,7 +213,7 @@ DENSITY = cue(any_of("density|kernel|pdf|pmf|mass function", "密度"))
 GENERAL = cue(
     any_of(
         r"for (?:any|all|every|general|arbitrary)|in general|generally|general case|arbitrary"
-        r"|whatever|whichever|regardless|in (?:any|every|all)",
+        r"|whatever(?! does| is not)|whichever|regardless|in (?:any|every|all)",
         "任意|一般|无论",
     )
 )
@@ -343,10 +343,8 @@ OPERATION = cue(
     )
 )
 TIED = cue(
-    r"⟦(\d+)⟧,? ?(?:(?:is|be|being|equals|denotes?|for the) [^⟦.]{0,40}\b(?:of|by|from)"
-    r"|depends? on|varies with"
-    r"|是|依赖于?)"
-    r"[^⟦.]{0,40}⟦(\d+)⟧"
+    r"⟦(\d+)⟧,? ?(?:(?:is|be|being|equals|denotes?|for the) [^⟦.]{0,40}\b(?:of|by|from|what\w*)"
+    r"|depends? on|varies with|是|依赖于?)[^⟦.]{0,40}⟦(\d+)⟧"
 )
 VARYING = cue(
     r"(?:as a function of|terms (?:that involve|involving|in"
@@ -433,6 +431,7 @@ M_STEP = cue(any_of(r"M[- ]steps?|re-?estimat\w+", "M ?步"))
 MAXIMISING = cue(
     any_of(
         r"M[- ]steps?|re-?estimat\w+|m(?:ax|in)imi[sz](?:ing|es?|ed|ers?)|lagrange"
+        r"|m(?:ax|in)imum is (?:attained|reached|achieved)"
         r"|(?:derivative|gradient)s?\b[^.]{0,60}\b(?:to zero|vanish\w*)",
         "M ?步|[最极][大小]化|拉格朗日",
     )
@@ -443,7 +442,10 @@ _CHANCE = (
     r"responsibilit(?:y|ies)|posterior (?:class |membership )?probabilit(?:y|ies)|soft assignments?"
 )
 CHANCE_BEFORE = cue(rf"(?:{_CHANCE}|响应度)(?: \w+){{0,3}}[\s:：]*$")
-CHANCE_AFTER = cue(rf"\s*(?:be|is|are|denotes?|for) (?:the|its|a) (?:current |old )?(?:{_CHANCE})")
+CHANCE_AFTER = cue(
+    r"(?:\s*(?:be|is|are|denotes?|for)|,)? (?:the|its|a) (?:current |old )?"
+    rf"(?:{_CHANCE}|probability that [^.]*\bgiven)"
+)
 UNIFORM = cue(
     any_of(
         r"uniform\w*|equally (?:likely|probable)|equiprobable|equal (?:\w+ )?weights", "均匀|等概率"
@@ -517,9 +519,14 @@ EXPECTED = cue(
 OPTIMISING = cue(r"(?:maxim|minim|optim|factori[sz])\w+")
 STANDARD = cue("standard (?:normal|gaussian)|the noise")
 APPROXIMATING = cue(any_of(r"under (?:it|⟦\d+⟧)|E[- ]step|approximat\w+|variational|factor"))
-MAXIMAND = cue(r"\b(?:m(?:ax|in)imi[sz](?:es?|ing))(?: \w+){0,4}[\s:]*$")
+MAXIMAND = cue(r"\b(?:m(?:ax|in)imi[sz](?:e[sd]?|ing)|objective)(?: \w+){0,4}[\s:]*$")
 NORMAL_DENSITY = cue(r"standard (?:normal|gaussian)(?:'s)? (?:\w+ ){0,4}(?:density|pdf)")
-REPRESENTED = cue(any_of(r"auxiliar\w+|scale mixtures?|represent\w+|equivalent\w*", "辅助变量"))
+REPRESENTED = cue(
+    any_of(
+        r"auxiliar\w+|scale mixtures?|represent\w+|equivalent\w*|buil[dt]\w*|construct\w+",
+        "辅助变量",
+    )
+)
 TERM = cue(any_of(r"m(?:ax|in)imi[sz]\w+|objective|term|plus|minus"))
 TYING = cue(
     any_of(
@@ -604,6 +611,8 @@ ROLES = {
     "dispersion": "(?:over)?dispersion",
     "concentration": "concentration",
     "minimum": "minimum|最小值",
+    "median": "medians?|中位数",
+    "mode": "modes?|众数",
     "success chance": "(?:probability|chance) of (?:a )?success|success probability|成功的?概率",
     "failure chance": "(?:probability|chance) of (?:a )?failure|failure probability|失败的?概率",
 }
@@ -624,7 +633,7 @@ ROLES_BEFORE = cue(rf"({_ROLE}) and ({_ROLE}){_NOUN} (⟦\d+⟧) and (⟦\d+⟧)
 NOT_ROLE = cue(rf"(?:\bnot|rather than|instead of|而非|不是)\s*(?:(?:the|an?|its|by) )*{_ROLE}")
 PARAMETRISED = cue(
     any_of(
-        r"paramet(?:e?ri[sz]\w+)|conventions?|(?:second|last) (?:argument|parameter|slot)"
+        r"paramet(?:e?ri[sz]\w+)|conventions?|(?:second|last) (?:argument|parameter|slot)s?"
         r"|indexed by"
         r"|(?:first|second)(?=[,.]| and)|(?:rate|scale|precision) (?:parameter|form)",
         "参数化|第二个参数",
@@ -659,10 +668,8 @@ HABITS = (
 ALTERED = cue(
     any_of(
         r"truncat(?:ed|es?|ing)|censored|temper\w+|discount\w*|down-?weight\w*|shifted|folded"
-        r"|zero-inflated|cut down"
-        r"|non-?central|rectified|clipped|thresholded"
-        r"|(?<=⟧ )(?:is )?the median|inverse gaussian"
-        r"|half-\w+|(?:right|positive) half(?! line)"
+        r"|zero-inflated|non-?central|rectified|clipped|thresholded|inverse gaussian|half-\w+"
+        r"|cut (?:off|down|at)|(?:upper|lower|left|right|positive|negative) half(?! line)"
         r"|(?:restricted|constrained|confined) to|conditioned to|(?:own|our|different|alternative"
         r"|another|other|non-?standard) (?:paramet(?:e?ri[sz]\w+)|convention)",
         "截断|删失|逆高斯",

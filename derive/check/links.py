@@ -25,6 +25,7 @@ from derive.check.notation.names import (
     calls_in,
     density_of,
     names_in,
+    sides_of,
     variable_name,
 )
 from derive.check.notation.spelling import moment_named
@@ -37,6 +38,7 @@ from derive.check.page.posteriors import conditions
 from derive.check.readings import Readable, read, reader_for
 from derive.check.repair import near_miss
 from derive.check.rounding import is_close
+from derive.check.surroundings import is_lawful
 from derive.check.verdict import judge
 from derive.check.vocabulary import Grade
 from derive.check.written import as_written, rewritten
@@ -126,7 +128,8 @@ def _determined(page: Page, entry: Definition, step: Equality) -> Outcome | None
     claim = NotDefining(step.left, step.sign, step.right, entry.key)
     if not (reading := read(page, entry.place, claim)).claim or reading.notes.unknown:
         return None
-    found = judge(page, entry.place, claim, Doubt("it may be a definition", Weight.SLIGHT))
+    doubts = [] if is_lawful(reading.notes) else [Doubt("it may be a definition", Weight.SLIGHT)]
+    found = judge(page, entry.place, claim, *doubts)
     return found if found.holds or found.verdict == "refuted" else None
 
 
@@ -296,9 +299,13 @@ def claimed(page: Page, place: Place, claim: Follows) -> Outcome:
 
 def by_results(page: Page, place: Place, step: Equality) -> Outcome | None:
     """A statement about a posterior that no model gives, held to the lines that state it."""
-    calls = [x for x in calls_in(step.right) if density_of(x) or moment_named(spell(x.head))]
-    is_alike = all(conditions(place, x) >= conditions(place, step.left) for x in calls)
-    if not is_alike or not (own := page.by_results(place, step.left)):
+    asked = step.left if sides_of(step.left)[1] else place.head
+    calls = (x for side in (step.left, step.right) for x in calls_in(side))
+    calls = (x for x in calls if density_of(x) or moment_named(spell(x.head)))
+    drawn = {key for x in page.models.results for key in x.variables}
+    about = (x for x in calls if drawn.intersection(place.keys(sides_of(x)[0])))
+    is_alike = all(conditions(place, x) >= conditions(place, asked) for x in about)
+    if not is_alike or not (own := page.by_results(place, asked)):
         return None
     if step.sign == SIM and not call_of(step.left):
         found = claimed(own, place, Follows(step.left, SIM, step.right))

@@ -15,6 +15,7 @@ from derive.check.elaborate.abstraction import Abstraction
 from derive.check.elaborate.reader import Reader, Rules
 from derive.check.errors import UNREAD, Malformed, NotRead
 from derive.check.page import Page, Place
+from derive.check.page.equations import is_pochhammer
 from derive.check.page.scope import SymbolTable
 from derive.syntax import tree as t
 from derive.terms import ONE, ShapeError, Term
@@ -26,10 +27,10 @@ PAIR_WORK = 300_000
 
 
 def _node(reader: Reader, node: t.Node) -> Term:
-    for own in (
-        reader.page.equations.of(node, reader.place, ())[:1] if isinstance(node, t.Infix) else ()
-    ):
-        if [x.sign for x in own.links] == [":="] and node not in own.value.walk():
+    is_own = isinstance(node, t.Infix) or is_pochhammer(node)
+    for own in reader.page.equations.of(node, reader.place, ())[:1] if is_own else ():
+        is_defined = [x.sign for x in own.links] == [":="] or is_pochhammer(own.pattern)
+        if is_defined and node not in own.value.walk():
             reader.notes.use(f"the notation of line {own.place.line}")
             return reader.term(own.applied(node))
     return (atoms if reader.abstract else arithmetic).elaborate(reader, node)

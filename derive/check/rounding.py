@@ -29,6 +29,7 @@ def rounding(reading: Reading) -> Claim | Literal["possible"] | None:
     if not (claim and isinstance(link, Equality | Follows)):
         return None
     result = result_of(link.right)
+    result = None if claim.free and result == t.Numeral(0) else result
     numbers = (
         x for side in (link.left, link.right) for x in side.walk() if isinstance(x, t.Numeral)
     )

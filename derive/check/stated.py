@@ -68,6 +68,22 @@ def outcome(page: Page, place: Place, step: Equality) -> Outcome | None:
             return found.saying(f"{words} does not give this")
         if found.holds or is_said:
             return found
+    return _of_result(page, place, step)
+
+
+def _of_result(page: Page, place: Place, step: Equality) -> Outcome | None:
+    """A MAP estimate, as the mode of a posterior that no model gives."""
+    if _is_called(place, step.left) != (False, True) or step.sign != "=" or place.role.is_supposed:
+        return None
+    subjects = (bare(step.left),)
+    own = [x for x in page.models.results if x.subjects == subjects and place.is_near(x.place)]
+    for result in [x for x in own if x.place.position < place.position][-1:]:
+        call = density_of(head := result.place.head)
+        mode = t.Juxtaposition((t.Word("mode"), call.bracket if call else t.Bracket("(", head)))
+        if other := page.by_results(place, head):
+            found = judge(other, place, Equality(mode, "=", step.right))
+            if found.holds or found.fails:
+                return found.noting(f"checked against the mode of line {result.place.line}")
     return None
 
 
@@ -321,7 +337,9 @@ def _is_objective(place: Place, key: str) -> bool:
         return False
     call = call_of(place.head)
     name = name_of(call.head if call else place.head)
-    is_named = name and cues.OBJECTIVE.fullmatch(name.base)
+    is_named = name and (
+        cues.OBJECTIVE.fullmatch(name.base) or cues.MAXIMAND.search(place.wording.lead)
+    )
     is_log = isinstance(place.head, t.Apply) and place.head.name == "log"
     return bool(is_named or is_log) and key in place.mentions(place.members[-1])
 

@@ -1,27 +1,20 @@
 """Whether the prose around a short statement lets it be taken as it is read."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import reduce
 from itertools import chain
 
 from derive.check import cues, vocabulary
-from derive.check.assumptions import Notes, Support
-from derive.check.decide import prove
+from derive.check.assumptions import Assumption, Notes, Support
 from derive.check.elaborate.atoms import SCALARS
-from derive.check.errors import UNREAD
+from derive.check.elaborate.laws import is_spelled_as_usual
 from derive.check.infer.lexicon import is_capital
 from derive.check.infer.usage import domain_of
-from derive.check.notation.laws import Written
 from derive.check.notation.names import (
     SIM,
-    call_of,
     density_of,
     letters,
-    name_of,
-    names_in,
     sides_of,
-    variable_name,
 )
 from derive.check.notation.spelling import word
 from derive.check.page import Place
@@ -31,8 +24,6 @@ from derive.check.readings import Reading, reader_for
 from derive.check.vocabulary import Grade
 from derive.syntax import spell
 from derive.syntax import tree as t
-from derive.terms import Var
-from derive.terms.claim import Claim
 
 
 def unread(reading: Reading) -> str | None:
@@ -63,10 +54,11 @@ def unread(reading: Reading) -> str | None:
     laws = [x.place for x in reading.page.model(place).factors if _is_used(x.place, notes)]
     if said := _since(reading, laws) or _of_symbols(reading, near):
         return f'"{said}"'
-    is_posterior = bool(laws and (sides_of(place.head)[1] or sides_of(_bare(place.head))[1]))
-    told = [x for x in near if not (is_posterior and _is_story(reading, x, laws))]
+    is_modelled = bool(laws) and _is_of_a_model(place, laws)
+    told = [x for x in near if not (is_modelled and _is_story(reading, x, laws))]
     words = list(dict.fromkeys(word for x in told for word in x.unfamiliar))
-    if notes.is_derived or (is_lawful(notes) and sides_of(place.head)[1]):
+    is_explicit = bool(notes.used) and all(_is_displayed(reading, x) for x in notes.used)
+    if notes.is_derived or is_modelled or is_explicit:
         words = [x for x in words if not vocabulary.is_of_the_trade(x)]
     is_settled = any(x.is_convention and x.basis is Support.STATED for x in notes.used)
     if (is_lawful(notes) or notes.is_derived) and not is_settled:
@@ -75,21 +67,36 @@ def unread(reading: Reading) -> str | None:
                 return f'"{said}"'
     is_narrow = any(x.domain in ("positive", "spd", "probability") for x in notes.guessed)
     is_notation = not is_settled and any(
-        cues.NOTATION.search(x.text) and not _defines(reading, x) for x in near
+        cues.NOTATION.search(x.text) and not _is_taken_in(reading, x) for x in near
     )
     capitals = [
         x
         for x in notes.types
         if x.name[0].isupper() and reading.page.mentions.sentences(x.name, place)
+        if x.name not in place.divisors
     ]
     if said := _as_scalars(reading, near):
         return f'"{said}"'
     is_array = len(capitals) > 1 and any(
         x.is_scalar and x in notes.guessed for x in capitals
     )  # may not commute
-    most = 0 if is_array else 1 if is_notation else 2 if notes.used or is_narrow else 4
+    leans = not is_explicit and (notes.used or is_narrow)
+    most = 0 if is_array else 1 if is_notation else 2 if leans else 4
     most = 4 - 2 * is_notation if notes.is_derived else most
     return ", ".join(f'"{word}"' for word in words[:3]) if len(words) > most else None
+
+
+def _is_of_a_model(place: Place, laws: Sequence[Place]) -> bool:
+    """Whether it is about a posterior or an evidence, and not about one law."""
+    head = _bare(place.head)
+    return bool(sides_of(place.head)[1] or sides_of(head)[1] or (laws[1:] and density_of(head)))
+
+
+def _is_displayed(reading: Reading, used: Assumption) -> bool:
+    """Whether it is a formula that the passage has set out, which no story changes."""
+    entry = reading.page.definitions.by_link.get(used.link) if used.link else None
+    is_own = entry and entry.place.passage == reading.place.passage
+    return bool(entry and is_own and not (entry.is_special or entry.place.is_inline))
 
 
 def _bare(head: t.Node) -> t.Node:
@@ -101,9 +108,11 @@ def _is_used(place: Place, notes: Notes) -> bool:
     return any(x.link and (x.link.span.line, x.link.sign) in own for x in notes.used)
 
 
-def _defines(reading: Reading, sentence: Sentence) -> bool:
-    """Whether it has a formula that the reading has used, and which so says what it means."""
-    return any(_is_used(reading.page.places[k], reading.notes) for k in sentence.slots)
+def _is_taken_in(reading: Reading, sentence: Sentence) -> bool:
+    """Whether it names a law's form, or has a formula that the reading has used."""
+    page = reading.page
+    is_used = any(_is_used(page.places[k], reading.notes) for k in sentence.slots)
+    return is_used or page.conventions.is_named_in(sentence)
 
 
 def _is_story(reading: Reading, sentence: Sentence, laws: Sequence[Place]) -> bool:
@@ -205,12 +214,9 @@ def _spelled_out(reading: Reading, sentence: Sentence) -> str | None:
     page = reading.page
     places = [page.places[k] for k in sentence.slots]
     laws = [law for x in places if x.is_inline for law in laws_in(x)]
-    is_formula = any(
-        x.is_inline and not x.links and not variable_name(x.head) and not call_of(x.head)
-        for x in places
-    )
-    if is_formula and (density := cues.DENSITY.search(sentence.text)):
-        return None if _is_usual(reading, laws, places) else density[0]
+    if any(x.is_formula for x in places) and (density := cues.DENSITY.search(sentence.text)):
+        reader = reader_for(page, reading.place)
+        return None if is_spelled_as_usual(reader, laws, places) else density[0]
     if not (laws if places else cues.LAW_NAME.search(sentence.text)):
         return None
     means = {page.places[int(k)].head for k in cues.MEAN_SAID.findall(sentence.text)}
@@ -240,22 +246,3 @@ def _spelled_out(reading: Reading, sentence: Sentence) -> str | None:
             )
         )
     return said[0] if said else None
-
-
-def _is_usual(reading: Reading, laws: Sequence[Written], places: Sequence[Place]) -> bool:
-    """Whether the density that is spelled out beside a law is the one that it has by default."""
-    formulas = [x.head for x in places if not (x.links or variable_name(x.head) or call_of(x.head))]
-    if len(laws) != 1 or len(formulas) != 1 or not all(map(name_of, laws[0].parameters)):
-        return False
-    law, names = laws[0].law, [spell(x) for x in laws[0].parameters]
-    points = {x.key for _, x in names_in(formulas[0])} - {*names, "e", r"\pi", r"\Gamma"}
-    if len(points) != 1 or law.spread or law.family.shaped_like is not None:
-        return False
-    own = [Var(x, domain) for x, domain in zip(names, law.family.parameters.values(), strict=False)]
-    x, reader = Var(points.pop(), law.family.support), reader_for(reading.page, reading.place)
-    with suppress(*UNREAD):
-        value = reader.binding({y.name: y for y in (x, *own)}).term(formulas[0])
-        return bool(
-            prove(Claim(law.member(law.forms[0], *own).at(x), "propto", value, variables=(x,)))
-        )
-    return False

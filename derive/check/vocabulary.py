@@ -31,7 +31,9 @@ _UNDERSTOOD = cue(
         r"|no (?:further|more) information"
         r"|between (?:zero|0) and (?:one|1)"
         r"|depends? (?:only on|on ⟦\d+⟧ only)"
-        r"|only (?:the |those )?(?:terms|factors|parts?)(?: (?:that|which) depend\w*)?"
+        r"|(?:only|drop\w*|ignor\w+|omit\w*) (?:the |those |all )?(?:terms|factors|parts?|what\w*)"
+        r"(?: that| which)?(?: do(?:es)?(?: not|n't))?(?: depend\w*| involv\w+| contain\w*)?"
+        r"|is one of|simplicity|(?:held|kept) fixed"
         r"|(?:of|for|each) unit(?=\s*(?:⟦\d+⟧)?\s*(?:[.,;]|$))"
         r"|maximum (?:likelihood|a posteriori)|normali[sz]\w+ (?:constant|factor)|(?:either"
         r"|any) sign"
@@ -80,6 +82,7 @@ _ROUTINE = cue(
         r"|drop\w* (?:\w+ ){0,2}(?:terms|constants?)|(?:not|n't) depend|binary|indicators?"
         r"|one-hot|integers?"
         r"|zero[- ]mean|mean zero|digamma|trigamma|add\w* (?:\w+ ){0,2}noise|truncated stick"
+        r"|replac\w+ [\w' ]{0,30}(?:factor|estimate)"
         r"|equals? to ⟦|half line|(?:product|field) restriction",
     )
 )  # fmt: skip

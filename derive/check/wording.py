@@ -59,7 +59,8 @@ def proved(reading: Reading, theorem: Theorem) -> Outcome:
     used = {x.words for x in reading.notes.used}  # a mean exists only where these hold
     narrowing += [x for x in reading.notes.conditions if str(x) in used]
     bounds = [text(x) for x in narrowing if x.relation != "!="]
-    if bounds and (said := cues.GENERAL.search(reading.place.wording.sentence.text)):
+    said = cues.GENERAL.search(reading.place.wording.sentence.text)
+    if bounds and said and reading.place.is_short:
         message = f'it holds where {" and ".join(bounds)}, but the text says "{said[0]}"'
         return Outcome("unchecked", message, reading=reading)
     near = reading.page.places.around(reading.place.wording.sentence)

@@ -165,12 +165,13 @@ def _with_conditions(row: Tokens) -> Tokens:
         bar = next((n for n in range(k, before, -1) if row[n].kind == "given"), None)
         if bar is None or (row[k].text, row[after].text) != ("=", r"\sim"):
             continue
-        is_label = [x.kind for x in row[k - 2 : k + 2]] == ["symbol", "_", "relation", "symbol"]
+        start = k - 1 - (row[k - 1].kind == "_")
+        is_label = row[start].kind == "symbol" and row[k + 1].kind in ("symbol", "number")
         is_one = all(token.kind != "gap" for token in row[bar:after])
-        if is_label and is_one and row[k + 2].text in (",", r"\sim"):
-            inside = row[k - 2 : k + 2]
+        if is_label and is_one and k + 1 < after and row[k + 2].text in (",", r"\sim"):
+            inside = row[start : k + 2]
             bracket = Token("(", cover(inside), "bracket", (inside,))
-            return _with_conditions([*row[: k - 2], bracket, *row[k + 2 :]])
+            return _with_conditions([*row[:start], bracket, *row[k + 2 :]])
     return row
 
 

@@ -12,6 +12,7 @@ from derive.check.notation.names import (
     Name,
     calls_in,
     is_density,
+    is_operator,
     items,
     letters,
     name_of,
@@ -20,7 +21,7 @@ from derive.check.notation.names import (
     unbold,
     variable_name,
 )
-from derive.check.notation.spelling import ENTROPIES, HABITUALLY_RANDOM, is_divergence, moment_named
+from derive.check.notation.spelling import ENTROPIES, HABITUALLY_RANDOM, is_divergence
 from derive.check.page import Page, Place
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -191,11 +192,6 @@ def _both_fonts(member: t.Node) -> set[str]:
 def is_variable(node: t.Node) -> bool:
     """A name, perhaps with any superscript, as z⁻ⁱ has."""
     return name_of(node.base if isinstance(node, t.Superscript) else node) is not None
-
-
-def is_operator(node: t.Node) -> bool:
-    name = name_of(node.base if isinstance(node, t.Subscript) else node)
-    return name is not None and moment_named(name.base) is not None
 
 
 def _is_index(letter: str, place: Place) -> bool:

@@ -17,7 +17,6 @@ from derive.check.elaborate import arithmetic, calculus, functions, laws, rates
 from derive.check.elaborate.abstraction import (
     Abstraction,
     BoundVariable,
-    is_operator,
     outside,
 )
 from derive.check.elaborate.averages import (
@@ -50,6 +49,7 @@ from derive.check.notation.names import (
     calls_in,
     conditioned,
     is_density,
+    is_operator,
     items,
     name_of,
     names_in,

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from derive.bayes import rules
-from derive.check.assumptions import Assumption, Weight
+from derive.check.assumptions import Assumption, Support, Weight
 from derive.check.elaborate import functions, laws, subscripts
 from derive.check.elaborate.reader import Reader
 from derive.check.errors import NotRead
@@ -16,6 +16,7 @@ from derive.check.notation.names import (
     call_of,
     calls_in,
     density_of,
+    is_greek,
     is_hatted,
     items,
     letters,
@@ -24,6 +25,7 @@ from derive.check.notation.names import (
     names_in,
     operands,
     parts_of,
+    unbold,
     variable_name,
 )
 from derive.check.page.mentions import letter_of
@@ -319,6 +321,10 @@ def derivative(reader: Reader, node: t.DerivativeSign) -> Term:
         node = replace(node, variables=call.arguments)
     if not node.variables and (said := reader.page.mentions.respected(reader.place)):
         node = replace(node, variables=(said,))
+    if not node.variables and (own := _only_parameter(reader, node.body)):
+        reader.notes.use(f"the gradient in {unicode(spell(own))}", Support.DEFAULT)
+        reader.notes.doubt("the gradient may be in another variable", Weight.SLIGHT)
+        node = replace(node, variables=(own,))
     if not node.variables:
         raise NotRead("the gradient names no variable; write it as a subscript", node.span)
     *earlier, last = node.variables
@@ -356,6 +362,14 @@ def derivative(reader: Reader, node: t.DerivativeSign) -> Term:
     if flipped or earlier or variable.is_scalar:
         return value.T if flipped and body.is_scalar else value
     return value.T if _is_transposed(reader, body, variable) else value
+
+
+def _only_parameter(reader: Reader, body: t.Node) -> t.Node | None:
+    """The one vector in a formula that is Greek or w, as parameters are."""
+    own = {x for x, name in names_in(body) if is_greek(x) or unbold(name.key) == "w"}
+    typed = {x: reader.scope.plain.get(reader.key(x) or "") for x in own}
+    vectors = [x for x, found in typed.items() if found and found.line.kind == "vector"]
+    return vectors[0] if len(vectors) == 1 else None
 
 
 def _doubt_held(reader: Reader, body: Term, variable: Var) -> None:
@@ -414,11 +428,9 @@ def _doubt_ties(reader: Reader, body: t.Node, variable: t.Node) -> None:
             or reader.scope.declares(name.key)
             or reader.definitions(name.key + "(")
         )
-        if (
-            (is_tied or name.base == rf"\bar{{{own.base}}}")
-            and is_open
-            and reader.meaning(name.key) is None
-        ):
+        is_mean = name.base == rf"\bar{{{own.base}}}"
+        is_apart = is_mean and own.parts and _member(reader, variable) is None
+        if (is_tied or is_mean) and is_open and (is_apart or reader.meaning(name.key) is None):
             reader.notes.doubt(
                 f"how {name.key} depends on {spell(variable)} is not known", Weight.BLIND
             )

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 from derive.bayes import ModelError, affine
 from derive.bayes.family import product_over
+from derive.bayes.proving import Prover
 from derive.check import cues
 from derive.check.assumptions import Assumption, Support, Weight
 from derive.check.elaborate import atoms, densities, laws, parameters, premises, subscripts
@@ -42,6 +43,7 @@ from derive.syntax import tree as t
 from derive.terms import (
     At,
     Block,
+    Call,
     Derivative,
     Index,
     Integral,
@@ -60,6 +62,7 @@ _DROPPED = (
     Assumption("a constant term dropped", "dropped"),
     Assumption("a constant factor dropped", "dropped"),
 )
+_CONTINUOUS = ("real", "positive", "probability")
 
 
 @dataclass(frozen=True)
@@ -182,6 +185,8 @@ class Follows:
         if not (are_variables and densities.ask(reader, subjects, given)):
             if len(subjects) == 1 and (claim := self._affine(reader, subjects[0], given)):
                 return claim
+            if len(subjects) == 1 and (claim := self._mapped(reader, subjects[0], given)):
+                return claim
             if not are_variables:
                 raise NotRead("the law of this expression is out of reach")
             raise NotRead(
@@ -196,6 +201,33 @@ class Follows:
         varying = frozenset(reader.key(node) or "" for node in subjects)
         truth = densities.of(changed(reader, varying=varying), subjects, given)
         return Claim(truth, "propto", value, variables=variables_of(reader, subjects))
+
+    def _mapped(self, reader: Reader, subject: t.Node, given: Sequence[t.Node]) -> Claim | None:
+        """That a function of one variable, one to one, has the density on the right."""
+        named, model = written(self.right, drawn=True), reader.model
+        if not (named and model.factors) or (support := laws.support(named)) not in _CONTINUOUS:
+            return None
+        own = {x.name for x in quantities(reader.term(subject))} - {*reader.place.keys(given)}
+        nodes = [model.of[x].subject(x) for x in own if x in model.of]
+        if len(nodes) != 1 or names_in(nodes[0])[0][1].key not in own:
+            return None
+        inner, x = reader.under(nodes[0])
+        u, value = Var(r"\xi", support), inner.term(subject)
+        is_plain = x.is_scalar and value.is_scalar and x.domain in _CONTINUOUS
+        if not (is_plain and densities.ask(reader, nodes, given)):
+            return None
+        if (back := densities.inverse_of(x, unfold(value), u)) is None:
+            return None
+        ((_, law),) = laws.distributions(reader, named, [u])
+        truth = densities.of(reader.holding(nodes[0], back), nodes, given)
+        bounds = [back > 0] * (x.domain != "real") + [back < 1] * (x.domain == "probability")
+        prover = Prover((*premises.given(reader), *reader.notes.conditions))
+        if not all(map(prover.knows, bounds)):
+            return None
+        for key in sorted(own - model.symbols):
+            reader.notes.doubt(f"{unicode(key)} may be random too", Weight.SLIGHT)
+        reader.notes.explained.add(u.name)
+        return Claim(truth * Call("abs", Derivative(back, u)), "=", law.at(u))
 
     def _affine(self, reader: Reader, subject: t.Node, given: Sequence[t.Node]) -> Claim | None:
         """That the subject's mean and covariance are those of the normal law on the right."""

@@ -133,6 +133,7 @@ def _truncated(
 ) -> Term:
     point, exact = reader.term(subject), changed(reader, varying=frozenset())
     x = Var("#x", Random(point).variable.domain)
+    reader.notes.accounted.update(("truncated", "restricted", "only"))
     factors, is_discrete = [], x.domain in INTEGERS
     for bound in bounds:
         sign, edge = bound.signs[0], reader.term(bound.members[1])
@@ -141,7 +142,6 @@ def _truncated(
         if spell(subject) not in reader.bound:  # a formula for the density is for its support
             reader.notes.conditions.append(high > low if sign in "<>" else high >= low)
     value = of(exact, [subject], given) * multiply(*factors)
-    reader.notes.accounted.update(("truncated", "restricted"))
     if not is_discrete:
         reader.notes.use("no regard to the boundary", Support.DEFAULT)
     reader.notes.is_derived = True
@@ -236,7 +236,8 @@ def _transformed(reader: Reader, subject: t.Node, given: Sequence[t.Node]) -> Te
         at = reader.bound.get(key) or reader.variable(key)
         if value is not None and at.is_scalar and x.is_scalar and x.domain not in DISCRETE:
             reader.notes.use(f"{unicode(key)} as a change of variable")
-            density = of(changed(inner, varying=frozenset()).holding(old[0], value), old, given)
+            varying = frozenset([x.name] if key in reader.varying else [])
+            density = of(changed(inner, varying=varying).holding(old[0], value), old, given)
             return substitute(density, {u: at}) * Call("abs", Derivative(value, u, at))
     return None
 

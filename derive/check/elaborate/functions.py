@@ -165,6 +165,7 @@ def _is_application(reader: Reader, call: Application) -> bool:
     if name.base.startswith(r"\math") and not name.base.startswith(r"\mathbf"):
         return not reader.knows(name.key)
     habitual = name.base in ("f", "g", "h", "F", r"\ell", r"\Phi", r"\phi") or primes > 0
+    habitual &= not (name.parts and reader.page.places.is_factor(call, reader.place))
 
     return not reader.knows(name.key) and (is_lone or habitual)
 
@@ -235,13 +236,9 @@ def _determined(reader: Reader, call: Application, name: Name) -> Term | None:
     if len(name.parts) != 1 or reader.scope.declares(name.key):
         return None
     (part,), plain = name.parts, replace(call, head=t.Symbol(name.base))
-    if (
-        name.base in ("p", "f")
-        and name_of(part)
-        and name_of(body) != name_of(part)
-        and len(call.arguments) == 1
-    ):
-        inner = reader.aside().holding(part, reader.term(body))
+    if name.base in ("p", "f") and name_of(part) and len(call.arguments) == 1:
+        inner = reader.aside()
+        inner = inner if body == part else inner.holding(part, reader.term(body))
         value = densities.of(inner, [part], ())
         if not inner.notes.unknown:
             reader.notes.include(inner.notes)

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
+from derive import algebra
 from derive.bayes import families
 from derive.bayes.family import Form, Law, product_over
 from derive.check import cues
 from derive.check.assumptions import Support, Weight
 from derive.check.elaborate.reader import Reader
 from derive.check.elaborate.sizeless import ANY_IDENTITY, fitted
-from derive.check.errors import NotRead
+from derive.check.errors import UNREAD, NotRead
 from derive.check.notation import habits
 from derive.check.notation.laws import Written, written_product
-from derive.check.notation.names import is_zero, name_of
+from derive.check.notation.names import density_of, is_zero, name_of, names_in
 from derive.check.page import Place
 from derive.check.page.model import Factor
 from derive.records import changed
@@ -31,10 +33,12 @@ from derive.terms import (
     Filled,
     Index,
     Over,
+    Power,
     Term,
     Var,
     multiply,
 )
+from derive.terms.claim import Claim
 from derive.terms.nodes import need_scalars
 
 Pairs = list[tuple[Term, Law]]
@@ -84,9 +88,8 @@ def distributions(
     for point, law in pairs:
         reader.notes.conditions += law.family.requires(*law.arguments)
         domains = zip(law.family.parameters.values(), law.arguments, strict=True)
-        reader.notes.conditions += (
-            x > 0 for y, x in domains if y == "spd" and isinstance(x, Block)
-        )
+        spreads = (x.args[0] if isinstance(x, Power) else x for y, x in domains if y == "spd")
+        reader.notes.conditions += (x > 0 for x in spreads if isinstance(x, Block))
         reader.notes.conditions += law.family.restricts(point, *law.arguments)
     return pairs
 
@@ -225,17 +228,46 @@ def named_as(reader: Reader, law: Written, place: Place) -> Pairs:
 
 def of_factor(reader: Reader, factor: Factor) -> Pairs:
     """The named laws that the factor is the product of, if it is."""
+    page, place = reader.page, reader.place
+    beside = [page.places[k] for k in factor.place.wording.sentence.slots if k != place.position]
+    is_spelled = factor.drawn and any(map(_density_in, beside))
+    is_usual = is_spelled and is_spelled_as_usual(reader, factor.written, beside)
     for key in factor.variables:
-        mentions = reader.page.mentions
-        against = (
-            mentions.against(key, factor.place, reader.place) if reader.place.is_lone else None
-        )
-        if words := mentions.altered(key, factor.place) or against:
+        against = page.mentions.against(key, factor.place, place) if place.is_lone else None
+        if against in reader.notes.accounted or (is_usual and cues.DENSITY.search(against or "")):
+            against = None
+        elif not (against or is_usual) and any(map(page.has_failed, filter(_density_in, beside))):
+            against = "density"
+        if words := page.mentions.altered(key, factor.place) or against:
             reader.notes.doubt(
                 f'what "{words}" means for the law at line {factor.place.line} is not understood',
                 Weight.BLIND,
             )
     return named(_lagged(reader, factor), factor.value, factor.points, factor.drawn, factor.place)
+
+
+def _density_in(place: Place) -> t.Node | None:
+    """A formula in the running text that may spell out a density."""
+    is_equated = place.is_inline and place.is_lone and density_of(place.head)
+    return place.members[-1] if place.is_formula or is_equated else None
+
+
+def is_spelled_as_usual(reader: Reader, laws: Sequence[Written], places: Sequence[Place]) -> bool:
+    """Whether the density that stands beside a law is the one that it has by default."""
+    formulas = list(filter(None, map(_density_in, places)))
+    if len(laws) != 1 or len(formulas) != 1 or not all(map(name_of, laws[0].parameters)):
+        return False
+    law, names = laws[0].law, [spell(x) for x in laws[0].parameters]
+    points = {x.key for _, x in names_in(formulas[0])} - {*names, "e", r"\pi", r"\Gamma"}
+    if len(points) != 1 or law.spread or law.family.shaped_like is not None:
+        return False
+    own = [Var(x, domain) for x, domain in zip(names, law.family.parameters.values(), strict=False)]
+    x = Var(points.pop(), law.family.support)
+    with suppress(*UNREAD):
+        value = reader.aside().binding({y.name: y for y in (x, *own)}).term(formulas[0])
+        usual = law.member(law.forms[0], *own).at(x)
+        return bool(algebra.theorem(Claim(usual, "propto", value, variables=(x,))))
+    return False
 
 
 def along(reader: Reader, factor: Factor) -> Reader:

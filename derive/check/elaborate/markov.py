@@ -85,7 +85,7 @@ class _Window:
             is_ended = (
                 end <= self.last
                 if now.letter == self.letter
-                else now.letter.isupper() and not now.shift
+                else bool(now.letter) and not now.shift and now.letter not in "ijkst"
             )
             if is_whole and is_ended and self.first - 1 <= end and start <= self.last + 1:
                 return [x for x in every if start <= x.shift <= end]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import cast
 
 from derive.bayes.moments import peak
 from derive.check.assumptions import Assumption, Support, Weight
@@ -10,16 +11,18 @@ from derive.check.elaborate import atoms, engine, premises
 from derive.check.elaborate.reader import Reader
 from derive.check.elaborate.sizeless import compared
 from derive.check.errors import NotRead
+from derive.check.infer.usage import domain_of
 from derive.check.notation.names import items, variable_name
 from derive.records import changed
 from derive.syntax import tree as t
-from derive.terms import Term, Var, exp, log
+from derive.terms import Domain, Term, Var, exp, log
 from derive.terms.claim import Claim
 
 _WAYS = [
     Assumption(words, "objective", Support.DEFAULT)
     for words in ("a positive factor dropped", "a logarithm taken", "a logarithm undone")
 ]
+_DOMAINS = {"signed": "real", "positive": "positive", "probability": "probability"}
 
 
 @dataclass(frozen=True)
@@ -47,19 +50,21 @@ def is_optimum(node: t.Node) -> bool:
 
 def optimum(reader: Reader, node: t.Big) -> Term:
     """The one place where an objective turns."""
-    below = node.below
-    is_positive = isinstance(below, t.Relation) and (below.signs, below.members[1]) == (
-        (">",),
-        t.Numeral(0),
-    )
-    below = below.members[0] if isinstance(below, t.Relation) and is_positive else below
+    below, domain = node.below, None
+    match below:
+        case t.Relation((">",), (x, t.Numeral(0))):
+            below, domain = x, "positive"
+        case t.Relation(("<", "<"), (t.Numeral(0), x, t.Numeral(1))):
+            below, domain = x, "probability"
+        case t.Relation((r"\in",), (x, space)) if (own := domain_of(space)) and not own[1]:
+            below, domain = (x, _DOMAINS[own[0]]) if own[0] in _DOMAINS else (None, None)
     if below is None or not variable_name(below):
         raise NotRead("the range of this optimum is out of reach", node.span)
-    inner, x = reader.under(below, "positive" if is_positive else None)
-    value = changed(inner, varying=frozenset([x.name])).term(node.body) * (
+    inner, variable = reader.under(below, cast(Domain | None, domain))
+    value = changed(inner, varying=frozenset([variable.name])).term(node.body) * (
         1 if node.operator == "argmax" else -1
     )
-    return turning(reader, value, x, exp(value))
+    return turning(reader, value, variable, exp(value))
 
 
 def turning(reader: Reader, value: Term, x: Var, kernel: Term) -> Term:

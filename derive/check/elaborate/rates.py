@@ -6,7 +6,6 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.check.assumptions import Support
-from derive.check.elaborate.abstraction import is_operator
 from derive.check.elaborate.reader import Reader
 from derive.check.elaborate.signatures import index_of, signature, state_of
 from derive.check.errors import NotRead
@@ -14,6 +13,7 @@ from derive.check.notation.names import (
     Application,
     Name,
     call_of,
+    is_operator,
     letters,
     name_of,
     names_in,

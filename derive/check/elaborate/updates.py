@@ -89,6 +89,7 @@ def expected(reader: Reader, keys: Sequence[str]) -> Term:
         if not mentions.is_uniform(x.name, reader.place):
             raise NotRead(f"no law is stated for {x}")
         reader.notes.use(f"{x} as uniform")
+        reader.notes.accounted.update(("equal", "equally"))
     kept = partition(expectations.terms_of(joint, *unknowns), *unknowns)[0]
     value = factors.mean(reader, monomials.total(kept), factors.known(reader))
     shown = {*reader.place.mentions(reader.goal)} if reader.goal else set()

@@ -102,6 +102,11 @@ class Lexicon:
         # "There are K features", and πₖ.
         if (t.Symbol("K") in lone or is_entry) and t.Symbol("k") in scripts:
             self.indices.add("k")
+        bare = {
+            x.key for own in statements if own.links for y in own.members for _, x in names_in(y)
+        }
+        counted = {x.lower() for x in self.sizes if x.isupper()} - bare - self.sizes
+        self.indices |= {x for x in counted if t.Symbol(x) in scripts}  # the m beside an M
         # For each family, its number of indices and the letters in which its length is given.
         self.families: dict[str, int] = {}
         self.lengths: dict[str, set[str]] = defaultdict(set)

@@ -23,6 +23,7 @@ from derive.check.notation.names import (
     variable_name,
 )
 from derive.check.notation.spelling import law_named
+from derive.check.notation.times import timed
 from derive.syntax import spell
 from derive.syntax import tree as t
 
@@ -130,6 +131,11 @@ class Usage(Skeletons):
                 runs.append([self.skeleton(right)])
                 self.compared(left, link.sign, right, members)
         self.found.skeletons += [("equal", *run) for run in runs if run]
+        if now := timed(members[0]):  # the members of a sequence have one shape
+            others = ((x, timed(x)) for x, _ in names_in(members[-1]))
+            alike = [x for x, at in others if at and at.last.shift and at.sequence == now.sequence]
+            if alike and not now.first:
+                self.found.skeletons.append(("equal", *map(self.skeleton, (members[0], *alike))))
         self.note_dimensions(members)
 
     def equated(self, left: t.Node, right: t.Node, sign: str) -> None:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from itertools import chain, pairwise
 
+from derive.check.notation.spelling import moment_named
 from derive.records import record
 from derive.syntax import Span, spell
 from derive.syntax import tree as t
@@ -335,6 +336,12 @@ def is_density(node: t.Node) -> bool:
     return bool(
         density_of(Application(t.Symbol("p" if letter in ("q", "Q") else letter), call.bracket))
     )
+
+
+def is_operator(node: t.Node) -> bool:
+    """Whether it is an E, a Var or a Cov."""
+    name = name_of(node.base if isinstance(node, t.Subscript) else node)
+    return name is not None and moment_named(name.base) is not None
 
 
 def has_density(node: t.Node) -> bool:

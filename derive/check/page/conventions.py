@@ -63,6 +63,10 @@ class Conventions:
         said += [habit for words in place.scope.conventions for habit in habits.named(words)]
         return {habit.topic: habit for habit in said}
 
+    def is_named_in(self, sentence: Sentence) -> bool:
+        """Whether it names both parameters of a form, as "the shape-rate convention" does."""
+        return len(self._loose.get(sentence, ())) > 1
+
     def forms(self, law: Written, place: Place) -> Forms:
         is_unclear = self._unclear.get((place.section, law.law), inf) <= place.position
         if is_unclear and not _by_symbols(law, place):

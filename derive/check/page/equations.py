@@ -84,8 +84,15 @@ class Equation:
         return _tidied(change(self.value)) if put else self.value
 
 
+def is_pochhammer(node: t.Node) -> bool:
+    """Whether it has the look of (a)ₙ, which means what the page says."""
+    return isinstance(node, t.Subscript) and getattr(node.base, "kind", "") == "("
+
+
 def _head(node: t.Node) -> object:
     """What a node and a pattern for it have in common."""
+    if is_pochhammer(node):
+        return t.Bracket
     node = node.head if isinstance(node, Application) else node
     name = name_of(node) or next((name for _, name in names_in(node)), None)
     return (name and moment_named(name.base)) or (type(node), name and name.base)
@@ -277,6 +284,8 @@ def _is_named(node: t.Node) -> bool:
 
 def _variables(pattern: t.Node, value: t.Node, place: Place) -> frozenset[t.Node]:
     """Its loose indices, and the arguments of a function that it defines."""
+    if is_pochhammer(pattern) and len(own := letters(pattern)) == len([*pattern.walk()]) - 2:
+        return frozenset(map(t.Symbol, own))
     indices = (x.index for x in pattern.walk() if isinstance(x, t.Subscript))
     found: set[t.Node] = {t.Symbol(x) for index in indices for x in letters(index)}
     bound = (x.below for x in pattern.walk() if isinstance(x, t.Big) and x.below)
@@ -285,6 +294,6 @@ def _variables(pattern: t.Node, value: t.Node, place: Place) -> frozenset[t.Node
     if isinstance(pattern, Application) and not is_density(pattern):
         name = name_of(pattern.head)
         is_function = name and not moment_named(name.base) and pattern not in calls_in(value)
-        own = (x for x in pattern.arguments if name_of(x) and x in value.walk())
-        found |= set(own) if is_function else set()
+        arguments = (x for x in pattern.arguments if name_of(x) and x in value.walk())
+        found |= set(arguments) if is_function else set()
     return frozenset(found)

@@ -103,10 +103,22 @@ class StatedModel:
         own = (x.variables[0] for x in self.factors if chain_of(x, self.factors) == key)
         return [x for x in own if x != apart]
 
+    def _all_of(self, node: t.Node, place: Place) -> t.Node | None:
+        """The y of y₁:ₜ, where that is the whole of a sample."""
+        match node:
+            case t.Subscript(base, t.Series(":", ends)) if not any(
+                x.is_lagged for x in self.factors
+            ):
+                typed = place.scope.families.get(spell(base))
+                is_all = typed and [(x.first, x.last) for x in typed.ranges] == [ends]
+                return base if is_all else None
+        return None
+
     def meant(self, node: t.Node, place: Place, subjects: Sequence[str]) -> list[str] | None:
         """The symbols that a condition right of the bar fixes. None if that is not plain."""
-        if word(spell(node)) in REST:
+        if word(spell(node)) in REST or spell(node) == "-":
             return [x for x in self.of if x not in subjects and not self.of[x].is_foreseen]
+        node = self._all_of(node, place) or node
         name = variable_name(node.members[0] if isinstance(node, t.Relation) else node)
         if name is None:
             return None

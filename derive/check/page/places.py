@@ -156,6 +156,12 @@ class Place:
         return False
 
     @cached_property
+    def divisors(self) -> frozenset[str]:
+        """What stands below a line, and so is no matrix."""
+        nodes = (x for member in self.members for x in member.walk() if isinstance(x, t.Quotient))
+        return frozenset(key for x in nodes for key in self.mentions(x.children[1]))
+
+    @cached_property
     def has_chance(self) -> bool:
         """Whether it has 1 − π, so that π is no constant here."""
         rest = t.Addition((t.Numeral(1), t.Negative(t.Symbol(r"\pi"))))
@@ -185,6 +191,12 @@ class Place:
         return (
             self.is_inline and self.is_lone and all(isinstance(x, t.Symbol) for x in self.members)
         )
+
+    @property
+    def is_formula(self) -> bool:
+        """Whether it is an expression in the running text, and more than a name."""
+        is_name = variable_name(self.head) or call_of(self.head)
+        return self.is_inline and not (self.links or is_name)
 
     @property
     def is_bound(self) -> bool:

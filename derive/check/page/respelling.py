@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
+from itertools import chain
 
 from derive.bayes.notation import SPELLED
 from derive.check import cues
@@ -17,10 +18,13 @@ from derive.check.notation.names import (
     SIM,
     call_of,
     calls_in,
+    conditioned,
     event_of,
     is_density,
     is_greek,
     is_listing,
+    is_operator,
+    items,
     letters,
     name_of,
     names_in,
@@ -28,23 +32,26 @@ from derive.check.notation.names import (
     unbold,
     variable_name,
 )
+from derive.check.notation.spelling import is_divergence
 from derive.check.notation.times import Time, timed
 from derive.syntax import spell
 from derive.syntax import tree as t
 
 Rule = Callable[[t.Node], t.Node | None]
+_I = t.Symbol("i")
 
 
 def respelled(document: t.Document) -> tuple[t.Document, Callable[[t.Node], t.Node]]:
     """The document, and what respells a formula as those in it were."""
-    items = list(document.items)
-    for k, item in enumerate(items):
+    found = list(document.items)
+    for k, item in enumerate(found):
         if not isinstance(item, t.Formula):
             continue
-        before, after = items[k - 1] if k else None, items[k + 1 : k + 4]
-        if law := _spoken(item, before) or _described(item, after) or _under_q(item, before):
-            items[k] = replace(item, statements=(law,))
-    document = replace(document, items=tuple(items))
+        before, after = found[k - 1] if k else None, found[k + 1 : k + 4]
+        earlier = found[max(0, k - 4) : k]
+        if law := _spoken(item, before) or _described(item, after) or _under_q(item, earlier):
+            found[k] = replace(item, statements=(law,))
+    document = replace(document, items=tuple(found))
     declared, visits = _declared(document), []
     for rule in (
         _slopes,
@@ -53,7 +60,9 @@ def respelled(document: t.Document) -> tuple[t.Document, Callable[[t.Node], t.No
         _totals,
         _one_hot,
         _chances,
-        _capital,
+        _squared,
+        _weight,
+        _one_draw,
         _marks,
         _earlier,
     ):
@@ -175,11 +184,14 @@ def _described(formula: t.Formula, after: Sequence[object]) -> t.Calculation | N
     return _drawn(node, t.Juxtaposition((head, t.Bracket("(", body)), span=node.span))
 
 
-def _under_q(formula: t.Formula, before: object) -> t.Calculation | None:
+def _under_q(formula: t.Formula, earlier: Sequence[object]) -> t.Calculation | None:
     """q(β) = N(m, S), of "under q, β ~ N(m, S)"."""
-    lead = formula.before[-200:]
-    if _lone(before) == t.Symbol("q") and isinstance(before, t.Formula):
-        lead = f"{before.before[-100:]}q{lead}"
+    words = (
+        x.before[-200:] + ("." if x.display else "q" if _lone(x) == t.Symbol("q") else "⟦⟧")
+        for x in earlier
+        if isinstance(x, t.Formula)
+    )
+    lead = "".join(words) + formula.before[-200:]
     match formula.statements:
         case (t.Calculation((x, law), (t.Link(r"\sim") as link,)) as old,) if variable_name(x):
             if cues.UNDER_Q.search(lead.rpartition(".")[2]):
@@ -256,23 +268,66 @@ def _places(factors: Sequence[t.Node], run: tuple[str, ...]) -> list[int]:
     return [k for k in starts if [*factors[k : k + n - 1], _stem(factors[k + n - 1])] == own]
 
 
-def _capital(document: t.Document) -> Rule | None:
-    """Q as q, where it is a density: one with a named law, or whose logarithm is taken."""
+def _squared(document: t.Document) -> Rule | None:
+    """[y | θ] and [θ] as densities, where a statement gives the first a value."""
+
+    def is_law(node: t.Node) -> bool:
+        is_square = isinstance(node, t.Bracket) and node.kind == "["
+        return is_square and all(map(variable_name, chain(*conditioned(node.children[0]))))
+
+    def rule(node: t.Node) -> t.Node | None:
+        if not (isinstance(node, t.Bracket) and is_law(node)):
+            return None
+        letter = t.Symbol("p", span=node.span)
+        return t.Juxtaposition((letter, replace(node, kind="(")), span=node.span)
+
+    heads = (x.members[0] for x in _statements(document))
+    is_used = any(is_law(x) and conditioned(x.children[0])[1] for x in heads)
+    is_mixed = any(is_operator(x.head) for each in _members(document) for x in calls_in(each))
+    return rule if is_used and not is_mixed else None
+
+
+def _weight(document: t.Document) -> Rule | None:
+    """Another letter as q, where the page has no q and takes means under that one. So is a Q that
+    has a named law, or whose logarithm is taken."""
     nodes = [x for member in _members(document) for x in member.walk()]
     statements = _statements(document)
     named = [x.members[0] for x in statements if any(map(written, calls_in(x.members[1])[:1]))]
     named += (x.children[0] for x in nodes if isinstance(x, t.Apply) and x.name == "log")
-    named += (x for x in nodes if isinstance(x, t.Subscript) and isinstance(x.base, t.Bracket))
-    calls = [call_of(x) for x in named]
-    is_density = any(
-        x and x.head == t.Symbol("Q") and all(map(variable_name, x.arguments)) for x in calls
+    named += (
+        t.Juxtaposition((x.index, t.Bracket("(", x.index)))
+        for x in nodes
+        if isinstance(x, t.Subscript) and isinstance(x.base, t.Bracket)
     )
-    is_density |= any(isinstance(x, t.Subscript) and x.index == t.Symbol("Q") for x in named)
-    if not is_density or t.Symbol("q") in nodes:
+    calls = [x for x in map(call_of, named) if x and x.head == t.Symbol("Q")]
+    under = [x.index for x in nodes if isinstance(x, t.Subscript) and is_operator(x)]
+    under += (
+        items(x.bracket.body, "||,")[0]
+        for member in _members(document)
+        for x in calls_in(member)
+        if is_divergence(spell(x.head))
+    )
+    calls += (x for x in map(call_of, under) if x and not (is_density(x) or written(x, True)))
+    own = {x.head for x in calls if all(map(variable_name, x.arguments))}
+    if len(own) != 1 or t.Symbol("q") in nodes or not isinstance(letter := own.pop(), t.Symbol):
         return None
-    return lambda node: (
-        replace(node, name="q") if isinstance(node, t.Symbol) and node.name == "Q" else None
-    )
+    return lambda node: replace(letter, name="q", span=node.span) if node == letter else None
+
+
+def _one_draw(document: t.Document) -> Rule | None:
+    """The y and z of y | z = k ~ F(θₖ) as yᵢ and zᵢ, where no line has more than one of them."""
+    own: set[t.Node] = set()
+    for head, *_, law in (x.members for x in _statements(document)):
+        points, given = sides_of(head)
+        for label, k in filter(None, map(event_of, given)) if written(law, drawn=True) else ():
+            if any(k in x.parts for _, x in names_in(law)) and isinstance(k, t.Symbol):
+                own |= {label, *points}
+    nodes = [x for member in _members(document) for x in member.walk()]
+    is_indexed = any(isinstance(x, t.Subscript) and x.base in own for x in nodes)
+    is_summed = any(isinstance(x, t.Big) and x.below in own for x in nodes)
+    if is_indexed or is_summed or _I in nodes or not all(isinstance(x, t.Symbol) for x in own):
+        return None
+    return (lambda x: t.Subscript(x, _I, span=x.span) if x in own else None) if own else None
 
 
 def _statements(document: t.Document) -> Iterator[t.Calculation]:

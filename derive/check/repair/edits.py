@@ -13,8 +13,15 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, pairwise
 
-from derive.check.elaborate.abstraction import is_operator
-from derive.check.notation.names import call_of, calls_in, name_of, names_in, unbold, unsigned
+from derive.check.notation.names import (
+    call_of,
+    calls_in,
+    is_operator,
+    name_of,
+    names_in,
+    unbold,
+    unsigned,
+)
 from derive.check.repair.member import (
     LONGEST_PIECE,
     TOKEN,
