@@ -41,6 +41,7 @@ def unaccounted(reading: Reading) -> str | None:
     if not _is_worked_out(reading):
         return None
     near = reading.page.places.around(place.wording.sentence, FARTHEST)
+    near = [x for x in near if x.position > reading.notes.since]
     return next((x for sentence in near for x in _of_sentence(reading, sentence)), None)
 
 
@@ -50,6 +51,7 @@ def _of_sentence(reading: Reading, sentence: Sentence) -> Iterator[str]:
     before = page.places[place.passage : sentence.position][-NEAR:]
     drawn = _bases(*(node for x in before for node in x.subjects))
     said = vocabulary.qualifying(sentence.text, _is_update(reading))
+    said = [x for x in said if x.partition(" ")[0] not in reading.notes.accounted]
     if not reading.notes.is_derived:  # laws that are written out in full say the rest themselves
         said = [x for x in said if cues.CUTTING.match(x)]
     if any(x.subjects or any(laws_in(x)) for x in places):

@@ -327,7 +327,8 @@ SAID_TO_BE = cue(
 DESCRIBED = cue(r"⟦(\d+)⟧ ?(?:(?:is|be) (?:the|an?|our)\b|是|为)")
 BUILT_IN = cue(
     any_of(
-        r"identity|unit matrix|euler\w*|natural|exponential|(?:\w*gamma|beta) functions?|digamma"
+        r"identity|unit matrix|euler\w*|natural|exponential|digamma"
+        r"|(?<!variate )(?<!incomplete )(?:\w*gamma|beta) functions?"
         r"|trigamma|sigmoid|logistic"
         r"|expect\w+ (?:value|operator)"
         r"|expectations?|variance|indicator"
@@ -368,6 +369,8 @@ FACTORED = cue(any_of(r"eigen\w+|spectral|\w*decomposition|svd", "分解|特征"
 MEAN_SAID = cue(r"\bmean ⟦(\d+)⟧")
 SPREAD = cue(any_of("standard deviation|precision", "标准差|精度"))
 SIGN = cue("positive(?! def)|正(?!定)")
+FISHER = cue(r"(?<!observed )\bfisher(?:'s)? information|费[希雪舍]尔?信息")
+JEFFREYS = cue(r"\bjeffreys?(?:'s?)? (?:prior|rule)|杰弗里斯")
 ENTROPY = cue(any_of("entropy|entropies|mutual information", "熵|互信息"))
 RESPECT = cue(
     r"(?:with respect to|wrt|taken in|gradients? in|derivatives? in|对|关于)\s*(?:the \w+ )?⟦(\d+)⟧"
@@ -499,7 +502,7 @@ MARKOV = cue(
 NOT_MARKOV = cue(
     any_of(
         r"(?:non|semi)-markov\w*|(?:second|higher)[- ]order|integrated out|auto-?regressive"
-        r"|switching|DDIM"
+        r"|switching (?:linear|regress|state|dynam)\w*|DDIM"
         r"|factorial"
     )
 )
@@ -548,10 +551,16 @@ DRAWN_BETWEEN = cue(
     r"|follows?|ha(?:s|ve) (?:the |a )?prior)\s*"
 )
 _SLOT_ROLE = "mean|rate|shape|scale|(?:co)?variance"
-NAMED_AFTER = cue(
-    rf"\s*(?:(?:is|are|be) )?(?:an? |i\.?i\.?d\.? |independent )?([a-z -]+?)"
-    rf"(?: distributed)?,? with ({_SLOT_ROLE})\s*"
+_DRAWS = (
+    r"an?|and|i\.?i\.?d\.?|independent(?:ly)?,?|identically distributed|each"
+    r"|(?:draws?|drawn|samples?|sampled) from|follows?"
 )
+NAMED_AFTER = cue(
+    rf"\s*(?:(?:is|are|be) )?(?:(?:{_DRAWS}) )*([a-z -]+?)"
+    rf"(?: distributed| law| distribution| (?:random )?variables?)?,? "
+    rf"(?:each )?with ({_SLOT_ROLE})\s*"
+)
+PRIOR_FOR = cue(r"\bprior (?:distribution )?(?:on|for|over) (?:[a-z]+ ){0,3}⟦⟧ is (?:an? |the )?$")
 AND_ROLE = cue(rf"\s*and ({_SLOT_ROLE})(?: matrix)?\s*")
 UNSURE = cue(
     any_of(r"posterior|given|conditional\w*|then|so|hence|thus|under|if|not|approx\w+|marginal\w*")

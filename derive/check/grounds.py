@@ -150,8 +150,10 @@ def _objectives(claim: Claim, notes: Notes) -> Iterator[Doubt]:
 def one_sided(claim: Claim, notes: Notes) -> list[Var]:
     """Undeclared symbols that stand on one side only: any of them may be short for something."""
     lone: list[Var] = []
+    slopes = (x for x in subterms(unfold(claim.left)) if isinstance(x, Derivative))
+    spent = {x.name for x in quantities(*slopes)} - {x.name for x in claim.right.free}
     for side, other in ((claim.right, claim.left), (_varying(claim), claim.right)):
-        known = {x.name for x in other.free} | notes.explained
+        known = {x.name for x in other.free} | notes.explained | spent
         loose = (x for x in side.free if isinstance(x, Index) and notes.types)
         lone += (x for x in (*quantities(side), *loose) if x.name not in known)
     return lone
@@ -241,6 +243,8 @@ def of_prose(reading: Reading) -> Iterator[Doubt]:
         grade, said = (Grade.RESTRICTING, other[0]) if other else (Grade.PLAIN, "")
     if reading.notes.is_derived and cues.OPTIMISING.fullmatch(said):
         return  # it says what the formula is for
+    if grade is Grade.UNKNOWN and not any(x.unfamiliar for x in setting):
+        grade, said = max(vocabulary.lasting(x.text) for x in setting)
     if (grade is Grade.RESTRICTING and kinds != {"declared"}) or (
         grade >= Grade.NAMING and is_unexplained and not reading.notes.is_derived
     ):

@@ -302,7 +302,8 @@ def by_results(page: Page, place: Place, step: Equality) -> Outcome | None:
     asked = step.left if sides_of(step.left)[1] else place.head
     calls = (x for side in (step.left, step.right) for x in calls_in(side))
     calls = (x for x in calls if density_of(x) or moment_named(spell(x.head)))
-    drawn = {key for x in page.models.results for key in x.variables}
+    earlier = (x for x in page.models.results if x.place.position < place.position)
+    drawn = {key for x in earlier for key in x.variables}
     about = (x for x in calls if drawn.intersection(place.keys(sides_of(x)[0])))
     is_alike = all(conditions(place, x) >= conditions(place, asked) for x in about)
     if not is_alike or not (own := page.by_results(place, asked)):

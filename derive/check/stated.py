@@ -20,9 +20,11 @@ from derive.check.notation.names import (
     EQUALS,
     PROPTO,
     call_of,
+    calls_in,
     density_of,
     event_of,
     has_density,
+    is_greek,
     letters,
     name_of,
     names_in,
@@ -241,9 +243,8 @@ def _of_maximum(page: Page, place: Place, step: Equality) -> Iterator[tuple[Buil
     objectives = [x for x in before if _is_objective(x, key) and not page.has_failed(x)]
     if (called := _is_called(place, step.left)) and not place.wording.is_maximising:
         objectives = [x for x in objectives[-1:] if _is_posterior(x, key) == called[1] != called[0]]
-    objective = (
-        maxima.Objective(objectives[-1].members[-1], objectives[-1].line) if objectives else None
-    )
+    shown = (maxima.Objective(x.members[-1], x.line, x.position) for x in objectives[-1:])
+    objective = next(shown, None)
     if (
         not objective
         and (own := _mixed_objective(page, place))
@@ -361,4 +362,17 @@ def _of_estimate(page: Page, place: Place, step: Equality) -> Iterator[tuple[Bui
         yield PointEstimate(step.left, "=", step.right, is_map), is_said, words
 
 
-_KINDS = _of_q, _of_mixture, _of_chain, _of_maximum, _of_estimate
+def _of_jeffreys(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, bool, str]]:
+    """The root of the information, where the law has no other parameter to estimate."""
+    call, lead = call_of(step.left), cues.SLOT.split(place.wording.lead)[-1]
+    if not (call and step.sign == PROPTO and cues.JEFFREYS.search(lead)) or calls_in(step.right):
+        return
+    keys = {*place.keys(call.arguments)}
+    own = [x for x in page.model(place).factors if keys & x.parents]
+    is_alone = all(key in keys or not is_greek(t.Symbol(key)) for x in own for key in x.parents)
+    if len(own) == len(call.arguments) == 1 and is_alone and place.is_near(own[0].place):
+        root = t.Apply("sqrt", (t.Juxtaposition((t.Symbol(r"\mathcal{I}"), call.bracket)),))
+        yield Equality(root, PROPTO, step.right), True, "Jeffreys' rule"
+
+
+_KINDS = _of_q, _of_mixture, _of_chain, _of_maximum, _of_estimate, _of_jeffreys

@@ -65,7 +65,11 @@ def unread(reading: Reading) -> str | None:
         for sentence in (x for x in near if is_lawful(notes) or not x.slots):
             if said := _spelled_out(reading, sentence):
                 return f'"{said}"'
-    is_narrow = any(x.domain in ("positive", "spd", "probability") for x in notes.guessed)
+    is_narrow = any(
+        x.domain in ("positive", "spd", "probability")
+        and any(y.unfamiliar for y in reading.page.mentions.sentences(x.name, place))
+        for x in notes.guessed
+    )
     is_notation = not is_settled and any(
         cues.NOTATION.search(x.text) and not _is_taken_in(reading, x) for x in near
     )
@@ -80,7 +84,7 @@ def unread(reading: Reading) -> str | None:
     is_array = len(capitals) > 1 and any(
         x.is_scalar and x in notes.guessed for x in capitals
     )  # may not commute
-    leans = not is_explicit and (notes.used or is_narrow)
+    leans = any(_is_fragile(reading, x) for x in notes.used) or (is_narrow and not is_explicit)
     most = 0 if is_array else 1 if is_notation else 2 if leans else 4
     most = 4 - 2 * is_notation if notes.is_derived else most
     return ", ".join(f'"{word}"' for word in words[:3]) if len(words) > most else None
@@ -90,6 +94,16 @@ def _is_of_a_model(place: Place, laws: Sequence[Place]) -> bool:
     """Whether it is about a posterior or an evidence, and not about one law."""
     head = _bare(place.head)
     return bool(sides_of(place.head)[1] or sides_of(head)[1] or (laws[1:] and density_of(head)))
+
+
+def _is_fragile(reading: Reading, used: Assumption) -> bool:
+    """Whether a few words could undo it, as they can a law, a value or a habit."""
+    entry = reading.page.definitions.by_link.get(used.link) if used.link else None
+    if entry:
+        return (
+            entry.is_special or entry.place.is_alias or entry.place.passage != reading.place.passage
+        )
+    return used.topic not in ("atoms", "densities", "objective")
 
 
 def _is_displayed(reading: Reading, used: Assumption) -> bool:

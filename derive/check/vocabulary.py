@@ -33,7 +33,8 @@ _UNDERSTOOD = cue(
         r"|depends? (?:only on|on ⟦\d+⟧ only)"
         r"|(?:only|drop\w*|ignor\w+|omit\w*) (?:the |those |all )?(?:terms|factors|parts?|what\w*)"
         r"(?: that| which)?(?: do(?:es)?(?: not|n't))?(?: depend\w*| involv\w+| contain\w*)?"
-        r"|is one of|simplicity|(?:held|kept) fixed"
+        r"|(?<=⟧)-?th|is one of|simplicity|(?:non-)cent(?:e|r)r?ed|cent(?:e|r)r?ed (?:at|on)(?= ⟦)"
+        r"|as a function of(?= ⟦)|(?:held|kept) fixed"
         r"|(?:of|for|each) unit(?=\s*(?:⟦\d+⟧)?\s*(?:[.,;]|$))"
         r"|maximum (?:likelihood|a posteriori)|normali[sz]\w+ (?:constant|factor)|(?:either"
         r"|any) sign"
@@ -159,9 +160,9 @@ _PLAIN = set(
     simplify simply since single size so solve some split square standard start state step still
     straightforward substitute subtract such sum suppose symmetric take taken term that the their
     them then theorem there therefore these they third this those three through thus times to
-    together trace transpose trick true turn two uncorrelated under uniform unknown update us use
-    useful usual value variable vector verify want was way we weight well were what whatever when
-    where which while whole whose will wishart with work would write written wrt yield you
+    together trace transpose trick true turn twice two uncorrelated under uniform unknown update us
+    use useful usual value variable vector verify want was way we weight well were what whatever
+    when where which while whole whose will wishart with work would write written wrt yield you
     """.split()  # noqa: SIM905
 )
 _NAMING = set(

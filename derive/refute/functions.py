@@ -9,6 +9,7 @@ from mpmath.libmp import libmpi
 
 from derive.refute import special
 from derive.refute.numbers import (
+    Dual,
     Extended,
     Inconclusive,
     Interval,
@@ -78,6 +79,8 @@ def call(name: str, arguments: list[Scalar], bits: int) -> Scalar:
             return (a + b + (gap if name == "max" else -gap)) * HALF
         case "logistic":
             return reciprocal(1 + apply("exp", -a, bits))
+        case "Phi" if isinstance(a, Extended) and not isinstance(a, Interval | Dual):
+            return a.apply(name, None, bits)  # under an integral
         case "Phi" | "besselk" | "polya":
             return special.call(name, arguments, bits)
         case "factorial":

@@ -73,7 +73,7 @@ class Cloud(Extended):
         if name in ("sin", "cos"):
             return self.rounded(getattr(np, name)(self.middle), self.radius + ROUNDING)
         whole = name == "power" and parameter.denominator == 1
-        if name not in ("exp", "sign") and not (whole and parameter > 0):
+        if name not in ("exp", "sign", "Phi") and not (whole and parameter > 0):
             if np.any(high < 0) and not whole:
                 raise Undefined("an integrand is undefined on part of its range")
             if np.any(high < 0) and np.any(low > 0):
@@ -88,10 +88,12 @@ class Cloud(Extended):
 def _function(name: str, parameter: Scalar, x: Any) -> Any:
     if name == "power":
         return x * x if parameter == 2 else x ** float(parameter)
-    if name in ("gamma", "polygamma"):
+    if name in ("gamma", "polygamma", "Phi"):
         from scipy import special  # slow to import, and seldom needed
 
-        return special.gamma(x) if name == "gamma" else special.polygamma(parameter, x)
+        if name == "polygamma":
+            return special.polygamma(parameter, x)
+        return special.gamma(x) if name == "gamma" else special.ndtr(x)
     return getattr(np, name)(x)
 
 

@@ -109,9 +109,7 @@ class Grammar(ABC):
     def series(self, level: int) -> Node:
         """Items between the separators of this level or a tighter one."""
         first, after = self.peek(), self.peek(1)
-        is_event = (
-            first.text in ("+", "-") and self.depth and (after is END or after.kind == "given")
-        )
+        is_event = first.text in ("+", "-") and (after is END or after.kind == "given")
         is_event = is_event and any(x.kind == "given" for x in self.tokens)  # P(D | +)
         node = tree.Word(self.take().text, span=first.span) if is_event else self.sum()
         for inner in reversed(range(level, len(_SERIES))):

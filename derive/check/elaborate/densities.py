@@ -233,7 +233,7 @@ def _transformed(reader: Reader, subject: t.Node, given: Sequence[t.Node]) -> Te
         inner, x = reader.holding(subject, u).under(old[0])
         left, right = map(inner.term, equation)
         value = inverse_of(x, left, right) if left.depends_on(x) else inverse_of(x, right, left)
-        at = reader.bound.get(key) or reader.variable(key)
+        at = reader.term(subject)
         if value is not None and at.is_scalar and x.is_scalar and x.domain not in DISCRETE:
             reader.notes.use(f"{unicode(key)} as a change of variable")
             varying = frozenset([x.name] if key in reader.varying else [])
@@ -369,8 +369,7 @@ def note_factors(reader: Reader, factors: Sequence[Factor]) -> None:
         reader.notes.explained |= {*factor.variables, *(random if is_open else factor.parents)}
         if factor.place.formula and factor.place is not reader.place:
             reader.notes.use(f"the law at line {factor.place.line}", link=factor.place.links[0])
-            said = factor.place.wording.sentence
-            grade, word = said.graded if reader.place.is_short else lasting(said.text)
+            grade, word = lasting(factor.place.wording.sentence.text)
             if grade is Grade.RESTRICTING and not cues.TYPING.fullmatch(word):
                 reader.notes.doubt(
                     f'"{word}" may qualify the law at line {factor.place.line}', Weight.SLIGHT

@@ -32,7 +32,7 @@ from derive.check.page.sequences import StepLaw
 from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
-from derive.terms import ONE, At, Fact, Index, Term, Var, latex, sqrt, substitute, subterms
+from derive.terms import ONE, SCALAR, At, Fact, Index, Term, Var, latex, sqrt, substitute, subterms
 from derive.terms.claim import Claim
 from derive.terms.isolate import isolate
 from derive.terms.printing.names import unicode
@@ -259,7 +259,8 @@ def shaping(reader: Reader, law: Written) -> Reader:
 def _pair(reader: Reader, step: StepLaw) -> tuple[Term, bayes.Law]:
     if step.value is None:
         return laws.named_as(shaping(reader, step.law), step.law, step.place)[0]
-    noise = Var("#noise", "real", *reader.term(step.subject).shape)
+    shapes = (reader.term(x).shape for x in (step.law.points[0], step.subject))
+    noise = Var("#noise", "real", *max(shapes, key=lambda x: x != SCALAR))
     ((_, own),) = laws.distributions(reader, step.law, [noise], step.place)
     value = reader.holding(step.law.points[0], noise).term(step.value)
     _, spread, needs = affine.moments(value, {noise: (noise, own)}, premises.given(reader))

@@ -24,6 +24,7 @@ from derive.check.notation.names import (
     calls_in,
     density_of,
     is_density,
+    is_greek,
     items,
     loose_index,
     name_of,
@@ -33,6 +34,7 @@ from derive.check.notation.names import (
 from derive.check.notation.spelling import (
     ENTROPIES,
     INDICATORS,
+    INFORMATION,
     LINKS,
     SPECIAL,
     is_divergence,
@@ -143,7 +145,10 @@ def _is_application(reader: Reader, call: Application) -> bool:
         )
     if reader.definitions(name.key + "(") or name.key + "(" in reader.unfolding:
         return True
-    if _link(reader, name.key):
+    is_information = name.base in INFORMATION and is_greek(body)
+    if _link(reader, name.key) or (
+        is_information and reader.page.mentions.has_fisher(reader.place)
+    ):
         return True
     is_lone = variable_name(body) is not None and call.bracket.kind == "("
     if density_of(call):
@@ -165,7 +170,8 @@ def _is_application(reader: Reader, call: Application) -> bool:
     if name.base.startswith(r"\math") and not name.base.startswith(r"\mathbf"):
         return not reader.knows(name.key)
     habitual = name.base in ("f", "g", "h", "F", r"\ell", r"\Phi", r"\phi") or primes > 0
-    habitual &= not (name.parts and reader.page.places.is_factor(call, reader.place))
+    is_weight = reader.page.approximations.is_chance(reader.key(call.head) or "", reader.place)
+    habitual &= not (name.parts and (is_weight or reader.page.places.is_factor(call, reader.place)))
 
     return not reader.knows(name.key) and (is_lone or habitual)
 
@@ -233,19 +239,21 @@ def _determined(reader: Reader, call: Application, name: Name) -> Term | None:
         return moments.moment(reader, "covariance", body, None) / (a * b)
     if label == "mode":
         return moments.mode(reader, body)
-    if len(name.parts) != 1 or reader.scope.declares(name.key):
+    if name.base in INFORMATION and (found := moments.information(reader, name, body)) is not None:
+        return found
+    if not name.parts or reader.scope.declares(name.key):
         return None
-    (part,), plain = name.parts, replace(call, head=t.Symbol(name.base))
-    if name.base in ("p", "f") and name_of(part) and len(call.arguments) == 1:
+    part, plain = name.parts[0], replace(call, head=t.Symbol(name.base))
+    if name.base in ("p", "f") and name_of(part) and len(call.arguments) == len(name.parts) == 1:
         inner = reader.aside()
         inner = inner if body == part else inner.holding(part, reader.term(body))
         value = densities.of(inner, [part], ())
         if not inner.notes.unknown:
             reader.notes.include(inner.notes)
             return value
-    if part in call.arguments and reader.definitions(name.base + "("):
+    if {*name.parts} <= {*call.arguments} and reader.definitions(name.base + "("):
         reader.notes.doubt("the subscript may be a label", Weight.SLIGHT)
-        return reader.term(t.DerivativeSign(plain, (part,)))
+        return reader.term(t.DerivativeSign(plain, name.parts))
     return None
 
 

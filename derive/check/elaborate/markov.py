@@ -242,7 +242,7 @@ def _window(reader: Reader, members: Sequence[t.Node], letter: str) -> _Window:
     seen = next(iter(observed), None) if states else None
     states = states or {x.sequence for x in found}
     shifts = [x.last.shift for x in found if x.last.letter == letter and not x.first]
-    if len(states) != 1 or not shifts or len({x.head for x in calls}) != 1:
+    if len(states) != 1 or not shifts or len({spell(x.head).lower() for x in calls}) != 1:
         raise NotRead("its densities are not those of one chain")
     shifts += [
         x.last.shift + 1

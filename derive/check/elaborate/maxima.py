@@ -50,8 +50,11 @@ WEIGHTS = (r"\gamma", r"\xi")
 
 
 class Objective(NamedTuple):
+    """`position` is its own, if it is written out."""
+
     value: t.Node
     line: int
+    position: int = -1
 
 
 @dataclass(frozen=True)
@@ -147,6 +150,7 @@ class Maximiser:
         if self.objective:
             inner = changed(reader, goal=None)
             whole = inner.term(less_constant(inner, self.objective.value))
+            reader.notes.since = self.objective.position
             reader.notes.use(f"the objective at line {self.objective.line}", Support.DEFAULT)
             reader.notes.explained.update(x.name for x in whole.free)
         else:

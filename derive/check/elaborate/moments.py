@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import reduce
 
-from derive import budget
+from derive import algebra, budget
 from derive.bayes import ModelError, expectations
 from derive.bayes.expectations import Random
 from derive.bayes.moments import innermost_first, peak, total
@@ -20,6 +21,7 @@ from derive.check.notation import habits
 from derive.check.notation.laws import Written, written
 from derive.check.notation.names import (
     Application,
+    Name,
     call_of,
     conditioned,
     density_of,
@@ -40,8 +42,10 @@ from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
+    INTEGERS,
     At,
     Density,
+    Derivative,
     Index,
     Over,
     Sum,
@@ -97,6 +101,34 @@ def entropy(reader: Reader, body: t.Node) -> Term | None:
     return nats / multiply(*unit)
 
 
+def information(reader: Reader, name: Name, parameter: t.Node) -> Term | None:
+    """Fisher's, −E[∂² log p], where the text speaks of it and one law holds the parameter."""
+    key, label = reader.key(parameter), "".join(map(spell, name.parts))
+    own = [x for x in reader.model.factors if key in x.parents and x.exact]
+    is_meant = label in ("", "1", "n") and reader.page.mentions.has_fisher(reader.place)
+    if not is_meant or len(own) != 1 or len(own[0].subjects) != 1:
+        return None
+    families = (x.law.family for x in own[0].written)
+    inner, variable = changed(reader, varying=frozenset()).under(parameter)
+    is_bounded = any(x.is_restricted and x.support not in INTEGERS for x in families)
+    if is_bounded or not variable.is_scalar:
+        return None  # the support may move with the parameter
+    density, members = laws.member_density(inner, own[0])
+    point = inner.term(own[0].subjects[0])
+    x = Var("#x", Random(point).variable.domain, *point.shape)
+    density = substitute(density, {point: x})
+    try:
+        curvature = algebra.simplify(Derivative(Derivative(log(density), variable), variable)).value
+    except algebra.OutOfReach:
+        raise NotRead("this information is out of reach") from None
+    value = _total(reader, -curvature * density, [x])
+    densities.note_factors(reader, own)
+    is_open = members and not label
+    if label != "1" and not (is_open and reader.notes.rival("the information of one observation")):
+        value = reduce(Sum, members, value)
+    return substitute(value, {variable: reader.term(parameter)})
+
+
 def tail(
     reader: Reader, x: t.Node, bound: t.Node, given: Sequence[t.Node], met: Callable[[Reader], Term]
 ) -> Term:
@@ -104,7 +136,12 @@ def tail(
     keys, notes = reader.place.mentions(bound), reader.notes
     if any(key in reader.model.of for key in keys):
         raise NotRead("an order between random variables is out of reach", bound.span)
-    if not all(map(reader.scope.declares, keys)):
+    families = [law.law.family for law in reader.model.of[reader.key(x) or ""].written]
+    support = families[0].support if len(families) == 1 and not families[0].is_restricted else None
+    is_inside = support == "real" or (
+        support == "positive" and getattr(reader.term(bound), "domain", "") == "positive"
+    )
+    if not (is_inside or all(map(reader.scope.declares, keys))):
         notes.doubt(f"the range of {spell(bound)} may go without saying", Weight.TOTAL)
     if reader.goal and not any(names_in(reader.goal)) and result_of(reader.goal):
         notes.doubt("it may be an estimate, or come from a table", Weight.TOTAL)

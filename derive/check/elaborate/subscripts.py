@@ -11,7 +11,7 @@ from derive.check.assumptions import Assumption, Support
 from derive.check.elaborate import meanings, parameters
 from derive.check.elaborate.reader import Reader, shaped
 from derive.check.errors import Malformed, NotRead
-from derive.check.notation.names import Name, items, letters
+from derive.check.notation.names import Name, capital, items, letters
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
@@ -30,6 +30,7 @@ from derive.terms import (
 )
 
 _ROW_AS_COLUMN = Assumption("a row written as a column", "row", Support.DEFAULT)
+_PARTS = Assumption("each member as a part of the array of its letter", "parts", Support.DEFAULT)
 
 
 def symbol(reader: Reader, name: Name) -> Term:
@@ -150,6 +151,8 @@ def _member(reader: Reader, name: Name, labels: int) -> Term | None:
         base = base if base.shape == declared.shape or is_rows else declared
         if family.line.sizes and (row := _part_of_matrix(reader, stem, base, parts)) is not None:
             return row
+        if not family.line.sizes and (bold := _bold_whole(reader, stem, declared)) is not None:
+            base = bold
     if len(parts) == 1 and isinstance(parts[0], t.Numeral) and 10 < parts[0].value < 100:
         parts = tuple(t.Numeral(Fraction(digit)) for digit in divmod(parts[0].value, 10))
     first = [reader.size(r.first) for r in family.ranges] if family else []
@@ -203,18 +206,26 @@ def _part_of_matrix(
     reader: Reader, stem: str, own: Term | None, parts: Sequence[t.Node]
 ) -> Term | None:
     """xᵢ or xᵢⱼ as part of the matrix X. With a type of its own, it only may be."""
-    capital = stem[:-2] + stem[-2:].upper() if stem.startswith(r"\mathbf") else stem.upper()
-    matrix = reader.scope.plain.get(capital)
-    if capital == stem or matrix is None or matrix.line.kind != "matrix":
+    large = capital(stem)
+    matrix = reader.scope.plain.get(large)
+    if large == stem or matrix is None or matrix.line.kind != "matrix":
         return None
-    words = f"{stem}_i as part of the matrix {capital}"
-    if own is not None and not reader.notes.choose(
-        Assumption(words, ("rows", stem), Support.DEFAULT)
-    ):
+    words = f"{stem}_i as part of the matrix {large}"
+    if own is not None and not reader.notes.choose(_PARTS):
         return None
     reader.notes.use(words, Support.DEFAULT)
-    part = entry(reader, reader.whole(capital), parts)
+    part = entry(reader, reader.whole(large), parts)
     return part.T if part is not None and own is not None and part.shape != own.shape else part
+
+
+def _bold_whole(reader: Reader, stem: str, family: Var) -> Term | None:
+    """The bold vector that the statement has beside the yᵢ, if this reading makes them one."""
+    key = rf"\mathbf{{{stem}}}"
+    typed = reader.scope.plain.get(key)
+    if not typed or key not in reader.place.mentioned or stem in reader.model.of:
+        return None
+    whole = reader.whole(key)
+    return whole if whole.shape == family.shape and reader.notes.choose(_PARTS) else None
 
 
 def _values(reader: Reader, label: t.Node) -> Term | None:

@@ -11,7 +11,7 @@ from itertools import chain, count
 from derive.check.infer.evidence import Evidence, Key, Kind, Skeleton
 from derive.check.infer.lexicon import ONE, letter, unaccented
 from derive.check.infer.shapes import Size, Sizes, keys_in
-from derive.check.notation.names import name_of
+from derive.check.notation.names import capital, name_of
 from derive.syntax import expression, spell
 from derive.syntax import tree as t
 
@@ -228,10 +228,10 @@ class Typing:
             self.sizes.unify((Key(key.name), axis), last)
         if self._is_whole(bold := Key(rf"\mathbf{{{key.name}}}"), key):
             self.sizes.unify((bold, axis), last)
-        rows = Key(re.sub(r"[a-z](?=\}?$)", lambda m: m[0].upper(), key.name))
+        rows = Key(capital(key.name))
         is_row = (self.kind(rows), self.kind(key), key.indices) == ("matrix", "vector", 1)
         if (
-            letter(key.name) == "x"
+            letter(key.name) in ("x", "h", r"\phi", r"\varphi", r"\psi")
             and is_row
             and (
                 self.sizes.find((rows, 1))

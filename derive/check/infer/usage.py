@@ -8,6 +8,7 @@ from derive.bayes.notation import LAWS, WrittenLaw
 from derive.check.infer.evidence import Evidence, Key, Skeleton
 from derive.check.infer.lexicon import ONE, as_relation, is_capital, range_of
 from derive.check.infer.skeletons import ANY, SCALAR, Skeletons, bare
+from derive.check.notation.laws import written
 from derive.check.notation.names import (
     as_law,
     at_labels,
@@ -191,7 +192,10 @@ class Usage(Skeletons):
     def drawn(self, subjects: tuple[t.Node, ...], node: t.Node) -> Skeleton:
         """The subjects follow the law in the node."""
         self.note_list(subjects)
-        if not (law := self.law_of(node)) or not _slots(law[0]):
+        if not (law := self.law_of(node)) and (own := written(node, drawn=True)):  # as χ²ₖ is
+            for subject in subjects if own.law.family.support == "positive" else ():
+                self.mark(subject, "positive", stated=True)
+        if not law or not _slots(law[0]):
             return self.mention(law[2].body if law else node)
         family, head, bracket = law[0].name, law[1], law[2]
         first = len(self.seen)

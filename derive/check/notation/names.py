@@ -359,6 +359,15 @@ def unbold(key: str) -> str:
     return re.sub(r"\\(?:mathbf|vec)\{(.*?)\}", r"\1", key)
 
 
+def capital(key: str) -> str:
+    r"""The same letter in upper case.
+
+    >>> capital("x"), capital(r"\mathbf{\phi}")
+    ('X', '\\mathbf{\\Phi}')
+    """
+    return re.sub(r"(?:var)?([a-z])([a-z]*\}?)$", lambda x: x[1].upper() + x[2], key)
+
+
 def whole_of(node: t.Node, key: str) -> t.Node:
     """y for yᵢ, and the node itself if it is no member."""
     name = name_of(node)

@@ -16,6 +16,7 @@ REST = ("rest", "therest", "others", "all", "else", "everythingelse", "cdot", "d
 NOISES = (r"\epsilon", r"\varepsilon")
 HABITUALLY_RANDOM = ("X", "Y", "Z", *NOISES)
 ENTROPIES = ("H", r"\mathrm{H}", r"\mathbb{H}", r"\mathcal{H}", "I")
+INFORMATION = ("I", r"\mathcal{I}", r"\mathrm{I}", "J")
 MOMENTS = {"e": "mean", "var": "variance", "v": "variance", "cov": "covariance"}
 LINKS = {r"\Phi": "Phi", r"\sigma": "logistic"}
 SPECIAL = (r"\Gamma", r"\psi", r"\Psi", "B", r"\mathrm{B}", r"\mathcal{B}")

@@ -334,6 +334,10 @@ class Mentions:
             for x in self.sentences(r"\phi", place) + self.sentences(r"\varphi", place)
         )
 
+    def has_fisher(self, place: Place) -> bool:
+        near = self.places.around(place.wording.sentence)
+        return any(cues.FISHER.search(x.text) or cues.JEFFREYS.search(x.text) for x in near)
+
     def has_cdf(self, place: Place) -> bool:
         return place.section in self._cumulative
 

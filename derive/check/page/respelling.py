@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
@@ -18,6 +18,7 @@ from derive.check.notation.names import (
     SIM,
     call_of,
     calls_in,
+    capital,
     conditioned,
     event_of,
     is_density,
@@ -63,6 +64,7 @@ def respelled(document: t.Document) -> tuple[t.Document, Callable[[t.Node], t.No
         _squared,
         _weight,
         _one_draw,
+        _features,
         _marks,
         _earlier,
     ):
@@ -136,11 +138,10 @@ def _spoken(formula: t.Formula, before: object) -> t.Calculation | None:
         head = _lone(before) or t.Dots()
         has = cues.HAS_BETWEEN.fullmatch(lead) and cues.PRIOR_AFTER.match(tail)
         is_part = isinstance(before, t.Formula) and cues.PART_OF.search(before.before[-200:])
-        is_said = bool(
-            (has or cues.DRAWN_BETWEEN.fullmatch(lead))
-            and not is_part
-            and (variable_name(head) or is_listing(head))
-        )
+        is_drawn = (has or cues.DRAWN_BETWEEN.fullmatch(lead)) and not is_part
+        opening = before.before[-200:] if isinstance(before, t.Formula) else ""
+        is_prior = cues.PRIOR_FOR.search(f"{opening}⟦⟧{lead}")
+        is_said = bool((is_drawn or is_prior) and (variable_name(head) or is_listing(head)))
     link = t.Link(SIM, node.span)
     return t.Calculation((head, node), (link,), rivals=((), ())) if is_said else None
 
@@ -238,9 +239,7 @@ def _joined(document: t.Document) -> Rule | None:
                 first, last = factors[k], factors[k + len(run) - 1]
                 name = t.Word("".join(run).replace(r"\Delta", "Δ"), span=first.span.to(last.span))
                 factors[k : k + len(run)] = [_restemmed(last, name)]
-        if len(factors) in (0, len(node.children)):
-            return None
-        return t.Juxtaposition(tuple(factors), span=node.span) if factors[1:] else factors[0]
+        return _with_factors(node, factors)
 
     return rule if runs else None
 
@@ -330,6 +329,54 @@ def _one_draw(document: t.Document) -> Rule | None:
     return (lambda x: t.Subscript(x, _I, span=x.span) if x in own else None) if own else None
 
 
+def _features(document: t.Document) -> Rule | None:
+    """φ(xₙ) as φₙ, where the page has a matrix Φ, and no function of its own holds a φ(x)."""
+    members = list(_members(document))
+    calls = [x for member in members for x in calls_in(member) if isinstance(x.head, t.Symbol)]
+    names = {name.base for x in members for _, name in names_in(x)}
+    names -= {spell(x.head) for x in calls if name_of(x.bracket.body)}
+    calls = [x for x in calls if x.bracket.kind == "(" and not is_density(x)]
+    bodies = (x.members[1] for x in _statements(document) if call_of(x.members[0]))
+    kept = {x.head for body in bodies for x in calls_in(body) if not timed(x.bracket.body)}
+    transposed = {y for x in members for y in x.walk() if isinstance(y, t.Transposed)}
+    points: dict[t.Node, set[str]] = defaultdict(set)
+    for call in (x for x in calls if x.head not in kept):
+        letter = spell(call.head)
+        is_vector = letter != unbold(letter) or letter in (r"\phi", r"\varphi")
+        if is_vector and transposed and (at := timed(call.bracket.body)) and at.last.letter:
+            points[call.head].add(at.sequence)
+    own = {x for x in points if len(points[x]) == 1 and capital(spell(x)) in names - {spell(x)}}
+
+    def member(head: t.Node, after: t.Node) -> t.Node | None:
+        match after:
+            case t.Transposed(base) if found := member(head, base):
+                return replace(after, base=found, span=head.span.to(after.span))
+            case t.Bracket("(", t.Subscript(_, t.Symbol() as index)) if head in own:
+                return t.Subscript(head, index, span=head.span.to(after.span))
+        return None
+
+    return _pairwise(member) if own else None
+
+
+def _pairwise(join: Callable[[t.Node, t.Node], t.Node | None]) -> Rule:
+    """The rule that puts one factor in place of each two that can be joined."""
+
+    def rule(node: t.Node) -> t.Node | None:
+        factors = list(node.factors) if isinstance(node, t.Juxtaposition) else []
+        for k in reversed(range(len(factors) - 1)):
+            if own := join(*factors[k : k + 2]):
+                factors[k : k + 2] = [own]
+        return _with_factors(node, factors)
+
+    return rule
+
+
+def _with_factors(node: t.Node, factors: Sequence[t.Node]) -> t.Node | None:
+    if len(factors) in (0, len(node.children)):
+        return None
+    return t.Juxtaposition(tuple(factors), span=node.span) if factors[1:] else factors[0]
+
+
 def _statements(document: t.Document) -> Iterator[t.Calculation]:
     return (x for each in document.formulas for x in each.statements if x.links)
 
@@ -408,18 +455,9 @@ def _responsibilities(document: t.Document) -> Rule | None:
                 return t.Subscript(head, index, span=span) if name and name.parts[1:] else None
         return None
 
-    def rule(node: t.Node) -> t.Node | None:
-        factors = list(node.factors) if isinstance(node, t.Juxtaposition) else []
-        for k in reversed(range(len(factors) - 1)):
-            if own := weight(*factors[k : k + 2]):
-                factors[k : k + 2] = [own]
-        if len(factors) in (0, len(node.children)):
-            return None
-        return t.Juxtaposition(tuple(factors), span=node.span) if factors[1:] else factors[0]
-
     calls = (x for member in _members(document) for x in calls_in(member))
     own = [weight(x.head, x.bracket) for x in calls if letters(x.head)[:1] == [r"\gamma"]]
-    return rule if own and all(own) else None
+    return _pairwise(weight) if own and all(own) else None
 
 
 def _one_hot(document: t.Document) -> Rule | None:
