@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.algebra import Proof
-from derive.bayes.averaging import Moment
+from derive.bayes.averaging import COVARIANCE, MEAN, Moment
 from derive.bayes.derivation import Chain, Derivation, Kind, Prose, Result, Step
 from derive.bayes.kernel import Kernel, as_density
 from derive.bayes.meanfield import Approximation, Belief
@@ -60,15 +60,15 @@ def about(ascent: Approximation) -> Iterator[Prose]:
             if isinstance(x.of, Indicator):
                 yield ("Write ", Fact(x.point, "=", _chance(x.of)), ".")
         lettered = [x for x in lettered if not isinstance(x.of, Indicator)]
-        if parts := [part for x in lettered for part in (x.point, " is ", *x.prose, "; ")][:-1]:
+        if _is_chain(ascent, belief):
+            yield from (("Write ", Fact(x.point, "=", _spelled(x)), ".") for x in lettered)
+        elif parts := [part for x in lettered for part in (x.point, " is ", *x.prose, "; ")][:-1]:
             yield ("Under ", _q(belief), ", ", *parts, ".")
 
 
 def is_read(ascent: Approximation) -> bool:
     """Whether `derive check` has a notation for all its factors."""
-    is_named = all(isinstance(x.law, Result) and not x.variables[1:] for x in ascent.beliefs)
-    is_chain = any(x.is_chain for x in ascent.network.statements)
-    return is_named and not is_chain and not (ascent.beliefs and "q" in ascent.network.names)
+    return not any(x.variables[1:] for x in ascent.beliefs)
 
 
 def results(ascent: Approximation) -> Iterator[Result]:
@@ -160,7 +160,7 @@ def _scanned(belief: Belief) -> Result:
     )
     title = ("The factor of ", *listed(belief.variables))
     step = Step("∝", as_density(law.kernel), (f"the terms that hold it make {how}",), None)
-    return _stated("block", title, Chain(head, (step,)))
+    return _stated("block", title, Chain(head, (step,), variables=belief.variables))
 
 
 def _moment(moment: Moment, value: Term) -> Chain:
@@ -169,6 +169,17 @@ def _moment(moment: Moment, value: Term) -> Chain:
     else:
         step = Step("=", value, moment.prose, None)
     return Chain(moment.point, (step,))
+
+
+def _is_chain(ascent: Approximation, belief: Belief) -> bool:
+    return any(x.is_chain and x.variables == belief.variables for x in ascent.network.statements)
+
+
+def _spelled(moment: Moment) -> Term:
+    """A moment of two neighbours, in the notation for any."""
+    operator = COVARIANCE if moment.between else MEAN
+    inside = ", ".join(map(latex, moment.between or (moment.of,)))
+    return Var(f"{operator}_q[{inside}]", "real", *moment.point.shape)
 
 
 def _chance(event: Indicator) -> Term:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import product
+from itertools import permutations, product
 
 from derive.bayes.coefficients import multiplied_out
 from derive.bayes.derivation import Prose
@@ -70,12 +70,14 @@ MEAN, VARIANCE, COVARIANCE = r"\mathbb{E}", r"\mathrm{Var}", r"\mathrm{Cov}"
 @dataclass(frozen=True)
 class Moment:
     """`point`, a symbol or its member, is the mean under q of the statistic `of`. A covariance has
-    the two members that it is `between`. `start` is its value where q is a single point."""
+    the two members that it is `between`, and may be a multiple of a random `unit`. `start` is its
+    value where q is a single point."""
 
     point: Term
     of: Term
     start: Term
     between: tuple[Term, ...] = ()
+    unit: Term = ONE
 
     @property
     def symbol(self) -> Var:
@@ -88,10 +90,11 @@ class Moment:
     @property
     def prose(self) -> Prose:
         """What it is."""
+        unit = () if self.unit is ONE else (" in units of ", self.unit)
         if len(set(self.between)) == 2:
-            return ("the covariance of ", self.between[0], " and ", self.between[1])
+            return ("the covariance of ", self.between[0], " and ", self.between[1], *unit)
         if self.between:
-            return (f"the {'variance' if self.of.is_scalar else 'covariance'} of ", self.of)
+            return (f"the {'variance' if self.of.is_scalar else 'covariance'} of ", self.of, *unit)
         if isinstance(self.of, Indicator):
             return ("the chance that ", self.of.fact)
         return ("the mean of ", self.of)
@@ -302,7 +305,7 @@ class Normals(Averager):
             shape = (columns, rows) if rows is ONE else (rows, columns)
             point = member(symbol(name, domain, *shape, over=plates), plates)
             start = ZERO * identity(rows) if domain == "spd" else zeros(*shape)
-            self.moments[a, b, back] = Moment(point, one, start, (one, two))
+            self.moments[a, b, back] = Moment(point, one, start, (one, two), self.scale.term)
         point = self.moments[a, b, back].point
         return (closed(point.T if rows is ONE else point) * self.scale).term
 
@@ -327,6 +330,10 @@ class Normals(Averager):
             raise Unmatched(term)
         errors, body = list(stand.values()), closed(term)
         means = {e: member(self.mean(x), places) for (x, places), e in stand.items()}
+        for a, b in permutations(stand, 2):
+            if body == closed(stand[a] * stand[b].T):
+                yield from (substitute(term, means), self._between(a, b))
+                return
         if not term.is_scalar:
             yield from self._of_array(term, stand, means)
             return

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from derive.algebra import Simplified
 from derive.bayes import moments
 from derive.bayes.averaging import (
+    COVARIANCE,
     MEAN,
     Averager,
     LabelAverager,
@@ -34,6 +35,7 @@ from derive.terms import (
     At,
     Diag,
     Fact,
+    Index,
     Stack,
     Term,
     Var,
@@ -54,6 +56,7 @@ class Random:
     law: Law | None = None
     values: Term | None = None
     is_partial: bool = False  # the normal law stands for any with its mean and covariance
+    is_chain: bool = False  # neighbours have moments of their own, which stay as symbols
 
     @property
     def own(self) -> Term:
@@ -163,14 +166,16 @@ def _by_moments(term: Term, x: Random, facts: Sequence[Fact]) -> Simplified:
     kind = LabelAverager if x.is_label else Normals if is_normal else StatisticAverager
     parts = subterms(term, *(law.arguments if law else ()))
     names = Plain({y.name for part in parts for y in part.free if not is_moment(y.name)})
-    averager: Averager = kind(
-        (Statement((x.own,), law),), {x.variable: plates}, names, Prover(tuple(facts))
-    )
+    later = {i: Index(i.name, i.last, 2) for i in plates if x.is_chain}
+    statement = Statement((substitute(x.own, later),), law)
+    averager: Averager = kind((statement,), {x.variable: plates}, names, Prover(tuple(facts)))
     found, values, conditions = total(averager(kernel)), {}, list[Fact]()
-    for moment in averager.moments.values():
-        if len({*moment.between}) > 1:
+    for key, moment in averager.moments.items():
+        if len({*moment.between}) > 1 and not x.is_chain:
             raise Unmatched(moment.between[0] * moment.between[1].T)
-        if x.law is None:
+        if key == "pairs" or len({*moment.between}) > 1:
+            values[moment] = _symbol(moment)
+        elif x.law is None:
             values[moment] = moment.point if is_moment(moment.symbol.name) else _symbol(moment)
         elif x.is_label:
             p = x.law["p"]
@@ -184,6 +189,9 @@ def _by_moments(term: Term, x: Random, facts: Sequence[Fact]) -> Simplified:
 
 
 def _symbol(moment: Moment) -> Term:
-    """The chances of a label, under a name that is the same in each mean."""
-    name = moment_name(MEAN, moment.of, moment.plates)
+    """A moment that has a letter, under a name that is the same in each mean."""
+    if moment.between:
+        name = moment_name(COVARIANCE, moment.between[0] * moment.between[1].T, moment.plates)
+    else:
+        name = moment_name(MEAN, moment.of, moment.plates)
     return member(moment.symbol.renamed(name), moment.plates)

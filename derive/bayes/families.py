@@ -44,7 +44,7 @@ HALF = Number(Fraction(1, 2))
 def entry_index(size: Term, *terms: Term) -> Index:
     """An index over the entries of a vector, named like nothing in the terms."""
     taken = {free.name.lower() for term in (size, *terms) for free in term.free}
-    names = (*"kjlhrquv", *(f"k_{{{n}}}" for n in range(len(taken))))
+    names = (*"kjlhuvrq", *(f"k_{{{n}}}" for n in range(len(taken))))
     return Index(next(name for name in names if name not in taken), size)
 
 
@@ -253,7 +253,11 @@ Weibull: Family = Family(
     scipy="stats.weibull_min({shape}, scale={scale})",
     mean=lambda k, s: s * gamma(1 + 1 / k),
     spellings="weibull",
-    forms=(Form("shape, scale"), Form("scale, shape", lambda s, k: Weibull(k, s))),
+    forms=(
+        Form("shape, scale"),
+        Form("scale, shape", lambda s, k: Weibull(k, s)),
+        Form("shape, rate", lambda k, rate: Weibull(k, rate ** (-1 / k))),  # as in BUGS
+    ),
 )  # fmt: skip
 Pareto: Family = Family(
     "Pareto", r"\mathrm{Pareto}", {"minimum": "positive", "shape": "positive"}, "positive",

@@ -57,7 +57,8 @@ def _of_sentence(reading: Reading, sentence: Sentence) -> Iterator[str]:
     if any(x.subjects or any(laws_in(x)) for x in places):
         said = [x for x in said if not x.endswith("prior")]  # it is the one that is written
     if INDEPENDENT in reading.notes.used:
-        said += cues.TYING.findall(sentence.text)
+        has_chain = any(x.is_lagged for x in page.model(place).factors)
+        said += (x for x in cues.TYING.findall(sentence.text) if x != "chain" or not has_chain)
         said += (x.statement.span.text for x in places if _is_covariance(x))
     if drawn and not sentence.slots and reading.notes.is_derived:
         said += vocabulary.telling(sentence.text)

@@ -14,7 +14,7 @@ from derive.check.page.conventions import laws_named
 from derive.check.page.places import NEAR
 from derive.check.readings import Reading
 from derive.syntax import tree as t
-from derive.terms import At, Number, subterms
+from derive.terms import At, Number, subterms, unfold
 from derive.terms.claim import Claim
 from derive.terms.isolate import quantities
 
@@ -43,6 +43,7 @@ def doubts(reading: Reading, claim: Claim) -> Iterator[Doubt]:
     for other in (x for x in after if x.links and not x.is_inline and x.head == place.head):
         if place.subjects and place.is_near(other):
             yield Doubt(f"line {other.line} may be its correction", Weight.TOTAL)
+    yield from _of_number_words(page, place, claim) if is_result else ()
     yield from _of_bounds(page, place, claim)
     yield from _of_heading(reading)
     if reading.notes.defined:
@@ -59,6 +60,15 @@ def _of_numbers(page: Page, place: Place) -> Iterator[Doubt]:
         for other in (page.places[k] for k in sentence.slots if k < place.position):
             if other.is_inline and all(isinstance(x, t.Numeral) for x in items(other.members[-1])):
                 yield Doubt(f"the numbers of line {other.line} may have been put in")
+
+
+def _of_number_words(page: Page, place: Place, claim: Claim) -> Iterator[Doubt]:
+    """A number that only the page's side has may be one that the text has spelled out."""
+    own, derived = ({*subterms(unfold(side))} for side in (claim.right, claim.left))
+    for sentence in page.places.around(place.wording.sentence, 2):
+        for said in cues.NUMBER.finditer(sentence.text):
+            if Number(cues.NUMBERS.index(said[0].lower()) + 3) in own - derived:
+                yield from _doubts(said)
 
 
 def _of_bounds(page: Page, place: Place, claim: Claim) -> Iterator[Doubt]:

@@ -173,9 +173,11 @@ _CASE = (
     r"|last|result|same|definition|model|\w+ (?:rule|equation|identity))"
 )
 CASE = cue(rf"\b{_CASE}|对于|如果|若|当")
+NUMBERS = ("three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+NUMBER = cue(any_of("|".join(NUMBERS)) + "(?! terms| factors| steps)")
 OPENING_CASE = cue(
     rf"^\W*(?:{_CASE}|(?:a|one) (?:single )?\w+ gives|对于|如果|若|当)"
-    r"|\b(?:three|four|five|six|seven|eight|nine|ten|twelve|twenty) (?!terms|factors|steps)"
+    rf"|{NUMBER.pattern} |\btwenty "
     r"|(?<![⟦⟪.\d(（])\b\d+(?:\.\d+)?\b(?![⟧⟫)）])"
 )
 CALLED = cue(r"\s*the ([\w -]+) is\W*$")
@@ -204,6 +206,10 @@ COMPARATIVE = cue(
     )
 )
 WHOLE = cue(any_of("whole numbers?|integers?|discrete|equally likely", "整数|离散"))
+SUMMARY = cue(
+    r"\b(?:mean|average|sum|total|maximum|minimum)(?: ⟦\d+⟧)? of (?:the |⟦\d+⟧ |\w+ )?"
+    r"(?:future|new|next|further)"
+)
 AVERAGE = cue(any_of("means?|averages?|variance", "均值|平均|方差"))
 CUMULATIVE = cue(
     any_of(r"cdf|probit|(?:cumulative|distribution) function|cumulative distribution", "分布函数")
@@ -228,7 +234,8 @@ THROUGHOUT = cue(any_of("throughout|from (?:here|now) on|will|always|below", "�
 PRIOR = cue(any_of("prior", "先验"))
 POSTERIOR = cue(
     any_of(
-        r"posterior|(?:having|after|on|once we have) (?:seen|seeing|observ\w+|the data)",
+        r"posterior|(?:having|after|on|once we have) (?:seen|seeing|observ\w+|the data)"
+        r"|after(?= ⟦\d+⟧ [a-z]+s\b)",
         "后验|观测到.{0,12}后",
     )
 )
@@ -267,6 +274,7 @@ BESIDE = (
     r"(?:[a-z-]+ |[\u4e00-\u9fff]{1,2}){0,3}(?:⟦\d+⟧(?:,| and|, and) )*⟦?slot⟧"
     r"(?:(?:,| and|, and) ⟦\d+⟧)*(?: ?(?:is|are|be|has|have|[a-z]+s|[\u4e00-\u9fff])[^⟦]{0,50})?"
 )
+LAYOUT = cue(r"\b(row|column)s?\b(?! vector| rank| space)")
 ONE_HOT = cue(any_of(r"one[- ]hot|(?:1|one)[- ]of[- ]\S+|exactly one", "独热|只有一个"))
 PLURAL = re.compile(r"(?:matrices|vectors|scalars|numbers|reals|矩阵|向量|数)\s*$")
 UNIT_OF_SIZE = re.compile(r"\s*-?\s*(dim|vector|variate|维|阶|元)")
@@ -575,6 +583,7 @@ FLAT_AFTER = cue(r",? (?:with|under|and) an? (?:uniform|flat) prior[.,]")
 UNDER_Q = cue(
     r"\bunder (?:q\b|the (?:variational|approximat\w+) (?:posterior|distribution|factor))"
 )
+OTHERWISE = cue(any_of("prior|posterior|while|whereas|but|under|target|true|model") + "|;")
 HAS_BETWEEN = cue(r"\s*(?:has|have|gets?|is given) (?:an?|the)\s*")
 PRIOR_AFTER = cue(r"\s*(?:hyper)?prior\b")
 _OF = r"(?:(?:is|are|be|for|denotes?) )?the (?:\w+ )?"
@@ -758,7 +767,7 @@ SPELLING_OUT = cue(
         r"writes?(?! the [\w-]+ (?:prior|likelihood))|written|(?<=⟧ )means"
         r"|(?:this|which|that) means|lists|paramet(?:e?ri[sz]\w+)|index(?:ed)?|is the law|as in"
         r"|(?:first|the) argument|(?:scale|shape|rate) first|(?:survival|hazard) function"
-        r"|includ\w+|width|has mean \d+",
+        r"|includ\w+|width|(?:has|with) (?:a )?mean (?:of )?\d+",
         "记作|参数",
     )
 )

@@ -150,8 +150,8 @@ def _objectives(claim: Claim, notes: Notes) -> Iterator[Doubt]:
 def one_sided(claim: Claim, notes: Notes) -> list[Var]:
     """Undeclared symbols that stand on one side only: any of them may be short for something."""
     lone: list[Var] = []
-    slopes = (x for x in subterms(unfold(claim.left)) if isinstance(x, Derivative))
-    spent = {x.name for x in quantities(*slopes)} - {x.name for x in claim.right.free}
+    slopes = (x for x in subterms(claim.left) if isinstance(x, Derivative))
+    spent = {x.name for x in quantities(*definitions(*slopes))}  # a derivative may remove them
     for side, other in ((claim.right, claim.left), (_varying(claim), claim.right)):
         known = {x.name for x in other.free} | notes.explained | spent
         loose = (x for x in side.free if isinstance(x, Index) and notes.types)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from derive.check import cues
+from derive.check import cues, vocabulary
 from derive.check.assumptions import NO_CLAIM
 from derive.check.elaborate import engine, filters, formulas, maxima, updates
 from derive.check.elaborate.claims import Equality
@@ -76,6 +76,11 @@ def outcome(page: Page, place: Place, step: Equality) -> Outcome | None:
 def _of_result(page: Page, place: Place, step: Equality) -> Outcome | None:
     """A MAP estimate, as the mode of a posterior that no model gives."""
     if _is_called(place, step.left) != (False, True) or step.sign != "=" or place.role.is_supposed:
+        return None
+    key, near = place.keys([step.left]), page.places.around(place.wording.sentence, 2)
+    words = {x for each in near for x in vocabulary.eventful(each.text)} - {"map"}
+    is_qualified = len(words) > 1 or any(vocabulary.contrast(x.text) for x in near)
+    if is_qualified or any(page.definitions.earlier(x, place) for x in key):
         return None
     subjects = (bare(step.left),)
     own = [x for x in page.models.results if x.subjects == subjects and place.is_near(x.place)]
@@ -348,7 +353,8 @@ def _is_objective(place: Place, key: str) -> bool:
 def _is_called(place: Place, left: t.Node) -> tuple[bool, bool] | None:
     """Whether it is called a maximum-likelihood estimate, and a MAP one, if either."""
     marks = " ".join(re.findall("[A-Za-z]+", left.span.text))
-    said = f"{marks} {cues.SLOT.split(place.wording.lead)[-1]}"
+    lead = cues.SLOT.split(place.wording.lead)[-1]
+    said = marks if vocabulary.contrast(lead) else f"{marks} {lead}"
     is_ml, is_map = (bool(x.search(said)) for x in (cues.LIKELIEST, cues.MOST_PROBABLE))
     return (is_ml, is_map) if is_ml or is_map else None
 

@@ -14,6 +14,7 @@ from derive.check.notation.names import (
     SIM,
     density_of,
     letters,
+    name_of,
     sides_of,
 )
 from derive.check.notation.spelling import word
@@ -234,7 +235,7 @@ def _spelled_out(reading: Reading, sentence: Sentence) -> str | None:
     if not (laws if places else cues.LAW_NAME.search(sentence.text)):
         return None
     means = {page.places[int(k)].head for k in cues.MEAN_SAID.findall(sentence.text)}
-    if any(x.children for x in means.difference(*(law.parameters for law in laws))):
+    if not all(map(name_of, means.difference(*(law.parameters for law in laws)))):
         return "mean"
     roles = {
         page.places[int(k)].head: role.lower()

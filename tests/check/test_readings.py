@@ -12,6 +12,27 @@ BLOCKS = r"N\left(0, \begin{bmatrix} A & C \\ C^T & B \end{bmatrix}\right)"
 PAIR = r"\begin{bmatrix} x \\ y \end{bmatrix}"
 
 PAGES = [
+    [r"G \sim \mathrm{Gamma}(a, r)", r"3 G \sim \mathrm{Gamma}(a, «r / 3¦r / 2»)"],
+    [r"Y \sim \mathrm{LogNormal}(m, s^2)", r"f_Y(y) = \frac{1}{«y¦» \sqrt{2 \pi s^2}} e^{-(\ln y - m)^2 / (2 s^2)}"],
+    [r"\theta \sim \mathrm{Beta}(a, b)", r"w = \theta / (1 - \theta)", r"p(w) = \frac{w^{a - 1}}{B(a, b) (1 + w)^{a + b«¦ - 2»}}"],
+    [r"\phi \mid y \sim \mathrm{InvGamma}(a, b)", r"\hat{\phi}_{MAP} = \frac{b}{a «+¦-» 1}"],
+    [r">Let $k \sim \mathrm{Poisson}(\lambda)$. The Fisher information is", r"I(\lambda) = \lambda^{«-1¦-2»}"],
+    [r">Let $k \sim \mathrm{Poisson}(\lambda)$. The Jeffreys prior is", r"p(\lambda) \propto \lambda^{«-1/2¦-1»}"],
+    [r"\arg\max_{0 < u < 1} (3 \log u + \log(1 - u)) = «3/4¦1/4»"],
+    [r"\nabla (y - X \beta)^T (y - X \beta) = «-¦»2 X^T (y - X \beta)"],
+    [r"[y \mid \lambda] = \mathrm{Poisson}(y \mid \lambda), \quad [\lambda] = \mathrm{Ga}(\lambda \mid a, b)", r"[\lambda \mid y] = \mathrm{Ga}(\lambda \mid a + y, b + «1¦y»)"],
+    [r"P(h = c) = w_c, \quad y \mid h = c \sim \mathrm{Poisson}(\lambda_c)", r"P(h = c \mid y) = \frac{w_c \lambda_c^y e^{«-¦»\lambda_c}}{\sum_{l=1}^C w_l \lambda_l^y e^{-\lambda_l}}"],
+    [r"z \sim \mathrm{Cat}(\pi), \quad x \mid z = k \sim N(\mu_k, 1)", r"p(z = k \mid x) \propto \pi_k«¦^2» N(x \mid \mu_k, 1)"],
+    [r"\mathrm{KL}(r(h) \| p(h \mid v)) = \ln p(v) «-¦+» E_{r(h)}[\ln p(v, h) - \ln r(h)]"],
+    [r"\sum_{n=1}^N (t_n - w^T \phi(x_n))^2 = \| \mathbf{t} «-¦+» \Phi w \|^2"],
+    [r">The $x_j$ are independent draws from a normal law with mean $m$ and variance $v$.", r"E[x_j^2] = v «+¦-» m^2"],
+    [r">Let $v \sim \mathrm{InvGamma}(c, d)$, with density proportional to $v^{-c-1} e^{-d/v}$.", r"E[1/v] = «c / d¦c d»"],
+    [r"k_t \mid p \sim \mathrm{Bernoulli}(p), \quad t = 1, \dots, T, \quad p \sim \mathrm{Beta}(1, 1)", r"p \mid k_{1:T} \sim \mathrm{Beta}(1 + \sum_t k_t, 1 + T «-¦+» \sum_t k_t)"],
+    [r"\eta \sim \mathrm{Ga}(a, b), \quad t \mid \eta \sim \mathrm{Exp}(\eta)", r"\eta \mid - \sim \mathrm{Ga}(a + 1, b «+¦-» t)"],
+    [r"(a)_m := \frac{\Gamma(a + m)}{\Gamma(a)}", r"(b)_{k + 1} = (b «+¦-» k) (b)_k"],
+    [r"X \sim N(m, s^2)", r"P(X > c) = \Phi(«(m - c)¦(c - m)» / s)"],
+    [r"\theta \mid y \sim \mathrm{Ga}(a, b), \quad \tilde{y} \mid \theta \sim \mathrm{Exp}(\theta)", r"p(\tilde{y} \mid y) = \int p(\tilde{y} \mid \theta) p(\theta \mid y) d\theta = \frac{a b^a}{(b + \tilde{y})^{a«+1¦»}}"],
+    [r"\ell(\phi) = \log \phi + y \log(1 - \phi)", r"\ell_{\phi\phi}(\phi) = -\frac{1}{\phi^2} «-¦+» \frac{y}{(1 - \phi)^2}"],
     [r">Let $y_i \sim \mathrm{Poisson}(\lambda)$ for $i = 1, \dots, n$. The maximum likelihood estimate is", r"\hat\lambda = \frac{1}{n«¦ + 1»} \sum_{i=1}^n y_i"],
     [SAMPLE, r"\hat\sigma^2_{ML} = \frac{1}{n«¦ - 1»} \sum_{i=1}^n (y_i - \bar{y})^2"],
     [r"y \sim \mathrm{Bin}(n, \theta), \quad \theta \sim \mathrm{Beta}(a, b)", r"\hat\theta_{MAP} = \frac{y + a - 1}{n + a + b - «2¦1»}"],
@@ -144,3 +165,29 @@ def test_independence_that_is_supposed_ends_with_its_sentence():
     wrong = r"\mathrm{Var}(X + Y) = \mathrm{Var}(X) + \mathrm{Var}(Y) - 2 \mathrm{Cov}(X, Y)"
     first, second = verdicts("", supposed, wrong)
     assert (first, second == "proved") == ("proved", False)
+
+
+# What a reading may take for granted, and the words that take it back.
+UNSURE = [
+    (False, [r">Let $x \sim N(0, \sigma^2)$. The Fisher information is", r"I(\sigma^2) = \frac{1}{2 \sigma^4}", r"I(\sigma) = \frac{1}{2 \sigma^2}"]),
+    (True, [r"\theta \mid y \sim \mathrm{Beta}(1/2, 11/2)", r"\hat\theta_{MAP} = 0"]),
+    (True, [r"\lambda \mid y \sim \mathrm{Ga}(a, b)", ">Unlike the MAP estimate, the Bayes estimate is", r"\hat\lambda = a / b"]),
+    (True, [r">Let $\theta \sim \mathrm{Pareto}(m, k)$ and $y \mid \theta \sim U(0, \theta)$. For $y < m$,", r"p(y) = \frac{k}{(k + 1) m}"]),
+    (False, [r">Let $\Phi$ have the rows $\phi(x_n)^T$.", r"\sum_{n=1}^N \phi(x_n) t_n = \Phi \mathbf{t}"]),
+    (False, [r"\mathbf{w} = (w_0, w_1, \dots, w_M)^T", r"\mathbf{w}^T \mathbf{w} = \sum_{j=1}^M w_j^2"]),
+    (True, [">$X$ is log-normal with mean $m$ and variance $v$.", "E[X] = m"]),
+    (True, [r">$R \sim \mathrm{LogNormal}(g, s^2)$ is given by its median $g$.", r"E[R] = g e^{s^2 / 2}"]),
+    (False, [r">Let $X \sim \mathrm{Exp}(\theta)$, with density $f(x) = e^{-x / \theta} / \theta$.", r"E[X] = 1 / \theta"]),
+    (True, [r">Let $G \sim \mathrm{Geometric}(r)$, so that $P(G = g) = (1 - r) r^g$.", r"E[G] = r / (1 - r)"]),
+    (False, [r">Under $q$, $z \sim N(m, s^2)$, while the prior is $z \sim N(0, 1)$.", r"E_q[z^2] = 1"]),
+    (False, [r">Let $\theta \sim \mathrm{Beta}(a, b)$. After $y$ successes,", r"1 - \theta \sim \mathrm{Beta}(b, a)"]),
+    (False, [r"u \sim \mathrm{Beta}(1, 1)", r"u + 5 \sim \mathrm{Beta}(1, 1)"]),
+    (False, [r">Here $\bar{z}$ is the average of $z_1, \dots, z_m$.", r"\frac{\partial}{\partial z_2} (z_2 \bar{z}) = \bar{z}"]),
+    (True, [r"\begin{bmatrix} x \\ y \end{bmatrix} \sim N\left(0, \begin{bmatrix} J_{11} & J_{12} \\ J_{21} & J_{22} \end{bmatrix}^{-1}\right)", r"E[x \mid y] = -J_{11}^{-1} J_{12} y"]),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("is_true", "lines"), UNSURE)
+def test_a_default_yields_to_what_the_page_says(is_true, lines):
+    wrong = ("refuted", "malformed") if is_true else ("proved", "tested")
+    assert verdicts("", *lines)[-1] not in wrong

@@ -36,6 +36,9 @@ BOUNDS = {
     "more-updates": (0, 59, 67),
     "third-updates": (0, 22, 23),
     "qualified": (0, 0, 3),
+    "fifteenth": (2, 26, 16),
+    "fourth-habits": (0, 37, 39),
+    "fourth-updates": (0, 33, 34),
 }
 
 
@@ -50,6 +53,7 @@ def outcome(case):
     return "misjudged" if last - {"definition"} and "unchecked" not in last else "left"
 
 
+@pytest.mark.trials
 @pytest.mark.parametrize("name", BOUNDS)
 def test_pages_are_judged_no_worse_than_the_manual_says(name):
     cases = json.loads((TRIALS / f"{name}.json").read_text(encoding="utf-8"))

@@ -25,6 +25,7 @@ from derive.check.notation.names import (
     Name,
     call_of,
     density_of,
+    event_of,
     has_density,
     is_greek,
     items,
@@ -46,6 +47,7 @@ from derive.terms import (
     Call,
     Derivative,
     Index,
+    Indicator,
     Integral,
     Term,
     Var,
@@ -93,7 +95,9 @@ class Equality:
         if len(pair) == 2 and not subjects_of(head):
             return compared(*laws.at_any_point(reader, pair)[1])
         relation = self._relation(reader)
-        varying = (_variables(reader, head) or _points(sides)) if relation != "=" else ()
+        is_exact, varying = relation == "=", tuple[t.Node, ...]()
+        if not is_exact:
+            varying = _value(reader, head) or _variables(reader, head) or _points(sides)
         for node in varying:
             if (name := variable_name(node)) and reader.definitions(name.key):
                 reader = reader.holding(
@@ -104,7 +108,10 @@ class Equality:
         keys = frozenset(() if is_mixture else (reader.key(node) or "" for node in varying))
         reader = changed(_abbreviating(reader, *sides), point=subjects_of(head), varying=keys)
         claim = compared(*(reader.member(side) for side in sides))
-        if relation == "=":
+        if is_exact:
+            is_cut = density_of(self.left) and _is_cut(claim.left) and not _is_cut(claim.right)
+            if is_cut and (asked := densities.ask(reader, *sides_of(self.left))) and asked.hidden:
+                reader.notes.doubt("the formula may be for a part of the range", Weight.TOTAL)
             return _antiderivative(reader, sides, claim)
         if not claim.left.is_scalar:
             raise NotRead("∝ between vectors or matrices is out of reach")
@@ -115,7 +122,8 @@ class Equality:
             reader.notes.doubt(
                 "θ may stand for other parameters than these", Weight.FIRM, "propto in ..."
             )
-        if not any(x in claim.free for each in variables for x in quantities(each)) and claim.free:
+        own = (x for each in variables for x in (each, *quantities(each)))
+        if claim.free and not any(x in claim.free for x in own):
             raise NotRead(f"neither side holds {variables[0]}", wanted=["propto in ..."])
         return replace(
             claim, relation="offset" if relation == "offset" else "propto", variables=variables
@@ -220,10 +228,12 @@ class Follows:
             return None
         ((_, law),) = laws.distributions(reader, named, [u])
         truth = densities.of(reader.holding(nodes[0], back), nodes, given)
-        bounds = [back > 0] * (x.domain != "real") + [back < 1] * (x.domain == "probability")
         prover = Prover((*premises.given(reader), *reader.notes.conditions))
-        if not all(map(prover.knows, bounds)):
+        if not all(map(prover.knows, premises.inside(back, x.domain))):
             return None
+        since = model.of[reader.key(nodes[0]) or ""].place
+        if not given and (said := reader.page.mentions.posterior_since(since, reader.place)):
+            reader.notes.doubt(f'it may be given data ("{said}")', Weight.BLIND)
         for key in sorted(own - model.symbols):
             reader.notes.doubt(f"{unicode(key)} may be random too", Weight.SLIGHT)
         reader.notes.explained.add(u.name)
@@ -439,6 +449,17 @@ def _variables(reader: Reader, head: t.Node) -> tuple[t.Node, ...]:
     if unknowns in ((), subjects) or reader.notes.rival("∝ in the data", declaration=declaration):
         return subjects
     return unknowns
+
+
+def _value(reader: Reader, head: t.Node) -> tuple[t.Node, ...]:
+    """p(z = k | x) is a function of k, where z is hidden."""
+    events = map(event_of, sides_of(head)[0] if density_of(head) else ())
+    hidden = (x for x in events if x and reader.key(x[0]) in reader.model.parents)
+    return () if reader.scope.propto else tuple(k for _, k in hidden if isinstance(k, t.Symbol))
+
+
+def _is_cut(term: Term) -> bool:
+    return any(isinstance(x, Indicator) and x.label != "=" for x in subterms(unfold(term)))
 
 
 def _points(sides: Sequence[t.Node]) -> tuple[t.Node, ...]:

@@ -302,6 +302,8 @@ def ask(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]) -> 
         known += sorted(parents.intersection(reader.place.mentions(reader.goal)) - random)
     fixed = (key for key, x in reader.bound.items() if key in model.of and not isinstance(x, Var))
     known += [key for key in fixed if key not in keys]
+    wholes = (key for x, key in zip(subjects, keys, strict=True) if not isinstance(x, t.Subscript))
+    keys = [*keys, *(x for key in wholes for x in model.starts(key, reader.place))]
     factors, hidden = graph.bearing(model.factors, keys, known)
     lawless = random - {*model.of, *known}
     if any(not x.parents.isdisjoint(lawless) for x in factors):

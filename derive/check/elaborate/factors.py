@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
 
 from derive.bayes import Bernoulli, Categorical, ModelError, Normal, expectations
 from derive.bayes.expectations import Random
@@ -24,7 +26,19 @@ from derive.check.page.approximations import Approximant, is_q, q_call, subject_
 from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
-from derive.terms import ONE, At, Index, Power, ShapeError, Stack, Term, Var, multiply, subterms
+from derive.terms import (
+    ONE,
+    At,
+    Index,
+    Indicator,
+    Power,
+    ShapeError,
+    Stack,
+    Term,
+    Var,
+    multiply,
+    subterms,
+)
 from derive.terms.isolate import quantities
 from derive.terms.printing.names import unicode
 
@@ -167,7 +181,8 @@ def mean(reader: Reader, term: Term, keys: Collection[str]) -> Term:
         if x.name in keys and factors[x.name] not in found
     ]:
         for factor in dict.fromkeys(new):
-            found[factor] = list(_randoms(outer, factor, term))
+            is_chain = _is_chain(reader, factor)
+            found[factor] = [replace(x, is_chain=is_chain) for x in _randoms(outer, factor, term)]
             contained += [y for x in found[factor] if x.law for y in x.law.arguments]
     randoms = [x for each in found.values() for x in each if x.variable.name in keys]
     for each in found.values():
@@ -182,12 +197,20 @@ def mean(reader: Reader, term: Term, keys: Collection[str]) -> Term:
         raise NotRead(str(error)) from None
     if value.depends_on(*(x.variable for x in randoms)):
         raise NotRead("this mean under q is out of reach")
+    if any(x.is_chain for x in randoms):
+        reader.notes.doubt("q may part the neighbours of the chain, or tie their moments")
     reader.notes.explained.update(x.name for x in value.free if "[" in x.name)
     reader.notes.conditions += conditions
     reader.notes.is_derived = True
     for condition in conditions:
         reader.notes.use(str(condition))
     return value
+
+
+def _is_chain(reader: Reader, factor: Approximant) -> bool:
+    """Whether the model ties its neighbours together, and q gives no law that would part them."""
+    drawn = reader.model.of.get(factor.keys[0])
+    return bool(drawn and drawn.is_lagged and not (factor.law or factor.moments or factor.kernel))
 
 
 def _randoms(reader: Reader, factor: Approximant, term: Term) -> Iterator[Random]:
@@ -237,7 +260,8 @@ def member_of(reader: Reader, key: str, factor: Approximant) -> Term:
     drawn = reader.model.of.get(key)
     if isinstance(point, Var) and drawn and name_of(own := drawn.subject(key)):
         is_local = point.plates or point.domain != "real" or not point.is_scalar
-        return reader.term(own) if (is_local and point.domain != "real") or point.plates else point
+        is_member = (is_local and point.domain != "real") or point.plates or drawn.is_lagged
+        return reader.term(own) if is_member else point
     return point
 
 
@@ -252,4 +276,6 @@ def values_of(z: Var, term: Term) -> Term | None:
         for place, size in zip(x.indices, x.axes, strict=False)
         if place.depends_on(z)
     )
-    return next(sizes, None) if z.domain == "natural" else None
+    events = (x.args for x in subterms(term) if isinstance(x, Indicator) and x.label == "=")
+    ends = (k.last for own in events if own[0].depends_on(z) for k in own if isinstance(k, Index))
+    return next(chain(sizes, ends), None) if z.domain == "natural" else None

@@ -15,6 +15,7 @@ from derive.check.elaborate.sizeless import settled
 from derive.check.errors import NotRead
 from derive.check.notation import habits
 from derive.check.notation.ellipsis import filled
+from derive.check.notation.iterates import bare
 from derive.check.notation.laws import written
 from derive.check.notation.names import (
     ORDERS,
@@ -43,6 +44,7 @@ from derive.check.notation.spelling import (
     word,
 )
 from derive.check.notation.times import sides
+from derive.check.page.approximations import q_call
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
@@ -151,7 +153,7 @@ def _is_application(reader: Reader, call: Application) -> bool:
     ):
         return True
     is_lone = variable_name(body) is not None and call.bracket.kind == "("
-    if density_of(call):
+    if density_of(call) or (is_lone and q_call(call) and reader.key(body) in reader.model.of):
         typed = reader.scope.plain.get(name.key)
         return (is_lone and not (typed and typed.line.sizes and name.key == "P")) or typed is None
     if (
@@ -268,6 +270,9 @@ def _own(reader: Reader, call: Application, name: Name, primes: int) -> Term | N
             for x in heads
             if x[1].arguments == call.arguments or x[0].place.passage == reader.place.passage
         ]
+    if name.base in INFORMATION and any(map(is_greek, call.arguments)):  # nor I(σ²) of I(σ)
+        points = tuple(map(bare, call.arguments))
+        heads = [x for x in heads if x[1].arguments in (points, call.arguments)]
     heads.sort(key=lambda pair: pair[1].arguments != call.arguments)
     for entry, head in heads:
         own, asked = (list(map(variable_name, x.arguments)) for x in (head, call))

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from derive import algebra
-from derive.bayes import families
+from derive.bayes import ModelError, families
 from derive.bayes.family import Form, Law, product_over
 from derive.check import cues
 from derive.check.assumptions import Support, Weight
@@ -17,8 +17,8 @@ from derive.check.elaborate.sizeless import ANY_IDENTITY, fitted
 from derive.check.errors import UNREAD, NotRead
 from derive.check.notation import habits
 from derive.check.notation.laws import Written, written_product
-from derive.check.notation.names import density_of, is_zero, name_of, names_in
-from derive.check.page import Place
+from derive.check.notation.names import call_of, density_of, is_zero, name_of, names_in
+from derive.check.page import Page, Place
 from derive.check.page.model import Factor
 from derive.records import changed
 from derive.syntax import spell
@@ -230,13 +230,13 @@ def of_factor(reader: Reader, factor: Factor) -> Pairs:
     """The named laws that the factor is the product of, if it is."""
     page, place = reader.page, reader.place
     beside = [page.places[k] for k in factor.place.wording.sentence.slots if k != place.position]
-    is_spelled = factor.drawn and any(map(_density_in, beside))
-    is_usual = is_spelled and is_spelled_as_usual(reader, factor.written, beside)
+    spelled = [x for x in beside if factor.drawn and _density_in(x)]
+    is_usual = spelled and is_spelled_as_usual(reader, factor.written, beside)
     for key in factor.variables:
         against = page.mentions.against(key, factor.place, place) if place.is_lone else None
         if against in reader.notes.accounted or (is_usual and cues.DENSITY.search(against or "")):
             against = None
-        elif not (against or is_usual) and any(map(page.has_failed, filter(_density_in, beside))):
+        elif not (against or is_usual) and any(_is_open(page, x) for x in spelled):
             against = "density"
         if words := page.mentions.altered(key, factor.place) or against:
             reader.notes.doubt(
@@ -248,24 +248,35 @@ def of_factor(reader: Reader, factor: Factor) -> Pairs:
 
 def _density_in(place: Place) -> t.Node | None:
     """A formula in the running text that may spell out a density."""
-    is_equated = place.is_inline and place.is_lone and density_of(place.head)
+    is_said = call_of(place.head) and cues.DENSITY.search(cues.SLOT.split(place.wording.lead)[-1])
+    is_equated = place.is_lone and (place.is_inline if density_of(place.head) else is_said)
     return place.members[-1] if place.is_formula or is_equated else None
+
+
+def _is_open(page: Page, place: Place) -> bool:
+    """Whether it equates a density to a formula that the law has not vouched for."""
+    laws = (page.models.links.get(x) for x in place.links)
+    is_stated = any(x in page.definitions.by_link for x in place.links)
+    return is_stated or page.has_failed(place) or any(x and x.factor for x in laws)
 
 
 def is_spelled_as_usual(reader: Reader, laws: Sequence[Written], places: Sequence[Place]) -> bool:
     """Whether the density that stands beside a law is the one that it has by default."""
     formulas = list(filter(None, map(_density_in, places)))
-    if len(laws) != 1 or len(formulas) != 1 or not all(map(name_of, laws[0].parameters)):
+    if len(laws) != 1 or len(formulas) != 1:
         return False
-    law, names = laws[0].law, [spell(x) for x in laws[0].parameters]
-    points = {x.key for _, x in names_in(formulas[0])} - {*names, "e", r"\pi", r"\Gamma"}
-    if len(points) != 1 or law.spread or law.family.shaped_like is not None:
+    law, parameters = laws[0].law, laws[0].parameters
+    names = {x.key for node in parameters for _, x in names_in(node)}
+    points = {x.key for _, x in names_in(formulas[0])} - {*names, "e", r"\pi", r"\Gamma", "B"}
+    if len(points) != 1 or law.spread or law.family.support in ("spd", "simplex"):
         return False
-    own = [Var(x, domain) for x, domain in zip(names, law.family.parameters.values(), strict=False)]
+    domains = zip(parameters, law.family.parameters.values(), strict=False)
+    own = [Var(spell(node), domain) for node, domain in domains if name_of(node)]
     x = Var(points.pop(), law.family.support)
-    with suppress(*UNREAD):
-        value = reader.aside().binding({y.name: y for y in (x, *own)}).term(formulas[0])
-        usual = law.member(law.forms[0], *own).at(x)
+    inner = reader.aside().binding({y.name: y for y in (x, *own)})
+    with suppress(*UNREAD, ModelError):
+        value = inner.term(formulas[0])
+        usual = law.member(law.forms[0], *map(inner.term, parameters)).at(x)
         return bool(algebra.theorem(Claim(usual, "propto", value, variables=(x,))))
     return False
 

@@ -119,9 +119,11 @@ def information(reader: Reader, name: Name, parameter: t.Node) -> Term | None:
     density = substitute(density, {point: x})
     try:
         curvature = algebra.simplify(Derivative(Derivative(log(density), variable), variable)).value
+        mean = _total(reader, -curvature * density, [x])
+        value, conditions = algebra.simplify(mean, tuple(reader.notes.conditions))[:2]
     except algebra.OutOfReach:
         raise NotRead("this information is out of reach") from None
-    value = _total(reader, -curvature * density, [x])
+    reader.notes.need(conditions)
     densities.note_factors(reader, own)
     is_open = members and not label
     if label != "1" and not (is_open and reader.notes.rival("the information of one observation")):
@@ -434,6 +436,7 @@ def mode(reader: Reader, body: t.Node) -> Term:
     ) is None:
         raise NotRead("this mode is out of reach", body.span)
     reader.notes.need(found.conditions)
+    reader.notes.conditions += premises.inside(found.value, variable.domain)
     return found.value
 
 

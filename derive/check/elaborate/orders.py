@@ -78,6 +78,7 @@ def turning(reader: Reader, value: Term, x: Var, kernel: Term) -> Term:
     if not (found := peak(value, x, facts) or peak(log(value), x, facts)):
         raise NotRead("this optimum is out of reach")
     reader.notes.need(found.conditions)
+    reader.notes.conditions += premises.inside(found.value, x.domain)
     return found.value
 
 

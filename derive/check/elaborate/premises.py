@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import Literal, cast
 
+from derive.bayes.proving import Prover
 from derive.check.assumptions import Assumption, Notes, Support, Weight
 from derive.check.elaborate import laws
 from derive.check.elaborate.reader import Reader
@@ -19,7 +20,7 @@ from derive.check.page.mentions import letter_of
 from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
-from derive.terms import ONE, At, Fact, Index, Sum, Times, latex, subterms, text
+from derive.terms import ONE, At, Domain, Fact, Index, Sum, Term, Times, latex, subterms, text
 from derive.terms.claim import Claim
 from derive.terms.isolate import quantities
 
@@ -37,6 +38,9 @@ def facts_for(reader: Reader, claim: Claim) -> tuple[Fact, ...]:
     if reader.abstract:
         known = given(changed(reader, abstract=None))
         return tuple(x for x in known if {*x.difference.free} <= {*claim.free})
+    for fact in (x for x in reader.notes.conditions if not x.difference.free):
+        if Prover(()).refutes(fact):
+            raise NotRead(f"it would take {text(fact)}")
     names = {x.name for x in claim.free}
     facts = [*claim.facts, *given(reader), *reader.notes.conditions, *_supports(reader, names)]
     facts += _supposed(reader, claim, names)
@@ -61,6 +65,12 @@ def facts_for(reader: Reader, claim: Claim) -> tuple[Fact, ...]:
     ):
         reached |= new
     return tuple(x for x in dict.fromkeys(facts) if reached & {*x.difference.free})
+
+
+def inside(value: Term, domain: Domain) -> list[Fact]:
+    """What it takes for a number to lie in a continuous domain."""
+    above = [value > 0] if domain in ("positive", "probability") else []
+    return [*above, value < 1] if domain == "probability" else above
 
 
 def _beside(reader: Reader) -> list[Place]:

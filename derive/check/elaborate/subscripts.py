@@ -7,11 +7,13 @@ from fractions import Fraction
 from itertools import chain, repeat
 
 from derive import terms
+from derive.check import cues
 from derive.check.assumptions import Assumption, Support
 from derive.check.elaborate import meanings, parameters
 from derive.check.elaborate.reader import Reader, shaped
 from derive.check.errors import Malformed, NotRead
-from derive.check.notation.names import Name, capital, items, letters
+from derive.check.notation.names import Name, capital, is_listing, items, letters
+from derive.check.page.places import NEAR
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
@@ -48,13 +50,20 @@ def symbol(reader: Reader, name: Name) -> Term:
     ):
         return reader.whole(name.key)
     first_index = name.labels(reader.indices)
-    for labels in reversed(range(len(name.parts))):
+    for labels in reversed(range(1 if _is_first_member(reader, name) else len(name.parts))):
         is_stem = labels <= first_index or name.stem(labels) in reader.scope.plain
         if is_stem and (member := _member(reader, name, labels)) is not None:
             return member
     if first_index < len(name.parts) and (is_summed or reader.scope.ranges.keys() & contained):
         return _guessed_member(reader, name, first_index)
     return reader.whole(name.key)
+
+
+def _is_first_member(reader: Reader, name: Name) -> bool:
+    """Whether r₁ₖ is an entry of the first of the declared rₜ, and no family of its own."""
+    own = reader.scope.families.get(name.stem(0))
+    is_free = not (reader.scope.declares(name.stem(1)) or reader.definitions(name.stem(1)))
+    return bool(own and own.is_declared and name.parts[0] == t.Numeral(1) and is_free)
 
 
 def _of_list(reader: Reader, name: Name) -> Term | None:
@@ -95,7 +104,9 @@ def _may_pick(reader: Reader, name: Name) -> bool:
 
 
 def _is_drawn_label(reader: Reader, part: t.Node) -> bool:
-    typed = reader.scope.plain.get(key := spell(part))
+    is_first = isinstance(part, t.Subscript) and isinstance(part.index, t.Numeral)
+    key = spell(part.children[0] if is_first else part)
+    typed = (reader.scope.families if is_first else reader.scope.plain).get(key)
     return key in reader.model.of and typed is not None and typed.line.kind == "natural"
 
 
@@ -215,7 +226,23 @@ def _part_of_matrix(
         return None
     reader.notes.use(words, Support.DEFAULT)
     part = entry(reader, reader.whole(large), parts)
+    is_column = part is not None and any(isinstance(x, terms.Basis) for x in part.args[-1:])
+    if len(parts) == 1 and _layout(reader, large) == ("row" if is_column else "column"):
+        return None
     return part.T if part is not None and own is not None and part.shape != own.shape else part
+
+
+def _layout(reader: Reader, key: str) -> str | None:
+    """Whether the page makes each member a row or a column of the matrix, if it says."""
+    page, place = reader.page, reader.place
+    for other in page.places[place.passage : place.position][-NEAR:]:
+        value = other.members[-1]
+        if other.is_lone and other.keys([other.head]) == [key] and is_listing(value):
+            is_across = isinstance(value, t.Bracket) and isinstance(value.body, t.Series)
+            return "column" if is_across else "row"
+    sentences = page.mentions.sentences(key, place)
+    said = {x.lower() for sentence in sentences for x in cues.LAYOUT.findall(sentence.text)}
+    return said.pop() if len(said) == 1 else None
 
 
 def _bold_whole(reader: Reader, stem: str, family: Var) -> Term | None:
@@ -224,6 +251,8 @@ def _bold_whole(reader: Reader, stem: str, family: Var) -> Term | None:
     typed = reader.scope.plain.get(key)
     if not typed or key not in reader.place.mentioned or stem in reader.model.of:
         return None
+    if t.Subscript(t.Symbol(stem), t.Numeral(0)) in reader.page.places.written:
+        return None  # it may start there
     whole = reader.whole(key)
     return whole if whole.shape == family.shape and reader.notes.choose(_PARTS) else None
 

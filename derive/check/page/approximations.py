@@ -250,7 +250,8 @@ class Approximations:
             is_explaining = x.place.wording.is_explaining and place.shares_sentence(x.place)
             is_reset = (call := subject_of(x.place.head)) and sides_of(call)[0] == x.points
             if x.place.position < place.position or (is_explaining and x.place is not place):
-                is_new = x.parameters or (is_reset and not x.points[1:])
+                is_anew = is_reset and not x.points[1:]
+                is_new = x.parameters or (is_anew and chances.keys().isdisjoint(x.keys))
                 found |= {key: x for key in x.keys if is_new or key not in found}
                 chances |= dict.fromkeys(x.keys if x.chance else (), x)
         own = place.mentions(place.head)

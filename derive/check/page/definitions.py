@@ -311,7 +311,9 @@ class Definitions:
             call.bracket.kind != "(" or name.parts or call.is_conditional or is_random
         ):
             return None
-        if place.scope.declares(name.key) or not all(map(variable_name, call.arguments)):
+        is_factor = name.key == "q" and is_random  # though a variable is named q too
+        is_variable = place.scope.declares(name.key) and not is_factor
+        if is_variable or not all(map(variable_name, call.arguments)):
             return None
         key = name.key + "("
         return None if name.marks.endswith("'") or self._is_given(key, place) else key

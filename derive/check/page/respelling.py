@@ -177,6 +177,7 @@ def _described(formula: t.Formula, after: Sequence[object]) -> t.Calculation | N
         roles += [more[1].lower()] if more and len(values) < law.arity else []
     roles = ["variance" if x == "covariance" else x for x in roles]
     is_usual = all(x in own for x, own in zip(roles, law.forms[0].roles, strict=False))
+    is_usual &= law.name == "normal" or {"mean", "variance"}.isdisjoint(roles)  # of x, not log x
     is_usual |= law.name == "Poisson" and roles in (["mean"], ["rate"])
     if not (is_usual and len(roles) == len(values) == law.arity):
         return None
@@ -195,7 +196,8 @@ def _under_q(formula: t.Formula, earlier: Sequence[object]) -> t.Calculation | N
     lead = "".join(words) + formula.before[-200:]
     match formula.statements:
         case (t.Calculation((x, law), (t.Link(r"\sim") as link,)) as old,) if variable_name(x):
-            if cues.UNDER_Q.search(lead.rpartition(".")[2]):
+            said = cues.UNDER_Q.search(lead := lead.rpartition(".")[2])
+            if said and not cues.OTHERWISE.search(lead, said.end()):
                 head = t.Juxtaposition((t.Symbol("q"), t.Bracket("(", x)), span=x.span)
                 return replace(old, members=(head, law), links=(replace(link, sign="="),))
     return None

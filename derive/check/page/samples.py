@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Container
 from dataclasses import replace
 
+from derive.check import cues
 from derive.check.notation.names import (
     calls_in,
     conditioned,
@@ -90,7 +91,8 @@ def foreseen(model: StatedModel, place: Place, used: Container[tuple[int, str]])
     of xᵢ where the page has one."""
     subjects, given = sides_of(place.head)
     name = name_of(subjects[0]) if place.subjects and len(subjects) == 1 else None
-    if name is None or name.key in model.of:
+    is_summary = any(cues.SUMMARY.search(x.text) for x in place.wording.sentence.setting)
+    if name is None or name.key in model.of or is_summary:
         return None
     olds = (x for node in given for x in model.meant(node, place, ()) or () if x in model.of)
     old = next(
