@@ -74,8 +74,9 @@ def by_power(p: Polynomial, atom: int) -> dict[Rational, Polynomial]:
     budget.spend(3 * len(p))
     parts: dict[Rational, Polynomial] = {}
     for monomial, number in p.items():
-        exponent = dict(monomial).get(atom, 0)
-        parts.setdefault(exponent, {})[join(monomial, ((atom, -exponent),))] = number
+        rest = dict(monomial)
+        own = parts.setdefault(rest.pop(atom, 0), {})
+        own[tuple(rest.items())] = number
     return parts
 
 

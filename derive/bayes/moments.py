@@ -58,6 +58,17 @@ def variance(law: Law) -> Simplified | None:
     return _expectation(law, (gap[*indices] if indices else gap) ** 2)
 
 
+def fisher(density: Term, x: Var, parameter: Var, facts: Sequence[Fact]) -> Simplified | None:
+    """−E ∂² log p(x), in a scalar parameter that the support does not move with."""
+    try:
+        curvature = algebra.simplify(Derivative(Derivative(log(density), parameter), parameter))
+        mean = total(-curvature.value * density, x, facts)
+        value, needs = algebra.simplify(mean.value, (*facts, *mean.conditions))[:2]
+    except (algebra.OutOfReach, ModelError):
+        return None
+    return Simplified(value, (*mean.conditions, *needs))
+
+
 def _point(law: Law) -> Var:
     return Var("#x", law.family.support, *law.shape)
 

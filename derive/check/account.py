@@ -12,6 +12,7 @@ from derive.check import cues, vocabulary
 from derive.check.elaborate.claims import Equality, Follows
 from derive.check.elaborate.factors import INDEPENDENT
 from derive.check.elaborate.markov import Markovian
+from derive.check.elaborate.maxima import Maximiser
 from derive.check.elaborate.orders import Inequality
 from derive.check.notation.names import (
     ORDERS,
@@ -41,7 +42,6 @@ def unaccounted(reading: Reading) -> str | None:
     if not _is_worked_out(reading):
         return None
     near = reading.page.places.around(place.wording.sentence, FARTHEST)
-    near = [x for x in near if x.position > reading.notes.since]
     return next((x for sentence in near for x in _of_sentence(reading, sentence)), None)
 
 
@@ -50,7 +50,9 @@ def _of_sentence(reading: Reading, sentence: Sentence) -> Iterator[str]:
     places = [page.places[k] for k in sentence.slots]
     before = page.places[place.passage : sentence.position][-NEAR:]
     drawn = _bases(*(node for x in before for node in x.subjects))
-    said = vocabulary.qualifying(sentence.text, _is_update(reading))
+    objective = reading.build.objective if isinstance(reading.build, Maximiser) else None
+    is_summed_up = bool(objective and places and places[0].line <= objective.line)
+    said = vocabulary.qualifying(sentence.text, _is_update(reading), is_summed_up)
     said = [x for x in said if x.partition(" ")[0] not in reading.notes.accounted]
     if not reading.notes.is_derived:  # laws that are written out in full say the rest themselves
         said = [x for x in said if cues.CUTTING.match(x)]

@@ -82,7 +82,6 @@ class Notes:
     settles: set[str] = field(default_factory=set)  # symbols whose value a model or equation gives
     is_derived: bool = False  # one side is worked out in full from the page's laws
     solving: set[Link] = field(default_factory=set)  # equations that are no premises of it
-    since: int = -1  # the position of a formula that sums up all that was said before it
     giver: str = ""  # the lines that stand in for the model, if any
     accounted: set[str] = field(default_factory=set)  # qualifying words that it has taken in
     memo: dict[Hashable, object] = field(default_factory=dict)

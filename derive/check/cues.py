@@ -156,6 +156,10 @@ CONTRAST = cue(
         "但|却|然而|不过|其实|实际上|只|并非|不是|不再|而非|改[为用]",
     )
 )
+REUSED = cue(
+    r"\b(?:call|writ|denot)\w* [^.]{0,40}⟧ (?:too|again|as well)\b|\b(?:reus|overload)\w+"
+    r"|\bsame (?:letters|symbols|names)"
+)
 RENEWING = cue(
     any_of("now|new|next|from (?:here|now) on|henceforth|reuse|redefine\\w*", "现在|下面|改|重新")
 )
@@ -170,7 +174,7 @@ SWITCHING = cue(
 )
 _CASE = (
     r"(?:for|with|after|under|if|when|from) (?:an?|the|all|one|two|no|unit) (?!⟦|above|previous"
-    r"|last|result|same|definition|model|\w+ (?:rule|equation|identity))"
+    r"|last|result|same|definition|model|\w+ (?:rule|equation|identity|integrated|marginal))"
 )
 CASE = cue(rf"\b{_CASE}|对于|如果|若|当")
 NUMBERS = ("three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
@@ -225,7 +229,9 @@ GENERAL = cue(
 )
 DROPPING = cue(
     any_of(
-        r"constants|up to|drop\w*|ignor\w+|omit\w*|neglect\w*|discard\w*|irrelevant|not depend",
+        r"constants|up to|drop\w*|ignor\w+|omit\w*|neglect\w*|discard\w*|irrelevant|not depend"
+        r"|(?:keep|retain|need|collect|gather)\w* (?:only )?(?:the |those )?(?:terms|factors|what)"
+        r"(?= (?:that |which )?(?:depend|involv|contain|in ⟦|with ⟦))",
         "常数|忽略|省略|无关",
     )
 )
@@ -264,7 +270,8 @@ COPULA = re.compile(
 PREDICATE_END = re.compile(
     r"[,.;:)，。；：）]|且|其中|"
     + any_of(
-        "and|with|where|whose|for|to|that|which|if|then|such|so|given|by|in|on|between|across|"
+        "and(?! (?:positive|symmetric|idempotent|orthogonal|invertible|square)\\b)|"
+        "with|where|whose|for|to|that|which|if|then|such|so|given|by|in|on|between|across|"
         "(?<!far )from|over|at|under|as|containing|of(?! (?:size|dim|shape|length|order))"
     )
 )
@@ -327,7 +334,7 @@ SQUARE = re.compile("square|方阵")
 
 INTRODUCED = cue(
     r"(?:write|writing) ⟦(\d+)⟧ for|(?:denote by|is called) ⟦(\d+)⟧"
-    r"|⟦(\d+)⟧ ?(?:denotes?|stands? for|means|表示|代表)"
+    r"|⟦(\d+)⟧ ?(?:always |here |will )?(?:denotes?|stands? for|means|表示|代表)"
 )
 SAID_TO_BE = cue(
     r"⟦(\d+)⟧ ?" + any_of("is|are|be|denotes?|stands? for|means|represents?", "是|为|表示|代表")
@@ -356,7 +363,7 @@ TIED = cue(
     r"|depends? on|varies with|是|依赖于?)[^⟦.]{0,40}⟦(\d+)⟧"
 )
 VARYING = cue(
-    r"(?:as a function of|terms (?:that involve|involving|in"
+    r"(?:as a function of|only what depends on|(?:terms|factors) (?:that involve|involving|in"
     r"|that depend on)) (?:the \w+ )?((?:⟦\d+⟧(?:, | and |, and )?)+)"
 )
 USUAL_STATISTIC = cue(
@@ -415,7 +422,7 @@ INEXACT = cue(
         r"|learning rates?|gradient (?:steps?|ascent|descent)|natural gradients?|newton\w*"
         r"|laplace app\w+"
         r"|taylor|damp\w+|temper\w+|anneal\w*|collapsed|propagation|online|unbiased|smoothing"
-        r"|regulari[sz]\w+|penal\w+|hard|tied|shared|common",
+        r"|regulari[sz]\w+|penal\w+|hard|(?:tied|shared|common)(?! rate| mean)",
         "初始|随机|步长|学习率|梯度[上下]",
     )
 )
@@ -455,15 +462,20 @@ _CHANCE = (
 CHANCE_BEFORE = cue(rf"(?:{_CHANCE}|响应度)(?: \w+){{0,3}}[\s:：]*$")
 CHANCE_AFTER = cue(
     r"(?:\s*(?:be|is|are|denotes?|for)|,)? (?:the|its|a) (?:current |old )?"
-    rf"(?:{_CHANCE}|probability that [^.]*\bgiven)"
+    rf"(?:{_CHANCE}|probability (?:that|of) [^.]*\bgiven)"
 )
+E_STEP_GIVES = cue(r"\bE[- ]step [^.⟦]*⟦⟧,? (?:is )?the probability")
 UNIFORM = cue(
     any_of(
         r"uniform\w*|equally (?:likely|probable)|equiprobable|equal (?:\w+ )?weights", "均匀|等概率"
     )
 )
 COUNTING = cue(
-    any_of(r"counts?|counting|numbers? of|how (?:many|often)|times|sizes?", r"\\sum|\\#|[个次]数")
+    any_of(
+        r"counts?|counting|numbers? of|how (?:many|often)|times|sizes?"
+        r"|(?<=⟧ )(?:points|members|items|observations|lie in|belong to)",
+        r"\\sum|\\#|[个次]数",
+    )
 )
 LEAVING_OUT = cue(
     any_of(
@@ -503,7 +515,8 @@ COUNTED_KINDS = {
 }
 MARKOV = cue(
     any_of(
-        r"markov\w*|HMMs?|state[- ]space|filter\w*|smoother|forward (?:process|variable)",
+        r"markov\w*|HMMs?|state[- ]space|filter\w*|smoother"
+        r"|(?:forward|backward) (?:process|variable|message)|hidden chain",
         "马尔可夫|状态空间|滤波",
     )
 )

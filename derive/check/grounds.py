@@ -52,7 +52,7 @@ _NO, _SLIGHT, _FIRM = None, Weight.SLIGHT, Weight.FIRM
 _WEIGHTS = {
     "declared": ((_NO, _NO, _FIRM), (_NO, _NO, _NO)),
     "defined": ((_NO, _NO, _SLIGHT), (_NO, _NO, _SLIGHT)),
-    "free": ((_SLIGHT, _SLIGHT, _FIRM), (_SLIGHT, _SLIGHT, _FIRM)),
+    "free": ((_SLIGHT, _SLIGHT, _SLIGHT), (_SLIGHT, _SLIGHT, _SLIGHT)),
 }
 
 
@@ -95,11 +95,8 @@ def revived(place: Place, left: t.Node, right: t.Node) -> Iterator[Doubt]:
 def is_determined(reading: Reading) -> bool:
     """Whether the model settles all that the link speaks of, so no hypothesis is to be had."""
     symbols = reading.page.model(reading.place).symbols
-    names = (
-        [x.name for x in quantities(reading.claim.left, reading.claim.right)]
-        if reading.claim
-        else []
-    )
+    sides = (reading.claim.left, reading.claim.right) if reading.claim else ()
+    names = [x.name for x in quantities(*sides)]
     has_law = any(x.words.startswith("the law at") for x in reading.notes.used)
     return has_law and reading.place.is_lone and not unread(reading) and symbols.issuperset(names)
 
@@ -226,7 +223,7 @@ def of_prose(reading: Reading) -> Iterator[Doubt]:
             if weight := _WEIGHTS[how][x.sentence not in setting][x.grade - 1]:
                 where = f"{unicode(key)} at line {page.places[x.position].line}"
                 yield Doubt(f'what "{x.word}" says of {where} was not understood', weight)
-    remarks = (x for x in cues.REMARK.findall(_rows(place)) if cues.REMARK_WORDS.search(x))
+    remarks = (x for x in cues.REMARK.findall(place.rows) if cues.REMARK_WORDS.search(x))
     grade, said = max([*(x.graded for x in setting), *map(vocabulary.graded, remarks)])
     if (
         heading := page.mentions.headings.get(place.passage)
@@ -239,7 +236,7 @@ def of_prose(reading: Reading) -> Iterator[Doubt]:
             cues.OTHER_ARITHMETIC.search(_less_habits(x.text))
             for x in page.places.around(place.wording.sentence)
         )
-        other = next(filter(None, others), cues.SCALED.search(_rows(place)))
+        other = next(filter(None, others), cues.SCALED.search(place.rows))
         grade, said = (Grade.RESTRICTING, other[0]) if other else (Grade.PLAIN, "")
     if reading.notes.is_derived and cues.OPTIMISING.fullmatch(said):
         return  # it says what the formula is for
@@ -264,15 +261,6 @@ def _is_strange(grade: Grade, word: str) -> bool:
 
 def _less_habits(words: str) -> str:
     return reduce(lambda rest, habit: habit[0].sub(" ", rest), cues.HABITS, words)
-
-
-def _rows(place: Place) -> str:
-    """The source of the statement, to the end of its last line."""
-    span = place.statement.span
-    limit = place.formula.span.end if place.formula else span.end
-    newline = span.source.text.find("\n", span.end, limit)
-    stop = newline if newline >= 0 else limit
-    return span.source.text[max(span.start, stop - 2000) : stop]
 
 
 def _indices(claim: Claim) -> Iterator[Doubt]:

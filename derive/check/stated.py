@@ -248,7 +248,7 @@ def _of_maximum(page: Page, place: Place, step: Equality) -> Iterator[tuple[Buil
     objectives = [x for x in before if _is_objective(x, key) and not page.has_failed(x)]
     if (called := _is_called(place, step.left)) and not place.wording.is_maximising:
         objectives = [x for x in objectives[-1:] if _is_posterior(x, key) == called[1] != called[0]]
-    shown = (maxima.Objective(x.members[-1], x.line, x.position) for x in objectives[-1:])
+    shown = (maxima.Objective(x.members[-1], x.line) for x in objectives[-1:])
     objective = next(shown, None)
     if (
         not objective

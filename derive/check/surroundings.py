@@ -55,6 +55,8 @@ def unread(reading: Reading) -> str | None:
     laws = [x.place for x in reading.page.model(place).factors if _is_used(x.place, notes)]
     if said := _since(reading, laws) or _of_symbols(reading, near):
         return f'"{said}"'
+    if reused := [word for x in near if laws for word in cues.REUSED.findall(x.text)]:
+        return f'"{cues.SLOT.sub("…", reused[0])}"'
     is_modelled = bool(laws) and _is_of_a_model(place, laws)
     told = [x for x in near if not (is_modelled and _is_story(reading, x, laws))]
     words = list(dict.fromkeys(word for x in told for word in x.unfamiliar))
@@ -104,6 +106,8 @@ def _is_fragile(reading: Reading, used: Assumption) -> bool:
         return (
             entry.is_special or entry.place.is_alias or entry.place.passage != reading.place.passage
         )
+    if law := reading.page.models.links.get(used.link) if used.link else None:
+        return law.sign == SIM or bool(law.written)  # and not a density that is written out
     return used.topic not in ("atoms", "densities", "objective")
 
 

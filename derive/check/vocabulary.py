@@ -2,7 +2,6 @@
 
 import re
 from enum import IntEnum
-from itertools import chain
 
 from derive.check.cues import CONTRAST, DENYING, NOT_ROLE, any_of, cue
 
@@ -84,7 +83,7 @@ _ROUTINE = cue(
         r"|one-hot|integers?"
         r"|zero[- ]mean|mean zero|digamma|trigamma|add\w* (?:\w+ ){0,2}noise|truncated stick"
         r"|replac\w+ [\w' ]{0,30}(?:factor|estimate)"
-        r"|equals? to ⟦|half line|(?:product|field) restriction",
+        r"|(?:which|this|it) (?:\w+ )?becomes|equals? to ⟦|half line|(?:product|field) restriction",
     )
 )  # fmt: skip
 # These may make a law another than the one that is written.
@@ -97,19 +96,26 @@ _ALTERING = cue(
         "改为|替换|缺失|截断",
     )
 )  # fmt: skip
-# These may change what is best, or what a step of a chain is.
+# These may restrict what is best.
 _CONSTRAINING = cue(
     any_of(
-        r"constrain(?:ed|s)?|constraint|impos\w+|identifiab\w+|penal\w+|discount\w*|raised|basis"
-        r"|add(?:s|ed|ing)?|also|ignor\w+|neglect\w*|omit\w*|weighted|occurs|vanish\w*|small|large"
-        r"|ortho\w+|diagonal|isotropic|spherical|tied|shared|equal(?:ly)?|identical|sparse|symmetry"
-        r"|same (?:co)?(?:variance|precision|mean|rate|weight)s?|is the identity|steady|stationary"
-        r"|equilibrium|converge\w*|fixed[- ]point|standardi[sz]ed|log(?= \w+ ⟦)"
+        r"constrain(?:ed|s)?|constraint|impos\w+|identifiab\w+|basis|vanish\w*|small|large|ortho\w+"
+        r"|(?:sums?|adds?) (?:up )?to (?:zero|0)|unit (?:length|norm)|diagonal|isotropic|spherical"
+        r"|tied|shared|equal(?:ly)?|identical|sparse|symmetry|is the identity|standardi[sz]ed"
+        r"|same (?:co)?(?:variance|precision|mean|rate|weight)s?",
+        "约束|对角|正交|相[等同]",
+    )
+)
+# These may change an objective that is not written out, or what a step of a chain is.
+_ADDING = cue(
+    any_of(
+        r"penal\w+|discount\w*|raised|add(?:s|ed|ing)?|also|ignor\w+|neglect\w*|omit\w*|weighted"
+        r"|occurs|steady|stationary|equilibrium|converge\w*|fixed[- ]point|log(?= \w+ ⟦)"
         r"|the (?:fraction|proportion|share) of|(?:comes?|came|seen|drawn) before|preced\w+"
         r"|not in|without (?:remov|exclud|leav)\w+|an? (?:\w+ ){1,2}prior(?! ⟦| is| on ⟦)",
-        "惩罚|约束|忽略|加权|对角|正交|稳态|相[等同]",
+        "惩罚|忽略|加权|稳态",
     )
-)  # fmt: skip
+)
 _VALUED = cue(
     any_of(
         r"(?:is|are|at|to|be|variance|mean|precision|rate|scale) (?:one|zero|\d[\d.]*)|unit|no"
@@ -288,11 +294,12 @@ def unfamiliar(words: str) -> list[str]:
     return [*(x for x in found if _COMMON.isdisjoint(_stems(x))), *re.findall("..", strange)]
 
 
-def qualifying(words: str, is_update: bool) -> list[str]:
+def qualifying(words: str, is_update: bool, has_objective: bool) -> list[str]:
     """The words that may change a model, or pick a special case of it."""
     words = _ROUTINE.sub(" ", _UNDERSTOOD.sub(" ", words))
-    more = _CONSTRAINING.finditer(words) if is_update else ()
-    return [x[0].lower() for x in chain(_ALTERING.finditer(words), more)]
+    kinds = [_ALTERING, _CONSTRAINING] if is_update else [_ALTERING]
+    kinds += [_ADDING] if is_update and not has_objective else []
+    return [x[0].lower() for kind in kinds for x in kind.finditer(words)]
 
 
 def telling(words: str) -> list[str]:

@@ -278,6 +278,8 @@ class Grammar(ABC):
         if script.kind == "_" and re.fullmatch(r"0\d", text):  # S₀₁ is not S₁
             digits = (tree.Numeral(int(x), span=cover(tokens)) for x in text)
             return tree.Juxtaposition(tuple(digits), span=cover(tokens))
+        if re.fullmatch(r"0\d", text):  # nor is ξ⁰¹ a power
+            return tree.Word(text, span=cover(tokens))
         dots = [token.text in (r"\cdot", ".") for token in tokens]
         plain = all(dot or x.kind == "symbol" for dot, x in zip(dots, tokens, strict=True))
         if script.kind == "_" and plain and len(dots) > 1 and (dots[0] or dots[-1]):  # ȳ.ⱼ, a mean

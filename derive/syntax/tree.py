@@ -12,11 +12,11 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property, wraps
+from functools import wraps
 from itertools import chain
 from typing import Any, Literal, TypeVar, dataclass_transform
 
-from derive.records import changed, record
+from derive.records import cached_property, changed, record
 from derive.syntax.definitions import Table
 from derive.syntax.source import NOWHERE, Span
 

@@ -10,9 +10,10 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol, Self, TypeAlias, get_args
 from weakref import WeakValueDictionary
+
+from derive.records import cached_property
 
 if TYPE_CHECKING:
     from fractions import Fraction

@@ -191,7 +191,7 @@ def _usual(reader: Reader, letter: str, node: t.Big) -> Index:
         *reader.place.ranges,
         *reader.place.declared.ranges,
     ) and reader.page.mentions.sentences(letter, reader.place):
-        reader.notes.doubt(f"the text may give {letter} another range", Weight.SLIGHT)
+        reader.notes.doubt(f"the text may give {letter} another range")
     outer = changed(reader, bound={k: v for k, v in reader.bound.items() if k != letter})
     for _, name in names_in(node.body):
         if any(spell(part) == letter for part in name.parts):

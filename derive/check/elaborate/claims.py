@@ -167,9 +167,9 @@ class Equality:
             return "propto" if notes.rival("∝ as up to a factor") else "offset"
         if self.sign in (PROPTO, SIM):
             return "propto"
-        is_dropping = place.passage in reader.page.mentions.dropping or any(
-            cues.DROPPING.search(x.text) for x in place.wording.sentence.setting
-        )
+        said = [*(x.text for x in place.wording.sentence.setting), *cues.REMARK.findall(place.rows)]
+        is_dropping = place.passage in reader.page.mentions.dropping
+        is_dropping = is_dropping or any(map(cues.DROPPING.search, said))
         is_exact = name_of(place.head) or reader.page.is_set(place)
         return ("=", "offset", "propto")[
             notes.choose(*_DROPPED) if is_dropping and not is_exact else 0

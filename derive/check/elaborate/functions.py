@@ -104,6 +104,12 @@ def _is_never_bare(reader: Reader, call: Application) -> bool:
     return not (is_known or reader.definitions(key) or key in "nN")
 
 
+def _is_applied(reader: Reader, head: t.Node) -> bool:
+    """Whether the statement has it before a bracket around one variable."""
+    calls = (x for member in reader.place.members for x in calls_in(member))
+    return any(x.head == head and variable_name(x.bracket.body) for x in calls)
+
+
 def _replacing(node: t.Node, bracket: t.Node, call: Application) -> t.Node:
     if not isinstance(node, _POSTFIX):
         return call
@@ -158,8 +164,9 @@ def _is_application(reader: Reader, call: Application) -> bool:
         return (is_lone and not (typed and typed.line.sizes and name.key == "P")) or typed is None
     if (
         reader.page.mentions.is_own(call.head, reader.place)
-        and is_lone
-        and not reader.knows(name.key)
+        and _is_applied(reader, call.head)
+        and not reader.scope.declares(name.key)
+        and not reader.page.places.is_factor(call, reader.place)
     ):
         return True
     if name.key in (r"\Phi", r"\phi", r"\varphi") and _is_never_bare(reader, call):

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from derive import algebra
 from derive.bayes import ModelError, families
 from derive.bayes.family import Form, Law, product_over
+from derive.bayes.proving import Prover
 from derive.check import cues
 from derive.check.assumptions import Support, Weight
 from derive.check.elaborate.reader import Reader
@@ -17,7 +17,15 @@ from derive.check.elaborate.sizeless import ANY_IDENTITY, fitted
 from derive.check.errors import UNREAD, NotRead
 from derive.check.notation import habits
 from derive.check.notation.laws import Written, written_product
-from derive.check.notation.names import call_of, density_of, is_zero, name_of, names_in
+from derive.check.notation.names import (
+    call_of,
+    density_of,
+    is_zero,
+    letters,
+    name_of,
+    names_in,
+    sides_of,
+)
 from derive.check.page import Page, Place
 from derive.check.page.model import Factor
 from derive.records import changed
@@ -38,7 +46,6 @@ from derive.terms import (
     Var,
     multiply,
 )
-from derive.terms.claim import Claim
 from derive.terms.nodes import need_scalars
 
 Pairs = list[tuple[Term, Law]]
@@ -229,9 +236,10 @@ def named_as(reader: Reader, law: Written, place: Place) -> Pairs:
 def of_factor(reader: Reader, factor: Factor) -> Pairs:
     """The named laws that the factor is the product of, if it is."""
     page, place = reader.page, reader.place
-    beside = [page.places[k] for k in factor.place.wording.sentence.slots if k != place.position]
-    spelled = [x for x in beside if factor.drawn and _density_in(x)]
-    is_usual = spelled and is_spelled_as_usual(reader, factor.written, beside)
+    slots = {*factor.place.wording.sentence.slots} - {place.position, factor.place.position}
+    beside = [page.places[k] for k in sorted(slots)]
+    spelled = [x for x in beside if factor.drawn and _density_in(x) and _is_about(x, factor)]
+    is_usual = spelled and is_spelled_as_usual(reader, factor.written, spelled)
     for key in factor.variables:
         against = page.mentions.against(key, factor.place, place) if place.is_lone else None
         if against in reader.notes.accounted or (is_usual and cues.DENSITY.search(against or "")):
@@ -251,6 +259,12 @@ def _density_in(place: Place) -> t.Node | None:
     is_said = call_of(place.head) and cues.DENSITY.search(cues.SLOT.split(place.wording.lead)[-1])
     is_equated = place.is_lone and (place.is_inline if density_of(place.head) else is_said)
     return place.members[-1] if place.is_formula or is_equated else None
+
+
+def _is_about(place: Place, factor: Factor) -> bool:
+    """Whether it may give the density of the factor's variable, and not of another."""
+    own = [x.lower() for node in sides_of(place.head)[0] for x in letters(node)[:1]]
+    return not place.links or own == [x.lower() for x in letters(factor.subjects[0])[:1]]
 
 
 def _is_open(page: Page, place: Place) -> bool:
@@ -277,7 +291,8 @@ def is_spelled_as_usual(reader: Reader, laws: Sequence[Written], places: Sequenc
     with suppress(*UNREAD, ModelError):
         value = inner.term(formulas[0])
         usual = law.member(law.forms[0], *map(inner.term, parameters)).at(x)
-        return bool(algebra.theorem(Claim(usual, "propto", value, variables=(x,))))
+        Prover(()).prove(usual, value, (x,))
+        return True
     return False
 
 

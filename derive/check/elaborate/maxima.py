@@ -32,12 +32,14 @@ from derive.syntax import tree as t
 from derive.terms import (
     At,
     Index,
+    Indicator,
     Sum,
     Term,
     Var,
     log,
     multiply,
     substitute,
+    subterms,
     unfold,
 )
 from derive.terms.claim import Claim
@@ -50,11 +52,8 @@ WEIGHTS = (r"\gamma", r"\xi")
 
 
 class Objective(NamedTuple):
-    """`position` is its own, if it is written out."""
-
     value: t.Node
     line: int
-    position: int = -1
 
 
 @dataclass(frozen=True)
@@ -139,6 +138,7 @@ class Maximiser:
         place = reader.place
         keys = {*place.mentions(self.objective.value)} if self.objective else reader.model.symbols
         left, right = (unmarked(x, keys, place.key) for x in (self.left, self.right))
+        right = self.right if self.objective and has_old(self.objective.value) else right
         key = reader.key(left) or ""
         estimated = {x for x in keys if _is_estimated(reader, x)} - {key}
         is_joint = estimated and not has_old(self.right) and reader.notes.choose(_JOINT)
@@ -150,7 +150,6 @@ class Maximiser:
         if self.objective:
             inner = changed(reader, goal=None)
             whole = inner.term(less_constant(inner, self.objective.value))
-            reader.notes.since = self.objective.position
             reader.notes.use(f"the objective at line {self.objective.line}", Support.DEFAULT)
             reader.notes.explained.update(x.name for x in whole.free)
         else:
@@ -167,10 +166,17 @@ class Maximiser:
         value = substitute(value, dict(zip(plates, places, strict=False)))
         value = At(value, *places[len(plates) :]) if places[len(plates) :] else value
         reader.notes.settles.update(place.mentions(place.head))
-        if x.domain != "simplex" and place.wording.is_constrained:
+        if x.domain == "simplex":
+            reader.notes.accounted.update(("constraint", "constrained"))
+        elif place.wording.is_constrained:
             reader.notes.doubt("its constraint was not understood", Weight.BLIND)
         claim = compared(substitute(target, {own: value}), reader.member(right))
+        cuts = (x for x in subterms(claim.right) if x not in subterms(claim.left))
+        if any(isinstance(x, Indicator) or x.label in ("max", "min") for x in cuts):
+            reader.notes.doubt("it may rest on the range of a symbol", Weight.SLIGHT)
         for x in {*quantities(claim.left)} - {*quantities(claim.right)}:
+            if self.objective and x.domain != "natural":
+                reader.notes.doubt(f"{x} may be tied to the others, or be estimated", Weight.SLIGHT)
             if x.name in reader.model.of and x.name in reader.model.parents:
                 reader.notes.doubt(f"{x} is hidden, and was not averaged over", Weight.TOTAL)
         note_others(reader, claim, {*estimated, *reader.model.parents} - reader.model.of.keys())

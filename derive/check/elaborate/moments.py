@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import reduce
 
-from derive import algebra, budget
+from derive import budget
 from derive.bayes import ModelError, expectations
 from derive.bayes.expectations import Random
-from derive.bayes.moments import innermost_first, peak, total
+from derive.bayes.moments import fisher, innermost_first, peak, total
 from derive.bayes.rules import OUTCOMES
 from derive.check import cues
 from derive.check.assumptions import Support, Weight
@@ -45,7 +45,6 @@ from derive.terms import (
     INTEGERS,
     At,
     Density,
-    Derivative,
     Index,
     Over,
     Sum,
@@ -117,12 +116,10 @@ def information(reader: Reader, name: Name, parameter: t.Node) -> Term | None:
     point = inner.term(own[0].subjects[0])
     x = Var("#x", Random(point).variable.domain, *point.shape)
     density = substitute(density, {point: x})
-    try:
-        curvature = algebra.simplify(Derivative(Derivative(log(density), variable), variable)).value
-        mean = _total(reader, -curvature * density, [x])
-        value, conditions = algebra.simplify(mean, tuple(reader.notes.conditions))[:2]
-    except algebra.OutOfReach:
-        raise NotRead("this information is out of reach") from None
+    facts = tuple(dict.fromkeys((*premises.given(reader), *reader.notes.conditions)))
+    if not (found := fisher(density, x, variable, facts)):
+        raise NotRead("this information is out of reach")
+    value, conditions = found[:2]
     reader.notes.need(conditions)
     densities.note_factors(reader, own)
     is_open = members and not label

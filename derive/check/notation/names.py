@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
 from itertools import chain, pairwise
 
 from derive.check.notation.spelling import moment_named
-from derive.records import record
+from derive.records import cached_property, changed, record
 from derive.syntax import Span, spell
 from derive.syntax import tree as t
 from derive.terms.printing.names import unicode
@@ -43,12 +43,18 @@ class Name:
 
     def stem(self, labels: int) -> str:
         """The name with only its first so many parts."""
-        return replace(self, parts=self.parts[:labels]).key
+        return changed(self, parts=self.parts[:labels]).key
 
     def labels(self, indices: Container[str]) -> int:
         """How many parts come before the first that holds one of these indices."""
-        indexed = (any(letter in indices for letter in letters(part)) for part in self.parts)
-        return next((k for k, yes in enumerate(indexed) if yes), len(self.parts))
+        for k, letter in self._letters:
+            if letter in indices:
+                return k
+        return len(self.parts)
+
+    @cached_property
+    def _letters(self) -> list[tuple[int, str]]:
+        return [(k, letter) for k, part in enumerate(self.parts) for letter in letters(part)]
 
     def family(self, indices: Container[str]) -> str:
         """The name less its indices."""

@@ -16,6 +16,7 @@ from derive.records import changed
 from derive.syntax import tree as t
 
 
+@t.per_node
 def written_out(node: t.Node) -> t.Node:
     """The node itself, if it has no such shorthand."""
     parts = {id(x): written_out(x) for x in node.children}

@@ -82,6 +82,15 @@ class Place:
         return self.statement.span.line
 
     @property
+    def rows(self) -> str:
+        """The source of the statement, to the end of its last line."""
+        span = self.statement.span
+        limit = self.formula.span.end if self.formula else span.end
+        newline = span.source.text.find("\n", span.end, limit)
+        stop = newline if newline >= 0 else limit
+        return span.source.text[max(span.start, stop - 2000) : stop]
+
+    @property
     def has_box(self) -> bool:
         """Whether it holds a student's answer, which tells the rest of the page nothing."""
         return any(link.box for link in self.links)

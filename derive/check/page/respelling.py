@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
-from itertools import chain
+from itertools import chain, pairwise
 
 from derive.bayes.notation import SPELLED
 from derive.check import cues
@@ -15,6 +15,7 @@ from derive.check.notation.laws import written, written_product
 from derive.check.notation.names import (
     EQUALS,
     PROPTO,
+    SIGNS,
     SIM,
     call_of,
     calls_in,
@@ -62,6 +63,7 @@ def respelled(document: t.Document) -> tuple[t.Document, Callable[[t.Node], t.No
         _one_hot,
         _chances,
         _squared,
+        _density,
         _weight,
         _one_draw,
         _features,
@@ -286,6 +288,26 @@ def _squared(document: t.Document) -> Rule | None:
     is_used = any(is_law(x) and conditioned(x.children[0])[1] for x in heads)
     is_mixed = any(is_operator(x.head) for each in _members(document) for x in calls_in(each))
     return rule if is_used and not is_mixed else None
+
+
+def _density(document: t.Document) -> Rule | None:
+    """f(y) as p(y), where it follows the law of Y as its density, and f has no other use."""
+    f, own = t.Symbol("f"), set[str]()
+    for law, formula in pairwise(x for x in document.formulas if _is_linked(x)):
+        first, head = law.statements[0], call_of(formula.statements[0].members[0])
+        is_led = cues.DENSITY.search(formula.before[-80:]) or not formula.before.strip()
+        if head and head.head == f and first.links[0].sign == SIM and is_led:
+            own |= {spell(head.bracket.body)} & {spell(first.members[0]).lower()}
+    members = list(_members(document))
+    calls = [x for member in members for x in calls_in(member) if x.head == f]
+    uses = sum(x == f for member in members for x in member.walk())
+    if not own or uses > len(calls) or any(own.isdisjoint(letters(x.bracket)[:1]) for x in calls):
+        return None
+    return lambda node: replace(f, name="p", span=node.span) if node == f else None
+
+
+def _is_linked(formula: t.Formula) -> bool:
+    return any(link.sign in SIGNS for x in formula.statements[:1] for link in x.links)
 
 
 def _weight(document: t.Document) -> Rule | None:

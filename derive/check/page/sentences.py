@@ -65,7 +65,10 @@ class Wording:
     @property
     def is_chance(self) -> bool:
         """Whether the words call it a responsibility."""
-        return bool(cues.CHANCE_BEFORE.search(self.lead) or cues.CHANCE_AFTER.match(self.tail))
+        is_given = cues.E_STEP_GIVES.search(f"{self.lead}⟦⟧{self.tail}")
+        return bool(
+            is_given or cues.CHANCE_BEFORE.search(self.lead) or cues.CHANCE_AFTER.match(self.tail)
+        )
 
     @property
     def is_maximising(self) -> bool:

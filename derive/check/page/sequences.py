@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from derive.bayes.notation import LAWS
 from derive.check import cues
@@ -51,6 +52,15 @@ class StepLaw:
         return found
 
     def later(self, by: int) -> StepLaw:
+        if by not in self._later:
+            self._later[by] = self._moved(by)
+        return self._later[by]
+
+    @cached_property
+    def _later(self) -> dict[int, StepLaw]:
+        return {}
+
+    def _moved(self, by: int) -> StepLaw:
         def move(node: t.Node) -> t.Node:
             return shifted(node, self.at.last.letter, by)
 

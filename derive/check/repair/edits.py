@@ -88,6 +88,7 @@ def slips(member: Member) -> Iterator[Edit]:
             *_dropped(member, node),
             *_constants(member, node),
             *_stray(member, node),
+            *_shifted(member, node),
         )
         found += (edit for edit in _left_off(member, node) if edit.cost < 2)
         if isinstance(node, t.Series) and node.separator == "||" and len(node.items) == 2:
@@ -112,6 +113,15 @@ def signs(member: Member) -> Iterator[Edit]:
         if not any(isinstance(x, t.Subscript) and name_of(x) for x in member.ancestors(node)):
             own = (x for x in _signs(member, terms_of(node)) if x.toggle)
             yield from (x._replace(cost=x.cost + member.trust(node)) for x in own)
+
+
+def _shifted(member: Member, node: t.Node) -> Iterator[Edit]:
+    """A sum of symbols that is off by one."""
+    if isinstance(node, t.Addition) and member.is_slot(node) and member.parent(node):
+        ones = [pair for pair in pairwise(node.terms) if unsigned(pair[1]) == t.Numeral(1)]
+        yield from (splice(2.5, before.span.end, one.span.end) for before, one in ones)
+        if not ones and node not in member.there:
+            yield from (member.put(2.7, node, f"{node.span.text} {x} 1") for x in "-+")
 
 
 def _stray(member: Member, node: t.Node) -> Iterator[Edit]:

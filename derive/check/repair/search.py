@@ -15,7 +15,7 @@ from derive import algebra, budget
 from derive.check.decide import Undecided, glance, seems_true
 from derive.check.elaborate.claims import Equality
 from derive.check.finding import Repair
-from derive.check.notation.names import calls_in, name_of, names_in
+from derive.check.notation.names import calls_in, is_operator, name_of, names_in, unsigned
 from derive.check.notation.spelling import moment_named
 from derive.check.readings import Build, Reading
 from derive.check.repair.edits import edits, signs, slips, turns, typos
@@ -124,6 +124,9 @@ class _Search:
         place = self.reading.place
         if place.is_lone and not any(names_in(self.members[1])):
             return None  # any number is near some other
+        left, right = map(_function, self.members)
+        if place.is_lone and left and left == right and not is_operator(left):
+            return None  # f(−x) = f(x) is one sign from saying nothing
         sides = (1, 0) if place.head is self.members[0] and not place.is_lone else (1,)
         tried = [(side, x) for side in sides for x in sorted(slips(self._member(side)))]
         if place.is_lone and self.members[0].children:
@@ -345,6 +348,14 @@ def _joined(source: Source, edit: Edit) -> Change | None:
     joints = [source.text[a.end : b.start] for a, b in pairwise(changes)]
     new = "".join(c.new + joint for c, joint in zip(changes, [*joints, ""], strict=True))
     return Change(changes[0].start, changes[-1].end, new)
+
+
+def _function(member: t.Node) -> t.Node | None:
+    """The f of a member that is f(…), perhaps with a sign or a transpose."""
+    match unsigned(member):
+        case t.Juxtaposition((head, t.Bracket("(") | t.Transposed(t.Bracket("(")))):
+            return head if name_of(head) else None
+    return None
 
 
 def _sums(*members: t.Node) -> Counter[frozenset[t.Node]]:
