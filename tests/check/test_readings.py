@@ -12,6 +12,9 @@ BLOCKS = r"N\left(0, \begin{bmatrix} A & C \\ C^T & B \end{bmatrix}\right)"
 PAIR = r"\begin{bmatrix} x \\ y \end{bmatrix}"
 
 PAGES = [
+    [r">Let $Y \sim \mathrm{Gamma}(a, b)$, with density", r"f(y) = \frac{b^a}{\Gamma(a)} y^{a «-¦+» 1} e^{-b y}"],
+    [r"\frac{\Gamma(a + y + 1)}{\Gamma(a + y)} \frac{1}{c + n} = \frac{a + y«¦ + 1»}{c + n}"],
+    [r">With $\Phi$ the standard normal distribution function,", r"\int_{-\infty}^{c} \frac{1}{\sqrt{2 \pi}} e^{-u^2 / 2} du = \Phi(«¦-»c)"],
     [r"G \sim \mathrm{Gamma}(a, r)", r"3 G \sim \mathrm{Gamma}(a, «r / 3¦r / 2»)"],
     [r"Y \sim \mathrm{LogNormal}(m, s^2)", r"f_Y(y) = \frac{1}{«y¦» \sqrt{2 \pi s^2}} e^{-(\ln y - m)^2 / (2 s^2)}"],
     [r"\theta \sim \mathrm{Beta}(a, b)", r"w = \theta / (1 - \theta)", r"p(w) = \frac{w^{a - 1}}{B(a, b) (1 + w)^{a + b«¦ - 2»}}"],
@@ -169,6 +172,11 @@ def test_independence_that_is_supposed_ends_with_its_sentence():
 
 # What a reading may take for granted, and the words that take it back.
 UNSURE = [
+    (True, [r"g(-x) = g(x)"]),
+    (True, [r">Keeping only the terms that depend on $m$,", r"-(y - m)^2 / 2 = y m - m^2 / 2"]),
+    (False, [r">The transition probabilities are $\xi^{01}$ and $\xi^{10}$.", r"\xi^{01} = \xi"]),
+    (True, [r"p \sim \mathrm{Beta}(a, b), \quad y \mid p \sim \mathrm{Bin}(n, p)", r">We reuse the names $a$ and $b$ for the posterior, so", r"E[p \mid y] = a / (a + b)"]),
+    (True, [r">We maximise $f(\lambda) = -(\lambda - c)^2$ over $\lambda \ge 0$. The maximiser is", r"\hat\lambda = \max(0, c)"]),
     (False, [r">Let $x \sim N(0, \sigma^2)$. The Fisher information is", r"I(\sigma^2) = \frac{1}{2 \sigma^4}", r"I(\sigma) = \frac{1}{2 \sigma^2}"]),
     (True, [r"\theta \mid y \sim \mathrm{Beta}(1/2, 11/2)", r"\hat\theta_{MAP} = 0"]),
     (True, [r"\lambda \mid y \sim \mathrm{Ga}(a, b)", ">Unlike the MAP estimate, the Bayes estimate is", r"\hat\lambda = a / b"]),
