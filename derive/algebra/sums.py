@@ -215,45 +215,54 @@ def _glued(ctx: Context, index: Index, weight: Scalar, host: Word) -> WordSum:
     ]
     # Entries are glued only if the sum then goes away. Otherwise they are weights.
     for pieces in (loose, [piece for piece in loose if not _is_weight(ctx, piece[0], index)]):
-        if len(pieces) + bool(host) not in (1, 2):
+        entries = [] if pieces is loose else [x for x, _ in pieces if _is_entry(ctx, x, index)]
+        if not 1 <= len(pieces) + bool(host) <= 2 + (len(entries) == 1):
             continue
         words = ([host] if host else []) + [word for _, word in pieces]
         rest = weight / product(Scalar.of(1, ((atom, 1),)) for atom, _ in pieces)
         cuts = [_cut(ctx, word, index) for word in _joinings(ctx, words, cyclic=not host)]
         if not cuts:
             continue
-        before, core, after = min(cuts, key=lambda cut: _rank(ctx, cut[1]))
+        before, core, after = min(cuts, key=lambda cut: _rank(ctx, cut[1], index))
         value = _contracted(ctx, index, core) if rest == UNIT else None
         if value is None and pieces is loose:
             continue
-        value = value or _named(ctx, index, rest, core)
-        value = times(ctx, reduce(ctx, before), value) if before else value
-        value = times(ctx, value, reduce(ctx, after)) if after else value
+        value = _between(ctx, before, value or _named(ctx, index, rest, core), after)
         return value if host else WordSum.of(trace(ctx, value))
     if not host:
         return _named(ctx, index, weight, ())
     before, core, after = _cut(ctx, host, index)
-    middle = matrix_term(ctx, _named(ctx, index, weight, core))
-    return ctx.normal(word_term(ctx, before) * middle * word_term(ctx, after))
+    return _between(ctx, before, _named(ctx, index, weight, core), after)
+
+
+def _between(ctx: Context, before: Word, value: WordSum, after: Word) -> WordSum:
+    value = times(ctx, reduce(ctx, before), value) if before else value
+    return times(ctx, value, reduce(ctx, after)) if after else value
+
+
+def _is_entry(ctx: Context, number: int, index: Index) -> bool:
+    atom = ctx.atoms[number]
+    once = isinstance(atom.term, At) and len(_holds(ctx, atom.data, index)) == 1
+    return once and not atom.term.depends_on(*ctx.targets)
 
 
 def _is_weight(ctx: Context, number: int, index: Index) -> bool:
-    atom = ctx.atoms[number]
-    once = isinstance(atom.term, At) and len(_holds(ctx, atom.data, index)) == 1
-    places = isinstance(atom.term, At) and any(k.depends_on(index) for k in atom.term.indices)
-    return once and places and not atom.term.depends_on(*ctx.targets)
+    term = ctx.atoms[number].term
+    places = isinstance(term, At) and any(k.depends_on(index) for k in term.indices)
+    return places and _is_entry(ctx, number, index)
 
 
 def _joinings(ctx: Context, words: list[Word], cyclic: bool) -> Iterator[Word]:
     """Each way to write the product as one word, or as one word under a trace."""
     host, *rest = words
-    joined = [] if rest else [host]
-    if rest and ctx.shape(rest[0]) == SCALAR:
-        sizes = [ctx.shape(host)[0], *(ctx.letters[letter].term.shape[1] for letter in host)]
-        for k in (k for k, joint in enumerate(sizes) if joint is ONE):
-            joined += [host[:k] + piece + host[k:] for piece in (rest[0], ctx.mirror(rest[0]))]
-    for word in joined:
-        yield from rotations(word) + rotations(ctx.mirror(word)) if cyclic else [word]
+    if not rest:
+        yield from rotations(host) + rotations(ctx.mirror(host)) if cyclic else [host]
+    sizes = [ctx.shape(host)[0], *(ctx.letters[letter].term.shape[1] for letter in host)]
+    for n, word in enumerate(rest):
+        for k in (k for k, joint in enumerate(sizes) if joint is ONE and ctx.shape(word) == SCALAR):
+            for piece in (word, ctx.mirror(word)):
+                joined = host[:k] + piece + host[k:]
+                yield from _joinings(ctx, [joined, *rest[:n], *rest[n + 1 :]], cyclic)
 
 
 def _cut(ctx: Context, word: Word, index: Index) -> tuple[Word, Word, Word]:
@@ -261,8 +270,11 @@ def _cut(ctx: Context, word: Word, index: Index) -> tuple[Word, Word, Word]:
     return word[: places[0]], word[places[0] : places[-1] + 1], word[places[-1] + 1 :]
 
 
-def _rank(ctx: Context, core: Word) -> tuple[int, bool, Word]:
-    return len(core), ctx.shape(core) == SCALAR, min(core, ctx.mirror(core))
+def _rank(ctx: Context, core: Word, index: Index) -> tuple[int, int, bool, Word]:
+    """Of two as long, the one that leaves more of the constants outside."""
+    letters = (ctx.letters[x] for x in core)
+    constants = sum(x.kind != "basis" and not x.term.depends_on(index) for x in letters)
+    return len(core), constants, ctx.shape(core) == SCALAR, min(core, ctx.mirror(core))
 
 
 def _contracted(ctx: Context, index: Index, core: Word) -> WordSum | None:

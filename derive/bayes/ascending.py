@@ -60,15 +60,10 @@ def about(ascent: Approximation) -> Iterator[Prose]:
             if isinstance(x.of, Indicator):
                 yield ("Write ", Fact(x.point, "=", _chance(x.of)), ".")
         lettered = [x for x in lettered if not isinstance(x.of, Indicator)]
-        if _is_chain(ascent, belief):
+        if not isinstance(belief.law, Result):
             yield from (("Write ", Fact(x.point, "=", _spelled(x)), ".") for x in lettered)
         elif parts := [part for x in lettered for part in (x.point, " is ", *x.prose, "; ")][:-1]:
             yield ("Under ", _q(belief), ", ", *parts, ".")
-
-
-def is_read(ascent: Approximation) -> bool:
-    """Whether `derive check` has a notation for all its factors."""
-    return not any(x.variables[1:] for x in ascent.beliefs)
 
 
 def results(ascent: Approximation) -> Iterator[Result]:
@@ -171,14 +166,11 @@ def _moment(moment: Moment, value: Term) -> Chain:
     return Chain(moment.point, (step,))
 
 
-def _is_chain(ascent: Approximation, belief: Belief) -> bool:
-    return any(x.is_chain and x.variables == belief.variables for x in ascent.network.statements)
-
-
 def _spelled(moment: Moment) -> Term:
-    """A moment of two neighbours, in the notation for any."""
+    """A moment of two members, in the notation for any."""
     operator = COVARIANCE if moment.between else MEAN
-    inside = ", ".join(map(latex, moment.between or (moment.of,)))
+    members = sorted(moment.between or (moment.of,), key=lambda x: x.is_scalar)  # it is a column
+    inside = ", ".join(map(latex, members))
     return Var(f"{operator}_q[{inside}]", "real", *moment.point.shape)
 
 

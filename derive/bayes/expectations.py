@@ -57,6 +57,7 @@ class Random:
     values: Term | None = None
     is_partial: bool = False  # the normal law stands for any with its mean and covariance
     is_chain: bool = False  # neighbours have moments of their own, which stay as symbols
+    partners: tuple[Random, ...] = ()  # those that share its law, which has no name
 
     @property
     def own(self) -> Term:
@@ -104,7 +105,7 @@ def mean(term: Term, randoms: Sequence[Random], facts: Sequence[Fact]) -> Simpli
 
     conditions = list[Fact]()
     for x in sorted(randoms, key=rank):
-        if term.depends_on(x.variable):
+        if term.depends_on(*(y.variable for y in (x, *x.partners))):
             term, needs = _over(term, x, (*facts, *conditions))
             conditions += needs
     return Simplified(term, tuple(dict.fromkeys(conditions)))
@@ -154,7 +155,8 @@ def _integral(term: Term, x: Random, facts: Sequence[Fact]) -> Simplified:
 
 
 def _by_moments(term: Term, x: Random, facts: Sequence[Fact]) -> Simplified:
-    kernel, plates = terms_of(term, x.variable), plates_of(x.own)
+    plates = {y.variable: plates_of(y.own) for y in (x, *x.partners)}
+    kernel, is_tied = terms_of(term, *plates), x.is_chain or bool(x.partners)
     normals = (ScalarNormal, MultivariateNormal)
     is_normal = x.law.family in normals if x.law else x.variable.domain == "real"
     if is_normal and x.point is not x.own:
@@ -166,12 +168,12 @@ def _by_moments(term: Term, x: Random, facts: Sequence[Fact]) -> Simplified:
     kind = LabelAverager if x.is_label else Normals if is_normal else StatisticAverager
     parts = subterms(term, *(law.arguments if law else ()))
     names = Plain({y.name for part in parts for y in part.free if not is_moment(y.name)})
-    later = {i: Index(i.name, i.last, 2) for i in plates if x.is_chain}
+    later = {i: Index(i.name, i.last, 2) for i in plates[x.variable] if x.is_chain}
     statement = Statement((substitute(x.own, later),), law)
-    averager: Averager = kind((statement,), {x.variable: plates}, names, Prover(tuple(facts)))
+    averager: Averager = kind((statement,), plates, names, Prover(tuple(facts)))
     found, values, conditions = total(averager(kernel)), {}, list[Fact]()
     for key, moment in averager.moments.items():
-        if len({*moment.between}) > 1 and not x.is_chain:
+        if len({*moment.between}) > 1 and not is_tied:
             raise Unmatched(moment.between[0] * moment.between[1].T)
         if key == "pairs" or len({*moment.between}) > 1:
             values[moment] = _symbol(moment)

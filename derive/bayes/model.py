@@ -319,9 +319,7 @@ class Model(Displayed):
     def report_of(self, ascent: meanfield.Approximation) -> ModelReport:
         """What `derive show` prints of `variational()` or `em()`."""
         about = tuple(ascending.about(ascent))
-        return ModelReport(
-            self, tuple(ascending.results(ascent)), about=about, is_read=ascending.is_read(ascent)
-        )
+        return ModelReport(self, tuple(ascending.results(ascent)), about=about)
 
     @property
     def estimable(self) -> tuple[Var, ...]:
@@ -481,7 +479,6 @@ class ModelReport(Displayed):
     # What is left out because the algebra could not certify it, such as "the evidence".
     omitted: tuple[str, ...] = ()
     about: tuple[Prose | Defined, ...] = ()  # sentences and formulas that follow the model
-    is_read: bool = True  # whether `derive check` can read it back
 
     @property
     def is_iterative(self) -> bool:

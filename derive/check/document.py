@@ -27,6 +27,7 @@ from derive.check.readings import Readable, reader_for
 from derive.check.verdict import judge
 from derive.syntax import Span
 from derive.syntax import tree as t
+from derive.terms.printing.names import unicode
 
 NEAR = 12  # lines
 
@@ -142,6 +143,9 @@ def model(document: t.Document) -> bayes.Model:
             seen = dict(_seen(page, stated, data))
             try:
                 _need_every_law(page, stated, data)
+                for x in (x for x in stated.factors if x not in factors and not x.is_foreseen):
+                    name, line = unicode(x.variables[0]), x.place.line
+                    raise NotRead(f"no other law holds {name}, whose own is at line {line}")
                 return engine.stated(reader, factors, data, Path(document.path).stem, seen).model
             except (*UNREAD, bayes.ModelError) as error:
                 raise ValueError(f"{document.path}: its model can't be read: {error}") from None

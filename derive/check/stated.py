@@ -110,12 +110,12 @@ def _of_q(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, boo
         return
     if call := subject_of(left):
         points, own = sides_of(call)[0], known.stated(place)
-        is_said = _is_said(page, place)
+        is_said, is_one = _is_said(page, place), not own[1:] or known.is_joint(place)
         if len(points) == 1 and (event := event_of(points[0])):
             if not any(x.chance is right for x in own):
                 label = Approximant((event[0],), place, value=event[1])
                 yield updates.Chance(left, sign, right, label), is_said, words
-        elif not any(known.symbols(x) and _is_bare(page, x) for x in own) and not own[1:]:
+        elif not any(known.symbols(x) and _is_bare(page, x) for x in own) and is_one:
             is_kernel = sign == PROPTO or isinstance(left, t.Apply)
             is_said = is_said or (is_kernel and not cues.INEXACT.search(place.wording.lead))
             yield updates.Optimal(left, sign, right, Approximant(points, place)), is_said, words

@@ -27,7 +27,7 @@ _UNDERSTOOD = cue(
         r"|is one if|approximat(?:e|ing) (?:posterior|distribution|density)"
         r"|(?:variational|field|factori[sz]ed) approximation|the approximation(?= ⟦)"
         r"|factori[sz]es as(?= [⟦⟪])"
-        r"|no (?:further|more) information"
+        r"|no (?:further|more) information|(?:terms|deviations|residuals) sum to zero"
         r"|between (?:zero|0) and (?:one|1)"
         r"|depends? (?:only on|on ⟦\d+⟧ only)"
         r"|(?:only|drop\w*|ignor\w+|omit\w*) (?:the |those |all )?(?:terms|factors|parts?|what\w*)"

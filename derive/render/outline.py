@@ -56,7 +56,7 @@ class Outline:
                 yield Heading(1, (model.title or model.name,))
             known = symbols_of(model.posterior()) if self.continued else []
             self._meanings, self._answered = {symbol.name: symbol for symbol in known}, set(known)
-            yield self._declarations(report, known) if report.is_read else Declarations(("off",))
+            yield self._declarations(report, known)
             if "model" in self.parts:
                 if titled:
                     yield Paragraph(("The model is",))
@@ -72,8 +72,6 @@ class Outline:
             if report.omitted:
                 omitted = listing([(name,) for name in report.omitted])
                 yield Paragraph(("Left out, since no proof was found: ", *omitted, "."))
-            if not report.is_read:
-                yield Declarations(("on",))
         if self._cited:
             yield Footnotes(tuple(self._cited))
 
@@ -83,11 +81,9 @@ class Outline:
         if leads and report.is_iterative:
             # Each update is proved below, where the symbols that it uses have their meaning.
             preview = Outline(is_checked=False)
-            if report.is_read:
-                yield Declarations(("off",))
+            yield Declarations(("off",))
             yield from preview._summary(results, titled)
-            if report.is_read:
-                yield Declarations(("on",))
+            yield Declarations(("on",))
             leads, self._answered = False, preview._answered
         elif leads:
             yield from self._summary(results, titled)

@@ -104,6 +104,9 @@ def folded(
     if (node.operator == "prod" and not body.is_scalar) or (node.operator == "max" and conditions):
         raise NotRead(f"this {node.operator} is out of reach", node.span)
     for index in reversed([*indices.values()]):
+        is_whole = node.operator == "stack" and body.args[1:] == (index,) and index.first is ONE
+        if is_whole and isinstance(body, At) and body.base.shape == (index.last, ONE):
+            return body.base
         body = _OPERATORS[node.operator](body, index)
     return body * outside
 

@@ -184,10 +184,7 @@ def mean(reader: Reader, term: Term, keys: Collection[str]) -> Term:
             is_chain = _is_chain(reader, factor)
             found[factor] = [replace(x, is_chain=is_chain) for x in _randoms(outer, factor, term)]
             contained += [y for x in found[factor] if x.law for y in x.law.arguments]
-    randoms = [x for each in found.values() for x in each if x.variable.name in keys]
-    for each in found.values():
-        if sum(term.depends_on(x.variable) for x in each if x.law is None) > 1:
-            raise NotRead("it is a mean under a joint q that has no name")
+    randoms = [x for each in found.values() for x in _together(each, term, keys)]
     if len(found) > 1:
         reader.notes.used[INDEPENDENT] = None
     facts = tuple(dict.fromkeys((*premises.given(reader), *reader.notes.conditions)))
@@ -195,16 +192,32 @@ def mean(reader: Reader, term: Term, keys: Collection[str]) -> Term:
         value, conditions = expectations.mean(term, randoms, facts)
     except ModelError as error:
         raise NotRead(str(error)) from None
-    if value.depends_on(*(x.variable for x in randoms)):
+    if value.depends_on(*(y.variable for x in randoms for y in (x, *x.partners))):
         raise NotRead("this mean under q is out of reach")
     if any(x.is_chain for x in randoms):
         reader.notes.doubt("q may part the neighbours of the chain, or tie their moments")
+    if any(x.partners for x in randoms):
+        reader.notes.doubt("the joint q may be a product of factors")
     reader.notes.explained.update(x.name for x in value.free if "[" in x.name)
     reader.notes.conditions += conditions
     reader.notes.is_derived = True
     for condition in conditions:
         reader.notes.use(str(condition))
     return value
+
+
+def _together(own: Sequence[Random], term: Term, keys: Collection[str]) -> list[Random]:
+    """The real variables of one unnamed factor are averaged at once, and have covariances."""
+    unnamed = [x for x in own if x.law is None and term.depends_on(x.variable)]
+    if not unnamed[1:]:
+        return [x for x in own if x.variable.name in keys]
+    if not all(
+        x.variable.domain == "real" and x.point is x.own and x.variable.name in keys
+        for x in unnamed
+    ):
+        raise NotRead("it is a mean under a joint q that has no name")
+    first, *others = sorted(unnamed, key=lambda x: not isinstance(x.own, At))
+    return [replace(first, partners=tuple(others))]
 
 
 def _is_chain(reader: Reader, factor: Approximant) -> bool:
@@ -261,7 +274,7 @@ def member_of(reader: Reader, key: str, factor: Approximant) -> Term:
     if isinstance(point, Var) and drawn and name_of(own := drawn.subject(key)):
         is_local = point.plates or point.domain != "real" or not point.is_scalar
         is_member = (is_local and point.domain != "real") or point.plates or drawn.is_lagged
-        return reader.term(own) if is_member else point
+        return reader.term(own) if is_member or factor.keys[1:] else point
     return point
 
 

@@ -150,7 +150,9 @@ class Reader:
 
     def opens(self, factor: Approximant, is_doubted: bool = True) -> bool:
         """Whether this reading puts in the update of one factor. Those of all would go round."""
-        shown = ", ".join(map(unicode, factor.keys))
+        known = self.page.approximations
+        whole = known.stated(factor.place) if known.is_joint(factor.place) else [factor]
+        shown = ", ".join(unicode(key) for x in whole for key in x.keys)
         if self.notes.choose(Assumption(f"the update of {shown}", "update", Support.DEFAULT)):
             return True
         if is_doubted and self.approximants is None:

@@ -43,6 +43,7 @@ class Evidence:
     bounds: list[tuple[t.Node, t.Node]] = field(default_factory=list)  # n ≥ y in a binomial
     conversions: list[tuple[t.Node, t.Node]] = field(default_factory=list)  # τ and 1/σ²
     picked: list[tuple[Key, Key, int]] = field(default_factory=list)  # z, μ and the axis, of μ_zᵢ
+    chosen: dict[Key, t.Node] = field(default_factory=dict)  # the letter of each such family
     chances: list[tuple[Key, Key]] = field(default_factory=list)  # z and π, of zᵢ ~ Cat(π)
     defined: set[Key] = field(default_factory=set)
     declared: set[Key] = field(default_factory=set)
@@ -63,6 +64,14 @@ class Evidence:
                 mine.update(theirs)
             else:
                 mine.update({k: v for k, v in theirs.items() if mine.get(k) is None})
+
+    def name_chosen(self) -> None:
+        """A family whose members only a label picks, as in μ_zᵢ, has the index k."""
+        for key, letter in self.chosen.items():
+            if key not in self.nodes and ("k" in self.indices or Key("k") not in self.used):
+                self.nodes[key] = t.Subscript(letter, t.Symbol("k"))
+                self.loose.setdefault((key, 0), "k")
+                self.indices.setdefault("k", None)
 
     def contradicts(self, later: Evidence) -> bool:
         """Whether the later evidence gives a symbol another stated type."""

@@ -16,6 +16,7 @@ from derive.check.notation.names import (
     letters,
     name_of,
     names_in,
+    unbold,
     variable_name,
 )
 from derive.syntax import spell
@@ -155,7 +156,9 @@ class Lexicon:
                 called = isinstance(right, t.Bracket) and variable_name(items(right.body)[0])
                 capital = any(spell(x)[:1].isupper() for x in (left, right))
                 mirrored = left.base in node.children or isinstance(left.base, t.Bracket)
-                self.primes_transpose |= not called and (mirrored or capital)
+                own = name_of(right) if isinstance(left.base, t.Subscript) else None
+                is_row = own and unbold(own.base) == r"\beta"
+                self.primes_transpose |= not called and bool(mirrored or capital or is_row)
             elif isinstance(right, t.Bracket) and right.kind in "([" and (name := name_of(left)):
                 listed = isinstance(right.body, t.Series | t.Relation)
                 self.functions.update([name.key] if listed or name_of(right.body) else [])

@@ -56,6 +56,7 @@ def _search(evidence: Evidence, earlier: dict[Key, Kind], *starts: dict[Key, Kin
 
 
 def _solve(section: Section, earlier: dict[Key, Kind]) -> None:
+    section.evidence.name_chosen()
     search = _search(section.evidence, earlier)
     section.kinds, section.cost = search.kinds, search.cost
     for lemma in section.lemmas:

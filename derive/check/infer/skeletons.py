@@ -57,6 +57,8 @@ class Skeletons(ABC):
                 self.found.used.add(label)
                 self.found.stated.add((label, "natural"))
                 self.found.picked.append((label, key, axis))
+                if isinstance(node, t.Subscript) and node.index == part:
+                    self.found.chosen.setdefault(key, node.base)
             match part:  # xₜ₋₁ for t from 2 shows an x₁
                 case t.Addition((t.Symbol(index), t.Negative(t.Numeral(lag)))) if (
                     each := self.bound.get(index)

@@ -203,6 +203,12 @@ class Usage(Skeletons):
         subjects, arguments = (point, given) if given else (subjects, point)
         is_one_draw = family == "multinomial" and len(arguments) == 1
         family = "categorical" if is_one_draw else family
+        match arguments if family == "categorical" else ():
+            case t.Subscript(whole, t.Numeral(1)), *_, t.Dots(), t.Subscript(same, last) if (
+                whole == same
+            ):
+                self.state(whole, (last,))
+                arguments = (whole,)
         support, *slots = _slots(LAWS[family] if is_one_draw else law[0])
         if isinstance(head, t.Subscript) and family != "normal":
             self.mark(head.index, "positive")

@@ -258,7 +258,8 @@ class Approximations:
         for key, x in found.items():
             is_fixed = any(x.place.position < k <= place.position for k in self._fixed)
             is_update = subject_of(place.head) and has_mean(place.members[-1]) and key not in own
-            if x.law and (is_fixed or is_update) and place.mentioned.isdisjoint(self.symbols(x)):
+            is_apart = x.law and not self.is_joint(x.place)  # else means don't say how they vary
+            if is_apart and (is_fixed or is_update) and place.mentioned.isdisjoint(self.symbols(x)):
                 found[key] = chances.get(key) or Approximant(x.points, x.place)
         return found
 
@@ -280,6 +281,13 @@ class Approximations:
 
     def stated(self, place: Place) -> list[Approximant]:
         return [x for x in self._stated.get(place.section, ()) if x.place is place]
+
+    def is_joint(self, place: Place) -> bool:
+        """Whether it gives one law given the variable of another."""
+        own = self.stated(place)
+        given = (part for x in own for part in x.parameters if not has_mean(part))
+        keys = {key for x in own for key in x.keys}
+        return bool(own[1:]) and any(keys.intersection(place.mentions(x)) for x in given)
 
     def symbols(self, factor: Approximant) -> list[str]:
         """Those in its parameters that are none of the model's."""

@@ -17,6 +17,7 @@ from derive.check.notation.names import (
     PROPTO,
     SIGNS,
     SIM,
+    Name,
     call_of,
     calls_in,
     capital,
@@ -511,7 +512,8 @@ def _one_hot(document: t.Document) -> Rule | None:
 
 
 def _chances(document: t.Document) -> Rule | None:
-    """The bold π of a Dirichlet or a categorical law as π, where the πₖ are written plain."""
+    """A bold π as π where the πₖ are written plain, if it is in a Dirichlet or a categorical law,
+    or is a parameter whose entries are drawn."""
     members = list(_members(document))
     laws = [law for x in members for call in calls_in(x) if (law := written(call, drawn=True))]
     drawn = [
@@ -526,7 +528,12 @@ def _chances(document: t.Document) -> Rule | None:
         for x in (*law.points, *law.parameters)
     ]
     bold = {name.base for x in (*parts, *drawn) for node, name in names_in(x) if is_greek(node)}
-    plain = {name.base for x in members for _, name in names_in(x) if name.parts}
+    names = [name for x in members for _, name in names_in(x)]
+    subjects = (sides_of(x.members[0])[0] for x in _statements(document) if x.links[0].sign == SIM)
+    entries = {y.base for x in chain(*subjects) if (y := variable_name(x)) and y.parts}
+    given = {x.base for law in laws for part in law.parameters for _, x in names_in(part)}
+    plain = {x.base for x in names if x.parts}
+    bold |= {x for x in given - plain if unbold(x) in entries and Name(unbold(x)) not in names}
     both = {x for x in bold if x != unbold(x) in plain}
 
     def rule(node: t.Node) -> t.Node | None:
