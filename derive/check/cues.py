@@ -117,8 +117,8 @@ QUOTED = cue(
     any_of(
         r"(?:mistake|(?:common|typical|frequent|classic) error|slip|misconception|blunder|trap"
         r"|fallacy) (?:is|was|would be|of)|pretend\w*"
-        r"|(?<!we )(?<!I )(?:wrote|said|thought|believed?|claimed|answered|guessed)|claims"
-        r"|thinks?|believes"
+        r"|(?<!we )(?<!I )(?:wrote|said|thought|believed?|claimed|answered|guessed)"
+        r"|(?<=\w )(?<! of )(?<!the )claims(?= that|\W*$)|thinks?|believes"
         r"|tempt\w+|(?:wrongly|incorrectly|mistakenly|erroneously|naively)"
         r"|(?:not true|false|wrong|incorrect|not the case|not follow) (?:in general )?(?:that|to)"
         r"|for (?:the sake of |a )?contradiction|is it true|whether|(?:cannot|not"
@@ -391,7 +391,8 @@ RESPECT = cue(
     r"(?:with respect to|wrt|taken in|gradients? in|derivatives? in|对|关于)\s*(?:the \w+ )?⟦(\d+)⟧"
 )
 MOMENTS_SAID = cue(
-    r"(?:(?<! of )|(?<=distribution of )|(?<=law of )|(?<=each of ))⟦(\d+)⟧[^⟦.]{0,70}?"
+    r"(?:(?<! of )|(?<=distribution of )|(?<=law of )|(?<=each of )|(?<=marginal of ))"
+    r"⟦(\d+)⟧[^⟦.]{0,70}?"
     r"(?:with|has|have) (?:a |the )?(?:common )?mean ⟦(\d+)⟧(?:,? and (?:a "
     r"|the )?(?:co)?variance (?:matrix )?⟦(\d+)⟧)?"
 )
@@ -595,6 +596,8 @@ FLAT_AROUND = cue(r"\bprior (?:on|for) ⟦⟧ is flat\b|\bflat prior (?:on|for) 
 FLAT_AFTER = cue(r",? (?:with|under|and) an? (?:uniform|flat) prior[.,]")
 UNDER_Q = cue(
     r"\bunder (?:q\b|the (?:variational|approximat\w+) (?:posterior|distribution|factor))"
+    r"|\b(?:the|its|has) (?:variational (?:posterior|distribution|factor)|optimal (?:q-)?density)"
+    r"(?=(?: (?:of|for) [^.,;]{0,50})?(?: is)?[\s:]*$)"
 )
 OTHERWISE = cue(any_of("prior|posterior|while|whereas|but|under|target|true|model") + "|;")
 HAS_BETWEEN = cue(r"\s*(?:has|have|gets?|is given) (?:an?|the)\s*")

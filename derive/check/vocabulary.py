@@ -79,7 +79,7 @@ _ROUTINE = cue(
         r"(?:approx|optim|maxim|minim|factori[sz]|normali[sz])\w*|mode|solution|function of|up to"
         r"|(?:derivative|gradient|it|this)\b[^.]{0,60}\b(?:to zero|vanish\w*)"
         r"|(?:sums?|adds?) (?:up )?to (?:one|1)"
-        r"|drop\w* (?:\w+ ){0,2}(?:terms|constants?)|(?:not|n't) depend|binary|indicators?"
+        r"|drop\w* (?:\w+ ){0,2}(?:terms|constants?)|(?:not|n't) depend|free of|binary|indicators?"
         r"|one-hot|integers?"
         r"|zero[- ]mean|mean zero|digamma|trigamma|add\w* (?:\w+ ){0,2}noise|truncated stick"
         r"|replac\w+ [\w' ]{0,30}(?:factor|estimate)"

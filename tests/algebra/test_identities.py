@@ -73,6 +73,7 @@ from tests.algebra.symbols import (
     ratings,
     s,
     scatter,
+    shares,
     t,
     tau,
     theta,
@@ -174,6 +175,10 @@ TRUE = {
     "trace trick with a matrix for each index": (
         Sum(square(Y[i] - each[i] * u, S), i),
         Trace(Sum((Y[i] - each[i] * u) * (Y[i] - each[i] * u).T, i) * S),
+    ),
+    "a weighted design, with a simplex for each row": (
+        Sum(shares[i][k] * (Y[i].T * u) * Y[i], i),
+        Sum(shares[i][k] * Y[i] * Y[i].T, i) * u,
     ),
     "counts over two plates": (
         Sum(log(pi[k]) * Sum(Sum(Indicator(labels[i, m], "=", k), m), i), k),

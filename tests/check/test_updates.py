@@ -3,6 +3,7 @@
 import pytest
 
 from derive.check import check_text
+from derive.cli import main
 
 MIXTURE = (
     r"Let $z_n \sim \mathrm{Cat}(\pi)$ and $x_n \mid z_n = k \sim N(\mu_k, \sigma_k^2)$ "
@@ -41,6 +42,8 @@ def last(prose, *formulas):
     ("prose", "right", "slip"),
     [
         (MIXTURE + M_STEP, SPREAD, SPREAD.replace("- \\mu", "+ \\mu")),
+        (r"Let $w \sim N(m, s^2)$ under $q$.", r"E_q[w^2] = m^2 + s^2", r"E_q[w^2] = m^2 - s^2"),
+        (r"The optimal density is $t \sim Ga(a, b)$.", r"E_q[t] = a / b", r"E_q[t] = b / a"),
         (PAIR, r"m_1 = \frac{y - m_2}{2}", r"m_1 = \frac{y + m_2}{2}"),
         (FILTER + "Then", PREDICTED, PREDICTED.replace("a^2", "a")),
         (COUNTS % "i", CONDITIONAL % "i", (CONDITIONAL % "i").replace("+", "-")),
@@ -136,3 +139,26 @@ So
 $$\hat{{w}}_l = \frac{{c_l}}{{a}}$$
 """
     assert [x.verdict for x in check_text(text).findings] == ["proved", "proved", "definition"]
+
+
+@pytest.mark.parametrize(
+    ("name", "group", "right", "slip"),
+    [
+        ("normal-gamma", "mu,tau", r"a_0 + \frac{n}{2}", r"a_0 + \frac{n + 1}{2}"),
+        ("hierarchical-normal", "theta,mu", r"- 2 \sum_{j=1}^J C", r"+ 2 \sum_{j=1}^J C"),
+    ],
+)
+def test_a_printed_joint_factor_is_proved_again(name, group, right, slip, capsys):
+    main(["show", name, "--result", "variational", "--group", group, "--format", "markdown"])
+    text = capsys.readouterr().out
+    verdicts = [
+        {x.verdict for x in check_text(page, repairs=False).findings}
+        for page in (text, text.replace(right, slip))
+    ]
+    assert verdicts[0] == {"proved", "definition"} < verdicts[1]
+
+
+def test_claims_may_be_those_of_an_insurer():
+    model = r"Claims follow $c \mid t \sim Poisson(t)$, with $t \sim Ga(a, b)$."
+    assert last(model, r"t \mid c \sim Ga(a + c, b + 1)") == "proved"
+    assert last("A friend claims that", "(a + b)^2 = a^2 + b^2") == "unchecked"

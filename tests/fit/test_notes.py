@@ -118,3 +118,55 @@ $$\beta_j \sim 0.3 N(0, 4) + 0.7 \delta_0, \quad j = 1, \dots, p$$
     assert model.fit({"y": y})["beta"].mean == pytest.approx(
         slab / (slab + spike) * 0.8 * y, abs=0.08
     )
+
+
+@pytest.mark.parametrize("chances", [r"\pi", r"\pi_1, \dots, \pi_K"])
+def test_a_mixture_whose_components_only_a_label_picks(chances, read):
+    model = read(rf"$z_i \sim Cat({chances})$ and $y_i \mid z_i = k \sim N(\mu_k, \sigma_k^2)$")
+    assert shapes(model.estimable) == {"π": "simplex K", "μ": "real K", "σ": "positive K"}
+
+
+def test_chances_that_are_listed_keep_their_prior(read):
+    model = read(r"$$z_i \sim Cat(\pi_1, \dots, \pi_M), \quad (\pi_1, \dots, \pi_M) \sim Dir(a)$$")
+    assert shapes(model.latent) == {"π": "simplex M"}
+
+
+def test_a_bold_parameter_is_the_whole_of_the_entries_that_are_drawn(read):
+    model = read(
+        r"$$\mathbf{w} \sim N(0, \mathrm{diag}(\boldsymbol{\alpha})^{-1})$$"
+        r"$$\alpha_d \sim \mathrm{Gamma}(1, 2), \quad d = 1, \dots, D$$"
+    )
+    assert shapes(model.latent) == {"α": "positive D"}
+
+
+def test_a_law_that_no_other_holds_is_an_error(read):
+    with pytest.raises(ValueError, match="no other law holds τ, whose own is at line 2"):
+        read("$$y_i \\sim N(\\mu, s^2), \\quad \\mu \\sim N(0, 1)$$\n$$\\tau \\sim Ga(1, 1)$$")
+
+
+def test_a_prime_before_the_coefficients_is_a_transpose(read):
+    model = read(r"$$y_i \sim N(x_i' \beta, 1), \quad \beta \sim N(0, I)$$")
+    x, y = np.array([[1.0, 0], [1, 2], [0, 1]]), np.array([1.0, 2, 3])
+    mean = np.linalg.solve(x.T @ x + np.eye(2), x.T @ y)
+    assert model.fit({"x": x, "y": y})["beta"].mean == pytest.approx(mean)
+
+
+def test_em_for_a_mixture_of_regressions_ends_at_weighted_least_squares(read):
+    model = read(
+        r"For $x_i \in \mathbb{R}^p$, $z_i \sim Cat(\pi_1, \dots, \pi_K)$ and "
+        r"$y_i \mid z_i = k \sim N(x_i^T \beta_k, \sigma_k^2)$."
+    )
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(80, 2))
+    y = (x * np.repeat([[2, 1], [-1, 3]], 40, 0)).sum(1) + rng.normal(size=80) / 2
+    fit = model.fit({"x": x, "y": y, "K": 2}, method="em")
+    joint = fit["pi"].mean * stats.norm(x @ fit["beta"].mean.T, fit["sigma"].mean).pdf(y[:, None])
+    assert fit.objective == pytest.approx(np.log(joint.sum(1)).sum())
+    for weights, beta in zip((joint.T / joint.sum(1)), fit["beta"].mean, strict=True):
+        assert beta == pytest.approx(np.linalg.solve(x.T * weights @ x, x.T * weights @ y))
+
+
+def test_a_label_that_makes_a_point_mass_is_named(read):
+    model = read(r"$$z_i \sim Bernoulli(w), \quad y_i \mid z_i \sim Poisson((1 - z_i) \lambda)$$")
+    with pytest.raises(ValueError, match="a value of zᵢ makes a law a point mass"):
+        model.fit({"y": [0, 0, 3]}, method="em")

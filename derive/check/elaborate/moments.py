@@ -341,7 +341,13 @@ def _random(reader: Reader, arguments: Sequence[t.Node], given: Sequence[t.Node]
     unsure = [x for x in unsure if x.name not in fixed]
     if keys and unsure:
         reader.notes.doubt(f"{unsure[0]} may be random too")
-    _doubt_constants(reader, (x.name for x in unsure if keys), is_strict=True)
+    sums = (x for node in arguments for x in node.walk() if isinstance(x, t.Big))
+    sizes = [y for x in sums if x.above for y in letters(x.above)]
+    _doubt_constants(reader, [*(x.name for x in unsure), *sizes] if keys else (), is_strict=True)
+    parents = {x for key in keys for x in model.of[key].parents} - {*map(reader.key, given)}
+    for key in sorted(parents & reader.page.averaged.get(reader.place.passage, set())):
+        if key not in model.of:
+            reader.notes.doubt(f"{unicode(key)} is random too, and has no law", Weight.BLIND)
     for factor in (model.of[key] for key in keys if not given):
         own = factor.subjects[0]
         names = names_in(t.Addition((factor.value, *factor.points)))

@@ -189,6 +189,14 @@ class Usage(Skeletons):
         law = self.law_of(node)
         return bool(law and conditioned(law[2].body)[1])
 
+    def _whole(self, entries: tuple[t.Node, ...]) -> tuple[t.Node, ...]:
+        """π₁, …, πₖ as the vector π."""
+        match entries:
+            case t.Subscript(a, t.Numeral(1)), *_, t.Dots(), t.Subscript(b, last) if a == b:
+                self.state(a, (last,))
+                return (a,)
+        return entries
+
     def drawn(self, subjects: tuple[t.Node, ...], node: t.Node) -> Skeleton:
         """The subjects follow the law in the node."""
         self.note_list(subjects)
@@ -203,12 +211,10 @@ class Usage(Skeletons):
         subjects, arguments = (point, given) if given else (subjects, point)
         is_one_draw = family == "multinomial" and len(arguments) == 1
         family = "categorical" if is_one_draw else family
-        match arguments if family == "categorical" else ():
-            case t.Subscript(whole, t.Numeral(1)), *_, t.Dots(), t.Subscript(same, last) if (
-                whole == same
-            ):
-                self.state(whole, (last,))
-                arguments = (whole,)
+        if family == "categorical":
+            arguments = self._whole(arguments)
+        elif family == "Dirichlet" and len(arguments) == len(subjects) == 1:
+            subjects = self._whole(items(bare(subjects[0])))
         support, *slots = _slots(LAWS[family] if is_one_draw else law[0])
         if isinstance(head, t.Subscript) and family != "normal":
             self.mark(head.index, "positive")

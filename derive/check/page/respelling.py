@@ -41,7 +41,7 @@ from derive.syntax import spell
 from derive.syntax import tree as t
 
 Rule = Callable[[t.Node], t.Node | None]
-_I = t.Symbol("i")
+_I, _Q = t.Symbol("i"), t.Symbol("q")
 
 
 def respelled(document: t.Document) -> tuple[t.Document, Callable[[t.Node], t.Node]]:
@@ -52,7 +52,8 @@ def respelled(document: t.Document) -> tuple[t.Document, Callable[[t.Node], t.No
             continue
         before, after = found[k - 1] if k else None, found[k + 1 : k + 4]
         earlier = found[max(0, k - 4) : k]
-        if law := _spoken(item, before) or _described(item, after) or _under_q(item, earlier):
+        law = _spoken(item, before) or _described(item, after)
+        if law := law or _under_q(item, earlier, after):
             found[k] = replace(item, statements=(law,))
     document = replace(document, items=tuple(found))
     declared, visits = _declared(document), []
@@ -189,7 +190,9 @@ def _described(formula: t.Formula, after: Sequence[object]) -> t.Calculation | N
     return _drawn(node, t.Juxtaposition((head, t.Bracket("(", body)), span=node.span))
 
 
-def _under_q(formula: t.Formula, earlier: Sequence[object]) -> t.Calculation | None:
+def _under_q(
+    formula: t.Formula, earlier: Sequence[object], after: Sequence[object]
+) -> t.Calculation | None:
     """q(β) = N(m, S), of "under q, β ~ N(m, S)"."""
     words = (
         x.before[-200:] + ("." if x.display else "q" if _lone(x) == t.Symbol("q") else "⟦⟧")
@@ -200,7 +203,8 @@ def _under_q(formula: t.Formula, earlier: Sequence[object]) -> t.Calculation | N
     match formula.statements:
         case (t.Calculation((x, law), (t.Link(r"\sim") as link,)) as old,) if variable_name(x):
             said = cues.UNDER_Q.search(lead := lead.rpartition(".")[2])
-            if said and not cues.OTHERWISE.search(lead, said.end()):
+            is_after = formula.after.strip() == "under" and _Q in map(_lone, after[:1])
+            if is_after or (said and not cues.OTHERWISE.search(lead, said.end())):
                 head = t.Juxtaposition((t.Symbol("q"), t.Bracket("(", x)), span=x.span)
                 return replace(old, members=(head, law), links=(replace(link, sign="="),))
     return None
