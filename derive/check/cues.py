@@ -562,6 +562,22 @@ HELD = cue(r"\bq is (?:now )?held fixed")
 CUTTING = cue("truncat|restrict|only|截断")
 JENSEN = cue(any_of(r"jensen\w*", "琴生|詹森"))
 
+# What a note may say of its model in words
+
+NARROWING = cue(
+    r"(?<!not )(?<!un)(?:truncated|censored|(?:constrained|restricted) (?:to|so)|is diagonal"
+    r"|sums? to zero|截断|删失)"
+)
+GIVEN_A_PRIOR = cue(
+    r"((?:⟦\d+⟧(?:,| and|, and)? )+)(?:each )?(?:gets?|has|have|receives?|(?:is|are) given)"
+    r" (?!no )[^.,;]{0,40}\bpriors?\b(?! mean| var| cov| prec)"
+    r"|(?<!no )\bpriors? (?:on|for) ((?:⟦\d+⟧(?:, and |, | and )?)+)"
+)
+NUMBERED_ROLE = cue(r"(standard deviation|precision) (?:of )?(\d+(?:\.\d+)?)")
+EVENT = cue(any_of("if|when|whenever|whether|probability|chance|for", "若|当|如果") + r"[^,.;]*$")
+PROVIDED = cue(r"\b(?:if|when)\W*$")
+BUGS = re.compile("BUGS|JAGS|NIMBLE")
+
 # Laws in prose
 
 PRIOR_BEFORE = cue(

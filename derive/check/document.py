@@ -9,15 +9,14 @@ from pathlib import Path
 
 from derive import bayes
 from derive.bayes import graph
-from derive.check import hints, links
+from derive.check import hints, links, omissions
 from derive.check.agreement import agreed
 from derive.check.blame import Blame, Judged, within_budget
 from derive.check.elaborate import engine, laws, premises
 from derive.check.elaborate.reader import Reader
 from derive.check.errors import UNREAD, NotRead
 from derive.check.finding import Finding, Mark, Report
-from derive.check.infer.lexicon import unaccented
-from derive.check.notation.names import SIM, name_of, names_in, sides_of
+from derive.check.notation.names import name_of
 from derive.check.outcome import Outcome
 from derive.check.page import Page
 from derive.check.page.definitions import Definition
@@ -142,11 +141,15 @@ def model(document: t.Document) -> bayes.Model:
             reader = reader_for(page, max((x.place for x in factors), key=lambda x: x.position))
             seen = dict(_seen(page, stated, data))
             try:
-                _need_every_law(page, stated, data)
+                for reason in omissions.of_laws(page, stated, data):
+                    raise NotRead(reason)
                 for x in (x for x in stated.factors if x not in factors and not x.is_foreseen):
                     name, line = unicode(x.variables[0]), x.place.line
                     raise NotRead(f"no other law holds {name}, whose own is at line {line}")
-                return engine.stated(reader, factors, data, Path(document.path).stem, seen).model
+                found = engine.stated(reader, factors, data, Path(document.path).stem, seen)
+                for reason in omissions.Omissions(page, stated, factors, found):
+                    raise NotRead(reason)
+                return found.model
             except (*UNREAD, bayes.ModelError) as error:
                 raise ValueError(f"{document.path}: its model can't be read: {error}") from None
     lines = ", ".join(dict.fromkeys(str(x.place.line) for x in page.models.before[-1].factors))
@@ -172,21 +175,3 @@ def _seen(page: Page, stated: StatedModel, data: list[str]) -> Iterator[tuple[st
 
 def _indices(node: t.Node) -> tuple[t.Node, ...]:
     return name.parts if (name := name_of(node)) else ()
-
-
-def _need_every_law(page: Page, stated: StatedModel, data: list[str]) -> None:
-    """A law that the model lacks must be a claim about it: of its variables, of what is made from
-    them, or of a new observation."""
-    drawn = {name.base for x in stated.factors for s in x.subjects for _, name in names_in(s)}
-    used = {factor.place for factor in stated.factors}
-    for place in page.places:
-        is_law = any(link.sign == SIM for link in place.links) and not place.is_inline
-        if not is_law or place in used or page.model(place).start != stated.start:
-            continue
-        points, given = sides_of(place.head)
-        names = [name for point in points for _, name in names_in(point)]
-        is_own = any(x.base in drawn or page.definitions.candidates(x.key, place) for x in names)
-        is_new = all(x.base == unaccented(x.base) for x in names) and not is_own
-        is_posterior = set(data) & set(place.keys(given)) and place.links[0].sign == SIM
-        if is_new and not is_posterior:
-            raise NotRead(f"the law at line {place.line} is not understood as a part of it")

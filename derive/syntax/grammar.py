@@ -182,6 +182,19 @@ class Grammar(ABC):
             return tree.Bracket("(", whole := join(tree.Addition, factors), span=whole.span)
         return join(tree.Juxtaposition, factors)
 
+    def exponent(self, number: Token) -> int:
+        """The −3 of 1e-3, with no space in it. 2e-1 may be either, and is first 2e − 1."""
+        own = [self.peek(k) for k in range(2 + (self.peek(1).text in ("+", "-")))]
+        text = "".join(x.text for x in own)
+        is_power = re.fullmatch(r"[eE][+-]?\d\d?", text) and self.peek(len(own)).kind != "^"
+        if not is_power or number.span.to(own[-1].span).text != number.text + text:
+            return 0
+        is_euler = number.text in "23456789" and re.fullmatch("e[+-][12]", text)
+        if self.doubt("exponent") != bool(is_euler):
+            return 0
+        self.at += len(own)
+        return int(text[1:])
+
     def is_set_apart(self) -> bool:
         """Whether a thin space comes before the next factor, or it is a named density."""
         last, token = self.tokens[self.at - 1].span, self.peek()
@@ -319,7 +332,8 @@ class Grammar(ABC):
             case "number" if len(token.text) > limits.DIGITS:
                 raise Stuck(f"a number has more than {limits.DIGITS} digits", span)
             case "number":
-                return tree.Numeral(Fraction(token.text), span=span)
+                value = Fraction(token.text) * Fraction(10) ** self.exponent(token)
+                return tree.Numeral(value, span=self.since(token))
             case "macro":
                 parts = (self.part(token, k) for k in range(len(token.parts)))
                 return tree.UnknownMacro(token.text, tuple(parts), span=span)

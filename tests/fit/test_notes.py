@@ -170,3 +170,70 @@ def test_a_label_that_makes_a_point_mass_is_named(read):
     model = read(r"$$z_i \sim Bernoulli(w), \quad y_i \mid z_i \sim Poisson((1 - z_i) \lambda)$$")
     with pytest.raises(ValueError, match="a value of zᵢ makes a law a point mass"):
         model.fit({"y": [0, 0, 3]}, method="em")
+
+
+SAMPLE = r"Let $y_i \sim N(\mu, \sigma^2)$ for $i = 1, \dots, n$, and $\mu \sim N(0, 4)$"
+
+
+@pytest.mark.parametrize(
+    ("rest", "reason"),
+    [
+        (", truncated to be positive.", 'says "truncated"'),
+        (". The values above 5 are right-censored.", 'says "censored"'),
+        (r", $\mu > 0$.", "has the condition"),
+        (r", with $|\mu| < 1$.", "has the condition"),
+        (r". The variance $\sigma^2$ gets an inverse gamma prior.", "gives σ² a prior in words"),
+        (r". Also $p(\log \sigma, \mu_2) \propto \sigma$.", "is not understood as a part"),
+        (r". Also $y_i \sim N(\mu + 1, \sigma^2)$ if $x_i = 1$.", "y has two laws"),
+        (r". Later $y_i \sim N(-\mu, \sigma^2)$ for $i = m, \dots, n$.", "y has two laws"),
+        (", that is, with standard deviation 4.", '"standard deviation 4" is not read'),
+    ],
+)
+def test_what_a_note_says_of_its_model_is_not_dropped(rest, reason, read):
+    with pytest.raises(ValueError, match=reason):
+        read(SAMPLE + rest)
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        r", where $\sigma > 0$ is known.",
+        r". We want the probability that $\mu > 0$.",
+        r". There is no prior on $\sigma$.",
+        r". Here $N(m, v)$ has variance $v$.",
+        ", that is, with standard deviation 2.",
+        r", and $\sigma^2 \sim IG(1, 1)$, $\sigma^2 > 0$.",
+    ],
+)
+def test_a_remark_that_changes_nothing_is_no_error(rest, read):
+    assert "μ" in shapes(read(SAMPLE + rest).latent)
+
+
+def test_dnorm_beside_dgamma_takes_the_convention_that_is_declared(read):
+    text = r"$$y_i \sim dnorm(\mu, 4), \quad \mu \sim dgamma(1, 1)$$"
+    with pytest.raises(ValueError, match="may take a precision"):
+        read(text)
+    model = read(f"<!-- derive\nconvention Normal(mean, precision)\n-->\n\n{text}")
+    assert model.statements[-1].distribution["variance"].doit() * 4 == 1
+
+
+def test_numbers_with_an_exponent_and_trials_that_come_second(read):
+    model = read(r"$$r_i \sim Bin(p, n_i), \quad p \sim Beta(1e-1, 1e1)$$")
+    assert model.fit({"r": [1, 2], "n": [4, 6]})["p"].mean == pytest.approx(3.1 / 20.1)
+
+
+def test_the_index_of_a_group_s_size_is_still_an_index(read):
+    model = read(
+        r"$$y_{ij} \sim N(\theta_j, 1), \quad i = 1, \dots, n_j, \ j = 1, \dots, J$$"
+        r"$$\theta_j \sim N(0, 1)$$"
+    )
+    assert shapes(model.latent) == {"θ": "real J"}
+
+
+def test_the_number_of_documents_is_not_that_of_the_words(read):
+    model = read(
+        r"$$\phi \sim Dir(\beta), \quad w_{dn} \sim Cat(\phi), \quad d = 1, \dots, D, "
+        r"\quad n = 1, \dots, N$$"
+    )
+    (phi,) = model.latent
+    assert phi.shape[0] not in model.observed[0].shape

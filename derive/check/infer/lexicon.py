@@ -73,7 +73,7 @@ class Lexicon:
         self.indices, self.sizes = {"i", "j"}, set[str]()
         self.functions: set[str] = set()
         self.plain: set[str] = set()
-        self.primes_transpose = False
+        self.primes_transpose, self._ranges = False, list[t.Range]()
         nodes, statements = list[t.Node](), list(statements)
         for statement in statements:
             nodes += (node for member in statement.members for node in member.walk())
@@ -81,6 +81,8 @@ class Lexicon:
             self._note_labels(statement)
         for node in nodes:
             self._note(node)
+        inner = {x.last.index for x in self._ranges if isinstance(x.last, t.Subscript)}
+        self.sizes -= {spell(x.index) for x in self._ranges if x.index in inner}  # the j of nⱼ
         lone = {x.members[0] for x in statements if not x.links}
         lone -= {x.members[0] for x in statements if x.links}
         names = [name for node in nodes if (name := name_of(node))]
@@ -146,6 +148,7 @@ class Lexicon:
         if found:
             self.indices.add(spell(found.index))
             self.sizes.update(letters(found.last))
+            self._ranges.append(found)
 
     def _note(self, node: t.Node) -> None:
         if isinstance(node, t.Big):

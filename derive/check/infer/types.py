@@ -254,9 +254,13 @@ class Typing:
         keys = [key for key in self.evidence.nodes if key in self.evidence.used]
         scalars = {key.name for key in keys if not key.indices and self.kind(key) == "scalar"}
         offers = [offer for offer in self.evidence.dimensions if offer[0] not in lengths]
+        counts = lengths | {spell(x[1]) for x in self.evidence.indices.values() if x}
+        chances = {key for key in keys if self.stated[key] & {"simplex", "entries"}}
         for size, usual in _USUAL_SIZES.items():
             if size in scalars and self._domain(Key(size))[0] in ("natural", "real"):
-                offers.append((size, tuple(k for k in keys if re.fullmatch(usual, _plain(k)))))
+                fits = (k for k in keys if re.fullmatch(usual, _plain(k)))
+                others = chances if size in counts else ()  # D documents have other words
+                offers.append((size, tuple(k for k in fits if k not in others)))
         for size, fitting in offers + self.evidence.dimensions:
             open_ = [axis for key in fitting for axis in self._axes(key)[:1] if self._is_open(axis)]
             if open_ and size not in taken and size in scalars:

@@ -8,7 +8,7 @@ from derive.bayes.notation import LAWS, WrittenLaw
 from derive.check.infer.evidence import Evidence, Key, Skeleton
 from derive.check.infer.lexicon import ONE, as_relation, is_capital, range_of
 from derive.check.infer.skeletons import ANY, SCALAR, Skeletons, bare
-from derive.check.notation.laws import written
+from derive.check.notation.laws import binomial_order, written
 from derive.check.notation.names import (
     as_law,
     at_labels,
@@ -211,7 +211,9 @@ class Usage(Skeletons):
         subjects, arguments = (point, given) if given else (subjects, point)
         is_one_draw = family == "multinomial" and len(arguments) == 1
         family = "categorical" if is_one_draw else family
-        if family == "categorical":
+        if family == "binomial":
+            arguments = binomial_order(arguments)
+        elif family == "categorical":
             arguments = self._whole(arguments)
         elif family == "Dirichlet" and len(arguments) == len(subjects) == 1:
             subjects = self._whole(items(bare(subjects[0])))

@@ -76,6 +76,8 @@ def written(node: t.Node, drawn: bool = False) -> Written | None:
         parameters += (t.Numeral(0), t.Numeral(1))
     if len(parameters) != law.arity:
         return None
+    if law.name == "binomial":
+        parameters = binomial_order(parameters)
     return Written(law, points, parameters, bool(df), is_from_r(name.base))
 
 
@@ -100,3 +102,10 @@ def _stacked(node: t.Node) -> t.Node:
         return node.items[0]
     parts = filled("stack", [_stacked(item) for item in node.items])
     return parts[0] if len(parts) == 1 else replace(node, items=tuple(parts))
+
+
+def binomial_order(parameters: tuple[t.Node, ...]) -> tuple[t.Node, ...]:
+    """The trials first, where they are written second, as in Bin(p, n)."""
+    bases = [name.base if (name := name_of(x)) else "" for x in parameters]
+    is_swapped = bases[1:] in (["n"], ["N"]) and bases[0] in ("p", r"\pi", r"\theta")
+    return parameters[::-1] if is_swapped else parameters
