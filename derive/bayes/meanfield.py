@@ -49,11 +49,9 @@ from derive.monomials import Monomial, closed, expand, merge, tidy, total
 from derive.refute import Claim
 from derive.terms import (
     ONE,
-    ZERO,
     At,
     Index,
     Integral,
-    Power,
     Probability,
     Term,
     Var,
@@ -61,7 +59,6 @@ from derive.terms import (
     log,
     substitute,
     subterms,
-    unfold,
 )
 
 _STEMS = {
@@ -247,8 +244,6 @@ class MeanField:
         unknowns = [self._unknown(x.statements[0], at) for x, at in zip(own, points, strict=True)]
         found = factorise(head, [whole], unknowns, namer, self.network.prover)
         self.names.taken |= namer.taken - rivals - self.network.namer("").taken
-        if any(isinstance(x, Power) and x.args[0] is ZERO for x in subterms(unfold(found.value))):
-            raise ModelError(f"a value of {points[0]} makes a law a point mass: it is out of reach")
         prover = found.prover
         proof = prover.prove(whole, found.value, points)
 

@@ -170,8 +170,11 @@ class Model(Displayed):
                     place(other, (*path, statement))
             ordered[statement] = None
 
+        hidden = {x: s.support for s in stated if not s.observed for x in s.variables}
         for statement in stated:
             place(statement, ())
+            if statement.distribution:
+                _need_no_point_mass(statement.distribution, hidden)
         return Network(tuple(ordered), tuple(self._assumed))
 
     @property
@@ -485,3 +488,15 @@ class ModelReport(Displayed):
         """Whether its results are updates, each in terms of the others."""
         kinds = {x.kind for x in self.results if isinstance(x, Result)}
         return not kinds.isdisjoint(("factor", "maximum"))
+
+
+def _need_no_point_mass(law: Law, hidden: Mapping[Var, str]) -> None:
+    """A condition on the parameters would else rule out a value of a variable, in silence."""
+    for fact in law.conditions:
+        parts = [x for x in subterms(fact.difference) if isinstance(x, Var | At) and x.is_scalar]
+        for x in (x for x in parts if isinstance(x, Var) or isinstance(x.base, Var)):
+            for value in {"binary": (0, 1), "count": (0,)}.get(hidden.get(variable_of(x), ""), ()):
+                if fact.relation == ">" and Prover(()).refutes(fact.substituted({x: value})):
+                    raise ModelError(
+                        f"where {x} = {value}, {law} is a point mass: it is out of reach"
+                    )

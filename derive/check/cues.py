@@ -576,6 +576,8 @@ GIVEN_A_PRIOR = cue(
 NUMBERED_ROLE = cue(r"(standard deviation|precision) (?:of )?(\d+(?:\.\d+)?)")
 EVENT = cue(any_of("if|when|whenever|whether|probability|chance|for", "若|当|如果") + r"[^,.;]*$")
 PROVIDED = cue(r"\b(?:if|when)\W*$")
+IMPOSING = cue(any_of(r"impos\w+|requir\w+|enforc\w+|constrain\w*|restrict\w*|subject to", "约束"))
+NONE = cue(r"\b(?:no|none|without)\b[^,;]{0,30}(?:truncat|censor)")
 BUGS = re.compile("BUGS|JAGS|NIMBLE")
 
 # Laws in prose

@@ -43,6 +43,11 @@ def of_laws(page: Page, stated: StatedModel, data: list[str]) -> Iterator[str]:
             yield f"the law at line {place.line} is not understood as a part of it"
 
 
+def _differ(one: Factor, two: Factor) -> bool:
+    first, second = ([(y.law, y.parameters) for y in x.written] or x.value for x in (one, two))
+    return first != second
+
+
 class Omissions:
     """Of the `factors` that made the model, and the text around them up to its first result."""
 
@@ -81,7 +86,7 @@ class Omissions:
             yield f"the density at line {line} is not in its own variable; state it by `\\sim`"
         laws = (x.factor for x in self.page.models.links.values() if x.factor)
         own = [x for x in laws if x.variables[0] == key and x.place.passage == place.passage]
-        for other in (x for x in own if x.drawn and factor.drawn and x.value != factor.value):
+        for other in (x for x in own if x.drawn and factor.drawn and _differ(x, factor)):
             is_other_model = other.place.position > place.position and not self._is_partial(other)
             if not is_other_model or other.place.shares_sentence(place):
                 lines = sorted((line, other.place.line))
@@ -131,7 +136,8 @@ class Omissions:
             yield f"the law at line {line} is not understood as a part of it"
         if not signs and (lone := written(place.head)) and not lone.points:
             is_new = not {*place.mentions(place.head)} <= self.stated.symbols | {"I"}
-            if not is_new and all(x.value != place.head for x in self.factors):
+            is_aside = cues.EVENT.search(place.wording.lead)
+            if not (is_new or is_aside) and all(x.value != place.head for x in self.factors):
                 yield f"the law at line {line} is given to no variable; state it by `\\sim`"
         if self._is_cut(place):
             yield f"none of its laws has the condition `{place.statement.span.text}` of line {line}"
@@ -145,8 +151,12 @@ class Omissions:
         is_event = cues.EVENT.search(place.wording.lead)
         bases = {x.base for member in place.members for _, x in names_in(member)}
         held = self.stated.of.keys() & {*place.mentioned, *bases}
-        if not (beside and place.is_bound and held) or is_event:
+        is_imposed = cues.IMPOSING.search(place.wording.lead)
+        is_support = len(held) > 1 and any(x.law.family.is_restricted for x in self._laws)
+        if not (place.is_bound and held and (is_imposed or (beside and not is_event))):
             return False
+        if is_support and held - self.stated.parents:
+            return False  # as θ ≥ max xᵢ follows from a uniform law
         reader, prover = changed(self.found.reader, place=place), Prover(self.found.model.facts)
         try:
             facts = list(premises.relations(reader, place.statement))
@@ -168,7 +178,8 @@ class Omissions:
                 for place in (x for x in slots if not x.links and self.known & {*x.keys([x.head])}):
                     name = unicode(spell(place.head))
                     yield f"line {place.line} gives {name} a prior in words; state it by `\\sim`"
-            for word in cues.NARROWING.findall(sentence.text):
+            is_denied = sentence.is_heading or cues.NONE.search(sentence.text)
+            for word in () if is_denied else cues.NARROWING.findall(sentence.text):
                 is_free = self._free or not word.lower().startswith(("constr", "restr"))
                 if is_free and word.lower().removeprefix("is ")[:6] not in names:
                     yield f'the text says "{word}", and none of its laws does'

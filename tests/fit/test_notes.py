@@ -166,10 +166,20 @@ def test_em_for_a_mixture_of_regressions_ends_at_weighted_least_squares(read):
         assert beta == pytest.approx(np.linalg.solve(x.T * weights @ x, x.T * weights @ y))
 
 
-def test_a_label_that_makes_a_point_mass_is_named(read):
-    model = read(r"$$z_i \sim Bernoulli(w), \quad y_i \mid z_i \sim Poisson((1 - z_i) \lambda)$$")
-    with pytest.raises(ValueError, match="a value of zᵢ makes a law a point mass"):
-        model.fit({"y": [0, 0, 3]}, method="em")
+@pytest.mark.parametrize("law", [r"Poisson((1 - z_i) \lambda)", "Bernoulli(z_i p)"])
+def test_a_value_that_makes_a_point_mass_is_not_ruled_out(law, read):
+    with pytest.raises(ValueError, match=r"where zᵢ = [01], .* is a point mass"):
+        read(rf"$$z_i \sim Bernoulli(w), \quad y_i \mid z_i \sim {law}$$").fit({"y": [0, 1]})
+
+
+def test_a_count_that_is_drawn_may_be_zero(read):
+    model = read(r"$$N_i \sim Poisson(2), \quad y_i \mid N_i \sim Bin(N_i, 1/2)$$")
+    assert shapes(model.latent) == {"N": "count n"}
+
+
+def test_a_listing_gives_the_range_of_its_index(read):
+    model = read(r"For $x_1, \dots, x_N$, $$x_n \sim N(\mu, 1), \quad \mu \sim N(0, 1)$$")
+    assert shapes(model.observed) == {"x": "real N"}
 
 
 SAMPLE = r"Let $y_i \sim N(\mu, \sigma^2)$ for $i = 1, \dots, n$, and $\mu \sim N(0, 4)$"
@@ -180,6 +190,7 @@ SAMPLE = r"Let $y_i \sim N(\mu, \sigma^2)$ for $i = 1, \dots, n$, and $\mu \sim 
     [
         (", truncated to be positive.", 'says "truncated"'),
         (". The values above 5 are right-censored.", 'says "censored"'),
+        (r". For the sake of the sign we impose $\mu > 0$.", "has the condition"),
         (r", $\mu > 0$.", "has the condition"),
         (r", with $|\mu| < 1$.", "has the condition"),
         (r". The variance $\sigma^2$ gets an inverse gamma prior.", "gives σ² a prior in words"),
@@ -199,6 +210,8 @@ def test_what_a_note_says_of_its_model_is_not_dropped(rest, reason, read):
     [
         r", where $\sigma > 0$ is known.",
         r". We want the probability that $\mu > 0$.",
+        ". None of them is censored.",
+        r". Little changes if $N(0, 9)$ is used instead.",
         r". There is no prior on $\sigma$.",
         r". Here $N(m, v)$ has variance $v$.",
         ", that is, with standard deviation 2.",
@@ -237,3 +250,8 @@ def test_the_number_of_documents_is_not_that_of_the_words(read):
     )
     (phi,) = model.latent
     assert phi.shape[0] not in model.observed[0].shape
+
+
+def test_a_heading_does_not_run_on_into_the_text(read):
+    model = read("# Known variance\n" r"Let $X_i \sim N(\mu, 1)$ and $\mu \sim N(0, 1)$.")
+    assert shapes(model.observed) == {"X": "real n"}

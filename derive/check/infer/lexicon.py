@@ -108,7 +108,14 @@ class Lexicon:
         bare = {
             x.key for own in statements if own.links for y in own.members for _, x in names_in(y)
         }
-        counted = {x.lower() for x in self.sizes if x.isupper()} - bare - self.sizes
+        ends = (name_of(x.children[-1]) for x in nodes if t.Dots() in x.children[1:-1])
+        listed = {  # x₁, …, x_N beside xₙ
+            spell(x.parts[0])
+            for x in ends
+            if x and len(x.parts) == 1
+            if replace(x, parts=(t.Symbol(spell(x.parts[0]).lower()),)) in wholes
+        }
+        counted = {x.lower() for x in self.sizes | listed if x.isupper()} - bare - self.sizes
         self.indices |= {x for x in counted if t.Symbol(x) in scripts}  # the m beside an M
         # For each family, its number of indices and the letters in which its length is given.
         self.families: dict[str, int] = {}

@@ -59,6 +59,7 @@ class Prose:
                 text = f"{self.formulas[k].before[-80:]}⟦{k}⟧{text}"
             else:
                 break
+        text = re.split(r"(?m)^#+ .*\n", text)[-1]  # a heading needs no blank line after it
         return cues.MARKUP.sub("", text).rpartition("\n\n")[2]
 
     def _after(self, at: int) -> str:

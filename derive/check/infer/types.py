@@ -292,6 +292,9 @@ class Typing:
             found = stated | {domain for each in keys for domain in self.hinted[each]}
             found |= {"probability"} if "simplex" in found else set()
             if domain := next((d for d in _NARROWEST_FIRST if d in found), None):
+                is_drawn = self.evidence.supports.get(key) == "count"
+                if is_drawn and (domain == "natural" or (domain == "count" and key.indices)):
+                    return "count", True  # though it is a number of trials, or is called n
                 if domain == "count" and letter(key.name) in "nN":
                     domain = "natural"
                 return domain, domain in stated and key in keys
