@@ -577,7 +577,9 @@ NUMBERED_ROLE = cue(r"(standard deviation|precision) (?:of )?(\d+(?:\.\d+)?)")
 EVENT = cue(any_of("if|when|whenever|whether|probability|chance|for", "若|当|如果") + r"[^,.;]*$")
 PROVIDED = cue(r"\b(?:if|when)\W*$")
 IMPOSING = cue(any_of(r"impos\w+|requir\w+|enforc\w+|constrain\w*|restrict\w*|subject to", "约束"))
-NONE = cue(r"\b(?:no|none|without)\b[^,;]{0,30}(?:truncat|censor)")
+NOT_NARROWING = cue(
+    r"\b(?:no|none|without)\b[^,;]{0,30}(?:truncat|censor)|conditional|posterior|后验|条件分布"
+)
 BUGS = re.compile("BUGS|JAGS|NIMBLE")
 
 # Laws in prose

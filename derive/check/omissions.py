@@ -170,7 +170,9 @@ class Omissions:
     def _of_words(self) -> Iterator[str]:
         model = self.found.model
         names = " ".join(x.distribution.family.name for x in model.statements if x.distribution)
-        names += " diagonal" if any(isinstance(x, Diag) for x in subterms(model.joint)) else ""
+        is_full = any(x.domain == "spd" for x in model.joint.free)
+        has_diagonal = any(isinstance(x, Diag) for x in subterms(model.joint))
+        names += " diagonal" * (has_diagonal or not is_full)
         names += " 截断" * ("truncated" in names) + " 删失" * ("censored" in names)
         for sentence in self.sentences:
             for said in cues.GIVEN_A_PRIOR.findall(sentence.text):
@@ -178,7 +180,7 @@ class Omissions:
                 for place in (x for x in slots if not x.links and self.known & {*x.keys([x.head])}):
                     name = unicode(spell(place.head))
                     yield f"line {place.line} gives {name} a prior in words; state it by `\\sim`"
-            is_denied = sentence.is_heading or cues.NONE.search(sentence.text)
+            is_denied = sentence.is_heading or cues.NOT_NARROWING.search(sentence.text)
             for word in () if is_denied else cues.NARROWING.findall(sentence.text):
                 is_free = self._free or not word.lower().startswith(("constr", "restr"))
                 if is_free and word.lower().removeprefix("is ")[:6] not in names:

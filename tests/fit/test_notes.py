@@ -210,6 +210,8 @@ def test_what_a_note_says_of_its_model_is_not_dropped(rest, reason, read):
     [
         r", where $\sigma > 0$ is known.",
         r". We want the probability that $\mu > 0$.",
+        ". The covariance of the sample is diagonal.",
+        ". No full conditional turns out a truncated normal.",
         ". None of them is censored.",
         r". Little changes if $N(0, 9)$ is used instead.",
         r". There is no prior on $\sigma$.",
