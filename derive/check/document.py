@@ -26,7 +26,6 @@ from derive.check.readings import Readable, reader_for
 from derive.check.verdict import judge
 from derive.syntax import Span
 from derive.syntax import tree as t
-from derive.terms.printing.names import unicode
 
 NEAR = 12  # lines
 
@@ -141,11 +140,8 @@ def model(document: t.Document) -> bayes.Model:
             reader = reader_for(page, max((x.place for x in factors), key=lambda x: x.position))
             seen = dict(_seen(page, stated, data))
             try:
-                for reason in omissions.of_laws(page, stated, data):
+                for reason in omissions.of_laws(page, stated, factors, data):
                     raise NotRead(reason)
-                for x in (x for x in stated.factors if x not in factors and not x.is_foreseen):
-                    name, line = unicode(x.variables[0]), x.place.line
-                    raise NotRead(f"no other law holds {name}, whose own is at line {line}")
                 found = engine.stated(reader, factors, data, Path(document.path).stem, seen)
                 for reason in omissions.Omissions(page, stated, factors, found):
                     raise NotRead(reason)

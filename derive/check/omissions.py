@@ -25,7 +25,9 @@ from derive.terms import Diag, Fact, subterms
 from derive.terms.printing.names import unicode
 
 
-def of_laws(page: Page, stated: StatedModel, data: list[str]) -> Iterator[str]:
+def of_laws(
+    page: Page, stated: StatedModel, factors: Sequence[Factor], data: list[str]
+) -> Iterator[str]:
     """A law that the model lacks must be a claim about it: of its variables, of what is made from
     them, or of a new observation."""
     drawn = {name.base for x in stated.factors for s in x.subjects for _, name in names_in(s)}
@@ -41,6 +43,10 @@ def of_laws(page: Page, stated: StatedModel, data: list[str]) -> Iterator[str]:
         is_posterior = set(data) & set(place.keys(given)) and place.links[0].sign == SIM
         if is_new and not is_posterior:
             yield f"the law at line {place.line} is not understood as a part of it"
+    for x in (x for x in stated.factors if x not in factors and not x.is_foreseen):
+        if x.place.position < page.models.first_posterior.get(stated.start, inf):
+            name = unicode(x.variables[0])
+            yield f"no other law holds {name}, whose own is at line {x.place.line}"
 
 
 def _differ(one: Factor, two: Factor) -> bool:
@@ -134,13 +140,19 @@ class Omissions:
         is_prior = not (given or sides_of(place.head)[1])
         if is_prior and any(self.known.intersection(place.mentions(x)) for x in subjects):
             yield f"the law at line {line} is not understood as a part of it"
-        if not signs and (lone := written(place.head)) and not lone.points:
+        if not signs and (lone := written(place.head)) and not lone.points and self._is_for(place):
             is_new = not {*place.mentions(place.head)} <= self.stated.symbols | {"I"}
             is_aside = cues.EVENT.search(place.wording.lead)
             if not (is_new or is_aside) and all(x.value != place.head for x in self.factors):
                 yield f"the law at line {line} is given to no variable; state it by `\\sim`"
         if self._is_cut(place):
             yield f"none of its laws has the condition `{place.statement.span.text}` of line {line}"
+
+    def _is_for(self, law: Place) -> bool:
+        """Whether its sentence names a symbol that has no law."""
+        beside = (self.page.places[k] for k in law.wording.sentence.slots)
+        names = (y for x in beside if not (x.links or written(x.head)) for _, y in names_in(x.head))
+        return any(self.known & {x.key, x.base} for x in names)
 
     def _is_cut(self, place: Place) -> bool:
         """Whether it narrows the values of a variable, or the members that a law is for."""
