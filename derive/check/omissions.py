@@ -152,7 +152,8 @@ class Omissions:
         """Whether its sentence names a symbol that has no law."""
         beside = (self.page.places[k] for k in law.wording.sentence.slots)
         names = (y for x in beside if not (x.links or written(x.head)) for _, y in names_in(x.head))
-        return any(self.known & {x.key, x.base} for x in names)
+        known = {unbold(x.partition("_")[0]) for x in self.known}
+        return any(unbold(x.base) in known for x in names)
 
     def _is_cut(self, place: Place) -> bool:
         """Whether it narrows the values of a variable, or the members that a law is for."""
