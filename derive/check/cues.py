@@ -559,6 +559,7 @@ TYING = cue(
     )
 )
 HELD = cue(r"\bq is (?:now )?held fixed")
+HELD_KNOWN = cue(r"\b(?:given|(?:if|once) we kn[eo]w) ⟦(\d+)⟧,")  # so it is not what is spoken of
 CUTTING = cue("truncat|restrict|only|截断")
 JENSEN = cue(any_of(r"jensen\w*", "琴生|詹森"))
 

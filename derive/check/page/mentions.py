@@ -459,7 +459,8 @@ class Mentions:
         if said[0].lower() in named or is_recast:  # the laws that are written make it up
             return
         slots = sentence.slots or (sentence.earlier.slots if sentence.earlier else [])
-        places = [self.places[k] for k in slots]
+        held = {int(k) for k in cues.HELD_KNOWN.findall(sentence.text)}
+        places = [self.places[k] for k in slots if k not in held or self.places[k].links]
         keys = {
             x
             for place in places
