@@ -84,13 +84,12 @@ def _of_heading(reading: Reading) -> Iterator[Doubt]:
     """Headings that name two laws part two models."""
     page, place = reading.page, reading.place
     headings = page.mentions.headings
-    if not (place.passage in headings and laws_named(headings[place.passage].text)):
+    if place.passage not in headings or not (here := laws_named(headings[place.passage].text)):
         return
-    named = {at: laws_named(x.text) for at, x in headings.items()}
     used = {x.link for x in reading.notes.used}
     for other in page.places[place.section : place.passage]:
-        own = named.get(other.passage)
-        if own and own.isdisjoint(named[place.passage]) and used.intersection(other.links):
+        heading = headings.get(other.passage) if used.intersection(other.links) else None
+        if heading and (own := laws_named(heading.text)) and own.isdisjoint(here):
             yield Doubt(f"line {other.line} may be of another model")
 
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from derive.bayes import ModelError, affine
-from derive.bayes.family import product_over
+from derive.bayes.family import domain_facts, product_over
 from derive.bayes.proving import Prover
 from derive.check import cues
 from derive.check.assumptions import Assumption, Support, Weight
@@ -228,8 +228,8 @@ class Follows:
             return None
         ((_, law),) = laws.distributions(reader, named, [u])
         truth = densities.of(reader.holding(nodes[0], back), nodes, given)
-        prover = Prover((*premises.given(reader), *reader.notes.conditions))
-        if not all(map(prover.knows, premises.inside(back, x.domain))):
+        prover = Prover(premises.so_far(reader))
+        if not all(map(prover.knows, domain_facts(back, x.domain))):
             return None
         since = model.of[reader.key(nodes[0]) or ""].place
         if not given and (said := reader.page.mentions.posterior_since(since, reader.place)):

@@ -187,7 +187,7 @@ def mean(reader: Reader, term: Term, keys: Collection[str]) -> Term:
     randoms = [x for each in found.values() for x in _together(each, term, keys)]
     if len(found) > 1:
         reader.notes.used[INDEPENDENT] = None
-    facts = tuple(dict.fromkeys((*premises.given(reader), *reader.notes.conditions)))
+    facts = premises.so_far(reader)
     try:
         value, conditions = expectations.mean(term, randoms, facts)
     except ModelError as error:

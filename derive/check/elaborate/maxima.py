@@ -156,7 +156,7 @@ class Maximiser:
             whole = expected(reader, [key])
         target, reader.notes.is_derived = reader.term(left), True
         own, x = Random(target).own, Random(target).variable
-        prover = Prover(tuple(dict.fromkeys((*premises.given(reader), *reader.notes.conditions))))
+        prover = Prover(premises.so_far(reader))
         whole = reduce(Sum, (i for i in plates_of(own) if whole.depends_on(i)), whole)
         best = maximum(expectations.terms_of(whole, x), x, Namer(set()), prover)
         value, plates = unfold(best.value), plates_of(best.point)

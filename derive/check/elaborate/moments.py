@@ -9,6 +9,7 @@ from functools import reduce
 from derive import budget
 from derive.bayes import ModelError, expectations
 from derive.bayes.expectations import Random
+from derive.bayes.family import domain_facts
 from derive.bayes.moments import fisher, innermost_first, peak, total
 from derive.bayes.rules import OUTCOMES
 from derive.check import cues
@@ -116,7 +117,7 @@ def information(reader: Reader, name: Name, parameter: t.Node) -> Term | None:
     point = inner.term(own[0].subjects[0])
     x = Var("#x", Random(point).variable.domain, *point.shape)
     density = substitute(density, {point: x})
-    facts = tuple(dict.fromkeys((*premises.given(reader), *reader.notes.conditions)))
+    facts = premises.so_far(reader)
     if not (found := fisher(density, x, variable, facts)):
         raise NotRead("this information is out of reach")
     value, conditions = found[:2]
@@ -434,12 +435,10 @@ def mode(reader: Reader, body: t.Node) -> Term:
         raise NotRead("no law is known to take the mode of", body.span)
     inner, variable = reader.under(subjects[0])
     kernel = densities.of(changed(inner, varying=frozenset([variable.name])), subjects, given)
-    if (
-        found := peak(log(kernel), variable, (*premises.given(reader), *reader.notes.conditions))
-    ) is None:
+    if (found := peak(log(kernel), variable, premises.so_far(reader))) is None:
         raise NotRead("this mode is out of reach", body.span)
     reader.notes.need(found.conditions)
-    reader.notes.conditions += premises.inside(found.value, variable.domain)
+    reader.notes.conditions += domain_facts(found.value, variable.domain)
     return found.value
 
 
@@ -468,7 +467,7 @@ def divergence(reader: Reader, pair: Sequence[t.Node]) -> Term:
 def _total(reader: Reader, value: Term, variables: Sequence[Var]) -> Term:
     """The integral or sum over all values of the variables."""
     for variable in innermost_first(variables):
-        facts = tuple(dict.fromkeys((*premises.given(reader), *reader.notes.conditions)))
+        facts = premises.so_far(reader)
         try:
             value, conditions = _integrated(value, variable, facts)
         except ModelError as error:

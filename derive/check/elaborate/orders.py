@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import cast
 
+from derive.bayes.family import domain_facts
 from derive.bayes.moments import peak
 from derive.check.assumptions import Assumption, Support, Weight
 from derive.check.elaborate import atoms, engine, premises
@@ -74,11 +75,11 @@ def turning(reader: Reader, value: Term, x: Var, kernel: Term) -> Term:
             if law.family.support == "real" and "mean" in law.parameters:
                 return law["mean"]
         raise NotRead("this optimum is out of reach")
-    facts = (*premises.given(reader), *reader.notes.conditions)
+    facts = premises.so_far(reader)
     if not (found := peak(value, x, facts) or peak(log(value), x, facts)):
         raise NotRead("this optimum is out of reach")
     reader.notes.need(found.conditions)
-    reader.notes.conditions += premises.inside(found.value, x.domain)
+    reader.notes.conditions += domain_facts(found.value, x.domain)
     return found.value
 
 

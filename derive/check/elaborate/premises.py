@@ -20,7 +20,7 @@ from derive.check.page.mentions import letter_of
 from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
-from derive.terms import ONE, At, Domain, Fact, Index, Sum, Term, Times, latex, subterms, text
+from derive.terms import ONE, At, Fact, Index, Sum, Times, latex, subterms, text
 from derive.terms.claim import Claim
 from derive.terms.isolate import quantities
 
@@ -67,10 +67,9 @@ def facts_for(reader: Reader, claim: Claim) -> tuple[Fact, ...]:
     return tuple(x for x in dict.fromkeys(facts) if reached & {*x.difference.free})
 
 
-def inside(value: Term, domain: Domain) -> list[Fact]:
-    """What it takes for a number to lie in a continuous domain."""
-    above = [value > 0] if domain in ("positive", "probability") else []
-    return [*above, value < 1] if domain == "probability" else above
+def so_far(reader: Reader) -> tuple[Fact, ...]:
+    """What is given, and what the reading has needed up to now."""
+    return tuple(dict.fromkeys((*given(reader), *reader.notes.conditions)))
 
 
 def _beside(reader: Reader) -> list[Place]:

@@ -9,12 +9,10 @@ from dataclasses import replace
 from functools import reduce
 from itertools import chain, pairwise
 
-from derive.bayes.notation import SPELLED
 from derive.check import cues
-from derive.check.notation.laws import written, written_product
+from derive.check.notation.laws import written
 from derive.check.notation.names import (
     EQUALS,
-    PROPTO,
     SIGNS,
     SIM,
     Name,
@@ -25,7 +23,6 @@ from derive.check.notation.names import (
     event_of,
     is_density,
     is_greek,
-    is_listing,
     is_operator,
     items,
     letters,
@@ -37,25 +34,17 @@ from derive.check.notation.names import (
 )
 from derive.check.notation.spelling import is_divergence
 from derive.check.notation.times import Time, timed
+from derive.check.page.spoken import with_spoken_laws
 from derive.syntax import spell
 from derive.syntax import tree as t
 
 Rule = Callable[[t.Node], t.Node | None]
-_I, _Q = t.Symbol("i"), t.Symbol("q")
+_I = t.Symbol("i")
 
 
 def respelled(document: t.Document) -> tuple[t.Document, Callable[[t.Node], t.Node]]:
     """The document, and what respells a formula as those in it were."""
-    found = list(document.items)
-    for k, item in enumerate(found):
-        if not isinstance(item, t.Formula):
-            continue
-        before, after = found[k - 1] if k else None, found[k + 1 : k + 4]
-        earlier = found[max(0, k - 4) : k]
-        law = _spoken(item, before) or _described(item, after)
-        if law := law or _under_q(item, earlier, after):
-            found[k] = replace(item, statements=(law,))
-    document = replace(document, items=tuple(found))
+    document = with_spoken_laws(document)
     declared, visits = _declared(document), []
     for rule in (
         _slopes,
@@ -87,12 +76,16 @@ def _declared(document: t.Document) -> set[str]:
 
 def _changed(document: t.Document, rule: Rule) -> Iterator[str]:
     """The letters that a rule rewrites. What is declared stays as it is written."""
-    nodes = (x for member in _members(document) for x in member.walk())
+    nodes = _nodes(document)
     return (letter for x in nodes if rule(x) for letter in letters(x))
 
 
 def _members(document: t.Document) -> Iterator[t.Node]:
     return (x for each in document.formulas for own in each.statements for x in own.members)
+
+
+def _nodes(document: t.Document) -> list[t.Node]:
+    return [x for member in _members(document) for x in member.walk()]
 
 
 def _visitor(rule: Rule) -> Callable[[t.Node], t.Node]:
@@ -118,101 +111,9 @@ def _rewritten(document: t.Document, visit: Callable[[t.Node], t.Node]) -> t.Doc
     return document.map(statement)
 
 
-def _lone(item: object) -> t.Node | None:
-    match item:
-        case t.Formula(statements=(t.Calculation(members=(node,)),)):
-            return node
-    return None
-
-
-def _spoken(formula: t.Formula, before: object) -> t.Calculation | None:
-    """w ~ N(0, I), of "the prior is N(w | 0, I)" or of "w has a N(0, I) prior"."""
-    node = _lone(formula)
-    lead, tail = (cues.MARKUP.sub("", x) for x in (formula.before[-200:], formula.after[:40]))
-    found = written_product(node) if node else []
-    points = tuple(x for law in found for x in law.points)
-    if node and found and (own := _lone(before)) and is_density(own) and lead.strip() == "is":
-        return t.Calculation((own, node), (t.Link("=", node.span),), rivals=((), ()))
-    if not (node and found) or cues.POSTERIOR.search(lead.rpartition(".")[2]):
-        return None
-    if points:
-        is_said = bool(cues.PRIOR_BEFORE.search(lead)) and all(map(variable_name, points))
-        head = t.Series(",", points, span=node.span) if points[1:] else points[0]
-    else:
-        head = _lone(before) or t.Dots()
-        has = cues.HAS_BETWEEN.fullmatch(lead) and cues.PRIOR_AFTER.match(tail)
-        is_part = isinstance(before, t.Formula) and cues.PART_OF.search(before.before[-200:])
-        is_drawn = (has or cues.DRAWN_BETWEEN.fullmatch(lead)) and not is_part
-        opening = before.before[-200:] if isinstance(before, t.Formula) else ""
-        is_prior = cues.PRIOR_FOR.search(f"{opening}⟦⟧{lead}")
-        is_said = bool((is_drawn or is_prior) and (variable_name(head) or is_listing(head)))
-    link = t.Link(SIM, node.span)
-    return t.Calculation((head, node), (link,), rivals=((), ())) if is_said else None
-
-
-def _drawn(head: t.Node, law: t.Node) -> t.Calculation:
-    return t.Calculation((head, law), (t.Link(SIM, head.span),), rivals=((), ()))
-
-
-def _described(formula: t.Formula, after: Sequence[object]) -> t.Calculation | None:
-    """τ ~ Exponential(λ), of "τ is exponential with rate λ", and p(μ) ∝ 1 of a flat prior."""
-    node = _lone(formula)
-    if not (node and all(variable_name(x) for x in sides_of(node)[0]) and not call_of(node)):
-        return None
-    if cues.FLAT_AROUND.search(f"{formula.before[-40:]}⟦⟧{formula.after[:20]}"):
-        density = t.Juxtaposition((t.Symbol("p"), t.Bracket("(", node)), span=node.span)
-        return t.Calculation(
-            (density, t.Numeral(1, span=node.span)), (t.Link(PROPTO, node.span),), rivals=((), ())
-        )
-    said = cues.NAMED_AFTER.fullmatch(formula.after)
-    law = said and SPELLED.get(re.sub(r"[- ]", "", said[1].lower()))
-    if (
-        not (said and law)
-        or law.spread
-        or cues.UNSURE.search(formula.before[-200:].rpartition(".")[2])
-        or cues.PART_OF.search(formula.before[-200:])
-    ):
-        return None
-    roles, values = [said[2].lower()], list[t.Node]()
-    for item in after[: law.arity]:
-        value = _lone(item)
-        values += [value] if value else []
-        more = cues.AND_ROLE.fullmatch(item.after) if isinstance(item, t.Formula) else None
-        roles += [more[1].lower()] if more and len(values) < law.arity else []
-    roles = ["variance" if x == "covariance" else x for x in roles]
-    is_usual = all(x in own for x, own in zip(roles, law.forms[0].roles, strict=False))
-    is_usual &= law.name == "normal" or {"mean", "variance"}.isdisjoint(roles)  # of x, not log x
-    is_usual |= law.name == "Poisson" and roles in (["mean"], ["rate"])
-    if not (is_usual and len(roles) == len(values) == law.arity):
-        return None
-    head = t.Word(law.spellings.split()[law.name == "normal"])
-    body = t.Series(",", tuple(values)) if values[1:] else values[0]
-    return _drawn(node, t.Juxtaposition((head, t.Bracket("(", body)), span=node.span))
-
-
-def _under_q(
-    formula: t.Formula, earlier: Sequence[object], after: Sequence[object]
-) -> t.Calculation | None:
-    """q(β) = N(m, S), of "under q, β ~ N(m, S)"."""
-    words = (
-        x.before[-200:] + ("." if x.display else "q" if _lone(x) == t.Symbol("q") else "⟦⟧")
-        for x in earlier
-        if isinstance(x, t.Formula)
-    )
-    lead = "".join(words) + formula.before[-200:]
-    match formula.statements:
-        case (t.Calculation((x, law), (t.Link(r"\sim") as link,)) as old,) if variable_name(x):
-            said = cues.UNDER_Q.search(lead := lead.rpartition(".")[2])
-            is_after = formula.after.strip() == "under" and _Q in map(_lone, after[:1])
-            if is_after or (said and not cues.OTHERWISE.search(lead, said.end())):
-                head = t.Juxtaposition((t.Symbol("q"), t.Bracket("(", x)), span=x.span)
-                return replace(old, members=(head, law), links=(replace(link, sign="="),))
-    return None
-
-
 def _slopes(document: t.Document) -> Rule | None:
     """dF/dx and ∂F/∂x as derivatives, unless d is a number of the page."""
-    nodes = [x for member in _members(document) for x in member.walk()]
+    nodes = _nodes(document)
     sized = (x for x in nodes if t.Symbol("d") in x.children and not isinstance(x, t.Juxtaposition))
     is_number = any(sized) or "d" in _declared(document)
     signs = [t.Symbol(r"\partial"), *([] if is_number else [t.Symbol("d")])]
@@ -234,7 +135,7 @@ def _joined(document: t.Document) -> Rule | None:
     """Δt as one symbol, and so the SS of SS = …, where their letters never stand apart."""
     heads = (x.members[0] for x in _statements(document) if x.links[0].sign in EQUALS)
     runs = {tuple(spell(_stem(y)) for y in x.children) for x in heads if _is_acronym(x)}
-    nodes = [x for member in _members(document) for x in member.walk()]
+    nodes = _nodes(document)
     products = [x.factors for x in nodes if isinstance(x, t.Juxtaposition)]
     runs |= {(r"\Delta", "t")} if any(_places(x, (r"\Delta", "t")) for x in products) else set()
     counts = Counter(x.name for x in nodes if isinstance(x, t.Symbol))
@@ -318,7 +219,7 @@ def _is_linked(formula: t.Formula) -> bool:
 def _weight(document: t.Document) -> Rule | None:
     """Another letter as q, where the page has no q and takes means under that one. So is a Q that
     has a named law, or whose logarithm is taken."""
-    nodes = [x for member in _members(document) for x in member.walk()]
+    nodes = _nodes(document)
     statements = _statements(document)
     named = [x.members[0] for x in statements if any(map(written, calls_in(x.members[1])[:1]))]
     named += (x.children[0] for x in nodes if isinstance(x, t.Apply) and x.name == "log")
@@ -350,7 +251,7 @@ def _one_draw(document: t.Document) -> Rule | None:
         for label, k in filter(None, map(event_of, given)) if written(law, drawn=True) else ():
             if any(k in x.parts for _, x in names_in(law)) and isinstance(k, t.Symbol):
                 own |= {label, *points}
-    nodes = [x for member in _members(document) for x in member.walk()]
+    nodes = _nodes(document)
     is_indexed = any(isinstance(x, t.Subscript) and x.base in own for x in nodes)
     is_summed = any(isinstance(x, t.Big) and x.below in own for x in nodes)
     if is_indexed or is_summed or _I in nodes or not all(isinstance(x, t.Symbol) for x in own):
@@ -439,7 +340,7 @@ def _marks(document: t.Document) -> Rule | None:
         for x in heads
         if isinstance(x, t.Superscript) and timed(x.base) and spell(x.exponent) in ("s", "f")
     }
-    nodes = [x for member in _members(document) for x in member.walk()]
+    nodes = _nodes(document)
     own = {
         x for x in own if nodes.count(x) == sum(getattr(y, "exponent", None) == x for y in nodes)
     }
