@@ -115,7 +115,7 @@ ScalarNormal = Family(
     density=lambda x, m, v: 1 / sqrt(2 * PI * v) * exp(-((x - m) ** 2 / (2 * v))),
     scipy="stats.norm({mean}, np.sqrt({variance}))",
     mean=lambda m, v: m,
-    spellings="n normal gaussian gauss norm mvn mvnormal multinormal",
+    spellings="n normal gaussian gauss norm mvn mvnormal multinormal multivariatenormal",
     forms=(
         Form("mean/location, variance", lambda m, v: Normal(m, v)),
         Form("mean/location, precision", lambda m, p: Normal(m, inverted(p))),
@@ -223,7 +223,11 @@ InverseGamma: Family = Family(
     mean_needs=lambda a, b: (a > 1,),
     statistics=lambda x: (log(x), 1 / x),
     from_natural=lambda a, b: (-a - 1, -b),
-    spellings="invgamma inversegamma ig invgam igamma invga",
+    spellings="invgamma inversegamma ig invgam igamma invga g-1 gamma-1",
+    forms=(
+        Form("shape, scale/rate"),
+        Form("shape, inverse scale", lambda a, s: InverseGamma(a, 1 / s), rival=False),
+    ),
 )  # fmt: skip
 RootInverseGamma = Family(
     "root inverse gamma", r"\mathrm{SqrtInvGamma}", {"shape": "positive", "scale": "positive"},

@@ -18,9 +18,10 @@ VOTES = 3  # so that each link has two others to speak for its reading
 
 
 def agreed(page: Page, judged: Sequence[Judged]) -> dict[int, tuple[Assumption, ...]]:
-    """A rival convention is ruled out by one link that holds only without it. Else it is taken up
-    if several links, or one density that is written out, hold in it."""
+    """A rival convention is taken up if several links, or one density that is written out, hold in
+    it. One link that holds only without it rules it out, unless that density goes with the law."""
     votes: Counter[tuple[int, Assumption]] = Counter()
+    spelled: set[tuple[int, Assumption]] = set()
     proved: dict[tuple[int, Assumption], list[Reading]] = defaultdict(list)
     for each in judged:
         outcome, passage = each.outcome, each.place.passage
@@ -29,13 +30,15 @@ def agreed(page: Page, judged: Sequence[Judged]) -> dict[int, tuple[Assumption, 
             votes[passage, habit] += (
                 2 if habit.is_reach else VOTES if _writes_density(page, each) else 1
             )
+            if page.conventions.is_spelling(each.place):
+                spelled.add((passage, habit))
         elif outcome.holds and outcome.reading:
             for habit in outcome.reading.notes.offered:
                 proved[passage, habit].append(outcome.reading)
     found: dict[int, tuple[Assumption, ...]] = defaultdict(tuple)
     for (passage, habit), count in votes.items():
         others = (reading.taking(habit).claim for reading in proved[passage, habit][:5])
-        if not all(
+        if (passage, habit) not in spelled and not all(
             claim and within_budget(partial(seems_true, claim)) is not False for claim in others
         ):
             if count < VOTES:

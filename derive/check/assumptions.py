@@ -58,6 +58,7 @@ class Doubt:
 
 
 NO_CLAIM = Doubt("it is not claimed", Weight.TOTAL)  # for a question that the checker puts itself
+IMAGINARY = Doubt("i may be √−1", Weight.TOTAL)
 AT_FIXED_POINT = Doubt("it may hold where the other updates hold too", Weight.SLIGHT)
 
 

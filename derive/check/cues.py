@@ -381,6 +381,9 @@ IMPROPER = cue(
     )
 )
 FACTORED = cue(any_of(r"eigen\w+|spectral|\w*decomposition|svd", "分解|特征"))
+WITH_MEAN = cue(
+    r"[⟦⟪](\d+)[⟧⟫][^⟦⟪.]{0,40}\b(?:mean|expectation)(?: of| is)? (?:equal to )?[⟦⟪](\d+)"
+)
 MEAN_SAID = cue(r"\bmean ⟦(\d+)⟧")
 SPREAD = cue(any_of("standard deviation|precision", "标准差|精度"))
 SIGN = cue("positive(?! def)|正(?!定)")

@@ -41,7 +41,7 @@ from derive.check.rounding import is_close
 from derive.check.surroundings import is_lawful
 from derive.check.verdict import judge
 from derive.check.vocabulary import Grade
-from derive.check.written import as_written, rewritten
+from derive.check.written import as_written, difference, rewritten
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import text
@@ -222,7 +222,7 @@ def _misapplied(page: Page, place: Place, claim: Inequality) -> Outcome | None:
         return None
     plain = as_written(read(page, place, claim))
     for reading in [plain, *islice(rewritten(plain), 3)] if plain else ():
-        decision = glance(reading.claim) if reading.claim else None
+        decision = glance(reading.claim) if reading.claim and not difference(reading)[0] else None
         if isinstance(decision, Refuted) and (repair := near_miss(reading, is_any_edit=False)):
             return replace(
                 wording.faulty(reading, decision), repair=repair if repair.line else None

@@ -30,15 +30,13 @@ def rounding(reading: Reading) -> Claim | Literal["possible"] | None:
         return None
     result = result_of(link.right)
     result = None if claim.free and result == t.Numeral(0) else result
-    numbers = (
+    numbers = [
         x for side in (link.left, link.right) for x in side.walk() if isinstance(x, t.Numeral)
-    )
+    ]
     decimals = [x for x in numbers if x is result or (_unit(x) < 1 and x.value >= 10 * _unit(x))]
-    decimals = (
-        decimals
-        if claim.free or result
-        else [x for side in (link.left, link.right) for x in side.walk() if x in decimals]
-    )
+    if not (claim.free or result):
+        own = {*decimals, *_rounded_wholes(link, claim)}
+        decimals = [x for x in numbers if x in own]
     if any(_unit(x) * 10**MOST_DIGITS < x.value for x in decimals):
         return None
     if (
@@ -66,6 +64,16 @@ def rounding(reading: Reading) -> Claim | Literal["possible"] | None:
         if all(abs(gap) < sum(each[k] for each in slack.values()) for k, gap in enumerate(gaps)):
             return "possible"
     return None
+
+
+def _rounded_wholes(link: Equality | Follows, claim: Claim) -> set[t.Node]:
+    """The whole numbers that a step brings in, where the value before it was not whole."""
+    with suppress(Undefined, Inconclusive):
+        if any(left % 1 for left, _ in Sieve(claim, points=1).compared(claim)):
+            new = {*link.right.walk()} - {*link.left.walk()}
+            is_worked = not any(isinstance(x, t.Quotient | t.Apply) for x in new)
+            return {x for x in new if isinstance(x, t.Numeral) and x.value >= 10 and is_worked}
+    return set()
 
 
 def is_numeric(left: t.Node, right: t.Node) -> bool:

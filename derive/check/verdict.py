@@ -21,7 +21,7 @@ from derive import budget
 from derive.algebra import Theorem
 from derive.check import cases, cues, grounds, wording
 from derive.check.account import special_case, unaccounted
-from derive.check.assumptions import NO_CLAIM, Doubt, Weight
+from derive.check.assumptions import IMAGINARY, NO_CLAIM, Doubt, Weight
 from derive.check.decide import Refuted, Undecided, decide, glance, seems_true
 from derive.check.elaborate.claims import ANY_LAW, Equality
 from derive.check.elaborate.orders import Inequality
@@ -148,6 +148,7 @@ def _as_written(typed: Reading, outcome: Outcome, doubts: Sequence[Doubt]) -> Ou
         return None
     place, link = typed.place, cast(Equality, typed.build)
     doubts = [*doubts, *grounds.of_role(typed), *(grounds.of_prose(plain) if place.is_lone else ())]
+    doubts += {IMAGINARY}.intersection(typed.notes.doubts)
     doubts += grounds.revived(place, link.left, link.right)
     doubts += cases.doubts(typed, typed.claim or plain.claim) if plain.claim else ()
     may_accuse = (
@@ -269,7 +270,8 @@ def _failed(reading: Reading, decision: Refuted | None, doubts: Sequence[Doubt])
             x.topic in ("types", "domains") for x in rival.notes.taken
         ):
             continue  # the laws give each symbol its range
-        if (holds := seems_true(rival.claim)) or (holds is None and decision is None):
+        holds = True if not rival.claim.free and rounding(rival) else seems_true(rival.claim)
+        if holds or (holds is None and decision is None):
             return wording.rival(reading, rival, is_sure=bool(holds))
     if doubt and not repair:
         return wording.doubted(reading, doubt)

@@ -102,6 +102,7 @@ _CONSTRAINING = cue(
         r"constrain(?:ed|s)?|constraint|impos\w+|identifiab\w+|basis|vanish\w*|small|large|ortho\w+"
         r"|(?:sums?|adds?) (?:up )?to (?:zero|0)|unit (?:length|norm)|diagonal|isotropic|spherical"
         r"|tied|shared|equal(?:ly)?|identical|sparse|symmetry|is the identity|standardi[sz]ed"
+        r"|cent(?:e|r)r?ed"
         r"|same (?:co)?(?:variance|precision|mean|rate|weight)s?",
         "约束|对角|正交|相[等同]",
     )

@@ -23,6 +23,7 @@ from derive.terms import INTEGERS
 
 HALF = Fraction(1, 2)
 LARGEST_ORDER = 200
+ATOM_VALUES = 1_000_003  # two atoms that get the same one agree at every point
 _AT_EACH_SIGN = {
     "=": (0, 1, 0), "!=": (1, 0, 1), "<": (1, 0, 0), "<=": (1, 1, 0),
     ">": (0, 0, 1), ">=": (0, 1, 1),
@@ -39,7 +40,7 @@ def arbitrary(name: str, domain: str, arguments: Sequence[Scalar]) -> Scalar:
     seed = crc32(repr((name, [x if x is None else int(x) for x in whole])).encode())
     if domain in INTEGERS:
         return seed % 2 if domain == "binary" else 1 + seed % 3
-    total: Scalar = Fraction(1 + seed % 1008, 1009)
+    total: Scalar = Fraction(1 + seed % (ATOM_VALUES - 1), ATOM_VALUES)
     if None not in whole:
         return total
     for k, x in enumerate(arguments):

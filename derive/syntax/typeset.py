@@ -318,6 +318,9 @@ class _Typesetter:
             is_apart = self.done and self.done[-1].kind in ("&", "gap")
             return _prose(raw) if is_remark and is_apart else done
         name = re.fullmatch(r"[A-Za-z][A-Za-z. -]*\d?|-", words)
+        is_law = [x.text for x in self.done[-1:]] == [r"\sim"] and self.peek() in ("(", r"\left")
+        if name and font == "text" and is_law:  # ~ i.i.d. multivariate normal(
+            return [_name(re.sub(r"^i\.?i\.?d\.? +", "", words), token)]
         if font == "text" and (not name or " " in words):
             plain = re.fullmatch(r"[\d.,;:=+()-]*|\\[a-zA-Z]+", words) and "(" not in words[:1]
             return self.inner(raw) if plain else [Token(words, token.span, "prose")]
@@ -422,11 +425,20 @@ def _join(tokens: Tokens) -> Tokens:
     """Make one token of `1 2 . 5`, `: =`, `arg max`, `Inv - χ ²`, and of a run of words."""
     done: Tokens = []
     for token in tokens:
+        if _is_times(done[-2:], token):
+            done[-1] = Token(r"\cdot", done[-1].span, "sign")
         done.append(token)
         while joined := _joined(done[-3:]):
             count, text, kind = joined
             done[-count:] = [Token(text, cover(done[-count:]), kind)]
     return done
+
+
+def _is_times(before: Tokens, token: Token) -> bool:
+    """Whether a full stop is set tight between a number and a fraction or a bracket."""
+    if len(before) < 2 or before[0].kind != "number" or before[1].text != ".":
+        return False
+    return _touch(before[1], token) and (token.kind == "frac" or token.text == "(")
 
 
 def _joined(tail: Tokens) -> tuple[int, str, str] | None:

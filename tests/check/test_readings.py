@@ -12,6 +12,13 @@ BLOCKS = r"N\left(0, \begin{bmatrix} A & C \\ C^T & B \end{bmatrix}\right)"
 PAIR = r"\begin{bmatrix} x \\ y \end{bmatrix}"
 
 PAGES = [
+    [r">Let $u \sim N(m, s^2)$.", r"E(u - m)^2 = «¦2»s^2"],
+    [r"k(x, x') = (x - x')^2", r"\frac{\partial k}{\partial x'} = «-¦»2 (x - x')"],
+    [r"2.\frac{1}{4} + 3.(1/2) = «2¦3»"],
+    [r">Let $\lambda \sim \mathrm{Gamma}(a, b)$, with mean $a b$, and $k \sim \mathrm{Poisson}(\lambda)$.", r"\lambda \mid k \sim \mathrm{Gamma}(a + k, «b / (1 + b)¦b + 1»)"],
+    [r"\lambda \sim \mathrm{Gamma}(\text{scale} = b, \text{shape} = a)", r"E[\lambda] = «a b¦a / b»"],
+    [r">Let $v \sim IG(a, b)$, so that", r"p(v) = \frac{1}{\Gamma(a) b^a} v^{-a - 1} e^{-1 / (b v)}", r"E[v] = \frac{«1¦b^2»}{b (a - 1)}"],
+    [r"w \sim \text{multivariate normal}(m, \Sigma)", r"E[w w^T] = \Sigma «+¦-» m m^T"],
     [r">Let $Y \sim \mathrm{Gamma}(a, b)$, with density", r"f(y) = \frac{b^a}{\Gamma(a)} y^{a «-¦+» 1} e^{-b y}"],
     [r"\frac{\Gamma(a + y + 1)}{\Gamma(a + y)} \frac{1}{c + n} = \frac{a + y«¦ + 1»}{c + n}"],
     [r">With $\Phi$ the standard normal distribution function,", r"\int_{-\infty}^{c} \frac{1}{\sqrt{2 \pi}} e^{-u^2 / 2} du = \Phi(«¦-»c)"],

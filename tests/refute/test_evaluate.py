@@ -9,7 +9,7 @@ import pytest
 from scipy import linalg, special
 
 from derive import terms
-from derive.refute import Inconclusive, Undefined, evaluate, sample
+from derive.refute import Inconclusive, Undefined, evaluate, functions, sample
 from derive.terms import Block, Call, Derivative, Det, Fact, Index, Integral, Sum, Trace, Var
 from tests.refute.claims import dirichlet, m
 from tests.refute.symbols import (
@@ -182,3 +182,8 @@ def test_samples_satisfy_domains_and_facts():
 
 def test_contradictory_facts_have_no_samples():
     assert list(sample([x], [x > 1, x < 0])) == []
+
+
+def test_atoms_of_different_names_have_different_values():
+    values = {functions.arbitrary(f"P(x > {k})", "positive", []) for k in range(200)}
+    assert len(values) == 200

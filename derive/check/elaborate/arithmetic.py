@@ -19,6 +19,7 @@ from derive.check.notation.names import (
     name_of,
     operands,
     parts_of,
+    unsigned,
     variable_name,
 )
 from derive.check.notation.spelling import IDENTITIES, ONES
@@ -82,6 +83,8 @@ def elaborate(reader: Reader, node: t.Node) -> Term:
             return product([reader.term(x) for x in filled("prod", dotted)])
         case t.Quotient(top, bottom) | t.Infix("/", top, bottom):
             return reader.term(top) / settled(reader.term(bottom))
+        case t.Infix(_, left, right) if _is_unit(reader, right):
+            return reader.term(left)
         case t.Infix(r"\cdot" | r"\times" as sign, left, right):
             a, b = reader.term(left), reader.term(right)
             is_dot = sign == r"\cdot" and a.shape == b.shape and a.shape[1] is ONE
@@ -119,6 +122,15 @@ def elaborate(reader: Reader, node: t.Node) -> Term:
         case t.Infix(sign):
             raise NotRead(f"{sign} is out of reach", node.span)
     raise NotRead(f"{spell(node)} can't be read as a value", node.span)
+
+
+def _is_unit(reader: Reader, node: t.Node) -> bool:
+    """Whether it is a percent sign that goes without saying on the terms of a sum before it."""
+    if node.span.text != r"\%":
+        return False
+    sums = (x for x in reader.place.members if isinstance(x, t.Addition))
+    is_bare = any(all(isinstance(unsigned(y), t.Numeral) for y in x.terms) for x in sums)
+    return is_bare and reader.notes.rival("each term as a percentage")
 
 
 def _is_notation(reader: Reader, node: t.Node) -> bool:

@@ -43,6 +43,7 @@ from derive.terms import (
     Index,
     Integral,
     Maximum,
+    Number,
     Product,
     Ranged,
     Stack,
@@ -56,6 +57,7 @@ from derive.terms import (
     multiply,
     substitute,
     subterms,
+    unfold,
 )
 from derive.terms.isolate import quantities
 from derive.terms.printing.names import unicode
@@ -331,8 +333,10 @@ def derivative(reader: Reader, node: t.DerivativeSign) -> Term:
     if not node.variables:
         raise NotRead("the gradient names no variable; write it as a subscript", node.span)
     *earlier, last = node.variables
-    flipped = isinstance(last, t.Transposed | t.Prime)
-    last = last.base if isinstance(last, t.Transposed | t.Prime) else last
+    flipped = isinstance(last, t.Transposed) or (
+        isinstance(last, t.Prime) and not reader.term(last.base).is_scalar
+    )
+    last = last.children[0] if flipped else last
     inner_node = (
         t.DerivativeSign(node.body, tuple(earlier), span=node.span) if earlier else node.body
     )
@@ -353,6 +357,8 @@ def derivative(reader: Reader, node: t.DerivativeSign) -> Term:
     if variable.domain == "spd" and variable in reader.notes.guessed:  # each entry varies alone
         inner = reader.holding(last, variable := Var(variable.name + "'", "real", *variable.shape))
     body = (inner if at is last else inner.holding(at, variable)).term(inner_node)
+    if name_of(node.body) and isinstance(unfold(body), Number):  # its value at one point
+        raise NotRead(f"how {spell(node.body)} depends on {variable} is not known", node.span)
     point = reader.term(at)
     is_inverse = (
         isinstance(point, Defined) and variable_name(node.body) and set(body.free) & set(point.free)

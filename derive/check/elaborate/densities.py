@@ -22,11 +22,13 @@ from derive.check.errors import Malformed, NotRead
 from derive.check.notation.names import (
     ORDERS,
     Name,
+    call_of,
     calls_in,
     conditioned,
     density_of,
     event_of,
     is_hatted,
+    is_operator,
     items,
     letters,
     listed,
@@ -39,6 +41,7 @@ from derive.check.notation.names import (
 )
 from derive.check.notation.spelling import MODEL_LABELS
 from derive.check.page.model import Factor
+from derive.check.page.places import NEAR
 from derive.check.vocabulary import Grade, lasting
 from derive.records import changed
 from derive.syntax import spell
@@ -382,12 +385,22 @@ def doubt_independence(reader: Reader, keys: Sequence[str]) -> None:
     """Variables with laws of their own are independent, unless the text may be tying them."""
     factors, mentions = {reader.model.of[key] for key in keys}, reader.page.mentions
     roots = [x for x in factors if x.parents.isdisjoint(reader.model.of) and x.place.formula]
-    if len(roots) > 1 and reader.place.passage not in mentions.independent:
-        for grade, word in (x.place.wording.sentence.graded for x in roots):
-            if grade is Grade.RESTRICTING:
-                reader.notes.doubt(
-                    f'whether "{word}" ties the variables together is not understood', Weight.BLIND
-                )
+    if len(roots) < 2 or reader.place.passage in mentions.independent:
+        return
+    grades = (x.place.wording.sentence.graded for x in roots)
+    ties = [word for grade, word in grades if grade is Grade.RESTRICTING]
+    page, place = reader.page, reader.place
+    for other in page.places[place.passage : place.position][-NEAR:]:
+        is_joint = sum(not other.mentioned.isdisjoint(x.variables) for x in roots) > 1
+        if is_joint and other.is_lone and other.is_inline and not other.subjects:
+            link = other.links[0]
+            is_named = (call := call_of(other.head)) and is_operator(call.head)
+            if link.sign == "=" and (is_named or link not in page.definitions.by_link):
+                ties.append(other.statement.span.text)
+    for words in ties[:1]:
+        reader.notes.doubt(
+            f'whether "{words}" ties the variables together is not understood', Weight.BLIND
+        )
 
 
 def _answer(reader: Reader, question: Question) -> Term:

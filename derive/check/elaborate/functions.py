@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from derive import terms
 from derive.bayes import Normal
@@ -73,16 +73,15 @@ from derive.terms.isolate import quantities
 from derive.terms.printing.names import unicode
 
 _LOOSE = Assumption("no regard to the boundary", "boundary", Support.DEFAULT)
+_FIRST_BRACKET = Assumption("a mean of the first bracket alone", "reach of a mean")
 _POSTFIX = t.Superscript | t.Transposed | t.Prime | t.Subscript
 
 
 def grouped(reader: Reader, factors: Sequence[t.Node]) -> list[t.Node]:
     """The factors, with each function joined to its bracket. In Γ(a)ⁿ the power is of the whole."""
     done: list[t.Node] = []
-    for factor in factors:
-        inner = factor
-        while isinstance(inner, _POSTFIX):
-            inner = inner.base
+    for factor in _enclosed(reader, factors):
+        inner = _stripped(factor)
         if done and isinstance(inner, t.Bracket) and inner.kind in ("(", "[", "{"):
             call = Application(done[-1], inner, span=done[-1].span.to(inner.span))
             after_number = len(done) > 1 and isinstance(done[-2], t.Numeral)
@@ -93,6 +92,31 @@ def grouped(reader: Reader, factors: Sequence[t.Node]) -> list[t.Node]:
                 reader.notes.doubt(f"{unicode(spell(call.head))} may be a function", Weight.SLIGHT)
         done.append(factor)
     return done
+
+
+def _stripped(node: t.Node) -> t.Node:
+    return _stripped(node.base) if isinstance(node, _POSTFIX) else node
+
+
+def _enclosed(reader: Reader, factors: Sequence[t.Node]) -> Sequence[t.Node]:
+    """In E(X − μ)² and E(X − μ)(Y − ν), the round brackets are those of the differences."""
+
+    def is_difference(node: t.Node) -> bool:
+        inner = _stripped(node)
+        is_round = isinstance(inner, t.Bracket) and inner.kind == "("
+        return is_round and isinstance(inner.children[0], t.Addition)
+
+    for k, head in enumerate(factors[:-1]):
+        if not ((name := name_of(head)) and moment_named(name.base) == "mean"):
+            continue
+        own = list(takewhile(is_difference, factors[k + 1 :]))
+        is_open = own and (own[1:] or isinstance(own[0], t.Superscript))
+        if is_open and not (reader.owns(name.key) or reader.notes.choose(_FIRST_BRACKET)):
+            span = own[0].span.to(own[-1].span)
+            body = t.Juxtaposition(tuple(own), span=span) if own[1:] else own[0]
+            rest = _enclosed(reader, factors[k + 1 + len(own) :])
+            return [*factors[: k + 1], t.Bracket("[", body, span=span), *rest]
+    return factors
 
 
 def _is_never_bare(reader: Reader, call: Application) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from derive.bayes import ModelError, families
+from derive.bayes import ModelError, families, tidy
 from derive.bayes.family import Form, Law, product_over
 from derive.bayes.proving import Prover
 from derive.check import cues
@@ -110,6 +110,10 @@ def _form(reader: Reader, written: Written, place: Place) -> Form:
     law, notes = written.law, reader.notes
     if len(law.forms) == 1:
         return law.forms[0]
+    if form := written.form or _form_by_mean(reader, written, place):
+        if form is not law.forms[0]:
+            notes.used[replace(habits.of_form(law, form), basis=Support.STATED)] = None
+        return form
     shown, settled = reader.page.conventions.forms(written, place), notes.settled.get(law.name)
     named = [form for form in law.forms if habits.of_form(law, form) == settled]
     if settled and named and (settled.basis is Support.STATED or not shown.is_stated):
@@ -125,6 +129,22 @@ def _form(reader: Reader, written: Written, place: Place) -> Form:
     if not k and shown.forms[0] is not law.forms[0]:
         notes.used[replace(options[0], basis=Support.STATED)] = None
     return shown.forms[k]
+
+
+def _form_by_mean(reader: Reader, written: Written, place: Place) -> Form | None:
+    """The one form that gives the mean which the passage has stated for a prior of this family."""
+    said = reader.page.conventions.means.get((place.passage, written.law))
+    if not said or not any(x.place is said[0] for x in reader.model.factors):
+        return None
+    law, inner, fitting = written.law, changed(reader.aside(), abstract=None), []
+    with suppress(*UNREAD):
+        mean, *values = map(inner.term, said[1])
+        for form in law.forms:
+            own = law.member(form, *values)
+            if own.family.mean:
+                gap = own.family.mean(*own.arguments) + form.shift(*values) - mean
+                fitting += [form] if tidy(gap) is ZERO else []
+    return fitting[0] if len(fitting) == 1 else None
 
 
 def _single(

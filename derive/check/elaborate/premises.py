@@ -20,14 +20,16 @@ from derive.check.page.mentions import letter_of
 from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
-from derive.terms import ONE, At, Fact, Index, Sum, Times, latex, subterms, text
+from derive.terms import ONE, At, Fact, Index, Sum, Term, Times, latex, subterms, text
 from derive.terms.claim import Claim
 from derive.terms.isolate import quantities
 
 _SIGNS: dict[str, Literal["=", "!=", ">", ">=", "<", "<="]] = {
     "=": "=", ":=": "=", r"\ne": "!=", ">": ">", r"\ge": ">=", "<": "<", r"\le": "<=",
 }  # fmt: skip
-
+_COMPLEMENTS = [("p", "q")] + [
+    (f"{x}_{k}", f"{x}_{k + 1}") for x in ("p", "w", r"\pi", r"\omega") for k in (0, 1)
+]
 
 # Equations make points hard to find, so they are brought in only for a link that needs them.
 EQUATIONS = Assumption("the equations that the page states", "equations", Support.DEFAULT)
@@ -77,14 +79,19 @@ def _beside(reader: Reader) -> list[Place]:
 
 
 def _totals(reader: Reader, claim: Claim) -> Iterator[Fact]:
-    """Numbers that weigh logarithms, and of which nothing is said, may add up to 1."""
+    """Numbers of which nothing is said may add up to 1, if they weigh logarithms, or are a pair
+    such as p and q."""
+    weights: list[Term] = []
     sums = (x for x in subterms(claim.left) if isinstance(x, Sum) and isinstance(x.body, Times))
     for total in (x for x in sums if any(y.label == "log" for y in x.body.args)):
         for x in total.body.args:
             if isinstance(x, At) and x.indices == (total.index,) and x.base in reader.notes.guessed:
-                own = Fact(Sum(x, total.index), "=", ONE)
-                if reader.notes.rival(text(own), declaration=f"given {latex(own.left)} = 1"):
-                    yield own
+                weights.append(Sum(x, total.index))
+    free = {x.name: x for x in claim.free if x in reader.notes.types and x.is_scalar}
+    weights += (free[a] + free[b] for a, b in _COMPLEMENTS if a in free and b in free)
+    for own in (Fact(x, "=", ONE) for x in weights):
+        if reader.notes.rival(text(own), declaration=f"given {latex(own.left)} = 1"):
+            yield own
 
 
 def relations(reader: Reader, statement: t.Calculation) -> list[Fact]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple, cast
 
 from derive import budget
-from derive.check.assumptions import Assumption, Notes, Support, Weight
+from derive.check.assumptions import IMAGINARY, Assumption, Notes, Support, Weight
 from derive.check.elaborate.abstraction import Abstraction
 from derive.check.errors import Malformed, NotRead
 from derive.check.notation.names import Name, name_of, names_in, variable_name
@@ -168,7 +168,7 @@ class Reader:
         typed = self.scope.plain.get(key)
         is_declared = self.scope.declares(key) or key in self.place.declared.ranges
         if key == "i" and not is_declared and key not in self.scope.ranges:
-            self.notes.doubt("i may be √−1")
+            self.notes.doubts.append(IMAGINARY)
         if key in self.scope.ranges and not typed:
             if not (is_declared or self.place.is_subscript(key)):
                 self.notes.doubt(f"{key} may be no index here")

@@ -16,7 +16,7 @@ from itertools import pairwise
 
 from derive.check.infer.evidence import Key, Kind, Skeleton
 from derive.check.infer.lexicon import is_capital, letter, unaccented
-from derive.check.infer.shapes import IDLE, ShapeCost, keys_in
+from derive.check.infer.shapes import IDLE, MISFIT, ShapeCost, keys_in
 
 KINDS: tuple[Kind, ...] = ("scalar", "vector", "matrix", "row")
 STATED = 50.0
@@ -72,6 +72,15 @@ def _under(skeleton: Skeleton, wanted: bool = False) -> Iterator[Key]:
             yield from _under(part, inside or (acts and isinstance(part, Key)))
 
 
+def _designs(skeleton: Skeleton) -> Iterator[Key]:
+    """The X of Xβ and Xw."""
+    if isinstance(skeleton, tuple) and not isinstance(skeleton, Key):
+        for before, part in pairwise(skeleton):
+            if skeleton[0] == "times" and before == Key("X") and isinstance(part, Key):
+                yield from [before] if letter(part.name) in ("w", r"\beta", r"\theta") else ()
+            yield from _designs(part)
+
+
 class Search:
     """Kinds of least cost, found by changing one symbol, or one group of symbols, at a time."""
 
@@ -103,6 +112,9 @@ class Search:
             if key.indices and Key(key.name, key.indices + 1) in self.uses:
                 prior["scalar"] += 2.5  # a row or a column of the xᵢⱼ
             self.kin[_stem(key)].append(key)
+        for key in {key for skeleton in self.skeletons for key in _designs(skeleton)}:
+            for kind in ("vector", "row"):  # which would hide a slip in the order of a product
+                self.priors[key][kind] += 2 * MISFIT
         self.kinds = {key: min(KINDS, key=prior.__getitem__) for key, prior in self.priors.items()}
         for key in (key for skeleton in self.skeletons for key in _under(skeleton)):
             self.kinds[key] = min(KINDS, key=lambda k: self.priors[key][k] + 9 * (k == "scalar"))

@@ -209,6 +209,8 @@ class Usage(Skeletons):
         first = len(self.seen)
         point, given = conditioned(bracket.body)
         subjects, arguments = (point, given) if given else (subjects, point)
+        if (own := written(node, drawn=True)) and own.form:
+            arguments = own.parameters
         is_one_draw = family == "multinomial" and len(arguments) == 1
         family = "categorical" if is_one_draw else family
         if family == "binomial":

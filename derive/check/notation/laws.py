@@ -5,15 +5,17 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from derive.bayes.family import Form
 from derive.bayes.notation import LAWS, WrittenLaw
 from derive.check.errors import NotRead
 from derive.check.notation.ellipsis import filled
 from derive.check.notation.names import Application, call_of, items, name_of
-from derive.check.notation.spelling import is_from_r, law_named
+from derive.check.notation.spelling import is_from_r, law_named, word
 from derive.syntax import spell
 from derive.syntax import tree as t
 
 _AFTER_SIM = {"B": "binomial", r"\mathcal{P}": "Poisson", r"\mathcal{E}": "exponential"}
+_ROLES = {"var": "variance", "cov": "variance", "std": "sd", "loc": "location", "prec": "precision"}
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Written:
     parameters: tuple[t.Node, ...]
     subscripted: bool = False  # as in Inv-Wishart_ν(Λ⁻¹)
     is_from_r: bool = False  # as dnorm is
+    form: Form | None = None  # where its arguments are named, as in Gamma(shape = a, scale = s)
 
 
 def written(node: t.Node, drawn: bool = False) -> Written | None:
@@ -76,9 +79,24 @@ def written(node: t.Node, drawn: bool = False) -> Written | None:
         parameters += (t.Numeral(0), t.Numeral(1))
     if len(parameters) != law.arity:
         return None
+    form, parameters = _by_names(law, parameters)
     if law.name == "binomial":
         parameters = binomial_order(parameters)
-    return Written(law, points, parameters, bool(df), is_from_r(name.base))
+    return Written(law, points, parameters, bool(df), is_from_r(name.base), form)
+
+
+def _by_names(
+    law: WrittenLaw, arguments: tuple[t.Node, ...]
+) -> tuple[Form | None, tuple[t.Node, ...]]:
+    """The first form that has the roles which the arguments name, and their values in its order."""
+    pairs = (x.members for x in arguments if isinstance(x, t.Relation) and x.signs == ("=",))
+    named = {_ROLES.get(role := word(spell(name)), role): value for name, value in pairs}
+    plain = [x for x in arguments if not isinstance(x, t.Relation)]
+    for form in law.forms if named and not law.spread else ():
+        found = [named[x] for roles in form.roles[len(plain) :] for x in roles if x in named]
+        if len(plain) + len(found) == len(arguments):
+            return form, (*plain, *found)
+    return None, arguments
 
 
 def written_product(value: t.Node, drawn: bool = False) -> list[Written]:

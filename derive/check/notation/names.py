@@ -187,6 +187,10 @@ def unlinked(node: t.Node) -> tuple[str, t.Node] | None:
     match node:
         case t.Apply("log" | "logit" as link, (x,)) if variable_name(x):
             return "exp" if link == "log" else "logistic", x
+        case t.Apply("log", (t.Quotient(x, rest) | t.Infix("/", x, t.Bracket(_, rest)),)) if (
+            variable_name(x) and rest == t.Addition((t.Numeral(1), t.Negative(x)))
+        ):
+            return "logistic", x
         case t.Juxtaposition(
             (t.Superscript(t.Symbol(r"\Phi"), t.Negative(t.Numeral(1))), t.Bracket("(", x))
         ):

@@ -15,7 +15,7 @@ from derive.check import cues, vocabulary
 from derive.check.assumptions import Assumption
 from derive.check.notation import habits
 from derive.check.notation.laws import Written, written, written_product
-from derive.check.notation.names import SIM, calls_in, name_of, unbold
+from derive.check.notation.names import SIM, calls_in, density_of, name_of, unbold
 from derive.check.page.places import Place, Places
 from derive.check.page.sentences import Sentence
 from derive.syntax import spell
@@ -49,11 +49,32 @@ class Conventions:
         self._forms: dict[tuple[int, WrittenLaw], list[tuple[int, Forms]]] = defaultdict(list)
         self._unclear: dict[tuple[int, WrittenLaw], int] = {}  # from that position of a section
         self._own: dict[tuple[int, Written], Forms] = {}
+        self._spelled: set[tuple[int, WrittenLaw]] = set()  # with a density beside it, by passage
+        # By passage, the first law that "with mean" follows, then that mean and its parameters.
+        self.means: dict[tuple[int, WrittenLaw], tuple[Place, tuple[t.Node, ...]]] = {}
         for sentence in places.sentences if places else ():
             self._read(sentence, places[min(sentence.position, len(places) - 1)].section)
         for place in places:
             for law in laws_in(place):
                 self._settle(law, place)
+                self._note_shown(law, place)
+
+    def _note_shown(self, law: Written, place: Place) -> None:
+        """A mean or a density that follows a law in its sentence may show its form."""
+        sentence, key = place.wording.sentence, (place.passage, law.law)
+        if (said := cues.WITH_MEAN.search(sentence.text)) and int(said[1]) == place.position:
+            mean = self.places[int(said[2])].members[-1]
+            self.means.setdefault(key, (place, (mean, *law.parameters)))
+        after = self.places[place.position + 1 : place.position + 2]
+        if any(map(self.is_spelling, after)):
+            self._spelled.add(key)
+
+    def is_spelling(self, place: Place) -> bool:
+        """Whether it gives the density of the law that its sentence has just named."""
+        law = self.places[max(0, place.position - 1)]
+        own = [[spell(x).lower() for x in each.subjects] for each in (law, place)]
+        is_density = place.subjects and density_of(place.head) and own[0] == own[1]
+        return bool(is_density and any(laws_in(law)) and place.shares_sentence(law))
 
     def settled(self, place: Place) -> dict[Hashable, Assumption]:
         """What the prose has said of layouts and logarithms, and what is declared."""
@@ -82,7 +103,8 @@ class Conventions:
         fitting = tuple(form for form in found.forms if form in _possible(law, stated=True))
         if start >= place.passage and (fitting or not found.forms):
             return replace(found, forms=fitting)
-        return Forms(tuple(dict.fromkeys((*fitting[:1], *_possible(law)))))
+        others = _possible(law, stated=(place.passage, law.law) in self._spelled)
+        return Forms(tuple(dict.fromkeys((*fitting[:1], *others))))
 
     def _read(self, sentence: Sentence, section: int) -> None:
         text = cues.NOT_ROLE.sub(" ", sentence.text)
@@ -127,7 +149,7 @@ class Conventions:
             return
         running = self._forms[place.section, law.law]
         possible = _possible(law, stated=True)
-        forms = self._by_prose(law, place, possible)
+        forms = (law.form,) if law.form else self._by_prose(law, place, possible)
         if forms != possible:
             found = Forms(tuple(x for x in forms if x.rival) or forms, is_stated=True)
         elif running and running[-1][0] >= place.passage:
