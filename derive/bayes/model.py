@@ -96,11 +96,12 @@ class Model(Displayed):
             raise ModelError(f"a mask is 0 or 1, as a `binary` symbol is, and {mask} is not")
         return self._state(Statement((point,), distribution, mask=mask, observed=True))
 
-    def improper(self, kernel: Like, *variables: Term) -> None:
-        """A prior on the variables that is proportional to `kernel`, whatever its integral."""
+    def improper(self, kernel: Like, *variables: Term, observed: bool = False) -> None:
+        """A prior on the variables that is proportional to `kernel`, whatever its integral. If they
+        are `observed`, it is their likelihood."""
         if not variables or not lift(kernel).is_scalar:
             raise ModelError("an improper prior takes a scalar kernel, and then its variables")
-        self._state(Statement(variables, None, lift(kernel)))
+        self._state(Statement(variables, None, lift(kernel), observed=observed))
 
     def jeffreys(self, *variables: Var, joint: bool = False) -> Result:
         """State the Jeffreys prior of the variables, after their likelihood, and give its
@@ -411,7 +412,7 @@ class Model(Displayed):
         further: dict[str, Question] = {"the joint posterior": self.posterior}
         further |= {f"the marginal of {v}": partial(self.marginal, v) for v in latent}
         plated = any(factor.plates for factor in joint.factors)
-        if len(self.observed) == 1 and not plated:
+        if len(self.observed) == 1 and not plated and self._likelihood(None).distribution:
             further["the predictive"] = self.predictive
         if self.observed and all(s.distribution for s in self.statements):
             further["the evidence"] = self.evidence

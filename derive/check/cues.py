@@ -584,6 +584,18 @@ IMPOSING = cue(any_of(r"impos\w+|requir\w+|enforc\w+|constrain\w*|restrict\w*|su
 NOT_NARROWING = cue(
     r"\b(?:no|none|without)\b[^,;]{0,30}(?:truncat|censor)|conditional|posterior|后验|条件分布"
 )
+NEXT_CELL = re.compile(r"[ \t]*(?:[|&][^|&\n]*)?[|&][ \t]*")
+IN_A_LIST = cue(r",? ?(?:and )?")
+HAVE = cue(
+    r"\s*(?:each |all |both )?(?:have|get|are)(?: given)?(?: an?| the)?"
+    r"(?: independent(?:ly)?| i\.?i\.?d\.?)?(?: vague| diffuse)?\s*"
+)
+UNIFORM_ON = cue(
+    r"\s*(?:is|has an?|gets an?) (?:discrete )?uniform(?:ly distributed| prior| distribution)?"
+    r" (?:on|over)\s*"
+)
+SAID_DRAWN = cue(r"⟦(\d+)⟧ (?:is|are|follows?|ha(?:s|ve)) (?:an? |iid |independent )*(\w+)")
+A_PRIORI = cue(r"\s*(?:(?:hyper)?priors?|a priori)\b")
 BUGS = re.compile("BUGS|JAGS|NIMBLE")
 
 # Laws in prose

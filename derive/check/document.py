@@ -5,24 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
-from derive import bayes
-from derive.bayes import graph
-from derive.check import hints, links, omissions
+from derive.check import hints, links
 from derive.check.agreement import agreed
 from derive.check.blame import Blame, Judged, within_budget
-from derive.check.elaborate import engine, laws, premises
+from derive.check.elaborate import laws, premises
 from derive.check.elaborate.reader import Reader
-from derive.check.errors import UNREAD, NotRead
 from derive.check.finding import Finding, Mark, Report
-from derive.check.notation.names import name_of
 from derive.check.outcome import Outcome
 from derive.check.page import Page
-from derive.check.page.definitions import Definition
-from derive.check.page.model import StatedModel
 from derive.check.page.scope import fault
-from derive.check.readings import Readable, reader_for
+from derive.check.readings import Readable
 from derive.check.verdict import judge
 from derive.syntax import Span
 from derive.syntax import tree as t
@@ -128,46 +121,3 @@ def _given(reader: Reader, _: t.Node) -> None:
             laws.joint(reader, factor)
     else:
         premises.relations(reader, place.statement)
-
-
-def model(document: t.Document) -> bayes.Model:
-    """The first model that the document states in full: a likelihood, and a prior for it."""
-    page = Page.of(document)
-    for stated in {x.start: x for x in page.models.before}.values():
-        leaves = (key for own in stated.of for key in stated.data([own]))
-        if data := [key for key in dict.fromkeys(leaves) if not stated.of[key].is_foreseen]:
-            factors = graph.ancestry(stated.factors, data)
-            reader = reader_for(page, max((x.place for x in factors), key=lambda x: x.position))
-            seen = dict(_seen(page, stated, data))
-            try:
-                for reason in omissions.of_laws(page, stated, factors, data):
-                    raise NotRead(reason)
-                found = engine.stated(reader, factors, data, Path(document.path).stem, seen)
-                for reason in omissions.Omissions(page, stated, factors, found):
-                    raise NotRead(reason)
-                return found.model
-            except (*UNREAD, bayes.ModelError) as error:
-                raise ValueError(f"{document.path}: its model can't be read: {error}") from None
-    lines = ", ".join(dict.fromkeys(str(x.place.line) for x in page.models.before[-1].factors))
-    raise ValueError(
-        f"{document.path} states no model: that takes a prior and a likelihood, "
-        r"such as `\mu \sim ...` and `y_i \mid \mu \sim ...`"
-        + (f"; of the laws that were read (line {lines}), none depends on another" if lines else "")
-    )
-
-
-def _seen(page: Page, stated: StatedModel, data: list[str]) -> Iterator[tuple[str, Definition]]:
-    """The definitions such as y = max(0, z), by the z that would else be taken for the data."""
-    for entry in page.definitions.by_link.values():
-        nodes = list(entry.value.walk())
-        is_cut = any(
-            isinstance(x, t.Relation) or getattr(x, "name", "") in ("max", "min") for x in nodes
-        )
-        is_own = page.model(entry.place).start == stated.start and name_of(entry.left)
-        for key in entry.place.mentions(entry.value) if is_cut and is_own else ():
-            if key in data and _indices(entry.left) == _indices(stated.of[key].subjects[0]):
-                yield key, entry
-
-
-def _indices(node: t.Node) -> tuple[t.Node, ...]:
-    return name.parts if (name := name_of(node)) else ()

@@ -128,7 +128,7 @@ def _mark(sheet: Path, file: Path) -> Script:
 
 def document_model(path: str | Path) -> Model:
     """The model that a document states. Raises `ValueError` if there is none."""
-    from derive.check.document import model
+    from derive.check.note import model
 
     try:
         return model(read(Path(path)))

@@ -27,6 +27,7 @@ from derive.terms import (
     PI,
     ZERO,
     At,
+    Block,
     Call,
     Defined,
     Density,
@@ -297,6 +298,21 @@ class Printer(sympy.printing.printer.Printer):
         sizes = [self.code(size).text for size in dimensions(term)]
         shape = sizes[0] if len(sizes) == 1 else f"({', '.join(sizes)})"
         return Code(f"np.{'ones' if term.label else 'zeros'}({shape})", len(sizes), batched=False)
+
+    def _print_Block(self, term: Block) -> Code:
+        if not all(entry.is_scalar for entry in term.args):
+            return self.emptyPrinter(term)
+
+        def stacked(codes: list[Code]) -> Code:
+            fields, axes = ", ".join(f"{{{k}}}" for k in range(len(codes))), codes[0].axes + 1
+            if term.free:
+                template = f"np.stack(np.broadcast_arrays({fields}), {-axes})"
+                return self.call(template, *codes, axes=axes)
+            return self.call(f"np.array([{fields}], float)", *codes, axes=axes)
+
+        rows = term.rows if len(dimensions(term)) == 2 else [term.args]
+        codes = [stacked([self.code(entry) for entry in row]) for row in rows]
+        return stacked(codes) if codes[1:] else codes[0]
 
     def _print_Basis(self, term: Term) -> Code:
         unit = Code(f"np.eye({self.code(term.args[1])})", 2, batched=False)

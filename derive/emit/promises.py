@@ -25,7 +25,7 @@ from derive.terms import Fact, Index, Indicator, Term, Var, subterms
 
 POINTS = 2
 SIZES = (2, 3, 4)
-BITS = 80
+BITS = 200  # 1 − Φ(x) loses over a hundred at the points that are tried
 WORK = 500_000
 TOLERANCE = 1e-7
 _TINY_CHANCE = -18  # in logarithms

@@ -22,6 +22,7 @@ from derive.terms import (
     Abbreviation,
     At,
     Basis,
+    Block,
     Call,
     Det,
     Diag,
@@ -106,6 +107,9 @@ class PlainNumpy:
                 return f"float({_COMPARISONS[term.label]}({self(parts[0])}, {self(parts[1])}))"
             case Filled():
                 return f"np.full([{', '.join(map(self, dimensions(term)))}], {term.label})"
+            case Block() if all(x.is_scalar for x in parts):
+                sizes = ", ".join(map(self, dimensions(term)))
+                return f"np.reshape([{', '.join(map(self, parts))}], [{sizes}])"
             case Basis():
                 return f"np.eye({self(parts[1])})[{self.label(parts[0])}]"
             case Ranged():

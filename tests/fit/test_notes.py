@@ -195,7 +195,7 @@ SAMPLE = r"Let $y_i \sim N(\mu, \sigma^2)$ for $i = 1, \dots, n$, and $\mu \sim 
         (r", $\mu > 0$.", "has the condition"),
         (r", with $|\mu| < 1$.", "has the condition"),
         (r". The variance $\sigma^2$ gets an inverse gamma prior.", "gives σ² a prior in words"),
-        (r". Also $p(\log \sigma, \mu_2) \propto \sigma$.", "is not understood as a part"),
+        (r". Also $p(\log \sigma, \mu_2) \propto \sigma$.", "no other law holds μ₂"),
         (r". Also $y_i \sim N(\mu + 1, \sigma^2)$ if $x_i = 1$.", "y has two laws"),
         (r". Later $y_i \sim N(-\mu, \sigma^2)$ for $i = m, \dots, n$.", "y has two laws"),
         (", that is, with standard deviation 4.", '"standard deviation 4" is not read'),

@@ -162,7 +162,8 @@ def stated(
             for piece in recasting.pieces(reader, point, law):
                 state(*piece)
         if not pairs:
-            model.improper(found.inward(laws.joint(reader, factor)), *own)
+            is_data = seen is not None and set(keys) <= set(observed)
+            model.improper(found.inward(laws.joint(reader, factor)), *own, observed=is_data)
     model.assume(*(x for x in premises.given(reader) if not x.difference.depends_on(*powers)))
     return found
 

@@ -73,6 +73,7 @@ class Lexicon:
         self.indices, self.sizes = {"i", "j"}, set[str]()
         self.functions: set[str] = set()
         self.plain: set[str] = set()
+        self.lagged: set[t.Node] = set()  # the x of xₜ₋₁
         self.primes_transpose, self._ranges = False, list[t.Range]()
         nodes, statements = list[t.Node](), list(statements)
         for statement in statements:
@@ -158,6 +159,8 @@ class Lexicon:
             self._ranges.append(found)
 
     def _note(self, node: t.Node) -> None:
+        if isinstance(node, t.Subscript) and isinstance(node.index, t.Addition):
+            self.lagged.add(node.base)
         if isinstance(node, t.Big):
             self.indices.update(bound_by(node))
             self._note_range(range_of(node.below, node.above))

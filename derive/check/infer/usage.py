@@ -229,6 +229,12 @@ class Usage(Skeletons):
             slots = slots[-1:]
         lone = len(subjects) == 1 or t.Dots() in subjects or family == "normal-gamma"
         variable = self.skeleton(subjects[0]) if lone else ANY
+        start = subjects[0] if lone else None
+        if isinstance(start, t.Subscript) and isinstance(start.index, t.Numeral):
+            members = Key(spell(start.base), 1)
+            is_listed = t.Dots() in subjects and members in self.found.nodes
+            if is_listed or start.base in self.lexicon.lagged:  # it has the shape of the rest
+                self.found.skeletons.append(("equal", variable, members))
         if family == "normal-gamma" and len(subjects) == 2:
             self.state(subjects[1], ())
             self.mark(subjects[1], "positive", stated=True)

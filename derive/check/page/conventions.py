@@ -145,8 +145,8 @@ class Conventions:
 
     def _settle(self, law: Written, place: Place) -> None:
         """A law whose form is shown settles it for its family, until another one does."""
-        if len(law.law.forms) == 1:
-            return
+        if len(law.law.forms) == 1 or (law.form and law.law.family.support == "real"):
+            return  # an sd is named because the other normal laws have variances
         running = self._forms[place.section, law.law]
         possible = _possible(law, stated=True)
         forms = (law.form,) if law.form else self._by_prose(law, place, possible)

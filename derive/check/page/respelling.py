@@ -32,20 +32,28 @@ from derive.check.notation.names import (
     unbold,
     variable_name,
 )
+from derive.check.notation.rewriting import (
+    Rule,
+    declared_in,
+    linked_in,
+    members_in,
+    nodes_in,
+    rewritten,
+    visitor,
+)
 from derive.check.notation.spelling import is_divergence
 from derive.check.notation.times import Time, timed
 from derive.check.page.spoken import with_spoken_laws
 from derive.syntax import spell
 from derive.syntax import tree as t
 
-Rule = Callable[[t.Node], t.Node | None]
 _I = t.Symbol("i")
 
 
 def respelled(document: t.Document) -> tuple[t.Document, Callable[[t.Node], t.Node]]:
     """The document, and what respells a formula as those in it were."""
     document = with_spoken_laws(document)
-    declared, visits = _declared(document), []
+    declared, visits = declared_in(document), []
     for rule in (
         _slopes,
         _joined,
@@ -63,59 +71,22 @@ def respelled(document: t.Document) -> tuple[t.Document, Callable[[t.Node], t.No
     ):
         own = rule(document)
         if own and (rule is _slopes or declared.isdisjoint(_changed(document, own))):
-            document = _rewritten(document, _visitor(own))
+            document = rewritten(document, own)
             visits.append(own)
-    return document, lambda node: reduce(lambda x, own: _visitor(own)(x), visits, node)
-
-
-def _declared(document: t.Document) -> set[str]:
-    blocks = (x for x in document.items if isinstance(x, t.DeclarationBlock))
-    types = (line for x in blocks for line in x.lines if isinstance(line, t.TypeLine))
-    return {y for line in types for x in line.names for y in letters(x)[:1]}
+    return document, lambda node: reduce(lambda x, own: visitor(own)(x), visits, node)
 
 
 def _changed(document: t.Document, rule: Rule) -> Iterator[str]:
     """The letters that a rule rewrites. What is declared stays as it is written."""
-    nodes = _nodes(document)
+    nodes = nodes_in(document)
     return (letter for x in nodes if rule(x) for letter in letters(x))
-
-
-def _members(document: t.Document) -> Iterator[t.Node]:
-    return (x for each in document.formulas for own in each.statements for x in own.members)
-
-
-def _nodes(document: t.Document) -> list[t.Node]:
-    return [x for member in _members(document) for x in member.walk()]
-
-
-def _visitor(rule: Rule) -> Callable[[t.Node], t.Node]:
-    done: dict[int, t.Node] = {}  # a chain that goes on shares members with its start
-
-    def visit(node: t.Node) -> t.Node:
-        if id(node) not in done:
-            parts = [visit(x) for x in node.children]
-            is_same = all(a is b for a, b in zip(parts, node.children, strict=True))
-            own = node if is_same else node.map(visit)
-            done[id(node)] = rule(own) or own
-        return done[id(node)]
-
-    return visit
-
-
-def _rewritten(document: t.Document, visit: Callable[[t.Node], t.Node]) -> t.Document:
-    def statement(old: t.Calculation) -> t.Calculation:
-        rivals = tuple(tuple(map(visit, each)) for each in old.rivals)
-        members, head = tuple(map(visit, old.members)), old.head and visit(old.head)
-        return replace(old, members=members, head=head, rivals=rivals)
-
-    return document.map(statement)
 
 
 def _slopes(document: t.Document) -> Rule | None:
     """dF/dx and ∂F/∂x as derivatives, unless d is a number of the page."""
-    nodes = _nodes(document)
+    nodes = nodes_in(document)
     sized = (x for x in nodes if t.Symbol("d") in x.children and not isinstance(x, t.Juxtaposition))
-    is_number = any(sized) or "d" in _declared(document)
+    is_number = any(sized) or "d" in declared_in(document)
     signs = [t.Symbol(r"\partial"), *([] if is_number else [t.Symbol("d")])]
 
     def rule(node: t.Node) -> t.Node | None:
@@ -133,9 +104,9 @@ def _slopes(document: t.Document) -> Rule | None:
 
 def _joined(document: t.Document) -> Rule | None:
     """Δt as one symbol, and so the SS of SS = …, where their letters never stand apart."""
-    heads = (x.members[0] for x in _statements(document) if x.links[0].sign in EQUALS)
+    heads = (x.members[0] for x in linked_in(document) if x.links[0].sign in EQUALS)
     runs = {tuple(spell(_stem(y)) for y in x.children) for x in heads if _is_acronym(x)}
-    nodes = _nodes(document)
+    nodes = nodes_in(document)
     products = [x.factors for x in nodes if isinstance(x, t.Juxtaposition)]
     runs |= {(r"\Delta", "t")} if any(_places(x, (r"\Delta", "t")) for x in products) else set()
     counts = Counter(x.name for x in nodes if isinstance(x, t.Symbol))
@@ -190,9 +161,9 @@ def _squared(document: t.Document) -> Rule | None:
         letter = t.Symbol("p", span=node.span)
         return t.Juxtaposition((letter, replace(node, kind="(")), span=node.span)
 
-    heads = (x.members[0] for x in _statements(document))
+    heads = (x.members[0] for x in linked_in(document))
     is_used = any(is_law(x) and conditioned(x.children[0])[1] for x in heads)
-    is_mixed = any(is_operator(x.head) for each in _members(document) for x in calls_in(each))
+    is_mixed = any(is_operator(x.head) for each in members_in(document) for x in calls_in(each))
     return rule if is_used and not is_mixed else None
 
 
@@ -204,7 +175,7 @@ def _density(document: t.Document) -> Rule | None:
         is_led = cues.DENSITY.search(formula.before[-80:]) or not formula.before.strip()
         if head and head.head == f and first.links[0].sign == SIM and is_led:
             own |= {spell(head.bracket.body)} & {spell(first.members[0]).lower()}
-    members = list(_members(document))
+    members = list(members_in(document))
     calls = [x for member in members for x in calls_in(member) if x.head == f]
     uses = sum(x == f for member in members for x in member.walk())
     if not own or uses > len(calls) or any(own.isdisjoint(letters(x.bracket)[:1]) for x in calls):
@@ -219,8 +190,8 @@ def _is_linked(formula: t.Formula) -> bool:
 def _weight(document: t.Document) -> Rule | None:
     """Another letter as q, where the page has no q and takes means under that one. So is a Q that
     has a named law, or whose logarithm is taken."""
-    nodes = _nodes(document)
-    statements = _statements(document)
+    nodes = nodes_in(document)
+    statements = linked_in(document)
     named = [x.members[0] for x in statements if any(map(written, calls_in(x.members[1])[:1]))]
     named += (x.children[0] for x in nodes if isinstance(x, t.Apply) and x.name == "log")
     named += (
@@ -232,7 +203,7 @@ def _weight(document: t.Document) -> Rule | None:
     under = [x.index for x in nodes if isinstance(x, t.Subscript) and is_operator(x)]
     under += (
         items(x.bracket.body, "||,")[0]
-        for member in _members(document)
+        for member in members_in(document)
         for x in calls_in(member)
         if is_divergence(spell(x.head))
     )
@@ -246,12 +217,12 @@ def _weight(document: t.Document) -> Rule | None:
 def _one_draw(document: t.Document) -> Rule | None:
     """The y and z of y | z = k ~ F(θₖ) as yᵢ and zᵢ, where no line has more than one of them."""
     own: set[t.Node] = set()
-    for head, *_, law in (x.members for x in _statements(document)):
+    for head, *_, law in (x.members for x in linked_in(document)):
         points, given = sides_of(head)
         for label, k in filter(None, map(event_of, given)) if written(law, drawn=True) else ():
             if any(k in x.parts for _, x in names_in(law)) and isinstance(k, t.Symbol):
                 own |= {label, *points}
-    nodes = _nodes(document)
+    nodes = nodes_in(document)
     is_indexed = any(isinstance(x, t.Subscript) and x.base in own for x in nodes)
     is_summed = any(isinstance(x, t.Big) and x.below in own for x in nodes)
     if is_indexed or is_summed or _I in nodes or not all(isinstance(x, t.Symbol) for x in own):
@@ -261,12 +232,12 @@ def _one_draw(document: t.Document) -> Rule | None:
 
 def _features(document: t.Document) -> Rule | None:
     """φ(xₙ) as φₙ, where the page has a matrix Φ, and no function of its own holds a φ(x)."""
-    members = list(_members(document))
+    members = list(members_in(document))
     calls = [x for member in members for x in calls_in(member) if isinstance(x.head, t.Symbol)]
     names = {name.base for x in members for _, name in names_in(x)}
     names -= {spell(x.head) for x in calls if name_of(x.bracket.body)}
     calls = [x for x in calls if x.bracket.kind == "(" and not is_density(x)]
-    bodies = (x.members[1] for x in _statements(document) if call_of(x.members[0]))
+    bodies = (x.members[1] for x in linked_in(document) if call_of(x.members[0]))
     kept = {x.head for body in bodies for x in calls_in(body) if not timed(x.bracket.body)}
     transposed = {y for x in members for y in x.walk() if isinstance(y, t.Transposed)}
     points: dict[t.Node, set[str]] = defaultdict(set)
@@ -307,14 +278,10 @@ def _with_factors(node: t.Node, factors: Sequence[t.Node]) -> t.Node | None:
     return t.Juxtaposition(tuple(factors), span=node.span) if factors[1:] else factors[0]
 
 
-def _statements(document: t.Document) -> Iterator[t.Calculation]:
-    return (x for each in document.formulas for x in each.statements if x.links)
-
-
 def _totals(document: t.Document) -> Rule | None:
     """The rₖ of rₖ = Σᵢ rᵢₖ as a symbol of its own."""
     own = set[str]()
-    for head, value, *_ in (x.members for x in _statements(document)):
+    for head, value, *_ in (x.members for x in linked_in(document)):
         name = name_of(head)
         body = name_of(value.body) if isinstance(value, t.Big) and value.operator == "sum" else None
         if name and body and name.base == body.base and not (name.marks or body.marks):
@@ -334,13 +301,13 @@ def _totals(document: t.Document) -> Rule | None:
 
 def _marks(document: t.Document) -> Rule | None:
     """The s of a smoothed mₖˢ as a mark, where such a symbol is given a formula."""
-    heads = (x.members[0] for x in _statements(document))
+    heads = (x.members[0] for x in linked_in(document))
     own = {
         x.exponent
         for x in heads
         if isinstance(x, t.Superscript) and timed(x.base) and spell(x.exponent) in ("s", "f")
     }
-    nodes = _nodes(document)
+    nodes = nodes_in(document)
     own = {
         x for x in own if nodes.count(x) == sum(getattr(y, "exponent", None) == x for y in nodes)
     }
@@ -356,14 +323,14 @@ def _marks(document: t.Document) -> Rule | None:
 def _earlier(document: t.Document) -> Rule | None:
     """The time s of a step q(zₜ | zₛ) as t − 1."""
     s, now = t.Symbol("s"), t.Symbol("t")
-    steps = (sides_of(x.members[0]) for x in _statements(document) if is_density(x.members[0]))
+    steps = (sides_of(x.members[0]) for x in linked_in(document) if is_density(x.members[0]))
     is_step = any(
         isinstance(a, t.Subscript) and a.index == now and given == (replace(a, index=s),)
         for subjects, given in steps
         for a in subjects[:1]
     )
     bound = (
-        x.below for member in _members(document) for x in member.walk() if isinstance(x, t.Big)
+        x.below for member in members_in(document) for x in member.walk() if isinstance(x, t.Big)
     )
     if not is_step or any(x and s in x.walk() for x in bound):
         return None
@@ -385,7 +352,7 @@ def _responsibilities(document: t.Document) -> Rule | None:
                 return t.Subscript(head, index, span=span) if name and name.parts[1:] else None
         return None
 
-    calls = (x for member in _members(document) for x in calls_in(member))
+    calls = (x for member in members_in(document) for x in calls_in(member))
     own = [weight(x.head, x.bracket) for x in calls if letters(x.head)[:1] == [r"\gamma"]]
     return _pairwise(weight) if own and all(own) else None
 
@@ -410,7 +377,7 @@ def _one_hot(document: t.Document) -> Rule | None:
         for x in document.formulas
     ):
         return None
-    members = [x for own in _statements(document) for x in own.members]
+    members = [x for own in linked_in(document) for x in own.members]
     events = sum(bool(rule(x)) for member in members for x in member.walk())
     entries = sum(x.base == "z" for member in members for _, x in names_in(member))
     return rule if events == entries > 0 else None
@@ -419,11 +386,11 @@ def _one_hot(document: t.Document) -> Rule | None:
 def _chances(document: t.Document) -> Rule | None:
     """A bold π as π where the πₖ are written plain, if it is in a Dirichlet or a categorical law,
     or is a parameter whose entries are drawn."""
-    members = list(_members(document))
+    members = list(members_in(document))
     laws = [law for x in members for call in calls_in(x) if (law := written(call, drawn=True))]
     drawn = [
         x.members[0]
-        for x in _statements(document)
+        for x in linked_in(document)
         if (own := written(x.members[-1], drawn=True)) and own.law.name == "Dirichlet"
     ]
     parts = [
@@ -434,7 +401,7 @@ def _chances(document: t.Document) -> Rule | None:
     ]
     bold = {name.base for x in (*parts, *drawn) for node, name in names_in(x) if is_greek(node)}
     names = [name for x in members for _, name in names_in(x)]
-    subjects = (sides_of(x.members[0])[0] for x in _statements(document) if x.links[0].sign == SIM)
+    subjects = (sides_of(x.members[0])[0] for x in linked_in(document) if x.links[0].sign == SIM)
     entries = {y.base for x in chain(*subjects) if (y := variable_name(x)) and y.parts}
     given = {x.base for law in laws for part in law.parameters for _, x in names_in(part)}
     plain = {x.base for x in names if x.parts}

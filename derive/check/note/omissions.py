@@ -16,6 +16,7 @@ from derive.check.infer.lexicon import unaccented
 from derive.check.notation.laws import Written, written
 from derive.check.notation.names import SIM, density_of, letters, names_in, sides_of, unbold
 from derive.check.page import Page, Place
+from derive.check.page.conventions import laws_named
 from derive.check.page.model import Factor, StatedModel
 from derive.check.page.roles import Role
 from derive.records import changed
@@ -78,6 +79,20 @@ class Omissions:
         for place in self.places:
             yield from self._of_formula(place)
         yield from self._of_words()
+        yield from self._of_known()
+        statements = self.found.model.statements
+        for own, x in ((each, x) for each in statements for x in each.variables):
+            if not (own.observed or any(y.joint.depends_on(x) for y in statements if y is not own)):
+                yield f"no other law holds {x}"
+
+    def _of_known(self) -> Iterator[str]:
+        """What the model takes from the data must have no formula in the unknowns."""
+        last = self.found.reader.place
+        for x in self.found.model.known:
+            for entry in self.page.definitions.candidates(x.name, last)[:1]:
+                held = {name.base for _, name in names_in(entry.value)}
+                if entry.place in self.places and held & {y.name for y in self.found.model.latent}:
+                    yield f"the formula for {x} at line {entry.place.line} is out of reach"
 
     @cached_property
     def _free(self) -> set[str]:
@@ -188,7 +203,8 @@ class Omissions:
         names += " diagonal" * (has_diagonal or not is_full)
         names += " 截断" * ("truncated" in names) + " 删失" * ("censored" in names)
         for sentence in self.sentences:
-            for said in cues.GIVEN_A_PRIOR.findall(sentence.text):
+            drawn = (k for k, x in cues.SAID_DRAWN.findall(sentence.text) if laws_named(x))
+            for said in (*cues.GIVEN_A_PRIOR.findall(sentence.text), *drawn):
                 slots = (self.page.places[int(k)] for k in re.findall(r"\d+", "".join(said)))
                 for place in (x for x in slots if not x.links and self.known & {*x.keys([x.head])}):
                     name = unicode(spell(place.head))

@@ -1,0 +1,165 @@
+"""The ranges of a note's indices, and members that it names one by one."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from derive.check.errors import NotRead
+from derive.check.infer.lexicon import is_capital
+from derive.check.notation.ellipsis import INDEX, filled
+from derive.check.notation.names import (
+    Name,
+    items,
+    letters,
+    name_of,
+    names_in,
+    replaced,
+    variable_name,
+)
+from derive.check.note.draft import Draft, Draw, as_draw, as_range, ranging, stating, times
+from derive.syntax import spell
+from derive.syntax import tree as t
+
+MOST_MEMBERS = 12
+_ZERO, _ONE = t.Numeral(0), t.Numeral(1)
+
+
+def shared_ranges(draft: Draft) -> Draft:
+    """k, l = 1, …, K as two ranges."""
+
+    def rule(old: t.Calculation) -> list[t.Calculation] | None:
+        match old.members:
+            case (t.Series(",", indices), values) if t.Dots() in values.children:
+                own = [stating(x, old.links[0].sign, values, old) for x in indices]
+                return own if all(map(as_range, own)) else None
+        return None
+
+    return draft.restated(rule)
+
+
+def missing_ranges(draft: Draft) -> Draft:
+    """The d of a W_dm that is drawn runs to D. Labels of one kind pick along axes of one length."""
+    bare = {x.base for x in draft.used if not x.parts}
+    known = {*draft.ranges, *map(t.Symbol, (*"ij", *bare, *draft.declared))}
+
+    def rule(draw: Draw) -> list[t.Calculation] | None:
+        found = [draw.statement]
+        for name in (x for x in draw.names if x.parts[1:] and x.base not in draft.declared):
+            if not all(isinstance(x, t.Symbol) and x.name.islower() for x in name.parts):
+                continue
+            for index in (x for x in name.parts if x not in known):
+                like = name.parts[0] if _is_square(draft, name) else index
+                last = draft.range(like).last
+                if last in draft.nodes or spell(index) in "klmn":
+                    known.add(index)
+                    found.append(ranging(t.Range(index, _ONE, last), draw.statement))
+        return found
+
+    return draft.redrawn(rule)
+
+
+def _is_square(draft: Draft, name: Name) -> bool:
+    picks = (x.parts for x in draft.used if x.base == name.base and x.parts[1:])
+    labels = ([y.base if isinstance(y, t.Subscript) else None for y in x] for x in picks)
+    return any(first and {first} == {*rest} for first, *rest in labels)
+
+
+def starts(draft: Draft) -> Draft:
+    """μ₁, ν₁ ~ N(0, v) as a law of each, where they are the first members of two chains."""
+    lagged = {x.base for x in draft.used if x.parts and x.base in draft.drawn}
+
+    def rule(draw: Draw) -> list[t.Calculation] | None:
+        own = {x.base for x in draw.names if x.parts in ((_ZERO,), (_ONE,))} & lagged
+        is_each = len(own) == len(draw.subjects) > 1 and draw.law and not draw.law.law.spread
+        is_each = is_each and not any(map(is_capital, letters(draw.value.children[-1])))
+        return [draw.anew([x]) for x in draw.subjects] if is_each else None
+
+    return draft.redrawn(rule)
+
+
+def dots(draft: Draft) -> Draft:
+    """β₁x₁ + … + βₚxₚ as a sum over the index that the βⱼ are drawn by."""
+
+    def rule(node: t.Node) -> t.Node | None:
+        if not (isinstance(node, t.Addition) and t.Dots() in node.terms):
+            return None
+        own = {name.base for _, name in names_in(node)}
+        drawn = (x.parts for each in draft.draws for x in each.names if x.base in own)
+        indices = [x[0] for x in drawn if len(x) == 1 and x[0] in draft.ranges]
+        indices += (x for x in map(t.Symbol, "jklm") if x not in draft.nodes)
+        for index in [x for x in indices if x not in node.walk()][:1]:
+            with suppress(NotRead):
+                terms = [replaced(x, {INDEX: index}) for x in filled("sum", node.terms)]
+                return replace(node, terms=tuple(terms)) if terms[1:] else terms[0]
+        return None
+
+    return draft.respelled(rule)
+
+
+def binary_picks(draft: Draft) -> Draft:
+    """The μ_z of a z that is 0 or 1 as z μ₁ + (1 − z) μ₀."""
+    binary = {name.base for x in draft.draws if x.family == "Bernoulli" for name in x.names}
+
+    def picked(node: t.Node) -> t.Node:
+        name = variable_name(node)
+        if not name or name.base in draft.declared:
+            return node.map(picked)
+        match name.parts:
+            case (z,) if (label := name_of(z)) and label.base in binary and label.parts:
+                rest = t.Addition((_ONE, t.Negative(z)))
+                both = (times(x, replaced(node, {z: k})) for x, k in ((z, _ONE), (rest, _ZERO)))
+                return t.Bracket("(", t.Addition(tuple(both)), span=node.span)
+        return node
+
+    def rule(draw: Draw) -> list[t.Calculation] | None:
+        value = picked(draw.value)
+        return [draw.anew(draw.subjects, value)] if value != draw.value else None
+
+    return draft.redrawn(rule)
+
+
+def one_by_one(draft: Draft) -> Draft:
+    """A law of the μₖ for k = 1, 2 as one of each, where the others only hold μ₁ and μ₂. One of the
+    βⱼ from j = 0 on is split likewise, where they hold β₀."""
+    for statement in draft.statements:
+        index, each = statement.members[0], as_range(statement)
+        own = [x for x in draft.draws if [y.parts for y in x.names] == [(index,)]]
+        bases = {x.names[0].base for x in own} - draft.declared
+        inside = {name for x in own for _, name in names_in(x.value)}
+        held = {x.parts for x in draft.used if x.base in bases and x not in inside}
+        values = _values(statement)
+        if held and held <= {(x,) for x in values}:
+            draft = _apart(draft, statement, own, values, None)
+        elif each and each.first == _ZERO and (_ZERO,) in held:
+            draft = _apart(draft, statement, own, [_ZERO], replace(each, first=_ONE))
+    return draft
+
+
+def _values(statement: t.Calculation) -> list[t.Node]:
+    """The few numbers that an index is said to take."""
+    last = statement.members[-1]
+    own = items(last.body if isinstance(last, t.Bracket) else last)
+    match own:
+        case (t.Numeral(first), *_, t.Numeral(end)) if end - first < MOST_MEMBERS:
+            run: list[t.Node] = [t.Numeral(k) for k in range(int(first), int(end) + 1)]
+            return run if t.Dots() in own or [*own] == run else []
+    return []
+
+
+def _apart(
+    draft: Draft,
+    at: t.Calculation,
+    draws: Sequence[Draw],
+    values: Sequence[t.Node],
+    rest: t.Range | None,
+) -> Draft:
+    def rule(old: t.Calculation) -> list[t.Calculation] | None:
+        if old == at:
+            return [ranging(rest, at)] if rest else None
+        if (draw := as_draw(old)) not in draws or not draw:
+            return None
+        nodes = draw.subjects[0], draw.value
+        pairs = ([replaced(x, {at.members[0]: k}) for x in nodes] for k in values)
+        return [*(draw.anew([x], law) for x, law in pairs), *([old] if rest else [])]
+
+    return draft.restated(rule)

@@ -1,0 +1,109 @@
+"""Symbols that a note spells in a way of its field."""
+
+from dataclasses import replace
+
+from derive.check.notation.names import Name, items, name_of, names_in, unbold
+from derive.check.notation.spelling import NOISES
+from derive.check.note.draft import Draft, series
+from derive.syntax import tree as t
+
+
+def index_maps(draft: Draft) -> Draft:
+    """α_j[i] and α_j(i) as α_jᵢ. Where i and j index one variable, j is nested in i: αᵢⱼ."""
+    crossed = [{*name.parts} for x in draft.draws for name in x.names]
+
+    def parts(node: t.Node) -> list[t.Node]:
+        match node:
+            case t.Juxtaposition((j, t.Bracket("(" | "[", t.Symbol() as i))):
+                is_nested = any({i, j} <= each for each in crossed)
+                return [i, j] if is_nested else [t.Subscript(j, i, span=node.span)]
+        return [node]
+
+    def rule(node: t.Node) -> t.Node | None:
+        if not isinstance(node, t.Subscript):
+            return None
+        own = tuple(x for each in items(node.index) for x in parts(each))
+        return replace(node, index=series(own)) if own != items(node.index) else None
+
+    return draft.respelled(rule)
+
+
+def arms(draft: Draft) -> Draft:
+    """The C and T of rᶜ and rᵀ as labels, where rᶜ is drawn."""
+    subjects = (x for each in draft.draws for x in each.subjects)
+    raised = (x.exponent for x in subjects if isinstance(x, t.Superscript))
+    marks = {x for x in raised if isinstance(x, t.Symbol) and x.name.isupper()}
+    marked = (x.base for x in draft.nodes if isinstance(x, t.Superscript) and x.exponent in marks)
+    own = {name.base for x in marked if (name := name_of(x))}
+
+    def rule(node: t.Node) -> t.Node | None:
+        match node:
+            case t.Superscript(base, t.Symbol(mark) as exponent) if exponent in marks:
+                pass
+            case t.Transposed(base, True):
+                mark = "T"
+            case _:
+                return None
+        is_own = (name := name_of(base)) and name.base in own
+        return t.Superscript(base, t.Word(mark), span=node.span) if is_own else None
+
+    return draft.respelled(rule)
+
+
+def labels_first(draft: Draft) -> Draft:
+    """yᵢ₁ and yᵢ₂ as the families y₁ and y₂, where each has a law or a formula."""
+    heads = [name for x in draft.draws for name in x.names]
+    heads += (name for x in draft.equations for _, name in names_in(x.members[0]))
+    own = {x.base for x in heads if x.parts[1:] and x.parts[0] in draft.ranges}
+    own -= {x.base for x in (*heads, *draft.used) if not _ends_in_number(x)} | draft.declared
+
+    def rule(node: t.Node) -> t.Node | None:
+        if not (isinstance(node, t.Subscript) and (name := name_of(node)) and name.base in own):
+            return None
+        return replace(node, index=series([*name.parts[-1:], *name.parts[:-1]]))
+
+    return draft.respelled(rule)
+
+
+def _ends_in_number(name: Name) -> bool:
+    return any(isinstance(x, t.Numeral) for x in name.parts[-1:])
+
+
+def epsilons(draft: Draft) -> Draft:
+    """ϵ and ε as one letter, where one is drawn and only the other is used."""
+    used = {x.base for x in draft.used}
+    for own, other in (NOISES, NOISES[::-1]):
+        if own in draft.drawn.keys() - used and other in used - draft.drawn.keys():
+            return _renamed(draft, {other: own})
+    return draft
+
+
+def fonts(draft: Draft) -> Draft:
+    """**W** as W, where the Wᵢⱼ are drawn and only **W** is used, or the other way round."""
+    wholes = {x.base for x in draft.used if not x.parts}
+    entries = {x.base for x in draft.used if x.parts and {*x.parts} <= draft.ranges.keys()}
+    names = [name for x in draft.draws for name in x.names]
+    drawn = {x.base for x in names if x.parts}
+    own = {x for x in wholes - draft.drawn.keys() if unbold(x) in drawn}
+    own |= {x.base for x in names if not x.parts and unbold(x.base) in entries - draft.drawn.keys()}
+    return _renamed(draft, {x: unbold(x) for x in own - draft.declared if unbold(x) not in wholes})
+
+
+def _renamed(draft: Draft, names: dict[str, str]) -> Draft:
+    return draft.respelled(
+        lambda x: (
+            replace(x, name=names[x.name]) if isinstance(x, t.Symbol) and x.name in names else None
+        )
+    )
+
+
+def estimates(draft: Draft) -> Draft:
+    """The θ̂ᵢ that have a normal law and no formula as data, as in a meta-analysis."""
+    defined = {x.members[0] for x in draft.equations}
+    for draw in (x for x in draft.draws if x.family == "normal" and len(x.names) == 1):
+        (node, *_), (name,) = draw.subjects, draw.names
+        is_open = name.base not in draft.declared and node not in defined
+        ranges = [draft.ranges[x][0] for x in name.parts if x in draft.ranges]
+        if name.base.startswith(r"\hat") and is_open and ranges and draw is draft.draws[0]:
+            return draft.declaring(node, "real", over=ranges)
+    return draft

@@ -1,0 +1,69 @@
+"""Priors that a note gives in a table, or to several symbols in one sentence."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from derive.check import cues
+from derive.check.notation.laws import written
+from derive.check.notation.names import SIM, items, variable_name
+from derive.check.note.draft import Draft, series, stating
+from derive.syntax import Span
+from derive.syntax import tree as t
+
+
+def priors(draft: Draft) -> Draft:
+    formulas, found = draft.document.formulas, {}
+    for k, formula in enumerate(formulas):
+        if cues.POSTERIOR.search(formula.before):
+            break
+        law = written(node, drawn=True) if (node := _lone(formula)) else None
+        if node and law and not law.points and (subjects := [*_subjects(formulas[: k + 1])]):
+            found[formula.span] = stating(series(subjects), SIM, node, formula.statements[0])
+    return _stated(draft, found)
+
+
+def uniform(draft: Draft) -> Draft:
+    """m ~ U{1, …, n}, of "m is uniform on {1, …, n}". An interval goes the same way."""
+    found = {}
+    for one, two in pairwise(draft.document.formulas):
+        x, values = _lone(one), _lone(two)
+        is_said = cues.UNIFORM_ON.fullmatch(two.before) and not cues.PART_OF.search(one.before)
+        if is_said and x and variable_name(x) and isinstance(values, t.Bracket):
+            kind = "{" if values.kind == "{" else "("
+            law = t.Juxtaposition((t.Word("Uniform"), replace(values, kind=kind)))
+            if not cues.UNSURE.search(one.before.rpartition(".")[2]):
+                found[two.span] = stating(x, SIM, law, two.statements[0])
+    return _stated(draft, found)
+
+
+def _stated(draft: Draft, found: Mapping[Span, t.Calculation]) -> Draft:
+    restated = (
+        replace(x, statements=(found[x.span],))
+        if isinstance(x, t.Formula) and x.span in found
+        else x
+        for x in draft.document.items
+    )
+    return Draft(replace(draft.document, items=tuple(restated)))
+
+
+def _lone(formula: t.Formula) -> t.Node | None:
+    match formula.statements:
+        case (t.Calculation(members=(node,)),):
+            return node
+    return None
+
+
+def _subjects(formulas: Sequence[t.Formula]) -> Iterator[t.Node]:
+    """The symbols that the last formula is said to be the prior of."""
+    *before, law = formulas
+    is_said = cues.HAVE.fullmatch(law.before) and cues.A_PRIORI.match(law.after)
+    if not (before and (is_said or cues.NEXT_CELL.fullmatch(law.before))):
+        return
+    own = [before.pop()]
+    while before and cues.IN_A_LIST.fullmatch(own[0].before) and _lone(before[-1]):
+        own.insert(0, before.pop())
+    nodes = [x for each in own for x in items(_lone(each) or t.BLANK)]
+    is_named = all(variable_name(x) or x == t.Dots() for x in nodes) and t.BLANK not in nodes
+    if is_named and not cues.PART_OF.search(own[0].before):
+        yield from nodes

@@ -1,0 +1,148 @@
+"""Each way of writing a model gives the model of its plain `~` lines."""
+
+# A case reads best on one line.
+# ruff: noqa: E501
+import numpy as np
+import pytest
+from scipy import special, stats
+
+from derive.check import document_model
+from derive.emit import emit
+from derive.terms import unfold
+
+LINE = r"$$y_i \sim N(\alpha + \beta x_i, 1)$$"
+SAME = {
+    "index map": (r"$$y_i \sim N(a_{j[i]}, 1), \quad a_j \sim N(0, 4), \quad j = 1, \dots, J$$", r"$$y_i \sim N(a_{j_i}, 1), \quad a_j \sim N(0, 4), \quad j = 1, \dots, J$$"),
+    "nested": (r"$$y_{ij} \sim N(b_{j(i)}, 1), \quad b_{j(i)} \sim N(0, 4)$$", r"$$y_{ij} \sim N(b_{ij}, 1), \quad b_{ij} \sim N(0, 4)$$"),
+    "labels last": (r"$$y_{g1} \sim Poisson(a), \quad y_{g2} \sim Poisson(2 a), \quad a \sim Ga(1, 1), \quad g = 1, \dots, G$$", r"$$y_{1g} \sim Poisson(a), \quad y_{2g} \sim Poisson(2 a), \quad a \sim Ga(1, 1), \quad g = 1, \dots, G$$"),
+    "two epsilons": (r"$$y_i = \mu + \varepsilon_i, \quad \epsilon_i \sim N(0, 4), \quad \mu \sim N(0, 1)$$", r"$$y_i \sim N(\mu, 4), \quad \mu \sim N(0, 1)$$"),
+    "noise": (r"$$y_{ij} = a_i - e_{ij} + \mu, \quad a_i \sim N(0, 1), \quad e_{ij} \sim t_4(0, s^2)$$", r"$$y_{ij} \sim t_4(a_i + \mu, s^2), \quad a_i \sim N(0, 1)$$"),
+    "scaled noise": (r"$$y_i = \mu + s e_i, \quad e_i \sim N(0, 1), \quad \mu \sim N(0, 9)$$", r"$$y_i \sim N(\mu, s^2), \quad \mu \sim N(0, 9)$$"),
+    "product": (r"$$p(\mathbf{t} \mid m) = \prod_{n=1}^N N(t_n \mid m, 4), \quad m \sim N(0, 1)$$", r"$$t_n \sim N(m, 4), \quad n = 1, \dots, N, \quad m \sim N(0, 1)$$"),
+    "one-hot exponents": (r"$$p(Z \mid \pi) = \prod_{n=1}^N \prod_{k=1}^K \pi_k^{z_{nk}}$$ $$p(X \mid Z) = \prod_{n=1}^N \prod_{k=1}^K N(x_n \mid \mu_k, 1)^{z_{nk}}$$", r"$$z_n \sim Cat(\pi), \quad x_n \mid z_n = k \sim N(\mu_k, 1), \quad n = 1, \dots, N, \quad k = 1, \dots, K$$"),
+    "one-hot event": (r"$$\mathbf{z}_n \sim Mult(1, \pi), \quad x_n \mid z_{nk} = 1 \sim N(\mu_k, 1), \quad n = 1, \dots, N, \quad k = 1, \dots, K$$", r"$$z_n \sim Cat(\pi), \quad x_n \mid z_n = k \sim N(\mu_k, 1), \quad n = 1, \dots, N, \quad k = 1, \dots, K$$"),
+    "transitions": (r"$$z_1 \sim Cat(w), \quad P(z_t = k \mid z_{t-1} = j) = A_{jk}, \quad t = 2, \dots, T$$ $$y_t \sim N(\mu_{z_t}, 1), \quad A_j \sim Dir(\alpha)$$", r"$$z_1 \sim Cat(w), \quad z_t \sim Cat(A_{z_{t-1}}), \quad t = 2, \dots, T$$ $$y_t \sim N(\mu_{z_t}, 1), \quad A_j \sim Dir(\alpha), \quad j = 1, \dots, K, \quad k = 1, \dots, K$$"),
+    "log": (r"$$y_i \sim Poisson(\theta), \quad \log \theta \sim N(0, 4)$$", r"$$y_i \sim Poisson(\theta), \quad \theta \sim LogNormal(0, 4)$$"),
+    "flat in the log": (r"$$y_i \sim N(0, \tau^2), \quad p(\log \tau) \propto 1$$", r"$$y_i \sim N(0, \tau^2), \quad p(\tau) \propto \frac{1}{\tau}$$"),
+    "log odds": (r"$$y_i \sim Bern(p_i), \quad \log \frac{p_i}{1 - p_i} = b x_i, \quad b \sim N(0, 1)$$", r"$$y_i \sim Bern(p_i), \quad \mathrm{logit}(p_i) = b x_i, \quad b \sim N(0, 1)$$"),
+    "indicator": (LINE + r"$$\beta \sim N(1, 4) I(\beta > 0)$$", LINE + r"$$\beta \sim TruncNormal(1, 4)$$"),
+    "bound": (LINE + r"$$\beta \sim N(1, 4), \quad \beta > 0$$", LINE + r"$$\beta \sim TruncNormal(1, 4)$$"),
+    "dots": (r"$$y_i \sim N(\beta_0 + \beta_1 x_{i1} + \dots + \beta_p x_{ip}, 1)$$ $$\beta_j \sim N(0, 4), \quad j = 0, \dots, p$$", r"$$y_i \sim N(\beta_0 + \sum_{j=1}^p \beta_j x_{ij}, 1)$$ $$\beta_0 \sim N(0, 4), \quad \beta_j \sim N(0, 4), \quad j = 1, \dots, p$$"),
+    "two members": (r"$$y_i \sim N(\mu_1 - \mu_2, 1), \quad \mu_k \sim N(m_k, 4), \quad k = 1, 2$$", r"$$y_i \sim N(\mu_1 - \mu_2, 1), \quad \mu_1 \sim N(m_1, 4), \quad \mu_2 \sim N(m_2, 4)$$"),
+    "two ranges": (r"$$A_{kl} \sim Poisson(B_{kl}), \quad B_{kl} \sim Ga(1, 1), \quad k, l = 1, \dots, M$$", r"$$A_{kl} \sim Poisson(B_{kl}), \quad B_{kl} \sim Ga(1, 1), \quad k = 1, \dots, M, \quad l = 1, \dots, M$$"),
+    "entries": (r"$$\mathbf{x} \sim N(\mathbf{W} z, I_D), \quad z \sim N(0, I_M), \quad W_{dm} \sim N(0, 1)$$", r"$$\mathbf{x} \sim N(W z, I_D), \quad z \sim N(0, I_M), \quad W_{dm} \sim N(0, 1), \quad d = 1, \dots, D, \quad m = 1, \dots, M$$"),
+    "table": (LINE + "\n\n| Symbol | Prior |\n|---|---|\n| $\\alpha$ | $N(0, 9)$ |\n| $\\beta$ | $N(1, 4)$ |\n", LINE + r"$$\alpha \sim N(0, 9), \quad \beta \sim N(1, 4)$$"),
+    "several in words": (LINE + r"Here $\alpha$ and $\beta$ have independent $N(0, 9)$ priors.", LINE + r"$$\alpha \sim N(0, 9), \quad \beta \sim N(0, 9)$$"),
+    "named arguments": (r"$$y \sim Poisson(r), \quad r \sim Gamma(\text{scale} = 4, \text{shape} = 3)$$", r"$$y \sim Poisson(r), \quad r \sim Gamma(3, 1/4)$$"),
+    "a mean that is said": (r"Let $y \sim Poisson(r)$ and $r \sim Gamma(3, 4)$, with mean $12$.", r"$$y \sim Poisson(r), \quad r \sim Gamma(3, 1/4)$$"),
+    "a start that comes last": (r"$$y_t \sim N(x_t, 1), \quad x_t \sim N(x_{t-1}, 2), \quad t = 1, \dots, T, \quad x_0 \sim N(0, 3)$$", r"$$x_0 \sim N(0, 3), \quad y_t \sim N(x_t, 1), \quad x_t \sim N(x_{t-1}, 2), \quad t = 1, \dots, T$$"),
+}  # fmt: skip
+
+
+@pytest.fixture
+def read(tmp_path):
+    def model(text):
+        (path := tmp_path / "note.md").write_text(text)
+        return document_model(path)
+
+    return model
+
+
+@pytest.mark.parametrize("name", SAME)
+def test_it_is_the_plain_model(name, read):
+    one, two = (
+        {(s.observed, str(unfold(s.joint))) for s in read(text).statements} for text in SAME[name]
+    )
+    assert one == two
+
+
+@pytest.mark.parametrize(
+    "law",
+    [
+        r"y_t \sim \begin{cases} Poisson(\lambda_1) & t \le m \\ Poisson(\lambda_2) & t > m \end{cases} \quad t = 1, \dots, T",
+        r"y_t \sim Poisson(\lambda_1), \quad t = 1, \dots, m$$ $$y_t \sim Poisson(\lambda_2), \quad t = m + 1, \dots, T",
+    ],
+)
+@pytest.mark.parametrize(
+    "prior", [r"$m \sim U\{1, \dots, T\}$", r"$m$ is uniform on $\{1, \dots, T\}$"]
+)
+def test_a_change_point(law, prior, read):
+    model = read(rf"$${law}$$ Here $\lambda_1, \lambda_2 \sim Gamma(2, 1)$, and {prior}.")
+    y = np.array([6, 5, 7, 1, 0, 2])
+    m, before = np.arange(1, 7), y.cumsum()
+    parts = (2 + before, 1 + m), (2 + y.sum() - before, 7 - m)
+    weights = special.softmax(sum(special.gammaln(a) - a * np.log(b) for a, b in parts))
+    fit = model.fit({"y": y})
+    assert fit["lambda1"].mean == pytest.approx(weights @ (parts[0][0] / parts[0][1]), abs=0.1)
+
+
+def test_a_listed_vector_with_a_matrix_of_numbers(read):
+    model = read(
+        r"$$y_i \sim N(\beta_0 + \beta_1 x_i, 1)$$ $$(\beta_0, \beta_1)^T \sim "
+        r"N\left(0, \begin{pmatrix} 4 & 1 \\ 1 & 3 \end{pmatrix}\right)$$"
+    )
+    x, y = np.vander([0, 1, 2], 2, increasing=True), np.array([1, 2, 4])
+    mean = np.linalg.solve(x.T @ x + np.linalg.inv([[4, 1], [1, 3]]), x.T @ y)
+    assert model.fit({"x": x[:, 1], "y": y})["beta"].mean == pytest.approx(mean)
+
+
+def test_listed_counts_and_chances(read):
+    model = read(
+        r"$$(y_1, y_2, y_3) \sim Multinomial(n; p_1, p_2, p_3), \quad (p_1, p_2, p_3) \sim Dir(1, 2, 3)$$"
+    )
+    assert model.fit({"y": [3, 0, 1], "n": 4})["p"].mean == pytest.approx([0.4, 0.2, 0.4])
+
+
+def test_a_matrix_of_unknown_entries(read):
+    model = read(
+        r"$$y_i \sim N\left(0, \begin{pmatrix} 1 & r \\ r & 1 \end{pmatrix}\right), \quad r \sim U(-1, 1)$$"
+    )
+    y, grid = np.array([[1, 2], [-1, -0.5], [0, 0.5], [1, 1]]), np.linspace(-0.999, 0.999, 999)
+    logs = [stats.multivariate_normal(cov=[[1, r], [r, 1]]).logpdf(y).sum() for r in grid]
+    assert model.fit({"y": y})["r"].mean == pytest.approx(special.softmax(logs) @ grid, abs=0.03)
+
+
+def test_a_binary_label_picks_between_two_symbols(read):
+    model = read(
+        r"$$z \sim N(0, 1), \quad c_i \sim Bern(1/2), \quad y_i \sim N(z + \mu_{c_i}, 1)$$"
+        r"$$\mu_k \sim N(k, 1), \quad k = 0, 1$$"
+    )
+    mean = model.statement(model.observed[0]).distribution["mean"]
+    assert str(mean) == "z + cᵢμ₁ + (1 − cᵢ)μ₀"
+
+
+def test_arms_estimates_and_logits_keep_their_names(read):
+    model = read(
+        r"$$\hat\theta_i \sim N(a, s_i^2), \quad r_i^C \sim Bin(n_i^C, p), \quad i = 1, \dots, k$$"
+        r"$$r_i^T \sim Bin(n_i^T, p), \quad \mathrm{logit}(p) \sim N(a, 1), \quad a \sim N(0, 1)$$"
+    )
+    assert (len(model.observed), {*map(str, model.latent)}) == (3, {"a", "logit p"})
+
+
+def test_a_far_tail_of_a_probit_does_not_stop_its_kernels(read, tmp_path):
+    model = read(
+        r"$$y_{ij} \sim Bernoulli(\Phi(a_j \theta_i - b_j)), \quad \theta_i \sim N(0, 1)$$"
+        r"$$a_j \sim N(1, 1) I(a_j > 0), \quad b_j \sim N(0, 4)$$"
+    )
+    emit(model, tmp_path)
+    assert any("def gibbs_sweep" in x.read_text() for x in tmp_path.glob("*.py"))
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (r"$$y_i \sim N(f_i, 1), \quad i = 1, \dots, n, \quad f \sim N(0, K), \quad K_{ij} = e^{-|x_i - x_j| / l}, \quad l \sim Ga(2, 1)$$", "the formula for K"),
+        (LINE + r"$$\beta \sim N(\alpha, 4) I(\beta > 0), \quad \alpha \sim N(0, 1)$$", "law at line 1"),
+        (LINE + r"$$\beta \sim N(0, 4)$$ The intercept $\alpha$ is normal too.", "gives α a prior in words"),
+        (r"$$y_t \sim \begin{cases} Poisson(a) & t < m \\ Poisson(2) & t > m \end{cases}, \quad a \sim Ga(1, 1)$$", "law at line 1"),
+    ],
+)  # fmt: skip
+def test_what_cannot_be_restated_is_an_error(text, reason, read):
+    with pytest.raises(ValueError, match=reason):
+        read(text)
+
+
+def test_a_likelihood_that_is_written_out_is_of_the_data(read):
+    model = read(r"$$p(y_i \mid \theta) = \theta e^{-\theta y_i}, \quad \theta \sim Gamma(2, 1)$$")
+    assert model.fit({"y": [1, 0.5, 1.5]})["theta"].mean == pytest.approx(5 / 4)
+    assert model.report().results
