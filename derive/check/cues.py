@@ -570,14 +570,14 @@ JENSEN = cue(any_of(r"jensen\w*", "琴生|詹森"))
 
 NARROWING = cue(
     r"(?<!not )(?<!un)(?:truncated|censored|(?:constrained|restricted) (?:to|so)|is diagonal"
-    r"|sums? to zero|截断|删失)"
+    r"|sums? to zero|(?:positive|negative) half\b(?![- ]line)|截断|删失)"
 )
 GIVEN_A_PRIOR = cue(
     r"((?:⟦\d+⟧(?:,| and|, and)? )+)(?:each )?(?:gets?|has|have|receives?|(?:is|are) given)"
     r" (?!no )[^.,;]{0,40}\bpriors?\b(?! mean| var| cov| prec)"
     r"|(?<!no )\bpriors? (?:on|for) ((?:⟦\d+⟧(?:, and |, | and )?)+)"
 )
-NUMBERED_ROLE = cue(r"(standard deviation|precision) (?:of )?(\d+(?:\.\d+)?)")
+NUMBERED_ROLE = cue(r"(standard deviation|precision|scale|rate) (?:of )?(\d+(?:\.\d+)?)")
 EVENT = cue(any_of("if|when|whenever|whether|probability|chance|for", "若|当|如果") + r"[^,.;]*$")
 PROVIDED = cue(r"\b(?:if|when)\W*$")
 IMPOSING = cue(any_of(r"impos\w+|requir\w+|enforc\w+|constrain\w*|restrict\w*|subject to", "约束"))
@@ -595,6 +595,10 @@ UNIFORM_ON = cue(
     r" (?:on|over)\s*"
 )
 SAID_DRAWN = cue(r"⟦(\d+)⟧ (?:is|are|follows?|ha(?:s|ve)) (?:an? |iid |independent )*(\w+)")
+ARE_IID = cue(r"\s*(?:are|be) i\.?i\.?d\.?\s*")
+PRIOR_ON = cue(r"\s*prior (?:distribution )?(?:on|for) (?:the \w+ )?")
+GIVING = cue(r"\b(?:put|place|assign|give|use|take|have|has)\w* (?!no )[^.;]{0,60}\bpriors?\b")
+PRECISION = cue(any_of("precisions?", "精度"))
 A_PRIORI = cue(r"\s*(?:(?:hyper)?priors?|a priori)\b")
 BUGS = re.compile("BUGS|JAGS|NIMBLE")
 
@@ -628,7 +632,7 @@ PART_OF = cue(
     r"(?:(?<!distribution )(?<!prior )(?<!law )(?<!density )\b"
     r"(?:of|in|between|to|by|from)|log|squared?|inverse)\s*$"
 )
-FLAT_AROUND = cue(r"\bprior (?:on|for) ⟦⟧ is flat\b|\bflat prior (?:on|for) ⟦⟧")
+FLAT_AROUND = cue(r"\bprior (?:on|for) ⟦⟧ is flat\b|\bflat prior (?:is used )?(?:on|for) ⟦⟧")
 FLAT_AFTER = cue(r",? (?:with|under|and) an? (?:uniform|flat) prior[.,]")
 UNDER_Q = cue(
     r"\bunder (?:q\b|the (?:variational|approximat\w+) (?:posterior|distribution|factor))"

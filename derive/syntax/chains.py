@@ -168,7 +168,8 @@ def _with_conditions(row: Tokens) -> Tokens:
         start = k - 1 - (row[k - 1].kind == "_")
         is_label = row[start].kind == "symbol" and row[k + 1].kind in ("symbol", "number")
         is_one = all(token.kind != "gap" for token in row[bar:after])
-        if is_label and is_one and k + 1 < after and row[k + 2].text in (",", r"\sim"):
+        is_last = all(token.kind == "&" for token in row[k + 2 : after])
+        if is_label and is_one and k + 1 < after and (row[k + 2].text == "," or is_last):
             inside = row[start : k + 2]
             bracket = Token("(", cover(inside), "bracket", (inside,))
             return _with_conditions([*row[:start], bracket, *row[k + 2 :]])

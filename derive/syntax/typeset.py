@@ -427,11 +427,21 @@ def _join(tokens: Tokens) -> Tokens:
     for token in tokens:
         if _is_times(done[-2:], token):
             done[-1] = Token(r"\cdot", done[-1].span, "sign")
+        if _is_decimal(done[-2:], token):
+            token = Token(f"0.{token.text}", done.pop().span.to(token.span), "number")
         done.append(token)
         while joined := _joined(done[-3:]):
             count, text, kind = joined
             done[-count:] = [Token(text, cover(done[-count:]), kind)]
     return done
+
+
+def _is_decimal(before: Tokens, token: Token) -> bool:
+    """Whether a digit goes on from a point that no number stands before, as in (.5, .5)."""
+    if not before or before[-1].text != "." or token.kind != "number":
+        return False
+    is_open = before[1:] == [] or before[0].kind in ("open", "sign", "relation")
+    return _touch(before[-1], token) and (is_open or before[0].text == ",")
 
 
 def _is_times(before: Tokens, token: Token) -> bool:

@@ -198,7 +198,7 @@ SAMPLE = r"Let $y_i \sim N(\mu, \sigma^2)$ for $i = 1, \dots, n$, and $\mu \sim 
         (r". Also $p(\log \sigma, \mu_2) \propto \sigma$.", "no other law holds μ₂"),
         (r". Also $y_i \sim N(\mu + 1, \sigma^2)$ if $x_i = 1$.", "y has two laws"),
         (r". Later $y_i \sim N(-\mu, \sigma^2)$ for $i = m, \dots, n$.", "y has two laws"),
-        (", that is, with standard deviation 4.", '"standard deviation 4" is not read'),
+        (", for all $i$, with standard deviation 4.", '"standard deviation 4" is not read'),
     ],
 )
 def test_what_a_note_says_of_its_model_is_not_dropped(rest, reason, read):

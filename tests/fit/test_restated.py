@@ -35,6 +35,21 @@ SAME = {
     "several in words": (LINE + r"Here $\alpha$ and $\beta$ have independent $N(0, 9)$ priors.", LINE + r"$$\alpha \sim N(0, 9), \quad \beta \sim N(0, 9)$$"),
     "named arguments": (r"$$y \sim Poisson(r), \quad r \sim Gamma(\text{scale} = 4, \text{shape} = 3)$$", r"$$y \sim Poisson(r), \quad r \sim Gamma(3, 1/4)$$"),
     "a mean that is said": (r"Let $y \sim Poisson(r)$ and $r \sim Gamma(3, 4)$, with mean $12$.", r"$$y \sim Poisson(r), \quad r \sim Gamma(3, 1/4)$$"),
+    "a chance": (r"$$P(y_i = 0) = \Phi(b x_i), \quad b \sim N(0, 1)$$", r"$$y_i \sim Bern(1 - \Phi(b x_i)), \quad b \sim N(0, 1)$$"),
+    "a link of a chance": (r"$$\mathrm{logit} P(y_i = 1) = b x_i, \quad b \sim N(0, 1)$$", r"$$y_i \sim Bern(\mathrm{logistic}(b x_i)), \quad b \sim N(0, 1)$$"),
+    "a sigmoid": (r"$$P(y_i = 1) = \sigma(b), \quad b \sim N(0, 1)$$", r"$$y_i \sim Bern(\mathrm{logistic}(b)), \quad b \sim N(0, 1)$$"),
+    "cloglog": (r"$$y_i \sim Bern(p_i), \quad \log(-\log(1 - p_i)) = b x_i, \quad b \sim N(0, 1)$$", r"$$y_i \sim Bern(p_i), \quad p_i = -(\exp(-\exp(b x_i)) - 1), \quad b \sim N(0, 1)$$"),
+    "an offset": (r"$$y_i \sim Poisson(m_i), \quad \log(m_i / E_i) = b, \quad b \sim N(0, 1)$$", r"$$y_i \sim Poisson(\exp(b) E_i), \quad b \sim N(0, 1)$$"),
+    "a logged response": (r"$$\log w_i = b + u_i, \quad u_i \sim N(0, s^2), \quad b \sim N(0, 1)$$", r"$$w_i \sim LogNormal(b, s^2), \quad b \sim N(0, 1)$$"),
+    "scaled Student noise": (r"$$y_i = b + s e_i, \quad e_i \sim t_4, \quad b \sim N(0, 1)$$", r"$$y_i \sim t_4(b, s^2), \quad b \sim N(0, 1)$$"),
+    "a step ahead": (r"$$x_{t+1} = x_t + e_t, \quad e_t \sim N(0, 2), \quad y_t \sim N(x_t, 1), \quad x_1 \sim N(0, 3)$$", r"$$x_t \sim N(x_{t-1}, 2), \quad y_t \sim N(x_t, 1), \quad x_1 \sim N(0, 3), \quad t = 1, \dots, T$$"),
+    "indices with no range": (r"$$y_{pi} \sim N(\theta_p - b_i, 1), \quad \theta_p \sim N(0, 1)$$", r"$$y_{pi} \sim N(\theta_p - b_i, 1), \quad \theta_p \sim N(0, 1), \quad p = 1, \dots, P$$"),
+    "a short range": (r"$$y_t \sim N(m, 1), \quad t = 1..8, \quad m \sim N(0, 1)$$", r"$$y_t \sim N(m, 1), \quad t = 1, \dots, 8, \quad m \sim N(0, 1)$$"),
+    "numbers with roles": (r"Let $y \sim Poisson(r)$ and $r \sim Gamma(3, 4)$, with shape 3 and scale 4.", r"$$y \sim Poisson(r), \quad r \sim Gamma(3, .25)$$"),
+    "a prior on": (r"Let $y \sim Bin(n, p)$, and put a $Beta(2, 3)$ prior on $p$.", r"$$y \sim Bin(n, p), \quad p \sim Beta(2, 3)$$"),
+    "a new observation": (r"$$y_i \sim N(m, 1), \quad m \sim N(0, 1), \quad \tilde y \sim N(m, 1)$$", r"$$y_i \sim N(m, 1), \quad m \sim N(0, 1)$$"),
+    "an aligned condition": (r"\begin{align} z_i &\sim Cat(\pi) \\ y_i \mid z_i = k &\sim N(\mu_k, 1) \end{align}", r"$$z_i \sim Cat(\pi), \quad y_i \mid z_i = k \sim N(\mu_k, 1)$$"),
+    "a variance after an sd": (r"Let $m \sim N(0, s)$, with standard deviation $s$, and $y_i \sim N(m, \sigma^2)$.", r"$$m \sim N(0, s^2), \quad y_i \sim N(m, \sigma^2)$$"),
     "a start that comes last": (r"$$y_t \sim N(x_t, 1), \quad x_t \sim N(x_{t-1}, 2), \quad t = 1, \dots, T, \quad x_0 \sim N(0, 3)$$", r"$$x_0 \sim N(0, 3), \quad y_t \sim N(x_t, 1), \quad x_t \sim N(x_{t-1}, 2), \quad t = 1, \dots, T$$"),
 }  # fmt: skip
 
@@ -133,6 +148,10 @@ def test_a_far_tail_of_a_probit_does_not_stop_its_kernels(read, tmp_path):
     [
         (r"$$y_i \sim N(f_i, 1), \quad i = 1, \dots, n, \quad f \sim N(0, K), \quad K_{ij} = e^{-|x_i - x_j| / l}, \quad l \sim Ga(2, 1)$$", "the formula for K"),
         (LINE + r"$$\beta \sim N(\alpha, 4) I(\beta > 0), \quad \alpha \sim N(0, 1)$$", "law at line 1"),
+        (r"$$z_i \sim N(m, 1), \quad y_i = \lfloor z_i \rfloor, \quad m \sim N(0, 1)$$", "what line 1 makes of z"),
+        (r"$$y_i \sim N(m, \tau), \quad \tau \sim Ga(1, 1)$$", "τ at line 1 may be a precision"),
+        (r"Let $y_i \sim N(m, \sigma^2)$ and $m \sim N(0, 1)$. We give the spread a Cauchy prior.", "Cauchy prior is given to no variable"),
+        (r"$$y_i \sim N(\beta_1 x_i + \beta_2 x_i^2 + \dots + \beta_p x_i^p, 1), \quad \beta_j \sim N(0, 1), \quad j = 1, \dots, p$$", "states no model"),
         (LINE + r"$$\beta \sim N(0, 4)$$ The intercept $\alpha$ is normal too.", "gives α a prior in words"),
         (r"$$y_t \sim \begin{cases} Poisson(a) & t < m \\ Poisson(2) & t > m \end{cases}, \quad a \sim Ga(1, 1)$$", "law at line 1"),
     ],
@@ -146,3 +165,19 @@ def test_a_likelihood_that_is_written_out_is_of_the_data(read):
     model = read(r"$$p(y_i \mid \theta) = \theta e^{-\theta y_i}, \quad \theta \sim Gamma(2, 1)$$")
     assert model.fit({"y": [1, 0.5, 1.5]})["theta"].mean == pytest.approx(5 / 4)
     assert model.report().results
+
+
+def test_a_variable_that_is_drawn_through_a_function_is_reported(read):
+    model = read(r"$$y_i \sim N(\phi, 1), \quad (\phi + 1)/2 \sim Beta(3, 2)$$")
+    y, grid = np.array([0.5, -0.2, 1.4]), np.linspace(-0.999, 0.999, 999)
+    logs = stats.beta(3, 2).logpdf((grid + 1) / 2) + stats.norm.logpdf(y[:, None], grid).sum(0)
+    assert model.fit({"y": y})["phi"].mean == pytest.approx(special.softmax(logs) @ grid, abs=0.03)
+
+
+def test_two_letters_on_one_symbol_are_labels_and_the_end_of_a_list_is_a_size(read):
+    model = read(
+        r"$$y_t \sim Bin(m, p), \quad y_c \sim Bin(m, p), \quad p \sim Beta(1, 1)$$"
+        r"$$x_1, \dots, x_n \sim Bern(p)$$"
+    )
+    fit = model.fit({"y_t": 1, "y_c": 2, "m": 4, "x": [1, 0]})
+    assert fit["p"].mean == pytest.approx(5 / 12)

@@ -415,7 +415,7 @@ def elementary(reader: Reader, node: t.Apply) -> Term:
             return scalar(reader, name, x) / (log(radix) if radix else 1)
         case "besselk" | "polya", [a, b]:
             return terms.Call(name, a, b)
-        case "exp" | "log" | "sin" | "cos" | "factorial" | "logistic", [x]:
+        case "exp" | "log" | "sin" | "cos" | "factorial" | "logistic" | "Phi", [x]:
             return scalar(reader, name, x)
         case "sqrt", [x]:
             return sqrt(x)

@@ -110,6 +110,7 @@ class Typing:
         usual = {"i": "nNm", "j": "Jpd", "k": "Km", "t": "T", "n": "N"}.get(index, "Mm")
         free = [x for x in (*usual, "M") if x not in stems or Key(x) in self.evidence.nodes]
         free = [x for x in free if Key(x) not in self.evidence.defined or x == usual[0]]
+        free = [x for x in free if self.evidence.supports.get(Key(x), "count") == "count"]
         last = next((x for x in free if x in self.names), (free or usual)[0])
         self.guessed_sizes.add(last)
         return ONE, t.Symbol(last)

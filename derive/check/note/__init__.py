@@ -11,41 +11,26 @@ from derive.bayes import graph
 from derive.check.elaborate import engine
 from derive.check.errors import UNREAD, NotRead
 from derive.check.notation.names import name_of
-from derive.check.note import forms, members, omissions, symbols, wholes, worded
+from derive.check.note import forms, links, members, omissions, symbols, wholes, worded
 from derive.check.note.draft import Draft
 from derive.check.page import Page
 from derive.check.page.definitions import Definition
 from derive.check.page.model import StatedModel
 from derive.check.readings import reader_for
+from derive.syntax import spell
 from derive.syntax import tree as t
+from derive.terms import Index, Stack, unfold
 
 # Each puts one way of writing a model into the plain one: a `~` line for each variable or family.
 _RESTATEMENTS = (
-    worded.priors,
-    worded.uniform,
-    members.shared_ranges,
-    symbols.index_maps,
-    symbols.arms,
-    symbols.labels_first,
-    symbols.epsilons,
-    forms.products,
-    forms.one_hot,
-    forms.transitions,
-    forms.noises,
-    forms.transformed,
-    forms.positive,
-    forms.by_ranges,
-    forms.by_cases,
-    forms.on_whole_numbers,
-    members.starts,
-    members.dots,
-    members.binary_picks,
-    members.one_by_one,
-    wholes.listed,
-    symbols.fonts,
-    members.missing_ranges,
-    wholes.of_entries,
-    symbols.estimates,
+    *(worded.priors, worded.uniform, worded.roles, members.shared_ranges),
+    *(symbols.words, symbols.index_maps, symbols.arms, symbols.labels_first, symbols.epsilons),
+    *(links.sigmoids, forms.products, forms.one_hot, forms.transitions, links.chances),
+    *(forms.noises, links.solved, links.transformed, links.kernels, members.lagged),
+    *(forms.positive, forms.by_ranges, forms.by_cases, forms.on_whole_numbers),
+    *(members.starts, members.dots, members.binary_picks, members.one_by_one),
+    *(wholes.listed, wholes.of_numbers, symbols.fonts, members.missing_ranges),
+    *(wholes.of_entries, symbols.accented),
 )
 
 
@@ -72,7 +57,7 @@ def model(document: t.Document) -> bayes.Model:
                 found = engine.stated(reader, factors, data, Path(document.path).stem, seen)
                 for reason in omissions.Omissions(page, stated, factors, found):
                     raise NotRead(reason)
-                return found.model
+                return _reporting(page, found)
             except (*UNREAD, bayes.ModelError) as error:
                 raise ValueError(f"{document.path}: its model can't be read: {error}") from None
     lines = ", ".join(dict.fromkeys(str(x.place.line) for x in page.models.before[-1].factors))
@@ -81,6 +66,18 @@ def model(document: t.Document) -> bayes.Model:
         r"such as `\mu \sim ...` and `y_i \mid \mu \sim ...`"
         + (f"; of the laws that were read (line {lines}), none depends on another" if lines else "")
     )
+
+
+def _reporting(page: Page, found: engine.Stated) -> bayes.Model:
+    """The model, with a name for each variable that was drawn through a function of it."""
+    for link, entry in page.definitions.by_link.items():
+        if link.note == links.REPORTED:
+            value = unfold(found.inward(found.reader.term(entry.target)))
+            plates = [x for x in value.free if isinstance(x, Index)]
+            if value.depends_on(*found.model.latent) and not plates[1:]:
+                name = entry.key if plates else spell(entry.target)
+                found.model.define(name, Stack(value, *plates) if plates else value)
+    return found.model
 
 
 def _seen(page: Page, stated: StatedModel, data: list[str]) -> Iterator[tuple[str, Definition]]:

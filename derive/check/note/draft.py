@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from derive.check import cues
 from derive.check.infer.lexicon import as_relation, range_of
 from derive.check.notation.laws import Written, written
 from derive.check.notation.names import (
@@ -108,6 +109,16 @@ class Draft:
         usual = t.Symbol("n" if spell(index) == "i" else spell(index).upper())
         return self.ranges.get(index, [t.Range(index, t.Numeral(1), usual)])[0]
 
+    def is_plain(self, draw: Draw) -> bool:
+        """Whether a normal law's spread would be read the same in a law of another name."""
+        blocks = (x for x in self.document.items if isinstance(x, t.DeclarationBlock))
+        if any(isinstance(line, t.ConventionLine) for x in blocks for line in x.lines):
+            return False
+        words = (x.before + x.after for x in self.document.formulas)
+        is_shown = isinstance(arguments_of(draw.value)[-1], t.Superscript)
+        is_other = any(cues.SPREAD.search(x) or cues.BUGS.search(x) for x in words)
+        return bool(draw.law and not draw.law.is_from_r and (is_shown or not is_other))
+
     def respelled(self, rule: Rule) -> Draft:
         return Draft(rewritten(self.document, rule))
 
@@ -141,7 +152,8 @@ class Draft:
 def as_draw(statement: t.Calculation) -> Draw | None:
     head, signs = statement.members[0], [link.sign for link in statement.links]
     if signs == [SIM] and not density_of(head):
-        return Draw(statement, conditioned(head)[0])
+        is_set = isinstance(head, t.Bracket) and head.kind == "{"
+        return Draw(statement, conditioned(head.children[0] if is_set else head)[0])
     is_named = signs == ["="] and density_of(head) and written(statement.members[1])
     return Draw(statement, sides_of(head)[0]) if is_named else None
 
@@ -154,9 +166,12 @@ def as_range(statement: t.Calculation) -> t.Range | None:
     return range_of(as_relation(statement))
 
 
-def stating(left: t.Node, sign: str, right: t.Node, at: t.Calculation) -> t.Calculation:
-    """A new statement in the place of another. The note on its link tells it from its siblings."""
-    link = t.Link(sign, at.links[0].span if at.links else at.span, note=repr(left))
+def stating(
+    left: t.Node, sign: str, right: t.Node, at: t.Calculation, note: str = ""
+) -> t.Calculation:
+    """A new statement in the place of another. Its link cites its head, to differ from its
+    siblings."""
+    link = t.Link(sign, at.links[0].span if at.links else at.span, note, (repr(left),))
     members = replace(left, span=at.span), replace(right, span=at.span)
     return t.Calculation(members, (link,), at.lead, rivals=((), ()))
 

@@ -5,11 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from derive.check import cues
 from derive.check.infer.lexicon import range_of
 from derive.check.notation.laws import written
 from derive.check.notation.names import (
-    PROPTO,
     SIM,
     call_of,
     density_of,
@@ -32,7 +30,6 @@ from derive.check.note.draft import (
     Draft,
     Draw,
     arguments_of,
-    as_draw,
     as_range,
     called,
     mentioning,
@@ -44,9 +41,9 @@ from derive.check.note.draft import (
 )
 from derive.syntax import spell
 from derive.syntax import tree as t
-from derive.terms.printing import identifier
 
 _ZERO, _ONE = t.Numeral(0), t.Numeral(1)
+_STARTS = ((_ZERO,), (_ONE,))
 _LOCATED = ("normal", "Student t", "Laplace", "Cauchy")
 _OPPOSITES = ({r"\le", ">"}, {"<", r"\ge"}, {"=", r"\ne"})
 
@@ -152,13 +149,12 @@ def noises(draft: Draft) -> Draft:
     """y = m + e with e ~ N(0, v) as y ~ N(m, v), and y = m + s e with e ~ N(0, 1) alike. That is
     for a y that is data or a chain, and an e that nothing else holds."""
     uses = Counter(x.base for x in draft.used)
+    drawn = {x.base for each in draft.draws for x in each.names if x.parts not in _STARTS}
     for old in draft.equations:
-        (y, value), own = old.members, name_of(old.members[0])
-        if (
-            not own
-            or own.base in draft.drawn
-            or any(isinstance(x, t.Relation) for x in value.walk())
-        ):
+        y, value = old.members
+        point = link[1] if (link := unlinked(y)) else y
+        own = name_of(point)
+        if not own or own.base in drawn or any(isinstance(x, t.Relation) for x in value.walk()):
             continue
         is_chain = own.base in {name.base for _, name in names_in(value)}
         terms = value.terms if isinstance(value, t.Addition) else (value,)
@@ -167,7 +163,7 @@ def noises(draft: Draft) -> Draft:
             *scale, e = term.factors if isinstance(term, t.Juxtaposition) else (term,)
             name = name_of(e)
             draw = draft.drawn.get(name.base) if name and uses[name.base] == 1 else None
-            if not (name and draw and e in draw.subjects and _indices(e) == _indices(y)):
+            if not (name and draw and e in draw.subjects and _indices(e) == _indices(point)):
                 continue
             rest = [*terms[:k], *terms[k + 1 :]] or [_ZERO]
             mean = t.Addition(tuple(rest)) if rest[1:] else rest[0]
@@ -189,54 +185,17 @@ def _indices(node: t.Node) -> set[str]:
 
 def _moved(draw: Draw, mean: t.Node, scale: Sequence[t.Node]) -> t.Node | None:
     own = list(arguments_of(draw.value))
+    sd = t.Juxtaposition(tuple(scale)) if scale[1:] else scale[0] if scale else _ONE
+    variance = t.Superscript(sd if name_of(sd) else t.Bracket("(", sd), t.Numeral(2))
+    spread = t.Relation(("=",), (t.Word("variance"), variance))
+    if draw.law and draw.family == "Student t" and len(own) < 2:
+        return called("t", draw.law.parameters[0], mean, spread)
     centres = [k for k, x in enumerate(own) if is_zero(x)]
     if draw.family not in _LOCATED or len(centres) != 1 or draw.statement.links[0].sign != SIM:
         return None
     if not scale:
         return with_arguments(draw.value, [*own[: centres[0]], mean, *own[centres[0] + 1 :]])
-    sd = t.Juxtaposition(tuple(scale)) if scale[1:] else scale[0]
-    is_standard = draw.family == "normal" and own[1:] == [_ONE]
-    return called("Normal", mean, t.Relation(("=",), (t.Word("sd"), sd))) if is_standard else None
-
-
-def transformed(draft: Draft) -> Draft:
-    """A law of log θ or logit p as one of θ, or of a new symbol that defines p. A kernel in log τ
-    is one in τ, divided by τ."""
-
-    def rule(old: t.Calculation) -> list[t.Calculation] | None:
-        head, value, draw = old.members[0], old.members[-1], as_draw(old)
-        links = {x: own for x in sides_of(head)[0] if (own := unlinked(x))} if old.links else {}
-        if draw and len(links) == len(draw.subjects) == 1 and old.links[0].sign == SIM:
-            ((link, (inverse, x)),) = links.items()
-            if not (name := name_of(x)) or name.base in draft.drawn:
-                return None
-            if inverse == "exp" and draw.family == "normal" and _is_plain(draft, draw):
-                return [draw.anew([x], called("LogNormal", *arguments_of(value)))]
-            label = t.Word(f"{_LINKS[inverse]} {identifier(name.base)}")
-            new = replaced(x, {t.Symbol(name.base): label})
-            return [draw.anew([new]), stating(link, "=", new, old)]
-        logs = {link: x for link, (inverse, x) in links.items() if inverse == "exp"}
-        if density_of(head) and logs and [x.sign for x in old.links] == [PROPTO]:
-            for x in logs.values():
-                value = t.Quotient(value, x)
-            return [stating(replaced(head, logs), PROPTO, value, old)]
-        return None
-
-    return draft.restated(rule)
-
-
-_LINKS = {"exp": "log", "logistic": "logit", "Phi": "probit"}
-
-
-def _is_plain(draft: Draft, draw: Draw) -> bool:
-    """Whether a normal law's spread would be read the same in a law of another name."""
-    blocks = (x for x in draft.document.items if isinstance(x, t.DeclarationBlock))
-    if any(isinstance(line, t.ConventionLine) for x in blocks for line in x.lines):
-        return False
-    words = (x.before + x.after for x in draft.document.formulas)
-    is_shown = isinstance(arguments_of(draw.value)[-1], t.Superscript)
-    is_other = any(cues.SPREAD.search(x) or cues.BUGS.search(x) for x in words)
-    return bool(draw.law and not draw.law.is_from_r and (is_shown or not is_other))
+    return called("Normal", mean, spread) if draw.family == "normal" and own[1:] == [_ONE] else None
 
 
 def positive(draft: Draft) -> Draft:
@@ -254,11 +213,15 @@ def positive(draft: Draft) -> Draft:
                 spell(sign) in INDICATORS and bound in bounds
             ):
                 value = t.Juxtaposition((head, own))
+            case t.Juxtaposition((head, own, t.Subscript(sign, t.Bracket(_, ends)), _)) if spell(
+                sign
+            ) in INDICATORS and items(ends) == (_ZERO, t.Symbol(r"\infty")):
+                value = t.Juxtaposition((head, own))
             case _ if [] not in new.values():
                 continue
         plain = Draw(replace(draw.statement, members=(x, value)), (x,))
         is_fixed = draft.drawn.keys().isdisjoint(y.base for _, y in names_in(value))
-        if plain.family == "normal" and is_fixed and _is_plain(draft, plain):
+        if plain.family == "normal" and is_fixed and draft.is_plain(plain):
             new[draw.statement] = [draw.anew([x], called("TruncNormal", *arguments_of(value)))]
             return positive(draft.restated(new.get))
     return draft

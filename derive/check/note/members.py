@@ -9,13 +9,16 @@ from derive.check.infer.lexicon import is_capital
 from derive.check.notation.ellipsis import INDEX, filled
 from derive.check.notation.names import (
     Name,
+    is_greek,
     items,
     letters,
     name_of,
     names_in,
     replaced,
+    sides_of,
     variable_name,
 )
+from derive.check.notation.times import Time, shifted, timed
 from derive.check.note.draft import Draft, Draw, as_draw, as_range, ranging, stating, times
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -25,10 +28,15 @@ _ZERO, _ONE = t.Numeral(0), t.Numeral(1)
 
 
 def shared_ranges(draft: Draft) -> Draft:
-    """k, l = 1, …, K as two ranges."""
+    """k, l = 1, …, K as two ranges, and 1..K or 1:K as 1, …, K."""
 
     def rule(old: t.Calculation) -> list[t.Calculation] | None:
         match old.members:
+            case (t.Symbol() as index, t.Juxtaposition((first, t.Dots(), last))) | (
+                t.Symbol() as index,
+                t.Series(":", (first, last)),
+            ) if old.links[0].sign == "=":
+                return [ranging(t.Range(index, first, last), old)]
             case (t.Series(",", indices), values) if t.Dots() in values.children:
                 own = [stating(x, old.links[0].sign, values, old) for x in indices]
                 return own if all(map(as_range, own)) else None
@@ -38,24 +46,64 @@ def shared_ranges(draft: Draft) -> Draft:
 
 
 def missing_ranges(draft: Draft) -> Draft:
-    """The d of a W_dm that is drawn runs to D. Labels of one kind pick along axes of one length."""
-    bare = {x.base for x in draft.used if not x.parts}
-    known = {*draft.ranges, *map(t.Symbol, (*"ij", *bare, *draft.declared))}
+    """An index that is given no range runs to its capital. Labels of one kind pick along axes of
+    one length."""
+    known = {*draft.ranges, *map(t.Symbol, (*"ij", *draft.declared))}
+    ends = [x.last for each in draft.ranges.values() for x in each]
+    ends += (x.children[-1] for x in draft.nodes if t.Dots() in x.children[:-1])
+    own = _indices(draft) - known - {x for end in ends for x in end.walk()}
 
-    def rule(draw: Draw) -> list[t.Calculation] | None:
+    def rule(draw: Draw) -> list[t.Calculation]:
         found = [draw.statement]
-        for name in (x for x in draw.names if x.parts[1:] and x.base not in draft.declared):
-            if not all(isinstance(x, t.Symbol) and x.name.islower() for x in name.parts):
-                continue
-            for index in (x for x in name.parts if x not in known):
-                like = name.parts[0] if _is_square(draft, name) else index
-                last = draft.range(like).last
-                if last in draft.nodes or spell(index) in "klmn":
-                    known.add(index)
-                    found.append(ranging(t.Range(index, _ONE, last), draw.statement))
+        for name in (x for x in draw.names if x.base not in draft.declared):
+            for index in [x for x in name.parts if x in own]:
+                own.discard(index)
+                last = draft.range(name.parts[0] if _is_square(draft, name) else index).last
+                found.append(ranging(t.Range(index, _ONE, last), draw.statement))
         return found
 
     return draft.redrawn(rule)
+
+
+def _indices(draft: Draft) -> set[t.Node]:
+    """The letters that count members: k, one that stands beside an index, and that of a Latin
+    symbol. Two letters on one symbol, as in y_t and y_c, are labels."""
+    names = [x for each in draft.draws for x in each.names]
+    bases = {x.base for x in (*names, *draft.used)}
+    picking = {spell(y.base) for x in draft.used for y in x.parts if isinstance(y, t.Subscript)}
+    usual = {*draft.ranges, *map(t.Symbol, "ijk")}
+    found: set[t.Node] = set()
+    for name in names:
+        own = [x for x in name.parts if isinstance(x, t.Symbol) and x.name.islower()]
+        own = [x for x in own if x.name not in bases - picking - {"t"} or x.name in "kn"]
+        siblings = {y for x in names if x.base == name.base for y in x.parts if letters(y)}
+        is_counted = not is_greek(t.Symbol(name.base)) or _is_picked(draft, name)
+        if sum(bool(letters(x)) for x in name.parts) > 1:
+            is_capped = all(draft.range(x).last in draft.nodes or x.name in "klmn" for x in own)
+            found |= {*own} if is_capped or is_counted or usual.intersection(name.parts) else set()
+        elif len(siblings) == 1 and (is_counted or usual.intersection(own)):
+            found |= {*own}
+    return found
+
+
+def _is_picked(draft: Draft, name: Name) -> bool:
+    own = (x.parts for x in draft.used if x.base == name.base)
+    return any(isinstance(part, t.Subscript) for parts in own for part in parts)
+
+
+def lagged(draft: Draft) -> Draft:
+    """A law of xₜ₊₁ as one of xₜ, unless its own range stops short for it."""
+
+    def rule(old: t.Calculation) -> list[t.Calculation] | None:
+        at = timed(sides_of(old.members[0])[0][0]) if old.links else None
+        if not at or at.last.shift != 1 or not at.last.letter or old.links[1:]:
+            return None
+        ranges = draft.ranges.get(t.Symbol(at.last.letter), ())
+        if any(x.first != _ONE or isinstance(x.last, t.Addition) for x in ranges):
+            return None
+        return [replace(old, members=tuple(shifted(x, at.last.letter, -1) for x in old.members))]
+
+    return draft.restated(rule)
 
 
 def _is_square(draft: Draft, name: Name) -> bool:
@@ -65,7 +113,8 @@ def _is_square(draft: Draft, name: Name) -> bool:
 
 
 def starts(draft: Draft) -> Draft:
-    """μ₁, ν₁ ~ N(0, v) as a law of each, where they are the first members of two chains."""
+    """μ₁, ν₁ ~ N(0, v) as a law of each, where they are the first members of two chains. An x₀ that
+    is set to a number is known."""
     lagged = {x.base for x in draft.used if x.parts and x.base in draft.drawn}
 
     def rule(draw: Draw) -> list[t.Calculation] | None:
@@ -74,6 +123,13 @@ def starts(draft: Draft) -> Draft:
         is_each = is_each and not any(map(is_capital, letters(draw.value.children[-1])))
         return [draw.anew([x]) for x in draw.subjects] if is_each else None
 
+    for start, value in (x.members for x in draft.equations):
+        at = timed(start)
+        if at and at.last == Time("", 0) and isinstance(value, t.Numeral):
+            own = (y for x in draft.used if x.base == at.sequence for y in x.parts)
+            is_chain = any(isinstance(x, t.Addition) for x in own)
+            is_open = is_chain and at.sequence not in draft.declared
+            draft = draft.declaring(start, "real", over=()) if is_open else draft
     return draft.redrawn(rule)
 
 
@@ -90,7 +146,9 @@ def dots(draft: Draft) -> Draft:
         for index in [x for x in indices if x not in node.walk()][:1]:
             with suppress(NotRead):
                 terms = [replaced(x, {INDEX: index}) for x in filled("sum", node.terms)]
-                return replace(node, terms=tuple(terms)) if terms[1:] else terms[0]
+                starts = (x.below for y in terms for x in y.children if isinstance(x, t.Big))
+                if all(x and x.children[-1] in (_ZERO, _ONE) for x in starts):
+                    return replace(node, terms=tuple(terms)) if terms[1:] else terms[0]
         return None
 
     return draft.respelled(rule)

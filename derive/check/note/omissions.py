@@ -14,11 +14,24 @@ from derive.check.elaborate.engine import Stated
 from derive.check.errors import UNREAD
 from derive.check.infer.lexicon import unaccented
 from derive.check.notation.laws import Written, written
-from derive.check.notation.names import SIM, density_of, letters, names_in, sides_of, unbold
+from derive.check.notation.names import (
+    SIM,
+    calls_in,
+    density_of,
+    event_of,
+    is_greek,
+    letters,
+    name_of,
+    names_in,
+    sides_of,
+    unbold,
+)
+from derive.check.notation.spelling import OBSERVED
 from derive.check.page import Page, Place
 from derive.check.page.conventions import laws_named
 from derive.check.page.model import Factor, StatedModel
 from derive.check.page.roles import Role
+from derive.check.page.sentences import Sentence
 from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -136,8 +149,19 @@ class Omissions:
         roles = [y for x in self.page.conventions.forms(law, place).forms[:1] for y in x.roles[-1]]
         for role, number in cues.NUMBERED_ROLE.findall(place.wording.sentence.text):
             is_read = role.lower().replace("standard deviation", "sd") in roles
-            if number == spell(law.parameters[-1]) != "1" and not is_read:
+            if number == spell(law.parameters[-1]) != "1" and not (is_read or law.form):
                 yield f'"{role} {number}" is not read at line {place.line}; write the variance'
+        spread = law.parameters[-1]
+        is_bare = (name := name_of(spread)) and name.base == r"\tau" and "variance" in roles
+        own = [x for y in place.keys([spread]) if (x := self.stated.of.get(y))]
+        is_said = any(cues.PRECISION.search(x.text) for x in self.sentences)
+        is_gamma = [y.law.name for x in own for y in x.written] == ["gamma"]
+        is_open = not (self.page.conventions.forms(law, place).is_stated or law.form)
+        if is_bare and (is_said or is_gamma) and is_open and not place.declared.conventions:
+            yield (
+                f"{unicode(spell(spread))} at line {place.line} may be a precision; declare "
+                "`convention Normal(mean, precision)` or `convention Normal(mean, variance)`"
+            )
         is_bugs = any(x.law.name == "gamma" and x.is_from_r for x in self._laws)
         is_bugs |= any(cues.BUGS.search(x.text) for x in self.sentences)
         if law.is_from_r and is_bugs and not place.declared.conventions:
@@ -160,8 +184,25 @@ class Omissions:
             is_aside = cues.EVENT.search(place.wording.lead)
             if not (is_new or is_aside) and all(x.value != place.head for x in self.factors):
                 yield f"the law at line {line} is given to no variable; state it by `\\sim`"
+        if (datum := self._datum_in(place)) is not None:
+            yield f"what line {line} makes of {unicode(datum)} is not understood"
         if self._is_cut(place):
             yield f"none of its laws has the condition `{place.statement.span.text}` of line {line}"
+
+    def _datum_in(self, place: Place) -> str | None:
+        """What is taken for data, though it only goes into a chance, or into what is recorded."""
+        name = name_of(place.head)
+        if not place.is_lone or place.links[0].sign != "=":
+            return None
+        is_record = name and name.base in OBSERVED and name.base not in self.stated.of
+        subjects = (y for x in calls_in(place.head) if density_of(x) for y in sides_of(x)[0])
+        events = (event[0] for x in subjects if (event := event_of(x)))
+        if not (is_record or {*place.keys(events)} - self.stated.of.keys()):
+            return None
+        beside = (self.page.places[k] for k in place.wording.sentence.slots)
+        nodes = [place.members[1], *(x.head for x in beside if x.is_bound and is_record)]
+        data = {x.name for x in self.found.model.observed}
+        return next((key for x in nodes for key in place.mentions(x) if key in data), None)
 
     def _is_for(self, law: Place) -> bool:
         """Whether its sentence names a symbol that has no law."""
@@ -209,8 +250,19 @@ class Omissions:
                 for place in (x for x in slots if not x.links and self.known & {*x.keys([x.head])}):
                     name = unicode(spell(place.head))
                     yield f"line {place.line} gives {name} a prior in words; state it by `\\sim`"
+            yield from self._of_prior(sentence)
             is_denied = sentence.is_heading or cues.NOT_NARROWING.search(sentence.text)
             for word in () if is_denied else cues.NARROWING.findall(sentence.text):
                 is_free = self._free or not word.lower().startswith(("constr", "restr"))
                 if is_free and word.lower().removeprefix("is ")[:6] not in names:
                     yield f'the text says "{word}", and none of its laws does'
+
+    def _of_prior(self, sentence: Sentence) -> Iterator[str]:
+        """A prior of a family that the model lacks, while a parameter of it has none."""
+        open_ = [x for x in self.found.model.known if is_greek(t.Symbol(x.name))]
+        open_ = [x for x in open_ if not x.name.endswith("_0")]
+        shown = (y for k in sentence.slots if (y := written(self.page.places[k].head)))
+        said = laws_named(sentence.text) | {x.law for x in shown if not x.points}
+        lacking = sorted(x.name for x in said - {x.law for x in self._laws})
+        if open_ and lacking and cues.GIVING.search(sentence.text) and not sentence.is_heading:
+            yield f"the text's {lacking[0]} prior is given to no variable; state it by `\\sim`"

@@ -1,10 +1,12 @@
 """Symbols that a note spells in a way of its field."""
 
+import re
 from dataclasses import replace
 
 from derive.check.notation.names import Name, items, name_of, names_in, unbold
 from derive.check.notation.spelling import NOISES
-from derive.check.note.draft import Draft, series
+from derive.check.note.draft import Draft, mentioning, series
+from derive.check.page.respelling import joining, spelled_run
 from derive.syntax import tree as t
 
 
@@ -54,7 +56,7 @@ def labels_first(draft: Draft) -> Draft:
     """yᵢ₁ and yᵢ₂ as the families y₁ and y₂, where each has a law or a formula."""
     heads = [name for x in draft.draws for name in x.names]
     heads += (name for x in draft.equations for _, name in names_in(x.members[0]))
-    own = {x.base for x in heads if x.parts[1:] and x.parts[0] in draft.ranges}
+    own = {x.base for x in heads if x.parts[1:] and isinstance(x.parts[0], t.Symbol)}
     own -= {x.base for x in (*heads, *draft.used) if not _ends_in_number(x)} | draft.declared
 
     def rule(node: t.Node) -> t.Node | None:
@@ -97,13 +99,27 @@ def _renamed(draft: Draft, names: dict[str, str]) -> Draft:
     )
 
 
-def estimates(draft: Draft) -> Draft:
-    """The θ̂ᵢ that have a normal law and no formula as data, as in a meta-analysis."""
+def accented(draft: Draft) -> Draft:
+    """A θ̂ᵢ that heads the note is data, and an ᾱ that a law holds is a variable, and neither is a
+    statistic. A ỹ or a y_new beside y is still to be observed, and is left out."""
     defined = {x.members[0] for x in draft.equations}
-    for draw in (x for x in draft.draws if x.family == "normal" and len(x.names) == 1):
-        (node, *_), (name,) = draw.subjects, draw.names
-        is_open = name.base not in draft.declared and node not in defined
+    for draw in (x for x in draft.draws if x.law and len(x.names) == len(x.subjects) == 1):
+        (node,), (name,) = draw.subjects, draw.names
+        if name.base in draft.declared or node in defined:
+            continue
         ranges = [draft.ranges[x][0] for x in name.parts if x in draft.ranges]
-        if name.base.startswith(r"\hat") and is_open and ranges and draw is draft.draws[0]:
-            return draft.declaring(node, "real", over=ranges)
+        is_datum = name.base.startswith(r"\hat") and ranges and draw == draft.draws[0]
+        is_held = name.base.startswith("\\bar{\\") and name in draft.used
+        plain = re.fullmatch(r"\\tilde\{(.+)\}.*|(.+?)[_^].*(?:new|rep|pred).*", name.key)
+        if (is_datum or is_held) and draw.family == "normal":
+            draft = draft.declaring(node, "real", over=ranges)
+        elif plain and name not in draft.used and (plain[1] or plain[2]) in draft.drawn:
+            draft = draft.restated({draw.statement: [mentioning(node, draw.statement)]}.get)
     return draft
+
+
+def words(draft: Draft) -> Draft:
+    """Se or RTᵢ as one symbol, where it is drawn."""
+    subjects = (x for each in draft.draws for x in each.subjects if isinstance(x, t.Juxtaposition))
+    runs = (spelled_run(x) for x in subjects if re.fullmatch(r"[A-Za-z]+(_.*)?", x.span.text))
+    return draft.respelled(joining({*runs}))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derive.check.infer.lexicon import is_capital
-from derive.check.notation.names import SIM, letters, name_of, sides_of
+from derive.check.notation.names import SIM, letters, name_of, replaced, sides_of
 from derive.check.notation.spelling import law_named
 from derive.check.note.draft import (
     Draft,
@@ -33,6 +33,20 @@ def of_entries(draft: Draft) -> Draft:
         is_open = uses.isdisjoint(heads) and spell(node) not in draft.declared
         if is_open and len(ends) == 1 and all(len(x.parts) == 1 for x in uses):
             draft = draft.declaring(node, "vector", *ends, over=())
+    return draft
+
+
+def of_numbers(draft: Draft) -> Draft:
+    """The numbers in θ ~ Dir(1, 2, 3) as a vector."""
+    for draw in (x for x in draft.draws if len(x.names) == len(x.subjects) == 1):
+        own, (name,) = arguments_of(draw.value), draw.names
+        family = law_named(spell(draw.value.children[0])) if own[1:] else None
+        if family and family.name == "Dirichlet" and all(isinstance(x, t.Numeral) for x in own):
+            law = with_arguments(draw.value, [t.Transposed(t.Bracket("(", series(own)))])
+            draft = draft.restated({draw.statement: [draw.anew(draw.subjects, law)]}.get)
+            if name.base not in draft.declared:
+                over = map(draft.range, name.parts)
+                draft = draft.declaring(draw.subjects[0], "simplex", t.Numeral(len(own)), over=over)
     return draft
 
 
@@ -85,7 +99,9 @@ def _name(entries: Sequence[t.Node]) -> t.Node:
     names = [name for x in entries if (name := name_of(x))]
     bases = list(dict.fromkeys(x.base for x in names))
     shared = [x for x in names[0].parts if all(x in name.parts for name in names)]
-    base = t.Word(" ".join(map(identifier, bases))) if bases[1:] else t.Symbol(bases[0])
+    keys = [replace(x, parts=tuple(y for y in x.parts if y not in shared)).key for x in names]
+    is_one = not bases[1:] and keys == sorted(keys)
+    base = t.Symbol(bases[0]) if is_one else t.Word(" ".join(map(identifier, keys)))
     return t.Subscript(base, series(shared)) if shared else base
 
 
@@ -110,10 +126,19 @@ def _joined(
         return None
 
     size, own = t.Numeral(len(entries)), name_of(name)
-    picks = {x: t.Subscript(t.Bracket("(", name), t.Numeral(k)) for k, x in enumerate(entries, 1)}
-    draft = draft.restated(statement).respelled(whole)
-    draft = draft.respelled(lambda x: replace(picks[x], span=x.span) if x in picks else None)
     over = [draft.range(x) for x in (own.parts if own else ())]
+
+    def entry(node: t.Node) -> t.Node | None:
+        """The member may be at another index, or be picked by a label."""
+        used = name_of(node)
+        places = used.parts[-len(over) :] if used else ()
+        at = {x.index: place for x, place in zip(over, places, strict=False)}
+        for k, x in enumerate(entries, 1):
+            if used and used == name_of(replaced(x, at)):
+                return t.Subscript(t.Bracket("(", replaced(name, at)), t.Numeral(k), span=node.span)
+        return None
+
+    draft = draft.restated(statement).respelled(whole).respelled(entry)
     if family == "multinomial":
         each = t.Range(t.Symbol("k"), t.Numeral(1), size)
         member = t.Subscript(getattr(name, "base", name), series([x.index for x in (*over, each)]))

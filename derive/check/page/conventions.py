@@ -153,6 +153,9 @@ class Conventions:
         if forms != possible:
             found = Forms(tuple(x for x in forms if x.rival) or forms, is_stated=True)
         elif running and running[-1][0] >= place.passage:
+            last = law.parameters[-1]
+            if isinstance(last, t.Superscript) and spell(last.exponent) == "2":  # no sd is a σ²
+                self._own[place.position, law] = Forms(_by_symbols(law, place) or _possible(law))
             return
         elif shown := _by_symbols(law, place):
             found = Forms(shown)

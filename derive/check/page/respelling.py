@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import chain, pairwise
@@ -105,13 +105,23 @@ def _slopes(document: t.Document) -> Rule | None:
 def _joined(document: t.Document) -> Rule | None:
     """Δt as one symbol, and so the SS of SS = …, where their letters never stand apart."""
     heads = (x.members[0] for x in linked_in(document) if x.links[0].sign in EQUALS)
-    runs = {tuple(spell(_stem(y)) for y in x.children) for x in heads if _is_acronym(x)}
+    runs = {spelled_run(x) for x in heads if _is_acronym(x)}
     nodes = nodes_in(document)
     products = [x.factors for x in nodes if isinstance(x, t.Juxtaposition)]
     runs |= {(r"\Delta", "t")} if any(_places(x, (r"\Delta", "t")) for x in products) else set()
     counts = Counter(x.name for x in nodes if isinstance(x, t.Symbol))
     found = {run: sum(len(_places(x, run)) for x in products) for run in runs}
     runs = {x for x in runs if all(counts[y] == found[x] * x.count(y) for y in x if y != "t")}
+    return joining(runs) if runs else None
+
+
+def spelled_run(node: t.Node) -> tuple[str, ...]:
+    """The letters of a product, less their scripts."""
+    return tuple(spell(_stem(x)) for x in node.children)
+
+
+def joining(runs: Collection[tuple[str, ...]]) -> Rule:
+    """The rule that makes one name of each run of letters."""
 
     def rule(node: t.Node) -> t.Node | None:
         factors = list(node.factors) if isinstance(node, t.Juxtaposition) else []
@@ -122,7 +132,7 @@ def _joined(document: t.Document) -> Rule | None:
                 factors[k : k + len(run)] = [_restemmed(last, name)]
         return _with_factors(node, factors)
 
-    return rule if runs else None
+    return rule
 
 
 def _stem(node: t.Node) -> t.Node:
@@ -256,10 +266,10 @@ def _features(document: t.Document) -> Rule | None:
                 return t.Subscript(head, index, span=head.span.to(after.span))
         return None
 
-    return _pairwise(member) if own else None
+    return pairwise_rule(member) if own else None
 
 
-def _pairwise(join: Callable[[t.Node, t.Node], t.Node | None]) -> Rule:
+def pairwise_rule(join: Callable[[t.Node, t.Node], t.Node | None]) -> Rule:
     """The rule that puts one factor in place of each two that can be joined."""
 
     def rule(node: t.Node) -> t.Node | None:
@@ -354,7 +364,7 @@ def _responsibilities(document: t.Document) -> Rule | None:
 
     calls = (x for member in members_in(document) for x in calls_in(member))
     own = [weight(x.head, x.bracket) for x in calls if letters(x.head)[:1] == [r"\gamma"]]
-    return _pairwise(weight) if own and all(own) else None
+    return pairwise_rule(weight) if own and all(own) else None
 
 
 def _one_hot(document: t.Document) -> Rule | None:
