@@ -19,12 +19,14 @@ class Nest:
     state: Sequence[str]
     by_name: bool = False
     _once: dict[str, str] = field(default_factory=dict)
+    _names: set[str] = field(default_factory=set)
     _nested: list[str] = field(default_factory=list)
 
     def __call__(self, name: str, lines: Sequence[str], result: str = "Array") -> str:
         """Add a function, and give its name."""
-        while name in {*self.scope.names.values(), *names_in(lines[:-1])}:
+        while name in {*self.scope.names.values(), *names_in(lines[:-1]), *self._names}:
             name += "_"
+        self._names.add(name)
         targets = Counter(target for line in lines[:-1] for target in names_in([line], stored=True))
         varying, body = {*self.state, "rng", *(x for x in targets if targets[x] > 1)}, []
         for line in lines[:-1]:

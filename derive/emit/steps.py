@@ -195,7 +195,7 @@ class StepWriter:
         name = function.scope.name(Var(r"\mathrm{rest}"))
         function.add(f"{name} = ", "{0}", self.queries.stable.log_density(rest))
         lines = [*function.lines, *joint[:-1], f"{joint[-1]}.log_integral() + {name}"]
-        return self._nest(f"log_density_{self._title(variables)}", lines)
+        return self._nest(f"log_marginal_{self._title(variables)}", lines)
 
     def _title(self, variables: Sequence[Var]) -> str:
         return "_".join(self.scope.name(v).rstrip("_") for v in variables)

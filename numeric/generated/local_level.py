@@ -192,7 +192,7 @@ def gibbs_sampler(
             {0: S1 * m0[..., None] / v0[..., None] + y / r[..., None]},
         ).draw(rng)[0]
 
-    def log_density_q_r(q: Array, r: Array, x: Array) -> Array:
+    def log_marginal_q_r(q: Array, r: Array, x: Array) -> Array:
         rest = (
             -(a_q + T / 2 + 1 / 2) * np.log(q)
             - (a_r + T / 2 + 1) * np.log(r)
@@ -244,7 +244,7 @@ def gibbs_sampler(
         {
             "q": draw_q,
             "r": draw_r,
-            "q, r, x": Jump(rng, log_density_q_r, {0: "positive", 1: "positive"}, batch, draw_x),
+            "q, r, x": Jump(rng, log_marginal_q_r, {0: "positive", 1: "positive"}, batch, draw_x),
         },
         log_joint,
         prior,

@@ -84,7 +84,7 @@ def gibbs_sampler(
     p = sizes["p"]
     batch = sizes.get(BATCH, ())
 
-    def log_density_gamma(gamma: Array, beta: Array) -> Array:
+    def log_marginal_gamma(gamma: Array, beta: Array) -> Array:
         rest = (
             gamma.sum(-1) * np.log(w)
             + (1 - gamma).sum(-1) * np.log(1 - w)
@@ -103,7 +103,7 @@ def gibbs_sampler(
         )
 
     def draw_gamma_beta(gamma: Array, beta: Array) -> tuple[Array, ...]:
-        gamma = InTurn(rng, log_density_gamma, 0, (*batch, p), 1, 2)(gamma, beta)
+        gamma = InTurn(rng, log_marginal_gamma, 0, (*batch, p), 1, 2)(gamma, beta)
         beta = JointNormal(
             batch,
             0,

@@ -259,3 +259,15 @@ def test_the_number_of_documents_is_not_that_of_the_words(read):
 def test_a_heading_does_not_run_on_into_the_text(read):
     model = read("# Known variance\n" r"Let $X_i \sim N(\mu, 1)$ and $\mu \sim N(0, 1)$.")
     assert shapes(model.observed) == {"X": "real n"}
+
+
+def test_a_chain_whose_only_other_unknown_takes_a_slice_step(read):
+    model = read(
+        r"$$x_1 \sim N(0, 9), \quad x_t \sim N(x_{t-1}, \tau^2), \quad y_t \sim N(x_t, 1)$$"
+        r"$$\tau \sim \mathrm{HalfNormal}(1)$$"
+    )
+    y, grid, steps = np.array([0.0, 2, 1, 4]), np.linspace(0.005, 6, 600), np.arange(4)
+    spreads = (9 + tau**2 * np.minimum.outer(steps, steps) + np.eye(4) for tau in grid)
+    weights = stats.norm.pdf(grid) * [stats.multivariate_normal(cov=x).pdf(y) for x in spreads]
+    mean = weights @ grid / weights.sum()
+    assert model.fit({"y": y})["tau"].mean == pytest.approx(mean, abs=0.05)
