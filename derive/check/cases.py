@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from derive.check import cues, vocabulary
 from derive.check.assumptions import Doubt, Weight
 from derive.check.elaborate.claims import Equality, Follows
-from derive.check.notation.names import call_of, items, sides_of
+from derive.check.notation.names import call_of, has_density, items, sides_of
 from derive.check.page import Page, Place
 from derive.check.page.conventions import laws_named
 from derive.check.page.places import NEAR
@@ -104,7 +104,8 @@ def of_second(page: Page, place: Place, is_held: bool = True) -> Iterator[Doubt]
     goes_on = cues.CONTINUING.search(lead)
     case = cues.CASE.match(lead.strip()) if goes_on else cues.CASE.search(lead)
     yield from _doubts(case or next(values, None), Weight.TOTAL)
-    words = [] if goes_on else vocabulary.eventful(lead)
+    is_abstract = has_density(place.members[-1]) and not place.subjects
+    words = [] if goes_on or is_abstract else vocabulary.eventful(lead)
     turning = [*cues.TURNING.findall(lead), *words] if is_held else []
     yield from (Doubt(f'it may be another case ("{word}")') for word in turning[:1])
     beside = page.places[place.position + 1 : place.position + 2]

@@ -111,6 +111,7 @@ CONCLUDING = cue(
     r"arrow|implies|iff|therefore|"
     + any_of(r"so|thus|hence|gives?|yields?|solv\w+|get|obtain", "得|所以|因此|故")
 )
+PREPARED = cue(any_of(r"cent(?:e|r)r?ed|standardi[sz]ed|ortho\w+|balanced", "中心化|标准化|正交"))
 SOLVING = cue(any_of(r"solv\w+", "解得|解出"))
 # A formula that is shown in order to be denied, or asked about.
 QUOTED = cue(
@@ -399,6 +400,11 @@ MOMENTS_SAID = cue(
     r"(?:with|has|have) (?:a |the )?(?:common )?mean ⟦(\d+)⟧(?:,? and (?:a "
     r"|the )?(?:co)?variance (?:matrix )?⟦(\d+)⟧)?"
 )
+_TWO = r"⟦(\d+)⟧ and ⟦(\d+)⟧"
+JOINTLY_NORMAL = cue(
+    rf"{_TWO} are (?:jointly|bivariate) (?:gaussian|normal)(?: under ⟦\d+⟧)?,? with means {_TWO},"
+    rf" variances {_TWO},? and covariance ⟦(\d+)⟧"
+)
 CONSTANT = cue(any_of(r"constants?|fixed|known|non-?random|deterministic|numbers?", "常数|已知"))
 FIXED = cue(any_of("fixed|constant|non-?random|deterministic") + r"(?: \w+)? ⟦(\d+)⟧")
 RANDOM = cue(any_of("random|poisson|binomial|geometric|drawn|coin", "随机"))
@@ -453,7 +459,8 @@ M_STEP = cue(any_of(r"M[- ]steps?|re-?estimat\w+", "M ?步"))
 MAXIMISING = cue(
     any_of(
         r"M[- ]steps?|re-?estimat\w+|m(?:ax|in)imi[sz](?:ing|es?|ed|ers?)|lagrange"
-        r"|m(?:ax|in)imum is (?:attained|reached|achieved)"
+        r"|m(?:ax|in)imum (?:(?:over|in) ⟦\d+⟧ )?is (?:at|attained|reached|achieved)"
+        r"|is (?:largest|greatest|smallest|least) at"
         r"|(?:derivative|gradient)s?\b[^.]{0,60}\b(?:to zero|vanish\w*)",
         "M ?步|[最极][大小]化|拉格朗日",
     )
@@ -546,7 +553,12 @@ EXPECTED = cue(
 )
 OPTIMISING = cue(r"(?:maxim|minim|optim|factori[sz])\w+")
 STANDARD = cue("standard (?:normal|gaussian)|the noise")
-APPROXIMATING = cue(any_of(r"under (?:it|⟦\d+⟧)|E[- ]step|approximat\w+|variational|factor"))
+APPROXIMATING = cue(
+    any_of(
+        r"under (?:it|⟦\d+⟧)|E[- ]step|approximat\w+|variational|factor"
+        r"|under the (?:old|current) parameters?"
+    )
+)
 MAXIMAND = cue(r"\b(?:m(?:ax|in)imi[sz](?:e[sd]?|ing)|objective)(?: \w+){0,4}[\s:]*$")
 NORMAL_DENSITY = cue(r"standard (?:normal|gaussian)(?:'s)? (?:\w+ ){0,4}(?:density|pdf)")
 REPRESENTED = cue(

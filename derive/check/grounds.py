@@ -217,7 +217,7 @@ def of_prose(reading: Reading) -> Iterator[Doubt]:
     page, place, standing = reading.page, reading.place, _standing(reading, reading.claim)
     setting = place.wording.sentence.setting
     for key, how in standing.items():
-        for x in page.mentions.of(key, place):
+        for x in page.mentions.of(key, place) if _may_matter(reading, key) else ():
             if reading.notes.is_derived and not _is_strange((x := x.beside()).grade, x.word):
                 continue
             if weight := _WEIGHTS[how][x.sentence not in setting][x.grade - 1]:
@@ -251,6 +251,19 @@ def of_prose(reading: Reading) -> Iterator[Doubt]:
         yield Doubt(f"{unicode(fitted)} may be an estimate", Weight.SLIGHT)
     elif free and place.wording.is_maximising and not reading.notes.is_derived:
         yield Doubt(f"{unicode(free[0])} may be an estimate", Weight.SLIGHT)
+
+
+def _may_matter(reading: Reading, key: str) -> bool:
+    """What is said of a known symbol can't mend a derived value, if the error is free of it."""
+    claim, model = reading.claim, reading.page.model(reading.place)
+    if not (claim and reading.notes.is_derived and claim.relation == "=") or key in model.symbols:
+        return True
+    own = [x for x in quantities(claim.left) if x.name == key and x in quantities(claim.right)]
+    if own and reading.page.mentions.of(key, reading.place):
+        with suppress(budget.Exhausted), budget.limit(SIGN_WORK):
+            gap = monomials.total(monomials.expand(engine.plain(claim.left - claim.right)))
+            return gap.depends_on(*own)
+    return True
 
 
 def _is_strange(grade: Grade, word: str) -> bool:

@@ -24,6 +24,7 @@ from derive.check.notation.names import (
     call_of,
     calls_in,
     density_of,
+    name_of,
     names_in,
     sides_of,
     variable_name,
@@ -35,6 +36,7 @@ from derive.check.page.approximations import has_mean
 from derive.check.page.definitions import Definition
 from derive.check.page.modelling import LawLink
 from derive.check.page.posteriors import conditions
+from derive.check.page.runs import is_concluded
 from derive.check.readings import Readable, read, reader_for
 from derive.check.repair import near_miss
 from derive.check.rounding import is_close
@@ -164,7 +166,8 @@ def _second(page: Page, entry: Definition, first: Definition, step: Equality) ->
     is_other &= not is_worked
     is_renamed = not is_worked and _is_renamed(page, first.place, place)
     doubts = [NO_CLAIM] if is_anew or is_other or is_renamed else []
-    if not is_worked and (
+    is_drawn = place.shares_sentence(first.place) and is_concluded(place)  # "so ..."
+    if not (is_worked or is_drawn) and (
         max(x.grade for x in place.wording.sentence.setting) > Grade.PLAIN
     ):  # it may be another estimate
         weight = Weight.FIRM if entry.key.startswith((r"\hat", r"\tilde")) else Weight.SLIGHT
@@ -202,6 +205,8 @@ def ordered(page: Page, place: Place, claim: Inequality, link: t.Link) -> Outcom
     found, reverse = judge(page, place, claim), ORDERS[claim.sign]
     if found.holds or found.rivals:
         return found
+    if found.verdict == "unchecked" and (moved := _by_jensen(page, place, claim)):
+        return moved
     other = judge(page, place, replace(claim, sign=reverse), NO_CLAIM)
     if other.verdict != "proved" or other.reading is None:
         return _misapplied(page, place, claim) or found
@@ -214,6 +219,21 @@ def ordered(page: Page, place: Place, claim: Inequality, link: t.Link) -> Outcom
     at = link.span
     repair = Repair(at.line, at.column, at.text, reverse + (" " if len(reverse) > 1 else ""))
     return replace(wording.faulty(reading, decision), repair=repair).noting("its reverse does")
+
+
+def _by_jensen(page: Page, place: Place, claim: Inequality) -> Outcome | None:
+    """E[log f] ≤ log E[f], where the other side is that with the mean worked out."""
+    low, high = (claim.left, claim.right)[:: 1 if claim.sign == r"\le" else -1]
+    call = call_of(low) if claim.sign in (r"\le", r"\ge") else None
+    name = name_of(call.head) if call else None
+    match name and moment_named(name.base) == "mean" and call and call.bracket.body:
+        case t.Apply("log", (body,)) if call:
+            mean = t.Juxtaposition((call.head, replace(call.bracket, body=body)), span=low.span)
+            inside = t.Apply("log", (mean,), span=low.span)
+            found = judge(page, place, Equality(inside, "=", high), NO_CLAIM)
+            if found.verdict == "proved":
+                return found.saying("it is Jensen's inequality, with the mean worked out")
+    return None
 
 
 def _misapplied(page: Page, place: Place, claim: Inequality) -> Outcome | None:

@@ -13,7 +13,7 @@ from functools import partial
 from itertools import pairwise
 
 from derive import algebra
-from derive.check import cues, vocabulary
+from derive.check import cues
 from derive.check.assumptions import NO_CLAIM, Assumption, Support, Weight
 from derive.check.elaborate.claims import Equality
 from derive.check.elaborate.reader import Reader
@@ -74,7 +74,7 @@ class Solved:
         ):
             notes.doubt("the solution is negative, and its symbol is not", Weight.BLIND)
         lead = self.run.equations[0].place.wording.lead
-        for word in vocabulary.qualifying(lead, is_update=True, has_objective=True)[:1]:
+        for word in cues.PREPARED.findall(lead)[:1]:
             notes.doubt(f'it may rest on what the text says ("{word}")', Weight.TOTAL)
         for node in self.run.unknown:
             reader = reader.holding(node, value)

@@ -33,7 +33,7 @@ _UNDERSTOOD = cue(
         r"|(?:only|drop\w*|ignor\w+|omit\w*) (?:the |those |all )?(?:terms|factors|parts?|what\w*)"
         r"(?: that| which)?(?: do(?:es)?(?: not|n't))?(?: depend\w*| involv\w+| contain\w*)?"
         r"|(?<=⟧)-?th|is one of|simplicity|(?:non-)cent(?:e|r)r?ed|cent(?:e|r)r?ed (?:at|on)(?= ⟦)"
-        r"|as a function of(?= ⟦)|(?:held|kept) fixed"
+        r"|as a function of(?= ⟦| the)|stochastic (?:block|volatility)|(?:held|kept) fixed"
         r"|(?:of|for|each) unit(?=\s*(?:⟦\d+⟧)?\s*(?:[.,;]|$))"
         r"|maximum (?:likelihood|a posteriori)|normali[sz]\w+ (?:constant|factor)|(?:either"
         r"|any) sign"
@@ -77,6 +77,7 @@ _PASSING = cue(
 _ROUTINE = cue(
     any_of(
         r"(?:approx|optim|maxim|minim|factori[sz]|normali[sz])\w*|mode|solution|function of|up to"
+        r"|stationary point"
         r"|(?:derivative|gradient|it|this)\b[^.]{0,60}\b(?:to zero|vanish\w*)"
         r"|(?:sums?|adds?) (?:up )?to (?:one|1)"
         r"|drop\w* (?:\w+ ){0,2}(?:terms|constants?)|(?:not|n't) depend|free of|binary|indicators?"
@@ -132,6 +133,7 @@ _HEADLINE = set(
     forward gain gibbs hidden item kalman kullback lagrange leibler lower markov mixture multiplier
     optimal predict prediction process recursion variational word
     class solution label treat effect family reading forecast
+    adjacent consecutive correction cycle measurement neighbor neighbour pairwise successive
     """.split()  # noqa: SIM905
 )
 _PLAIN = set(

@@ -12,6 +12,8 @@ BLOCKS = r"N\left(0, \begin{bmatrix} A & C \\ C^T & B \end{bmatrix}\right)"
 PAIR = r"\begin{bmatrix} x \\ y \end{bmatrix}"
 
 PAGES = [
+    [r"P(z = 1) = w, \quad x \mid z = 1 \sim N(a, 1), \quad x \mid z = 0 \sim N(b, 1)", r"P(z = 1 \mid x) = \frac{w N(x \mid a, 1)}{w N(x \mid a, 1) + (1 «-¦+» w) N(x \mid b, 1)}"],
+    [r"c_i \sim Bern(w), \quad k_i \mid c_i = 0 \sim Poisson(b), \quad k_i \mid c_i = 1 \sim Poisson(a)", r"p(c_i = 1 \mid k_i) = \frac{w a^{k_i} e^{«-¦»a}}{w a^{k_i} e^{-a} + (1 - w) b^{k_i} e^{-b}}"],
     [r">Let $u \sim N(m, s^2)$.", r"E(u - m)^2 = «¦2»s^2"],
     [r"k(x, x') = (x - x')^2", r"\frac{\partial k}{\partial x'} = «-¦»2 (x - x')"],
     [r"2.\frac{1}{4} + 3.(1/2) = «2¦3»"],
@@ -179,6 +181,7 @@ def test_independence_that_is_supposed_ends_with_its_sentence():
 
 # What a reading may take for granted, and the words that take it back.
 UNSURE = [
+    (False, [r"p(x) = \pi(x) / Z, \quad Z = \int \pi(x) dx", r"F = E_{q(x)}[\log q(x) - \log \pi(x)]", r"KL(q(x) \| p(x)) = F - \log Z"]),
     (True, [r"g(-x) = g(x)"]),
     (True, [r">Keeping only the terms that depend on $m$,", r"-(y - m)^2 / 2 = y m - m^2 / 2"]),
     (False, [r">The transition probabilities are $\xi^{01}$ and $\xi^{10}$.", r"\xi^{01} = \xi"]),

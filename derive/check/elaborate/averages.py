@@ -323,7 +323,7 @@ def density_for(
         | {*subjects}
         | {x.node for x, _ in state.moving if x.node in state.measured or x.values}
     )
-    is_proper = name and not name.marks and not reader.page.mentions.is_improper(reader.place)
+    is_proper = name and not name.marks and not reader.page.mentions.is_improper(reader.place, head)
     variables = [x for x, _ in state.moving if x.node in contained and is_proper]
 
     independent = (

@@ -115,7 +115,10 @@ class MarkovChain:
             if history is None or history <= at.last:
                 yield at, history
         for step in (
-            x.later(k) for k in SHIFTS for x in self.steps if x.at.sequence not in self.seen
+            x.later(k)
+            for k in SHIFTS
+            for x in self.steps
+            if x.at.sequence not in self.seen and not (k and self._is_once(x))
         ):
             own, parents = self.conditions(step.given), self.parents(step)
             if (
@@ -145,6 +148,12 @@ class MarkovChain:
             ):
                 found.append((step, own.history))
         yield from sorted(found, key=lambda x: (x[1] or Time("", 0), x[0].at.last), reverse=True)
+
+    def _is_once(self, step: StepLaw) -> bool:
+        """Whether it sums up a history in symbols with no time, which can't serve at another."""
+        own = self.conditions(step.given)
+        nodes = (x for part in step.law.parameters for x in part.walk())
+        return bool(own and own.history) and t.Symbol(self.letter) not in nodes
 
     def _reach(self, at: Timed, root: Timed, steps: dict[Timed, StepLaw]) -> bool:
         if at == root or at in steps:

@@ -125,6 +125,7 @@ def _is_never_bare(reader: Reader, call: Application) -> bool:
     if key is None or call.bracket.kind != "(" or reader.page.places.is_factor(call, reader.place):
         return False
     is_known = reader.scope.declares(key) or key in reader.model.symbols or key in reader.bound
+    is_known |= reader.page.approximations.is_chance(key, reader.place)
     return not (is_known or reader.definitions(key) or key in "nN")
 
 

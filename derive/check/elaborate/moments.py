@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import reduce
 
 from derive import budget
-from derive.bayes import ModelError, expectations
+from derive.bayes import ModelError, Normal, expectations
 from derive.bayes.expectations import Random
 from derive.bayes.family import domain_facts
 from derive.bayes.moments import fisher, innermost_first, peak, total
@@ -68,7 +68,8 @@ def moment(reader: Reader, kind: str, body: t.Node, below: t.Node | None) -> Ter
     arguments, given = conditioned(body)
     given = listed(given) if t.Dots() in given or not any(map(timed, arguments)) else given
     below = below or (None if given else _chain_law(reader))
-    under_q = factors.operator(reader, arguments, below, given)
+    under_q = None if given else _of_pair(reader, arguments, below)
+    under_q = under_q or factors.operator(reader, arguments, below, given)
     if (
         kind == "mean"
         and not (below or under_q)
@@ -84,6 +85,35 @@ def moment(reader: Reader, kind: str, body: t.Node, below: t.Node | None) -> Ter
         return mean(lambda inner: inner.term(first))
     product = mean(lambda inner: inner.term(first) * inner.term(last).T)
     return product - mean(lambda inner: inner.term(first)) * mean(lambda inner: inner.term(last)).T
+
+
+def _of_pair(
+    reader: Reader, arguments: Sequence[t.Node], below: t.Node | None
+) -> factors.Average | None:
+    """The mean over two variables that the text calls jointly normal, and gives the moments of.
+    The second is its regression on the first, plus what is independent of that."""
+    held = {x for node in arguments for x, _ in names_in(node)}
+    for sentence in reader.page.places.around(reader.place.wording.sentence)[::-1]:
+        said = cues.JOINTLY_NORMAL.search(sentence.text)
+        places = [reader.page.places[int(k)] for k in said.groups()] if said else []
+        names = [name for x in places if not x.links and (name := variable_name(x.head))]
+        keys = {reader.key(x) for x in held - {x.head for x in places}} - {None}
+        is_own = below is None or (is_q(below) and "under" in sentence.text.lower())
+        if len(names) < 7 or not is_own or held.isdisjoint(x.head for x in places[:2]):
+            continue
+        if keys & {*reader.model.of, *factors.known(reader), *(x.base for x in names[:2])}:
+            return None
+        m, n, u, v, c = (reader.term(x.head) for x in places[2:])
+        a, rest = Var("#first"), Var("#rest")
+        inner = reader.binding({names[0].key: a, names[1].key: n + c / u * (a - m) + rest})
+        randoms = [Random(a, Normal(m, u)), Random(rest, Normal(0, v - c**2 / u))]
+        reader.notes.explained.update(key for x in places for key in x.mentioned)
+        reader.notes.accounted.update(("jointly", "covariance"))
+        reader.notes.use(f"the moments of line {places[0].line}")
+        reader.notes.is_derived = True
+        _doubt_constants(reader, filter(None, keys), is_strict=True)
+        return lambda of: expectations.mean(of(inner), randoms, (u > 0, u * v > c**2)).value
+    return None
 
 
 def entropy(reader: Reader, body: t.Node) -> Term | None:
@@ -457,7 +487,8 @@ def divergence(reader: Reader, pair: Sequence[t.Node]) -> Term:
         raise NotRead("the two laws of the divergence are not known")
     point, (p, q) = laws.at_any_point(reader, found)
     reader.notes.is_derived = True
-    if not reader.place.mentioned >= {
+    is_shown = all(written(x, drawn=True) for x in pair)
+    if not is_shown and not reader.place.mentioned >= {
         x.name for x in quantities(p, q) if x is not point and x.domain != "natural"
     }:
         reader.notes.doubt("the formula may be that of other laws")

@@ -127,3 +127,23 @@ def binomial_order(parameters: tuple[t.Node, ...]) -> tuple[t.Node, ...]:
     bases = [name.base if (name := name_of(x)) else "" for x in parameters]
     is_swapped = bases[1:] in (["n"], ["N"]) and bases[0] in ("p", r"\pi", r"\theta")
     return parameters[::-1] if is_swapped else parameters
+
+
+def either(chosen: t.Node, one: t.Node, zero: t.Node) -> t.Node | None:
+    """The law that is the first where `chosen` is 1, and the second where it is 0."""
+    first, second = (written(x, drawn=True) for x in (one, zero))
+    if not (first and second) or one.children[0] != zero.children[0] or first.form:
+        return None
+    pairs = list(zip(first.parameters, second.parameters, strict=False))
+    spreads = [pair for pair in pairs[-1:] if pair[0] != pair[1] and first.law.forms[1:]]
+    if first.subscripted or not all(isinstance(x, t.Superscript) for y in spreads for x in y):
+        return None  # a spread would lose the look that shows its role
+    weights = chosen, t.Addition((t.Numeral(1), t.Negative(chosen)))
+
+    def mixed(*values: t.Node) -> t.Node:
+        terms = ([t.Bracket("(", x) for x in y] for y in zip(weights, values, strict=True))
+        return t.Addition(tuple(t.Infix(r"\cdot", *x) for x in terms))
+
+    own = tuple(a if a == b else mixed(a, b) for a, b in pairs)
+    body = t.Series(",", own) if own[1:] else own[0]
+    return t.Juxtaposition((one.children[0], t.Bracket("(", body)), span=one.span)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from derive.check.infer.lexicon import range_of
-from derive.check.notation.laws import written
+from derive.check.notation.laws import either, written
 from derive.check.notation.names import (
     SIM,
     call_of,
@@ -36,7 +36,6 @@ from derive.check.note.draft import (
     ranging,
     series,
     stating,
-    times,
     with_arguments,
 )
 from derive.syntax import spell
@@ -281,16 +280,7 @@ def _is_opposite(event: t.Relation, factors: Sequence[t.Node]) -> bool:
 
 
 def _either(event: t.Relation, one: t.Node, two: t.Node) -> t.Node | None:
-    if not (written(one, drawn=True) and one.children[:1] == two.children[:1]):
-        return None
-    met = t.Juxtaposition((t.Symbol(r"\mathbb{1}"), t.Bracket("(", event)))
-    rest = t.Addition((_ONE, t.Negative(met)))
-    pairs = zip(arguments_of(one), arguments_of(two), strict=False)
-    own = [a if a == b else t.Addition((times(a, met), times(b, rest))) for a, b in pairs]
-    is_plain = arguments_of(one)[1:] == arguments_of(two)[1:] or all(
-        isinstance(x, t.Superscript) for law in (one, two) for x in arguments_of(law)[1:]
-    )  # else a spread would lose the look that shows its role
-    return with_arguments(one, own) if is_plain else None
+    return either(t.Juxtaposition((t.Symbol(r"\mathbb{1}"), t.Bracket("(", event))), one, two)
 
 
 def on_whole_numbers(draft: Draft) -> Draft:

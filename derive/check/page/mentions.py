@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import permutations, product
 from math import inf
 
 from derive.bayes.notation import SPELLED, WrittenLaw
@@ -100,6 +100,15 @@ def _shows_one_hot(place: Place) -> bool:
     return bool((is_sum and place.members[-1] == t.Numeral(1)) or is_drawn or is_said)
 
 
+def _totalled(place: Place) -> Iterator[t.Node]:
+    """The π of Z = ∫ π(θ) dθ."""
+    for name, total in permutations(place.members[:2] if place.links else (), 2):
+        if isinstance(total, t.IntegralSign | t.Big) and name_of(name):
+            call = call_of(total.body)
+            own = total.variable if isinstance(total, t.IntegralSign) else total.below
+            yield from [call.head] if call and call.bracket.body == own else ()
+
+
 class Mentions:
     def __init__(self, places: Places, models: Models) -> None:
         self.places, self._models = places, models
@@ -120,6 +129,7 @@ class Mentions:
         self._sentences: dict[tuple[int, str], list[Sentence]] = defaultdict(list)
         self._contested: dict[tuple[int, str], list[Mention]] = defaultdict(list)  # in a section
         self._improper = {x.passage for x in places.sentences if cues.IMPROPER.search(x.text)}
+        self._totals = {(x.section, head) for x in places for head in _totalled(x)}
         self._respected: dict[int, list[int]] = defaultdict(list)
         for sentence in places.sentences:
             self._respected[sentence.passage] += map(int, cues.RESPECT.findall(sentence.text))
@@ -276,9 +286,11 @@ class Mentions:
         """The word by which the text says what a symbol is, other than by its usual name."""
         return self._described.get((place.passage, letter_of(key)))
 
-    def is_improper(self, place: Place) -> bool:
-        """Whether the passage speaks of a density that need not integrate to 1."""
-        return place.passage in self._improper
+    def is_improper(self, place: Place, head: t.Node | None = None) -> bool:
+        """Whether the passage speaks of a density that need not integrate to 1, or the page gives
+        a name to the total of this one."""
+        is_marked = head == t.Symbol(r"\tilde{p}")
+        return place.passage in self._improper or is_marked or (place.section, head) in self._totals
 
     def respected(self, place: Place) -> t.Node | None:
         """The variable in which the text last said that it differentiates."""

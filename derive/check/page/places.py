@@ -180,7 +180,10 @@ class Place:
         """Whether an inequality is a result, and not a condition such as 0 < x < 1."""
         sides = self.members[k : k + 2]
         is_bound = any(variable_name(x) or isinstance(x, t.Series | t.Dots) for x in sides)
-        is_own = self.role is Role.CLAIM and not (self.is_inline or self.statement.lead)
+        is_cited = self.role is not Role.QUOTED and cues.JENSEN.search(self.wording.lead)
+        is_own = (self.role is Role.CLAIM or is_cited) and not (
+            self.is_inline or self.statement.lead
+        )
         is_first = self.formula and self.formula.statements[0] is self.statement
         is_step = any(link.sign in EQUALS for link in self.links)
         return bool(is_own and (is_step or (is_first and not is_bound)))

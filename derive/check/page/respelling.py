@@ -43,6 +43,7 @@ from derive.check.notation.rewriting import (
 )
 from derive.check.notation.spelling import is_divergence
 from derive.check.notation.times import Time, timed
+from derive.check.page.branches import with_joined_branches
 from derive.check.page.spoken import with_spoken_laws
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -52,7 +53,7 @@ _I = t.Symbol("i")
 
 def respelled(document: t.Document) -> tuple[t.Document, Callable[[t.Node], t.Node]]:
     """The document, and what respells a formula as those in it were."""
-    document = with_spoken_laws(document)
+    document = with_joined_branches(with_spoken_laws(document))
     declared, visits = declared_in(document), []
     for rule in (
         _slopes,
@@ -225,7 +226,8 @@ def _weight(document: t.Document) -> Rule | None:
 
 
 def _one_draw(document: t.Document) -> Rule | None:
-    """The y and z of y | z = k ~ F(θₖ) as yᵢ and zᵢ, where no line has more than one of them."""
+    """The y and z of y | z = k ~ F(θₖ) as yᵢ and zᵢ, where no line has more than one of them. So
+    are those of a binary z, whose chance is asked for."""
     own: set[t.Node] = set()
     for head, *_, law in (x.members for x in linked_in(document)):
         points, given = sides_of(head)
@@ -233,6 +235,12 @@ def _one_draw(document: t.Document) -> Rule | None:
             if any(k in x.parts for _, x in names_in(law)) and isinstance(k, t.Symbol):
                 own |= {label, *points}
     nodes = nodes_in(document)
+    subjects = (y for x in linked_in(document) for y in sides_of(x.members[0])[0])
+    asked = {x[0] for x in map(event_of, subjects) if x}
+    laws = [(x.members[0], written(x.members[-1], drawn=True)) for x in linked_in(document)]
+    binary = {x for x, law in laws if law and law.law.name == "Bernoulli"} & asked
+    for points, given in (sides_of(x) for x, law in laws if law):
+        own |= {*points, *given} if {*given} <= binary and given else set()
     is_indexed = any(isinstance(x, t.Subscript) and x.base in own for x in nodes)
     is_summed = any(isinstance(x, t.Big) and x.below in own for x in nodes)
     if is_indexed or is_summed or _I in nodes or not all(isinstance(x, t.Symbol) for x in own):
