@@ -254,9 +254,9 @@ def of_prose(reading: Reading) -> Iterator[Doubt]:
 
 
 def _may_matter(reading: Reading, key: str) -> bool:
-    """What is said of a known symbol can't mend a derived value, if the error is free of it."""
+    """What is said of a symbol can't mend a link whose error is free of it, unless it has a law."""
     claim, model = reading.claim, reading.page.model(reading.place)
-    if not (claim and reading.notes.is_derived and claim.relation == "=") or key in model.symbols:
+    if not claim or claim.relation != "=" or (reading.notes.is_derived and key in model.symbols):
         return True
     own = [x for x in quantities(claim.left) if x.name == key and x in quantities(claim.right)]
     if own and reading.page.mentions.of(key, reading.place):

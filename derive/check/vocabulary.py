@@ -29,6 +29,8 @@ _UNDERSTOOD = cue(
         r"|factori[sz]es as(?= [⟦⟪])"
         r"|no (?:further|more) information|(?:terms|deviations|residuals) sum to zero"
         r"|between (?:zero|0) and (?:one|1)"
+        r"|constant,? (?:since it|that|which) does(?: not|n't) depend"
+        r"|does(?: not|n't) depend(?=[^.]{0,60} constant)"
         r"|depends? (?:only on|on ⟦\d+⟧ only)"
         r"|(?:only|drop\w*|ignor\w+|omit\w*) (?:the |those |all )?(?:terms|factors|parts?|what\w*)"
         r"(?: that| which)?(?: do(?:es)?(?: not|n't))?(?: depend\w*| involv\w+| contain\w*)?"

@@ -266,7 +266,7 @@ def of_factor(reader: Reader, factor: Factor) -> Pairs:
             against = None
         elif not (against or is_usual) and any(_is_open(page, x) for x in spelled):
             against = "density"
-        if words := page.mentions.altered(key, factor.place) or against:
+        if words := page.mentions.altered(key, factor.place, place) or against:
             reader.notes.doubt(
                 f'what "{words}" means for the law at line {factor.place.line} is not understood',
                 Weight.BLIND,

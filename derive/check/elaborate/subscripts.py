@@ -14,6 +14,7 @@ from derive.check.elaborate.reader import Reader, shaped
 from derive.check.errors import Malformed, NotRead
 from derive.check.notation.names import Name, capital, is_listing, items, letters
 from derive.check.page.places import NEAR
+from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
@@ -259,9 +260,12 @@ def _bold_whole(reader: Reader, stem: str, family: Var) -> Term | None:
 
 def _values(reader: Reader, label: t.Node) -> Term | None:
     """How many values a member of a categorical variable has."""
-    drawn = reader.model.of.get(reader.key(label) or "") if isinstance(label, t.Subscript) else None
+    key = reader.key(label) if isinstance(label, t.Subscript) else None
+    drawn, mark = reader.model.of.get(key or ""), f"values {key}"  # a chain's law holds its label
     if drawn and [x.law.name for x in drawn.written] == ["categorical"]:
-        return reader.term(drawn.written[0].parameters[-1]).shape[0]
+        inner = changed(reader, unfolding=reader.unfolding | {mark})
+        if mark not in reader.unfolding:
+            return inner.term(drawn.written[0].parameters[-1]).shape[0]
     return None
 
 

@@ -157,7 +157,7 @@ class Mentions:
         }
         self._modelling = [(x.position, *said) for x in places.sentences for said in _laws_named(x)]
         self._described: dict[tuple[int, str], str] = {}  # in a passage
-        self._altered: dict[tuple[int, str], str] = {}  # in a passage
+        self._altered: dict[tuple[int, str], tuple[str, int]] = {}  # and from where on
         for sentence in places.sentences:
             for key, mention in self._found(sentence):
                 self._own[sentence, key] = sorted(
@@ -367,9 +367,10 @@ class Mentions:
             or (since <= said.position <= place.position and not cues.SUPPOSING.match(said.text))
         ]
 
-    def altered(self, key: str, place: Place) -> str | None:
-        """The words by which the law of a variable is not just the one that is named."""
-        return self._altered.get((place.passage, key))
+    def altered(self, key: str, law: Place, place: Place) -> str | None:
+        """The words by which the law of a variable is not just the one that is named there."""
+        words, start = self._altered.get((law.passage, key), (None, 0))
+        return words if start <= place.position else None
 
     def _spoken(self, positions: Iterable[int]) -> Iterator[tuple[str, int]]:
         """The symbols that the statements put into a sentence as its subjects."""
@@ -481,9 +482,14 @@ class Mentions:
         model = self._models.before[slots[-1] + 1] if slots else None
         if not altered and model and any(model.of[x].parents & keys for x in keys if x in model.of):
             return  # the model has that dependence
+        first = self._models.first_posterior.get(model.start, inf) if model else inf
+        if not altered and first < sentence.position:
+            return  # it is the posterior's
         if (
             altered
             or (model and not any(map(model.descendants, ([key] for key in keys))))
             or len(keys) > 1
         ):
-            self._altered |= {(sentence.passage, key): said[0] for key in keys}
+            start = -1 if altered else sentence.position - 2
+            for key in keys:
+                self._altered.setdefault((sentence.passage, key), (said[0], start))
