@@ -94,13 +94,17 @@ def seems_true(claim: Claim) -> bool | None:
     return False if trial.counterexample else True if trial.agreed else None
 
 
+def fails_at_once(claim: Claim) -> bool:
+    return bool(refute(claim, shrink=False).counterexample)
+
+
 def fails_apart(claim: Claim, other: Claim) -> bool:
     """Whether it fails even where each array is 1×1, and the other false claim holds there."""
     sizes = {n for x in other.free for side in x.shape for n in side.free}
     own, others = (
         replace(x, facts=(*x.facts, *(Fact(n, "=", ONE) for n in sizes))) for x in (claim, other)
     )
-    return bool(sizes and seems_true(others) and refute(own, shrink=False).counterexample)
+    return bool(sizes and seems_true(others) and fails_at_once(own))
 
 
 def prove(claim: Claim) -> Theorem | None:
@@ -117,9 +121,7 @@ def prove(claim: Claim) -> Theorem | None:
 def _without(claim: Claim, wider: Claim) -> Theorem | None:
     """A proof from fewer facts, unless it needs a condition that the others would have spared."""
     needs_equation = any(x.relation == "=" for x in claim.facts if x not in wider.facts)
-    found = (
-        None if needs_equation and refute(wider, shrink=False).counterexample else _attempt(wider)
-    )
+    found = None if needs_equation and fails_at_once(wider) else _attempt(wider)
     own = [x for x in found.conditions if x.relation != "!="] if found else []
     related = (
         x for x in own if any({*x.difference.free} & {*y.difference.free} for y in claim.facts)

@@ -22,7 +22,7 @@ from derive.algebra import Theorem
 from derive.check import cases, cues, grounds, wording
 from derive.check.account import special_case, unaccounted
 from derive.check.assumptions import IMAGINARY, NO_CLAIM, Doubt, Weight
-from derive.check.decide import Refuted, Undecided, decide, glance, seems_true
+from derive.check.decide import Refuted, Undecided, decide, fails_at_once, glance, seems_true
 from derive.check.elaborate.claims import ANY_LAW, Equality
 from derive.check.elaborate.orders import Inequality
 from derive.check.elaborate.premises import EQUATIONS
@@ -87,7 +87,7 @@ def _miscopied(typed: Reading) -> Repair | None:
     if place.is_short or typed.page.is_declared(place) or not isinstance(typed.build, Equality):
         return None
     plain = as_written(typed)
-    if not (plain and plain.claim) or difference(plain)[0] or seems_true(plain.claim) is not False:
+    if not (plain and plain.claim) or difference(plain)[0] or not fails_at_once(plain.claim):
         return None
     return wrong_sign(plain)
 
