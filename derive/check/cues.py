@@ -231,6 +231,7 @@ GENERAL = cue(
 DROPPING = cue(
     any_of(
         r"constants|up to|drop\w*|ignor\w+|omit\w*|neglect\w*|discard\w*|irrelevant|not depend"
+        r"|un-?normali[sz]ed"
         r"|(?:keep|retain|need|collect|gather)\w* (?:only )?(?:the |those )?(?:terms|factors|what)"
         r"(?= (?:that |which )?(?:depend|involv|contain|in ⟦|with ⟦))",
         "常数|忽略|省略|无关",
@@ -363,6 +364,7 @@ TIED = cue(
     r"⟦(\d+)⟧,? ?(?:(?:is|be|being|equals|denotes?|for the) [^⟦.]{0,40}\b(?:of|by|from|what\w*)"
     r"|depends? on|varies with|是|依赖于?)[^⟦.]{0,40}⟦(\d+)⟧"
 )
+NORMALISER = cue(r"⟦(\d+)⟧ is the (?:partition function|normali[sz]\w+(?: constant)?)")
 VARYING = cue(
     r"(?:as a function of|only what depends on|(?:terms|factors) (?:that involve|involving|in"
     r"|that depend on)) (?:the \w+ )?((?:⟦\d+⟧(?:, | and |, and )?)+)"
@@ -377,13 +379,15 @@ USUAL_STATISTIC = cue(
 IMPROPER = cue(
     any_of(
         r"improper|un-?normali[sz]ed|up to a (?:constant )?factor"
-        r"|is (?:only|just) (?:the|a) kernel",
+        r"|is (?:only|just) (?:the|a) kernel"
+        r"|only (?:be )?(?:known|evaluated?) up to|known only up to",
         "非正常|未归一",
     )
 )
 FACTORED = cue(any_of(r"eigen\w+|spectral|\w*decomposition|svd", "分解|特征"))
 WITH_MEAN = cue(
-    r"[⟦⟪](\d+)[⟧⟫][^⟦⟪.]{0,40}\b(?:mean|expectation)(?: of| is)? (?:equal to )?[⟦⟪](\d+)"
+    r"[⟦⟪](\d+)[⟧⟫][^⟦⟪.]{0,40}\b(?:mean|expectation)(?: of| is)? (?:equal to )?"
+    r"(?:[⟦⟪](\d+)|(\d+(?:\.\d+)?)(?![\d/%]))"
 )
 MEAN_SAID = cue(r"\bmean ⟦(\d+)⟧")
 SPREAD = cue(any_of("standard deviation|precision", "标准差|精度"))
@@ -607,6 +611,12 @@ UNIFORM_ON = cue(
     r" (?:on|over)\s*"
 )
 SAID_DRAWN = cue(r"⟦(\d+)⟧ (?:is|are|follows?|ha(?:s|ve)) (?:an? |iid |independent )*(\w+)")
+_SYMBOLS = r"(⟦\d+⟧(?:,? (?:and )?⟦\d+⟧)*)"
+OBSERVED = cue(
+    rf"(?:^|[,;:⟫] |\b(?:here|where|and|but) )(?:both )?{_SYMBOLS} (?:is|are) (?:also |all |both )?"
+    rf"observed(?: too)?(?=[.,;]|$)|\bwe observe (?:both )?{_SYMBOLS}(?=[.;]|$)"
+)
+SYMMETRIC = cue(any_of("symmetric", "对称"))
 ARE_IID = cue(r"\s*(?:are|be) i\.?i\.?d\.?\s*")
 PRIOR_ON = cue(r"\s*prior (?:distribution )?(?:on|for) (?:the \w+ )?")
 GIVING = cue(r"\b(?:put|place|assign|give|use|take|have|has)\w* (?!no )[^.;]{0,60}\bpriors?\b")
@@ -717,6 +727,7 @@ ROLES_AFTER = cue(
 ROLE_OF_BOTH = cue(rf"(⟦\d+⟧) and (⟦\d+⟧) (?:are|be|denote) (?:both )?(?:the )?({_ROLE})(?! and)")
 ROLES_BEFORE = cue(rf"({_ROLE}) and ({_ROLE}){_NOUN} (⟦\d+⟧) and (⟦\d+⟧)")
 NOT_ROLE = cue(rf"(?:\bnot|rather than|instead of|而非|不是)\s*(?:(?:the|an?|its|by) )*{_ROLE}")
+ARGUMENT_OF = cue(r"(?<=argument) of ⟦\d+⟧|(?<=parameter) of ⟦\d+⟧")
 PARAMETRISED = cue(
     any_of(
         r"paramet(?:e?ri[sz]\w+)|conventions?|(?:second|last) (?:argument|parameter|slot)s?"
@@ -765,10 +776,17 @@ DEPENDENT = cue(
     any_of(
         r"(?:not|n't) (?:\w+ )?independent|dependent(?! variable)|(?<!not )(?:auto"
         r"|cross-)?correlat\w+"
-        r"|have covariance|covariance between",
+        r"|have covariance|covariance between|jointly \w+,? with (?:a )?covariance",
         "(?<!不)相关|不独立|不是独立|并非.{0,2}独立",
     )
 )
+THE_DATA = cue(
+    r"^\W*(?:\w+,? ){0,4}?"
+    r"(?:they|the two|both|errors|observations|measurements|data|noise) (?:are|is)"
+)
+IN_A_CASE = cue(any_of("if|when|given|under|otherwise|else", "若|当|如果|否则"))
+STATING = cue(r"\b(?:where|with|so that|such that)\W*$")
+THAT_IS = cue(r"\s*|\W*(?:i\.?e|that is|namely)\W*")
 
 # What else a line of bare numbers may be.
 OTHER_ARITHMETIC = cue(

@@ -19,14 +19,18 @@ from derive.check.notation.names import (
     calls_in,
     hatted,
     is_density,
+    name_of,
     sides_of,
 )
+from derive.check.notation.spelling import moment_named
 from derive.check.page import Place
+from derive.check.page.conventions import laws_named
 from derive.check.page.mentions import letter_of
 from derive.check.page.roles import Role
 from derive.check.readings import Reading
 from derive.check.surroundings import is_lawful, unread
 from derive.check.vocabulary import Grade
+from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
     Derivative,
@@ -223,6 +227,8 @@ def of_prose(reading: Reading) -> Iterator[Doubt]:
             if weight := _WEIGHTS[how][x.sentence not in setting][x.grade - 1]:
                 where = f"{unicode(key)} at line {page.places[x.position].line}"
                 yield Doubt(f'what "{x.word}" says of {where} was not understood', weight)
+    yield from _of_any_law(reading)
+    yield from _of_bounds(reading)
     remarks = (x for x in cues.REMARK.findall(place.rows) if cues.REMARK_WORDS.search(x))
     grade, said = max([*(x.graded for x in setting), *map(vocabulary.graded, remarks)])
     if (
@@ -251,6 +257,31 @@ def of_prose(reading: Reading) -> Iterator[Doubt]:
         yield Doubt(f"{unicode(fitted)} may be an estimate", Weight.SLIGHT)
     elif free and place.wording.is_maximising and not reading.notes.is_derived:
         yield Doubt(f"{unicode(free[0])} may be an estimate", Weight.SLIGHT)
+
+
+def _of_any_law(reading: Reading) -> Iterator[Doubt]:
+    """Moments under any law may be off where the text has named a family, with no parameters."""
+    calls = (x for member in reading.place.members for x in calls_in(member))
+    held = {y for x in calls if moment_named(spell(x.head)) for y in reading.place.mentions(x)}
+    for key in held - reading.page.model(reading.place).symbols:
+        for sentence in reading.page.mentions.sentences(key, reading.place):
+            if laws_named(sentence.text) or cues.SYMMETRIC.search(sentence.text):
+                yield Doubt(f"what the text says of {unicode(key)}'s law is not read", Weight.TOTAL)
+
+
+def _of_bounds(reading: Reading) -> Iterator[Doubt]:
+    """A bound beside a posterior, in a symbol of its own, may be the one that the data set."""
+    page, place = reading.page, reading.place
+    model = page.model(place)
+    laws = (law for factor in model.factors for law in factor.written)
+    if sides_of(place.head)[1] and any(x.law.family.is_restricted for x in laws):
+        beside = (page.places[k] for k in place.wording.sentence.slots)
+        for x in (x for x in beside if x.is_bound and x.mentioned & model.parents):
+            for node, name in ((y, own) for y in x.members if (own := name_of(y))):
+                is_ranked = any(isinstance(part, t.Bracket) for part in name.parts)
+                is_known = name.key in model.symbols or page.definitions.earlier(name.key, place)
+                if is_ranked or not is_known:
+                    yield Doubt(f"{unicode(spell(node))} may be set by the data", Weight.TOTAL)
 
 
 def _may_matter(reading: Reading, key: str) -> bool:

@@ -138,6 +138,18 @@ class Data:
             self.values[scope.name(x)] = np.sqrt(self.values.pop(scope.name(square)))
             found[x] = found.pop(square)
 
+    def refuse(self, unknowns: Iterable[Var]) -> None:
+        """Values of an unknown for each observation were meant as data, and would go unused."""
+        rows = {size for x in self.scope.observed for size in dimensions(x)[:1]}
+        for x in (x for x in unknowns if rows & {*dimensions(x)[:1]}):
+            name = self.scope.name(x)
+            for source in (each for each in self.sources if name in each.values):
+                raise ValueError(
+                    f"{source.name}: {name} is given, and is an unknown of the model. If it is "
+                    f'data, write "${x.name}$ is observed." in the note, or `observe` it in '
+                    "Python; if not, remove or rename it"
+                )
+
     def shape(self, variable: Var) -> tuple[int, ...]:
         return tuple(map(self.count, dimensions(variable)))
 

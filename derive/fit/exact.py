@@ -12,6 +12,7 @@ import numpy as np
 from numpy.random import Generator
 
 from derive.bayes import Model
+from derive.bayes.derivation import Unproved
 from derive.emit.kernel import module_of, queries_of
 from derive.emit.promises import hold, loaded
 from derive.emit.queries import answer
@@ -47,6 +48,8 @@ def exact(model: Model, data: Data, rng: Generator) -> Exact:
         f"{names[v]}_given": model.posterior(v, given=[*model.observed, *order[:k]])
         for k, v in enumerate(order)
     }
+    for v in (v for v in order if not results[f"{names[v]}_given"].factors):
+        raise Unproved(f"the law of {v} is not recognised once the others are integrated out")
     named = {f"{names[v]}_marginal": answer(partial(model.marginal, v)) for v in order}
     results |= {
         name: result for name, result in named.items() if result and len(result.factors) == 1

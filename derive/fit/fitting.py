@@ -63,6 +63,7 @@ def fit(
     scope, rng = queries_of(model, optional).scope, np.random.default_rng(seed)
     squares = squares_of(model.joint, model.known, scope)
     bound = Data(scope, [*model.observed, *model.known], data, columns or {}, optional, squares)
+    bound.refuse(model.latent)
     with _with_rows(bound):
         if method in ("variational", "em"):
             found = climbed(model, bound, method, start, rng, sweeps, progress)

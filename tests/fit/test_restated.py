@@ -50,6 +50,10 @@ SAME = {
     "a new observation": (r"$$y_i \sim N(m, 1), \quad m \sim N(0, 1), \quad \tilde y \sim N(m, 1)$$", r"$$y_i \sim N(m, 1), \quad m \sim N(0, 1)$$"),
     "an aligned condition": (r"\begin{align} z_i &\sim Cat(\pi) \\ y_i \mid z_i = k &\sim N(\mu_k, 1) \end{align}", r"$$z_i \sim Cat(\pi), \quad y_i \mid z_i = k \sim N(\mu_k, 1)$$"),
     "a variance after an sd": (r"Let $m \sim N(0, s)$, with standard deviation $s$, and $y_i \sim N(m, \sigma^2)$.", r"$$m \sim N(0, s^2), \quad y_i \sim N(m, \sigma^2)$$"),
+    "the next observation": (r"$$y_i \sim N(m, 1), \quad m \sim N(0, 1)$$ Then $y_{n+1} \mid m \sim N(m, 1)$.", r"$$y_i \sim N(m, 1), \quad m \sim N(0, 1)$$"),
+    "a test's chances": (r"$$z_i \sim Bern(w), \quad w \sim Beta(1, 1), \quad P(y_i = 1 \mid z_i = 1) = s, \quad P(y_i = 1 \mid z_i = 0) = f$$", r"$$z_i \sim Bern(w), \quad w \sim Beta(1, 1), \quad y_i \sim Bern(z_i s + (1 - z_i) f)$$"),
+    "a mean as an equation": (r"Let $y_i \sim \text{NB}(r, p)$, so that $E[y_i] = r p / (1 - p)$, and $p \sim Beta(1, 2)$.", r"$$y_i \sim \text{NB}(r, 1 - p), \quad p \sim Beta(1, 2)$$"),
+    "the second argument": (r"$$y_i \sim N(m, 2), \quad m \sim N(0, 3), \quad i = 1, \dots, n$$ The second argument of $N$ is the standard deviation.", r"$$y_i \sim N(m, 2^2), \quad m \sim N(0, 3^2), \quad i = 1, \dots, n$$"),
     "a start that comes last": (r"$$y_t \sim N(x_t, 1), \quad x_t \sim N(x_{t-1}, 2), \quad t = 1, \dots, T, \quad x_0 \sim N(0, 3)$$", r"$$x_0 \sim N(0, 3), \quad y_t \sim N(x_t, 1), \quad x_t \sim N(x_{t-1}, 2), \quad t = 1, \dots, T$$"),
 }  # fmt: skip
 
@@ -152,6 +156,9 @@ def test_a_far_tail_of_a_probit_does_not_stop_its_kernels(read, tmp_path):
         (r"$$y_i \sim N(m, \tau), \quad \tau \sim Ga(1, 1)$$", "τ at line 1 may be a precision"),
         (r"Let $y_i \sim N(m, \sigma^2)$ and $m \sim N(0, 1)$. We give the spread a Cauchy prior.", "Cauchy prior is given to no variable"),
         (r"$$y_i \sim N(\beta_1 x_i + \beta_2 x_i^2 + \dots + \beta_p x_i^p, 1), \quad \beta_j \sim N(0, 1), \quad j = 1, \dots, p$$", "states no model"),
+        (LINE + r"$$\alpha, \beta \sim N(0, 4), \quad \alpha, \beta > 0$$", "has the condition"),
+        (r"$$y_i \sim N(m + a_{g_i}, 1), \quad a_j \sim N(0, 4)$$ We set $a_1 = 0$.", "the condition `a_1 = 0`"),
+        (r"$$z_i \sim Cat(w), \quad x_i \sim N(m_{z_i}, 1), \quad P(y_i = 1 \mid z_i = 2) = 0.3$$", "the chance at line 1"),
         (LINE + r"$$\beta \sim N(0, 4)$$ The intercept $\alpha$ is normal too.", "gives α a prior in words"),
         (r"$$y_t \sim \begin{cases} Poisson(a) & t < m \\ Poisson(2) & t > m \end{cases}, \quad a \sim Ga(1, 1)$$", "law at line 1"),
     ],
@@ -181,3 +188,32 @@ def test_two_letters_on_one_symbol_are_labels_and_the_end_of_a_list_is_a_size(re
     )
     fit = model.fit({"y_t": 1, "y_c": 2, "m": 4, "x": [1, 0]})
     assert fit["p"].mean == pytest.approx(5 / 12)
+
+
+@pytest.mark.parametrize("copy", [r"\hat x_i \mid x_i", r"\tilde x_i"])
+def test_a_noisy_copy_is_data(copy, read):
+    model = read(rf"$$x_i \sim N(0, 1), \quad y_i \sim N(x_i, 1), \quad {copy} \sim N(x_i, 1)$$")
+    name = "x_hat" if "hat" in copy else "x_tilde"
+    assert model.fit({"y": [1, 2], name: [5, 1]})["x"].mean == pytest.approx([2, 1])
+
+
+def test_data_that_another_law_holds_are_used_or_refused(read):
+    laws = r"$$x_i \sim N(m, 1), \quad y_i \sim N(x_i, 1), \quad m \sim N(0, 1)$$"
+    data = {"x": [3, 6], "y": [0, 0]}
+    with pytest.raises(ValueError, match="x is given, and is an unknown"):
+        read(laws).fit(data)
+    for words in ("$x$ is observed.", "We observe $x_i$ and $y_i$."):
+        assert read(f"{laws}\n\n{words}").fit(data)["m"].mean == pytest.approx(3)
+    assert len(read(f"{laws}\n\nOnly if $x_i$ is observed, it is easy.").latent) == 2
+
+
+def test_three_slopes_whose_marginal_has_no_name_are_sampled(read):
+    model = read(
+        r"$$y_i \sim N(\beta_0 + \beta_x x_i + \beta_z z_i, 1)$$"
+        r"$$\beta_0 \sim N(0, 4), \quad \beta_x \sim N(0, 1), \quad \beta_z \sim N(1, 1)$$"
+    )
+    x, z, y = np.random.default_rng(0).normal(size=(3, 12))
+    X = np.column_stack([np.ones(12), x, z])
+    mean = np.linalg.solve(X.T @ X + np.diag([1 / 4, 1, 1]), X.T @ y + [0, 0, 1])
+    fit = model.fit({"x": x, "z": z, "y": y})
+    assert [fit[k].mean for k in ("beta0", "beta_x", "beta_z")] == pytest.approx(mean, abs=0.03)

@@ -25,6 +25,7 @@ from derive.check.notation.names import (
     names_in,
     operands,
     parts_of,
+    sides_of,
     unbold,
     variable_name,
 )
@@ -427,7 +428,9 @@ def _doubt_ties(reader: Reader, body: t.Node, variable: t.Node) -> None:
     own, place = variable_name(variable), reader.place
     if own is None:
         return
-    for _, name in names_in(body):
+    points = (x for call in calls_in(body) if density_of(call) for x in sides_of(call)[0])
+    laws = [x.value for key in place.keys(points) if (x := reader.model.of.get(key))]
+    for name in (name for node in (body, *laws) for _, name in names_in(node)):
         is_tied = any(
             (place.passage, letter_of(place.key(name)), letter_of(key)) in reader.page.mentions.tied
             for key in (place.key(own), own.base)

@@ -96,7 +96,7 @@ def of(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]) -> T
         return moved
     if (
         reader.page.mentions.is_improper(reader.place)
-        and reader.place.is_lone
+        and (reader.place.is_lone or t.Numeral(1) in reader.place.members)
         and not reader.varying
     ):
         reader.notes.doubt(

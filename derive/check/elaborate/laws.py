@@ -136,15 +136,17 @@ def _form_by_mean(reader: Reader, written: Written, place: Place) -> Form | None
     said = reader.page.conventions.means.get((place.passage, written.law))
     if not said or not any(x.place is said[0] for x in reader.model.factors):
         return None
-    law, inner, fitting = written.law, changed(reader.aside(), abstract=None), []
+    law, inner = written.law, changed(reader.aside(), abstract=None)
+    fitting: dict[tuple[object, ...], Form] = {}  # two forms may be one law
     with suppress(*UNREAD):
         mean, *values = map(inner.term, said[1])
         for form in law.forms:
             own = law.member(form, *values)
             if own.family.mean:
                 gap = own.family.mean(*own.arguments) + form.shift(*values) - mean
-                fitting += [form] if tidy(gap) is ZERO else []
-    return fitting[0] if len(fitting) == 1 else None
+                if tidy(gap) is ZERO:
+                    fitting.setdefault((*own.arguments, form.shift(*values)), form)
+    return next(iter(fitting.values())) if len(fitting) == 1 else None
 
 
 def _single(

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from derive import bayes
 from derive.bayes import graph
+from derive.check import cues
 from derive.check.elaborate import engine
 from derive.check.errors import UNREAD, NotRead
-from derive.check.notation.names import name_of
+from derive.check.notation.names import items, name_of
 from derive.check.note import forms, links, members, omissions, symbols, wholes, worded
 from derive.check.note.draft import Draft
 from derive.check.page import Page
@@ -26,7 +27,8 @@ _RESTATEMENTS = (
     *(worded.priors, worded.uniform, worded.roles, members.shared_ranges),
     *(symbols.words, symbols.index_maps, symbols.arms, symbols.labels_first, symbols.epsilons),
     *(links.sigmoids, forms.products, forms.one_hot, forms.transitions, links.chances),
-    *(forms.noises, links.solved, links.transformed, links.kernels, members.lagged),
+    *(links.conditional_chances, forms.noises, links.solved, links.transformed, links.kernels),
+    members.lagged,
     *(forms.positive, forms.by_ranges, forms.by_cases, forms.on_whole_numbers),
     *(members.starts, members.dots, members.binary_picks, members.one_by_one),
     *(wholes.listed, wholes.of_numbers, symbols.fonts, members.missing_ranges),
@@ -47,6 +49,7 @@ def model(document: t.Document) -> bayes.Model:
     for stated in {x.start: x for x in page.models.before}.values():
         leaves = (key for own in stated.of for key in stated.data([own]))
         if data := [key for key in dict.fromkeys(leaves) if not stated.of[key].is_foreseen]:
+            data += [x for x in _said_observed(page, stated) if x not in data]
             factors = graph.ancestry(stated.factors, data)
             last = max((x.place for x in factors), key=lambda x: x.position)
             reader = reader_for(replace(page, trusting=(last, stated)), last)
@@ -66,6 +69,15 @@ def model(document: t.Document) -> bayes.Model:
         r"such as `\mu \sim ...` and `y_i \mid \mu \sim ...`"
         + (f"; of the laws that were read (line {lines}), none depends on another" if lines else "")
     )
+
+
+def _said_observed(page: Page, stated: StatedModel) -> Iterator[str]:
+    passages = {x.place.passage for x in stated.factors}
+    for sentence in (x for x in page.places.sentences if x.passage in passages):
+        for said in cues.OBSERVED.findall(sentence.text):
+            for place in (page.places[int(k)] for k in cues.SLOT.findall("".join(said))):
+                keys = () if place.links else place.keys(items(place.head))
+                yield from (key for key in keys if key in stated.of)
 
 
 def _reporting(page: Page, found: engine.Stated) -> bayes.Model:

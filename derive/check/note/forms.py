@@ -207,17 +207,10 @@ def positive(draft: Draft) -> Draft:
         for after in draft.beside(draw.statement)[:1]:
             if t.Relation(tuple(y.sign for y in after.links), after.members) in bounds:
                 new[after] = [] if not after.lead else [after]
-        match value:
-            case t.Juxtaposition((head, own, sign, t.Bracket(_, bound))) if (
-                spell(sign) in INDICATORS and bound in bounds
-            ):
-                value = t.Juxtaposition((head, own))
-            case t.Juxtaposition((head, own, t.Subscript(sign, t.Bracket(_, ends)), _)) if spell(
-                sign
-            ) in INDICATORS and items(ends) == (_ZERO, t.Symbol(r"\infty")):
-                value = t.Juxtaposition((head, own))
-            case _ if [] not in new.values():
-                continue
+        if isinstance(value, t.Juxtaposition) and _is_positive(value.factors[2:], bounds):
+            value = t.Juxtaposition(value.factors[:2])
+        elif [] not in new.values():
+            continue
         plain = Draw(replace(draw.statement, members=(x, value)), (x,))
         is_fixed = draft.drawn.keys().isdisjoint(y.base for _, y in names_in(value))
         if plain.family == "normal" and is_fixed and draft.is_plain(plain):
@@ -226,17 +219,23 @@ def positive(draft: Draft) -> Draft:
     return draft
 
 
+def _is_positive(factors: Sequence[t.Node], bounds: Sequence[t.Node]) -> bool:
+    match factors:
+        case [t.Subscript(sign, t.Bracket(_, ends)), _]:
+            return spell(sign) in INDICATORS and items(ends) == (_ZERO, t.Symbol(r"\infty"))
+        case [sign, t.Bracket(_, bound)]:
+            return spell(sign) in INDICATORS and bound in bounds
+    return False
+
+
 def by_ranges(draft: Draft) -> Draft:
     """One law for t = 1, …, m and another for t = m + 1, …, n as one that changes at m."""
-    for one, two in combinations(draft.draws, 2):
+    for one, two in (x for x in combinations(draft.draws, 2) if x[0].subjects == x[1].subjects):
         ats = [x for draw in (one, two) for x in draft.beside(draw.statement)[:1]]
         match [as_range(x) for x in ats]:
-            case [t.Range(index, first, m), t.Range(other, start, last)] if (
-                one.subjects,
-                index,
-            ) == (two.subjects, other) and start == _successor(m):
+            case [t.Range(index, first, m), t.Range(other, start, last)] if index == other:
                 event = t.Relation((r"\le",), (index, m))
-                if law := _either(event, one.value, two.value):
+                if start == _successor(m) and (law := _either(event, one.value, two.value)):
                     new = {
                         one.statement: [one.anew(one.subjects, law)],
                         ats[0]: [ranging(t.Range(index, first, last), ats[0])],
@@ -255,20 +254,14 @@ def by_cases(draft: Draft) -> Draft:
     """Two laws of one family under opposite conditions as one law, with indicators in it."""
 
     def rule(draw: Draw) -> list[t.Calculation] | None:
-        match draw.value:
-            case t.Bracket(
-                _,
-                t.Addition(
-                    (
-                        t.Juxtaposition(
-                            (t.Bracket(_, one), _, t.Bracket(_, t.Relation() as event))
-                        ),
-                        t.Juxtaposition((t.Bracket(_, two), *rest)),
-                    )
-                ),
-            ) if _is_opposite(event, rest) and (law := _either(event, one, two)):
-                return [draw.anew(draw.subjects, law)]
-        return None  # fmt: skip
+        body = draw.value.body if isinstance(draw.value, t.Bracket) else None
+        cases = [x.children for x in body.terms] if isinstance(body, t.Addition) else []
+        match cases:
+            case [[t.Bracket(_, one), _, t.Bracket(_, event)], [t.Bracket(_, two), *rest]]:
+                if isinstance(event, t.Relation) and _is_opposite(event, rest):
+                    law = _either(event, one, two)
+                    return [draw.anew(draw.subjects, law)] if law else None
+        return None
 
     return draft.redrawn(rule)
 

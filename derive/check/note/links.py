@@ -70,6 +70,26 @@ def chances(draft: Draft) -> Draft:
     return draft.restated(rule)
 
 
+def conditional_chances(draft: Draft) -> Draft:
+    """P(y = 1 | z = 1) = a and P(y = 1 | z = 0) = b as two Bernoulli laws, where z is drawn."""
+
+    def rule(old: t.Calculation) -> list[t.Calculation] | None:
+        if old not in draft.equations or not density_of(old.members[0]):
+            return None
+        value, (subjects, given) = old.members[1], sides_of(old.members[0])
+        match [event_of(x) for x in (*subjects, *given)]:
+            case [(y, outcome), (z, state)] if {outcome, state} <= {_ZERO, _ONE} and given:
+                own, cause = (name.base if (name := name_of(x)) else "" for x in (y, z))
+                is_stated = not any(map(density_of, calls_in(value)))
+                if is_stated and own not in ("", *draft.drawn) and cause in draft.drawn:
+                    other = t.Addition((_ONE, t.Negative(_held(value))))
+                    law = called("Bernoulli", value if outcome == _ONE else other)
+                    return [stating(t.Series("|", (y, given[0])), SIM, law, old)]
+        return None
+
+    return draft.restated(rule)
+
+
 def solved(draft: Draft) -> Draft:
     """log(μ/E) = η, or any other link, as a formula for the one parameter that it holds."""
     parameters = {name for x in draft.draws if x.law for _, name in names_in(x.value)}

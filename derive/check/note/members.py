@@ -99,7 +99,9 @@ def lagged(draft: Draft) -> Draft:
         if not at or at.last.shift != 1 or not at.last.letter or old.links[1:]:
             return None
         ranges = draft.ranges.get(t.Symbol(at.last.letter), ())
-        if any(x.first != _ONE or isinstance(x.last, t.Addition) for x in ranges):
+        ends = (draft.range(y).last for x in draft.draws for own in x.names for y in own.parts)
+        is_size = t.Symbol(at.last.letter) in ends
+        if is_size or any(x.first != _ONE or isinstance(x.last, t.Addition) for x in ranges):
             return None
         return [replace(old, members=tuple(shifted(x, at.last.letter, -1) for x in old.members))]
 
@@ -115,10 +117,10 @@ def _is_square(draft: Draft, name: Name) -> bool:
 def starts(draft: Draft) -> Draft:
     """μ₁, ν₁ ~ N(0, v) as a law of each, where they are the first members of two chains. An x₀ that
     is set to a number is known."""
-    lagged = {x.base for x in draft.used if x.parts and x.base in draft.drawn}
+    chains = {x.base for x in draft.used if x.parts and x.base in draft.drawn}
 
     def rule(draw: Draw) -> list[t.Calculation] | None:
-        own = {x.base for x in draw.names if x.parts in ((_ZERO,), (_ONE,))} & lagged
+        own = {x.base for x in draw.names if x.parts in ((_ZERO,), (_ONE,))} & chains
         is_each = len(own) == len(draw.subjects) > 1 and draw.law and not draw.law.law.spread
         is_each = is_each and not any(map(is_capital, letters(draw.value.children[-1])))
         return [draw.anew([x]) for x in draw.subjects] if is_each else None

@@ -20,6 +20,8 @@ from derive.check.notation.names import (
     density_of,
     event_of,
     is_greek,
+    is_zero,
+    items,
     letters,
     name_of,
     names_in,
@@ -61,6 +63,10 @@ def of_laws(
         if x.place.position < page.models.first_posterior.get(stated.start, inf):
             name = unicode(x.variables[0])
             yield f"no other law holds {name}, whose own is at line {x.place.line}"
+
+
+def _variables(nodes: Sequence[t.Node]) -> list[t.Node]:
+    return [event[0] if (event := event_of(x)) else x for x in nodes]
 
 
 def _differ(one: Factor, two: Factor) -> bool:
@@ -176,6 +182,10 @@ class Omissions:
             return
         points, given = sides_of(place.head) if density_of(place.head) and signs else ((), ())
         subjects = place.members[: signs.index(SIM) + 1] if SIM in signs else points
+        outcomes, causes = ({*place.keys(_variables(side))} for side in (points, given))
+        is_apart = any(map(event_of, points)) and not outcomes & self.stated.symbols
+        if is_apart and causes & self.stated.of.keys():
+            yield f"the chance at line {line} is not understood as a part of it"
         is_prior = not (given or sides_of(place.head)[1])
         if is_prior and any(self.known.intersection(place.mentions(x)) for x in subjects):
             yield f"the law at line {line} is not understood as a part of it"
@@ -186,7 +196,7 @@ class Omissions:
                 yield f"the law at line {line} is given to no variable; state it by `\\sim`"
         if (datum := self._datum_in(place)) is not None:
             yield f"what line {line} makes of {unicode(datum)} is not understood"
-        if self._is_cut(place):
+        if self._is_cut(place) or self._is_pinned(place):
             yield f"none of its laws has the condition `{place.statement.span.text}` of line {line}"
 
     def _datum_in(self, place: Place) -> str | None:
@@ -203,6 +213,13 @@ class Omissions:
         nodes = [place.members[1], *(x.head for x in beside if x.is_bound and is_record)]
         data = {x.name for x in self.found.model.observed}
         return next((key for x in nodes for key in place.mentions(x) if key in data), None)
+
+    def _is_pinned(self, place: Place) -> bool:
+        """Whether it fixes one member of a family that is drawn whole, as α₁ = 0 does."""
+        name = name_of(place.head) if place.is_lone and place.links[0].sign == "=" else None
+        if not (name and (law := self.stated.of.get(name.base))) or law.is_lagged:
+            return False
+        return any(isinstance(x, t.Numeral) for x in name.parts) and is_zero(place.members[1])
 
     def _is_for(self, law: Place) -> bool:
         """Whether its sentence names a symbol that has no law."""
@@ -226,6 +243,8 @@ class Omissions:
             return False
         if is_support and held - self.stated.parents:
             return False  # as θ ≥ max xᵢ follows from a uniform law
+        if {*letters(place.head)} & self._free and len(items(place.head)) > 1:
+            return True
         reader, prover = changed(self.found.reader, place=place), Prover(self.found.model.facts)
         try:
             facts = list(premises.relations(reader, place.statement))

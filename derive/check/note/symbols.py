@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from derive.check.infer.lexicon import unaccented
 from derive.check.notation.names import Name, items, name_of, names_in, unbold
 from derive.check.notation.spelling import NOISES
 from derive.check.note.draft import Draft, mentioning, series
@@ -100,22 +101,33 @@ def _renamed(draft: Draft, names: dict[str, str]) -> Draft:
 
 
 def accented(draft: Draft) -> Draft:
-    """A θ̂ᵢ that heads the note is data, and an ᾱ that a law holds is a variable, and neither is a
-    statistic. A ỹ or a y_new beside y is still to be observed, and is left out."""
+    """A θ̂ᵢ that heads the note, or an x̃ᵢ that is drawn about xᵢ, is data. An ᾱ that a law holds is
+    a variable. Another ỹ, a y_new or a yₙ₊₁ is still to be observed, and is left out."""
     defined = {x.members[0] for x in draft.equations}
     for draw in (x for x in draft.draws if x.law and len(x.names) == len(x.subjects) == 1):
         (node,), (name,) = draw.subjects, draw.names
         if name.base in draft.declared or node in defined:
             continue
-        ranges = [draft.ranges[x][0] for x in name.parts if x in draft.ranges]
-        is_datum = name.base.startswith(r"\hat") and ranges and draw == draft.draws[0]
+        ranges = [draft.range(x) for x in name.parts if isinstance(x, t.Symbol)]
+        is_first = name.base.startswith(r"\hat") and ranges and draw == draft.draws[0]
+        held = {x.base for _, x in names_in(draw.value)}
+        is_copy = name.base.startswith((r"\hat", r"\tilde")) and unaccented(name.base) in held
+        is_datum = is_first or (is_copy and unaccented(name.base) in draft.drawn)
         is_held = name.base.startswith("\\bar{\\") and name in draft.used
         plain = re.fullmatch(r"\\tilde\{(.+)\}.*|(.+?)[_^].*(?:new|rep|pred).*", name.key)
+        is_new = plain and (plain[1] or plain[2]) in draft.drawn and not is_copy
+        is_next = name.base not in held and _is_next(name, draft)
         if (is_datum or is_held) and draw.family == "normal":
             draft = draft.declaring(node, "real", over=ranges)
-        elif plain and name not in draft.used and (plain[1] or plain[2]) in draft.drawn:
+        elif (is_new or is_next) and name not in draft.used:
             draft = draft.restated({draw.statement: [mentioning(node, draw.statement)]}.get)
     return draft
+
+
+def _is_next(name: Name, draft: Draft) -> bool:
+    """Whether it is the yₙ₊₁ of a sample that ends at n."""
+    ends = (draft.range(x).last for x in draft.drawn[name.base].names[0].parts)
+    return name.parts in [(t.Addition((x, t.Numeral(1))),) for x in ends]
 
 
 def words(draft: Draft) -> Draft:

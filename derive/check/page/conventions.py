@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from math import inf
 
 from derive.bayes.family import Form
@@ -15,7 +16,8 @@ from derive.check import cues, vocabulary
 from derive.check.assumptions import Assumption
 from derive.check.notation import habits
 from derive.check.notation.laws import Written, written, written_product
-from derive.check.notation.names import SIM, calls_in, density_of, name_of, unbold
+from derive.check.notation.names import SIM, call_of, calls_in, density_of, name_of, unbold
+from derive.check.notation.spelling import moment_named
 from derive.check.page.places import Place, Places
 from derive.check.page.sentences import Sentence
 from derive.syntax import spell
@@ -61,13 +63,23 @@ class Conventions:
 
     def _note_shown(self, law: Written, place: Place) -> None:
         """A mean or a density that follows a law in its sentence may show its form."""
-        sentence, key = place.wording.sentence, (place.passage, law.law)
-        if (said := cues.WITH_MEAN.search(sentence.text)) and int(said[1]) == place.position:
-            mean = self.places[int(said[2])].members[-1]
+        key = place.passage, law.law
+        for mean in self._means(place):
             self.means.setdefault(key, (place, (mean, *law.parameters)))
         after = self.places[place.position + 1 : place.position + 2]
         if any(map(self.is_spelling, after)):
             self._spelled.add(key)
+
+    def _means(self, law: Place) -> Iterator[t.Node]:
+        """What its sentence says the mean is, in words or as "where E[x] = m"."""
+        sentence = law.wording.sentence
+        if (said := cues.WITH_MEAN.search(sentence.text)) and int(said[1]) == law.position:
+            yield self.places[int(said[2])].members[-1] if said[2] else t.Numeral(Fraction(said[3]))
+        for place in (self.places[k] for k in sentence.slots if k > law.position):
+            call = call_of(place.head) if cues.STATING.search(place.wording.lead) else None
+            is_mean = call and moment_named(spell(call.head)) == "mean" and place.is_lone
+            if call and is_mean and call.bracket.body in law.subjects:
+                yield place.members[1]
 
     def is_spelling(self, place: Place) -> bool:
         """Whether it gives the density of the law that its sentence has just named."""
@@ -107,7 +119,7 @@ class Conventions:
         return Forms(tuple(dict.fromkeys((*fitting[:1], *others))))
 
     def _read(self, sentence: Sentence, section: int) -> None:
-        text = cues.NOT_ROLE.sub(" ", sentence.text)
+        text = cues.ARGUMENT_OF.sub("", cues.NOT_ROLE.sub(" ", sentence.text))
         for cue, name in cues.HABITS:
             if cue.search(text):
                 self._said[section] += [(sentence.position, habit) for habit in habits.named(name)]

@@ -454,11 +454,16 @@ class Mentions:
                 )
                 if is_meant and not (place.links or is_usual):
                     self.introduced.setdefault((place.section, node), place.position)
+        heads = (self.places[k] for k in sentence.slots)
+        given = [letter_of(key) for x in heads for key in x.keys(sides_of(x.head)[1])]
+        for total, _ in self._spoken(map(int, cues.NORMALISER.findall(sentence.text))):
+            self.tied |= {(sentence.passage, total, key) for key in given}
         for match in cues.TIED.finditer(sentence.text):
             first, second = (self._spoken([int(slot)]) for slot in match.groups())
             self.tied |= {(sentence.passage, a, b) for (a, _), (b, _) in product(first, second)}
 
     def _note_laws(self, sentence: Sentence) -> None:
+        self._note_cases(sentence)
         altered = cues.ALTERED.search(sentence.text)
         if not (said := altered or cues.DEPENDENT.search(sentence.text)):
             return
@@ -480,6 +485,9 @@ class Mentions:
             for x in place.keys(place.subjects or ([] if place.links else items(place.head)))
         }
         model = self._models.before[slots[-1] + 1] if slots else None
+        if not altered and cues.THE_DATA.search(sentence.text):
+            model = self._models.before[min(sentence.position, len(self.places))]
+            keys = keys & model.of.keys() or model.of.keys() - model.parents
         if not altered and model and any(model.of[x].parents & keys for x in keys if x in model.of):
             return  # the model has that dependence
         first = self._models.first_posterior.get(model.start, inf) if model else inf
@@ -493,3 +501,22 @@ class Mentions:
             start = -1 if altered else sentence.position - 2
             for key in keys:
                 self._altered.setdefault((sentence.passage, key), (said[0], start))
+
+    def _note_cases(self, sentence: Sentence) -> None:
+        """Neither law is the whole of one that has two cases, or of a pair that has a ρ beside."""
+        own = [self.places[k] for k in sentence.slots]
+        laws = [x for x in own if x.subjects and any(laws_in(x))]
+        held = {key for x in laws for key in x.mentioned}
+        is_tied = laws[1:] and any(x.links and spell(x.head) == r"\rho" for x in own)
+        for law in laws:
+            said = cues.IN_A_CASE.search(sentence.text)
+            earlier = self.places[max(0, law.position - 3) : law.position] if said else ()
+            is_second = any(
+                x.head == law.head and x.members != law.members and any(laws_in(x))
+                for x in earlier
+                if x.is_inline and cues.IN_A_CASE.search(x.wording.sentence.text)
+            )
+            if is_second or (is_tied and r"\rho" not in held):
+                words = said[0] if said and is_second else "ρ"
+                for key in law.keys(law.subjects):
+                    self._altered.setdefault((sentence.passage, key), (words, law.position))

@@ -183,7 +183,7 @@ def _density(document: t.Document) -> Rule | None:
     f, own = t.Symbol("f"), set[str]()
     for law, formula in pairwise(x for x in document.formulas if _is_linked(x)):
         first, head = law.statements[0], call_of(formula.statements[0].members[0])
-        is_led = cues.DENSITY.search(formula.before[-80:]) or not formula.before.strip()
+        is_led = cues.DENSITY.search(formula.before[-80:]) or cues.THAT_IS.fullmatch(formula.before)
         if head and head.head == f and first.links[0].sign == SIM and is_led:
             own |= {spell(head.bracket.body)} & {spell(first.members[0]).lower()}
     members = list(members_in(document))
