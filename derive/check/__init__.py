@@ -13,6 +13,7 @@ stated                          updates and filter steps, which the model settle
 links, solving, boxes           definitions and laws; runs of equations; the answers to exercises
 blame                           one alarm a slip
 agreement, hints                conventions that the links agree on; declarations to ask for
+note                            the model that a note states, for deriving and fitting
 document, marking, files        reports and marks
 """
 

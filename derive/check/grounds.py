@@ -263,7 +263,8 @@ def _of_any_law(reading: Reading) -> Iterator[Doubt]:
     """Moments under any law may be off where the text has named a family, with no parameters."""
     calls = (x for member in reading.place.members for x in calls_in(member))
     held = {y for x in calls if moment_named(spell(x.head)) for y in reading.place.mentions(x)}
-    for key in held - reading.page.model(reading.place).symbols:
+    is_lawful = reading.notes.is_derived or any(x.link for x in reading.notes.used)
+    for key in () if is_lawful else held - reading.page.model(reading.place).symbols:
         for sentence in reading.page.mentions.sentences(key, reading.place):
             if laws_named(sentence.text) or cues.SYMMETRIC.search(sentence.text):
                 yield Doubt(f"what the text says of {unicode(key)}'s law is not read", Weight.TOTAL)

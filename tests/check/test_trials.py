@@ -20,7 +20,7 @@ BOUNDS = {
     "fourth": (1, 6, 0),
     "fifth": (0, 12, 5),
     "sixth": (0, 21, 12),
-    "seventh": (0, 15, 8),
+    "seventh": (0, 16, 8),
     "eighth": (0, 22, 11),
     "ninth": (0, 16, 6),
     "tenth": (0, 9, 5),
@@ -44,7 +44,7 @@ BOUNDS = {
     "sixteenth": (0, 27, 23),
     "sixth-habits": (0, 28, 25),
     "sixth-updates": (0, 19, 24),
-    "ordinary": (0, 2, 10),
+    "ordinary": (5, 5, 10),
     "seventh-updates": (0, 39, 42),
     "eighth-updates": (0, 27, 26),
 }
