@@ -131,6 +131,7 @@ class Data:
             self._number_members(count, [v for v in arrays if scope.labels.get(v) is count])
         for size in scope.sizes:
             self.values[scope.name(size)] = self._length(size, arrays)
+            self._need_even(size)
         for variable in arrays:
             if variable not in scope.labels:
                 self.values[scope.name(variable)] = self._checked(variable, found[variable])
@@ -148,6 +149,16 @@ class Data:
                     f"{source.name}: {name} is given, and is an unknown of the model. If it is "
                     f'data, write "${x.name}$ is observed." in the note, or `observe` it in '
                     "Python; if not, remove or rename it"
+                )
+
+    def _need_even(self, size: Var) -> None:
+        """A note's nⱼ is one length for all groups, so rows that are padded to it would count."""
+        stem, _, index = self.scope.name(size).partition("_")
+        for source in self.sources if index.islower() and stem not in self._names else ():
+            if len({*np.ravel(source.values.get(stem, ())).tolist()} - {""}) > 1:
+                raise ValueError(
+                    f"{source.name}: {stem} differs between groups, and {size} can't. Give the "
+                    "observations one index, and each its group, as in y_i ~ N(theta_{g_i}, 1)"
                 )
 
     def shape(self, variable: Var) -> tuple[int, ...]:

@@ -50,6 +50,7 @@ SAME = {
     "a new observation": (r"$$y_i \sim N(m, 1), \quad m \sim N(0, 1), \quad \tilde y \sim N(m, 1)$$", r"$$y_i \sim N(m, 1), \quad m \sim N(0, 1)$$"),
     "an aligned condition": (r"\begin{align} z_i &\sim Cat(\pi) \\ y_i \mid z_i = k &\sim N(\mu_k, 1) \end{align}", r"$$z_i \sim Cat(\pi), \quad y_i \mid z_i = k \sim N(\mu_k, 1)$$"),
     "a variance after an sd": (r"Let $m \sim N(0, s)$, with standard deviation $s$, and $y_i \sim N(m, \sigma^2)$.", r"$$m \sim N(0, s^2), \quad y_i \sim N(m, \sigma^2)$$"),
+    "an estimator's law": (r"$$y_i \sim N(m, 1), \quad m \sim N(0, 1)$$ Then $\hat m \sim N(m, 1/n)$.", r"$$y_i \sim N(m, 1), \quad m \sim N(0, 1)$$"),
     "the next observation": (r"$$y_i \sim N(m, 1), \quad m \sim N(0, 1)$$ Then $y_{n+1} \mid m \sim N(m, 1)$.", r"$$y_i \sim N(m, 1), \quad m \sim N(0, 1)$$"),
     "a test's chances": (r"$$z_i \sim Bern(w), \quad w \sim Beta(1, 1), \quad P(y_i = 1 \mid z_i = 1) = s, \quad P(y_i = 1 \mid z_i = 0) = f$$", r"$$z_i \sim Bern(w), \quad w \sim Beta(1, 1), \quad y_i \sim Bern(z_i s + (1 - z_i) f)$$"),
     "a mean as an equation": (r"Let $y_i \sim \text{NB}(r, p)$, so that $E[y_i] = r p / (1 - p)$, and $p \sim Beta(1, 2)$.", r"$$y_i \sim \text{NB}(r, 1 - p), \quad p \sim Beta(1, 2)$$"),
@@ -217,3 +218,11 @@ def test_three_slopes_whose_marginal_has_no_name_are_sampled(read):
     mean = np.linalg.solve(X.T @ X + np.diag([1 / 4, 1, 1]), X.T @ y + [0, 0, 1])
     fit = model.fit({"x": x, "z": z, "y": y})
     assert [fit[k].mean for k in ("beta0", "beta_x", "beta_z")] == pytest.approx(mean, abs=0.03)
+
+
+def test_rows_that_are_padded_to_one_length_are_refused(read):
+    model = read(r"$$y_{ij} \sim N(m_j, 1), \quad i = 1, \dots, n_j, \quad m_j \sim N(0, 1)$$")
+    y = [[1, 2], [2, 2], [0, 4]]
+    assert model.fit({"y": y, "n": [3, 3]})["m"].mean == pytest.approx([3 / 4, 2])
+    with pytest.raises(ValueError, match="n differs between groups"):
+        model.fit({"y": y, "n": [2, 3]})

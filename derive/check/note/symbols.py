@@ -112,7 +112,7 @@ def accented(draft: Draft) -> Draft:
         is_first = name.base.startswith(r"\hat") and ranges and draw == draft.draws[0]
         held = {x.base for _, x in names_in(draw.value)}
         is_copy = name.base.startswith((r"\hat", r"\tilde")) and unaccented(name.base) in held
-        is_datum = is_first or (is_copy and unaccented(name.base) in draft.drawn)
+        is_datum = is_first or (is_copy and ranges and unaccented(name.base) in draft.drawn)
         is_held = name.base.startswith("\\bar{\\") and name in draft.used
         plain = re.fullmatch(r"\\tilde\{(.+)\}.*|(.+?)[_^].*(?:new|rep|pred).*", name.key)
         is_new = plain and (plain[1] or plain[2]) in draft.drawn and not is_copy
