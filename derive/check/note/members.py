@@ -52,6 +52,8 @@ def missing_ranges(draft: Draft) -> Draft:
     ends = [x.last for each in draft.ranges.values() for x in each]
     ends += (x.children[-1] for x in draft.nodes if t.Dots() in x.children[:-1])
     own = _indices(draft) - known - {x for end in ends for x in end.walk()}
+    groups = {x.index for x in ends if isinstance(x, t.Subscript)}  # the j of nⱼ
+    own |= groups.intersection(map(t.Symbol, "ij")) - draft.ranges.keys()
 
     def rule(draw: Draw) -> list[t.Calculation]:
         found = [draw.statement]
