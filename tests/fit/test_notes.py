@@ -4,22 +4,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from derive.check import check_text, document_model
+from derive.check import check_text
 from derive.terms import unfold
 
 PRIORS = r"""
 $$\pi \sim \mathrm{Dirichlet}(\alpha), \quad z_i \sim \mathrm{Categorical}(\pi), \quad i = 1, \dots, n$$
 $$\mu_k \sim N(0, 100), \quad \sigma^2_k \sim \mathrm{InvGamma}(2, 2), \quad k = 1, \dots, K$$
 """  # noqa: E501
-
-
-@pytest.fixture
-def read(tmp_path):
-    def model(text):
-        (path := tmp_path / "note.md").write_text(text)
-        return document_model(path)
-
-    return model
 
 
 def shapes(variables):

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from derive.check import document_model
 from derive.emit import emit
 from derive.terms import unfold
 
@@ -57,15 +56,6 @@ SAME = {
     "the second argument": (r"$$y_i \sim N(m, 2), \quad m \sim N(0, 3), \quad i = 1, \dots, n$$ The second argument of $N$ is the standard deviation.", r"$$y_i \sim N(m, 2^2), \quad m \sim N(0, 3^2), \quad i = 1, \dots, n$$"),
     "a start that comes last": (r"$$y_t \sim N(x_t, 1), \quad x_t \sim N(x_{t-1}, 2), \quad t = 1, \dots, T, \quad x_0 \sim N(0, 3)$$", r"$$x_0 \sim N(0, 3), \quad y_t \sim N(x_t, 1), \quad x_t \sim N(x_{t-1}, 2), \quad t = 1, \dots, T$$"),
 }  # fmt: skip
-
-
-@pytest.fixture
-def read(tmp_path):
-    def model(text):
-        (path := tmp_path / "note.md").write_text(text)
-        return document_model(path)
-
-    return model
 
 
 @pytest.mark.parametrize("name", SAME)
