@@ -22,6 +22,14 @@ def nodes_in(document: t.Document) -> list[t.Node]:
     return [x for member in members_in(document) for x in member.walk()]
 
 
+def lone_in(item: object) -> t.Node | None:
+    """The expression of a formula that has no more than that."""
+    match item:
+        case t.Formula(statements=(t.Calculation(members=(node,)),)):
+            return node
+    return None
+
+
 def declared_in(document: t.Document) -> set[str]:
     """The letters that the author gives a type."""
     blocks = (x for x in document.items if isinstance(x, t.DeclarationBlock))

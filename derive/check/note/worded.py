@@ -8,6 +8,7 @@ from itertools import pairwise
 from derive.check import cues
 from derive.check.notation.laws import written
 from derive.check.notation.names import SIM, items, variable_name
+from derive.check.notation.rewriting import lone_in
 from derive.check.note.draft import Draft, arguments_of, as_draw, series, stating, with_arguments
 from derive.syntax import Span
 from derive.syntax import tree as t
@@ -18,12 +19,12 @@ def priors(draft: Draft) -> Draft:
     for k, formula in enumerate(formulas):
         if cues.POSTERIOR.search(formula.before):
             break
-        law = written(node, drawn=True) if (node := _lone(formula)) else None
+        law = written(node, drawn=True) if (node := lone_in(formula)) else None
         after = formulas[k + 1 : k + 2]
         is_qualified = any(cues.NEXT_CELL.fullmatch(x.before) for x in after)  # as by a range
         if not (node and law) or law.points or is_qualified:
             continue
-        named = [_lone(x) for x in after if cues.PRIOR_ON.fullmatch(x.before)]
+        named = [lone_in(x) for x in after if cues.PRIOR_ON.fullmatch(x.before)]
         subjects = [x for x in named if x and variable_name(x)] or [*_subjects(formulas[: k + 1])]
         if subjects:
             found[formula.span] = stating(series(subjects), SIM, node, formula.statements[0])
@@ -34,7 +35,7 @@ def uniform(draft: Draft) -> Draft:
     """m ~ U{1, …, n}, of "m is uniform on {1, …, n}". An interval goes the same way."""
     found = {}
     for one, two in pairwise(draft.document.formulas):
-        x, values = _lone(one), _lone(two)
+        x, values = lone_in(one), lone_in(two)
         is_said = cues.UNIFORM_ON.fullmatch(two.before) and not cues.PART_OF.search(one.before)
         if is_said and x and variable_name(x) and isinstance(values, t.Bracket):
             kind = "{" if values.kind == "{" else "("
@@ -70,13 +71,6 @@ def _stated(draft: Draft, found: Mapping[Span, t.Calculation]) -> Draft:
     return Draft(replace(draft.document, items=tuple(restated)))
 
 
-def _lone(formula: t.Formula) -> t.Node | None:
-    match formula.statements:
-        case (t.Calculation(members=(node,)),):
-            return node
-    return None
-
-
 def _subjects(formulas: Sequence[t.Formula]) -> Iterator[t.Node]:
     """The symbols that the last formula is said to be the prior of."""
     *before, law = formulas
@@ -85,9 +79,9 @@ def _subjects(formulas: Sequence[t.Formula]) -> Iterator[t.Node]:
     if not (before and (is_said or cues.NEXT_CELL.fullmatch(law.before))):
         return
     own = [before.pop()]
-    while before and cues.IN_A_LIST.fullmatch(own[0].before) and _lone(before[-1]):
+    while before and cues.IN_A_LIST.fullmatch(own[0].before) and lone_in(before[-1]):
         own.insert(0, before.pop())
-    nodes = [x for each in own for x in items(_lone(each) or t.BLANK)]
+    nodes = [x for each in own for x in items(lone_in(each) or t.BLANK)]
     is_named = all(variable_name(x) or x == t.Dots() for x in nodes) and t.BLANK not in nodes
     if is_named and not cues.PART_OF.search(own[0].before):
         yield from nodes

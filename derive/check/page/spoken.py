@@ -18,6 +18,7 @@ from derive.check.notation.names import (
     sides_of,
     variable_name,
 )
+from derive.check.notation.rewriting import lone_in
 from derive.syntax import tree as t
 
 _Q = t.Symbol("q")
@@ -36,20 +37,13 @@ def with_spoken_laws(document: t.Document) -> t.Document:
     return replace(document, items=tuple(found))
 
 
-def _lone(item: object) -> t.Node | None:
-    match item:
-        case t.Formula(statements=(t.Calculation(members=(node,)),)):
-            return node
-    return None
-
-
 def _spoken(formula: t.Formula, before: object) -> t.Calculation | None:
     """w ~ N(0, I), of "the prior is N(w | 0, I)" or of "w has a N(0, I) prior"."""
-    node = _lone(formula)
+    node = lone_in(formula)
     lead, tail = (cues.MARKUP.sub("", x) for x in (formula.before[-200:], formula.after[:40]))
     found = written_product(node) if node else []
     points = tuple(x for law in found for x in law.points)
-    if node and found and (own := _lone(before)) and is_density(own) and lead.strip() == "is":
+    if node and found and (own := lone_in(before)) and is_density(own) and lead.strip() == "is":
         return t.Calculation((own, node), (t.Link("=", node.span),), rivals=((), ()))
     if not (node and found) or cues.POSTERIOR.search(lead.rpartition(".")[2]):
         return None
@@ -57,7 +51,7 @@ def _spoken(formula: t.Formula, before: object) -> t.Calculation | None:
         is_said = bool(cues.PRIOR_BEFORE.search(lead)) and all(map(variable_name, points))
         head = t.Series(",", points, span=node.span) if points[1:] else points[0]
     else:
-        head = _lone(before) or t.Dots()
+        head = lone_in(before) or t.Dots()
         has = cues.HAS_BETWEEN.fullmatch(lead) and cues.PRIOR_AFTER.match(tail)
         is_part = isinstance(before, t.Formula) and cues.PART_OF.search(before.before[-200:])
         is_drawn = (has or cues.DRAWN_BETWEEN.fullmatch(lead)) and not is_part
@@ -74,7 +68,7 @@ def _drawn(head: t.Node, law: t.Node) -> t.Calculation:
 
 def _described(formula: t.Formula, after: Sequence[object]) -> t.Calculation | None:
     """τ ~ Exponential(λ), of "τ is exponential with rate λ", and p(μ) ∝ 1 of a flat prior."""
-    node = _lone(formula)
+    node = lone_in(formula)
     if not (node and all(variable_name(x) for x in sides_of(node)[0]) and not call_of(node)):
         return None
     if cues.FLAT_AROUND.search(f"{formula.before[-40:]}⟦⟧{formula.after[:20]}"):
@@ -93,7 +87,7 @@ def _described(formula: t.Formula, after: Sequence[object]) -> t.Calculation | N
         return None
     roles, values = [said[2].lower()], list[t.Node]()
     for item in after[: law.arity]:
-        value = _lone(item)
+        value = lone_in(item)
         values += [value] if value else []
         more = cues.AND_ROLE.fullmatch(item.after) if isinstance(item, t.Formula) else None
         roles += [more[1].lower()] if more and len(values) < law.arity else []
@@ -113,7 +107,7 @@ def _under_q(
 ) -> t.Calculation | None:
     """q(β) = N(m, S), of "under q, β ~ N(m, S)"."""
     words = (
-        x.before[-200:] + ("." if x.display else "q" if _lone(x) == t.Symbol("q") else "⟦⟧")
+        x.before[-200:] + ("." if x.display else "q" if lone_in(x) == t.Symbol("q") else "⟦⟧")
         for x in earlier
         if isinstance(x, t.Formula)
     )
@@ -121,7 +115,7 @@ def _under_q(
     match formula.statements:
         case (t.Calculation((x, law), (t.Link(r"\sim") as link,)) as old,) if variable_name(x):
             said = cues.UNDER_Q.search(lead := lead.rpartition(".")[2])
-            is_after = formula.after.strip() == "under" and _Q in map(_lone, after[:1])
+            is_after = formula.after.strip() == "under" and _Q in map(lone_in, after[:1])
             if is_after or (said and not cues.OTHERWISE.search(lead, said.end())):
                 head = t.Juxtaposition((t.Symbol("q"), t.Bracket("(", x)), span=x.span)
                 return replace(old, members=(head, law), links=(replace(link, sign="="),))
