@@ -1,15 +1,13 @@
 """The `derive` command line: its grammar, its streams and its exit status."""
 
 import argparse
-import atexit
-import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
 from typing import Any
 
-from derive import commands, signals
+from derive import commands, interpreter, signals
 
 _MODEL = "a name from `derive list`, a document that states a model, or a Python file"
 
@@ -21,10 +19,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors=errors, newline="")
     if argv is None:  # the process is ours
         signals.exit_on_signals()
-        gc.set_threshold(
-            1_000_000
-        )  # terms are many, small and acyclic, so collecting often is waste
-        atexit.register(gc.freeze)  # and so is collecting on the way out
+        return interpreter.tuned(lambda: _run(None))
+    return _run(argv)
+
+
+def _run(argv: Sequence[str] | None) -> int:
     options = _parser().parse_args(argv)
     try:
         status: int = options.run(options)

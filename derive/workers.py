@@ -7,7 +7,6 @@ way, the system closes that input, and the worker exits.
 
 from __future__ import annotations
 
-import gc
 import os
 import pickle
 import signal
@@ -22,12 +21,12 @@ from subprocess import PIPE, Popen
 from threading import Thread
 from typing import TypeVar
 
-from derive import signals
+from derive import interpreter, signals
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import _serve; _serve()"
+_START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import _start; _start()"
 _ANSWER = b"\0answer\n"  # tells an answer from whatever else a worker prints
 
 
@@ -89,9 +88,12 @@ def _ask(worker: Popen[bytes], call: Callable[[], Result]) -> Result | None:
     return None
 
 
+def _start() -> None:
+    interpreter.tuned(_serve)
+
+
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows sends it to all in the console
-    gc.set_threshold(400_000)  # as the command line does
     calls: SimpleQueue[bytes] = SimpleQueue()
     Thread(target=_listen, args=(os.dup(0), calls), daemon=True).start()
     # On Windows, importing numpy hangs while a thread waits on the standard input itself.

@@ -64,6 +64,8 @@ class Reading:
         offered = [x for x in self.notes.offered if x not in self.notes.taken]
         offered = [x for x in offered if not conventions or x.is_convention]
         offered = [x for x in offered if not isinstance(x.topic, t.Node)]  # see written.py
+        if self.notes.is_derived:  # the laws give each symbol its range
+            offered = [x for x in offered if x.topic not in ("types", "domains")]
         supposed = tuple(x for x in offered if x.link is not None and x.topic == x.link)
         sets: list[tuple[Assumption, ...]] = [(x,) for x in offered if x.basis is Support.RIVAL]
         sets += [supposed] if len(supposed) > 1 else []

@@ -266,10 +266,6 @@ def _failed(reading: Reading, decision: Refuted | None, doubts: Sequence[Doubt])
         () if NO_CLAIM in doubts else reading.rivals(conventions=not (is_alarm or is_order))
     ):
         assert rival.claim
-        if reading.notes.is_derived and any(
-            x.topic in ("types", "domains") for x in rival.notes.taken
-        ):
-            continue  # the laws give each symbol its range
         holds = True if not rival.claim.free and rounding(rival) else seems_true(rival.claim)
         if holds or (holds is None and decision is None):
             return wording.rival(reading, rival, is_sure=bool(holds))

@@ -85,8 +85,9 @@ class Environment:
                 raise
             if isinstance(value, Array) == term.is_scalar:
                 value = value.entries[0] if term.is_scalar else matrix(value)
-            self._spend(len(entries(value)))
-            if max(map(length, entries(value))) > LONGEST_RATIONAL:
+            own = entries(value)
+            self._spend(len(own))
+            if max(map(length, own)) > LONGEST_RATIONAL:
                 raise Inconclusive("a number grows too large")
             self.known[term] = value
         return value
@@ -204,6 +205,9 @@ class Environment:
         raise Inconclusive(f"{type(term).__name__} cannot be evaluated")
 
     def _multiply(self, a: Value, b: Value) -> Value:
+        if not (isinstance(a, Array) or isinstance(b, Array)):
+            self._spend(1)
+            return a * b
         self._spend(len(entries(a)) * len(entries(b)) / matrix(a).sizes[1])
         return matrices.multiply(a, b)
 

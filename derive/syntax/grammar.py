@@ -421,7 +421,7 @@ def _primed(node: Node) -> Node:
     match node:
         case tree.Prime(tree.Symbol(letter)) if len(letter) == 1:
             return tree.Symbol(f"{letter}'", span=node.span)
-    return node.map(_primed)
+    return node.map(_primed) if node.children else node
 
 
 def is_call(head: Node, following: Node) -> bool:

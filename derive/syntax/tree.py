@@ -12,7 +12,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import wraps
+from functools import cache, wraps
 from itertools import chain
 from typing import Any, Literal, TypeVar, dataclass_transform
 
@@ -39,7 +39,10 @@ class Node:
     @cached_property
     def children(self) -> list[Node]:
         """The nodes just below this one. The list is shared, so leave it as it is."""
-        return [node for x in _parts(self) for node in _nodes(getattr(self, x))]
+        found: list[Node] = []
+        for name in _parts(type(self)):
+            _gather(getattr(self, name), found)
+        return found
 
     def walk(self) -> Iterator[Node]:
         """This node and all below it, each before its children."""
@@ -51,7 +54,7 @@ class Node:
 
     def map(self, change: Callable[[Node], Node]) -> Node:
         """This node with each child changed."""
-        return changed(self, **{x: _map(getattr(self, x), change) for x in _parts(self)})
+        return changed(self, **{x: _map(getattr(self, x), change) for x in _parts(type(self))})
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
@@ -67,26 +70,28 @@ def _node(cls: type[N]) -> type[N]:
 def per_node(function: Callable[[Node], N]) -> Callable[[Node], N]:
     """Keep the result on the node itself, since equal nodes differ in their spans."""
 
+    name = function.__name__
+
     @wraps(function)
     def cached(node: Node) -> N:
-        known = vars(node)
-        if function.__name__ not in known:
-            known[function.__name__] = function(node)
-        return known[function.__name__]
+        if name not in (known := node.__dict__):
+            known[name] = function(node)
+        return known[name]
 
     return cached
 
 
-def _parts(node: Node) -> list[str]:
-    return list(node.__dataclass_fields__)[2:]
+@cache
+def _parts(kind: Any) -> list[str]:
+    return list(kind.__dataclass_fields__)[2:]
 
 
-def _nodes(value: object) -> Iterator[Node]:
+def _gather(value: object, found: list[Node]) -> None:
     if isinstance(value, Node):
-        yield value
+        found.append(value)
     elif isinstance(value, tuple):
         for part in value:
-            yield from _nodes(part)
+            _gather(part, found)
 
 
 def _map(value: Any, change: Callable[[Node], Node]) -> Any:

@@ -65,11 +65,10 @@ def recognised(
     tried += [((a, 1), (b, k)) for a, b in permutations(short, 2) for k in (1, -1)]
     for powers in [(), *tried]:
         with suppress(ArithmeticError, ValueError):
-            rest = [
-                y / math.prod(math.pow(known[base][point], k) for base, k in powers)
-                for point, y in enumerate(wanted)
-            ]
-            if all(math.isclose(x, rest[0], rel_tol=1e-6) for x in rest) and abs(rest[0]) < 1000:
+            rest = wanted
+            for base, k in powers:
+                rest = [y / math.pow(x, k) for y, x in zip(rest, known[base], strict=False)]
+            if math.isclose(min(rest), max(rest), rel_tol=1e-6) and abs(rest[0]) < 1000:
                 number = Fraction(rest[0]).limit_denominator(12)
                 if number and math.isclose(number, rest[0], rel_tol=1e-6):
                     yield WrittenMonomial(number, powers)
