@@ -12,7 +12,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cache, wraps
+from functools import wraps
 from itertools import chain
 from typing import Any, Literal, TypeVar, dataclass_transform
 
@@ -40,7 +40,7 @@ class Node:
     def children(self) -> list[Node]:
         """The nodes just below this one. The list is shared, so leave it as it is."""
         found: list[Node] = []
-        for name in _parts(type(self)):
+        for name in _parts(self):
             _gather(getattr(self, name), found)
         return found
 
@@ -54,7 +54,7 @@ class Node:
 
     def map(self, change: Callable[[Node], Node]) -> Node:
         """This node with each child changed."""
-        return changed(self, **{x: _map(getattr(self, x), change) for x in _parts(type(self))})
+        return changed(self, **{x: _map(getattr(self, x), change) for x in _parts(self)})
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
@@ -81,9 +81,8 @@ def per_node(function: Callable[[Node], N]) -> Callable[[Node], N]:
     return cached
 
 
-@cache
-def _parts(kind: Any) -> list[str]:
-    return list(kind.__dataclass_fields__)[2:]
+def _parts(node: Any) -> tuple[str, ...]:
+    return node.__match_args__
 
 
 def _gather(value: object, found: list[Node]) -> None:
