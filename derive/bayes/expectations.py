@@ -36,8 +36,11 @@ from derive.terms import (
     Diag,
     Fact,
     Index,
+    Plus,
     Stack,
+    Sum,
     Term,
+    Times,
     Var,
     substitute,
     subterms,
@@ -125,7 +128,34 @@ def _over(term: Term, x: Random, facts: Sequence[Fact]) -> Simplified:
             with suppress(Unmatched):
                 whole = Random(x.variable, MultivariateNormal(centre, Diag(spread)))
                 return _by_moments(term, whole, facts)
+        with suppress(Unmatched):
+            return _by_members(term, x, facts)
         raise ModelError(f"the mean of {unmatched.term} is out of reach") from None
+
+
+def _by_members(term: Term, x: Random, facts: Sequence[Fact]) -> Simplified:
+    """Of a sum whose terms each hold one member."""
+    conditions: list[Fact] = []
+
+    def averaged(part: Term) -> Term:
+        held = [y for y in part.args if y.depends_on(x.variable)]
+        if not part.depends_on(x.variable):
+            return part
+        if isinstance(part, Plus | Sum) or (isinstance(part, Times) and len(held) == 1):
+            return part.func(*(averaged(y) if y in held else y for y in part.args))
+        members = [y for y in subterms(part) if isinstance(y, At) and y.base is x.variable]
+        if len(members) != 1 or not {*members[0].free} <= {*part.free}:
+            raise Unmatched(part)
+        if len(plates := plates_of(x.own)) != len(members[0].indices) or not x.law:
+            raise Unmatched(part)
+        at = dict(zip(plates, members[0].indices, strict=True))
+        value, needs = _integral(
+            part, Random(substitute(x.point, at), x.law.substituted(at)), facts
+        )
+        conditions.extend(needs)
+        return value
+
+    return Simplified(averaged(term), tuple(conditions))
 
 
 def in_terms_of(term: Term, x: Random, free: Var) -> Term | None:

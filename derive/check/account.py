@@ -13,7 +13,7 @@ from derive.check.elaborate.claims import Equality, Follows
 from derive.check.elaborate.factors import INDEPENDENT
 from derive.check.elaborate.markov import Markovian
 from derive.check.elaborate.maxima import Maximiser
-from derive.check.elaborate.orders import Inequality
+from derive.check.notation.iterates import bare
 from derive.check.notation.names import (
     ORDERS,
     call_of,
@@ -52,7 +52,9 @@ def _of_sentence(reading: Reading, sentence: Sentence) -> Iterator[str]:
     drawn = _bases(*(node for x in before for node in x.subjects))
     objective = reading.build.objective if isinstance(reading.build, Maximiser) else None
     is_summed_up = bool(objective and places and places[0].line <= objective.line)
-    said = vocabulary.qualifying(sentence.text, _is_update(reading), is_summed_up)
+    if is_summed_up and not any(x.mentioned & {*place.mentions(bare(place.head))} for x in places):
+        return  # what it says of the other symbols is in the objective
+    said = vocabulary.qualifying(sentence.text, reading.is_update, is_summed_up)
     said = [x for x in said if x.partition(" ")[0] not in reading.notes.accounted]
     if not reading.notes.is_derived:  # laws that are written out in full say the rest themselves
         said = [x for x in said if cues.CUTTING.match(x)]
@@ -63,7 +65,7 @@ def _of_sentence(reading: Reading, sentence: Sentence) -> Iterator[str]:
         said += (x for x in cues.TYING.findall(sentence.text) if x != "chain" or not has_chain)
         said += (x.statement.span.text for x in places if _is_covariance(x))
     if drawn and not sentence.slots and reading.notes.is_derived:
-        said += vocabulary.telling(sentence.text)
+        said += vocabulary.eventful(sentence.text)
     yield from (x for x in said if x not in reading.notes.accounted)
     for other in (x for x in places if x is not place):
         if other.is_inline and (_is_term(reading, other) or _is_constraint(reading, other, drawn)):
@@ -106,10 +108,6 @@ def _bases(*nodes: t.Node) -> set[str]:
     return {name.base for node in nodes for _, name in names_in(node)}
 
 
-def _is_update(reading: Reading) -> bool:
-    return not isinstance(reading.build, Equality | Follows | Inequality)
-
-
 def _is_term(reading: Reading, place: Place) -> bool:
     """Whether it is an objective, or a part of one, that the reading made nothing of."""
     is_formula = isinstance(place.head, t.Addition | t.Juxtaposition | t.Quotient) and not call_of(
@@ -128,7 +126,7 @@ def _is_term(reading: Reading, place: Place) -> bool:
 def _is_constraint(reading: Reading, place: Place, drawn: set[str]) -> bool:
     """Whether it bounds the symbol that is solved for, or ties random variables together."""
     page, own = reading.page, {*reading.place.mentions(reading.place.head)} - place.indices
-    if not place.is_lone or place.subjects or place.range or not _is_update(reading):
+    if not place.is_lone or place.subjects or place.range or not reading.is_update:
         return False
     (head, value), (link,) = place.members, place.links
     if any(page.approximations.is_chance(x, place) for x in place.mentioned):

@@ -157,6 +157,8 @@ CONTRAST = cue(
         "但|却|然而|不过|其实|实际上|只|并非|不是|不再|而非|改[为用]",
     )
 )
+# Of those, these reach no further than their clause.
+NEGATING = cue(any_of(r"only|no|not|never|\w+n't|cannot|without"))
 REUSED = cue(
     r"\b(?:call|writ|denot)\w* [^.]{0,40}⟧ (?:too|again|as well)\b|\b(?:reus|overload)\w+"
     r"|\bsame (?:letters|symbols|names)"
@@ -187,6 +189,7 @@ OPENING_CASE = cue(
 )
 CALLED = cue(r"\s*the ([\w -]+) is\W*$")
 PREFERRING = cue(any_of("work with|use|prefer|instead|convenien\\w+"))
+NEGATED = cue(r"\b(?:its|the) negative\W*$")
 TURNING = cue(any_of(r"second|third|next|other|another|instead|again|now let|\w+'s?(?= *$)", "再"))
 CONTINUING = cue(
     any_of(
@@ -287,6 +290,9 @@ LAYOUT = cue(r"\b(row|column)s?\b(?! vector| rank| space)")
 ONE_HOT = cue(any_of(r"one[- ]hot|(?:1|one)[- ]of[- ]\S+|exactly one", "独热|只有一个"))
 PLURAL = re.compile(r"(?:matrices|vectors|scalars|numbers|reals|矩阵|向量|数)\s*$")
 UNIT_OF_SIZE = re.compile(r"\s*-?\s*(dim|vector|variate|维|阶|元)")
+ENTRIES = cue(
+    r"\s*(?:-dimensional|(?:\w+ )?(?:values|weights|coefficients|parameters|entries|coordinates))\b"
+)
 SIZE_BEFORE = re.compile(r"(length|dimension|order)\s*$")
 KINDS = (
     (r"row vectors?|行向量", "row"),
@@ -309,7 +315,7 @@ PROPERTIES = (
     (r"(?<!semi-)(?<!semi )\bdefinite|(?<!半)正定", "positive"),
     (r"(?<!cross-)\b(?:co)?variance|precision|方差|精度", "positive"),
     (r"(?<!non-)\bpositive\b(?! semi)|standard deviation|\brate\b|标准差|正实?数", "positive"),
-    (r"symmetric|semi-? ?definite|indefinite|对称|半正定", "symmetric"),
+    (r"symmetric|semi-? ?definite|indefinite|(?<![-\w])diagonal|对称|半正定|对角", "symmetric"),
     (r"(?<!non-)\bnegative\b(?! (?:log|bin|def|semi))|负实?数", "negative"),
     (r"\bnon-?negative\b|非负", "nonnegative"),
     (r"\breal\b|实数", "signed"),
@@ -469,11 +475,10 @@ MAXIMISING = cue(
         "M ?步|[最极][大小]化|拉格朗日",
     )
 )
+EXTREME = cue(r"\b(?:(maxim\w+|largest|greatest|peaks?|mode)|minim\w+|smallest|least)\b[^.⟦⟪]*$")
 CONSTRAINED = cue(any_of(r"subject to|impos\w+|constrain\w+|lagrange|such that", "约束|拉格朗日"))
 OBJECTIVE = re.compile(r"(?:\\math\w+\{)?(?:[QJLFE]|\\ell|l|f|ELBO)\}?")
-_CHANCE = (
-    r"responsibilit(?:y|ies)|posterior (?:class |membership )?probabilit(?:y|ies)|soft assignments?"
-)
+_CHANCE = r"responsibilit(?:y|ies)|posterior (?:\w+ )?probabilit(?:y|ies)|soft assignments?"
 CHANCE_BEFORE = cue(rf"(?:{_CHANCE}|响应度)(?: \w+){{0,3}}[\s:：]*$")
 CHANCE_AFTER = cue(
     r"(?:\s*(?:be|is|are|denotes?|for)|,)? (?:the|its|a) (?:current |old )?"
@@ -492,6 +497,8 @@ COUNTING = cue(
         r"\\sum|\\#|[个次]数",
     )
 )
+ONES = cue(r"[^.]*\b(?:number of|counts?)[^.]*\b(?:ones|successes|heads|equal (?:to )?(?:one|1))\b")
+ZEROS = cue(r"^[^.]*\b(?:zeros|failures|tails|equal (?:to )?(?:zero|0))\b")
 LEAVING_OUT = cue(
     any_of(
         r"exclud\w+|(?:leav\w+|left) (?:\w+ )?out|without|other|except|remov\w+"
@@ -564,7 +571,10 @@ APPROXIMATING = cue(
     )
 )
 MAXIMAND = cue(r"\b(?:m(?:ax|in)imi[sz](?:e[sd]?|ing)|objective)(?: \w+){0,4}[\s:]*$")
-NORMAL_DENSITY = cue(r"standard (?:normal|gaussian)(?:'s)? (?:\w+ ){0,4}(?:density|pdf)")
+NORMAL_DENSITY = cue(
+    r"standard (?:normal|gaussian)(?:'s)? (?:\w+ ){0,4}(?:density|pdf)"
+    r"|(?:density|pdf) (?:\w+ ){0,4}of (?:an? |the )?(?:standard (?:normal|gaussian)|⟦(\d+)⟧)"
+)
 REPRESENTED = cue(
     any_of(
         r"auxiliar\w+|scale mixtures?|represent\w+|equivalent\w*|buil[dt]\w*|construct\w+",
@@ -634,16 +644,17 @@ DRAWN_BETWEEN = cue(
     r"(?:independently |i\.?i\.?d\.? )?from|distributed as)"
     r"|follows?|ha(?:s|ve) (?:the |a )?prior)\s*"
 )
-_SLOT_ROLE = "mean|rate|shape|scale|(?:co)?variance"
+_SLOT_ROLE = "mean|rate|shape|scale|(?:co)?variance|probability"
 _DRAWS = (
     r"an?|and|i\.?i\.?d\.?|independent(?:ly)?,?|identically distributed|each"
     r"|(?:draws?|drawn|samples?|sampled) from|follows?"
 )
 NAMED_AFTER = cue(
-    rf"\s*(?:(?:is|are|be) )?(?:(?:{_DRAWS}) )*([a-z -]+?)"
-    rf"(?: distributed| law| distribution| (?:random )?variables?)?,? "
-    rf"(?:each )?with ({_SLOT_ROLE})\s*"
+    rf"\s*(?:(?:is|are|be|has(?= an? \w+ factor)) )?(?:(?:{_DRAWS}) )*([a-z -]+?)"
+    rf"(?: distributed| law| distribution| (?:random )?variables?|( factor))?,? "
+    rf"(?:each )?with (?:an? )?(?:success )?({_SLOT_ROLE})\s*"
 )
+FACTOR_BEFORE = cue(r"\b(?:an?|the) (\w+) factor\s*$")
 PRIOR_FOR = cue(r"\bprior (?:distribution )?(?:on|for|over) (?:[a-z]+ ){0,3}⟦⟧ is (?:an? |the )?$")
 AND_ROLE = cue(rf"\s*and ({_SLOT_ROLE})(?: matrix)?\s*")
 UNSURE = cue(
@@ -660,6 +671,13 @@ UNDER_Q = cue(
     r"\bunder (?:q\b|the (?:variational|approximat\w+) (?:posterior|distribution|factor))"
     r"|\b(?:the|its|has) (?:variational (?:posterior|distribution|factor)|optimal (?:q-)?density)"
     r"(?=(?: (?:of|for) [^.,;]{0,50})?(?: is)?[\s:]*$)"
+)
+WITH_CHANCE = cue(r"\)?,? with (?:prior )?probability\s*")
+IN_CASE = cue(r"\s*(?:if|when|given|under|in|for (?:an?|the)|at)\b")
+ELSE = cue(r"\botherwise\b")
+CONDITION = cue(
+    r"\b(?:if|when|given|conditional(?:ly)? on)(?: (?:that|its|the|label|class|component))* ⟦(\d+)⟧"
+    r"|\botherwise\b|\bin which case\b"
 )
 OTHERWISE = cue(any_of("prior|posterior|while|whereas|but|under|target|true|model") + "|;")
 HAS_BETWEEN = cue(r"\s*(?:has|have|gets?|is given) (?:an?|the)\s*")
@@ -768,7 +786,8 @@ ALTERED = cue(
         r"|zero-inflated|non-?central|rectified|clipped|thresholded|inverse gaussian|half-\w+"
         r"|cut (?:off|down|at)|(?:upper|lower|left|right|positive|negative) half(?! line)"
         r"|(?:restricted|constrained|confined) to|conditioned to|(?:own|our|different|alternative"
-        r"|another|other|non-?standard) (?:paramet(?:e?ri[sz]\w+)|convention)",
+        r"|another|other|non-?standard) (?:paramet(?:e?ri[sz]\w+)|convention)"
+        r"|(?:at|for|in|among) the (?:others|rest|remainder)",
         "截断|删失|逆高斯",
     )
 )

@@ -165,6 +165,7 @@ def _second(page: Page, entry: Definition, first: Definition, step: Equality) ->
     )
     is_other &= not is_worked
     is_renamed = not is_worked and _is_renamed(page, first.place, place)
+    is_renamed |= bool(cues.NEGATED.search(place.wording.lead))
     doubts = [NO_CLAIM] if is_anew or is_other or is_renamed else []
     is_drawn = place.shares_sentence(first.place) and is_concluded(place)  # "so ..."
     if not (is_worked or is_drawn) and (

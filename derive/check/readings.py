@@ -12,6 +12,8 @@ from derive.bayes import ModelError
 from derive.check.assumptions import Assumption, Notes, Support
 from derive.check.elaborate import arithmetic, atoms, meanings, premises
 from derive.check.elaborate.abstraction import Abstraction
+from derive.check.elaborate.claims import Equality, Follows
+from derive.check.elaborate.orders import Inequality
 from derive.check.elaborate.reader import Reader, Rules
 from derive.check.errors import UNREAD, Malformed, NotRead
 from derive.check.page import Page, Place
@@ -49,6 +51,11 @@ class Reading:
     notes: Notes
     claim: Claim | None = None
     error: NotRead | Malformed | ShapeError | None = None
+
+    @property
+    def is_update(self) -> bool:
+        """Whether the link is read as a step that the model settles, and not as it stands."""
+        return not isinstance(self.build, Equality | Follows | Inequality)
 
     def taking(self, *alternatives: Assumption) -> Reading:
         return read(self.page, self.place, self.build, self.notes.taken.union(alternatives))

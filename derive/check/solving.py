@@ -18,13 +18,13 @@ from derive.check.assumptions import NO_CLAIM, Assumption, Support, Weight
 from derive.check.elaborate.claims import Equality
 from derive.check.elaborate.reader import Reader
 from derive.check.errors import NotRead
-from derive.check.notation.names import hatted, is_like
+from derive.check.notation.names import hatted, is_like, is_zero
 from derive.check.outcome import Outcome
 from derive.check.page import Page
 from derive.check.page.runs import Run, RunStep, is_concluded, is_next, own_variables, stationary_in
 from derive.check.verdict import judge
 from derive.syntax import tree as t
-from derive.terms import Index, Number
+from derive.terms import ZERO, Derivative, Index, Number
 from derive.terms.claim import Claim
 from derive.terms.isolate import quantities
 
@@ -125,9 +125,30 @@ def solve(page: Page, run: Run, doubted: bool) -> dict[t.Link, Outcome]:
             outcome = Outcome("unchecked", f"it does not follow from line {first.line} alone")
         elif equation is not solution:
             outcome = _follows(page, run, k, outcome)
+        elif outcome.holds and (other := _other_extreme(page, run)):
+            outcome = Outcome("unchecked", f"it solves line {first.line}, but is a {other}")
         is_own = k < len(results) and results[k].is_faulty
         outcomes[equation.link] = outcome if is_own else replace(outcome, reading=None, repair=None)
     return outcomes
+
+
+def _other_extreme(page: Page, run: Run) -> str | None:
+    """What the solution is, if the text calls it a maximum and it is a minimum, or the reverse."""
+    first, solution = run.equations[0], run.equations[-1]
+    said = cues.EXTREME.search(solution.place.wording.lead)
+    if not (said and len({*run.variables}) == 1 and own_variables(first.place)):
+        return None
+
+    def claim(reader: Reader) -> Claim:
+        inner, x = reader.under(run.variables[0])
+        slope = inner.term(next(side for side in first.members if not is_zero(side)))
+        if not (x.is_scalar and slope.is_scalar):
+            raise NotRead("its curvature is a matrix")
+        at = reader.member(solution.members[1], solution.place)
+        return Claim(Derivative(slope, x, at) * (1 if said[1] else -1), ">", ZERO)
+
+    is_other = judge(page, first.place, claim, NO_CLAIM).holds
+    return ("minimum" if said[1] else "maximum") if is_other else None
 
 
 def _has_no_unknown(page: Page, run: Run, identity: Outcome) -> bool:

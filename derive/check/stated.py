@@ -30,12 +30,20 @@ from derive.check.notation.names import (
     names_in,
     replaced,
     sides_of,
+    unlinked,
     variable_name,
 )
-from derive.check.notation.spelling import word
+from derive.check.notation.spelling import moment_named, word
 from derive.check.outcome import Outcome
 from derive.check.page import Page, Place
-from derive.check.page.approximations import Approximant, has_mean, q_call, subject_of
+from derive.check.page.approximations import (
+    Approximant,
+    has_mean,
+    is_q,
+    is_starred,
+    q_call,
+    subject_of,
+)
 from derive.check.page.roles import Role
 from derive.check.readings import Build, read
 from derive.check.verdict import judge
@@ -44,6 +52,7 @@ from derive.syntax import tree as t
 from derive.terms.printing.names import unicode
 
 FARTHEST = 16  # statements back that an objective may stand
+_AVERAGED = "the model, averaged over the other factors,"
 
 
 def outcome(page: Page, place: Place, step: Equality) -> Outcome | None:
@@ -97,14 +106,18 @@ def _of_result(page: Page, place: Place, step: Equality) -> Outcome | None:
 def _is_said(page: Page, *places: Place) -> bool:
     texts = [x.text for place in places for x in page.places.around(place.wording.sentence)]
     heads = (call.head for place in places if (call := subject_of(place.head)))
-    is_starred = any("*" in spell(x) for x in heads)
     return not any(map(cues.INEXACT.search, texts)) and (
-        is_starred or any(map(cues.UPDATING.search, texts))
+        any(map(is_starred, heads)) or any(map(cues.UPDATING.search, texts))
     )
 
 
+def _is_best(place: Place) -> bool:
+    """Whether its "when" or "such that" says where the bound is greatest."""
+    return bool(not place.is_inline and cues.UPDATING.search(place.wording.lead))
+
+
 def _of_q(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, bool, str]]:
-    known, words = page.approximations, "the model, averaged over the other factors,"
+    known, words = page.approximations, _AVERAGED
     left, sign, right = step.left, step.sign, step.right
     if not page.model(place).factors or not any(names_in(right)):
         return
@@ -120,14 +133,15 @@ def _of_q(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, boo
             is_said = is_said or (is_kernel and not cues.INEXACT.search(place.wording.lead))
             yield updates.Optimal(left, sign, right, Approximant(points, place)), is_said, words
         return
-    node = left.children[0] if isinstance(left, t.Apply) and left.name == "log" else left
+    node = linked[1] if (linked := unlinked(left)) else left
+    node = left.children[0] if not linked and getattr(left, "name", "") == "log" else node
     name = variable_name(bare(node))
     factor = known.having(place.key(name), place) if name else None
     if (
         not (name and factor)
         or q_call(right)
         or density_of(right)
-        or (place.role.is_supposed and not place.wording.is_explaining)
+        or (place.role.is_supposed and not (place.wording.is_explaining or _is_best(place)))
     ):
         return
     contained = (x for part in factor.parameters for _, x in names_in(part))
@@ -137,6 +151,8 @@ def _of_q(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, boo
     is_said = _is_said(page, place, factor.place)
     if factor.law and factor.law.law.name == "categorical" and len(name.parts) > len(first.parts):
         factor = replace(factor, value=name.parts[-1])
+    if factor.law and factor.law.law.name == "Bernoulli" and node is not left:
+        factor = replace(factor, value=t.Numeral(1))
     if factor.value is not None:
         factor = replace(factor, points=points, value=replaced(factor.value, values))
         yield updates.Chance(left, sign, right, factor), is_said or not factor.is_q, words
@@ -153,6 +169,17 @@ def _of_q(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, boo
             is_said,
             words,
         )
+
+
+def _of_moment(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, bool, str]]:
+    """E[x] or Var[x] under a q* that has no named law."""
+    match step.left:
+        case t.Juxtaposition((t.Subscript(operator, q), t.Bracket(_, x))) if is_q(q) and name_of(x):
+            kind, own = moment_named(spell(operator)), Approximant((x,), place)
+            is_named = page.approximations.at(place).get(own.keys[0], own).parameters
+            if kind and step.sign == "=" and is_starred(q) and not is_named:
+                claim = updates.OptimalMoment(step.left, "=", step.right, own, kind)
+                yield claim, _is_said(page, place), _AVERAGED
 
 
 def _of_chain(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, bool, str]]:
@@ -214,7 +241,7 @@ def of_densities(page: Page, place: Place, step: Equality) -> Outcome | None:
         claims.append(CollapsedClaim(step.left, step.sign, step.right))
     for claim in (x for x in claims if read(page, place, x).claim):
         found = judge(page, place, claim)
-        if found.holds or found.fails:
+        if found.holds or found.fails or "not understood" in found.message:
             return found
     return None
 
@@ -248,7 +275,7 @@ def _of_maximum(page: Page, place: Place, step: Equality) -> Iterator[tuple[Buil
     objectives = [x for x in before if _is_objective(x, key) and not page.has_failed(x)]
     if (called := _is_called(place, step.left)) and not place.wording.is_maximising:
         objectives = [x for x in objectives[-1:] if _is_posterior(x, key) == called[1] != called[0]]
-    shown = (maxima.Objective(x.members[-1], x.line) for x in objectives[-1:])
+    shown = (maxima.Objective(x.members[-1], x.line, *x.links[-1:]) for x in objectives[-1:])
     objective = next(shown, None)
     if (
         not objective
@@ -381,4 +408,4 @@ def _of_jeffreys(page: Page, place: Place, step: Equality) -> Iterator[tuple[Bui
         yield Equality(root, PROPTO, step.right), True, "Jeffreys' rule"
 
 
-_KINDS = _of_q, _of_mixture, _of_chain, _of_maximum, _of_estimate, _of_jeffreys
+_KINDS = _of_q, _of_moment, _of_mixture, _of_chain, _of_maximum, _of_estimate, _of_jeffreys

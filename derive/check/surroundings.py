@@ -57,9 +57,10 @@ def unread(reading: Reading) -> str | None:
         return f'"{said}"'
     if reused := [word for x in near if laws for word in cues.REUSED.findall(x.text)]:
         return f'"{cues.SLOT.sub("…", reused[0])}"'
-    is_modelled = bool(laws) and _is_of_a_model(place, laws)
-    told = [x for x in near if not (is_modelled and _is_story(reading, x, laws))]
-    words = list(dict.fromkeys(word for x in told for word in x.unfamiliar))
+    is_modelled = bool(laws) and (reading.is_update or _is_of_a_model(place, laws))
+    stated = [x for x in reading.page.places[place.passage : place.position] if _is_used(x, notes)]
+    is_told = is_modelled or (notes.is_derived and not laws)
+    words = _beyond_story(near, (laws or stated) if is_told else [])
     is_explicit = bool(notes.used) and all(_is_displayed(reading, x) for x in notes.used)
     if notes.is_derived or is_modelled or is_explicit:
         words = [x for x in words if not vocabulary.is_of_the_trade(x)]
@@ -90,6 +91,9 @@ def unread(reading: Reading) -> str | None:
     leans = any(_is_fragile(reading, x) for x in notes.used) or (is_narrow and not is_explicit)
     most = 0 if is_array else 1 if is_notation else 2 if leans else 4
     most = 4 - 2 * is_notation if notes.is_derived else most
+    is_integral = any(isinstance(x, t.IntegralSign) and x.above for x in place.nodes)
+    if is_integral and not (notes.used or is_notation or is_array):
+        return None  # a definite integral in plain numbers is its own whole story
     return ", ".join(f'"{word}"' for word in words[:3]) if len(words) > most else None
 
 
@@ -134,10 +138,15 @@ def _is_taken_in(reading: Reading, sentence: Sentence) -> bool:
     return is_used or page.conventions.is_named_in(sentence)
 
 
-def _is_story(reading: Reading, sentence: Sentence, laws: Sequence[Place]) -> bool:
-    """Whether it leads up to a model's laws. Its nouns then only say what the symbols count."""
-    is_early = sentence.position <= max(x.position for x in laws)
-    return is_early and bool(sentence.slots) and not vocabulary.contrast(sentence.text)
+def _beyond_story(near: Sequence[Sentence], laws: Sequence[Place]) -> list[str]:
+    """The unfamiliar words. Those that lead up to a model's laws only say what the symbols count,
+    there and wherever they come again."""
+    last = max((x.position for x in laws), default=-1)
+    story = (x for x in near if x.position <= last and not vocabulary.contrast(x.text))
+    story = (x for x in story if x.slots or not cues.NOTATION.search(x.text))
+    known = {word.removesuffix("s") for x in story for word in x.unfamiliar}
+    words = (word for x in near for word in x.unfamiliar if word.removesuffix("s") not in known)
+    return list(dict.fromkeys(words))
 
 
 def _since(reading: Reading, laws: Sequence[Place]) -> str | None:
@@ -147,11 +156,12 @@ def _since(reading: Reading, laws: Sequence[Place]) -> str | None:
     if not laws or reading.notes.is_derived or density_of(_bare(place.head)):
         return None
     near, last = page.places.around(place.wording.sentence), max(x.position for x in laws)
+    is_named = place.subjects and sides_of(place.head)[1]  # the bar says which case it is
     for sentence in (x for x in near if x.position > last):
         words = vocabulary.eventful(sentence.text)
         if said := cues.SWITCHING.search(sentence.text):
             return said[0]
-        if words[1:] and not sentence.slots:
+        if words[1:] and not (sentence.slots or is_named):
             return words[0]
     model = page.model(place)
     roots = [x for x in model.factors if x.place in laws and x.parents.isdisjoint(model.of)]
@@ -165,7 +175,7 @@ def _of_symbols(reading: Reading, near: Sequence[Sentence]) -> str | None:
     """The word by which a sentence may take back what a symbol of the link is taken for: a constant
     under a sum or a derivative, or what its look makes it by habit."""
     page, place, notes = reading.page, reading.place, reading.notes
-    nodes = (x for member in place.members for x in member.walk())
+    nodes = place.nodes
     is_moved = any(isinstance(x, t.Big | t.DerivativeSign | t.IntegralSign) for x in nodes)
     habits = [x.words for x in notes.used if x.words.endswith("by convention")]
     for sentence in near if not notes.is_derived else ():

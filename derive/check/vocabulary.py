@@ -28,7 +28,7 @@ _UNDERSTOOD = cue(
         r"|(?:variational|field|factori[sz]ed) approximation|the approximation(?= ⟦)"
         r"|factori[sz]es as(?= [⟦⟪])"
         r"|no (?:further|more) information|(?:terms|deviations|residuals) sum to zero"
-        r"|between (?:zero|0) and (?:one|1)"
+        r"|between (?:zero|0) and (?:one|1)|(?:never|not) (?:stor|sampl|instantiat)\w+|needs only"
         r"|constant,? (?:since it|that|which) does(?: not|n't) depend"
         r"|does(?: not|n't) depend(?=[^.]{0,60} constant)"
         r"|depends? (?:only on|on ⟦\d+⟧ only)"
@@ -83,7 +83,7 @@ _ROUTINE = cue(
         r"|(?:derivative|gradient|it|this)\b[^.]{0,60}\b(?:to zero|vanish\w*)"
         r"|(?:sums?|adds?) (?:up )?to (?:one|1)"
         r"|drop\w* (?:\w+ ){0,2}(?:terms|constants?)|(?:not|n't) depend|free of|binary|indicators?"
-        r"|one-hot|integers?"
+        r"|one-hot|integers?|(?:draw|imput|sampl)\w+ the missing"
         r"|zero[- ]mean|mean zero|digamma|trigamma|add\w* (?:\w+ ){0,2}noise|truncated stick"
         r"|replac\w+ [\w' ]{0,30}(?:factor|estimate)"
         r"|(?:which|this|it) (?:\w+ )?becomes|equals? to ⟦|half line|(?:product|field) restriction",
@@ -92,10 +92,11 @@ _ROUTINE = cue(
 # These may make a law another than the one that is written.
 _ALTERING = cue(
     any_of(
-        r"instead|replac\w+|extend\w*|modif\w+|no longer|becomes?|special|missing|truncat\w+|tilted"
+        r"instead|replac\w+|extend\w*|modif\w+|no longer|becomes?|special|truncat\w+|tilted"
+        r"|(?<!still )missing"
         r"|restrict\w+|only (?:when|if)|colou?red|(?<!un)(?<!not )correlat\w+|dependen\w+"
         r"|also depends"
-        r"|complex|(?:be|are) the marginals|under the prior|infinity|limit",
+        r"|complex|(?:be|are) the marginals|under the prior|infinity|(?<!detection )limit",
         "改为|替换|缺失|截断",
     )
 )  # fmt: skip
@@ -246,6 +247,7 @@ _TRADE = set(
     membership message noisy obey occurrence old pca polya probabilistic probit proposal regulariser
     regularizer remove resample responsibility reverse sampler schedule scheme smooth smoother soft
     stick success token topic transition utility vae visible vocabulary
+    cdf censor impute imputation tobit
     albert baum blei casella chapman chib griffiths kolmogorov park polson rauch scott steyvers
     striebel tung viterbi welch windle
     """.split()  # noqa: SIM905

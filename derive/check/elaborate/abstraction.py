@@ -196,7 +196,7 @@ def is_variable(node: t.Node) -> bool:
 
 def _is_index(letter: str, place: Place) -> bool:
     """Whether it stands in a subscript, other than that of an expectation."""
-    nodes = (x for member in place.members for x in member.walk() if isinstance(x, t.Subscript))
+    nodes = (x for x in place.nodes if isinstance(x, t.Subscript))
     return any(t.Symbol(letter) in x.index.walk() and not is_operator(x) for x in nodes)
 
 

@@ -143,7 +143,7 @@ def _is_notation(reader: Reader, node: t.Node) -> bool:
 def _is_differential(reader: Reader, factors: Sequence[t.Node]) -> bool:
     """Whether they end in dx, with a d that is no size and has no meaning."""
     typed = reader.scope.plain.get("d")
-    nodes = (x for member in reader.place.members for x in member.walk())
+    nodes = reader.place.nodes
     is_bare = any(  # as in d + 1
         t.Symbol("d") in x.children
         and not isinstance(x, t.Juxtaposition | t.Superscript | t.Subscript)

@@ -233,9 +233,7 @@ def is_limit(reader: Reader, node: t.Node) -> bool:
 
 def evaluated(reader: Reader, body: t.Node, below: t.Node, above: t.Node | None) -> Term:
     """f at x = a, or between a and b."""
-    integrals = (
-        x for member in reader.place.members for x in member.walk() if isinstance(x, t.IntegralSign)
-    )
+    integrals = (x for x in reader.place.nodes if isinstance(x, t.IntegralSign))
     if (
         above
         and not isinstance(below, t.Relation)
@@ -392,12 +390,7 @@ def _doubt_held(reader: Reader, body: Term, variable: Var) -> None:
 
 def _dependent(reader: Reader, variable: t.Node) -> list[t.Node]:
     """The symbols with no formula whose own derivative in a scalar stands in the statement."""
-    nodes = (
-        x
-        for member in reader.place.members
-        for x in member.walk()
-        if isinstance(x, t.DerivativeSign)
-    )
+    nodes = (x for x in reader.place.nodes if isinstance(x, t.DerivativeSign))
     bodies = (x.body for x in nodes if x.variables == (variable,) and x.body != variable)
     keys = {x: key for x in bodies if name_of(x) and (key := reader.key(x)) == spell(x)}
     found = [x for x, key in keys.items() if key and reader.meaning(key) is None]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 from derive.bayes.expectations import Random
+from derive.check import cues
 from derive.check.assumptions import Support
 from derive.check.elaborate import clusters, densities, engine, laws
 from derive.check.elaborate.counts import (
@@ -47,6 +48,8 @@ from derive.terms import (
 )
 from derive.terms.claim import Claim
 from derive.terms.printing.names import unicode
+
+_ANY = "[a-zA-Z]"
 
 
 def _is_others(node: t.Node) -> bool:
@@ -251,7 +254,7 @@ class CollapsedClaim:
         priors = [model.of[x] for x in (child.parents if child else ()) if x in model.of]
         names = [[x.law.name for x in each.written] for each in (child, *priors) if each]
         others = [x for x in given if drawn_key(reader, x) in model.of]
-        counts = {x: own for x in _outermost(self.right) if (own := count_of(x))}
+        counts = {x: own for x in _outermost(self.right) if (own := count_of(x, _ANY))}
         if (
             not child
             or names != [["Bernoulli"], ["beta"]]
@@ -267,6 +270,7 @@ class CollapsedClaim:
             or self.sign == PROPTO
         ):
             raise NotRead("it is not in terms of one count")
+        _need_ones(reader, *counts)
         ((z, draw),), ((chance, prior),) = (laws.of_factor(reader, x) for x in (child, *priors))
         if (
             not isinstance(z, At)
@@ -291,6 +295,7 @@ class CollapsedClaim:
         )
         reader.notes.is_derived = True
         reader.notes.explained.update((ones.name, zeros.name))
+        reader.notes.accounted.add("equal")
         reader.notes.use(
             f"{unicode(ones.name)} as the number of other draws that are 1", Support.DEFAULT
         )
@@ -298,5 +303,16 @@ class CollapsedClaim:
         return compared(left, substitute(right, {size: ones + zeros + 1}))
 
 
+def _need_ones(reader: Reader, count: t.Node) -> None:
+    """A count is of the ones by its letter, or because the text says so."""
+    near = reader.page.places[reader.place.passage : reader.place.position + 6]
+    said = [x.wording.tail for x in near if x.head == count]
+    is_said = any(map(cues.ONES.match, said))
+    if not is_said and (not count_of(count) or any(map(cues.ZEROS.search, said))):
+        raise NotRead(f"what {unicode(spell(count))} counts is not known")
+
+
 def _outermost(node: t.Node) -> list[t.Node]:
-    return [node] if count_of(node) else [x for part in node.children for x in _outermost(part)]
+    if (own := count_of(node, _ANY)) and (own.is_less or count_of(node)):
+        return [node]
+    return [x for part in node.children for x in _outermost(part)]

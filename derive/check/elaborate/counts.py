@@ -57,7 +57,7 @@ class _Count:
     is_less: bool  # one draw is left out
 
 
-def count_of(node: t.Node) -> _Count | None:
+def count_of(node: t.Node, letter: str = "[nNmMcC]") -> _Count | None:
     """nₖ, n_{dk}^{−i}, N_{k,−i} or n_{k·}, by its look."""
     parts, is_less = list[t.Node](), False
     while isinstance(node, t.Subscript | t.Superscript):
@@ -79,7 +79,7 @@ def count_of(node: t.Node) -> _Count | None:
                 else [head]
             )
         node = node.base
-    is_lettered = isinstance(node, t.Symbol) and re.fullmatch("[nNmMcC]", node.name)
+    is_lettered = isinstance(node, t.Symbol) and re.fullmatch(letter, node.name)
     return _Count(tuple(parts), is_less) if is_lettered and (parts or is_less) else None
 
 

@@ -123,6 +123,7 @@ def bounded(
             and reader.key(event[0]) not in reader.model.of
         ) and (cut := reader.page.mentions.threshold(reader.key(event[0]) or "", reader.place)):
             own = cut if event[1] == t.Numeral(1) else replace(cut, signs=(ORDERS[cut.signs[0]],))
+        own = (event and _censored(reader, *event)) or own
         is_bound = isinstance(own, t.Relation) and own.signs[0] in ORDERS and len(own.signs) == 1
         if isinstance(own, t.Relation) and is_bound and list(subjects) == [own.members[0]]:
             bounds.append(own)
@@ -131,12 +132,23 @@ def bounded(
     return kept, bounds
 
 
+def _censored(reader: Reader, seen: t.Node, value: t.Node) -> t.Relation | None:
+    """What y = c says of z, where y = max(z, c) or min(z, c)."""
+    place = reader.place
+    for other in reader.page.places[place.passage : place.position][-NEAR:]:
+        match other.members:
+            case (head, t.Apply("max" | "min" as name, (a, b))) if head == seen and value in (a, b):
+                sign = r"\le" if name == "max" else r"\ge"
+                return t.Relation((sign,), (b if a == value else a, value))
+    return None
+
+
 def _truncated(
     reader: Reader, subject: t.Node, given: Sequence[t.Node], bounds: Sequence[t.Relation]
 ) -> Term:
     point, exact = reader.term(subject), changed(reader, varying=frozenset())
     x = Var("#x", Random(point).variable.domain)
-    reader.notes.accounted.update(("truncated", "restricted", "only"))
+    reader.notes.accounted.update(("truncated", "restricted", "only", "censored", "cut off"))
     factors, is_discrete = [], x.domain in INTEGERS
     for bound in bounds:
         sign, edge = bound.signs[0], reader.term(bound.members[1])
@@ -156,7 +168,7 @@ def _of_events(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Nod
     model = reader.model
     nodes = [(event_of(x) or (x, None)) for x in (*subjects, *given)]
     own = [x for x, _ in nodes[: len(subjects)]]
-    if not all(isinstance(x, t.Subscript) and reader.key(x) in model.of for x in own):
+    if not all(name_of(x) and reader.key(x) in model.of for x in own):
         return None
     question = ask(reader, own, [x for x, _ in nodes[len(own) :]])
     labels = [
@@ -179,24 +191,24 @@ def _of_events(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Nod
         return None
     at, keys = reader.term(own[0]), [reader.key(x) or "" for x in own]
     drawn = [x for x, _ in nodes if reader.key(x) in model.of and isinstance(x, t.Subscript)]
+    places = at.indices if isinstance(at, At) else ()
     outer = changed(
         reader, bound={k: x for k, x in reader.bound.items() if not isinstance(x, Index)}
     )
     parts = [laws.member_density(outer, x) for x in question.factors]
     if (
-        not isinstance(at, At)
+        not (places or labels)
         or len({x.index for x in drawn}) > 1
         or any(x.is_lagged for x in question.factors)
     ):
         return None
     if any(
-        [i.args for i in indices] != [i.args for i in parts[0][1]]
-        or len(indices) != len(at.indices)
+        [i.args for i in indices] != [i.args for i in parts[0][1]] or len(indices) != len(places)
         for _, indices in parts
     ):
         return None
     members = {
-        x: substitute(value, dict(zip(indices, at.indices, strict=True)))
+        x: substitute(value, dict(zip(indices, places, strict=True)))
         for x, (value, indices) in zip(question.factors, parts, strict=True)
     }
 
@@ -210,7 +222,7 @@ def _of_events(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Nod
                 value,
                 *values.values(),
             )
-            value = Sum(substitute(value, {At(point.args[0], *at.indices): k}), k)
+            value = Sum(substitute(value, {At(point.args[0], *places) if places else point: k}), k)
         return value
 
     value = total(question.factors, question.hidden)
@@ -374,7 +386,8 @@ def note_factors(reader: Reader, factors: Sequence[Factor]) -> None:
         reader.notes.explained |= {*factor.variables, *(random if is_open else factor.parents)}
         if factor.place.formula and factor.place is not reader.place:
             reader.notes.use(f"the law at line {factor.place.line}", link=factor.place.links[0])
-            grade, word = lasting(factor.place.wording.sentence.text)
+            wording = factor.place.wording
+            grade, word = lasting(f"{cues.CLAUSE_END.split(wording.lead)[-1]}⟦⟧{wording.tail}")
             if grade is Grade.RESTRICTING and not cues.TYPING.fullmatch(word):
                 reader.notes.doubt(
                     f'"{word}" may qualify the law at line {factor.place.line}', Weight.SLIGHT

@@ -110,6 +110,9 @@ def _enclosed(reader: Reader, factors: Sequence[t.Node]) -> Sequence[t.Node]:
         if not ((name := name_of(head)) and moment_named(name.base) == "mean"):
             continue
         own = list(takewhile(is_difference, factors[k + 1 :]))
+        match factors[k + 1 : k + 3]:
+            case t.Bracket("(", x) as first, t.Bracket("(", t.Addition(terms)) if x in terms:
+                own = [first, *takewhile(is_difference, factors[k + 2 :])]  # E(X)(X − 1)
         is_open = own and (own[1:] or isinstance(own[0], t.Superscript))
         if is_open and not (reader.owns(name.key) or reader.notes.choose(_FIRST_BRACKET)):
             span = own[0].span.to(own[-1].span)

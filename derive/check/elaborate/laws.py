@@ -264,11 +264,14 @@ def of_factor(reader: Reader, factor: Factor) -> Pairs:
     is_usual = spelled and is_spelled_as_usual(reader, factor.written, spelled)
     for key in factor.variables:
         against = page.mentions.against(key, factor.place, place) if place.is_lone else None
-        if against in reader.notes.accounted or (is_usual and cues.DENSITY.search(against or "")):
+        said = (against or "").lower()
+        if said in reader.notes.accounted or (is_usual and cues.DENSITY.search(said)):
             against = None
         elif not (against or is_usual) and any(_is_open(page, x) for x in spelled):
             against = "density"
-        if words := page.mentions.altered(key, factor.place, place) or against:
+        altered = page.mentions.altered(key, factor.place, place)
+        is_latent = altered == "censored" and altered in reader.notes.accounted
+        if words := (not is_latent and altered) or against:
             reader.notes.doubt(
                 f'what "{words}" means for the law at line {factor.place.line} is not understood',
                 Weight.BLIND,

@@ -54,6 +54,7 @@ WEIGHTS = (r"\gamma", r"\xi")
 class Objective(NamedTuple):
     value: t.Node
     line: int
+    link: t.Link | None = None
 
 
 @dataclass(frozen=True)
@@ -150,7 +151,8 @@ class Maximiser:
         if self.objective:
             inner = changed(reader, goal=None)
             whole = inner.term(less_constant(inner, self.objective.value))
-            reader.notes.use(f"the objective at line {self.objective.line}", Support.DEFAULT)
+            words = f"the objective at line {self.objective.line}"
+            reader.notes.use(words, Support.DEFAULT, self.objective.link)
             reader.notes.explained.update(x.name for x in whole.free)
         else:
             whole = expected(reader, [key])

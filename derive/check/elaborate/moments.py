@@ -13,7 +13,7 @@ from derive.bayes.family import domain_facts
 from derive.bayes.moments import fisher, innermost_first, peak, total
 from derive.bayes.rules import OUTCOMES
 from derive.check import cues
-from derive.check.assumptions import Support, Weight
+from derive.check.assumptions import Assumption, Support, Weight
 from derive.check.elaborate import densities, factors, filters, laws, premises
 from derive.check.elaborate.abstraction import outside
 from derive.check.elaborate.reader import Reader, shaped
@@ -60,6 +60,7 @@ from derive.terms import (
 from derive.terms.isolate import quantities
 from derive.terms.printing.names import unicode
 
+_ONE_MORE = Assumption("the recursion from the step before", "recursion", Support.DEFAULT)
 _integrated = budget.cached(512)(total)
 
 
@@ -217,7 +218,7 @@ def _termwise(reader: Reader, body: t.Node, given: Sequence[t.Node]) -> Term | N
 
 def _chain_law(reader: Reader) -> t.Node | None:
     """The one law that the chain's averages ⟨f⟩ₚ name, under which a bare ⟨f⟩ is taken too."""
-    nodes = (x for member in reader.place.members for x in member.walk())
+    nodes = reader.place.nodes
     named = {
         x.index
         for x in nodes
@@ -238,7 +239,9 @@ def _operator(
         subjects, below = below.members[:1], below.members[1]
     members = list({x: None for node in arguments for x, _ in names_in(node) if timed(x)})
     for member in members if (below is None or is_q(below)) and len(members) == 1 else ():
-        if found := filters.law(reader, member, runs(given), None):
+        is_anew = _ONE_MORE in reader.notes.taken
+        if found := filters.law(reader, member, runs(given), None, is_stated=is_anew):
+            reader.notes.choose(_ONE_MORE)
             inner, ((point, own),) = found
             return lambda of: expectations.mean(of(inner), [Random(point, own)], ()).value
     if below is None or name_of(below):

@@ -88,6 +88,7 @@ def _totals(reader: Reader, claim: Claim) -> Iterator[Fact]:
             if isinstance(x, At) and x.indices == (total.index,) and x.base in reader.notes.guessed:
                 weights.append(Sum(x, total.index))
     free = {x.name: x for x in claim.free if x in reader.notes.types and x.is_scalar}
+    free = {name: x for name, x in free.items() if x.domain != "natural"}
     weights += (free[a] + free[b] for a, b in _COMPLEMENTS if a in free and b in free)
     for own in (Fact(x, "=", ONE) for x in weights):
         if reader.notes.rival(text(own), declaration=f"given {latex(own.left)} = 1"):

@@ -107,9 +107,7 @@ def _hides(reader: Reader, node: t.Node, variable: t.Node) -> bool:
     """Whether it may hold the variable unseen: in its law, its label or its definition."""
     place, own = reader.place, name_of(variable)
     assert own
-    derived = (
-        x for member in place.members for x in member.walk() if isinstance(x, t.DerivativeSign)
-    )
+    derived = (x for x in place.nodes if isinstance(x, t.DerivativeSign))
     bodies = (call.head if (call := call_of(x.body)) else x.body for x in derived)
     functions = {name.base for x in bodies if (name := name_of(x))}
     contained = [

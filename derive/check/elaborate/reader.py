@@ -130,6 +130,7 @@ class Reader:
         return (
             is_typed
             or (key == r"\pi" and self.place.has_chance)
+            or (key == "e" and t.Symbol(r"\hat{e}") in self.page.places.written)
             or self.page.mentions.is_own(t.Symbol(key), self.place)
             or key in self.bound
             or key in self.model.of
@@ -310,7 +311,8 @@ class Reader:
                     f'what "{words}" means for the type of {key} is not understood', Weight.BLIND
                 )
             is_open = not line.general and (line.guessed or key not in self.model.symbols)
-            found = self._narrowed(found) if is_open else found
+            is_drawn = key in self.model.of and self.model.of[key].written  # its law has the say
+            found = self._narrowed(found) if is_open and not is_drawn else found
             self.notes.types[found] = Assumption(
                 str(line), basis=Support.DEFAULT if line.guessed else Support.STATED
             )

@@ -13,6 +13,7 @@ from derive.check.elaborate import meanings, parameters
 from derive.check.elaborate.reader import Reader, shaped
 from derive.check.errors import Malformed, NotRead
 from derive.check.notation.names import Name, capital, is_listing, items, letters
+from derive.check.page.approximations import has_mean
 from derive.check.page.places import NEAR
 from derive.records import changed
 from derive.syntax import spell
@@ -144,6 +145,10 @@ def _member(reader: Reader, name: Name, labels: int) -> Term | None:
                 value = meanings.value(reader, own, dict(zip(letters_, at, strict=True)))
             except (Malformed, ShapeError):  # which has its alarm where it stands
                 raise NotRead(f"the definition at line {own.link.span.line} is malformed") from None
+            except NotRead:
+                if not has_mean(own.value):
+                    raise
+                continue  # it is some number, as a whole symbol with such a formula is
             if len(at) == len(parts):
                 return Defined(name.key, value)
             if value.shape[1] is ONE is not value.shape[0]:  # an entry of a member

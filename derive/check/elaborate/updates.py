@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from derive import monomials
 from derive.bayes import expectations
 from derive.bayes.expectations import Random
+from derive.bayes.families import MultivariateNormal, ScalarNormal
 from derive.bayes.family import plates_of
 from derive.bayes.kernel import Unmatched, of_member, partition, sorted_by_label
 from derive.check.assumptions import AT_FIXED_POINT, Support, Weight
@@ -19,12 +20,13 @@ from derive.check.elaborate.sizeless import compared
 from derive.check.errors import NotRead
 from derive.check.notation.iterates import unmarked
 from derive.check.notation.laws import written_product
-from derive.check.notation.names import PROPTO
+from derive.check.notation.names import PROPTO, unlinked
 from derive.check.page.approximations import Approximant
 from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
+    ONE,
     At,
     Index,
     Sum,
@@ -185,6 +187,10 @@ class Chance:
         if len(seen) == len(loose) == 1:  # βₖᵥ, where v is the word at hand
             reader.notes.use(f"{loose[0]} as {seen[0]}", Support.DEFAULT)
             best, weight = (substitute(x, {seen[0]: loose[0]}) for x in (best, weight))
+        if (linked := unlinked(self.left)) and linked[0] != "exp":
+            if linked[0] != "logistic" or first or k is not ONE or self.sign == PROPTO:
+                raise NotRead("it is not the log odds of a binary label")
+            return compared(weight - substitute(best, {z: 0}), value)
         if self.sign == PROPTO or right is not self.right:
             if not isinstance(k, Index):
                 raise NotRead("it is proportional in no index")
@@ -195,6 +201,26 @@ class Chance:
         if not any(isinstance(x, t.Quotient | t.Infix | t.Superscript) for x in right.walk()):
             reader.notes.doubt("it may be meant up to a factor", Weight.TOTAL)
         return compared(log(chance) if is_log else chance, value)
+
+
+@dataclass(frozen=True)
+class OptimalMoment:
+    """The mean or the variance of a variable under its best factor."""
+
+    left: t.Node
+    sign: str
+    right: t.Node
+    factor: Approximant
+    kind: str
+
+    def __call__(self, reader: Reader) -> Claim:
+        reader = averaging(reader, keys_of(reader, self.factor))
+        for _, law in derived(reader, self.factor):
+            is_normal = law.family in (ScalarNormal, MultivariateNormal)
+            value = law.mean if self.kind == "mean" else law.arguments[1] if is_normal else None
+            if value is not None:
+                return compared(engine.plain(value), reader.member(self.right))
+        raise NotRead(f"the {self.kind} of the best factor is out of reach")
 
 
 def derived(reader: Reader, factor: Approximant) -> laws.Pairs:

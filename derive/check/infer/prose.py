@@ -12,8 +12,9 @@ from typing import cast
 
 from derive.check import cues, vocabulary
 from derive.check.infer.evidence import Kind
-from derive.check.infer.usage import Usage, shape_in
+from derive.check.infer.usage import Usage, domain_of, shape_in
 from derive.check.notation.names import items, variable_name
+from derive.check.notation.rewriting import lone_in
 from derive.syntax import tree as t
 
 NEAR = 200  # characters
@@ -47,10 +48,24 @@ class Prose:
             phrases.append(negated + cues.PREDICATE_END.split(after[copula.end() :])[0])
         if copula and (denial := cues.DENIED_AFTER.match(after, copula.end())):
             phrases.append(denial[1])
+        beside = map(int, cues.SLOT.findall(cues.SENTENCE_END.split(after)[0]))
+        if any(lone_in(self.formulas[k]) == t.Negative(t.Numeral(1)) for k in beside):
+            phrases = [cues.TYPING.sub("", x) for x in phrases]  # it is coded ±1
         for phrase in phrases:
             if cues.LIFTED.search(before):  # all that it names is taken back
                 phrase = "general " + " ".join(re.findall("square|matri\\w+|vector", phrase))
             self._apply(phrase, nodes, usage)
+
+    def dimension(self, at: int) -> tuple[str, list[int]] | None:
+        """The p of a lone ℝᵖ, of p × p or of "the p weights", and the formulas that follow it in
+        its sentence."""
+        node, after = lone_in(self.formulas[at]), self._after(at)
+        space = domain_of(node) if node else None
+        sizes = space[1] if space else shape_in(node) if node else ()
+        is_size = space or sizes[1:] or cues.ENTRIES.match(after)
+        if not (is_size and len({*sizes}) == 1 and isinstance(sizes[0], t.Symbol)):
+            return None
+        return sizes[0].name, [*map(int, cues.SLOT.findall(cues.SENTENCE_END.split(after)[0]))]
 
     def _before(self, at: int) -> str:
         text = self.formulas[at].before[-NEAR:]

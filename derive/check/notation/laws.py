@@ -138,12 +138,13 @@ def either(chosen: t.Node, one: t.Node, zero: t.Node) -> t.Node | None:
     spreads = [pair for pair in pairs[-1:] if pair[0] != pair[1] and first.law.forms[1:]]
     if first.subscripted or not all(isinstance(x, t.Superscript) for y in spreads for x in y):
         return None  # a spread would lose the look that shows its role
-    weights = chosen, t.Addition((t.Numeral(1), t.Negative(chosen)))
-
-    def mixed(*values: t.Node) -> t.Node:
-        terms = ([t.Bracket("(", x) for x in y] for y in zip(weights, values, strict=True))
-        return t.Addition(tuple(t.Infix(r"\cdot", *x) for x in terms))
-
-    own = tuple(a if a == b else mixed(a, b) for a, b in pairs)
+    own = tuple(a if a == b else mixed(chosen, a, b) for a, b in pairs)
     body = t.Series(",", own) if own[1:] else own[0]
     return t.Juxtaposition((one.children[0], t.Bracket("(", body)), span=one.span)
+
+
+def mixed(chosen: t.Node, *values: t.Node) -> t.Node:
+    """The first of two values where `chosen` is 1, and the second where it is 0."""
+    weights = chosen, t.Addition((t.Numeral(1), t.Negative(chosen)))
+    terms = ([t.Bracket("(", x) for x in y] for y in zip(weights, values, strict=True))
+    return t.Addition(tuple(t.Infix(r"\cdot", *x) for x in terms))

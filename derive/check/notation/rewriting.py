@@ -1,8 +1,9 @@
-"""Going over a document's formulas, and rewriting their nodes by a rule."""
+"""Going over a document's formulas, rewriting their nodes by a rule, and making statements."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from derive.check import cues
 from derive.check.notation.names import letters
 from derive.syntax import tree as t
 
@@ -28,6 +29,22 @@ def lone_in(item: object) -> t.Node | None:
         case t.Formula(statements=(t.Calculation(members=(node,)),)):
             return node
     return None
+
+
+def words_before(formulas: Sequence[t.Formula], k: int) -> str:
+    """The sentence up to the kth formula, with a slot for each earlier one."""
+    text = formulas[k].before[-200:]
+    for j in range(k - 1, max(-1, k - 8), -1):
+        end = ". " if formulas[j].display else ""
+        text = f"{formulas[j].before[-200:]}⟦{j}⟧{end}{text}"
+    return cues.SENTENCE_END.split(cues.MARKUP.sub("", text))[-1]
+
+
+def with_formulas(document: t.Document, formulas: Iterable[t.Formula]) -> t.Document:
+    """The document with these in place of its own, in order."""
+    new = iter(formulas)
+    found = (next(new) if isinstance(x, t.Formula) else x for x in document.items)
+    return replace(document, items=tuple(found))
 
 
 def declared_in(document: t.Document) -> set[str]:
@@ -61,3 +78,31 @@ def rewritten(document: t.Document, rule: Rule) -> t.Document:
         return replace(old, members=members, head=head, rivals=rivals)
 
     return document.map(statement)
+
+
+def stating(
+    left: t.Node, sign: str, right: t.Node, at: t.Calculation, note: str = ""
+) -> t.Calculation:
+    """A new statement in the place of another. Its link cites its head, to differ from its
+    siblings."""
+    link = t.Link(sign, at.links[0].span if at.links else at.span, note, (repr(left),))
+    members = replace(left, span=at.span), replace(right, span=at.span)
+    return t.Calculation(members, (link,), at.lead, rivals=((), ()))
+
+
+def mentioning(node: t.Node, at: t.Calculation) -> t.Calculation:
+    """What keeps a statement's place in its sentence, once it is stated elsewhere."""
+    return t.Calculation((replace(node, span=at.span),), (), at.lead, rivals=((),))
+
+
+def series(nodes: Sequence[t.Node]) -> t.Node:
+    return t.Series(",", tuple(nodes)) if nodes[1:] else nodes[0]
+
+
+def called(head: t.Node | str, *arguments: t.Node) -> t.Node:
+    name = t.Word(head) if isinstance(head, str) else head
+    return t.Juxtaposition((name, t.Bracket("(", series(arguments))))
+
+
+def given(subject: t.Node, *conditions: t.Node) -> t.Node:
+    return t.Series("|", (subject, series(conditions))) if conditions else subject

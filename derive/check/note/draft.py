@@ -20,7 +20,17 @@ from derive.check.notation.names import (
     sides_of,
     variable_name,
 )
-from derive.check.notation.rewriting import Rule, declared_in, linked_in, nodes_in, rewritten
+from derive.check.notation.rewriting import (
+    Rule,
+    called,
+    declared_in,
+    given,
+    linked_in,
+    nodes_in,
+    rewritten,
+    series,
+    stating,
+)
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.syntax.source import NOWHERE
@@ -53,8 +63,7 @@ class Draw:
 
     def anew(self, subjects: Sequence[t.Node], law: t.Node | None = None) -> t.Calculation:
         """The statement for other subjects, with the conditions that it has."""
-        given = sides_of(self.statement.members[0])[1]
-        left = t.Series("|", (series(subjects), series(given))) if given else series(subjects)
+        left = given(series(subjects), *sides_of(self.statement.members[0])[1])
         return stating(left, SIM, law or self.value, self.statement)
 
 
@@ -166,32 +175,8 @@ def as_range(statement: t.Calculation) -> t.Range | None:
     return range_of(as_relation(statement))
 
 
-def stating(
-    left: t.Node, sign: str, right: t.Node, at: t.Calculation, note: str = ""
-) -> t.Calculation:
-    """A new statement in the place of another. Its link cites its head, to differ from its
-    siblings."""
-    link = t.Link(sign, at.links[0].span if at.links else at.span, note, (repr(left),))
-    members = replace(left, span=at.span), replace(right, span=at.span)
-    return t.Calculation(members, (link,), at.lead, rivals=((), ()))
-
-
 def ranging(each: t.Range, at: t.Calculation) -> t.Calculation:
     return stating(each.index, "=", t.Series(",", (each.first, t.Dots(), each.last)), at)
-
-
-def mentioning(node: t.Node, at: t.Calculation) -> t.Calculation:
-    """What keeps a statement's place in its sentence, once it is stated elsewhere."""
-    return t.Calculation((replace(node, span=at.span),), (), at.lead, rivals=((),))
-
-
-def series(nodes: Sequence[t.Node]) -> t.Node:
-    return t.Series(",", tuple(nodes)) if nodes[1:] else nodes[0]
-
-
-def called(head: t.Node | str, *arguments: t.Node) -> t.Node:
-    name = t.Word(head) if isinstance(head, str) else head
-    return t.Juxtaposition((name, t.Bracket("(", series(arguments))))
 
 
 def times(*factors: t.Node) -> t.Node:

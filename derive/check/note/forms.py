@@ -25,19 +25,9 @@ from derive.check.notation.names import (
     unsigned,
     variable_name,
 )
+from derive.check.notation.rewriting import called, mentioning, series, stating
 from derive.check.notation.spelling import INDICATORS, word
-from derive.check.note.draft import (
-    Draft,
-    Draw,
-    arguments_of,
-    as_range,
-    called,
-    mentioning,
-    ranging,
-    series,
-    stating,
-    with_arguments,
-)
+from derive.check.note.draft import Draft, Draw, arguments_of, as_range, ranging, with_arguments
 from derive.syntax import spell
 from derive.syntax import tree as t
 

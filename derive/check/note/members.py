@@ -18,8 +18,9 @@ from derive.check.notation.names import (
     sides_of,
     variable_name,
 )
+from derive.check.notation.rewriting import stating
 from derive.check.notation.times import Time, shifted, timed
-from derive.check.note.draft import Draft, Draw, as_draw, as_range, ranging, stating, times
+from derive.check.note.draft import Draft, Draw, as_draw, as_range, ranging, times
 from derive.syntax import spell
 from derive.syntax import tree as t
 

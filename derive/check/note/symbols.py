@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from derive.check.infer.lexicon import unaccented
 from derive.check.notation.names import Name, items, name_of, names_in, unbold
+from derive.check.notation.rewriting import mentioning, series
 from derive.check.notation.spelling import NOISES
-from derive.check.note.draft import Draft, mentioning, series
+from derive.check.note.draft import Draft
 from derive.check.page.respelling import joining, spelled_run
 from derive.syntax import tree as t
 

@@ -5,16 +5,9 @@ from dataclasses import replace
 
 from derive.check.infer.lexicon import is_capital
 from derive.check.notation.names import SIM, letters, name_of, replaced, sides_of
+from derive.check.notation.rewriting import mentioning, series, stating
 from derive.check.notation.spelling import law_named
-from derive.check.note.draft import (
-    Draft,
-    arguments_of,
-    as_draw,
-    mentioning,
-    series,
-    stating,
-    with_arguments,
-)
+from derive.check.note.draft import Draft, arguments_of, as_draw, with_arguments
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms.printing import identifier

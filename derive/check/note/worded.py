@@ -8,8 +8,8 @@ from itertools import pairwise
 from derive.check import cues
 from derive.check.notation.laws import written
 from derive.check.notation.names import SIM, items, variable_name
-from derive.check.notation.rewriting import lone_in
-from derive.check.note.draft import Draft, arguments_of, as_draw, series, stating, with_arguments
+from derive.check.notation.rewriting import lone_in, series, stating
+from derive.check.note.draft import Draft, arguments_of, as_draw, with_arguments
 from derive.syntax import Span
 from derive.syntax import tree as t
 

@@ -75,6 +75,10 @@ def _name(q: t.Node) -> str:
     return re.sub(r"\^\{?(\*|\\star|\\ast)\}?", "", spell(q))
 
 
+def is_starred(q: t.Node) -> bool:
+    return _name(q) != spell(q)
+
+
 def has_mean(node: t.Node) -> bool:
     is_angled = any(isinstance(x, t.Bracket) and x.kind == "<" for x in node.walk())
     return is_angled or any(moment_named(name.base) for _, name in names_in(node))
@@ -204,9 +208,14 @@ class Approximations:
             call = q_call(other) or density_of(other)
             subjects, given = sides_of(call) if call else ((), ())
             event, name = event_of(subjects[0]) if len(subjects) == 1 else None, name_of(node)
-            if not (call and event and name and event[1] in name.parts[-1:]):
+            if not (call and event and name):
                 continue
             own = name_of(event[0])
+            if is_q(call.head) and event[1] == t.Numeral(1) and own and own.parts == name.parts:
+                yield Approximant((event[0],), place, None, node, event[1])
+                return
+            if event[1] not in name.parts[-1:]:
+                continue
             is_posterior = given and own and own.base not in {y for x in given for y in letters(x)}
             if own and own.parts == name.parts[:-1] and (is_q(call.head) or is_posterior):
                 yield Approximant((event[0],), place, None, node, event[1], is_q(call.head))

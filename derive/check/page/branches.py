@@ -1,11 +1,11 @@
 """A law for z = 1 and one for z = 0, as the one law given a binary z."""
 
 from collections import defaultdict
-from dataclasses import replace
 
-from derive.check.notation.laws import either, written
+from derive.check.notation.laws import either, mixed, written
 from derive.check.notation.names import SIM, density_of, event_of, sides_of
-from derive.check.notation.rewriting import linked_in
+from derive.check.notation.rewriting import called, given, linked_in, mentioning, stating
+from derive.check.page.events import POINT_MASS
 from derive.syntax import tree as t
 
 _ZERO, _ONE = t.Numeral(0), t.Numeral(1)
@@ -22,18 +22,32 @@ def with_joined_branches(document: t.Document) -> t.Document:
     new: dict[t.Calculation, t.Calculation] = {}
     for x, own in laws.items():
         branches = [[*sides_of(each.members[0])[1]] for each in own[:2]]
-        events = [[y for y in map(event_of, given) if y] for given in branches]
+        events = [[y for y in map(event_of, conditions) if y] for conditions in branches]
         match events:
             case [[(z, a)], [(other, b)]] if z == other and {a, b} == {_ZERO, _ONE}:
-                one, zero = own[:2] if a == _ONE else own[1::-1]
-                law = either(z, one.members[1], zero.members[1])
-                prior = _prior(laws, z) if law and not event_of(x) else None
-                if law and prior:
-                    given = [y for each in branches for y in each if not event_of(y)]
+                one, zero = (y.members[1] for y in (own[:2] if a == _ONE else own[1::-1]))
+                rest = dict.fromkeys(y for each in branches for y in each if not event_of(y))
+                joined = _joined(x, z, given(x, z, *rest), one, zero) if not event_of(x) else None
+                if joined and (prior := _prior(laws, z)):
                     new[prior[0]] = prior[1]
-                    new[own[0]] = t.Calculation((x,), (), own[0].lead, rivals=((),))
-                    new[own[1]] = _drawn(own[1], x, (z, *dict.fromkeys(given)), law)
+                    new[own[0]], new[own[1]] = mentioning(x, own[0]), stating(*joined, own[1])
     return document.map(lambda x: new.get(x, x)) if new else document
+
+
+def _joined(
+    x: t.Node, z: t.Node, left: t.Node, one: t.Node, zero: t.Node
+) -> tuple[t.Node, str, t.Node] | None:
+    """One law whose parameters switch, or else a density that does."""
+    if law := either(z, one, zero):
+        return left, SIM, law
+    points = [y for y in (one, zero) if isinstance(y, t.Subscript) and y.base == POINT_MASS]
+    laws = [*filter(None, map(written, (one, zero)))]
+    are_counts = {y.law.family.support in ("count", "binary") for y in laws} | {*map(bool, points)}
+    if not laws or len(laws) + len(points) < 2 or len(are_counts) > 1:
+        return None
+    masses = {y: t.Bracket("[", t.Relation(("=",), (x, y.index))) for y in points}
+    densities = (masses.get(y, y) for y in (one, zero))  # type: ignore[call-overload]
+    return called(t.Symbol("p"), left), "=", mixed(z, *densities)
 
 
 def _prior(
@@ -45,12 +59,5 @@ def _prior(
         return (each, each) if law and law.law.name == "Bernoulli" else None
     for each in laws.get(t.Relation(("=",), (z, _ONE)), [])[:1]:
         if not sides_of(each.members[0])[1] and each.links[0].sign == "=":
-            chance = t.Juxtaposition((t.Word("Bernoulli"), t.Bracket("(", each.members[1])))
-            return each, _drawn(each, z, (), chance)
+            return each, stating(z, SIM, called("Bernoulli", each.members[1]), each)
     return None
-
-
-def _drawn(old: t.Calculation, x: t.Node, given: tuple[t.Node, ...], law: t.Node) -> t.Calculation:
-    left = t.Series("|", (x, t.Series(",", given) if given[1:] else given[0])) if given else x
-    members = tuple(replace(a, span=b.span) for a, b in zip((left, law), old.members, strict=True))
-    return replace(old, members=members, links=(replace(old.links[0], sign=SIM),), rivals=((), ()))

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import inf
 
@@ -26,6 +26,7 @@ from derive.check.notation.names import (
     is_zero,
     name_of,
     names_in,
+    sides_of,
     unbold,
     unlinked,
     variable_name,
@@ -118,10 +119,11 @@ class Definitions:
         self._headed: set[tuple[int, str]] = set()  # in a passage
         self._varied: set[tuple[int, str]] = set()
         for place in places:
-            for node in (x for member in place.members for x in member.walk()):
+            for node in place.nodes:
                 if isinstance(node, t.DerivativeSign):
                     self._varied |= {(place.passage, x) for x in place.keys(node.variables)}
-            for key in place.keys(place.subjects):
+            law = as_law(*place.members) if place.is_lone else None
+            for key in place.keys(sides_of(law[0])[0] if law else place.subjects):
                 self._drawn[place.section, key].append(place)
             if place.links and place.links[0].sign in EQUALS:
                 self._headed |= {(place.passage, key) for key in place.keys([place.head])}
@@ -356,7 +358,7 @@ class Definitions:
             for law in self._drawn.get((place.section, key), []):
                 is_centred = any(map(is_zero, law.members[1].walk()))
                 if (
-                    is_centred
+                    (is_centred or self._is_split(place, right.children[:-1]))
                     and abs(law.position - place.position) <= 3
                     and law.passage == place.passage
                 ):
@@ -371,6 +373,12 @@ class Definitions:
             is_new = other and not (is_value or self._law(other, place))
             return (other, others[0]) if other and is_new else None
         return None
+
+    def _is_split(self, place: Place, others: Sequence[t.Node]) -> bool:
+        """Whether the text goes on to the law of the other term of a sum, given that sum."""
+        later = self.places[place.position : place.position + 8]
+        asked = (sides_of(x.head) for x in later if x.passage == place.passage and x.subjects)
+        return any([*subjects] == others and place.head in given for subjects, given in asked)
 
     def _newcomer(self, place: Place, k: int) -> tuple[str, t.Node] | None:
         """A symbol first seen as a right member or a factor of one, such as A in `… = A/σ²`."""

@@ -193,7 +193,7 @@ def _tidied(node: t.Node) -> t.Node:
 
 def _equations(place: Place) -> Iterator[Equation]:
     """The head is each later member. A name or a call at the end is the member before it."""
-    for node in (x for member in place.members for x in member.walk() if x.label):
+    for node in (x for x in place.nodes if x.label):
         assert node.label
         label = call_of(node.label) or node.label
         if _is_named(label):  # under a brace

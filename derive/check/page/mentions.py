@@ -14,7 +14,9 @@ from derive.bayes.notation import SPELLED, WrittenLaw
 from derive.check import cues, vocabulary
 from derive.check.infer.lexicon import as_relation, range_of
 from derive.check.infer.usage import domain_of
+from derive.check.notation.laws import written
 from derive.check.notation.names import (
+    EQUALS,
     ORDERS,
     SIGNS,
     SIM,
@@ -29,7 +31,7 @@ from derive.check.notation.names import (
     variable_name,
 )
 from derive.check.notation.spelling import INDICATORS
-from derive.check.page.conventions import laws_in
+from derive.check.page.conventions import laws_in, laws_named
 from derive.check.page.model import Factor
 from derive.check.page.modelling import Models
 from derive.check.page.places import NEAR, Place, Places
@@ -92,6 +94,18 @@ def _laws_named(sentence: Sentence) -> Iterator[tuple[str, WrittenLaw | None]]:
         )
 
 
+def _negated(sentence: Sentence) -> set[int]:
+    """The statements that a "not" or an "only" may be about: those up to the end of its clause."""
+    last = [*cues.NEGATING.finditer(sentence.text)][-1]
+    near = cues.CLAUSE_END.split(sentence.text[last.end() :])[0]
+    return set(map(int, cues.SLOT.findall(sentence.text[: last.start()] + near)))
+
+
+def _is_standard(node: t.Node) -> bool:
+    law = written(node)
+    return bool(law and (law.law.name, *map(spell, law.parameters)) == ("normal", "0", "1"))
+
+
 def _shows_one_hot(place: Place) -> bool:
     """Whether it shows that just one entry is 1, if each is 0 or 1."""
     is_sum = isinstance(place.head, t.Big) and name_of(place.head.body)
@@ -101,7 +115,13 @@ def _shows_one_hot(place: Place) -> bool:
 
 
 def _totalled(place: Place) -> Iterator[t.Node]:
-    """The π of Z = ∫ π(θ) dθ."""
+    """The π of Z = ∫ π(θ) dθ, and that of π(θ) = p(θ)ᵝ or p(θ) eᶠ, which has no normaliser."""
+    if place.is_lone and (call := call_of(place.head)) and place.links[0].sign in EQUALS:
+        value = place.members[1]
+        is_scaled = any(isinstance(x, t.Quotient | t.Infix | t.Negative) for x in value.walk())
+        is_tilted = any(isinstance(x, t.Superscript | t.Apply) for x in (value, *value.children))
+        if is_tilted and not is_scaled and any(map(is_density, calls_in(value))):
+            yield call.head
     for name, total in permutations(place.members[:2] if place.links else (), 2):
         if isinstance(total, t.IntegralSign | t.Big) and name_of(name):
             call = call_of(total.body)
@@ -246,6 +266,8 @@ class Mentions:
             for k, x in zip(slots, places, strict=True)
             if x.subjects or x.links or variable_name(x.head) or not contrast
         ]
+        if contrast and not vocabulary.contrast(cues.NEGATING.sub(" ", sentence.text)):
+            named = [k for k in named if k in _negated(sentence) or not sentence.slots]
         for key, k in self._spoken(named) if word else ():
             assert word
             own = sentence if sentence.slots else sentence.earlier or sentence
@@ -341,10 +363,9 @@ class Mentions:
         return None
 
     def has_normal_density(self, place: Place) -> bool:
-        return any(
-            cues.NORMAL_DENSITY.search(x.text)
-            for x in self.sentences(r"\phi", place) + self.sentences(r"\varphi", place)
-        )
+        own = self.sentences(r"\phi", place) + self.sentences(r"\varphi", place)
+        said = filter(None, (cues.NORMAL_DENSITY.search(x.text) for x in own))
+        return any(not x[1] or _is_standard(self.places[int(x[1])].head) for x in said)
 
     def has_fisher(self, place: Place) -> bool:
         near = self.places.around(place.wording.sentence)
@@ -448,9 +469,12 @@ class Mentions:
                 call = call_of(place.head)
                 node = call.head if call else place.head
                 is_meant = cue is cues.INTRODUCED or isinstance(node, t.Symbol)
-                words = cues.CLAUSE_END.split(sentence.text[match.end() :])[0]
-                is_usual = cues.BUILT_IN.search(words) or (
-                    cues.OPERATION.search(words) and node != t.Symbol("e")
+                rest = sentence.text[match.end() :]
+                words = cues.CLAUSE_END.split(rest)[0]
+                is_usual = (
+                    cues.NORMAL_DENSITY.search(rest)
+                    or cues.BUILT_IN.search(words)
+                    or (cues.OPERATION.search(words) and node != t.Symbol("e"))
                 )
                 if is_meant and not (place.links or is_usual):
                     self.introduced.setdefault((place.section, node), place.position)
@@ -474,6 +498,10 @@ class Mentions:
             said[0] == "truncated"
             and any(isinstance(getattr(x, "body", x), t.Relation) for x in given)
         )
+        after = sentence.text[said.end() :].split()[:1]
+        shown = {x.law for k in sentence.slots for x in laws_in(self.places[k])}
+        if altered and shown and (own := laws_named("".join(after))) and own.isdisjoint(shown):
+            return  # it qualifies another family
         if said[0].lower() in named or is_recast:  # the laws that are written make it up
             return
         slots = sentence.slots or (sentence.earlier.slots if sentence.earlier else [])

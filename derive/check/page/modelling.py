@@ -138,11 +138,9 @@ class Models:
         if k < 0 or not set(signs[: k + 1]) <= set(SIGNS):
             return
         sign = "=" if set(signs[: k + 1]) <= set(EQUALS) else PROPTO
-        left, right = (
-            at_labels(head, members[k + 1]) if written(members[k + 1]) else (head, members[k + 1])
-        )
+        left, right = at_labels(head, members[k + 1])
         law = LawLink(place, left, sign, right)
-        drawn = as_law(head, right) if signs == ["="] else None
+        drawn = as_law(head, members[1]) if signs == ["="] else None
         keys = place.keys(sides_of(drawn[0])[0]) if drawn else []
         if drawn and not any(
             x in self._model.of or self.definitions.earlier(x, place) for x in keys

@@ -78,7 +78,7 @@ class Page:
             for call in (call for member in place.members for call in calls_in(member)):
                 if (name := name_of(call.head)) and moment_named(name.base):
                     averaged[place.passage].update(place.keys(call.arguments))
-            for node in (x for member in place.members for x in member.walk()):
+            for node in place.nodes:
                 if isinstance(node, t.Bracket) and node.kind == "<" and name_of(node.body):
                     averaged[place.passage].update(place.keys([node.body]))
             if (label := re.search(r"\b([A-Z]):$", place.statement.lead)) and place.subjects:

@@ -147,13 +147,17 @@ class Place:
         return dict(zip(map(id, self.members), self.statement.rivals, strict=False))
 
     @cached_property
+    def nodes(self) -> list[t.Node]:
+        return [x for member in self.members for x in member.walk()]
+
+    @cached_property
     def mentioned(self) -> frozenset[str]:
         return frozenset(key for member in self.members for key in self.mentions(member))
 
     @cached_property
     def has_arrays(self) -> bool:
         """Whether anything in it shows a vector or a matrix, whose order might matter."""
-        for node in (x for member in self.members for x in member.walk()):
+        for node in self.nodes:
             match node:
                 case t.Transposed() | t.Matrix() | t.Bracket("||") | t.Apply("tr" | "det"):
                     return True
@@ -167,7 +171,7 @@ class Place:
     @cached_property
     def divisors(self) -> frozenset[str]:
         """What stands below a line, and so is no matrix."""
-        nodes = (x for member in self.members for x in member.walk() if isinstance(x, t.Quotient))
+        nodes = (x for x in self.nodes if isinstance(x, t.Quotient))
         return frozenset(key for x in nodes for key in self.mentions(x.children[1]))
 
     @cached_property
@@ -229,7 +233,7 @@ class Place:
         )
 
     def is_subscript(self, letter: str) -> bool:
-        nodes = (x for member in self.members for x in member.walk() if isinstance(x, t.Subscript))
+        nodes = (x for x in self.nodes if isinstance(x, t.Subscript))
         return any(t.Symbol(letter) in node.index.walk() for node in nodes)
 
     def key(self, name: Name) -> str:

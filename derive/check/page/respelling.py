@@ -21,6 +21,7 @@ from derive.check.notation.names import (
     capital,
     conditioned,
     event_of,
+    has_density,
     is_density,
     is_greek,
     is_operator,
@@ -44,6 +45,7 @@ from derive.check.notation.rewriting import (
 from derive.check.notation.spelling import is_divergence
 from derive.check.notation.times import Time, timed
 from derive.check.page.branches import with_joined_branches
+from derive.check.page.events import with_spoken_chances, with_spoken_conditions
 from derive.check.page.spoken import with_spoken_laws
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -53,7 +55,9 @@ _I = t.Symbol("i")
 
 def respelled(document: t.Document) -> tuple[t.Document, Callable[[t.Node], t.Node]]:
     """The document, and what respells a formula as those in it were."""
-    document = with_joined_branches(with_spoken_laws(document))
+    for step in (with_spoken_laws, with_spoken_chances, with_spoken_conditions):
+        document = step(document)
+    document = with_joined_branches(document)
     declared, visits = declared_in(document), []
     for rule in (
         _slopes,
@@ -65,6 +69,7 @@ def respelled(document: t.Document) -> tuple[t.Document, Callable[[t.Node], t.No
         _squared,
         _density,
         _weight,
+        _forward,
         _one_draw,
         _features,
         _marks,
@@ -84,23 +89,22 @@ def _changed(document: t.Document, rule: Rule) -> Iterator[str]:
 
 
 def _slopes(document: t.Document) -> Rule | None:
-    """dF/dx and ∂F/∂x as derivatives, unless d is a number of the page."""
+    """dF/dx as a derivative, unless d is a number of the page."""
     nodes = nodes_in(document)
     sized = (x for x in nodes if t.Symbol("d") in x.children and not isinstance(x, t.Juxtaposition))
     is_number = any(sized) or "d" in declared_in(document)
-    signs = [t.Symbol(r"\partial"), *([] if is_number else [t.Symbol("d")])]
 
     def rule(node: t.Node) -> t.Node | None:
         match node:
             case t.Infix("/", t.Juxtaposition((a, *top)), t.Juxtaposition((b, x))) if (
-                a == b and a in signs and variable_name(x)
+                a == b == t.Symbol("d") and variable_name(x)
             ):
                 span = top[0].span.to(top[-1].span)
                 body = t.Juxtaposition(tuple(top), span=span) if top[1:] else top[0]
                 return t.DerivativeSign(body, (x,), span=node.span)
         return None
 
-    return rule if any(map(rule, nodes)) else None
+    return rule if not is_number and any(map(rule, nodes)) else None
 
 
 def _joined(document: t.Document) -> Rule | None:
@@ -225,9 +229,25 @@ def _weight(document: t.Document) -> Rule | None:
     return lambda node: replace(letter, name="q", span=node.span) if node == letter else None
 
 
+def _forward(document: t.Document) -> Rule | None:
+    """q as p, where it only gives some single steps their laws, as q(z₁ | z₀) does."""
+    q, nodes = t.Symbol("q"), nodes_in(document)
+    calls = [x for member in members_in(document) for x in calls_in(member) if x.head == q]
+    heads = (call_of(x.members[0]) for x in linked_in(document) if written(x.members[-1]))
+    times = [[x.last for x in map(timed, chain(*sides_of(call))) if x] for call in calls]
+    is_running = any(sum(bool(x.letter) for x in each) > 1 for each in times)
+    is_stepped = all(times) and all(x.is_conditional for x in calls) and {*calls} <= {*heads}
+    if not calls or is_running or not is_stepped or nodes.count(q) > len(calls):
+        return None
+    drawn = {x.members[0] for x in linked_in(document) if x.links[0].sign == SIM}
+    is_linked = calls[1:] or drawn.intersection(sides_of(calls[0])[1])
+    if not is_linked or any(map(has_density, members_in(document))):
+        return None
+    return lambda node: replace(q, name="p", span=node.span) if node == q else None
+
+
 def _one_draw(document: t.Document) -> Rule | None:
-    """The y and z of y | z = k ~ F(θₖ) as yᵢ and zᵢ, where no line has more than one of them. So
-    are those of a binary z, whose chance is asked for."""
+    """The y and z of y | z = k ~ F(θₖ) as yᵢ and zᵢ, where no line has more than one of them."""
     own: set[t.Node] = set()
     for head, *_, law in (x.members for x in linked_in(document)):
         points, given = sides_of(head)
@@ -235,12 +255,6 @@ def _one_draw(document: t.Document) -> Rule | None:
             if any(k in x.parts for _, x in names_in(law)) and isinstance(k, t.Symbol):
                 own |= {label, *points}
     nodes = nodes_in(document)
-    subjects = (y for x in linked_in(document) for y in sides_of(x.members[0])[0])
-    asked = {x[0] for x in map(event_of, subjects) if x}
-    laws = [(x.members[0], written(x.members[-1], drawn=True)) for x in linked_in(document)]
-    binary = {x for x, law in laws if law and law.law.name == "Bernoulli"} & asked
-    for points, given in (sides_of(x) for x, law in laws if law):
-        own |= {*points, *given} if {*given} <= binary and given else set()
     is_indexed = any(isinstance(x, t.Subscript) and x.base in own for x in nodes)
     is_summed = any(isinstance(x, t.Big) and x.below in own for x in nodes)
     if is_indexed or is_summed or _I in nodes or not all(isinstance(x, t.Symbol) for x in own):

@@ -62,7 +62,7 @@ def _members(nodes: tuple[t.Node, ...], place: Place) -> list[t.Node]:
 def _renamed(old: Factor, subject: t.Node, place: Place) -> Factor:
     """Its covariates get the index too, where the place gives them one."""
     index = subject.index if isinstance(subject, t.Subscript) else None
-    written = {x for member in place.members for x in member.walk()}
+    written = {*place.nodes}
     parents = set(old.parents)
 
     def change(node: t.Node) -> t.Node:

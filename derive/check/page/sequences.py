@@ -239,4 +239,13 @@ def _named(place: Place) -> Iterator[Named]:
         if call and is_density(call) and not is_density(name) and (name_of(name) or call_of(name)):
             nodes = (x for side in sides(call.bracket.body) for x in side)
             if any(timed(event[0] if (event := event_of(x)) else x) for x in nodes):
-                yield Named(place, name, density)
+                yield Named(place, *_at_member(name, density))
+
+
+def _at_member(name: t.Node, density: t.Node) -> tuple[t.Node, t.Node]:
+    """g(y) = p(yₜ = y | zₜ) as g(yₜ) = p(yₜ | zₜ)."""
+    for node in density.walk():
+        match event_of(node):
+            case t.Subscript(base) as member, value if base == value:
+                return replaced(name, {value: member}), replaced(density, {node: member})
+    return name, density

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import contains
 
-from derive.bayes.notation import SPELLED
+from derive.bayes.notation import SPELLED, WrittenLaw
 from derive.check import cues
 from derive.check.notation.laws import written_product
 from derive.check.notation.names import (
@@ -18,10 +19,11 @@ from derive.check.notation.names import (
     sides_of,
     variable_name,
 )
-from derive.check.notation.rewriting import lone_in
+from derive.check.notation.rewriting import called, lone_in, stating
 from derive.syntax import tree as t
 
 _Q = t.Symbol("q")
+_ONLY = (("Poisson", "mean"), ("Poisson", "rate"), ("Bernoulli", "probability"))
 
 
 def with_spoken_laws(document: t.Document) -> t.Document:
@@ -62,44 +64,48 @@ def _spoken(formula: t.Formula, before: object) -> t.Calculation | None:
     return t.Calculation((head, node), (link,), rivals=((), ())) if is_said else None
 
 
-def _drawn(head: t.Node, law: t.Node) -> t.Calculation:
-    return t.Calculation((head, law), (t.Link(SIM, head.span),), rivals=((), ()))
-
-
 def _described(formula: t.Formula, after: Sequence[object]) -> t.Calculation | None:
-    """τ ~ Exponential(λ), of "τ is exponential with rate λ", and p(μ) ∝ 1 of a flat prior."""
-    node = lone_in(formula)
-    if not (node and all(variable_name(x) for x in sides_of(node)[0]) and not call_of(node)):
+    """τ ~ Exponential(λ), of "τ is exponential with rate λ", and p(μ) ∝ 1 of a flat prior. A factor
+    of q is described in the same way."""
+    node, lead = lone_in(formula), formula.before[-200:]
+    call = call_of(node) if node else None
+    if not (node and all(map(variable_name, sides_of(node)[0]))) or (call and call.head != _Q):
         return None
-    if cues.FLAT_AROUND.search(f"{formula.before[-40:]}⟦⟧{formula.after[:20]}"):
-        density = t.Juxtaposition((t.Symbol("p"), t.Bracket("(", node)), span=node.span)
-        return t.Calculation(
-            (density, t.Numeral(1, span=node.span)), (t.Link(PROPTO, node.span),), rivals=((), ())
-        )
-    said = cues.NAMED_AFTER.fullmatch(formula.after)
+    old = formula.statements[0]
+    if not call and cues.FLAT_AROUND.search(f"{lead[-40:]}⟦⟧{formula.after[:20]}"):
+        return stating(called(t.Symbol("p"), node), PROPTO, t.Numeral(1), old)
+    family = cues.FACTOR_BEFORE.search(lead) if call else None
+    said = cues.NAMED_AFTER.fullmatch((family[1] if family else "") + formula.after)
     law = said and SPELLED.get(re.sub(r"[- ]", "", said[1].lower()))
-    if (
-        not (said and law)
-        or law.spread
-        or cues.UNSURE.search(formula.before[-200:].rpartition(".")[2])
-        or cues.PART_OF.search(formula.before[-200:])
-    ):
+    is_unsure = cues.UNSURE.search(lead.rpartition(".")[2]) or cues.PART_OF.search(lead)
+    if not (said and law) or law.spread or (is_unsure and not call):
         return None
-    roles, values = [said[2].lower()], list[t.Node]()
+    if not (arguments := _arguments(law, said[3], after)):
+        return None
+    value = called(law.spellings.split()[law.name == "normal"], *arguments)
+    if call or said[2]:
+        return stating(node if call else called(_Q, node), "=", value, old)
+    return stating(node, SIM, value, old)
+
+
+def _arguments(law: WrittenLaw, first: str, after: Sequence[object]) -> list[t.Node]:
+    """The formulas that follow, each by its role unless that is the usual one."""
+    roles, values = [first], list[t.Node]()
     for item in after[: law.arity]:
         value = lone_in(item)
         values += [value] if value else []
         more = cues.AND_ROLE.fullmatch(item.after) if isinstance(item, t.Formula) else None
-        roles += [more[1].lower()] if more and len(values) < law.arity else []
-    roles = ["variance" if x == "covariance" else x for x in roles]
-    is_usual = all(x in own for x, own in zip(roles, law.forms[0].roles, strict=False))
-    is_usual &= law.name == "normal" or {"mean", "variance"}.isdisjoint(roles)  # of x, not log x
-    is_usual |= law.name == "Poisson" and roles in (["mean"], ["rate"])
-    if not (is_usual and len(roles) == len(values) == law.arity):
-        return None
-    head = t.Word(law.spellings.split()[law.name == "normal"])
-    body = t.Series(",", tuple(values)) if values[1:] else values[0]
-    return _drawn(node, t.Juxtaposition((head, t.Bracket("(", body)), span=node.span))
+        roles += [more[1]] if more and len(values) < law.arity else []
+    roles = [x.lower().replace("covariance", "variance") for x in roles]
+    if not len(roles) == len(values) == law.arity:
+        return []
+    if (law.name, *roles) in _ONLY:
+        return values
+    if law.name != "normal" and {"mean", "variance"} & {*roles}:  # of x, where it may be log x
+        return []
+    fitting = [x for x in law.forms if all(map(contains, x.roles, roles))]
+    named = [t.Relation(("=",), (t.Word(x), y)) for x, y in zip(roles, values, strict=True)]
+    return values if law.forms[0] in fitting else [*named] if fitting else []
 
 
 def _under_q(
