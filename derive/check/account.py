@@ -52,6 +52,8 @@ def _of_sentence(reading: Reading, sentence: Sentence) -> Iterator[str]:
     drawn = _bases(*(node for x in before for node in x.subjects))
     objective = reading.build.objective if isinstance(reading.build, Maximiser) else None
     is_summed_up = bool(objective and places and places[0].line <= objective.line)
+    if reading.is_update and not (objective and any(x.line == objective.line for x in places)):
+        yield from cues.ADJUSTING.findall(sentence.text)
     if is_summed_up and not any(x.mentioned & {*place.mentions(bare(place.head))} for x in places):
         return  # what it says of the other symbols is in the objective
     said = vocabulary.qualifying(sentence.text, reading.is_update, is_summed_up)

@@ -290,6 +290,7 @@ LAYOUT = cue(r"\b(row|column)s?\b(?! vector| rank| space)")
 ONE_HOT = cue(any_of(r"one[- ]hot|(?:1|one)[- ]of[- ]\S+|exactly one", "独热|只有一个"))
 PLURAL = re.compile(r"(?:matrices|vectors|scalars|numbers|reals|矩阵|向量|数)\s*$")
 UNIT_OF_SIZE = re.compile(r"\s*-?\s*(dim|vector|variate|维|阶|元)")
+ONE_MORE = cue(r"\b(?:and|plus) (?:an|the|one) (?:intercept|bias|constant)\b")
 ENTRIES = cue(
     r"\s*(?:-dimensional|(?:\w+ )?(?:values|weights|coefficients|parameters|entries|coordinates))\b"
 )
@@ -359,6 +360,7 @@ BUILT_IN = cue(
         "单位|自然|伽马|贝塔|期望|方差|示性|指示",
     )
 )
+SPECIAL_FUNCTION = cue(r"⟧ (?:is|denotes) the (?:di|tri)?gamma function")
 OPERATION = cue(
     any_of(
         r"transpos\w+|inverse|determinant|trace|norm|length|absolute|modulus|mean|average"
@@ -435,17 +437,19 @@ UPDATING = cue(
         "更新|最优|E ?步",
     )
 )
+BEST_FACTOR = cue(r"\b(?:optimal|updated) (?:factor )?⟦\d+⟧ is (?:\w+ )?(?:gaussian|normal)\b")
 # These go on from an estimate, or give an update that is not the exact one.
 INEXACT = cue(
     any_of(
         r"initiali[sz]\w+|start\w* (?:from|with|at)|stochastic|mini-?batch\w*|step[- ]sizes?"
         r"|learning rates?|gradient (?:steps?|ascent|descent)|natural gradients?|newton\w*"
         r"|laplace app\w+"
-        r"|taylor|damp\w+|temper\w+|anneal\w*|collapsed|propagation|online|unbiased|smoothing"
+        r"|taylor|damp\w*|temper\w+|anneal\w*|collapsed|propagation|online|unbiased|smoothing"
         r"|regulari[sz]\w+|penal\w+|hard|(?:tied|shared|common)(?! rate| mean)",
         "初始|随机|步长|学习率|梯度[上下]",
     )
 )
+ADJUSTING = cue(any_of(r"penal\w+|pseudo-?counts?|(?:laplace|add-one) smoothing|damp\w*|halfway"))
 APPROXIMATE = cue(
     any_of(
         r"approx\w+|extended|unscented|ensemble|lineari[sz]\w+|learn\w+|network|choose|correlated",
@@ -644,17 +648,17 @@ DRAWN_BETWEEN = cue(
     r"(?:independently |i\.?i\.?d\.? )?from|distributed as)"
     r"|follows?|ha(?:s|ve) (?:the |a )?prior)\s*"
 )
-_SLOT_ROLE = "mean|rate|shape|scale|(?:co)?variance|probability"
+_SLOT_ROLE = "mean|rate|shape|scale|(?:co)?variance|probability|precision"
 _DRAWS = (
     r"an?|and|i\.?i\.?d\.?|independent(?:ly)?,?|identically distributed|each"
     r"|(?:draws?|drawn|samples?|sampled) from|follows?"
 )
 NAMED_AFTER = cue(
     rf"\s*(?:(?:is|are|be|has(?= an? \w+ factor)) )?(?:(?:{_DRAWS}) )*([a-z -]+?)"
-    rf"(?: distributed| law| distribution| (?:random )?variables?|( factor))?,? "
+    r"(?: distributed| law| distribution| density| (?:random )?variables?|( factor))?,? "
     rf"(?:each )?with (?:an? )?(?:success )?({_SLOT_ROLE})\s*"
 )
-FACTOR_BEFORE = cue(r"\b(?:an?|the) (\w+) factor\s*$")
+FACTOR_BEFORE = cue(r"\b(?:an?|the) ((?:inverse[- ])?\w+) factor\s*$")
 PRIOR_FOR = cue(r"\bprior (?:distribution )?(?:on|for|over) (?:[a-z]+ ){0,3}⟦⟧ is (?:an? |the )?$")
 AND_ROLE = cue(rf"\s*and ({_SLOT_ROLE})(?: matrix)?\s*")
 UNSURE = cue(
@@ -673,13 +677,23 @@ UNDER_Q = cue(
     r"(?=(?: (?:of|for) [^.,;]{0,50})?(?: is)?[\s:]*$)"
 )
 WITH_CHANCE = cue(r"\)?,? with (?:prior )?probability\s*")
-IN_CASE = cue(r"\s*(?:if|when|given|under|in|for (?:an?|the)|at)\b")
+# After a formula, this ends the phrase that it stands in, and so leaves its value as it is.
+PHRASE_END = cue(
+    r"\s*(?:[.;:)]|,?\s*$|,? (?:and|or|so|then|where|which|while|otherwise|in which case|each"
+    r"|independent\w*|for\s*$|given|respectively|such that)\b|, (?:for|the|an?|we|it)\b)"
+)
+IN_A_PLACE = cue(r"\W*(?:at|on|for|among) an?\b")
 ELSE = cue(r"\botherwise\b")
 CONDITION = cue(
     r"\b(?:if|when|given|conditional(?:ly)? on)(?: (?:that|its|the|label|class|component))* ⟦(\d+)⟧"
     r"|\botherwise\b|\bin which case\b"
 )
 OTHERWISE = cue(any_of("prior|posterior|while|whereas|but|under|target|true|model") + "|;")
+TOTAL_AFTER = cue(
+    r"\s*(?:is|be|denotes?|for) (?:the |their )(?:(?:total )?number of (successes|heads|ones)"
+    r"|(?:sum|total)(?: of (?:the |all )+(?:observations|counts|data|values|measurements))?)"
+    r"(?: in the (?:sample|data)| observed)?(?=[.,;]| and )"
+)
 HAS_BETWEEN = cue(r"\s*(?:has|have|gets?|is given) (?:an?|the)\s*")
 PRIOR_AFTER = cue(r"\s*(?:hyper)?prior\b")
 _OF = r"(?:(?:is|are|be|for|denotes?) )?the (?:\w+ )?"
@@ -716,7 +730,7 @@ ROLES = {
     "inverse scale": "inverse[- ]scales?",
     "variance": "(?:co)?variances?|协?方差",
     "sd": "standard deviations?|sd|标准差",
-    "mean": "means?|expectation|均值|期望|平均",
+    "mean": "means?|expectation|expected (?:value|life\\w*|\\w*time)|均值|期望|平均",
     "rate": "rates?|速?率",
     "scale": "scales?|尺度",
     "shape": "shapes?|形状",
@@ -764,9 +778,8 @@ OTHER_FORM = cue(
 )
 CHINESE_LAWS = {"正态": "normal", "高斯": "normal", "指数分布": "exponential", "伽马": "gamma"}
 COUNTED = cue(
-    r"(?:counts?|counting|number of) (?:the )?(failures|trials|tosses|flips|attempts|tries|rolls"
-    r"|draws|successes(?= before))|(失败"
-    r"|试验)的?次数"
+    r"(?:counts?|counting|number of) (?:only )?(?:the )?(failures|trials|tosses|flips|attempts"
+    r"|tries|rolls|draws|successes(?= before))|(失败|试验)的?次数"
 )
 COUNTED_WORDS = {"failures": "failures", "失败": "failures", "successes": "successes"}  # or trials
 HABITS = (

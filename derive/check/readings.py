@@ -14,7 +14,7 @@ from derive.check.elaborate import arithmetic, atoms, meanings, premises
 from derive.check.elaborate.abstraction import Abstraction
 from derive.check.elaborate.claims import Equality, Follows
 from derive.check.elaborate.orders import Inequality
-from derive.check.elaborate.reader import Reader, Rules
+from derive.check.elaborate.reader import POSITIVE, Reader, Rules
 from derive.check.errors import UNREAD, Malformed, NotRead
 from derive.check.page import Page, Place
 from derive.check.page.equations import is_pochhammer
@@ -71,8 +71,8 @@ class Reading:
         offered = [x for x in self.notes.offered if x not in self.notes.taken]
         offered = [x for x in offered if not conventions or x.is_convention]
         offered = [x for x in offered if not isinstance(x.topic, t.Node)]  # see written.py
-        if self.notes.is_derived:  # the laws give each symbol its range
-            offered = [x for x in offered if x.topic not in ("types", "domains")]
+        if self.notes.is_derived:  # the laws give each symbol its type, if not always its sign
+            offered = [POSITIVE, *(x for x in offered if x.topic not in ("types", "domains"))]
         supposed = tuple(x for x in offered if x.link is not None and x.topic == x.link)
         sets: list[tuple[Assumption, ...]] = [(x,) for x in offered if x.basis is Support.RIVAL]
         sets += [supposed] if len(supposed) > 1 else []

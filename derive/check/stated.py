@@ -172,12 +172,13 @@ def _of_q(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, boo
 
 
 def _of_moment(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, bool, str]]:
-    """E[x] or Var[x] under a q* that has no named law."""
+    """E[x] or Var[x] under a best factor that has no named law."""
     match step.left:
         case t.Juxtaposition((t.Subscript(operator, q), t.Bracket(_, x))) if is_q(q) and name_of(x):
             kind, own = moment_named(spell(operator)), Approximant((x,), place)
             is_named = page.approximations.at(place).get(own.keys[0], own).parameters
-            if kind and step.sign == "=" and is_starred(q) and not is_named:
+            is_best = is_starred(q) or cues.BEST_FACTOR.search(place.wording.lead)
+            if kind and step.sign == "=" and is_best and not is_named:
                 claim = updates.OptimalMoment(step.left, "=", step.right, own, kind)
                 yield claim, _is_said(page, place), _AVERAGED
 
@@ -208,7 +209,7 @@ def _of_chain(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build,
     ):
         own = law.later(by)
         names = filters.symbols(own, [x for x in earlier[k + 1 :] if x.place is not law.place])
-        if name and name.key in names and place.is_near(law.place):
+        if name and name.key in names and (law.is_named or place.is_near(law.place)):
             plain = replace(own.law, parameters=tuple(map(_uncalled, own.law.parameters)))
             texts.append(law.place.wording.sentence.text)
             is_said = not any(map(cues.APPROXIMATE.search, texts))

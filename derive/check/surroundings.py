@@ -57,6 +57,9 @@ def unread(reading: Reading) -> str | None:
         return f'"{said}"'
     if reused := [word for x in near if laws for word in cues.REUSED.findall(x.text)]:
         return f'"{cues.SLOT.sub("…", reused[0])}"'
+    remarks = (x for x in near if laws and not x.slots and x.grade >= Grade.UNKNOWN)
+    if against := next(filter(None, (vocabulary.contrast(x.text) for x in remarks)), None):
+        return f'"{against[0]}"'
     is_modelled = bool(laws) and (reading.is_update or _is_of_a_model(place, laws))
     stated = [x for x in reading.page.places[place.passage : place.position] if _is_used(x, notes)]
     is_told = is_modelled or (notes.is_derived and not laws)
@@ -132,10 +135,11 @@ def _is_used(place: Place, notes: Notes) -> bool:
 
 
 def _is_taken_in(reading: Reading, sentence: Sentence) -> bool:
-    """Whether it names a law's form, or has a formula that the reading has used."""
+    """Whether it names a law's form or a usual function, or has a formula that is used."""
     page = reading.page
     is_used = any(_is_used(page.places[k], reading.notes) for k in sentence.slots)
-    return is_used or page.conventions.is_named_in(sentence)
+    is_usual = len(sentence.slots) == 1 and cues.SPECIAL_FUNCTION.search(sentence.text)
+    return bool(is_used or is_usual or page.conventions.is_named_in(sentence))
 
 
 def _beyond_story(near: Sequence[Sentence], laws: Sequence[Place]) -> list[str]:
@@ -216,6 +220,9 @@ def _recast(reading: Reading, sentence: Sentence, is_declared: bool) -> str | No
     is_about = any(not x.links and x.mentioned & place.mentioned for x in shown)
     if is_declared or not is_about:
         return None
+    is_sized = any(x.domain == "natural" for x in reading.notes.guessed)
+    if is_sized and (more := cues.ONE_MORE.search(sentence.text)):
+        return more[0]
     is_narrow = any(
         x.domain in ("positive", "spd") and any(x.name in y.mentioned for y in shown)
         for x in reading.notes.guessed

@@ -31,7 +31,7 @@ _UNDERSTOOD = cue(
         r"|between (?:zero|0) and (?:one|1)|(?:never|not) (?:stor|sampl|instantiat)\w+|needs only"
         r"|constant,? (?:since it|that|which) does(?: not|n't) depend"
         r"|does(?: not|n't) depend(?=[^.]{0,60} constant)"
-        r"|depends? (?:only on|on ⟦\d+⟧ only)"
+        r"|depends? (?:only on|on (?:⟦\d+⟧|the [\w ]{1,30}) (?:only|alone))"
         r"|(?:only|drop\w*|ignor\w+|omit\w*) (?:the |those |all )?(?:terms|factors|parts?|what\w*)"
         r"(?: that| which)?(?: do(?:es)?(?: not|n't))?(?: depend\w*| involv\w+| contain\w*)?"
         r"|(?<=⟧)-?th|is one of|simplicity|(?:non-)cent(?:e|r)r?ed|cent(?:e|r)r?ed (?:at|on)(?= ⟦)"
@@ -86,7 +86,8 @@ _ROUTINE = cue(
         r"|one-hot|integers?|(?:draw|imput|sampl)\w+ the missing"
         r"|zero[- ]mean|mean zero|digamma|trigamma|add\w* (?:\w+ ){0,2}noise|truncated stick"
         r"|replac\w+ [\w' ]{0,30}(?:factor|estimate)"
-        r"|(?:which|this|it) (?:\w+ )?becomes|equals? to ⟦|half line|(?:product|field) restriction",
+        r"|(?:which|this|it|term|bound|update|loss) (?:\w+ ){0,3}becomes"
+        r"|equals? to ⟦|half line|(?:product|field) restriction",
     )
 )  # fmt: skip
 # These may make a law another than the one that is written.
@@ -135,7 +136,7 @@ _HEADLINE = set(
     approximate backward bound closed collapse current digamma divergence drawn emission filter
     forward gain gibbs hidden item kalman kullback lagrange leibler lower markov mixture multiplier
     optimal predict prediction process recursion variational word
-    class solution label treat effect family reading forecast
+    algorithm class solution label treat effect family reading forecast
     adjacent consecutive correction cycle measurement neighbor neighbour pairwise successive
     """.split()  # noqa: SIM905
 )

@@ -312,12 +312,12 @@ class Grammar(ABC):
                 found[token.kind] = self.script(token)
         return found.get("_"), found.get("^")
 
-    def slope(self) -> Node:
-        """∂f/∂x, in one line."""
+    def slope(self) -> Node | None:
+        """∂f/∂x in one line, or the same with an upright d."""
         first, rest = self.peek(), self.tokens[self.at + 1 :]
         k = next((k for k, x in enumerate(rest) if x.kind in ("sign", "partial")), 0)
         if not k or [x.text for x in rest[k : k + 2]] != ["/", first.text] or rest[0].kind in "^_":
-            raise self.stuck()
+            return None
         body = self.inner(rest[:k], first).whole()
         self.at += k + 3
         return tree.DerivativeSign(body, (bare(self.factor()),), span=self.since(first))
@@ -329,9 +329,9 @@ class Grammar(ABC):
             return tree.Negative(self.factor(), span=self.since(token))
         if token.text == r"\cdot" and self.peek(1).kind in ("end", "given", "punctuation"):
             return tree.Symbol(self.take().text, span=token.span)
-        if token.kind == "partial":
-            return self.slope()
-        if token.kind not in STARTS or token.kind == "prose":
+        if is_d(token) and token.kind != "symbol" and (slope := self.slope()):
+            return slope
+        if token.kind not in STARTS or token.kind in ("prose", "partial"):
             raise self.stuck()
         span = self.take().span
         match token.kind:

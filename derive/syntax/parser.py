@@ -17,6 +17,8 @@ from derive.syntax.tokens import Token, Tokens, cover, flatten
 from derive.syntax.tree import Node
 from derive.syntax.vocabulary import ADDING
 
+_RAISED = ("sin", "cos", "tan", "sinh", "cosh", "tanh")  # sinⁿ is a power, and logⁿ may not be
+
 
 def readings(tokens: Tokens, place: Span) -> tuple[Node, ...]:
     """The member that the tokens make, then its rivals. `place` is where an empty one stands."""
@@ -83,7 +85,8 @@ class _Parser(Grammar):
             return tree.Apply(name, (bare(above),), span=self.since(token))
         if name == "logit" and above == tree.Negative(tree.Numeral(1)):
             name, above = "logistic", None
-        if above not in (None, tree.Numeral(2), tree.Numeral(3)):
+        is_power = isinstance(above, tree.Symbol) and above.name.isalpha() and name in _RAISED
+        if above not in (None, tree.Numeral(2), tree.Numeral(3)) and not is_power:
             raise Stuck(f"{name} with this superscript is not known", token.span)
         argument = bare(self.argument(name))
         several = isinstance(argument, tree.Series) and argument.separator == ","

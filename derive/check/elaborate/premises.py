@@ -149,7 +149,8 @@ def _supposed(reader: Reader, claim: Claim, names: set[str]) -> list[Fact]:
         link, is_near = place.links[0], reader.place.shares_sentence(place)
         is_in_force = reader.place.is_short or reader.place.is_near(place)
         is_in_force &= place.passage == reader.place.passage
-        if notes.is_derived and (spell(place.head) in notes.explained or subject_of(place.head)):
+        is_taken_in = spell(place.head) in notes.explained or subject_of(place.head)
+        if notes.is_derived and is_taken_in and not place.is_bound:
             continue  # a count or a factor, whose meaning the reading has taken in
         if not found and (
             is_near or (is_in_force and link.sign == "=" and link not in reader.page.fallen)

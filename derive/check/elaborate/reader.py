@@ -45,6 +45,7 @@ _NARROWER = (
     Assumption("positive values", "domains"),
     Assumption("values between 0 and 1", "domains"),
 )
+POSITIVE = Assumption("positive scalars", "domains")
 NUMBERS = Assumption("each array as 1×1", "numbers", Support.DEFAULT)
 
 
@@ -325,6 +326,8 @@ class Reader:
         if rows is columns and rows is not ONE:
             is_open = domain != "spd" and guess.name not in self.place.turned
             domain = "spd" if is_open and self.notes.choose(*_NARROWER) else domain
+        elif POSITIVE in self.notes.taken and domain == "real" and guess.is_scalar:
+            self.notes.used[POSITIVE], domain = None, "positive"
         elif domain in ("real", "positive"):
             domain = (domain, "positive", "probability")[self.notes.choose(*_NARROWER)]
         if domain != guess.domain:

@@ -40,6 +40,7 @@ class Evidence:
     indices: dict[str, tuple[t.Node, t.Node] | None] = field(default_factory=dict)
     loose: dict[tuple[Key, int], str] = field(default_factory=dict)
     dimensions: list[tuple[str, tuple[Key, ...]]] = field(default_factory=list)  # d in (2π)ᵈ
+    counted: list[tuple[str, tuple[Key, ...]]] = field(default_factory=list)  # "the p weights w"
     bounds: list[tuple[t.Node, t.Node]] = field(default_factory=list)  # n ≥ y in a binomial
     conversions: list[tuple[t.Node, t.Node]] = field(default_factory=list)  # τ and 1/σ²
     picked: list[tuple[Key, Key, int]] = field(default_factory=list)  # z, μ and the axis, of μ_zᵢ

@@ -165,7 +165,7 @@ def _gathered(
         prose.describe(at, usage)
     for size, later in filter(None, map(prose.dimension, range(len(formulas)))):
         for found in map(gathered.__getitem__, later[:1]):
-            found.dimensions.append((size, tuple(x for x in found.nodes if not x.indices)))
+            found.counted.append((size, tuple(x for x in found.nodes if not x.indices)))
     return lexicon, gathered
 
 

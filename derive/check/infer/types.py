@@ -262,7 +262,8 @@ class Typing:
                 fits = (k for k in keys if re.fullmatch(usual, _plain(k)))
                 others = chances if size in counts else ()  # D documents have other words
                 offers.append((size, tuple(k for k in fits if k not in others)))
-        for size, fitting in offers + self.evidence.dimensions:
+        scalars |= {size for size, _ in self.evidence.counted}
+        for size, fitting in self.evidence.counted + offers + self.evidence.dimensions:
             open_ = [axis for key in fitting for axis in self._axes(key)[:1] if self._is_open(axis)]
             if open_ and size not in taken and size in scalars:
                 self._guess(open_[0], size, taken)

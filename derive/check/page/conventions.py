@@ -44,7 +44,8 @@ class Conventions:
     def __init__(self, places: Places) -> None:
         self.places = places
         self._said: dict[int, list[tuple[int, Assumption]]] = defaultdict(list)  # by section
-        self._roles: dict[tuple[int, t.Node], tuple[str, Sentence]] = {}  # by passage and symbol
+        # By passage and symbol, the roles that the first sentence to speak of it gives it.
+        self._roles: dict[tuple[int, t.Node], tuple[set[str], Sentence]] = {}
         self._loose: dict[Sentence, set[str]] = {}  # roles that belong to no one symbol
         self._general: dict[tuple[int, WrittenLaw], list[tuple[int, set[str]]]] = defaultdict(list)
         self._counted: dict[int, list[tuple[int, str]]] = defaultdict(list)
@@ -146,7 +147,8 @@ class Conventions:
         for slot, words in pairs:
             place = self.places[int(slot)]
             for node in place.members if not place.subjects else ():
-                self._roles.setdefault((place.passage, node), (_role(words), sentence))
+                own, where = self._roles.setdefault((place.passage, node), (set(), sentence))
+                own.update([_role(words)] if where is sentence else ())
         loose = cues.ROLE_AFTER.sub(" ", cues.ROLE_BEFORE.sub(" ", text))
         if cues.PARAMETRISED.search(loose) and (roles := set(map(_role, cues.ROLE.findall(loose)))):
             self._loose[sentence] = roles
@@ -180,11 +182,11 @@ class Conventions:
         sentence = place.wording.sentence
         known = {word for form in forms for role in form.roles for word in role}
         for k, node in enumerate(law.parameters[: len(forms[0].roles)]):
-            role, where = self._roles.get((place.passage, node), ("", None))
-            if role in known or (where is sentence and law.law.family.support != "spd"):
+            own, where = self._roles.get((place.passage, node), (set(), None))
+            if own & known or (where is sentence and law.law.family.support != "spd"):
                 # The two parameters of a law of matrices are told apart by their shapes.
                 at = [0, 1] if law.law.family.support == "spd" else [k]
-                forms = tuple(form for form in forms if any(role in form.roles[j] for j in at))
+                forms = tuple(form for form in forms if any(own & {*form.roles[j]} for j in at))
         general = [
             x for at, x in self._general.get((place.section, law.law), ()) if at <= place.position
         ]

@@ -31,15 +31,19 @@ def with_spoken_chances(document: t.Document) -> t.Document:
         event, chance = _event_in(one), lone_in(two)
         if not (event and chance and cues.WITH_CHANCE.fullmatch(two.before)):
             continue
-        if cues.UNSURE.search(words_before(formulas, k)) or cues.IN_CASE.match(two.after):
+        lead = words_before(formulas, k)
+        is_qualified = cues.UNSURE.search(lead) or cues.IN_A_PLACE.match(lead)
+        if is_qualified or not cues.PHRASE_END.match(two.after):
             continue
         law = as_law(called(t.Symbol("p"), t.Relation(("=",), event)), chance)
-        if event[1] == _ONE and _is_switch(document, event[0]):
-            law = event[0], called("Bernoulli", chance)
+        if event[1] in (_ZERO, _ONE) and _is_switch(document, event[0]):
+            rest = t.Addition((_ONE, t.Negative(t.Bracket("(", chance))))
+            law = event[0], called("Bernoulli", chance if event[1] == _ONE else rest)
         if law:
             new = stating(law[0], SIM, law[1], two.statements[0])
             formulas[k : k + 2] = _mention(one, event[0]), replace(two, statements=(new,))
-            if [*map(_event_in, formulas[k + 2 : k + 3])] == [(event[0], _ZERO)]:
+            if [*map(_event_in, formulas[k + 2 : k + 3])] == [_opposite(*event)]:
+                formulas[k + 2] = _mention(formulas[k + 2], event[0])
                 formulas[k + 2 : k + 4] = map(_understood, formulas[k + 2 : k + 4])
     return with_formulas(document, formulas)
 
@@ -62,6 +66,10 @@ def with_spoken_conditions(document: t.Document) -> t.Document:
     return with_formulas(document, formulas)
 
 
+def _opposite(label: t.Node, value: t.Node) -> tuple[t.Node, t.Node]:
+    return label, _ONE if value == _ZERO else _ZERO
+
+
 def _mention(formula: t.Formula, label: t.Node) -> t.Formula:
     """An event that has been taken in gives its label no value."""
     return replace(formula, statements=(mentioning(label, formula.statements[0]),))
@@ -78,10 +86,10 @@ def _meant(
     if said[1]:
         return _event_in(formulas[int(said[1])])
     if cues.ELSE.match(said[0]):
-        is_binary = last and last[1] in (_ZERO, _ONE)
-        return (last[0], _ONE if last[1] == _ZERO else _ZERO) if last and is_binary else None
+        return _opposite(*last) if last and last[1] in (_ZERO, _ONE) else None
     before = formulas[k - 1].statements[0].members if k else ()  # "in which case"
-    return (before[0], _ONE) if before[1:] and written(before[1], drawn=True) else None
+    law = written(before[1], drawn=True) if before[1:] else None
+    return (before[0], _ONE) if law and not isinstance(law.parameters[0], t.Addition) else None
 
 
 def _conditional(

@@ -89,9 +89,8 @@ def _laws_named(sentence: Sentence) -> Iterator[tuple[str, WrittenLaw | None]]:
         yield from ((word, None) for word in cues.NEW_PROBLEM.findall(sentence.text))
     elif cues.MODELLING.search(sentence.text) and not cues.POSTERIOR.search(sentence.text):
         yield from ((word, None) for word in cues.FLAT.findall(sentence.text))
-        yield from (
-            (x, SPELLED[x]) for x in re.findall("[a-z]{4,}", sentence.text.lower()) if x in SPELLED
-        )
+        words = re.findall(r"\b[a-z]{4,}\b(?! link| family| function)", sentence.text.lower())
+        yield from ((x, SPELLED[x]) for x in words if x in SPELLED)
 
 
 def _negated(sentence: Sentence) -> set[int]:

@@ -21,6 +21,8 @@ from derive.check.page.places import Place
 from derive.syntax import spell
 from derive.syntax import tree as t
 
+_NEW = ("'", "_*", *(f"_{{{n} + 1}}" for n in "nNm"))
+
 
 def sampled(model: StatedModel, place: Place) -> StatedModel:
     """The law of X is that of its value x, and of each member xⱼ of a sample that the place has."""
@@ -96,7 +98,7 @@ def foreseen(model: StatedModel, place: Place, used: Container[tuple[int, str]])
         return None
     olds = (x for node in given for x in model.meant(node, place, ()) or () if x in model.of)
     old = next(
-        (x for x in olds if is_hatted(name.key, x) or name.key in (f"{x}_{{n + 1}}", f"{x}'")), None
+        (x for x in olds if is_hatted(name.key, x) or name.key in map(x.__add__, _NEW)), None
     )
     if old is None:
         return None

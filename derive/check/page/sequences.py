@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from derive.bayes.notation import LAWS
 from derive.check import cues
+from derive.check.infer.lexicon import letter
 from derive.check.notation.laws import Written, written
 from derive.check.notation.names import (
     EQUALS,
@@ -98,6 +99,9 @@ class Sequences:
             calls = (x for member in place.members for x in calls_in(member) if is_density(x))
             found = (timed(x) for call in calls for side in sides(call.bracket.body) for x in side)
             self._seen[place.section].update(x.sequence for x in found if x and x.first)
+        for section, laws in self._laws.items():
+            laws += _filtered([x for x in own if x.section == section], laws)
+            laws.sort(key=lambda x: x.place.position)
         for sentence in (x for x in places.sentences if x.position < len(places)):
             section = places[sentence.position].section
             moments = (x.search(sentence.text) for x in cues.MOMENTS_OF)
@@ -201,6 +205,23 @@ def _spoken(said: Mapping[str, Place]) -> Iterator[StepLaw]:
         yield StepLaw(
             place, subjects[0], tuple(replaced(x, values) for x in given), law, None, call.head
         )
+
+
+def _filtered(places: Sequence[Place], laws: Sequence[StepLaw]) -> Iterator[StepLaw]:
+    """The laws that x̂ₖ|ⱼ and Pₖ|ⱼ are the mean and covariance of, where only the model has any."""
+    if len(laws) != 2 or any(x.first for law in laws for x in filter(None, map(timed, law.given))):
+        return
+    (state, seen), now = laws, t.Symbol(laws[0].at.last.letter)
+    nodes = (x for place in places for x in place.nodes if isinstance(x, t.Subscript))
+    bases = {x.base for x in nodes if isinstance(x.index, t.Series) and x.index.separator == "|"}
+    means = [x for x in bases if letter(spell(x)) in (state.at.sequence, "m", r"\mu")]
+    spreads = [x for x in bases if letter(spell(x)) in ("P", "V", "C", r"\Sigma")]
+    for last in (now, Time(now.name, -1).node) if len(means) == len(spreads) == 1 else ():
+        subject, index = t.Subscript(state.subject.children[0], now), t.Series("|", (now, last))
+        history = t.Subscript(seen.subject.children[0], t.Series(":", (t.Numeral(1), last)))
+        parameters = tuple(t.Subscript(x, index) for x in (*means, *spreads))
+        law = Written(LAWS["normal"], (subject,), parameters)
+        yield StepLaw(seen.place, subject, (history,), law, is_named=True)
 
 
 def _noise(place: Place) -> tuple[Place, Written] | None:

@@ -9,17 +9,20 @@ from operator import contains
 
 from derive.bayes.notation import SPELLED, WrittenLaw
 from derive.check import cues
-from derive.check.notation.laws import written_product
+from derive.check.notation.laws import written, written_product
 from derive.check.notation.names import (
     PROPTO,
     SIM,
     call_of,
+    conditioned,
     is_density,
+    is_greek,
     is_listing,
     sides_of,
     variable_name,
 )
-from derive.check.notation.rewriting import called, lone_in, stating
+from derive.check.notation.rewriting import called, linked_in, lone_in, stating
+from derive.check.page.approximations import is_q
 from derive.syntax import tree as t
 
 _Q = t.Symbol("q")
@@ -33,8 +36,9 @@ def with_spoken_laws(document: t.Document) -> t.Document:
             continue
         before, after = found[k - 1] if k else None, found[k + 1 : k + 4]
         earlier = found[max(0, k - 4) : k]
-        law = _spoken(item, before) or _described(item, after)
-        if law := law or _under_q(item, earlier, after):
+        is_signed = any(isinstance(x, t.Formula) and r"\pm" in x.span.text for x in earlier)
+        law = _spoken(item, before) or (None if is_signed else _described(item, after))
+        if law := law or _under_q(item, earlier, after) or _summed(item, document):
             found[k] = replace(item, statements=(law,))
     return replace(document, items=tuple(found))
 
@@ -69,7 +73,7 @@ def _described(formula: t.Formula, after: Sequence[object]) -> t.Calculation | N
     of q is described in the same way."""
     node, lead = lone_in(formula), formula.before[-200:]
     call = call_of(node) if node else None
-    if not (node and all(map(variable_name, sides_of(node)[0]))) or (call and call.head != _Q):
+    if not (node and all(map(variable_name, sides_of(node)[0]))) or (call and not is_q(call.head)):
         return None
     old = formula.statements[0]
     if not call and cues.FLAT_AROUND.search(f"{lead[-40:]}⟦⟧{formula.after[:20]}"):
@@ -97,7 +101,8 @@ def _arguments(law: WrittenLaw, first: str, after: Sequence[object]) -> list[t.N
         more = cues.AND_ROLE.fullmatch(item.after) if isinstance(item, t.Formula) else None
         roles += [more[1]] if more and len(values) < law.arity else []
     roles = [x.lower().replace("covariance", "variance") for x in roles]
-    if not len(roles) == len(values) == law.arity:
+    ends = [x.after for x in after[law.arity - 1 : law.arity] if isinstance(x, t.Formula)]
+    if not len(roles) == len(values) == law.arity or not all(map(cues.PHRASE_END.match, ends)):
         return []
     if (law.name, *roles) in _ONLY:
         return values
@@ -125,4 +130,26 @@ def _under_q(
             if is_after or (said and not cues.OTHERWISE.search(lead, said.end())):
                 head = t.Juxtaposition((t.Symbol("q"), t.Bracket("(", x)), span=x.span)
                 return replace(old, members=(head, law), links=(replace(link, sign="="),))
+    return None
+
+
+def _summed(formula: t.Formula, document: t.Document) -> t.Calculation | None:
+    """k = Σᵢ yᵢ, of "k is the number of successes" or "the sum of the counts", where the page draws
+    just one sample."""
+    total, said = lone_in(formula), cues.TOTAL_AFTER.match(formula.after)
+    if not (isinstance(total, t.Symbol) and said) or cues.PART_OF.search(formula.before[-20:]):
+        return None
+    statements = list(linked_in(document))
+    laws = {
+        (x, law.law.name)
+        for each in statements
+        if (law := written(each.members[-1], drawn=True)) and each.links[0].sign == SIM
+        for x in conditioned(each.members[0])[0]
+        if isinstance(x, t.Subscript) and not is_greek(x)
+    }
+    match [*laws]:
+        case [(t.Subscript(_, t.Symbol("i" | "j" | "n" | "t") as i) as member, family)]:
+            is_free = all(total not in sides_of(x.members[0])[0] for x in statements)
+            if is_free and (family == "Bernoulli" or not said[1]):
+                return stating(total, "=", t.Big("sum", i, None, member), formula.statements[0])
     return None
