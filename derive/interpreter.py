@@ -16,7 +16,7 @@ def tuned(work: Callable[[], T]) -> T:
     True
     >>> gc.set_threshold(*thresholds)
     """
-    gc.set_threshold(1_000_000)  # terms are many, small and acyclic, so collecting often is waste
+    gc.set_threshold(2_000_000)  # terms are many, small and acyclic, so collecting often is waste
     atexit.register(gc.freeze)  # and so is collecting on the way out
 
     def call() -> T:

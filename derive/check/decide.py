@@ -4,6 +4,7 @@ The evaluator goes first, since it is quick. A theorem counts only if there is a
 conditions hold and both sides have a value. Without one the evaluator looks much harder.
 """
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TypeAlias
@@ -12,7 +13,7 @@ from derive import algebra, budget
 from derive import refute as evaluator
 from derive.algebra import Theorem
 from derive.refute import NO_POINT, refute, refute_divergent, refute_outside, why_undefined
-from derive.terms import ONE, Fact, Unknown, subterms
+from derive.terms import ONE, Atom, Density, Derivative, Fact, Integral, Unknown, Var, subterms
 from derive.terms.claim import Claim
 
 PROOF_WORK = 1_500_000
@@ -45,7 +46,6 @@ Decision: TypeAlias = Theorem | Refuted | Undecided
 
 def decide(claim: Claim) -> Decision:
     """
-    >>> from derive.terms import Var
     >>> A, B = (Var(name, "real", 2, 2) for name in "AB")
     >>> [type(decide(Claim((A * B).T, "=", x))).__name__ for x in (B.T * A.T, A.T * B.T)]
     ['Theorem', 'Refuted']
@@ -76,10 +76,28 @@ def decide(claim: Claim) -> Decision:
 
 def glance(claim: Claim) -> Decision:
     """The same, but with no long search where there is no proof."""
-    if example := refute(claim, shrink=False).counterexample:
+    if example := (trial := refute(claim, shrink=False)).counterexample:
         return Refuted(claim, example)
-    theorem = prove(claim)
+    theorem = prove(claim) if trial.agreed or not has_stray(claim) else None
     return (theorem and _applied(claim, theorem)) or Undecided("no proof was found")
+
+
+def has_stray(claim: Claim) -> bool:
+    """Whether some quantity stands just once in an equation, which can then hardly hold.
+
+    >>> a, b = Var("a"), Var("b")
+    >>> has_stray(Claim(a + b, "=", a)), has_stray(Claim(a + b, "=", a - b))
+    (True, False)
+    """
+    paths, named = Counter([claim.left, claim.right]), Counter[str]()
+    for term in reversed([*subterms(claim.left, claim.right)]):
+        is_lost = isinstance(term, Derivative | Integral | Density)  # what it holds may drop out
+        for part in term.args:
+            paths[part] += paths[term] * (1 + is_lost)
+        if isinstance(term, Var | Atom) and term.domain != "natural":
+            named[term.name] += paths[term]
+    is_tied = any(x.relation == "=" for x in claim.facts)
+    return claim.relation == "=" and not is_tied and 1 in named.values()
 
 
 def seems_true(claim: Claim) -> bool | None:

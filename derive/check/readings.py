@@ -120,7 +120,7 @@ def read(
         claim = build(reader)
         facts = premises.facts_for(reader, claim)
     except UNREAD as error:
-        return Reading(page, place, build, reader.notes, error=error)
+        return Reading(page, place, build, reader.notes, error=error.with_traceback(None))
     except ModelError as error:
         return Reading(page, place, build, reader.notes, error=NotRead(str(error)))
     guessed = reader.notes.guessed.intersection(claim.free)

@@ -13,16 +13,17 @@ V = TypeVar("V", bound=Var)
 
 def subterms(*roots: Term) -> Iterator[Term]:
     """Each distinct subterm once, after its own subterms."""
-    seen: dict[Term, None] = {}
+    return iter(_gathered(roots, {}))
 
-    def visit(parts: tuple[Term, ...]) -> None:
-        for term in parts:
-            if term not in seen:
-                visit(term.args)
-                seen[term] = None
 
-    visit(roots)
-    return iter(seen)
+# The recursions of this module are no closures, each of which would be garbage in a cycle.
+def _gathered(parts: tuple[Term, ...], seen: dict[Term, None]) -> dict[Term, None]:
+    for term in parts:
+        if term not in seen:
+            if term.args:
+                _gathered(term.args, seen)
+            seen[term] = None
+    return seen
 
 
 def definitions(*roots: Term) -> list[Defined]:
@@ -54,31 +55,33 @@ def fresh(variable: V, *taken: Term) -> V:
 
 def substitute(root: Term, values: Mapping[Any, Like]) -> Term:
     """Replace the free occurrences of variables, or of whole subterms, all at once."""
-    table: dict[Term, Term] = {key: lift(value) for key, value in values.items()}
-    done = dict(table)
-    # A term that holds a key holds its last variable, if it has one.
-    marks = {key.free[-1] for key in table} if all(key.free for key in table) else None
+    return _Substitution({key: lift(value) for key, value in values.items()}).visit(root)
 
-    def visit(term: Term) -> Term:
-        if term not in done:
-            if marks is not None and marks.isdisjoint(term.free):
+
+class _Substitution:
+    def __init__(self, table: dict[Term, Term]) -> None:
+        self.table, self.done = table, dict(table)
+        # A term that holds a key holds its last variable, if it has one.
+        self.marks = {key.free[-1] for key in table} if all(key.free for key in table) else None
+
+    def visit(self, term: Term) -> Term:
+        if term not in self.done:
+            if self.marks is not None and self.marks.isdisjoint(term.free):
                 return term
-            done[term] = under(term) if isinstance(term, Binder) else rebuild(term)
-        return done[term]
+            self.done[term] = self.under(term) if isinstance(term, Binder) else self.rebuild(term)
+        return self.done[term]
 
-    def rebuild(term: Term) -> Term:
-        args = tuple(map(visit, term.args))
+    def rebuild(self, term: Term) -> Term:
+        args = tuple(map(self.visit, term.args))
         return term if args == term.args else term.func(*args)
 
-    def under(binder: Binder) -> Term:
+    def under(self, binder: Binder) -> Term:
         old = binder.variable
         inside = set(binder.body.free) - {old}
-        inner = {key: value for key, value in table.items() if inside.issuperset(key.free)}
-        new = old.of(old.label, *map(visit, old.args))
+        inner = {key: value for key, value in self.table.items() if inside.issuperset(key.free)}
+        new = old.of(old.label, *map(self.visit, old.args))
         arriving = list(inner.values())
         if any(free.name == new.name for value in arriving for free in value.free):
             new = fresh(new, binder.body, *arriving)
         body = substitute(binder.body, {**inner, old: new})
-        return binder.func(body, new, *map(visit, binder.args[2:]))
-
-    return visit(root)
+        return binder.func(body, new, *map(self.visit, binder.args[2:]))

@@ -18,7 +18,7 @@ BOUNDS = {
     "second": (0, 19, 11),
     "third": (2, 2, 7),
     "fourth": (0, 6, 0),
-    "fifth": (1, 12, 5),
+    "fifth": (0, 12, 5),
     "sixth": (0, 21, 12),
     "seventh": (0, 16, 8),
     "eighth": (0, 22, 11),
@@ -48,6 +48,8 @@ BOUNDS = {
     "seventh-updates": (0, 47, 51),
     "eighth-updates": (0, 33, 33),
     "ninth-updates": (0, 34, 38),
+    "tenth-updates": (0, 18, 23),
+    "worded": (5, 20, 28),
 }
 
 

@@ -47,6 +47,7 @@ def test_series_nest_from_the_bar_down():
         [r"a + b", r"\underbrace{a + b}_{\text{sum}}", r"\color{red}{a} + {\color{blue} b}"],
         [r"\mu - 2 \times \sigma", "μ − 2×σ", "𝜇 – 2 × 𝜎"],
         [r"\frac{d f}{d x}", r"\frac{\mathrm{d}}{\mathrm{d}x} f", r"\nabla_x f", r"\pdv{f}{x}"],
+        [r"\frac{d f}{d x}", r"\partial f / \partial x", r"\mathrm{d} f / \mathrm{d} x"],
         [r"\frac{\partial^2 f}{\partial x^2}", r"\frac{\partial^2}{\partial x \partial x} f"],
         [r"\int\int f \, dx \, dy", r"\iint f \mathrm{d}x \mathrm{d}y", r"\int f dx dy"],
         [

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import cast
 
 from derive.check.assumptions import Notes
@@ -148,31 +149,35 @@ def domain_for(reader: Reader, node: t.Node) -> Domain:
 def signature(reader: Reader, node: t.Node, by_value: bool = True) -> tuple[str, list[Term]]:
     """The spelling with a gap for each index, and all that the node moves with."""
     arguments: list[Term] = []
-    bound = [x for x in reader.bound.values() if isinstance(x, Index)]
+    return spell(_blanked(reader, by_value, arguments, False, node)), arguments
 
-    def blanked(part: t.Node, is_index: bool = False) -> t.Node:
-        value = index_of(reader, part) if is_index else None
-        if value is not None and not by_value and not value.depends_on(*bound):
-            return t.Symbol(str(size(value)))
-        if not by_value and not isinstance(value, Index):
-            value = None
-        if value is None and isinstance(part, t.Symbol) and part.name in reader.bound:
-            value = reader.bound[part.name]
-            if not (by_value or isinstance(value, Index)):
-                raise NotRead("a matrix has an index that is out of reach")
-        if value is not None:
-            arguments.append(value)
-            return t.Symbol(r"\cdot")
-        if not is_index and (name := name_of(part)):
-            arguments.extend(_moving(reader, name))
-            is_less = name.marks.endswith("^{-}") and len(name.parts) == 1  # one whole, in any sum
-            inner = name.parts if is_less else tuple(blanked(x, is_index=True) for x in name.parts)
-            return t.Symbol(replace(name, parts=inner).key)
-        if isinstance(part, Application):
-            return t.Juxtaposition((blanked(part.head), blanked(replace(part.bracket, kind="("))))
-        return part.map(lambda x: blanked(x, is_index and not isinstance(part, t.Subscript)))
 
-    return spell(blanked(node)), arguments
+def _blanked(
+    reader: Reader, by_value: bool, arguments: list[Term], is_index: bool, part: t.Node
+) -> t.Node:
+    blanked = partial(_blanked, reader, by_value, arguments)
+    value = index_of(reader, part) if is_index else None
+    bound = (x for x in reader.bound.values() if isinstance(x, Index))
+    if value is not None and not by_value and not value.depends_on(*bound):
+        return t.Symbol(str(size(value)))
+    if not by_value and not isinstance(value, Index):
+        value = None
+    if value is None and isinstance(part, t.Symbol) and part.name in reader.bound:
+        value = reader.bound[part.name]
+        if not (by_value or isinstance(value, Index)):
+            raise NotRead("a matrix has an index that is out of reach")
+    if value is not None:
+        arguments.append(value)
+        return t.Symbol(r"\cdot")
+    if not is_index and (name := name_of(part)):
+        arguments.extend(_moving(reader, name))
+        is_less = name.marks.endswith("^{-}") and len(name.parts) == 1  # one whole, in any sum
+        inner = name.parts if is_less else tuple(blanked(True, x) for x in name.parts)
+        return t.Symbol(replace(name, parts=inner).key)
+    if isinstance(part, Application):
+        bracket = replace(part.bracket, kind="(")
+        return t.Juxtaposition((blanked(False, part.head), blanked(False, bracket)))
+    return part.map(partial(blanked, is_index and not isinstance(part, t.Subscript)))
 
 
 def _moving(reader: Reader, name: Name) -> list[Index]:

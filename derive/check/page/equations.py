@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 from derive.check import cues
@@ -49,25 +50,26 @@ class Equation:
     def match(self, node: t.Node) -> dict[t.Node, t.Node] | None:
         """What the variables stand for, if the node has the form of the pattern."""
         found: dict[t.Node, t.Node] = {}
+        return found if self._fits(found, self.pattern, node) else None
 
-        def fits(own: t.Node, other: t.Node) -> bool:
-            if own in self.variables:
-                return found.setdefault(own, other) == other
-            if (
-                isinstance(own, t.Addition)
-                and own.terms[0] in self.variables
-                and not any(map(letters, own.terms[1:]))
-            ):
-                # k + 1 matches n with k = n − 1.
-                return fits(own.terms[0], t.Addition((other, *map(t.Negative, own.terms[1:]))))
-            if isinstance(own, t.Word | t.Symbol) and moment_named(spell(own)):
-                return moment_named(spell(own)) == moment_named(spell(other))
-            if isinstance(own, t.Bracket) and own.kind in "([{" and isinstance(other, t.Bracket):
-                return other.kind in "([{" and fits(own.body, other.body)
-            is_alike = own.map(lambda _: t.BLANK) == other.map(lambda _: t.BLANK)
-            return is_alike and all(map(fits, own.children, other.children))
-
-        return found if fits(self.pattern, node) else None
+    def _fits(self, found: dict[t.Node, t.Node], own: t.Node, other: t.Node) -> bool:
+        if own in self.variables:
+            return found.setdefault(own, other) == other
+        if (
+            isinstance(own, t.Addition)
+            and own.terms[0] in self.variables
+            and not any(map(letters, own.terms[1:]))
+        ):
+            # k + 1 matches n with k = n − 1.
+            return self._fits(
+                found, own.terms[0], t.Addition((other, *map(t.Negative, own.terms[1:])))
+            )
+        if isinstance(own, t.Word | t.Symbol) and moment_named(spell(own)):
+            return moment_named(spell(own)) == moment_named(spell(other))
+        if isinstance(own, t.Bracket) and own.kind in "([{" and isinstance(other, t.Bracket):
+            return other.kind in "([{" and self._fits(found, own.body, other.body)
+        is_alike = own.map(lambda _: t.BLANK) == other.map(lambda _: t.BLANK)
+        return is_alike and all(map(partial(self._fits, found), own.children, other.children))
 
     def applied(self, node: t.Node) -> t.Node:
         """The value for a node that matches. Its own indices step aside for the node's."""

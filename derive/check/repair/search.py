@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import re
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,7 +13,7 @@ from functools import cached_property, partial
 from itertools import count, islice, pairwise
 
 from derive import algebra, budget
-from derive.check.decide import Undecided, glance, seems_true
+from derive.check.decide import Undecided, glance, has_stray, seems_true
 from derive.check.elaborate.claims import Equality
 from derive.check.finding import Repair
 from derive.check.notation.names import calls_in, is_operator, name_of, names_in, unsigned
@@ -48,6 +49,7 @@ TERM_COST = 2.6
 SOLVED_COST = 4.6
 HIGHEST_COST = 8.5
 UNPROVED = Repair(0, 0, "", "")  # a near miss that was only tested, which is never offered
+_LETTER = re.compile(r"\\[a-zA-Z]+|[^\W\d_]")
 _ENCLOSING = t.Addition | t.Bracket | t.Quotient
 
 
@@ -136,6 +138,8 @@ class _Search:
             for side in (1, 0)
             for x in typos(self._member(side), self.reading.page.places.written)
         )
+        if self.claim and has_stray(self.claim):
+            tried = [(side, x) for side, x in tried if _changes_letters(self.members[side], x)]
         for each in tried:
             if found := self._edit(*each):
                 return found
@@ -338,6 +342,12 @@ class _Search:
         if claim and isinstance(found, Undecided):
             self.open = claim
         return isinstance(found, algebra.Theorem)
+
+
+def _changes_letters(member: t.Node, edit: Edit) -> bool:
+    text = member.span.source.text
+    old = [x for change in edit.changes for x in _LETTER.findall(text[change.start : change.end])]
+    return Counter(old) != Counter(x for each in edit.changes for x in _LETTER.findall(each.new))
 
 
 def _joined(source: Source, edit: Edit) -> Change | None:

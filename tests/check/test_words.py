@@ -1,0 +1,107 @@
+"""What a page states in words: a label's chance and cases, a factor of q, a total and a size."""
+
+import pytest
+
+from tests.check.pages import findings
+
+COIN = r"A site is empty ($z = 1$) with probability $w$%s. If $z = 1$ then $y = 0$, and otherwise "
+INFLATED = COIN + r"$y \sim \mathrm{Poisson}(\mu)$. Then"
+FACTOR = r"We use a gamma factor $q(\nu)$ with shape $k$ and scale $s$%s. Then"
+TOSSES = (
+    r"Let $y_i \mid \theta \sim \mathrm{Bernoulli}(\theta)$ for $i = 1, \dots, n$ and "
+    r"$\theta \sim \mathrm{Beta}(a, b)$. Let $k$ be the number of %s. Then"
+)
+POSTERIOR = r"\theta \mid y \sim \mathrm{Beta}(a + k, b + n %s k)"
+STATES = (
+    r"Let $x_k = F x_{k-1} + w_k$ with $w_k \sim N(0, Q)$, and $z_k = H x_k + v_k$ with "
+    r"$v_k \sim N(0, R)$. The filter predicts $\hat{x}_{k|k-1} = F \hat{x}_{k-1|k-1}$ and"
+)
+BUMP = r"Let $f(x) = x^2 e^{-x}$. Setting $f'(x) = (2x - x^2) e^{-x} = 0$, it is largest at"
+
+
+def last(prose, formula):
+    return findings("", f">{prose}\n$${formula}$$")[-1].verdict
+
+
+@pytest.mark.parametrize(
+    ("prose", "form", "right", "slip"),
+    [
+        (
+            r"Take $z = 1$ with probability $w$ and $z = 0$ otherwise. If $z = 1$ then $y"
+            r" = 0$, and "
+            r"otherwise $y \sim \mathrm{Poisson}(\mu)$. Then",
+            r"P(z = 1 \mid y = 0) = \frac{w}{w + (1 - w) e^{%s\mu}}",
+            "-",
+            "",
+        ),
+        (
+            r"Let $o \sim \mathrm{Bernoulli}(w)$, $r \mid o = 0 \sim N(0, s^2)$ and "
+            r"$r \mid o = 1 \sim N(0, c^2 s^2)$, for a factor $c > 1$. Then",
+            r"\log \frac{P(o = 1 \mid r)}{P(o = 0 \mid r)} = \log \frac{w}{1 - w} %s \log c"
+            r" + \frac{r^2}{2 s^2} (1 - c^{-2})",
+            "-",
+            "+",
+        ),
+        (FACTOR % "", r"E_q[\log \nu] = \psi(k) %s \log s", "+", "-"),
+        (TOSSES % "successes", POSTERIOR, "-", "+"),
+        (STATES, r"P_{k|k-1} = %s + Q", "F P_{k-1|k-1} F^T", "F^T P_{k-1|k-1} F"),
+        (
+            r"Let $s \sim \mathrm{Poisson}(\lambda)$, $b \sim \mathrm{Poisson}(\xi)$ and"
+            r" $y = s + b$.",
+            r"s \mid y \sim \mathrm{Binomial}(y, \frac{%s}{\lambda + \xi})",
+            r"\lambda",
+            r"\xi",
+        ),
+        (
+            r"Let $u \sim N(\mu, 1)$ and $y = \max(u, 0)$. Let $\phi$ and $\Phi$ be the"
+            r" pdf and cdf "
+            r"of $N(0, 1)$.",
+            r"E[u \mid y = 0] = \mu %s \frac{\phi(\mu)}{\Phi(-\mu)}",
+            "-",
+            "+",
+        ),
+        (
+            r"Let $s \sim \mathrm{Bernoulli}(\rho)$, $b \sim N(0, 1)$ and $y \mid s, b"
+            r" \sim N(s b, 1)$."
+            r" With $q(s = 1) = \gamma$ and $q(b) = N(m, v)$, the update is",
+            r"\log \frac{\gamma}{1 - \gamma} = \log \frac{\rho}{1 - \rho} + y m -"
+            r" \frac{m^2 %s v}{2}",
+            "+",
+            "-",
+        ),
+        (
+            r"There are $N$ points. The $M$ inducing values $u$ have the prior $u \sim"
+            r" N(0, K)$, so",
+            r"E[u^T K^{-1} u] = %s",
+            "M",
+            "2M",
+        ),
+        (r"Let $f = n \log s - a / s$. Then", r"\partial f / \partial s = n/s %s a/s^2", "+", "-"),
+    ],
+)
+def test_it_is_proved_and_its_slip_refuted(prose, form, right, slip):
+    assert (last(prose, form % right), last(prose, form % slip)) == ("proved", "refuted")
+
+
+@pytest.mark.parametrize(
+    ("prose", "formula"),
+    [
+        (INFLATED % " percent", r"P(z = 1 \mid y = 0) = \frac{w}{w + (1 - w) e^{-\mu}}"),
+        (FACTOR % ", shifted to start at 2", r"E_q[\nu] = k s"),
+        (TOSSES % "successes in the first half", POSTERIOR % "-"),
+        (BUMP, "x = 0"),
+        (r"The tempered density is $p_\beta(x) = p(x)^\beta$.", r"\int p_\beta(x) dx = 1"),
+        (
+            r"The labels $y_i$ are binary, coded $-1$ and $+1$.",
+            r"\sum_{i=1}^n y_i^2 = \sum_{i=1}^n y_i",
+        ),
+    ],
+)
+def test_words_that_say_more_leave_no_proof(prose, formula):
+    assert last(prose, formula) not in ("proved", "tested")
+
+
+def test_the_same_statements_are_proved_without_those_words():
+    assert last(INFLATED % "", r"P(z = 1 \mid y = 0) = \frac{w}{w + (1 - w) e^{-\mu}}") == "proved"
+    assert last(FACTOR % "", r"E_q[\nu] = k s") == "proved"
+    assert last(BUMP, "x = 2") == "proved"
