@@ -49,6 +49,7 @@ BOUNDS = {
     "eighth-updates": (0, 33, 33),
     "ninth-updates": (0, 34, 38),
     "tenth-updates": (0, 18, 23),
+    "eleventh-updates": (0, 41, 43),
     "worded": (5, 20, 28),
 }
 

@@ -130,6 +130,22 @@ def test_a_bold_parameter_is_the_whole_of_the_entries_that_are_drawn(read):
     assert shapes(model.latent) == {"α": "positive D"}
 
 
+@pytest.mark.parametrize(
+    ("one", "zero"),
+    [
+        (r"\sim \mathrm{Exponential}(\lambda)", r"\sim N(0, 1)"),
+        (r"\sim \mathrm{Exponential}(\lambda)", r"\sim \mathrm{Gamma}(3, 1)"),
+        (r"\sim \mathrm{Poisson}(\lambda)", "= 0"),
+    ],
+)
+def test_a_label_that_picks_one_of_two_families_is_an_error(read, one, zero):
+    with pytest.raises(ValueError, match=r"two families|no other law holds z"):
+        read(
+            r"Let $\lambda \sim \mathrm{Gamma}(2, 1)$ and $z_i \sim \mathrm{Bernoulli}(0.5)$. "
+            f"If $z_i = 1$, $y_i {one}$, and if $z_i = 0$, $y_i {zero}$."
+        )
+
+
 def test_a_law_that_no_other_holds_is_an_error(read):
     with pytest.raises(ValueError, match="no other law holds τ, whose own is at line 2"):
         read("$$y_i \\sim N(\\mu, s^2), \\quad \\mu \\sim N(0, 1)$$\n$$\\tau \\sim Ga(1, 1)$$")

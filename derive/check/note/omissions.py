@@ -11,6 +11,7 @@ from derive.bayes.proving import Prover
 from derive.check import cues
 from derive.check.elaborate import premises
 from derive.check.elaborate.engine import Stated
+from derive.check.elaborate.recasting import Mixture
 from derive.check.errors import UNREAD
 from derive.check.infer.lexicon import unaccented
 from derive.check.notation.laws import Written, written
@@ -59,6 +60,9 @@ def of_laws(
         is_posterior = set(data) & set(place.keys(given)) and place.links[0].sign == SIM
         if is_new and not is_posterior:
             yield f"the law at line {place.line} is not understood as a part of it"
+    for x in (x for x in factors if isinstance(x.value, t.Addition) and not Mixture.of(x.value)):
+        if any(law and not law.points for law in map(written, x.value.walk())):
+            yield f"the mixture at line {x.place.line} is of two families"
     for x in (x for x in stated.factors if x not in factors and not x.is_foreseen):
         if x.place.position < page.models.first_posterior.get(stated.start, inf):
             name = unicode(x.variables[0])

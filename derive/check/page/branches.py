@@ -9,6 +9,7 @@ from derive.check.page.events import POINT_MASS
 from derive.syntax import tree as t
 
 _ZERO, _ONE = t.Numeral(0), t.Numeral(1)
+_COUNTS = {"count", "binary"}
 
 
 def with_joined_branches(document: t.Document) -> t.Document:
@@ -42,8 +43,9 @@ def _joined(
         return left, SIM, law
     points = [y for y in (one, zero) if isinstance(y, t.Subscript) and y.base == POINT_MASS]
     laws = [*filter(None, map(written, (one, zero)))]
-    are_counts = {y.law.family.support in ("count", "binary") for y in laws} | {*map(bool, points)}
-    if not laws or len(laws) + len(points) < 2 or len(are_counts) > 1:
+    supports = {y.law.family.support for y in laws}
+    # A density's formula is not 0 outside its support, so the two must have the same.
+    if len(supports) != 1 or len(laws) + len(points) < 2 or (points and not supports & _COUNTS):
         return None
     masses = {y: t.Bracket("[", t.Relation(("=",), (x, y.index))) for y in points}
     densities = (masses.get(y, y) for y in (one, zero))  # type: ignore[call-overload]
