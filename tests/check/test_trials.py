@@ -50,7 +50,7 @@ BOUNDS = {
     "ninth-updates": (0, 34, 38),
     "tenth-updates": (0, 18, 23),
     "eleventh-updates": (0, 41, 43),
-    "worded": (5, 20, 28),
+    "worded": (5, 19, 28),
 }
 
 

@@ -105,3 +105,39 @@ def test_the_same_statements_are_proved_without_those_words():
     assert last(INFLATED % "", r"P(z = 1 \mid y = 0) = \frac{w}{w + (1 - w) e^{-\mu}}") == "proved"
     assert last(FACTOR % "", r"E_q[\nu] = k s") == "proved"
     assert last(BUMP, "x = 2") == "proved"
+
+
+LABEL = r"Let $s \sim \mathrm{Bernoulli}(w)$. "
+
+
+@pytest.mark.parametrize(
+    ("prose", "right", "slip"),
+    [
+        (r"If $s = 1$, $x \sim N(0, 1)$, and if $s = 0$, $x \sim Exp(1)$.", "1 - w", "1"),
+        (
+            r"$p(x | s = 1) = N(x | 0, 1)$, and $p(x | s = 0) = Exp(x | 1)$.",
+            "1 - w",
+            "0",
+        ),
+        (
+            r"If $s = 1$, $x \sim Poisson(2)$, and if $s = 0$, $x \sim Bin(2, 0.5)$.",
+            "1 + w",
+            "1",
+        ),
+    ],
+)
+def test_the_law_of_one_case_is_not_taken_for_that_of_both(prose, right, slip):
+    assert last(LABEL + prose, f"E[x] = {right}") != "refuted"
+    assert last(LABEL + prose, f"E[x] = {slip}") not in ("proved", "tested")
+
+
+def test_two_families_on_one_support_give_it_to_their_variable():
+    prose = LABEL + r"If $s = 1$, $x \sim Gamma(3, 1)$, and if $s = 0$, $x \sim Exp(1)$."
+    assert (last(prose, "E[x] = 1 + 2w"), last(prose, "E[x] = 1 + 3w")) == ("proved", "refuted")
+
+
+@pytest.mark.parametrize(
+    ("law", "value"), [("Bernoulli(w)", "2"), ("Poisson(w)", "1.5"), ("Poisson(w)", "-1")]
+)
+def test_a_mass_function_is_not_taken_outside_its_support(law, value):
+    assert last(rf"Let $x \sim {law}$.", f"P(x = {value}) = 0") != "refuted"

@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derive.bayes import graph, moments, rules
+from derive.bayes import graph, moments, rules, tidy
 from derive.bayes.expectations import Random
-from derive.bayes.family import DISCRETE, product_over
+from derive.bayes.family import DISCRETE, ENDS, product_over
 from derive.bayes.moments import innermost_first, inverse_of
 from derive.check import cues
 from derive.check.assumptions import Assumption, Support, Weight
@@ -54,6 +54,7 @@ from derive.terms import (
     Index,
     Indicator,
     Integral,
+    Number,
     ShapeError,
     Sum,
     Term,
@@ -189,6 +190,9 @@ def _of_events(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Nod
         return None
     if not (values or question.hidden) or len(values) < sum(v is not None for _, v in nodes):
         return None
+    for point, value in values.items():
+        if _is_outside(value, getattr(getattr(point, "base", point), "domain", "real")):
+            raise NotRead(f"{value} is no value of {point}")
     at, keys = reader.term(own[0]), [reader.key(x) or "" for x in own]
     drawn = [x for x, _ in nodes if reader.key(x) in model.of and isinstance(x, t.Subscript)]
     places = at.indices if isinstance(at, At) else ()
@@ -233,6 +237,14 @@ def _of_events(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Nod
     note_factors(reader, question.factors)
     reader.notes.is_derived = True
     return substitute(value, values)
+
+
+def _is_outside(value: Term, domain: str) -> bool:
+    """Whether it is a number at which a density's formula does not hold."""
+    if not isinstance(value := tidy(value), Number) or domain not in ENDS:
+        return False
+    low, high = (x.value if isinstance(x, Number) else value.value for x in ENDS[domain])
+    return not low <= value.value <= high or (domain in INTEGERS and value.value.denominator > 1)
 
 
 def _transformed(reader: Reader, subject: t.Node, given: Sequence[t.Node]) -> Term | None:

@@ -11,7 +11,6 @@ from derive.bayes.proving import Prover
 from derive.check import cues
 from derive.check.elaborate import premises
 from derive.check.elaborate.engine import Stated
-from derive.check.elaborate.recasting import Mixture
 from derive.check.errors import UNREAD
 from derive.check.infer.lexicon import unaccented
 from derive.check.notation.laws import Written, written
@@ -50,19 +49,17 @@ def of_laws(
     drawn = {name.base for x in stated.factors for s in x.subjects for _, name in names_in(s)}
     used = {factor.place for factor in stated.factors}
     for place in page.places:
-        is_law = any(link.sign == SIM for link in place.links) and not place.is_inline
-        if not is_law or place in used or page.model(place).start != stated.start:
-            continue
         points, given = sides_of(place.head)
+        is_law = any(link.sign == SIM for link in place.links)
+        is_aside = place.is_inline and not any(map(event_of, given))
+        if not is_law or is_aside or place in used or page.model(place).start != stated.start:
+            continue
         names = [name for point in points for _, name in names_in(point)]
         is_own = any(x.base in drawn or page.definitions.candidates(x.key, place) for x in names)
         is_new = all(x.base == unaccented(x.base) for x in names) and not is_own
         is_posterior = set(data) & set(place.keys(given)) and place.links[0].sign == SIM
         if is_new and not is_posterior:
             yield f"the law at line {place.line} is not understood as a part of it"
-    for x in (x for x in factors if isinstance(x.value, t.Addition) and not Mixture.of(x.value)):
-        if any(law and not law.points for law in map(written, x.value.walk())):
-            yield f"the mixture at line {x.place.line} is of two families"
     for x in (x for x in stated.factors if x not in factors and not x.is_foreseen):
         if x.place.position < page.models.first_posterior.get(stated.start, inf):
             name = unicode(x.variables[0])

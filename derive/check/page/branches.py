@@ -3,13 +3,12 @@
 from collections import defaultdict
 
 from derive.check.notation.laws import either, mixed, written
-from derive.check.notation.names import SIM, density_of, event_of, sides_of
+from derive.check.notation.names import SIM, call_of, density_of, event_of, sides_of
 from derive.check.notation.rewriting import called, given, linked_in, mentioning, stating
 from derive.check.page.events import POINT_MASS
 from derive.syntax import tree as t
 
 _ZERO, _ONE = t.Numeral(0), t.Numeral(1)
-_COUNTS = {"count", "binary"}
 
 
 def with_joined_branches(document: t.Document) -> t.Document:
@@ -42,14 +41,22 @@ def _joined(
     if law := either(z, one, zero):
         return left, SIM, law
     points = [y for y in (one, zero) if isinstance(y, t.Subscript) and y.base == POINT_MASS]
-    laws = [*filter(None, map(written, (one, zero)))]
-    supports = {y.law.family.support for y in laws}
-    # A density's formula is not 0 outside its support, so the two must have the same.
-    if len(supports) != 1 or len(laws) + len(points) < 2 or (points and not supports & _COUNTS):
+    families = [law.law.family for law in map(written, (one, zero)) if law]
+    supports = {family.support for family in families}
+    # The variable takes one support, and a density's formula is not 0 outside its own.
+    is_cut = any(family.is_restricted for family in families)
+    is_fit = supports < {"count", "binary"} if points else not is_cut
+    if not is_fit or len(supports) != 1 or len(families) + len(points) < 2:
         return None
     masses = {y: t.Bracket("[", t.Relation(("=",), (x, y.index))) for y in points}
-    densities = (masses.get(y, y) for y in (one, zero))  # type: ignore[call-overload]
+    densities = (masses.get(y) or _at(x, y) for y in (one, zero))  # type: ignore[call-overload]
     return called(t.Symbol("p"), left), "=", mixed(z, *densities)
+
+
+def _at(x: t.Node, law: t.Node) -> t.Node:
+    """The law's density at x."""
+    call, own = call_of(law), written(law)
+    return called(call.head, given(x, *call.arguments)) if call and own and not own.points else law
 
 
 def _prior(

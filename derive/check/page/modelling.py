@@ -20,6 +20,7 @@ from derive.check.notation.names import (
     call_of,
     calls_in,
     density_of,
+    event_of,
     has_density,
     is_greek,
     letters,
@@ -219,7 +220,9 @@ class Models:
         place, (points, given) = law.place, sides_of(law.left)
         points = self._parts(place, points[0]) if len(points) == 1 else points
         subjects = tuple(filter(None, (self._drawn_by(place, x, len(points) == 1) for x in points)))
-        if len(subjects) != len(points) or any(isinstance(x, t.Bracket) for x in given):
+        labels = place.keys([event[0] for event in map(event_of, given) if event])
+        is_case = any(isinstance(x, t.Bracket) for x in given) or self._model.of.keys() & labels
+        if len(subjects) != len(points) or is_case:
             return None
         keys = tuple(place.keys(subjects))
         contained = self._symbols(law.right, place, law.written)
