@@ -316,6 +316,7 @@ PROPERTIES = (
     (r"(?<!semi-)(?<!semi )\bdefinite|(?<!半)正定", "positive"),
     (r"(?<!cross-)\b(?:co)?variance|precision|方差|精度", "positive"),
     (r"(?<!non-)\bpositive\b(?! semi)|standard deviation|\brate\b|标准差|正实?数", "positive"),
+    (r"(?<!non-)\bpositive (?:count|integer|whole number)s?\s*$|正整数", "natural"),
     (r"symmetric|semi-? ?definite|indefinite|(?<![-\w])diagonal|对称|半正定|对角", "symmetric"),
     (r"(?<!non-)\bnegative\b(?! (?:log|bin|def|semi))|负实?数", "negative"),
     (r"\bnon-?negative\b|非负", "nonnegative"),
@@ -669,6 +670,8 @@ PART_OF = cue(
     r"(?:(?<!distribution )(?<!prior )(?<!law )(?<!density )\b"
     r"(?:of|in|between|to|by|from)|log|squared?|inverse)\s*$"
 )
+# Earlier in the sentence, these make a law that is described one of a mixture's parts.
+MIXED = cue(any_of("mixes|mixed with|mixture of|combines|point mass|atom at"))
 FLAT_AROUND = cue(r"\bprior (?:on|for) ⟦⟧ is flat\b|\bflat prior (?:is used )?(?:on|for) ⟦⟧")
 FLAT_AFTER = cue(r",? (?:with|under|and) an? (?:uniform|flat) prior[.,]")
 UNDER_Q = cue(
@@ -793,6 +796,12 @@ HABITS = (
     (cue(r"base[- ](?:10|ten)\b|common logarithm|以\s*10\s*为底"), "log base 10"),
 )
 # A law that is spoken of so is not the one that its name gives.
+# Right after a law, these lead to the values that its variable takes.
+SUPPORTED = cue(
+    r"[\s,]*(?:(?:(?:supported|defined|taking values) )?(on|over|in|with support|subject to"
+    r"|given that|condition(?:ed|al) on)(?: the (?:set|interval|integers|event))?|with|where)?\s*"
+)
+STARTING = cue(r"[\s,]*(?:start|count)(?:ing|ed) (?:at|from) (\w+|⟦)")
 ALTERED = cue(
     any_of(
         r"truncat(?:ed|es?|ing)|censored|temper\w+|discount\w*|down-?weight\w*|shifted|folded"

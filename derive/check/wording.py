@@ -102,7 +102,7 @@ def unread(reading: Reading, error: NotRead) -> Outcome:
 
 def rival(reading: Reading, other: Reading, is_sure: bool) -> Outcome:
     taken = tuple(x for x in other.notes.offered if x in other.notes.taken)
-    words = " and ".join(x.words for x in taken)
+    words = " and ".join(x.words for x in taken) or "narrower types"
     wanted = [line for x in taken for line in x.declaration.split("\n")] + other.notes.narrowed
     message = f"it fails as read, but {'holds' if is_sure else 'may hold'} if read with {words}"
     lines = tuple(filter(None, dict.fromkeys(wanted)))[:4]

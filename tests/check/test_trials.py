@@ -50,7 +50,8 @@ BOUNDS = {
     "ninth-updates": (0, 34, 38),
     "tenth-updates": (0, 18, 23),
     "eleventh-updates": (0, 41, 43),
-    "worded": (5, 19, 28),
+    "cases": (2, 10, 12),
+    "worded": (4, 19, 28),
 }
 
 

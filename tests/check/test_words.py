@@ -141,3 +141,38 @@ def test_two_families_on_one_support_give_it_to_their_variable():
 )
 def test_a_mass_function_is_not_taken_outside_its_support(law, value):
     assert last(rf"Let $x \sim {law}$.", f"P(x = {value}) = 0") != "refuted"
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        r" on $[0, \infty)$",
+        r" on $\mathbb{R}_+$",
+        " conditioned on $x > 0$",
+        " with $x > 0$",
+        " subject to $0 < x < 1$",
+        r", $x \in [0, 1]$",
+    ],
+)
+def test_a_law_on_a_part_of_its_support_is_not_the_plain_one(values):
+    assert last(rf"Let $x \sim N(0, 1)${values}.", "E[x] = 0") == "unchecked"
+    assert last(r"Let $x \sim N(0, 1)$ on $(-\infty, \infty)$.", "E[x] = 0") == "proved"
+
+
+@pytest.mark.parametrize(
+    ("values", "right", "slip"),
+    [
+        (r" on $\{1, 2, \dots\}$", "1/p", "(1 - p)/p"),
+        (r", $x = 1, 2, \dots$", "1/p", "(1 - p)/p"),
+        (r" on $\{0, 1, 2, \dots\}$", "(1 - p)/p", "1/p"),
+    ],
+)
+def test_a_geometric_law_starts_where_the_text_says(values, right, slip):
+    prose = rf"Let $x \sim Geometric(p)${values}."
+    assert (last(prose, f"E[x] = {right}"), last(prose, f"E[x] = {slip}")) == ("proved", "refuted")
+
+
+@pytest.mark.parametrize("values", [r"For $k = 1, 2, \dots$,", "For a positive count $k$,"])
+def test_a_range_with_no_end_still_has_a_start(values):
+    prose, form = f"{INFLATED[:-4] % ''}{values}", r"P(y = k) = %s \frac{\mu^k e^{-\mu}}{k!}"
+    assert (last(prose, form % "(1 - w)"), last(prose, form % "w")) == ("proved", "refuted")

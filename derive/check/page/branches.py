@@ -6,6 +6,7 @@ from derive.check.notation.laws import either, mixed, written
 from derive.check.notation.names import SIM, call_of, density_of, event_of, sides_of
 from derive.check.notation.rewriting import called, given, linked_in, mentioning, stating
 from derive.check.page.events import POINT_MASS
+from derive.check.page.supports import narrows
 from derive.syntax import tree as t
 
 _ZERO, _ONE = t.Numeral(0), t.Numeral(1)
@@ -14,6 +15,7 @@ _ZERO, _ONE = t.Numeral(0), t.Numeral(1)
 def with_joined_branches(document: t.Document) -> t.Document:
     """The first of the two is left as a mention of its variable."""
     laws: dict[t.Node, list[t.Calculation]] = defaultdict(list)
+    narrowed = {x for each in document.formulas if narrows(each.after) for x in each.statements}
     for each in (x for x in linked_in(document) if len(x.links) == 1 and not x.continues):
         subjects, is_drawn = sides_of(each.members[0])[0], each.links[0].sign == SIM
         is_law = is_drawn or written(each.members[1]) or any(map(event_of, subjects))
@@ -28,7 +30,7 @@ def with_joined_branches(document: t.Document) -> t.Document:
                 one, zero = (y.members[1] for y in (own[:2] if a == _ONE else own[1::-1]))
                 rest = dict.fromkeys(y for each in branches for y in each if not event_of(y))
                 joined = _joined(x, z, given(x, z, *rest), one, zero) if not event_of(x) else None
-                if joined and (prior := _prior(laws, z)):
+                if joined and narrowed.isdisjoint(own[:2]) and (prior := _prior(laws, z)):
                     new[prior[0]] = prior[1]
                     new[own[0]], new[own[1]] = mentioning(x, own[0]), stating(*joined, own[1])
     return document.map(lambda x: new.get(x, x)) if new else document

@@ -20,6 +20,7 @@ from derive.check.notation.names import SIM, call_of, calls_in, density_of, name
 from derive.check.notation.spelling import moment_named
 from derive.check.page.places import Place, Places
 from derive.check.page.sentences import Sentence
+from derive.check.page.supports import stated_ends
 from derive.syntax import spell
 from derive.syntax import tree as t
 
@@ -127,6 +128,10 @@ class Conventions:
         if counted := cues.COUNTED.search(text):
             what = cues.COUNTED_WORDS.get((counted[1] or counted[2]).lower(), "trials")
             self._counted[sentence.passage].append((sentence.position, what))
+        for place in map(self.places.__getitem__, sentence.slots):
+            if (ends := stated_ends(self.places, place)) in ((0, inf), (1, inf)):
+                what = "trials" if ends == (1, inf) else "failures"
+                self._counted[sentence.passage].append((sentence.position, what))
         roles = {*map(_role, cues.ROLE.findall(text))}
         is_plain = roles and cues.PARAMETRISED.search(text) and not vocabulary.contrast(text)
         if cues.OTHER_FORM.search(text) and not is_plain:

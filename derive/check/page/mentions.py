@@ -36,6 +36,7 @@ from derive.check.page.model import Factor
 from derive.check.page.modelling import Models
 from derive.check.page.places import NEAR, Place, Places
 from derive.check.page.sentences import Sentence
+from derive.check.page.supports import is_narrowed
 from derive.check.vocabulary import Grade
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -536,6 +537,9 @@ class Mentions:
         held = {key for x in laws for key in x.mentioned}
         is_tied = laws[1:] and any(x.links and spell(x.head) == r"\rho" for x in own)
         for law in laws:
+            for key in law.keys(law.subjects) if is_narrowed(self.places, law) else ():
+                words = cues.SLOT.split(law.wording.tail)[0].strip(" ,.") or "its stated values"
+                self._altered.setdefault((sentence.passage, key), (words, law.position))
             said = cues.IN_A_CASE.search(sentence.text)
             earlier = self.places[max(0, law.position - 3) : law.position] if said else ()
             is_second = any(

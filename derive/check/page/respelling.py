@@ -47,6 +47,7 @@ from derive.check.notation.times import Time, timed
 from derive.check.page.branches import with_joined_branches
 from derive.check.page.events import with_spoken_chances, with_spoken_conditions
 from derive.check.page.spoken import with_spoken_laws
+from derive.check.page.supports import with_open_ranges
 from derive.syntax import spell
 from derive.syntax import tree as t
 
@@ -55,7 +56,7 @@ _I = t.Symbol("i")
 
 def respelled(document: t.Document) -> tuple[t.Document, Callable[[t.Node], t.Node]]:
     """The document, and what respells a formula as those in it were."""
-    for step in (with_spoken_laws, with_spoken_chances, with_spoken_conditions):
+    for step in (with_open_ranges, with_spoken_laws, with_spoken_chances, with_spoken_conditions):
         document = step(document)
     document = with_joined_branches(document)
     declared, visits = declared_in(document), []

@@ -21,7 +21,7 @@ from derive.check.notation.names import (
     sides_of,
     variable_name,
 )
-from derive.check.notation.rewriting import called, linked_in, lone_in, stating
+from derive.check.notation.rewriting import called, linked_in, lone_in, stating, words_before
 from derive.check.page.approximations import is_q
 from derive.syntax import tree as t
 
@@ -36,8 +36,10 @@ def with_spoken_laws(document: t.Document) -> t.Document:
             continue
         before, after = found[k - 1] if k else None, found[k + 1 : k + 4]
         earlier = found[max(0, k - 4) : k]
-        is_signed = any(isinstance(x, t.Formula) and r"\pm" in x.span.text for x in earlier)
-        law = _spoken(item, before) or (None if is_signed else _described(item, after))
+        formulas = [x for x in (*earlier, item) if isinstance(x, t.Formula)]
+        is_signed = any(r"\pm" in x.span.text for x in formulas[:-1])
+        is_part = cues.MIXED.search(words_before(formulas, len(formulas) - 1))
+        law = _spoken(item, before) or (None if is_signed or is_part else _described(item, after))
         if law := law or _under_q(item, earlier, after) or _summed(item, document):
             found[k] = replace(item, statements=(law,))
     return replace(document, items=tuple(found))

@@ -1,0 +1,101 @@
+"""The values that a page says a symbol takes: k = 1, 2, …, or "on [0, ∞)" after a law."""
+
+from dataclasses import replace
+from itertools import pairwise
+from math import inf
+
+from derive.check import cues
+from derive.check.infer.usage import domain_of
+from derive.check.notation.laws import written
+from derive.check.notation.names import ORDERS, SIM, items, name_of
+from derive.check.notation.rewriting import stating, with_formulas
+from derive.check.page.places import Place, Places
+from derive.syntax import spell
+from derive.syntax import tree as t
+
+Ends = tuple[float | None, float | None]
+_ENDLESS = {r"\infty": inf, r"+ \infty": inf, r"-\infty": -inf, r"- \infty": -inf}
+_WHOLE = t.Symbol(r"\mathbb{N}")
+
+
+def with_open_ranges(document: t.Document) -> t.Document:
+    """k ∈ ℕ and k ≥ 2, of k = 2, 3, …."""
+
+    def restated(old: t.Calculation) -> tuple[t.Calculation, ...]:
+        is_said = [link.sign for link in old.links] in (["="], [r"\in"])
+        first = _start(old.members[1]) if is_said and isinstance(old.members[0], t.Symbol) else 0
+        if not first:
+            return (old,)
+        whole = stating(old.members[0], r"\in", _WHOLE, old)
+        return whole, stating(old.members[0], r"\ge", t.Numeral(first), old)
+
+    return with_formulas(
+        document,
+        (
+            replace(x, statements=tuple(new for old in x.statements for new in restated(old)))
+            for x in document.formulas
+        ),
+    )
+
+
+def _start(node: t.Node) -> int | None:
+    """The 2 of 2, 3, …."""
+    *listed, last = items(node.body if isinstance(node, t.Bracket) and node.kind == "{" else node)
+    values = [x.value for x in listed if isinstance(x, t.Numeral) and x.value.denominator == 1]
+    is_run = len(values) == len(listed) > 1 and all(b == a + 1 for a, b in pairwise(values))
+    return int(values[0]) if is_run and last == t.Dots() else None
+
+
+def narrows(words: str) -> bool:
+    """Whether these words after a law may go on to limit its variable's values."""
+    return bool(
+        cues.STARTING.match(words) or ((said := cues.SUPPORTED.fullmatch(words)) and said[1])
+    )
+
+
+def stated_ends(places: Places, law: Place) -> Ends | None:
+    """The least and the greatest value that the words right after a law give its variable, each
+    None if it is no number."""
+    if [link.sign for link in law.links] != [SIM] or not all(map(name_of, law.subjects)):
+        return None
+    if start := cues.STARTING.match(law.wording.tail):
+        return {"0": 0, "zero": 0, "1": 1, "one": 1}.get(start[1]), inf
+    after = [places[k] for k in law.wording.sentence.slots if law.position < k <= law.position + 2]
+    if not (after and (said := cues.SUPPORTED.fullmatch(cues.SLOT.split(law.wording.tail)[0]))):
+        return None
+    next_ = after[-1] if after[0].members[1:] == (_WHOLE,) else after[0]  # its bound comes next
+    if not next_.links:
+        return _ends(next_.head) if said[1] else None
+    if next_.links[0].sign == r"\in" and next_.head in law.subjects:
+        return _ends(next_.members[1])
+    ends: Ends = (-inf, inf)
+    for link, (a, b) in zip(next_.links, pairwise(next_.members), strict=True):
+        small, large = (a, b) if link.sign in ("<", r"\le") else (b, a)
+        if link.sign in ORDERS and small in law.subjects:
+            ends = ends[0], _number(large)
+        elif link.sign in ORDERS and large in law.subjects:
+            ends = _number(small), ends[1]
+    return None if ends == (-inf, inf) else ends
+
+
+def is_narrowed(places: Places, law: Place) -> bool:
+    """Whether those are not the ends of its family, in any of its forms."""
+    ends, found = stated_ends(places, law), written(law.members[-1], drawn=True)
+    if not (ends and found) or (family := found.law.family).is_restricted:
+        return False
+    if family.support not in ("real", "positive", "count"):
+        return False
+    low, high = (-inf if family.support == "real" else 0), inf
+    is_of_trials = family.name == "geometric" and ends == (1, high)
+    return ends != (low, high) and not is_of_trials
+
+
+def _ends(values: t.Node) -> Ends | None:
+    if not isinstance(values, t.Bracket):
+        return (0, inf) if domain_of(values) == ("positive", ()) else None
+    listed = items(values.children[0])
+    return _number(listed[0]), inf if listed[-1] == t.Dots() else _number(listed[-1])
+
+
+def _number(node: t.Node) -> float | None:
+    return float(node.value) if isinstance(node, t.Numeral) else _ENDLESS.get(spell(node))
