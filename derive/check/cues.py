@@ -795,13 +795,13 @@ HABITS = (
     (cue(r"base[- ](?:2|two)\b|\bin bits\b|以\s*2\s*为底"), "log base 2"),
     (cue(r"base[- ](?:10|ten)\b|common logarithm|以\s*10\s*为底"), "log base 10"),
 )
-# A law that is spoken of so is not the one that its name gives.
 # Right after a law, these lead to the values that its variable takes.
 SUPPORTED = cue(
     r"[\s,]*(?:(?:(?:supported|defined|taking values) )?(on|over|in|with support|subject to"
     r"|given that|condition(?:ed|al) on)(?: the (?:set|interval|integers|event))?|with|where)?\s*"
 )
 STARTING = cue(r"[\s,]*(?:start|count)(?:ing|ed) (?:at|from) (\w+|⟦)")
+# A law that is spoken of so is not the one that its name gives.
 ALTERED = cue(
     any_of(
         r"truncat(?:ed|es?|ing)|censored|temper\w+|discount\w*|down-?weight\w*|shifted|folded"

@@ -165,6 +165,7 @@ def test_a_law_on_a_part_of_its_support_is_not_the_plain_one(values):
         (r" on $\{1, 2, \dots\}$", "1/p", "(1 - p)/p"),
         (r", $x = 1, 2, \dots$", "1/p", "(1 - p)/p"),
         (r" on $\{0, 1, 2, \dots\}$", "(1 - p)/p", "1/p"),
+        (" conditioned on $x > 0$", "1/p", "(1 - p)/p"),
     ],
 )
 def test_a_geometric_law_starts_where_the_text_says(values, right, slip):
@@ -176,3 +177,13 @@ def test_a_geometric_law_starts_where_the_text_says(values, right, slip):
 def test_a_range_with_no_end_still_has_a_start(values):
     prose, form = f"{INFLATED[:-4] % ''}{values}", r"P(y = k) = %s \frac{\mu^k e^{-\mu}}{k!}"
     assert (last(prose, form % "(1 - w)"), last(prose, form % "w")) == ("proved", "refuted")
+
+
+def test_a_strict_bound_takes_the_first_count_away():
+    prose = r"Let $x \sim Poisson(a)$ with $x %s 0$."
+    assert [last(prose % sign, "E[x] = a") for sign in (">", r"\ge")] == ["unchecked", "proved"]
+
+
+def test_the_support_of_one_law_says_nothing_of_another():
+    prose = r"Let $u \sim Gamma(2, 1)$ on $(0, \infty)$, and $x \sim Geometric(p)$."
+    assert last(prose, "E[x] = 1/p") != "refuted"

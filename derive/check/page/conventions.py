@@ -128,10 +128,6 @@ class Conventions:
         if counted := cues.COUNTED.search(text):
             what = cues.COUNTED_WORDS.get((counted[1] or counted[2]).lower(), "trials")
             self._counted[sentence.passage].append((sentence.position, what))
-        for place in map(self.places.__getitem__, sentence.slots):
-            if (ends := stated_ends(self.places, place)) in ((0, inf), (1, inf)):
-                what = "trials" if ends == (1, inf) else "failures"
-                self._counted[sentence.passage].append((sentence.position, what))
         roles = {*map(_role, cues.ROLE.findall(text))}
         is_plain = roles and cues.PARAMETRISED.search(text) and not vocabulary.contrast(text)
         if cues.OTHER_FORM.search(text) and not is_plain:
@@ -205,6 +201,8 @@ class Conventions:
         counted = [
             x for at, x in self._counted.get(place.passage, ()) if abs(at - place.position) < 5
         ]
+        if law.law.name == "geometric" and (ends := stated_ends(self.places, place)):
+            counted = ["trials" if ends[0] == 1 else "failures"]
         if counted and any(form.counts for form in forms):
             forms = tuple(form for form in forms if form.counts == counted[0])
         return forms

@@ -69,12 +69,15 @@ def stated_ends(places: Places, law: Place) -> Ends | None:
     if next_.links[0].sign == r"\in" and next_.head in law.subjects:
         return _ends(next_.members[1])
     ends: Ends = (-inf, inf)
+    found = written(law.members[-1], drawn=True)
+    is_count = bool(found and found.law.family.support == "count")
     for link, (a, b) in zip(next_.links, pairwise(next_.members), strict=True):
         small, large = (a, b) if link.sign in ("<", r"\le") else (b, a)
         if link.sign in ORDERS and small in law.subjects:
             ends = ends[0], _number(large)
         elif link.sign in ORDERS and large in law.subjects:
-            ends = _number(small), ends[1]
+            low = _number(small)
+            ends = low if low is None else low + (is_count and link.sign in "<>"), ends[1]
     return None if ends == (-inf, inf) else ends
 
 
