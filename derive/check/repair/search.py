@@ -49,7 +49,7 @@ TERM_COST = 2.6
 SOLVED_COST = 4.6
 HIGHEST_COST = 8.5
 UNPROVED = Repair(0, 0, "", "")  # a near miss that was only tested, which is never offered
-_LETTER = re.compile(r"\\[a-zA-Z]+|[^\W\d_]")
+_LETTER = re.compile(r"\\[a-zA-Z]+|[^\W_]")  # or a digit, which may be a part of a name
 _ENCLOSING = t.Addition | t.Bracket | t.Quotient
 
 
