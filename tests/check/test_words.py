@@ -187,3 +187,7 @@ def test_a_strict_bound_takes_the_first_count_away():
 def test_the_support_of_one_law_says_nothing_of_another():
     prose = r"Let $u \sim Gamma(2, 1)$ on $(0, \infty)$, and $x \sim Geometric(p)$."
     assert last(prose, "E[x] = 1/p") != "refuted"
+
+
+def test_a_case_may_follow_a_formula_that_holds_nothing():
+    assert last(r"It rains$\,$, in which case $x \sim N(0, 1)$.", "(a + b) - b = a") == "proved"

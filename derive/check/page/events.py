@@ -87,7 +87,8 @@ def _meant(
         return _event_in(formulas[int(said[1])])
     if cues.ELSE.match(said[0]):
         return _opposite(*last) if last and last[1] in (_ZERO, _ONE) else None
-    before = formulas[k - 1].statements[0].members if k else ()  # "in which case"
+    earlier = formulas[k - 1].statements if k else ()  # "in which case"
+    before = earlier[0].members if earlier else ()
     law = written(before[1], drawn=True) if before[1:] else None
     return (before[0], _ONE) if law and not isinstance(law.parameters[0], t.Addition) else None
 
