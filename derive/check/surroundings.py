@@ -210,9 +210,7 @@ def _recast(reading: Reading, sentence: Sentence, is_declared: bool) -> str | No
     """The word by which a sentence makes the link's notation or symbols something else."""
     place, types = reading.place, reading.notes.types
     shown = [reading.page.places[k] for k in sentence.slots if k != place.position]
-    functions = {
-        x.name for member in place.members for x in member.walk() if isinstance(x, t.Apply)
-    } - {"exp"}
+    functions = {x.name for x in place.nodes if isinstance(x, t.Apply)} - {"exp"}
     if sentence.grade >= Grade.UNKNOWN and (
         named := [x.statement.span.text for x in shown if word(x.statement.span.text) in functions]
     ):

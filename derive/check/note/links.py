@@ -1,7 +1,9 @@
 """Laws and formulas that a note gives to a function of a variable, or to the chance of an event."""
 
 from collections import Counter
+from collections.abc import Sequence
 
+from derive.check.notation import rewriting
 from derive.check.notation.names import (
     PROPTO,
     SIM,
@@ -63,10 +65,8 @@ def chances(draft: Draft) -> Draft:
             return None
         if not (chance := inverted(head, call, value)) or any(map(density_of, calls_in(value))):
             return None
-        others.add(y := event[0])
-        chance = chance if event[1] == _ONE else t.Addition((_ONE, t.Negative(_held(chance))))
-        left = t.Series("|", (y, series(given))) if given else y
-        return [stating(left, SIM, called("Bernoulli", chance), old)]
+        others.add(event[0])
+        return [_bernoulli(event, given, chance, old)]
 
     return draft.restated(rule)
 
@@ -83,12 +83,19 @@ def conditional_chances(draft: Draft) -> Draft:
                 own, cause = (name.base if (name := name_of(x)) else "" for x in (y, z))
                 is_stated = not any(map(density_of, calls_in(value)))
                 if is_stated and own not in ("", *draft.drawn) and cause in draft.drawn:
-                    other = t.Addition((_ONE, t.Negative(_held(value))))
-                    law = called("Bernoulli", value if outcome == _ONE else other)
-                    return [stating(t.Series("|", (y, given[0])), SIM, law, old)]
+                    return [_bernoulli((y, outcome), given[:1], value, old)]
         return None
 
     return draft.restated(rule)
+
+
+def _bernoulli(
+    event: tuple[t.Node, t.Node], conditions: Sequence[t.Node], chance: t.Node, old: t.Calculation
+) -> t.Calculation:
+    """The law of y, of the chance that y is 1 or that it is 0."""
+    y, outcome = event
+    chance = chance if outcome == _ONE else t.Addition((_ONE, t.Negative(_held(chance))))
+    return stating(rewriting.given(y, *conditions), SIM, called("Bernoulli", chance), old)
 
 
 def solved(draft: Draft) -> Draft:

@@ -14,6 +14,7 @@ from derive.check.notation.rewriting import (
     linked_in,
     lone_in,
     mentioning,
+    nodes_in,
     stating,
     with_formulas,
     words_before,
@@ -120,7 +121,6 @@ def _event_in(formula: t.Formula) -> tuple[t.Node, t.Node] | None:
 
 def _is_switch(document: t.Document, label: t.Node) -> bool:
     """Whether it stands nowhere but in the events that it is 0 or 1."""
-    statements = [x for each in document.formulas for x in each.statements]
-    nodes = [y for x in statements for member in x.members for y in member.walk()]
+    statements, nodes = linked_in(document), nodes_in(document)
     pairs = [x.members for x in (*statements, *nodes) if isinstance(x, t.Calculation | t.Relation)]
     return nodes.count(label) == sum(x in ((label, _ZERO), (label, _ONE)) for x in pairs)

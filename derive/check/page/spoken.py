@@ -36,10 +36,9 @@ def with_spoken_laws(document: t.Document) -> t.Document:
             continue
         before, after = found[k - 1] if k else None, found[k + 1 : k + 4]
         earlier = found[max(0, k - 4) : k]
-        formulas = [x for x in (*earlier, item) if isinstance(x, t.Formula)]
-        is_signed = any(r"\pm" in x.span.text for x in formulas[:-1])
-        is_part = cues.MIXED.search(words_before(formulas, len(formulas) - 1))
-        law = _spoken(item, before) or (None if is_signed or is_part else _described(item, after))
+        law = _spoken(item, before)
+        if not law and (said := _described(item, after)) and not _is_part(item, earlier):
+            law = said
         if law := law or _under_q(item, earlier, after) or _summed(item, document):
             found[k] = replace(item, statements=(law,))
     return replace(document, items=tuple(found))
@@ -92,6 +91,13 @@ def _described(formula: t.Formula, after: Sequence[object]) -> t.Calculation | N
     if call or said[2]:
         return stating(node if call else called(_Q, node), "=", value, old)
     return stating(node, SIM, value, old)
+
+
+def _is_part(formula: t.Formula, earlier: Sequence[object]) -> bool:
+    """Whether the law that is described may be one part of a mixture, or be given a random sign."""
+    formulas = [x for x in earlier if isinstance(x, t.Formula)]
+    is_signed = any(r"\pm" in x.span.text for x in formulas)
+    return is_signed or bool(cues.MIXED.search(words_before([*formulas, formula], len(formulas))))
 
 
 def _arguments(law: WrittenLaw, first: str, after: Sequence[object]) -> list[t.Node]:

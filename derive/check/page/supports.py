@@ -14,7 +14,7 @@ from derive.syntax import spell
 from derive.syntax import tree as t
 
 Ends = tuple[float | None, float | None]
-_ENDLESS = {r"\infty": inf, r"+ \infty": inf, r"-\infty": -inf, r"- \infty": -inf}
+_ENDLESS = {r"\infty": inf, r"-\infty": -inf}
 _WHOLE = t.Symbol(r"\mathbb{N}")
 
 
