@@ -194,7 +194,9 @@ class Blame:
         if outcome.verdict in ("unchecked", "definition") and id(step.left) not in self._detours:
             outcome = stated.of_densities(self.page, place, step) or outcome
         is_given = sides_of(step.left)[1] or (has_density(step.left) and sides_of(place.head)[1])
-        if outcome.verdict == "unchecked" and not outcome.rivals and is_given:
+        entry = self.page.definitions.by_link.get(link)
+        is_open = is_given and not (entry and entry.left is step.left)  # or it would prove itself
+        if outcome.verdict == "unchecked" and not outcome.rivals and is_open:
             outcome = self._once(link, links.by_results(self.page, place, step) or outcome)
         if not (self.repairs and outcome.is_faulty):
             return replace(outcome, repair=None)

@@ -92,7 +92,8 @@ LIFTED = cue(
     )
     + "[^.。]*$"
 )
-EXACT = cue(any_of("exactly|no rounding|without rounding", "精确"))
+EXACT = cue(any_of("exactly", "精确"))
+UNROUNDED = cue(any_of(r"(?:no|without(?: any)?) rounding|not rounded|unrounded", "不[作做]?舍入"))
 # These suppose only a formula that stands in the line.
 PASSING = cue(
     any_of(
@@ -119,7 +120,7 @@ QUOTED = cue(
         r"(?:mistake|(?:common|typical|frequent|classic) error|slip|misconception|blunder|trap"
         r"|fallacy) (?:is|was|would be|of)|pretend\w*"
         r"|(?<!we )(?<!I )(?:wrote|said|thought|believed?|claimed|answered|guessed)"
-        r"|(?<=\w )(?<! of )(?<!the )claims(?= that|\W*$)|thinks?|believes"
+        r"|(?<=\w )(?<! of )(?<!the )claims(?= that|\W*$)|thinks?(?! in| of| about)|believes"
         r"|tempt\w+|(?:wrongly|incorrectly|mistakenly|erroneously|naively)"
         r"|(?:not true|false|wrong|incorrect|not the case|not follow) (?:in general )?(?:that|to)"
         r"|for (?:the sake of |a )?contradiction|is it true|whether|(?:cannot|not"
@@ -469,6 +470,14 @@ LIKELIEST = cue(
         "[最极]大似然",
     )
 )
+LIKELIHOOD = cue(
+    r"(?P<other>\b(?:marginal|profile|negative|partial|complete|expected|conditional|penali[sz]ed"
+    r"|pseudo|quasi|average|mean|relative|scaled|integrated|restricted|minus)(?:[- ]\w+)?[- ])?"
+    r"(?P<log>\blog[- ]?|\blogarithm of the |对数)?(?:likelihood\b(?! ratio| estimat)|似然函数)"
+)
+LIKELIHOOD_NAME = re.compile(r"[lL]|\\ell|\\mathcal\{L\}")
+NORMALISING = cue(r"normali[sz](?:er|ing|ation)|partition function|归一化")
+SUBSCRIPT_DERIVATIVE = cue(r"subscripts? [^.]*derivatives?")
 MOST_PROBABLE = cue(any_of("(?-i:MAP)|maximum a[- ]posteriori|posterior mode", "最大后验"))
 M_STEP = cue(any_of(r"M[- ]steps?|re-?estimat\w+", "M ?步"))
 MAXIMISING = cue(
@@ -634,6 +643,9 @@ OBSERVED = cue(
 SYMMETRIC = cue(any_of("symmetric", "对称"))
 ARE_IID = cue(r"\s*(?:are|be) i\.?i\.?d\.?\s*")
 PRIOR_ON = cue(r"\s*prior (?:distribution )?(?:on|for) (?:the \w+ )?")
+CHOOSING = cue(
+    any_of(r"(?:tak|us|plac|put|assum|choos|assign|adopt|specif)\w*|with|under") + r" an?\s*$"
+)
 GIVING = cue(r"\b(?:put|place|assign|give|use|take|have|has)\w* (?!no )[^.;]{0,60}\bpriors?\b")
 PRECISION = cue(any_of("precisions?", "精度"))
 A_PRIORI = cue(r"\s*(?:(?:hyper)?priors?|a priori)\b")
@@ -655,8 +667,9 @@ _DRAWS = (
     r"|(?:draws?|drawn|samples?|sampled) from|follows?"
 )
 NAMED_AFTER = cue(
-    rf"\s*(?:(?:is|are|be|has(?= an? \w+ factor)) )?(?:(?:{_DRAWS}) )*([a-z -]+?)"
-    r"(?: distributed| law| distribution| density| (?:random )?variables?|( factor))?,? "
+    rf"\s*(?:(?:is|are|be|has(?= an? [\w -]+ (?:factor|prior|distribution))) )?"
+    rf"(?:(?:{_DRAWS}) )*([a-z -]+?)"
+    r"(?: distributed| prior| law| distribution| density| (?:random )?variables?|( factor))?,? "
     rf"(?:each )?with (?:an? )?(?:success )?({_SLOT_ROLE})\s*"
 )
 FACTOR_BEFORE = cue(r"\b(?:an?|the) ((?:inverse[- ])?\w+) factor\s*$")
@@ -761,12 +774,15 @@ ROLES_AFTER = cue(
 )
 ROLE_OF_BOTH = cue(rf"(⟦\d+⟧) and (⟦\d+⟧) (?:are|be|denote) (?:both )?(?:the )?({_ROLE})(?! and)")
 ROLES_BEFORE = cue(rf"({_ROLE}) and ({_ROLE}){_NOUN} (⟦\d+⟧) and (⟦\d+⟧)")
+NOT_THAT = cue(r"(?:\bnot|rather than|instead of|而非|不是)[^,.;，。；⟦]*")
 NOT_ROLE = cue(rf"(?:\bnot|rather than|instead of|而非|不是)\s*(?:(?:the|an?|its|by) )*{_ROLE}")
 ARGUMENT_OF = cue(r"(?<=argument) of ⟦\d+⟧|(?<=parameter) of ⟦\d+⟧")
 PARAMETRISED = cue(
     any_of(
-        r"paramet(?:e?ri[sz]\w+)|conventions?|(?:second|last) (?:argument|parameter|slot)s?"
-        r"|indexed by"
+        r"paramet(?:e?ri[sz]\w+)|conventions?"
+        r"|(?:second|last) (?:\w+ )?(?:argument|parameter|slot)s?"
+        r"|(?:index|describ|specif|label|nam|writ|giv(?!en))\w* (?:\w+ ){1,4}by (?:its|their)"
+        r"|indexed by|switch\w* to"
         r"|(?:first|second)(?=[,.]| and)|(?:rate|scale|precision) (?:parameter|form)",
         "参数化|第二个参数",
     )

@@ -29,7 +29,7 @@ from derive.check.notation.names import (
     sides_of,
     variable_name,
 )
-from derive.check.notation.spelling import moment_named
+from derive.check.notation.spelling import is_summary, moment_named
 from derive.check.outcome import Outcome
 from derive.check.page import Page, Place
 from derive.check.page.approximations import has_mean
@@ -128,11 +128,13 @@ def _determined(page: Page, entry: Definition, step: Equality) -> Outcome | None
     if entry.place.role.is_supposed or page.definitions.earlier(entry.key, entry.place):
         return None
     claim = NotDefining(step.left, step.sign, step.right, entry.key)
+    if not read(page, entry.place, claim).claim and sides_of(step.left)[1]:
+        page = page.by_results(entry.place, step.left) or page
     if not (reading := read(page, entry.place, claim)).claim or reading.notes.unknown:
         return None
     doubts = [] if is_lawful(reading.notes) else [Doubt("it may be a definition", Weight.SLIGHT)]
     found = judge(page, entry.place, claim, *doubts)
-    return found if found.holds or found.verdict == "refuted" else None
+    return found if found.holds or found.verdict == "refuted" or not doubts else None
 
 
 def _arity(entry: Definition) -> int:
@@ -322,7 +324,7 @@ def by_results(page: Page, place: Place, step: Equality) -> Outcome | None:
     """A statement about a posterior that no model gives, held to the lines that state it."""
     asked = step.left if sides_of(step.left)[1] else place.head
     calls = (x for side in (step.left, step.right) for x in calls_in(side))
-    calls = (x for x in calls if density_of(x) or moment_named(spell(x.head)))
+    calls = (x for x in calls if density_of(x) or is_summary(spell(x.head)))
     earlier = (x for x in page.models.results if x.place.position < place.position)
     drawn = {key for x in earlier for key in x.variables}
     about = (x for x in calls if drawn.intersection(place.keys(sides_of(x)[0])))

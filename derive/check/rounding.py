@@ -9,7 +9,7 @@ from typing import Literal
 
 from derive.check.elaborate.claims import Equality, Follows
 from derive.check.notation.names import call_of, names_in, result_of
-from derive.check.notation.spelling import moment_named
+from derive.check.notation.spelling import is_summary
 from derive.check.readings import Reading, read
 from derive.refute import Claim, Inconclusive, Sieve, Undefined
 from derive.syntax import spell
@@ -80,7 +80,7 @@ def is_numeric(left: t.Node, right: t.Node) -> bool:
     """Whether it is arithmetic or a moment, with a result of two digits or more."""
     result = result_of(right)
     is_plain = all(name.key in ("e", r"\pi") for _, name in names_in(left)) and left.children
-    is_moment = (call := call_of(left)) and moment_named(spell(call.head))
+    is_moment = (call := call_of(left)) and is_summary(spell(call.head))
     return bool(
         (is_plain or is_moment)
         and result

@@ -15,6 +15,7 @@ from derive.check.elaborate.claims import Equality
 from derive.check.elaborate.collapsed import CollapsedClaim
 from derive.check.elaborate.estimates import PointEstimate
 from derive.check.elaborate.markov import Markovian
+from derive.check.elaborate.named import Likelihood, Normaliser
 from derive.check.notation.iterates import bare
 from derive.check.notation.names import (
     EQUALS,
@@ -45,6 +46,7 @@ from derive.check.page.approximations import (
     subject_of,
 )
 from derive.check.page.roles import Role
+from derive.check.page.samples import for_sample
 from derive.check.readings import Build, read
 from derive.check.verdict import judge
 from derive.syntax import spell
@@ -69,6 +71,8 @@ def outcome(page: Page, place: Place, step: Equality) -> Outcome | None:
                 return Outcome("unchecked", f"the best factor was not derived: {reading.error}")
             continue
         found = judge(page, place, claim, *([NO_CLAIM] if not is_said else []))
+        if isinstance(claim, Likelihood) and claim.is_loose and not found.is_faulty:
+            continue  # a constant that is wrong is no constant that was dropped
         if found.verdict == "proved":
             return found.saying(f"{words} gives this")
         wrong = found.claim if found.verdict == "refuted" else None
@@ -409,4 +413,56 @@ def _of_jeffreys(page: Page, place: Place, step: Equality) -> Iterator[tuple[Bui
         yield Equality(root, PROPTO, step.right), True, "Jeffreys' rule"
 
 
-_KINDS = _of_q, _of_moment, _of_mixture, _of_chain, _of_maximum, _of_estimate, _of_jeffreys
+def _of_likelihood(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, bool, str]]:
+    """L(θ) or ℓ(θ), where the text calls it so and one law holds θ."""
+    call, model = call_of(step.left), page.model(place)
+    near = page.places.around(place.wording.sentence)
+    said = [x for each in near for x in cues.LIKELIHOOD.finditer(each.text)][-1:]
+    if not (call and said and cues.LIKELIHOOD_NAME.fullmatch(spell(call.head))):
+        return
+    parameters = sides_of(call)[0]
+    keys = {*place.keys(parameters)}
+    own = [x for x in model.factors if keys & x.parents and not x.is_foreseen]
+    if len(own) != 1 or len(keys) < len(parameters) or has_density(step.right):
+        return
+    factor, is_log = for_sample(own[0], step.right, place), bool(said[0]["log"])
+    is_plain = not any(x["other"] for x in said) and not (is_log and step.sign == PROPTO)
+    if factor.exact and keys <= factor.parents and is_plain and place.is_near(factor.place):
+        claim = Likelihood(step.left, step.sign, step.right, factor, parameters, is_log)
+        words = f"the law at line {factor.place.line}"
+        yield claim, False, words
+        yield replace(claim, is_loose=True), not place.role.is_supposed, words
+
+
+def _of_normaliser(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, bool, str]]:
+    """A factor of a density that is written out, where the text calls it the normaliser."""
+    entry = page.definitions.by_link.get(place.links[0])
+    near = page.places.around(place.wording.sentence)
+    if not (entry and step.sign == "=" and any(cues.NORMALISING.search(x.text) for x in near)):
+        return
+    key = entry.key.removesuffix("(")
+    for factor in page.model(place).factors[-1:]:
+        is_open = factor.exact and not (
+            factor.written or page.definitions.earlier(entry.key, place)
+        )
+        if is_open and key in place.mentions(factor.value) and place.is_near(factor.place):
+            claim = Normaliser(step.left, "=", step.right, factor, entry.key)
+            yield claim, True, f"the density of line {factor.place.line}"
+
+
+def _of_subscript(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, bool, str]]:
+    """The L_xy of a function L(x, y)."""
+    name = name_of(step.left)
+    for entry in page.definitions.earlier(name.base + "(", place)[:1] if name else ():
+        call = call_of(entry.target)
+        if name and call and name.parts and {*name.parts} <= {*call.arguments} and not name.marks:
+            near = page.places.around(place.wording.sentence)
+            is_said = any(cues.SUBSCRIPT_DERIVATIVE.search(x.text) for x in near)
+            slope = t.DerivativeSign(entry.target, name.parts, span=step.left.span)
+            yield Equality(slope, step.sign, step.right), is_said, "the derivative"
+
+
+_KINDS = (
+    *(_of_q, _of_moment, _of_mixture, _of_chain, _of_maximum, _of_estimate, _of_jeffreys),
+    *(_of_likelihood, _of_normaliser, _of_subscript),
+)

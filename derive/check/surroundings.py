@@ -62,12 +62,14 @@ def unread(reading: Reading) -> str | None:
         return f'"{against[0]}"'
     is_modelled = bool(laws) and (reading.is_update or _is_of_a_model(place, laws))
     stated = [x for x in reading.page.places[place.passage : place.position] if _is_used(x, notes)]
-    is_told = is_modelled or (notes.is_derived and not laws)
-    words = _beyond_story(near, (laws or stated) if is_told else [])
+    is_settled = any(x.is_convention and x.basis is Support.STATED for x in notes.used)
+    is_taken = reading.page.conventions.is_taken_whole
+    rest = [x for x in near if not (is_settled and is_taken(x, laws))]
+    is_told = is_modelled or (rest != near if laws else notes.is_derived)
+    words = _beyond_story(rest, (laws or stated) if is_told else [])
     is_explicit = bool(notes.used) and all(_is_displayed(reading, x) for x in notes.used)
     if notes.is_derived or is_modelled or is_explicit:
         words = [x for x in words if not vocabulary.is_of_the_trade(x)]
-    is_settled = any(x.is_convention and x.basis is Support.STATED for x in notes.used)
     if (is_lawful(notes) or notes.is_derived) and not is_settled:
         for sentence in (x for x in near if is_lawful(notes) or not x.slots):
             if said := _spelled_out(reading, sentence):

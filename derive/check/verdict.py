@@ -245,7 +245,11 @@ def _undecided(reading: Reading, decision: Undecided) -> Outcome:
 def _failed(reading: Reading, decision: Refuted | None, doubts: Sequence[Doubt]) -> Outcome:
     """It has a counterexample, or its shapes don't fit."""
     rounded = rounding(reading) if decision else None
-    if rounded and cues.EXACT.search(reading.place.wording.lead):
+    near = reading.page.places.around(reading.place.wording.sentence)
+    if rounded and (
+        cues.EXACT.search(reading.place.wording.lead)
+        or any(cues.UNROUNDED.search(x.text) for x in near)
+    ):
         return Outcome("unchecked", "it holds only if its decimals are rounded", reading=reading)
     if isinstance(rounded, Claim):
         verdict: Verdict = "proved" if isinstance(decide(rounded), Theorem) else "tested"

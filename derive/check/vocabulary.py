@@ -27,6 +27,7 @@ _UNDERSTOOD = cue(
         r"|is one if|approximat(?:e|ing) (?:posterior|distribution|density)"
         r"|(?:variational|field|factori[sz]ed) approximation|the approximation(?= ⟦)"
         r"|factori[sz]es as(?= [⟦⟪])"
+        r"|no need (?:for|to)"
         r"|no (?:further|more) information|(?:terms|deviations|residuals) sum to zero"
         r"|between (?:zero|0) and (?:one|1)|(?:never|not) (?:stor|sampl|instantiat)\w+|needs only"
         r"|constant,? (?:since it|that|which) does(?: not|n't) depend"

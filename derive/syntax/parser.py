@@ -178,6 +178,8 @@ class _Parser(Grammar):
             variables.append(self.differential())
             self.at += self.peek().text == "," and self.at_differential(1)
         self.integrals -= 1
+        if not variables and (found := _in_numerator(body)):
+            body, variables = found[0], [found[1]]
         is_named = isinstance(below, tree.Symbol | tree.Subscript) and below in body.walk()
         if below and is_named and not (variables or above):
             variables, below = [below], None  # as under a sum
@@ -251,3 +253,16 @@ class _Parser(Grammar):
         while self.peek().text in ("/", r"\cdot", r"\times") and not self.doubt("derivative"):
             node = self.operation(self.take().text, node, self.product())
         return node
+
+
+def _in_numerator(body: Node) -> tuple[Node, Node] | None:
+    """The integrand and the variable, where the last factor is such as x dx / (1 + x)."""
+    match body:
+        case tree.Quotient(tree.Juxtaposition((*rest, tree.Symbol("d"), x)) as top) if isinstance(
+            x, tree.Symbol | tree.Subscript
+        ):
+            kept = rest or [tree.Numeral(1, span=top.span)]
+            return changed(body, numerator=join(tree.Juxtaposition, kept)), x
+        case tree.Juxtaposition((*rest, last)) if found := _in_numerator(last):
+            return changed(body, factors=(*rest, found[0])), found[1]
+    return None

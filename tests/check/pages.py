@@ -16,3 +16,7 @@ def findings(declarations, *formulas, repairs=False):
 
 def verdicts(declarations, *formulas):
     return [finding.verdict for finding in findings(declarations, *formulas)]
+
+
+def last(prose, formula):
+    return findings("", f">{prose}\n$${formula}$$")[-1].verdict

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.check.pages import findings, verdicts
+from tests.check.pages import findings, last, verdicts
 
 P, R, U = "proved", "refuted", "unchecked"
 TWO_GAMMAS = r"P: X \sim \mathrm{Gam}(a, b)", r"Q: X \sim \mathrm{Gam}(a, c)"
@@ -199,3 +199,57 @@ def test_two_indices_may_be_meant_to_differ(declared, sign, expected):
     softmax = r"p_i = \frac{e^{z_i}}{\sum_k e^{z_k}}"
     slope = rf"\frac{{\partial p_i}}{{\partial z_j}} = {sign} p_i p_j"
     assert findings(declared, softmax, slope)[-1].verdict in expected
+
+
+@pytest.mark.parametrize(
+    ("prose", "form", "right", "slip"),
+    [
+        ("For $b > 0$,", r"\int_0^\infty \frac{x \, dx}{e^{b x}} = b^{-%s}", "2", "3"),
+        ("", r"\int_0^\infty x^3 e^{-x} \frac{dx}{x} = %s", r"\Gamma(3)", r"\Gamma(4)"),
+        (
+            "",
+            r"Cov(X, Y) = E[Cov(X, Y \mid Z)] %s Cov(E[X \mid Z], E[Y \mid Z])",
+            "+",
+            "-",
+        ),
+        (
+            "",
+            r"Var(Y \mid Z) = E[Var(Y \mid X, Z) \mid Z] %s Var(E[Y \mid X, Z] \mid Z)",
+            "+",
+            "-",
+        ),
+        (
+            r"Let $\mathbf{r} = \mathbf{y} - \mathbf{m}$. Then",
+            r"\mathbf{r}^T \mathbf{r} = y^T y %s 2 \mathbf{m}^T y + \mathbf{m}^T \mathbf{m}",
+            "-",
+            "+",
+        ),
+        (
+            r"Let $x \sim N(m, S)$. Split $$x = \begin{pmatrix} x_a \\ x_b \end{pmatrix}, \quad"
+            r" m = \begin{pmatrix} m_a \\ m_b \end{pmatrix}, \quad"
+            r" S = \begin{pmatrix} S_{aa} & S_{ab} \\ S_{ba} & S_{bb} \end{pmatrix}$$ Then",
+            r"E[x_a \mid x_b] = m_a %s S_{ab} S_{bb}^{-1} (x_b - m_b)",
+            "+",
+            "-",
+        ),
+        (
+            "",
+            r"KL(N(\mu_1, \Sigma_1) \| N(\mu_2, \Sigma_2)) = \frac12 [\log \frac{\det \Sigma_2}"
+            r"{\det \Sigma_1} %s d + tr(\Sigma_2^{-1} \Sigma_1) + (\mu_1 - \mu_2)^T \Sigma_2^{-1}"
+            r" (\mu_1 - \mu_2)]",
+            "-",
+            "+",
+        ),
+    ],
+)
+def test_loose_notation_is_judged(prose, form, right, slip):
+    assert (last(prose, form % right), last(prose, form % slip)) == ("proved", "refuted")
+
+
+def test_a_condition_that_an_inner_mean_lacks_is_not_summed_away():
+    assert last("", r"E[E[Y \mid X] \mid Z] = E[Y \mid Z]") == "unchecked"
+
+
+def test_a_plain_letter_that_is_a_number_too_is_not_the_bold_one():
+    prose = r"Let $\mathbf{K}$ be a matrix and $s = \sum_{k=1}^K k$. Then"
+    assert last(prose, r"\mathbf{x}^T K \mathbf{K} = \mathbf{x}^T \mathbf{K}^2") != "proved"

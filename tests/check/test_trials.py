@@ -14,8 +14,8 @@ from derive.check import check_text
 TRIALS = Path(__file__).with_name("trials")
 # The most pages that are misjudged, and the fewest that are caught and that are proved.
 BOUNDS = {
-    "first": (0, 30, 23),
-    "second": (0, 19, 11),
+    "first": (0, 31, 25),
+    "second": (0, 19, 12),
     "third": (2, 2, 7),
     "fourth": (0, 6, 0),
     "fifth": (0, 12, 5),
@@ -30,7 +30,7 @@ BOUNDS = {
     "fourteenth": (3, 3, 4),
     "chains": (0, 0, 18),
     "habits": (0, 22, 26),
-    "more-habits": (0, 22, 22),
+    "more-habits": (0, 22, 23),
     "third-habits": (0, 20, 24),
     "updates": (0, 72, 81),
     "more-updates": (0, 63, 70),
@@ -43,7 +43,7 @@ BOUNDS = {
     "fifth-updates": (0, 37, 38),
     "sixteenth": (0, 27, 23),
     "sixth-habits": (0, 28, 26),
-    "sixth-updates": (0, 26, 32),
+    "sixth-updates": (0, 27, 33),
     "ordinary": (1, 6, 12),
     "seventh-updates": (0, 47, 51),
     "eighth-updates": (0, 33, 33),
@@ -52,6 +52,8 @@ BOUNDS = {
     "eleventh-updates": (0, 41, 43),
     "cases": (2, 10, 12),
     "worded": (4, 19, 28),
+    "seventeenth": (0, 10, 14),
+    "seventh-habits": (0, 12, 12),
 }
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.check.pages import findings
+from tests.check.pages import last
 
 COIN = r"A site is empty ($z = 1$) with probability $w$%s. If $z = 1$ then $y = 0$, and otherwise "
 INFLATED = COIN + r"$y \sim \mathrm{Poisson}(\mu)$. Then"
@@ -17,10 +17,6 @@ STATES = (
     r"$v_k \sim N(0, R)$. The filter predicts $\hat{x}_{k|k-1} = F \hat{x}_{k-1|k-1}$ and"
 )
 BUMP = r"Let $f(x) = x^2 e^{-x}$. Setting $f'(x) = (2x - x^2) e^{-x} = 0$, it is largest at"
-
-
-def last(prose, formula):
-    return findings("", f">{prose}\n$${formula}$$")[-1].verdict
 
 
 @pytest.mark.parametrize(
@@ -191,3 +187,49 @@ def test_the_support_of_one_law_says_nothing_of_another():
 
 def test_a_case_may_follow_a_formula_that_holds_nothing():
     assert last(r"It rains$\,$, in which case $x \sim N(0, 1)$.", "(a + b) - b = a") == "proved"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        r"Every normal is written as $N(\text{mean}, \text{precision})$.",
+        "We give a normal by its mean and its precision.",
+        "Our second normal parameter is always the precision.",
+    ],
+)
+def test_a_convention_in_words_is_followed(words):
+    prose, form = rf"{words} Let $x \sim N(m, v)$. Then", r"\operatorname{Var}(x) = %s"
+    assert (last(prose, form % "1/v"), last(prose, form % "v")) == ("proved", "refuted")
+
+
+def test_a_law_by_roles_that_it_has_no_form_for_is_not_read():
+    prose = r"We name a gamma law by its mean and its shape. Let $x \sim Gamma(a, b)$. Then"
+    assert {last(prose, f"E[x] = {x}") for x in ("a", "a/b")} == {"unchecked"}
+
+
+@pytest.mark.parametrize(
+    "prior",
+    [
+        r"Take a $Gamma(a, b)$ prior for $r$.",
+        "$r$ has a gamma prior with shape $a$ and rate $b$.",
+    ],
+)
+def test_a_prior_in_words_is_part_of_the_model(prior):
+    prose = rf"Let $y \mid r \sim Poisson(r)$. {prior} Then"
+    form = r"r \mid y \sim Gamma(a + y, b + %s)"
+    assert (last(prose, form % 1), last(prose, form % 2)) == ("proved", "refuted")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Let $E$ denote the energy, not the expectation.",
+        "我们用 $E$ 表示能量，而不是期望。",
+    ],
+)
+def test_a_meaning_that_is_denied_is_not_taken(words):
+    assert last(words, "E(2q) = 4 E(q)") == "unchecked"
+
+
+def test_no_rounding_may_be_said_a_sentence_before():
+    assert last("We do no rounding. The ratio is", r"\frac{999}{1000} = 1.00") == "unchecked"

@@ -12,6 +12,7 @@ from derive.check.notation.names import (
     Name,
     calls_in,
     is_density,
+    is_greek,
     is_operator,
     items,
     letters,
@@ -223,6 +224,14 @@ def averaged(below: t.Node | None) -> tuple[t.Node, ...]:
     return sides_of(below)[0] if isinstance(below, t.Series) else ()
 
 
+def labelled(calls: Sequence[Application], letter: t.Node) -> list[Application]:
+    """Those of q, or else of a q with its parameters in a subscript."""
+    own = (x for x in calls if isinstance(x.head, t.Subscript) and is_greek(x.head.index))
+    return [x for x in calls if x.head == letter] or [
+        x for x in own if x.head.children[0] == letter
+    ]
+
+
 def _variables(
     nodes: Sequence[t.Node], calls: Sequence[Application], place: Place
 ) -> Iterator[BoundVariable]:
@@ -235,12 +244,12 @@ def _variables(
                 found += summed(node, place)
             case t.Subscript(_, below) if is_operator(node):
                 found += averaged(below)
-                found += (x for call in calls if call.head == below for x in sides_of(call)[0])
+                found += (x for call in labelled(calls, below) for x in sides_of(call)[0])
     for call in filter(lambda x: is_divergence(spell(x.head)), calls):
         first = items(call.bracket.body, "||,")[0]
         found += (
             *averaged(first),
-            *(x for each in calls if each.head == first for x in sides_of(each)[0]),
+            *(x for each in labelled(calls, first) for x in sides_of(each)[0]),
         )
     yield from (BoundVariable.of(x) for x in found if is_variable(x))
     for big in (x for x in nodes if isinstance(x, t.Big) and x.operator == "sum" and x.below):

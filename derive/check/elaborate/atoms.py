@@ -58,6 +58,8 @@ from derive.check.notation.names import (
     sides_of,
     unbold,
 )
+from derive.check.notation.rewriting import given as barred
+from derive.check.notation.rewriting import series
 from derive.check.notation.spelling import (
     ENTROPIES,
     INDICATORS,
@@ -382,7 +384,7 @@ def _applied(reader: Reader, call: Application) -> Term:
         if len(arguments) > 1 + (kind == "covariance"):
             raise NotRead("it is of a list")
         a, b = arguments[0], arguments[-1]
-        if kind == "mean" and not (below or given) and (total := _tower(a)) is not None:
+        if kind == "mean" and not below and (total := _tower(a, given)) is not None:
             reader.notes.use("the law of total expectation", Support.DEFAULT)
             return reader.term(total)
         if kind == "mean":
@@ -424,18 +426,22 @@ def _applied(reader: Reader, call: Application) -> Term:
     return _function(reader, call)
 
 
-def _tower(body: t.Node) -> t.Node | None:
-    """E[E(x | y)] is E[x], and so E[Var(x | y)] is Var(x) − Var(E(x | y))."""
+def _tower(body: t.Node, outer: Sequence[t.Node]) -> t.Node | None:
+    """E[E(x | y, z) | z] is E[x | z], and so E[Var(x | y)] is Var(x) − Var(E(x | y))."""
     call = call_of(body)
     name = call and call.is_conditional and name_of(call.head)
     if not (call and name) or name.parts or not (kind := moment_named(name.base)):
         return None
-    arguments = conditioned(call.bracket.body)[0]
-    whole = Application(call.head, t.Bracket("[", arguments[0]))
-    inner = Application(call.head, t.Bracket("[", Application(t.Word("E"), call.bracket)))
-    if len(arguments) > 1:
+    arguments, inner = conditioned(call.bracket.body)
+    if len(arguments) > 1 + (kind == "covariance") or not {*outer} < {*inner}:
         return None
-    return whole if kind == "mean" else t.Addition((whole, t.Negative(inner)))
+
+    def moment(head: t.Node, nodes: Sequence[t.Node], known: Sequence[t.Node]) -> t.Node:
+        return Application(head, t.Bracket("[", barred(series(nodes), *known)))
+
+    whole = moment(call.head, arguments, outer)
+    between = moment(call.head, [moment(t.Word("E"), [x], inner) for x in arguments], outer)
+    return whole if kind == "mean" else t.Addition((whole, t.Negative(between)))
 
 
 def _is_written_out(reader: Reader, node: t.Node) -> bool:

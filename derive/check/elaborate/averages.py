@@ -13,6 +13,7 @@ from derive.check.elaborate.abstraction import (
     BoundVariable,
     averaged,
     is_variable,
+    labelled,
     summed,
 )
 from derive.check.elaborate.reader import Reader
@@ -272,8 +273,8 @@ def _laws(reader: Reader, node: t.Node) -> list[t.Node]:
 
 def with_point(state: Abstraction, law: t.Node) -> t.Node:
     """The q(z) that a bare q is short for, if the link has just one."""
-    own = {x.bracket for x in state.calls if x.head == law and is_density(x)}
-    return t.Juxtaposition((law, own.pop())) if len(own) == 1 else law
+    own = {(x.head, x.bracket) for x in labelled(state.calls, law) if is_density(x)}
+    return t.Juxtaposition(own.pop()) if len(own) == 1 else law
 
 
 def indicator(reader: Reader, event: t.Node) -> Term:

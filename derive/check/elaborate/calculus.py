@@ -321,8 +321,8 @@ def _doubt_constancy(reader: Reader, node: t.Node, body: Term, variable: Var) ->
 
 def derivative(reader: Reader, node: t.DerivativeSign) -> Term:
     """The derivatives in turn. That of f(μ̂) in μ is the one of f(μ), taken at μ̂."""
-    if not node.variables and (call := call_of(node.body)) and len(call.arguments) == 1:
-        node = replace(node, variables=call.arguments)
+    if not node.variables and (own := _argument(reader, node.body)):
+        node = replace(node, variables=(own,))
     if not node.variables and (said := reader.page.mentions.respected(reader.place)):
         node = replace(node, variables=(said,))
     if not node.variables and (own := _only_parameter(reader, node.body)):
@@ -370,6 +370,16 @@ def derivative(reader: Reader, node: t.DerivativeSign) -> Term:
     if flipped or earlier or variable.is_scalar:
         return value.T if flipped and body.is_scalar else value
     return value.T if _is_transposed(reader, body, variable) else value
+
+
+def _argument(reader: Reader, body: t.Node) -> t.Node | None:
+    """The one argument of a function, as it is written here or else where it is defined."""
+    while isinstance(body, t.DerivativeSign):
+        body = body.body
+    name = name_of(body)
+    defined = reader.definitions(name.key + "(") if name else []
+    call = call_of(defined[0].target if defined else body)
+    return call.arguments[0] if call and len(call.arguments) == 1 else None
 
 
 def _only_parameter(reader: Reader, body: t.Node) -> t.Node | None:

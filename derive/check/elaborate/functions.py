@@ -38,6 +38,7 @@ from derive.check.notation.spelling import (
     INFORMATION,
     LINKS,
     SPECIAL,
+    SPREADS,
     is_divergence,
     is_reserved,
     moment_named,
@@ -200,7 +201,8 @@ def _is_application(reader: Reader, call: Application) -> bool:
     if name.key in (r"\Phi", r"\phi", r"\varphi") and _is_never_bare(reader, call):
         return True
     if reader.owns(name.key):
-        return False
+        entries = reader.definitions(name.key)
+        return is_lone and bool(entries) and all(x.start > reader.place.position for x in entries)
     is_law = name.base == "p" and any(reader.key(x) in reader.model.of for x in name.parts)
     if name.base in (r"\Gamma", r"\psi", r"\Psi") or moment_named(name.base) or is_law:
         return True
@@ -240,7 +242,8 @@ def applied(reader: Reader, call: Application) -> Term:
         return laws.density(reader, law)
     if is_divergence(spell(call.head)):
         return moments.divergence(reader, items(call.bracket.body, "||,"))
-    if name and (kind := moment_named(name.base)):
+    is_taken = name and not name.parts and reader.page.mentions.is_own(call.head, reader.place)
+    if name and not is_taken and (kind := moment_named(name.base)):
         below = call.head.index if isinstance(call.head, t.Subscript) else None
         return moments.moment(reader, kind, call.bracket.body, below)
     if name and (known := _determined(reader, call, name)) is not None:
@@ -267,7 +270,7 @@ def applied(reader: Reader, call: Application) -> Term:
 def _determined(reader: Reader, call: Application, name: Name) -> Term | None:
     """A summary of a law, a density in another variable, or a derivative by a subscript."""
     body, label = call.bracket.body, word(name.base)
-    if label in ("sd", "std", "stdev") and len(name.base) > 2:
+    if label in SPREADS and len(name.base) > 2:
         return sqrt(moments.moment(reader, "variance", body, None))
     if name.key in ENTROPIES[:-1] and (found := moments.entropy(reader, body)) is not None:
         return found

@@ -135,7 +135,9 @@ class Typing:
         if "positive" not in self.stated[key] and self.stated[key] & {"special", "oblong"}:
             return False
         is_usual = letter(key.name) in _COVARIANCES and "described" not in self.stated[key]
-        return "positive" in self.stated[key] | self.hinted[key] or is_usual
+        whole = Key(key.name.partition("_")[0])
+        is_block = len(label) == 2 and whole in self.evidence.defined and self._is_definite(whole)
+        return "positive" in self.stated[key] | self.hinted[key] or is_usual or is_block
 
     def _axes(self, key: Key) -> list[tuple[Key, int]]:
         axes = {"scalar": (), "vector": (0,), "row": (1,), "matrix": (0, 1)}[self.kind(key)]

@@ -228,7 +228,8 @@ class Usage(Skeletons):
         if family == "Student t" and len(arguments) == 1:
             slots = slots[-1:]
         lone = len(subjects) == 1 or t.Dots() in subjects or family == "normal-gamma"
-        variable = self.skeleton(subjects[0]) if lone else ANY
+        is_bare = not subjects and family == "normal" and len(arguments) == 2
+        variable = self.skeleton((*subjects, *arguments)[0]) if lone or is_bare else ANY
         start = subjects[0] if lone else None
         if isinstance(start, t.Subscript) and isinstance(start.index, t.Numeral):
             members = Key(spell(start.base), 1)
@@ -275,7 +276,9 @@ class Usage(Skeletons):
         return SCALAR
 
     def density(self, node: t.Node) -> Skeleton | None:
-        return self.drawn((), node) if self.is_density(node) else None
+        law = written(node, drawn=True)
+        is_normal = law and law.law.name == "normal" and len(law.parameters) == 2
+        return self.drawn((), node) if is_normal or self.is_density(node) else None
 
 
 def _blocks(point: t.Node, parameter: t.Node) -> list[tuple[t.Node, t.Node]]:

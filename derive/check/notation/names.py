@@ -426,6 +426,13 @@ def like(variable: t.Node, name: t.Node) -> t.Node:
     return name
 
 
+def blocks_of(node: t.Node) -> tuple[t.Node, ...]:
+    """The names in a column, if it is one of names."""
+    node = node.body if isinstance(node, t.Bracket) else node
+    is_column = isinstance(node, t.Matrix) and len(node.rows[0]) == 1
+    return tuple(node.children) if is_column and all(map(name_of, node.children)) else ()
+
+
 def is_listing(node: t.Node) -> bool:
     """Whether the node just lists entries, as {y₁, …, yₙ} does."""
     while isinstance(node, t.Bracket | t.Transposed | t.Prime):

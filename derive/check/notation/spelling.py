@@ -18,6 +18,7 @@ HABITUALLY_RANDOM = ("X", "Y", "Z", *NOISES)
 ENTROPIES = ("H", r"\mathrm{H}", r"\mathbb{H}", r"\mathcal{H}", "I")
 INFORMATION = ("I", r"\mathcal{I}", r"\mathrm{I}", "J")
 MOMENTS = {"e": "mean", "var": "variance", "v": "variance", "cov": "covariance"}
+SPREADS = ("sd", "std", "stdev")
 LINKS = {r"\Phi": "Phi", r"\sigma": "logistic"}
 SPECIAL = (r"\Gamma", r"\psi", r"\Psi", "B", r"\mathrm{B}", r"\mathcal{B}")
 
@@ -55,6 +56,11 @@ def is_divergence(latex: str) -> bool:
 
 def moment_named(latex: str) -> str | None:
     return None if latex in ("e", "v", "V") else MOMENTS.get(word(latex))
+
+
+def is_summary(latex: str) -> bool:
+    """Whether it names a moment, or another number that a law determines."""
+    return bool(moment_named(latex)) or (len(latex) > 2 and word(latex) in (*SPREADS, "mode"))
 
 
 def is_reserved(base: str, applied: bool = False) -> bool:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import chain
 from math import inf
 
 from derive.bayes.family import Form
@@ -102,6 +103,11 @@ class Conventions:
         """Whether it names both parameters of a form, as "the shape-rate convention" does."""
         return len(self._loose.get(sentence, ())) > 1
 
+    def is_taken_whole(self, sentence: Sentence, laws: Sequence[Place]) -> bool:
+        """Whether it says how a law is written, and names only roles of one of these."""
+        forms = (form for place in laws for x in laws_in(place) for form in x.law.forms)
+        return any(self._loose.get(sentence, {""}) <= {*chain(*form.roles)} for form in forms)
+
     def forms(self, law: Written, place: Place) -> Forms:
         is_unclear = self._unclear.get((place.section, law.law), inf) <= place.position
         if is_unclear and not _by_symbols(law, place):
@@ -121,7 +127,8 @@ class Conventions:
         return Forms(tuple(dict.fromkeys((*fitting[:1], *others))))
 
     def _read(self, sentence: Sentence, section: int) -> None:
-        text = cues.ARGUMENT_OF.sub("", cues.NOT_ROLE.sub(" ", sentence.text))
+        text = cues.SLOT.sub(lambda x: _legend(self.places[int(x[1])]) or x[0], sentence.text)
+        text = cues.ARGUMENT_OF.sub("", cues.NOT_ROLE.sub(" ", text))
         for cue, name in cues.HABITS:
             if cue.search(text):
                 self._said[section] += [(sentence.position, habit) for habit in habits.named(name)]
@@ -157,6 +164,9 @@ class Conventions:
             is_local = any(self.places[k].subjects for k in sentence.slots)
             for law in named or (() if is_local else LAWS.values()):
                 self._general[section, law].append((sentence.position, roles))
+            for law in named if len(named) == 1 and not is_local else ():
+                if not any(roles <= {*chain(*form.roles)} for form in law.forms):
+                    self._unclear.setdefault((section, law), sentence.position)
 
     def _settle(self, law: Written, place: Place) -> None:
         """A law whose form is shown settles it for its family, until another one does."""
@@ -206,6 +216,15 @@ class Conventions:
         if counted and any(form.counts for form in forms):
             forms = tuple(form for form in forms if form.counts == counted[0])
         return forms
+
+
+def _legend(place: Place) -> str | None:
+    """The words for a formula such as N(mean, precision)."""
+    law = None if place.links else written(place.head, drawn=True)
+    words = [spell(x) for x in law.parameters if isinstance(x, t.Word)] if law else []
+    roles = [found[0] for x in words if (found := cues.ROLE.search(x))]
+    is_legend = law and len(roles) == len(law.parameters) > 0
+    return f"{law.law.name} parametrised by {', '.join(roles)}" if law and is_legend else None
 
 
 def laws_named(text: str) -> set[WrittenLaw]:

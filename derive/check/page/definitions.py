@@ -18,6 +18,7 @@ from derive.check.notation.names import (
     SIM,
     Name,
     as_law,
+    blocks_of,
     call_of,
     calls_in,
     density_of,
@@ -75,6 +76,12 @@ def _stacks(name: t.Node, listing: t.Node) -> bool:
     return (
         isinstance(listing, t.Transposed) and own is not None and unbold(own.base) not in contained
     )
+
+
+def _is_partition(whole: t.Node, value: t.Node) -> bool:
+    """As x = (xₐ; x_b) is, which names the blocks of a variable that may have been drawn."""
+    parts = blocks_of(value)
+    return bool(parts) and all(isinstance(x, t.Subscript) and x.base == whole for x in parts)
 
 
 def _are_siblings(left: t.Node, right: t.Node) -> bool:
@@ -326,6 +333,8 @@ class Definitions:
         """What the left member defines: itself, or the one undefined factor in it."""
         if key := self._function(left, place) or self._symbol(left, place):
             return key, left
+        if isinstance(left, t.Symbol) and _is_partition(left, right) and place.formula:
+            return None if self.earlier(left.name, place) else (left.name, left)
         uses = self.places.uses
         if k == 0 and (linked := unlinked(left)) and (key := self._symbol(linked[1], place)):
             return (key, linked[1]) if (place.section, key) in self.places.parameters else None

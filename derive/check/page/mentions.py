@@ -469,7 +469,7 @@ class Mentions:
                 call = call_of(place.head)
                 node = call.head if call else place.head
                 is_meant = cue is cues.INTRODUCED or isinstance(node, t.Symbol)
-                rest = sentence.text[match.end() :]
+                rest = cues.NOT_THAT.sub("", sentence.text[match.end() :])
                 words = cues.CLAUSE_END.split(rest)[0]
                 is_usual = (
                     cues.NORMAL_DENSITY.search(rest)

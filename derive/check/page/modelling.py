@@ -17,6 +17,7 @@ from derive.check.notation.names import (
     Name,
     as_law,
     at_labels,
+    blocks_of,
     call_of,
     calls_in,
     density_of,
@@ -245,8 +246,8 @@ class Models:
         ):
             if isinstance(entry.left, t.Addition) and entry.left.terms[-1] == point:
                 return (t.Addition((entry.value, *map(t.Negative, entry.left.terms[:-1]))),)
-            return _blocks(entry.value) or (point,)
-        return _blocks(point) or (point,)
+            return blocks_of(entry.value) or (point,)
+        return blocks_of(point) or (point,)
 
     def _symbols(self, node: t.Node, place: Place, laws: Sequence[Written] = ()) -> set[str]:
         """The quantities that the node holds, with the page's definitions written out."""
@@ -373,12 +374,6 @@ def _flat_prior(model: StatedModel, factor: Factor) -> Factor | None:
     keys, one = tuple(place.keys(own)), t.Numeral(1)
     is_new = keys[0] not in model.of
     return Factor(tuple(own), tuple(own), one, place, keys, exact=False) if is_new else None
-
-
-def _blocks(node: t.Node) -> tuple[t.Node, ...]:
-    node = node.body if isinstance(node, t.Bracket) else node
-    is_column = isinstance(node, t.Matrix) and len(node.rows[0]) == 1
-    return tuple(node.children) if is_column and all(map(name_of, node.children)) else ()
 
 
 def _is_mean(key: str, place: Place) -> bool:

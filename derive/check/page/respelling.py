@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import chain, pairwise
@@ -62,6 +62,8 @@ def respelled(document: t.Document) -> tuple[t.Document, Callable[[t.Node], t.No
     declared, visits = declared_in(document), []
     for rule in (
         _slopes,
+        _fonts,
+        _parametrised,
         _joined,
         _responsibilities,
         _totals,
@@ -106,6 +108,77 @@ def _slopes(document: t.Document) -> Rule | None:
         return None
 
     return rule if not is_number and any(map(rule, nodes)) else None
+
+
+def _fonts(document: t.Document) -> Rule | None:
+    """A plain y as **y**, where the page has both, has the plain one in or after a transpose, and
+    never treats it as a number or a function."""
+    nodes = nodes_in(document)
+    names = {x for member in members_in(document) for _, x in names_in(member)}
+    shapes = {(x.base, len(x.parts)) for x in names}
+    bold = {(unbold(base), count): base for base, count in shapes if base != unbold(base)}
+
+    def among(parts: Iterable[t.Node]) -> set[tuple[str, int]]:
+        return {(x.base, len(x.parts)) for x in map(name_of, parts) if x}
+
+    pairs = (y for x in nodes if isinstance(x, t.Juxtaposition) for y in pairwise(x.factors))
+    arrays = among(x.base for x in nodes if isinstance(x, t.Transposed))
+    arrays |= among(b for a, b in pairs if isinstance(a, t.Transposed))
+    if not (own := arrays & bold.keys()):
+        return None
+    heads = (x.head for member in members_in(document) for x in calls_in(member))
+    own -= among((*heads, *(y for x in nodes for y in _numbers_in(x))))
+    own -= {(base, 0) for base, _ in (bold.keys() & shapes) - own}
+    back = {(bold[base, 0], n): base for base, n in shapes - own if (base, 0) in own}
+    new = {x: bold[x] for x in own} | back  # the yᵢ of a **y** stay plain
+
+    def rule(node: t.Node) -> t.Node | None:
+        name = name_of(node) if isinstance(node, t.Symbol | t.Subscript) else None
+        if name and isinstance(stem := _stem(node), t.Symbol):
+            base = new.get((name.base, len(name.parts)))
+            return _restemmed(node, replace(stem, name=base)) if base else None
+        return None
+
+    return rule if own else None
+
+
+def _numbers_in(node: t.Node) -> tuple[t.Node, ...]:
+    """The parts that only a number can be."""
+    match node:
+        case t.Superscript(base, t.Numeral()):
+            return (base,)
+        case (
+            t.Quotient(_, x) | t.Superscript(_, x) | t.Subscript(_, x) | t.Big(above=t.Node() as x)
+        ):
+            return x, *x.children
+    return ()
+
+
+def _parametrised(document: t.Document) -> Rule | None:
+    """p_θ(x) and f_θ(x) as p(x | θ), where the first such has a formula in θ, and no q or other
+    density is about."""
+    calls = [x for member in members_in(document) for x in calls_in(member)]
+
+    def density(head: t.Node, after: t.Node) -> t.Node | None:
+        match head, after:
+            case t.Subscript(t.Symbol("p" | "f") as letter, theta), t.Bracket("(", x) if (
+                is_greek(theta) and name_of(x) and not is_greek(x)
+            ):
+                body = t.Series("|", (x, theta), span=after.span)
+                return t.Juxtaposition(
+                    (letter, replace(after, body=body)), span=head.span.to(after.span)
+                )
+        return None
+
+    heads = ((call_of(x.members[0]), x.members[1]) for x in linked_in(document))
+    given = (
+        x.head.children[1] in value.walk() and not any(map(is_density, calls_in(value)))
+        for x, value in heads
+        if x and density(x.head, x.bracket)
+    )
+    others = [x for x in calls if is_density(x) and not density(x.head, x.bracket)]
+    is_said = any(cues.DENSITY.search(x.before[-200:]) for x in document.formulas)
+    return pairwise_rule(density) if is_said and next(given, False) and not others else None
 
 
 def _joined(document: t.Document) -> Rule | None:
@@ -264,7 +337,7 @@ def _one_draw(document: t.Document) -> Rule | None:
 
 
 def _features(document: t.Document) -> Rule | None:
-    """φ(xₙ) as φₙ, where the page has a matrix Φ, and no function of its own holds a φ(x)."""
+    """φ(xₙ) as φₙ, where it is a vector, and no function of the page's own holds a φ(x)."""
     members = list(members_in(document))
     calls = [x for member in members for x in calls_in(member) if isinstance(x.head, t.Symbol)]
     names = {name.base for x in members for _, name in names_in(x)}
@@ -279,7 +352,10 @@ def _features(document: t.Document) -> Rule | None:
         is_vector = letter != unbold(letter) or letter in (r"\phi", r"\varphi")
         if is_vector and transposed and (at := timed(call.bracket.body)) and at.last.letter:
             points[call.head].add(at.sequence)
-    own = {x for x in points if len(points[x]) == 1 and capital(spell(x)) in names - {spell(x)}}
+    products = (y.factors for x in members for y in x.walk() if isinstance(y, t.Juxtaposition))
+    rows = {b for x in products for a, b in pairwise(x) if a in transposed}  # as in wᵀφ(xₙ)
+    rows |= {x for x in points if unbold(capital(spell(x))) in map(unbold, names - {spell(x)})}
+    own = {x for x in rows & points.keys() if len(points[x]) == 1}
 
     def member(head: t.Node, after: t.Node) -> t.Node | None:
         match after:

@@ -51,6 +51,17 @@ def sampled(model: StatedModel, place: Place) -> StatedModel:
     return model
 
 
+def for_sample(factor: Factor, formula: t.Node, place: Place) -> Factor:
+    """The law of X as that of each xᵢ, where a formula sums or multiplies over them."""
+    bodies = (x.body for x in formula.walk() if isinstance(x, t.Big))
+    own = spell(factor.subjects[0]).lower()
+    members = (y for x in bodies for y in _members(tuple(x.walk()), place))
+    member = next(
+        (x for x in members if isinstance(x, t.Subscript) and spell(x.base).lower() == own), None
+    )
+    return _renamed(factor, member, place) if member and not factor.subjects[1:] else factor
+
+
 def _members(nodes: tuple[t.Node, ...], place: Place) -> list[t.Node]:
     """Plain letters, and members xⱼ. A list x₁, …, xₙ has one that stands for all."""
     last = nodes[nodes.index(t.Dots()) + 1] if t.Dots() in nodes[:-1] else None

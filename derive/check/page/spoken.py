@@ -23,6 +23,7 @@ from derive.check.notation.names import (
 )
 from derive.check.notation.rewriting import called, linked_in, lone_in, stating, words_before
 from derive.check.page.approximations import is_q
+from derive.check.vocabulary import contrast
 from derive.syntax import tree as t
 
 _Q = t.Symbol("q")
@@ -36,7 +37,7 @@ def with_spoken_laws(document: t.Document) -> t.Document:
             continue
         before, after = found[k - 1] if k else None, found[k + 1 : k + 4]
         earlier = found[max(0, k - 4) : k]
-        law = _spoken(item, before)
+        law = _spoken(item, before) or _given_to(item, earlier, after)
         if not law and (said := _described(item, after)) and not _is_part(item, earlier):
             law = said
         if law := law or _under_q(item, earlier, after) or _summed(item, document):
@@ -67,6 +68,22 @@ def _spoken(formula: t.Formula, before: object) -> t.Calculation | None:
         is_said = bool((is_drawn or is_prior) and (variable_name(head) or is_listing(head)))
     link = t.Link(SIM, node.span)
     return t.Calculation((head, node), (link,), rivals=((), ())) if is_said else None
+
+
+def _given_to(
+    formula: t.Formula, earlier: Sequence[object], after: Sequence[object]
+) -> t.Calculation | None:
+    """θ ~ Be(a, b), of "take a Be(a, b) prior for θ"."""
+    node, next_ = lone_in(formula), after[0] if after else None
+    law, subject = node and written(node, drawn=True), lone_in(next_)
+    if not (node and law and subject and isinstance(next_, t.Formula)) or law.points:
+        return None
+    formulas = [x for x in (*earlier, formula) if isinstance(x, t.Formula)]
+    lead = words_before(formulas, len(formulas) - 1)
+    is_said = cues.PRIOR_ON.fullmatch(next_.before) and cues.PHRASE_END.match(next_.after)
+    is_plain = cues.CHOOSING.search(lead) and not (cues.UNSURE.search(lead) or contrast(lead))
+    is_law = is_said and is_plain and variable_name(subject)
+    return stating(subject, SIM, node, formula.statements[0]) if is_law else None
 
 
 def _described(formula: t.Formula, after: Sequence[object]) -> t.Calculation | None:
