@@ -223,6 +223,8 @@ AVERAGE = cue(any_of("means?|averages?|variance", "均值|平均|方差"))
 CUMULATIVE = cue(
     any_of(r"cdf|probit|(?:cumulative|distribution) function|cumulative distribution", "分布函数")
 )
+VARIANCE = cue(any_of("variances?", "方差"))
+OTHER_V = cue(r"(?:variance|value|lyapunov|link|utility) functions?|potential|volume of|bellman")
 SIGMOID = cue("sigmoid|logistic (?:function|regression)")
 DENSITY = cue(any_of("density|kernel|pdf|pmf|mass function", "密度"))
 GENERAL = cue(

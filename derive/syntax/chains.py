@@ -135,6 +135,8 @@ def _without_remark(row: Tokens) -> Tokens:
         if row[-1].kind == "punctuation" and not any(t.kind in _SPACE for t in row[-3:-2]):
             return row
         row = row[:-1]
+    if row[2:] and row[-1].kind in ("prose", "word") and row[-2].text == r"\gets":
+        return _without_remark(row[:-2]) if row[-3].kind in _SPACE else row  # ← a remark
     if len(row) < 2 or row[-2].kind in _BINDING:
         return row
     last, apart = row[-1], row[-2].kind in (*_SPACE, "dots") or row[-2].text == ","

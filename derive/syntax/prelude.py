@@ -2,10 +2,10 @@
 
 # Shorthands from common packages, and those that a site defines out of the page's sight.
 PRELUDE = r"""
-\def\R{\mathbb{R}} \def\Reals{\mathbb{R}} \def\E{\mathbb{E}} \def\N{\mathcal{N}} \def\T{\top}
+\def\R{\mathbb{R}} \def\Reals{\mathbb{R}} \def\N{\mathcal{N}} \def\T{\top}
 \def\intercal{\top} \def\transpose{\top} \def\given{\mid} \def\prime{'} \def\colon{:}
-\def\Pr{\mathrm{P}} \def\Var{\mathrm{Var}} \def\Cov{\mathrm{Cov}} \def\KL{\mathrm{KL}}
-\def\var{\mathrm{Var}} \def\cov{\mathrm{Cov}} \def\dd{\mathrm{d}} \def\diff{\mathrm{d}}
+\def\Pr{\mathrm{P}} \def\KL{\mathrm{KL}}
+\def\dd{\mathrm{d}} \def\diff{\mathrm{d}}
 \def\dfrac{\frac} \def\tfrac{\frac} \def\cfrac{\frac} \def\nicefrac{\frac} \def\sfrac{\frac}
 \def\dbinom{\binom} \def\tbinom{\binom} \def\stackrel{\overset} \def\cr{\\} \def\newline{\\}
 \def\norm#1{\left\|#1\right\|} \def\abs#1{\left|#1\right|} \def\Box{\square}

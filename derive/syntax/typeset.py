@@ -22,7 +22,7 @@ from itertools import accumulate
 from derive.syntax import limits
 from derive.syntax import vocabulary as v
 from derive.syntax.tokens import Token, Tokens, cover, flatten, split
-from derive.syntax.undefined import DERIVATIVE, TRANSPOSE, guessed
+from derive.syntax.undefined import APPLIED, DERIVATIVE, TRANSPOSE, guessed
 
 _PLAIN = {
     "\\\\": "row", "&": "&", r"\int": "int", r"\partial": "partial", r"\nabla": "nabla",
@@ -130,6 +130,8 @@ class _Typesetter:
             return []
         if len(text) == 1 and text in "0123456789":
             return [Token(text, token.span, "number")]
+        if text == r"\partial" and self.peek() == "_":  # ∂ₓ f
+            return [Token(r"\nabla", token.span, "nabla")]
         if text in _PLAIN:
             return [Token(text, token.span, _PLAIN[text])]
         for kind, table in _TABLES:
@@ -205,6 +207,8 @@ class _Typesetter:
                 token, (p, q) = self.arguments(token, 2)
                 left, bar, right = (Token(x, token.span) for x in ("(", r"\|", ")"))
                 self.stack += reversed([left, *p, bar, *q, right])
+            elif "".join(meant) in APPLIED and is_called:
+                self.stack += reversed(self.operands(is_pair="C" in meant))
             self.stack += reversed(_nest([Token(x, token.span) for x in meant]))
             return []
         groups: list[Tokens] = []
@@ -212,6 +216,20 @@ class _Typesetter:
             token = replace(token, span=token.span.to(self.stack[-1].span))
             groups.append(self.inner(self.stack.pop().parts[0]))
         return [Token(token.text, token.span, "macro", tuple(filter(None, groups)))]
+
+    def operands(self, is_pair: bool) -> Tokens:
+        r"""The groups of `\E{f}`, `\E{q}{f}`, `\E{q}[f]` or `\Cov{x}{y}`."""
+        first = self.stack.pop()
+        second = self.stack.pop() if self.stack and self.stack[-1].kind == "{" else None
+        below = [Token("_", first.span), first]
+        after = [x.text for x in self.stack[:-3:-1] if x.text != r"\left"]
+        if not second and after[:1] == ["["]:
+            return below
+        last = second or first
+        left, right = Token("[", first.span), Token("]", last.span)
+        if second and is_pair:
+            return [left, *first.parts[0], Token(",", first.span), *second.parts[0], right]
+        return [*(below if second else ()), left, *last.parts[0], right]
 
     def under_root(
         self, root: Token, parts: tuple[Tokens, ...]

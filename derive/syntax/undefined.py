@@ -8,13 +8,16 @@ _LETTER = "|".join([*(name[1:] for name in sorted(LETTERS)), "[a-zA-Z]"])
 _BOLD = r"\mathbf { \1 }"
 _GUESSES = (
     ("non|nn|notag|numberthis|noindent|smallskip|medskip|bigskip", ""),
-    ("EE|Ex|Exp|Ep|bbE|Ebb|[eE]xpect(?:ation|ed)?", r"\mathbb { E }"),
+    ("EE?|Ex|Exp|Ep|bbE|Ebb|[eE]xpect(?:ation|ed)?", r"\mathbb { E }"),
     ("PP|bbP|Pbb|P|[pP]rob", r"\mathrm { P }"),
     ("RR|bbR|Rbb|[rR]eals?", r"\mathbb { R }"),
     ("[nN]orm(?:al|dist|Dist)|[gG]auss(?:ian)?|dnorm|distNorm(?:al)?|Nor?|MVN", r"\mathcal { N }"),
     ("[iI]nd(?:ic(?:ator)?)?|II|bbI|Ibb|bbone", r"\mathbb { I }"),
     ("KLD|kl|[dD]KL|Dkl|KLdiv", r"\mathrm { K L }"),
-    ("VV|bbV", r"\mathrm { V a r }"),
+    ("VV|bbV|[vV]ar", r"\mathrm { V a r }"),
+    ("[cC]ov", r"\mathrm { C o v }"),
+    ("[iI]nv[cC]hi(?:[sS]q)?", r"\mathrm { I n v c h i 2 }"),
+    ("cste?|Const", r"\mathrm { c o n s t }"),
     ("half", r"\frac { 1 } { 2 }"),
     ("eps", r"\epsilon"),
     ("(?:b|v|mb|bf|bm)eps", r"\mathbf { \epsilon }"),
@@ -39,12 +42,16 @@ _LAWS = (
     "|Cat(?:egorical)?|Mult(?:i(?:nomial)?)?|(?:Inv)?Wishart|Unif(?:orm)?|InvGam(?:ma)?|IG|IW"
     "|NegBin|Geom|Exponential|Laplace|LogNormal"
 )
-_UPRIGHT = re.compile(f"{_LAWS}|tr|Tr|trace|diag|const|argm(?:ax|in)|logit")
+_UPRIGHT = re.compile(
+    f"{_LAWS}|tr|Tr|trace|diag|const|argm(?:ax|in)|logit|ELBO|[ERT]SS|SS[ERT]|R?MSE|[ABD]IC"
+)
 
 
 # With a group after it, such a macro differentiates in that group, or transposes it.
 DERIVATIVE = re.compile(r"\\(?:dif|pdiff?|ppd|ddx|pdx)")
 TRANSPOSE = re.compile(r"\\(?:trans|transp|tp)")
+# With groups after it, one that means such an operator is applied to them.
+APPLIED = {r"\mathbb{E}", r"\mathbb{I}", r"\mathrm{P}", r"\mathrm{Var}", r"\mathrm{Cov}"}
 OPERATOR = re.compile("(?i)dif|der|pd|grad|partial|sum|prod|int|exp|avg|mean|^.e")
 
 

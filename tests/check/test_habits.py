@@ -240,6 +240,43 @@ def test_two_indices_may_be_meant_to_differ(declared, sign, expected):
             "-",
             "+",
         ),
+        ("", r"\E{(X - a)^2} = \Var{X} %s (\E{X} - a)^2", "+", "-"),
+        (r"Let $\SSE = a^2 + b^2$. Then", r"\SSE - a^2 = b^%s", "2", "3"),
+        ("", r"\partial_x (x^3) = %s x^2 \quad \leftarrow \text{power rule}", "3", "2"),
+        ("The variance is", r"V(a X) = a^%s V(X)", "2", "3"),
+        (
+            "",
+            r"Var(\tilde y \mid y) = E[Var(\tilde y \mid \mu) \mid y]"
+            r" %s Var(E[\tilde y \mid \mu] \mid y)",
+            "+",
+            "-",
+        ),
+        (
+            r"Let $q = N(m, s^2)$ and $p = N(0, 1)$. Then",
+            r"E_q[(z - a)^2] = s^2 %s (m - a)^2",
+            "+",
+            "-",
+        ),
+        (
+            r"Let $\mu \sim N(0, 1)$ and $y \mid \mu \sim N(\mu, 1)$. Then",
+            r"-2 \log p(\mu \mid y) = 2 \mu^2 %s 2 y \mu + \text{const}",
+            "-",
+            "+",
+        ),
+        (
+            r"Let $$x = \begin{pmatrix} x_a \\ x_b \end{pmatrix}, \quad \Sigma = \begin{pmatrix}"
+            r" \Sigma_{aa} & \Sigma_{ab} \\ \Sigma_{ba} & \Sigma_{bb} \end{pmatrix}$$ and"
+            r" $x \sim N(\mu, \Sigma)$. So $x_b \sim N(\mu_b, \Sigma_{bb})$, and",
+            r"E[x_a \mid x_b] = \mu_a %s \Sigma_{ab} \Sigma_{bb}^{-1} (x_b - \mu_b)",
+            "+",
+            "-",
+        ),
+        (
+            "Let $S = \\sum_{i=1}^n (y_i - \\bar y)^2$.\n\n# Next\n\nThen",
+            r"S + 1 = 1 + \sum_{i=1}^n y_i^2 %s \frac{1}{n} (\sum_{i=1}^n y_i)^2",
+            "-",
+            "+",
+        ),
     ],
 )
 def test_loose_notation_is_judged(prose, form, right, slip):
@@ -253,3 +290,24 @@ def test_a_condition_that_an_inner_mean_lacks_is_not_summed_away():
 def test_a_plain_letter_that_is_a_number_too_is_not_the_bold_one():
     prose = r"Let $\mathbf{K}$ be a matrix and $s = \sum_{k=1}^K k$. Then"
     assert last(prose, r"\mathbf{x}^T K \mathbf{K} = \mathbf{x}^T \mathbf{K}^2") != "proved"
+
+
+def test_a_variance_function_is_no_variance():
+    assert last("The variance function obeys", "V(a m) = a V(m)") == "unchecked"
+
+
+def test_a_marginal_leaves_the_other_block_random():
+    prose = (
+        r"Let $x = \begin{pmatrix} x_1 \\ x_2 \end{pmatrix}$ and $x \sim N(\mu, \Sigma)$. "
+        r"Hence $x_1 \sim N(a, v)$, and"
+    )
+    assert last(prose, r"Var(x_1 + x_2) = v") == "unchecked"
+
+
+def test_blocks_end_where_another_passage_draws_the_whole():
+    prose = (
+        r"Let $x = \begin{pmatrix} x_a \\ x_b \end{pmatrix}$ and $x \sim N(\mu, \Sigma)$."
+        "\n\n# Another model\n\n"
+        r"Let $x \sim N(m, P)$ and $y \mid x \sim N(H x, R)$, where $H$ is $k \times d$. Then"
+    )
+    assert last(prose, "Cov(y) = H P H^T + R") == "proved"

@@ -49,6 +49,7 @@ from derive.check.notation.names import (
     calls_in,
     conditioned,
     is_density,
+    is_greek,
     is_operator,
     items,
     name_of,
@@ -69,6 +70,7 @@ from derive.check.notation.spelling import (
 )
 from derive.check.page.equations import Equation
 from derive.check.page.roles import Role
+from derive.check.page.samples import is_foreseen
 from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -92,6 +94,7 @@ from derive.terms import (
 )
 from derive.terms.claim import Claim
 from derive.terms.isolate import isolate
+from derive.terms.printing.names import unicode
 
 AS_WRITTEN = Assumption("what is not read as arbitrary", "atoms", Support.DEFAULT)
 SCALARS = Assumption("each symbol as a scalar", "scalars", Support.DEFAULT)
@@ -384,7 +387,7 @@ def _applied(reader: Reader, call: Application) -> Term:
         if len(arguments) > 1 + (kind == "covariance"):
             raise NotRead("it is of a list")
         a, b = arguments[0], arguments[-1]
-        if kind == "mean" and not below and (total := _tower(a, given)) is not None:
+        if kind == "mean" and not below and (total := _tower(reader, a, given)) is not None:
             reader.notes.use("the law of total expectation", Support.DEFAULT)
             return reader.term(total)
         if kind == "mean":
@@ -426,15 +429,19 @@ def _applied(reader: Reader, call: Application) -> Term:
     return _function(reader, call)
 
 
-def _tower(body: t.Node, outer: Sequence[t.Node]) -> t.Node | None:
+def _tower(reader: Reader, body: t.Node, outer: Sequence[t.Node]) -> t.Node | None:
     """E[E(x | y, z) | z] is E[x | z], and so E[Var(x | y)] is Var(x) − Var(E(x | y))."""
     call = call_of(body)
     name = call and call.is_conditional and name_of(call.head)
     if not (call and name) or name.parts or not (kind := moment_named(name.base)):
         return None
     arguments, inner = conditioned(call.bracket.body)
-    if len(arguments) > 1 + (kind == "covariance") or not {*outer} < {*inner}:
+    is_new = all(map(is_greek, inner)) and all(is_foreseen(x, outer) for x in arguments)
+    if len(arguments) > 1 + (kind == "covariance") or not ({*outer} < {*inner} or is_new):
         return None
+    if not {*outer} < {*inner}:
+        words = f"{unicode(spell(arguments[0]))} as independent of the data, given the parameters"
+        reader.notes.use(words, Support.DEFAULT)
 
     def moment(head: t.Node, nodes: Sequence[t.Node], known: Sequence[t.Node]) -> t.Node:
         return Application(head, t.Bracket("[", barred(series(nodes), *known)))

@@ -34,6 +34,7 @@ from derive.check.notation.names import (
     names_in,
     operands,
     sides_of,
+    unsigned,
     variable_name,
 )
 from derive.check.notation.shorthand import written_out
@@ -400,6 +401,9 @@ def _is_used(reader: Reader, name: Name) -> bool:
 
 def _logarithm_of(head: t.Node) -> t.Node | None:
     """The p(θ | y) in log p(θ | y), or the ℓ(θ) that stands for such a logarithm."""
+    match head := unsigned(head):
+        case t.Juxtaposition((t.Numeral(), t.Apply("log") as scaled)):  # as −2 log p is
+            head = scaled
     if isinstance(head, t.Apply) and head.name == "log":
         return call_of(head.arguments[0]) and head.arguments[0]
     call = call_of(head)

@@ -33,6 +33,7 @@ from derive.check.notation.names import (
     names_in,
     result_of,
     sides_of,
+    unbold,
     variable_name,
     whole_of,
 )
@@ -244,6 +245,9 @@ def _operator(
             reader.notes.choose(_ONE_MORE)
             inner, ((point, own),) = found
             return lambda of: expectations.mean(of(inner), [Random(point, own)], ()).value
+    named = reader.page.labelled(below, reader.place) if below and name_of(below) else None
+    if named and not given and (inside := _only_inside(reader, arguments, named)):
+        return lambda of: average(reader, of, inside, (), named)
     if below is None or name_of(below):
         drawn = _random(reader, arguments, given) if below is None else [below]
         is_known = drawn and reader.key(drawn[0]) in reader.model.of
@@ -264,6 +268,19 @@ def _operator(
     if below is not None and call_of(below) and not (law or density_of(below)):
         raise NotRead(f"the law {spell(below)} is not known", below.span)
     return lambda of: average(reader, of, subjects, given, law)
+
+
+def _only_inside(reader: Reader, arguments: Sequence[t.Node], law: Written) -> list[t.Node]:
+    """The variable of a law that names none: the one Latin letter that stands under means alone."""
+    seen = {x for node in reader.place.members for x in outside(node)}
+    seen |= {name for node in law.parameters for _, name in names_in(node)}
+    own = {
+        x
+        for node in arguments
+        for x, name in names_in(node)
+        if name not in seen and unbold(name.key).lower() in ("x", "y", "z")
+    }
+    return [*own] if len(own) == 1 and not reader.definitions(spell(min(own, key=spell))) else []
 
 
 def _conditioned_on(reader: Reader, drawn: Sequence[t.Node]) -> tuple[t.Node, ...]:
@@ -373,6 +390,9 @@ def _random(reader: Reader, arguments: Sequence[t.Node], given: Sequence[t.Node]
     slots = (reader.page.places[int(k)] for each in said for k in cues.FIXED.findall(each.text))
     fixed = {key for place in slots for key in place.keys([place.head])}
     unsure = [x for x in unsure if x.name not in fixed]
+    for x in (x for x in unsure if (reader.place.passage, x.name) in reader.page.models.drawn):
+        if reader.page.models.drawn[reader.place.passage, x.name] < reader.place.position:
+            reader.notes.doubt(f"{x} had a law, which a later one has replaced", Weight.BLIND)
     if keys and unsure:
         reader.notes.doubt(f"{unsure[0]} may be random too")
     sums = (x for node in arguments for x in node.walk() if isinstance(x, t.Big))

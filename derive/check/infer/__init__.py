@@ -133,7 +133,8 @@ class _Part:
                 self.needs[key] |= found.nodes
         self.typing = Typing(section.evidence, section.kinds, self.earlier, inference.letters)
         self.types: dict[Key, Type] = self._over_earlier(self.typing)
-        self.conventions: list[Convention] = conventions(self.typing)
+        self.own = conventions(self.typing)
+        self.conventions: list[Convention] = [*self.own, *(self._lasting(before) if before else ())]
         self.givens = [each.ways[0] for each in self.conventions]
         self.best = inference.guess(self.types, self.givens)
 
@@ -143,6 +144,17 @@ class _Part:
         kept = [(key, found) for key, found in self.earlier.items() if key.name not in names]
         return dict(kept[-300:]) | typing.types
 
+    def _lasting(self, before: _Part) -> list[Convention]:
+        """So does an earlier ȳ, unless this section has that symbol or has retyped one in it."""
+        old, new = before.types, self.typing.types
+        retyped = {x.name for x in new if x in old and str(old[x]) != str(new[x])} - {"i"}
+        return [
+            each
+            for each in before.conventions[-20:]
+            if each.key.name.startswith(r"\bar") and each.key not in self.section.evidence.nodes
+            if retyped.isdisjoint(letters(expression(each.ways[0].partition(" = ")[2])))
+        ]
+
     def text(self) -> list[str]:
         groups: dict[str, list[str]] = defaultdict(list)
         evidence = self.section.evidence
@@ -151,7 +163,7 @@ class _Part:
             if named and key not in evidence.declared and found.kind != "index":
                 groups[str(found)].append(spell(found.node))
         lines = [f"{', '.join(names)}: {kind}" for kind, names in groups.items()]
-        givens = (f"given {given}" for given in self.givens)
+        givens = (f"given {each.ways[0]}" for each in self.own)
         return lines + [line for line in givens if line not in self.inference.written]
 
     def guesses(self, own: Evidence) -> Iterator[Guess]:

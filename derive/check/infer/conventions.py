@@ -24,7 +24,13 @@ class Convention:
 
 def conventions(typing: Typing) -> list[Convention]:
     """The conventions for the symbols that the page uses and never defines."""
-    found = [*_means(typing), *_spreads(typing), *_matrices(typing), *_totals(typing)]
+    found = [
+        *_means(typing),
+        *_spreads(typing),
+        *_matrices(typing),
+        *_blocks(typing),
+        *_totals(typing),
+    ]
     undefined = [each for each in found if each.key not in typing.evidence.defined]
     return [*undefined, *_alike(typing), *_bounds(typing), *_signs(typing), *_equations(typing)]
 
@@ -72,7 +78,8 @@ def _means(typing: Typing) -> Iterator[Convention]:
                 yield Convention(key, (rf"{key.name} = \frac{{1}}{{{first[2]}}} {sum_} ({body})",))
         elif not key.indices and (barred := re.fullmatch(r"\\bar\{(.*?)\}(_.*)?", key.name)):
             name, label = barred[1], barred[2] or ""
-            data = _family(typing, name + label) or _family(typing, name)
+            names = name + label, name, rf"\mathbf{{{name}}}"
+            data = next(filter(None, (_family(typing, x) for x in names)), None)
             if data and (not label or label in data[0] or label == f"_{data[2]}"):
                 member, sum_, count = data
                 yield Convention(key, (rf"{key.name} = \frac{{1}}{{{count}}} {sum_} {member}",))
@@ -124,6 +131,20 @@ def _matrices(typing: Typing) -> Iterator[Convention]:
             mirror = Key(f"{block[1]}_{{{block[3]}{block[2]}}}")
             if mirror in typing.types and mirror not in typing.evidence.defined:
                 yield Convention(key, (rf"{key.name} = {mirror.name}^\top",))
+
+
+def _blocks(typing: Typing) -> Iterator[Convention]:
+    """Where Σ is split into Σₐₐ, Σₐᵦ and so on, a vector μ is made of μₐ and μᵦ."""
+    nodes = typing.evidence.nodes
+    crossed = (re.fullmatch(r"(.*)_\{(\w)(\w)\}", key.name) for key in nodes)
+    labels = {
+        (x[2], x[3]) for x in crossed if x and x[2] < x[3] and Key(x[1]) in typing.evidence.defined
+    }
+    for key in (x for x in nodes if len(labels) == 1 and typing.kind(x) == "vector"):
+        parts = [Key(f"{key.name}_{label}") for label in min(labels)]
+        if all(x in nodes and typing.kind(x) == "vector" for x in parts):
+            column = r" \\ ".join(x.name for x in parts)
+            yield Convention(key, (rf"{key.name} = \begin{{pmatrix}} {column} \end{{pmatrix}}",))
 
 
 def _alike(typing: Typing) -> Iterator[Convention]:

@@ -208,13 +208,21 @@ class Definitions:
         entries, at = self._around(key, place)
         found: list[Definition] = []
         for entry in reversed(entries[max(0, at - MOST) : at]):
-            if entry.place.position < place.scope.declared_at(key):
+            if entry.place.position < place.scope.declared_at(key) or self._is_redrawn(
+                entry, place
+            ):
                 break
             is_last = found and (found[-1].is_given or not found[-1].is_special)
             if is_last and found[-1].place is not entry.place and found[-1].replaces(entry):
                 break
             found.append(entry)
         return found
+
+    def _is_redrawn(self, entry: Definition, place: Place) -> bool:
+        """Whether blocks were named for one law, and a later passage has given another."""
+        laws = self._drawn.get((place.section, entry.key), ()) if blocks_of(entry.value) else ()
+        passages = {x.passage for x in laws if x.position <= place.position}
+        return entry.place.passage in passages and max(passages) > entry.place.passage
 
     def _around(self, key: str, place: Place) -> tuple[list[Definition], int]:
         entries = self._by_key.get((place.section, key), [])

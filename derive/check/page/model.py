@@ -90,7 +90,7 @@ class StatedModel:
     def sample(self, key: str) -> str | None:
         """The y meant by **y** or Y, where the model draws the yᵢ and knows no such symbol."""
         if key not in self.of:
-            for plain in (unbold(key), unbold(key).lower(), f"{{{key}}}"):
+            for plain in (unbold(key), unbold(key).lower(), f"{{{key}}}", rf"\mathbf{{{key}}}"):
                 subjects = self.of[plain].subjects if plain in self.of else ()
                 if subjects and all(isinstance(x, t.Subscript) for x in subjects):
                     return plain

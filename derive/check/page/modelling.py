@@ -92,6 +92,7 @@ class Models:
         self.links: dict[t.Link, LawLink] = {}
         self.omitted: dict[int, list[str]] = {}  # the data that a posterior leaves unsaid
         self.first_posterior: dict[int, int] = {}  # by the start of the model
+        self.drawn: dict[tuple[int, str], int] = {}  # where first, by passage
         self.results: list[Factor] = []  # conditional laws that are no part of a model
         self._parameters: dict[tuple[int, str], list[ClaimedParameter]] = defaultdict(list)
         self._model = StatedModel()
@@ -212,6 +213,8 @@ class Models:
             if place.formula and old and not (is_direct and self._is_anew(factor, old, law)):
                 return None
             self._model = model.stating(factor)
+            for key in factor.variables:
+                self.drawn.setdefault((place.passage, key), place.position)
             if flat := _flat_prior(self._model, factor):
                 self._model = self._model.stating(flat)
         return stated
@@ -325,7 +328,11 @@ class Models:
         above = {key for x in hidden for key in x.parents}
         if hidden and is_same and factor.drawn and now <= before | above and not place.is_inline:
             return False  # a marginal too, of a prior with no symbols of its own
-        if now <= before and any(len(x.variables) > len(factor.variables) for x in old):
+        is_within = all(x in before or x.partition("_")[0] in before for x in now)
+        is_within |= is_same and all(
+            len({key.partition("_")[0] for key in x.variables}) == 1 for x in old
+        )
+        if is_within and any(len(x.variables) > len(factor.variables) for x in old):
             return False  # a part of a joint law
         if factor.drawn or min(x.place.passage for x in old) < place.passage:
             return True

@@ -31,6 +31,7 @@ from derive.check.notation.names import (
     names_in,
     sides_of,
     unbold,
+    unsigned,
     variable_name,
 )
 from derive.check.notation.rewriting import (
@@ -42,7 +43,7 @@ from derive.check.notation.rewriting import (
     rewritten,
     visitor,
 )
-from derive.check.notation.spelling import is_divergence
+from derive.check.notation.spelling import is_divergence, word
 from derive.check.notation.times import Time, timed
 from derive.check.page.branches import with_joined_branches
 from derive.check.page.events import with_spoken_chances, with_spoken_conditions
@@ -64,6 +65,7 @@ def respelled(document: t.Document) -> tuple[t.Document, Callable[[t.Node], t.No
         _slopes,
         _fonts,
         _parametrised,
+        _variances,
         _joined,
         _responsibilities,
         _totals,
@@ -122,7 +124,8 @@ def _fonts(document: t.Document) -> Rule | None:
         return {(x.base, len(x.parts)) for x in map(name_of, parts) if x}
 
     pairs = (y for x in nodes if isinstance(x, t.Juxtaposition) for y in pairwise(x.factors))
-    arrays = among(x.base for x in nodes if isinstance(x, t.Transposed))
+    turned = [getattr(x.base, "body", x.base) for x in nodes if isinstance(x, t.Transposed)]
+    arrays = among(unsigned(y) for x in turned for y in getattr(x, "terms", (x,)))
     arrays |= among(b for a, b in pairs if isinstance(a, t.Transposed))
     if not (own := arrays & bold.keys()):
         return None
@@ -147,9 +150,9 @@ def _numbers_in(node: t.Node) -> tuple[t.Node, ...]:
     match node:
         case t.Superscript(base, t.Numeral()):
             return (base,)
-        case (
-            t.Quotient(_, x) | t.Superscript(_, x) | t.Subscript(_, x) | t.Big(above=t.Node() as x)
-        ):
+        case t.Quotient(_, x) | t.Superscript(_, x) | t.Big(above=t.Node() as x):
+            return x, *x.children
+        case t.Subscript(_, x) if not is_greek(x):
             return x, *x.children
     return ()
 
@@ -179,6 +182,20 @@ def _parametrised(document: t.Document) -> Rule | None:
     others = [x for x in calls if is_density(x) and not density(x.head, x.bracket)]
     is_said = any(cues.DENSITY.search(x.before[-200:]) for x in document.formulas)
     return pairwise_rule(density) if is_said and next(given, False) and not others else None
+
+
+def _variances(document: t.Document) -> Rule | None:
+    """V(x) as Var(x), where V has no other use and the page is about moments."""
+    v, members = t.Symbol("V"), list(members_in(document))
+    calls = [x for member in members for x in calls_in(member)]
+    count = sum(x.head == v for x in calls)
+    if not count or count < nodes_in(document).count(v):
+        return None
+    words = " ".join(x.before for x in document.formulas)
+    is_said = cues.VARIANCE.search(words) or any(word(spell(x.head)) == "cov" for x in calls)
+    if not is_said or cues.OTHER_V.search(words):
+        return None
+    return lambda node: t.Word("Var", span=node.span) if node == v else None
 
 
 def _joined(document: t.Document) -> Rule | None:
