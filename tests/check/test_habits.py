@@ -311,3 +311,10 @@ def test_blocks_end_where_another_passage_draws_the_whole():
         r"Let $x \sim N(m, P)$ and $y \mid x \sim N(H x, R)$, where $H$ is $k \times d$. Then"
     )
     assert last(prose, "Cov(y) = H P H^T + R") == "proved"
+
+
+def test_no_constant_is_dropped_from_a_multiple_of_a_symbol():
+    prose = "Let $b = (x - a)/2$. Ignoring the other unknowns,"
+    form = r"2a &= x - b \\ &= x %s (x - a)/2"
+    found = [last(prose, rf"\begin{{aligned}} {form % x} \end{{aligned}}") for x in "-+"]
+    assert found == ["proved", "refuted"]

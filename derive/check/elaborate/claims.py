@@ -171,7 +171,11 @@ class Equality:
         said = [*(x.text for x in place.wording.sentence.setting), *cues.REMARK.findall(place.rows)]
         is_dropping = place.passage in reader.page.mentions.dropping
         is_dropping = is_dropping or any(map(cues.DROPPING.search, said))
-        is_exact = name_of(place.head) or reader.page.is_set(place)
+        *scale, last = (
+            place.head.factors if isinstance(place.head, t.Juxtaposition) else [place.head]
+        )
+        is_symbol = name_of(last) and all(isinstance(x, t.Numeral) for x in scale)  # m, or 2m
+        is_exact = is_symbol or reader.page.is_set(place)
         return ("=", "offset", "propto")[
             notes.choose(*_DROPPED) if is_dropping and not is_exact else 0
         ]
