@@ -56,8 +56,8 @@ def marked(page: Page, place: Place, link: t.Link, answer: t.Node, found: Outcom
     if found.verdict == "definition" or _is_open(place, found):
         return Outcome("unchecked", "nothing on the sheet settles it", box="undecided")
     if found.is_faulty:
-        is_telling = found.message.startswith("the model gives")
-        message = "this is not what the model gives" if is_telling else found.message
+        giver, is_telling, _ = found.message.partition(" gives ")
+        message = f"this is not what {giver} gives" if is_telling else found.message
         return replace(found, message=message, repair=None, box="wrong")
     if not found.holds:
         return replace(found, box="undecided")

@@ -165,7 +165,10 @@ REUSED = cue(
     r"|\bsame (?:letters|symbols|names)"
 )
 RENEWING = cue(
-    any_of("now|new|next|from (?:here|now) on|henceforth|reuse|redefine\\w*", "现在|下面|改|重新")
+    any_of(
+        "now|new|next|from (?:here|now) on|henceforth|reuse|redefine\\w*|switch\\w*",
+        "现在|下面|改|重新",
+    )
 )
 # These turn from one case, model or person to another.
 SWITCHING = cue(
@@ -283,7 +286,7 @@ PREDICATE_END = re.compile(
         "(?<!far )from|over|at|under|as|containing|of(?! (?:size|dim|shape|length|order))"
     )
 )
-DENIED_AFTER = re.compile(r"[^.;⟦]{0,60}?,? (?:but |and )?(not [a-z ]+)")
+DENIED_AFTER = re.compile(r"(?: an? (?:\w+ )?⟦\d+⟧)?[^.;⟦]{0,60}?,? (?:but |and )?(not [a-z ]+)")
 # The words that stand by one slot, as its noun phrase or its predicate.
 BESIDE = (
     r"(?:[a-z-]+ |[\u4e00-\u9fff]{1,2}){0,3}(?:⟦\d+⟧(?:,| and|, and) )*⟦?slot⟧"
@@ -376,11 +379,14 @@ TIED = cue(
     r"⟦(\d+)⟧,? ?(?:(?:is|be|being|equals|denotes?|for the) [^⟦.]{0,40}\b(?:of|by|from|what\w*)"
     r"|depends? on|varies with|是|依赖于?)[^⟦.]{0,40}⟦(\d+)⟧"
 )
+EQUATED = cue(any_of("(?:equal|proportional|tied) to|the same as|equals", "等于"))
 NORMALISER = cue(r"⟦(\d+)⟧ is the (?:partition function|normali[sz]\w+(?: constant)?)")
 VARYING = cue(
     r"(?:as a function of|only what depends on|(?:terms|factors) (?:that involve|involving|in"
     r"|that depend on)) (?:the \w+ )?((?:⟦\d+⟧(?:, | and |, and )?)+)"
 )
+HEREAFTER = cue(r"\bin this (?:section|example|part|exercise)")
+TRANSFORMED = cue(r"weighted|(?<=of the )(?:log\w*|squares|absolute|reciprocals|ranks)")
 USUAL_STATISTIC = cue(
     any_of(
         r"(?:sample|empirical|arithmetic) (?:mean|average|(?:co)?variance|standard|corr)\w*"
@@ -407,6 +413,7 @@ SIGN = cue("positive(?! def)|正(?!定)")
 FISHER = cue(r"(?<!observed )\bfisher(?:'s)? information|费[希雪舍]尔?信息")
 JEFFREYS = cue(r"\bjeffreys?(?:'s?)? (?:prior|rule)|杰弗里斯")
 ENTROPY = cue(any_of("entropy|entropies|mutual information", "熵|互信息"))
+RESPECTING = cue(any_of("with respect to|wrt"))
 RESPECT = cue(
     r"(?:with respect to|wrt|taken in|gradients? in|derivatives? in|对|关于)\s*(?:the \w+ )?⟦(\d+)⟧"
 )
@@ -473,9 +480,14 @@ LIKELIEST = cue(
     )
 )
 LIKELIHOOD = cue(
-    r"(?P<other>\b(?:marginal|profile|negative|partial|complete|expected|conditional|penali[sz]ed"
-    r"|pseudo|quasi|average|mean|relative|scaled|integrated|restricted|minus)(?:[- ]\w+)?[- ])?"
     r"(?P<log>\blog[- ]?|\blogarithm of the |对数)?(?:likelihood\b(?! ratio| estimat)|似然函数)"
+)
+OTHER_LIKELIHOOD = cue(
+    any_of(
+        "marginal|profile|negative|partial|complete|expected|conditional|penali[sz]ed|pseudo|quasi"
+        r"|average|relative|scaled|integrated|restricted|minus|minimi[sz]\w+|per|twice|divid\w+",
+        "负|边[缘际]|完全|平均",
+    )
 )
 LIKELIHOOD_NAME = re.compile(r"[lL]|\\ell|\\mathcal\{L\}")
 NORMALISING = cue(r"normali[sz](?:er|ing|ation)|partition function|归一化")
@@ -743,8 +755,8 @@ MOMENTS_OF = (
 # Conventions
 
 ROLES = {
-    "precision": "precisions?|(?:inverse|reciprocal|one over)(?: of)?(?: the)?[- ](?:co)?variances?"
-    "|精度|方差的倒数",
+    "precision": "precisions?|(?:inverse|reciprocal|one over)(?: of)?(?: the| its)?[- ]"
+    "(?:co)?variances?|精度|方差的倒数",
     "inverse scale": "inverse[- ]scales?",
     "variance": "(?:co)?variances?|协?方差",
     "sd": "standard deviations?|sd|标准差",
@@ -783,12 +795,14 @@ PARAMETRISED = cue(
     any_of(
         r"paramet(?:e?ri[sz]\w+)|conventions?"
         r"|(?:second|last) (?:\w+ )?(?:argument|parameter|slot)s?"
-        r"|(?:index|describ|specif|label|nam|writ|giv(?!en))\w* (?:\w+ ){1,4}by (?:its|their)"
+        r"|(?:index|describ|specif|label|nam|writ|giv(?!en))\w* (?:\w+,? ){1,4}by"
+        r" (?:its|their|mean|location|shape)"
         r"|indexed by|switch\w* to"
         r"|(?:first|second)(?=[,.]| and)|(?:rate|scale|precision) (?:parameter|form)",
         "参数化|第二个参数",
     )
 )
+OTHER_AUTHORS = cue(r"\b(?:some|other|many|older) (?:authors|(?:text)?books|texts|people|packages)")
 # A sentence with one of these and a law's name says how that law is to be read.
 OTHER_FORM = cue(
     any_of(

@@ -224,11 +224,17 @@ def of_prose(reading: Reading) -> Iterator[Doubt]:
         for x in page.mentions.of(key, place) if _may_matter(reading, key) else ():
             if reading.notes.is_derived and not _is_strange((x := x.beside()).grade, x.word):
                 continue
+            typed = place.scope.typed(key)
+            if cues.TYPING.fullmatch(x.word) and (
+                reading.notes.is_derived or (typed and typed.line.kind == "binary")
+            ):
+                continue
             if weight := _WEIGHTS[how][x.sentence not in setting][x.grade - 1]:
                 where = f"{unicode(key)} at line {page.places[x.position].line}"
                 yield Doubt(f'what "{x.word}" says of {where} was not understood', weight)
     yield from _of_any_law(reading)
     yield from _of_bounds(reading)
+    yield from _of_data(reading, reading.claim)
     remarks = (x for x in cues.REMARK.findall(place.rows) if cues.REMARK_WORDS.search(x))
     grade, said = max([*(x.graded for x in setting), *map(vocabulary.graded, remarks)])
     if (
@@ -283,6 +289,16 @@ def _of_bounds(reading: Reading) -> Iterator[Doubt]:
                 is_known = name.key in model.symbols or page.definitions.earlier(name.key, place)
                 if is_ranked or not is_known:
                     yield Doubt(f"{unicode(spell(node))} may be set by the data", Weight.TOTAL)
+
+
+def _of_data(reading: Reading, claim: Claim) -> Iterator[Doubt]:
+    """A remark after the model may give a value to a datum that the page's side lacks."""
+    place, model = reading.place, reading.page.model(reading.place)
+    lacking = {x.name for x in quantities(claim.left)} - {x.name for x in quantities(claim.right)}
+    near = reading.page.places.around(place.wording.sentence) if place.is_short else []
+    for key in sorted(lacking & model.of.keys() - model.parents):
+        if any(x.position > model.factors[-1].place.position and not x.slots for x in near):
+            yield Doubt(f"the text may give {unicode(key)} a value", Weight.TOTAL)
 
 
 def _may_matter(reading: Reading, key: str) -> bool:

@@ -79,7 +79,9 @@ def _rounded_wholes(link: Equality | Follows, claim: Claim) -> set[t.Node]:
 def is_numeric(left: t.Node, right: t.Node) -> bool:
     """Whether it is arithmetic or a moment, with a result of two digits or more."""
     result = result_of(right)
-    is_plain = all(name.key in ("e", r"\pi") for _, name in names_in(left)) and left.children
+    is_plain = (
+        all(name.key in ("e", r"\pi", r"\Phi") for _, name in names_in(left)) and left.children
+    )
     is_moment = (call := call_of(left)) and is_summary(spell(call.head))
     return bool(
         (is_plain or is_moment)

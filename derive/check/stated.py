@@ -426,7 +426,10 @@ def _of_likelihood(page: Page, place: Place, step: Equality) -> Iterator[tuple[B
     if len(own) != 1 or len(keys) < len(parameters) or has_density(step.right):
         return
     factor, is_log = for_sample(own[0], step.right, place), bool(said[0]["log"])
-    is_plain = not any(x["other"] for x in said) and not (is_log and step.sign == PROPTO)
+    is_plain = not (
+        cues.OTHER_LIKELIHOOD.search(said[0].string) or (is_log and step.sign == PROPTO)
+    )
+    is_plain &= not _is_told_more(page, max([-1, *factor.place.wording.sentence.slots]) + 1, place)
     if factor.exact and keys <= factor.parents and is_plain and place.is_near(factor.place):
         claim = Likelihood(step.left, step.sign, step.right, factor, parameters, is_log)
         words = f"the law at line {factor.place.line}"
@@ -445,21 +448,31 @@ def _of_normaliser(page: Page, place: Place, step: Equality) -> Iterator[tuple[B
         is_open = factor.exact and not (
             factor.written or page.definitions.earlier(entry.key, place)
         )
+        is_open = is_open and not _is_told_more(page, factor.place.position, place)
         if is_open and key in place.mentions(factor.value) and place.is_near(factor.place):
             claim = Normaliser(step.left, "=", step.right, factor, entry.key)
             yield claim, True, f"the density of line {factor.place.line}"
 
 
 def _of_subscript(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, bool, str]]:
-    """The L_xy of a function L(x, y)."""
-    name = name_of(step.left)
-    for entry in page.definitions.earlier(name.base + "(", place)[:1] if name else ():
+    """The L_xy of a function L(x, y), where the text says that subscripts are derivatives."""
+    name, near = name_of(step.left), page.places.around(place.wording.sentence)
+    if not (name and name.parts and any(cues.SUBSCRIPT_DERIVATIVE.search(x.text) for x in near)):
+        return
+    for entry in page.definitions.earlier(name.base + "(", place)[:1]:
         call = call_of(entry.target)
-        if name and call and name.parts and {*name.parts} <= {*call.arguments} and not name.marks:
-            near = page.places.around(place.wording.sentence)
-            is_said = any(cues.SUBSCRIPT_DERIVATIVE.search(x.text) for x in near)
+        if call and {*name.parts} <= {*call.arguments} and not name.marks:
             slope = t.DerivativeSign(entry.target, name.parts, span=step.left.span)
-            yield Equality(slope, step.sign, step.right), is_said, "the derivative"
+            yield Equality(slope, step.sign, step.right), True, "the derivative"
+
+
+def _is_told_more(page: Page, start: int, place: Place) -> bool:
+    """Whether a sentence from that position on may change the data or the support."""
+    near = page.places.around(place.wording.sentence, FARTHEST)
+    own = (x for x in near if max([x.position, *x.slots]) >= start)
+    return any(
+        x.unfamiliar or vocabulary.contrast(x.text) or cues.COMPARATIVE.search(x.text) for x in own
+    )
 
 
 _KINDS = (

@@ -240,7 +240,18 @@ class _Parser(Grammar):
         if above not in (None, tree.Numeral(2)):
             raise Stuck("∇ with this superscript is not known", token.span)
         variables = (below,) * (2 if above else 1) if below else ()
-        node = tree.DerivativeSign(self.operand(), variables, span=self.since(token))
+        outer, ahead = self.end, range(self.at + 1, self.end)
+        if self.peek().kind in ("symbol", "function"):  # ∇f ∇g is a product of two gradients
+            self.end = next((k for k in ahead if self.tokens[k].kind == "nabla"), outer)
+        body, self.end = self.operand(), outer
+        is_one = len(body.children) == 2 and is_call(*body.children)
+        if (
+            token.text != r"\nabla"
+            and isinstance(body, tree.Juxtaposition | tree.Infix)
+            and not is_one
+        ):
+            raise Stuck("how far this ∂ reaches is not clear", token.span)
+        node = tree.DerivativeSign(body, variables, span=self.since(token))
         return tree.DerivativeSign(node, (), span=node.span) if above and not below else node
 
     def operand(self) -> Node:

@@ -131,7 +131,7 @@ class _Typesetter:
         if len(text) == 1 and text in "0123456789":
             return [Token(text, token.span, "number")]
         if text == r"\partial" and self.peek() == "_":  # ∂ₓ f
-            return [Token(r"\nabla", token.span, "nabla")]
+            return [Token(text, token.span, "nabla")]
         if text in _PLAIN:
             return [Token(text, token.span, _PLAIN[text])]
         for kind, table in _TABLES:

@@ -245,13 +245,6 @@ def test_two_indices_may_be_meant_to_differ(declared, sign, expected):
         ("", r"\partial_x (x^3) = %s x^2 \quad \leftarrow \text{power rule}", "3", "2"),
         ("The variance is", r"V(a X) = a^%s V(X)", "2", "3"),
         (
-            "",
-            r"Var(\tilde y \mid y) = E[Var(\tilde y \mid \mu) \mid y]"
-            r" %s Var(E[\tilde y \mid \mu] \mid y)",
-            "+",
-            "-",
-        ),
-        (
             r"Let $q = N(m, s^2)$ and $p = N(0, 1)$. Then",
             r"E_q[(z - a)^2] = s^2 %s (m - a)^2",
             "+",

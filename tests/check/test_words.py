@@ -233,3 +233,49 @@ def test_a_meaning_that_is_denied_is_not_taken(words):
 
 def test_no_rounding_may_be_said_a_sentence_before():
     assert last("We do no rounding. The ratio is", r"\frac{999}{1000} = 1.00") == "unchecked"
+
+
+def test_what_is_said_of_a_list_is_said_of_its_members():
+    prose = r"Let $w_1, \dots, w_n$ be %s. Let $c$ be a constant. Then"
+    claim = r"\sum_{i=1}^n w_i (w_i + c) = c + \sum_{i=1}^n w_i^2"
+    found = [last(prose % x, claim) for x in ("real numbers", "normalised weights")]
+    assert found == ["refuted", "unchecked"]
+
+
+def test_a_negation_is_read_past_a_size():
+    prose = r"Let $A$ be a real $n \times n$ matrix which is not symmetric. Then"
+    assert last(prose, r"\nabla_x (x^\top A x) = 2 A x") == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("prose", "claim"),
+    [
+        (r"Let $a = 2$. Example 2. We take more. Now", "a + 1 = 4"),
+        (r"Let $e = y - m$ be positive. Then", r"\frac{d}{dk} e^k = e^k"),
+        (r"Let $f(x) = x^2$ and $g(x) = x^3$. Then", r"\partial_x f \, g = 2 x^4"),
+        (
+            r"Let $x \sim N(0, 4)$. Some authors give a normal by its mean and its precision. So",
+            "Var(x) = 1/4",
+        ),
+        (
+            r"Let $t \sim Beta(1, 1)$ and $y \mid t \sim Bin(n, t)$. Every trial was a success. So",
+            r"E[t \mid y] = \frac{n + 1}{n + 2}",
+        ),
+        (
+            r"Write $\mathbf{y}$ for one vector and $y$ for another. Then",
+            r"y^T y = \mathbf{y}^T \mathbf{y}",
+        ),
+    ],
+)
+def test_what_the_words_leave_open_gets_no_verdict(prose, claim):
+    assert last(prose, claim) == "unchecked"
+
+
+def test_a_new_convention_does_not_reach_back():
+    prose = r"Let $x \sim N(0, 4)$. From now on we give a normal by its mean and its precision. So"
+    assert last(prose, "Var(x) = 1/4") != "proved"
+
+
+def test_two_gradients_side_by_side_are_a_product():
+    form = r"\nabla_x f \nabla_x f = %s x^4"
+    assert [last("Let $f(x) = x^3$. Then", form % k) for k in (9, 8)] == ["proved", "refuted"]

@@ -242,3 +242,10 @@ def test_a_sheet_that_cannot_be_marked_is_an_error(sheet, cause, derive, tmp_pat
         (tmp_path / name).write_text(sheet, encoding="utf-8")
     status, _, err = derive("mark", "--sheet", tmp_path / "sheet.md", tmp_path / "copy.md")
     assert status == 2 and cause in err
+
+
+def test_no_feedback_names_the_answer_that_an_earlier_line_gives(marked):
+    sheet = "Maximising $$f(u) = 3 a u - u^2$$ gives\n\n$$ \\hat u = \\square $$\n"
+    marks, feedback = marked(sheet, {"a.md": sheet.replace(r"\square", "3 a")})[1]["a.md"]
+    assert marks == ["wrong"]
+    assert "this is not what maximising line 1 gives" in feedback

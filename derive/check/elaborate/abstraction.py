@@ -150,7 +150,8 @@ class Abstraction:
                 x.base for call in calls if is_density(call) for _, x in names_in(call.bracket)
             ),
             plain=frozenset(x.base for _, x in named)
-            - {x for member in members for x in _both_fonts(member)},
+            - {x for member in members for x in _both_fonts(member)}
+            - page.apart,
             constant=frozenset(x.key for x in free if place.key(x) not in random),
             axes=tuple(
                 sorted({(x, f"{n.base} {k}") for n, k, part in parts for x in letters(part)})

@@ -352,6 +352,8 @@ def _is_euler(reader: Reader, exponent: t.Node) -> bool:
         return True
     is_said = reader.scope.declares("e") or reader.page.mentions.is_own(t.Symbol("e"), reader.place)
     is_variable = is_said and reader.whole("e").is_scalar
+    if not is_variable and name_of(exponent) and reader.place.is_short and reader.definitions("e"):
+        reader.notes.doubt("e may be the page's own, or Euler's number", Weight.BLIND)
     return not is_variable and not isinstance(exponent, t.Numeral)
 
 

@@ -49,7 +49,6 @@ from derive.check.notation.names import (
     calls_in,
     conditioned,
     is_density,
-    is_greek,
     is_operator,
     items,
     name_of,
@@ -70,7 +69,6 @@ from derive.check.notation.spelling import (
 )
 from derive.check.page.equations import Equation
 from derive.check.page.roles import Role
-from derive.check.page.samples import is_foreseen
 from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -94,7 +92,6 @@ from derive.terms import (
 )
 from derive.terms.claim import Claim
 from derive.terms.isolate import isolate
-from derive.terms.printing.names import unicode
 
 AS_WRITTEN = Assumption("what is not read as arbitrary", "atoms", Support.DEFAULT)
 SCALARS = Assumption("each symbol as a scalar", "scalars", Support.DEFAULT)
@@ -366,7 +363,9 @@ def _stands(reader: Reader, equation: Equation, node: t.Node) -> bool:
     is_case |= place.is_short and any(x and x.is_special for x in entries)
     if (is_case or is_value) and reader.page.reach(own, place) is not Support.STATED:
         return False
-    if own.is_alias and own.passage != place.passage:
+    keys = own.keys([equation.pattern]) if own.formula else ()
+    is_renewed = any(reader.page.mentions.is_renewed(x, own, place) for x in keys)
+    if is_renewed or (own.is_alias and own.passage != place.passage):
         return False
     is_same = equation.links and {call_of(x) or x for x in place.members} >= {
         equation.pattern,
@@ -387,7 +386,7 @@ def _applied(reader: Reader, call: Application) -> Term:
         if len(arguments) > 1 + (kind == "covariance"):
             raise NotRead("it is of a list")
         a, b = arguments[0], arguments[-1]
-        if kind == "mean" and not below and (total := _tower(reader, a, given)) is not None:
+        if kind == "mean" and not below and (total := _tower(a, given)) is not None:
             reader.notes.use("the law of total expectation", Support.DEFAULT)
             return reader.term(total)
         if kind == "mean":
@@ -429,19 +428,15 @@ def _applied(reader: Reader, call: Application) -> Term:
     return _function(reader, call)
 
 
-def _tower(reader: Reader, body: t.Node, outer: Sequence[t.Node]) -> t.Node | None:
+def _tower(body: t.Node, outer: Sequence[t.Node]) -> t.Node | None:
     """E[E(x | y, z) | z] is E[x | z], and so E[Var(x | y)] is Var(x) − Var(E(x | y))."""
     call = call_of(body)
     name = call and call.is_conditional and name_of(call.head)
     if not (call and name) or name.parts or not (kind := moment_named(name.base)):
         return None
     arguments, inner = conditioned(call.bracket.body)
-    is_new = all(map(is_greek, inner)) and all(is_foreseen(x, outer) for x in arguments)
-    if len(arguments) > 1 + (kind == "covariance") or not ({*outer} < {*inner} or is_new):
+    if len(arguments) > 1 + (kind == "covariance") or not {*outer} < {*inner}:
         return None
-    if not {*outer} < {*inner}:
-        words = f"{unicode(spell(arguments[0]))} as independent of the data, given the parameters"
-        reader.notes.use(words, Support.DEFAULT)
 
     def moment(head: t.Node, nodes: Sequence[t.Node], known: Sequence[t.Node]) -> t.Node:
         return Application(head, t.Bracket("[", barred(series(nodes), *known)))

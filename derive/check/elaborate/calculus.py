@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from derive.bayes import rules
+from derive.check import cues
 from derive.check.assumptions import Assumption, Support, Weight
 from derive.check.elaborate import functions, laws, subscripts
 from derive.check.elaborate.reader import Reader
@@ -373,7 +374,15 @@ def derivative(reader: Reader, node: t.DerivativeSign) -> Term:
 
 
 def _argument(reader: Reader, body: t.Node) -> t.Node | None:
-    """The one argument of a function, as it is written here or else where it is defined."""
+    """What the text near by says that gradients are in. Where it is silent, the one argument of
+    a function, as that is written here or else where it is defined."""
+    places = reader.page.places
+    near = places.around(reader.place.wording.sentence)
+    if said := [k for x in near for k in cues.RESPECT.findall(x.text)]:
+        return places[int(said[-1])].head
+    signs = (places[k].statement.span.text for x in near for k in x.slots)
+    if any(cues.RESPECTING.search(x.text) for x in near) or r"\nabla" in signs:
+        return None
     while isinstance(body, t.DerivativeSign):
         body = body.body
     name = name_of(body)
@@ -433,7 +442,9 @@ def _doubt_ties(reader: Reader, body: t.Node, variable: t.Node) -> None:
         return
     points = (x for call in calls_in(body) if density_of(call) for x in sides_of(call)[0])
     laws = [x.value for key in place.keys(points) if (x := reader.model.of.get(key))]
-    for name in (name for node in (body, *laws) for _, name in names_in(node)):
+    shown = [name for node in (body, *laws) for _, name in names_in(node)]
+    defined = reader.page.definitions.within(shown[0], place)[1:] if name_of(body) else []
+    for name in (*shown, *defined):
         is_tied = any(
             (place.passage, letter_of(place.key(name)), letter_of(key)) in reader.page.mentions.tied
             for key in (place.key(own), own.base)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from derive.check import cues
-from derive.check.notation.names import letters
+from derive.check.notation.names import letters, name_of, unbold
 from derive.syntax import tree as t
 
 Rule = Callable[[t.Node], t.Node | None]  # None leaves the node as it is
@@ -38,6 +38,19 @@ def words_before(formulas: Sequence[t.Formula], k: int) -> str:
         end = ". " if formulas[j].display else ""
         text = f"{formulas[j].before[-200:]}⟦{j}⟧{end}{text}"
     return cues.SENTENCE_END.split(cues.MARKUP.sub("", text))[-1]
+
+
+def told_apart(document: t.Document) -> frozenset[str]:
+    """The letters that one sentence names both plain and bold."""
+    formulas, found = document.formulas, set[str]()
+    names = [name_of(node) if (node := lone_in(x)) else None for x in formulas]
+    for k, name in enumerate(names):
+        for j in range(max(0, k - 4), k) if name else ():
+            other = names[j]
+            is_twin = name and other and name != other and unbold(name.key) == unbold(other.key)
+            if name and is_twin and f"⟦{j}⟧" in words_before(formulas, k):
+                found.add(unbold(name.base))
+    return frozenset(found)
 
 
 def with_formulas(document: t.Document, formulas: Iterable[t.Formula]) -> t.Document:

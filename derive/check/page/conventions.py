@@ -49,6 +49,7 @@ class Conventions:
         # By passage and symbol, the roles that the first sentence to speak of it gives it.
         self._roles: dict[tuple[int, t.Node], tuple[set[str], Sentence]] = {}
         self._loose: dict[Sentence, set[str]] = {}  # roles that belong to no one symbol
+        self._beside: dict[Sentence, set[str]] = {}  # the same, with no word of a convention
         self._general: dict[tuple[int, WrittenLaw], list[tuple[int, set[str]]]] = defaultdict(list)
         self._counted: dict[int, list[tuple[int, str]]] = defaultdict(list)
         self._forms: dict[tuple[int, WrittenLaw], list[tuple[int, Forms]]] = defaultdict(list)
@@ -69,7 +70,8 @@ class Conventions:
         key = place.passage, law.law
         for mean in self._means(place):
             self.means.setdefault(key, (place, (mean, *law.parameters)))
-        after = self.places[place.position + 1 : place.position + 2]
+        after = self.places[place.position + 1 : place.position + 4]
+        after = [x for x in after if not x.is_bound][:1]
         if any(map(self.is_spelling, after)):
             self._spelled.add(key)
 
@@ -86,10 +88,13 @@ class Conventions:
 
     def is_spelling(self, place: Place) -> bool:
         """Whether it gives the density of the law that its sentence has just named."""
-        law = self.places[max(0, place.position - 1)]
+        before = self.places[max(0, place.position - 3) : place.position]
+        law = next((x for x in before[::-1] if not x.is_bound), place)
         own = [[spell(x).lower() for x in each.subjects] for each in (law, place)]
         is_density = place.subjects and density_of(place.head) and own[0] == own[1]
-        return bool(is_density and any(laws_in(law)) and place.shares_sentence(law))
+        return bool(
+            is_density and law is not place and any(laws_in(law)) and place.shares_sentence(law)
+        )
 
     def settled(self, place: Place) -> dict[Hashable, Assumption]:
         """What the prose has said of layouts and logarithms, and what is declared."""
@@ -116,7 +121,9 @@ class Conventions:
             return own
         running = self._forms.get((place.section, law.law), [])
         at = bisect_right(running, place.position, key=lambda x: x[0])
-        ahead = running[at : at + 1]
+        ahead = [
+            x for x in running[at : at + 1] if not _is_onward(self.places[x[0]].wording.sentence)
+        ]
         start, found = running[at - 1] if at else (-1, Forms(_possible(law)))
         if start < place.passage and ahead and self.places[ahead[0][0]].passage == place.passage:
             start, found = ahead[0]
@@ -158,7 +165,11 @@ class Conventions:
                 own, where = self._roles.setdefault((place.passage, node), (set(), sentence))
                 own.update([_role(words)] if where is sentence else ())
         loose = cues.ROLE_AFTER.sub(" ", cues.ROLE_BEFORE.sub(" ", text))
-        if cues.PARAMETRISED.search(loose) and (roles := set(map(_role, cues.ROLE.findall(loose)))):
+        self._beside[sentence] = roles = set(map(_role, cues.ROLE.findall(loose)))
+        if cues.PARAMETRISED.search(loose) and roles and cues.OTHER_AUTHORS.search(loose):
+            for law in laws_named(text):
+                self._unclear.setdefault((section, law), sentence.position)
+        elif cues.PARAMETRISED.search(loose) and roles:
             self._loose[sentence] = roles
             named = laws_named(text)
             is_local = any(self.places[k].subjects for k in sentence.slots)
@@ -201,13 +212,16 @@ class Conventions:
         general = [
             x for at, x in self._general.get((place.section, law.law), ()) if at <= place.position
         ]
-        following = self.places.sentences_after(sentence)
+        following = [x for x in self.places.sentences_after(sentence) if not _is_onward(x)]
         near = [self._loose[x] for x in (*sentence.setting, *following) if self._loose.get(x)]
         is_shown = any(_role_of(node, law) == ("variance", True) for node in law.parameters)
         for roles in (near or general)[-1:] if not is_shown else ():
             forms = tuple(
                 x for x in forms if roles & known <= {w for role in x.roles for w in role}
             ) or (() if near else forms)
+        beside = self._beside.get(sentence, set()) & known
+        if general and not (near or any(beside <= {*chain(*x.roles)} for x in forms)):
+            forms = ()  # its own sentence goes against the rule
         counted = [
             x for at, x in self._counted.get(place.passage, ()) if abs(at - place.position) < 5
         ]
@@ -216,6 +230,11 @@ class Conventions:
         if counted and any(form.counts for form in forms):
             forms = tuple(form for form in forms if form.counts == counted[0])
         return forms
+
+
+def _is_onward(sentence: Sentence) -> bool:
+    """Whether what it says is for the laws from there on, and not for earlier ones."""
+    return bool(cues.RENEWING.search(sentence.text))
 
 
 def _legend(place: Place) -> str | None:

@@ -24,6 +24,7 @@ from derive.check.notation.names import (
     calls_in,
     is_density,
     items,
+    listed,
     name_of,
     names_in,
     sides_of,
@@ -138,7 +139,11 @@ class Mentions:
             for x in places.sentences
             if cues.DROPPING.search(x.text) and cues.THROUGHOUT.search(x.text)
         }
-        self.general = [x.position for x in places.sentences if cues.GENERAL.search(x.text)]
+        self.general = [
+            x.position
+            for x in places.sentences
+            if cues.GENERAL.search(x.text) or cues.LIFTED.search(x.text.rstrip(".。"))
+        ]
         self._own: dict[tuple[Sentence, str], list[Mention]] = defaultdict(list)
         self._rising: dict[tuple[int, str], list[Mention]] = defaultdict(list)  # in a section
         self.introduced: dict[tuple[int, t.Node], int] = {}  # notation of its own, by section
@@ -176,6 +181,7 @@ class Mentions:
             for _, name in names_in(place.head)
         }
         self._modelling = [(x.position, *said) for x in places.sentences for said in _laws_named(x)]
+        self._renewed: dict[tuple[int, str], list[int]] = defaultdict(list)  # in a section
         self._described: dict[tuple[int, str], str] = {}  # in a passage
         self._altered: dict[tuple[int, str], tuple[str, int]] = {}  # and from where on
         for sentence in places.sentences:
@@ -279,7 +285,13 @@ class Mentions:
             place = self.places[int(match[1])]
             words = cues.CLAUSE_END.split(sentence.text[match.end() :])[0]
             grade, unread = vocabulary.graded(words)
-            if grade >= Grade.UNKNOWN and not (place.links or cues.USUAL_STATISTIC.search(words)):
+            if (renewing or cues.HEREAFTER.search(sentence.text)) and not place.links:
+                for key in place.keys([place.head]):
+                    self._renewed[place.section, key].append(place.position)
+            if other := cues.TRANSFORMED.search(words):
+                grade, unread = Grade.UNKNOWN, other[0]
+            is_usual = cues.USUAL_STATISTIC.search(words) and not other
+            if grade >= Grade.UNKNOWN and not (place.links or is_usual):
                 self._described |= {
                     (place.passage, letter_of(x)): unread for x in place.keys([place.head])
                 }
@@ -303,6 +315,11 @@ class Mentions:
         return next(
             (word for _, word, law in self._modelling[slice(*at)][-20:] if law not in own), None
         )
+
+    def is_renewed(self, key: str, since: Place, place: Place) -> bool:
+        """Whether a later passage has said in words what the symbol is now."""
+        said = (self.places[k] for k in self._renewed.get((place.section, key), ())[-20:])
+        return any(x.passage > since.passage and x.position <= place.position for x in said)
 
     def described(self, key: str, place: Place) -> str | None:
         """The word by which the text says what a symbol is, other than by its usual name."""
@@ -400,6 +417,8 @@ class Mentions:
                 heads = (
                     place.mentions(place.head) if not place.subjects else place.keys(place.subjects)
                 )
+                if not place.subjects and t.Dots() in items(place.head):  # w₁, …, wₙ are the wᵢ
+                    heads = [*heads, *place.keys(listed(items(place.head)))]
                 yield from ((letter_of(key), place.position) for key in heads)
 
     def _found(self, sentence: Sentence) -> Iterator[tuple[str, Mention]]:
@@ -482,6 +501,9 @@ class Mentions:
         given = [letter_of(key) for x in heads for key in x.keys(sides_of(x.head)[1])]
         for total, _ in self._spoken(map(int, cues.NORMALISER.findall(sentence.text))):
             self.tied |= {(sentence.passage, total, key) for key in given}
+        spoken = [key for key, _ in self._spoken(sentence.slots)]
+        if cues.EQUATED.search(sentence.text) and len(spoken) == 2:
+            self.tied |= {(sentence.passage, a, b) for a, b in permutations(spoken)}
         for match in cues.TIED.finditer(sentence.text):
             first, second = (self._spoken([int(slot)]) for slot in match.groups())
             self.tied |= {(sentence.passage, a, b) for (a, _), (b, _) in product(first, second)}

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
+from derive.check import cues
 from derive.check.assumptions import Assumption, Support
 from derive.check.notation.laws import Written, written
 from derive.check.notation.names import (
@@ -20,6 +21,7 @@ from derive.check.notation.names import (
     names_in,
     sides_of,
 )
+from derive.check.notation.rewriting import told_apart
 from derive.check.notation.spelling import moment_named
 from derive.check.page.approximations import Approximations
 from derive.check.page.conventions import Conventions
@@ -60,6 +62,7 @@ class Page:
     sequences: Sequences
     respell: Callable[[t.Node], t.Node]
     labels: Mapping[int, list[tuple[str, Place]]]  # the P of "P: x ~ ...", by section
+    apart: frozenset[str]  # letters that are one thing plain, and another bold
     unproved: frozenset[t.Link] = frozenset()
     fallen: frozenset[t.Link] = frozenset()
     contested: frozenset[t.Link] = frozenset()
@@ -96,6 +99,7 @@ class Page:
             Sequences(places),
             respell,
             labels,
+            told_apart(document),
         )
 
     def is_declared(self, place: Place, *more: str) -> bool:
@@ -194,18 +198,12 @@ class Page:
         )
         if any(x.grade >= Grade.UNKNOWN and x is not value.place.wording.sentence for x in since):
             return basis and Support.RIVAL  # the text has spoken of the symbol again
-        near = (
-            self.places.around(place.wording.sentence)
-            if place.is_short and goal and names_in(goal)
-            else []
-        )
-        between = (
-            x for x in near if x.position > value.place.position and x.grade >= Grade.UNKNOWN
-        )
-        if (
-            value.place.role is not Role.STANDING
-            and not place.shares_sentence(value.place)
-            and any(between)
+        near = self.places.around(place.wording.sentence) if place.is_short and goal else []
+        between = [x for x in near if x.position > value.place.position]
+        is_passing = value.place.role is not Role.STANDING and goal and names_in(goal)
+        if not place.shares_sentence(value.place) and any(
+            (is_passing and x.grade >= Grade.UNKNOWN) or cues.NEW_PROBLEM.match(x.text)
+            for x in between
         ):
             return basis and Support.RIVAL  # the text may have left that case
         is_example = (

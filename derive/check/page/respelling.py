@@ -41,6 +41,7 @@ from derive.check.notation.rewriting import (
     members_in,
     nodes_in,
     rewritten,
+    told_apart,
     visitor,
 )
 from derive.check.notation.spelling import is_divergence, word
@@ -131,6 +132,7 @@ def _fonts(document: t.Document) -> Rule | None:
         return None
     heads = (x.head for member in members_in(document) for x in calls_in(member))
     own -= among((*heads, *(y for x in nodes for y in _numbers_in(x))))
+    own -= {x for x in own if x[0] in told_apart(document)}
     own -= {(base, 0) for base, _ in (bold.keys() & shapes) - own}
     back = {(bold[base, 0], n): base for base, n in shapes - own if (base, 0) in own}
     new = {x: bold[x] for x in own} | back  # the yᵢ of a **y** stay plain

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
+from collections.abc import Container
 from dataclasses import replace
 
 from derive.check import cues
@@ -99,17 +99,6 @@ def _renamed(old: Factor, subject: t.Node, place: Place) -> Factor:
     )
 
 
-def _is_new(key: str, old: str) -> bool:
-    return is_hatted(key, old) or key in map(old.__add__, _NEW)
-
-
-def is_foreseen(node: t.Node, data: Sequence[t.Node]) -> bool:
-    """Whether it is a ỹ or a y*, and the data are y."""
-    name, olds = name_of(node), [unbold(spell(x)) for x in data]
-    is_marked = name and not name.base.startswith(r"\hat") and "+" not in name.key
-    return bool(name and is_marked) and len(olds) == 1 and _is_new(unbold(spell(node)), olds[0])
-
-
 def foreseen(model: StatedModel, place: Place, used: Container[tuple[int, str]]) -> Factor | None:
     """ỹ, y* or y_{n+1} given y is a new observation. It follows the law of the yᵢ, with x̃ in place
     of xᵢ where the page has one."""
@@ -119,7 +108,9 @@ def foreseen(model: StatedModel, place: Place, used: Container[tuple[int, str]])
     if name is None or name.key in model.of or is_summary:
         return None
     olds = (x for node in given for x in model.meant(node, place, ()) or () if x in model.of)
-    old = next((x for x in olds if _is_new(name.key, x)), None)
+    old = next(
+        (x for x in olds if is_hatted(name.key, x) or name.key in map(x.__add__, _NEW)), None
+    )
     if old is None:
         return None
     factor, parents = model.of[old], set(model.of[old].parents)
