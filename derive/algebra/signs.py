@@ -219,6 +219,8 @@ def scalar_sign(ctx: Context, scalar: Scalar) -> Sign:
 
 def orientation(ctx: Context, prime: Scalar) -> Scalar | None:
     """s with |p| = s·p, for an atom or an irreducible polynomial p, if that is known."""
+    if prime not in ctx.signs:
+        _take_squares(ctx, prime.top)  # first, since working one out may ask for this very sign
     key = ("orientation", prime, len(ctx.bounds))
     if prime not in ctx.signs and key not in ctx.memo:
         ctx.memo[key] = None
@@ -288,15 +290,20 @@ def _search(ctx: Context, p: Polynomial, depth: int) -> Sign:
     return best
 
 
-def _bounds(ctx: Context, p: Polynomial) -> Iterator[tuple[Polynomial, bool]]:
-    """The known inequalities that bear on p, those of its atoms' domains among them."""
-    atoms = atoms_of(p)
-    free = {variable for atom in atoms for variable in ctx.atoms[atom].term.free}
+def _take_squares(ctx: Context, p: Polynomial) -> None:
+    """Make bounds of the terms in p's variables that have a sign by their form."""
+    free = {x for atom in atoms_of(p) for x in ctx.atoms[atom].term.free} if ctx.squares else ()
     for term in ctx.squares[:]:
         if term in ctx.squares and all(v in free or is_integer(v) for v in term.free):
             ctx.squares.remove(term)
             if (found := _by_form(ctx, term)) and not (square := ctx.scalar(term)).bottom:
                 ctx.bounds.append((square.top, found == POSITIVE))
+
+
+def _bounds(ctx: Context, p: Polynomial) -> Iterator[tuple[Polynomial, bool]]:
+    """The known inequalities that bear on p, those of its atoms' domains among them."""
+    _take_squares(ctx, p)
+    atoms = atoms_of(p)
     budget.spend(sum(len(bound) + 1 for bound, _ in ctx.bounds))
     yield from (b for b in ctx.bounds[:] if not set(atoms).isdisjoint(atoms_of(b[0])))
     for atom in atoms:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from derive.algebra import Simplified
+from derive.algebra import OutOfReach, Simplified, simplify
 from derive.bayes import moments
 from derive.bayes.averaging import (
     COVARIANCE,
@@ -33,6 +33,7 @@ from derive.bayes.proving import Prover
 from derive.monomials import expand, merge, total
 from derive.terms import (
     At,
+    Derivative,
     Diag,
     Fact,
     Index,
@@ -42,6 +43,7 @@ from derive.terms import (
     Term,
     Times,
     Var,
+    fresh,
     substitute,
     subterms,
     transform,
@@ -227,3 +229,27 @@ def _symbol(moment: Moment) -> Term:
     else:
         name = moment_name(MEAN, moment.of, moment.plates)
     return member(moment.symbol.renamed(name), moment.plates)
+
+
+def of_quadratic(
+    term: Term, x: At, centre: Term, spread: Term, facts: Sequence[Fact]
+) -> Term | None:
+    """The mean of a term of at most second degree in uncorrelated members xᵢ, under any laws with
+    these means and variances. By Taylor's formula it is f(m) + ½ Σᵢ vᵢ ∂²f/∂xᵢ²."""
+    (i,) = plates_of(x)
+    j = fresh(i, term)
+    k = fresh(i, term, j)
+    whole = Random(x).variable
+    slope = Derivative(term, whole, None, [j])
+    try:
+        mixed, own = (simplify(Derivative(slope, whole, None, [at]), facts) for at in (k, j))
+    except OutOfReach:
+        return None
+
+    def at_mean(part: Term) -> Term:
+        is_member = isinstance(part, At) and part.base is x.base
+        return substitute(centre, {i: part.args[1]}) if is_member else part
+
+    value = transform(term, at_mean) + Sum(substitute(spread, {i: j}) * own.value, j) / 2
+    is_exact = not (mixed.value.depends_on(x.base) or value.depends_on(x.base))
+    return value if is_exact else None

@@ -426,6 +426,7 @@ Bernoulli = Family(
     scipy="stats.bernoulli({p})",
     mean=lambda p: p,
     spellings="bernoulli bern ber",
+    forms=(Form("p/success chance/mean"),),
 )  # fmt: skip
 Categorical = Family(
     "categorical", r"\mathrm{Categorical}", {"p": "simplex"}, "natural",
@@ -442,6 +443,7 @@ Poisson = Family(
     statistics=lambda x: (x, log(_factorial(x))),
     from_natural=lambda a, _: (exp(a),),
     spellings="poisson poiss pois poi po",
+    forms=(Form("rate/mean"),),
 )  # fmt: skip
 Geometric = Family(
     "geometric", r"\mathrm{Geometric}", {"p": "probability"}, "count",
@@ -484,6 +486,7 @@ Binomial = Family(
     statistics=lambda x: (x, log(Call("binomial", HOLE, x))),
     from_natural=lambda a, _, m: (m, exp(a) / (1 + exp(a))),
     spellings="binomial bin binom bi",
+    forms=(Form("trials, p/success chance"),),
 )  # fmt: skip
 BetaBinomial = Family(
     "beta-binomial", r"\mathrm{BetaBinomial}",

@@ -37,6 +37,7 @@ from derive.check.notation.names import (
 )
 from derive.check.outcome import Outcome
 from derive.check.page import Page, Place
+from derive.check.page.phrases import MOMENT
 from derive.check.page.runs import run_from
 from derive.check.repair import earlier_slip, mend, near_miss
 from derive.check.rounding import is_numeric
@@ -228,6 +229,8 @@ class Blame:
 
     def _outcome(self, place: Place, link: t.Link, step: Equality) -> Outcome:
         page, entry = self.page, self.page.definitions.by_link.get(link)
+        if self._is_hypothesis(place):
+            return Outcome("definition", f"states {unicode(spell(step.left))}")
         is_solved = link in self._solved and self._solved[link].verdict != "unchecked"
         if not is_solved and (update := stated.outcome(page, place, step)):
             return update
@@ -257,6 +260,11 @@ class Blame:
             return links.claimed(page, place, Follows(step.left, SIM, step.right))
         outcome = self._step(place, step)
         return outcome if link.box else self._once(link, outcome)
+
+    def _is_hypothesis(self, place: Place) -> bool:
+        """Whether it gives a moment to a variable that has no law to hold it to."""
+        is_said = place.gives_members_moment or place.links[0].note == MOMENT
+        return is_said and self.page.model(place).of.keys().isdisjoint(place.mentioned)
 
     def _step(self, place: Place, step: Equality) -> Outcome:
         detour = self._detours.get(id(step.left))
@@ -390,7 +398,8 @@ class Blame:
             page = replace(page, fallen=page.fallen.union(outcome.replaces))
         if is_astray or is_tainted:
             page = replace(page, fallen=page.fallen | {link})
-        if not outcome.holds and (outcome.verdict != "definition" or link in self._solved):
+        is_premise = link in self._solved or self._is_hypothesis(place)
+        if not outcome.holds and (outcome.verdict != "definition" or is_premise):
             page = replace(page, unproved=page.unproved | {link})
         self.page = page
         if outcome.is_faulty and differentiates(place.head):

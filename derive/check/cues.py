@@ -640,14 +640,6 @@ NOT_NARROWING = cue(
 )
 NEXT_CELL = re.compile(r"[ \t]*(?:[|&][^|&\n]*)?[|&][ \t]*")
 IN_A_LIST = cue(r",? ?(?:and )?")
-HAVE = cue(
-    r"\s*(?:each |all |both )?(?:have|get|are)(?: given)?(?: an?| the)?"
-    r"(?: independent(?:ly)?| i\.?i\.?d\.?)?(?: vague| diffuse)?\s*"
-)
-UNIFORM_ON = cue(
-    r"\s*(?:is|has an?|gets an?) (?:discrete )?uniform(?:ly distributed| prior| distribution)?"
-    r" (?:on|over)\s*"
-)
 SAID_DRAWN = cue(r"⟦(\d+)⟧ (?:is|are|follows?|ha(?:s|ve)) (?:an? |iid |independent )*(\w+)")
 _SYMBOLS = r"(⟦\d+⟧(?:,? (?:and )?⟦\d+⟧)*)"
 OBSERVED = cue(
@@ -655,14 +647,8 @@ OBSERVED = cue(
     rf"observed(?: too)?(?=[.,;]|$)|\bwe observe (?:both )?{_SYMBOLS}(?=[.;]|$)"
 )
 SYMMETRIC = cue(any_of("symmetric", "对称"))
-ARE_IID = cue(r"\s*(?:are|be) i\.?i\.?d\.?\s*")
-PRIOR_ON = cue(r"\s*prior (?:distribution )?(?:on|for) (?:the \w+ )?")
-CHOOSING = cue(
-    any_of(r"(?:tak|us|plac|put|assum|choos|assign|adopt|specif)\w*|with|under") + r" an?\s*$"
-)
 GIVING = cue(r"\b(?:put|place|assign|give|use|take|have|has)\w* (?!no )[^.;]{0,60}\bpriors?\b")
 PRECISION = cue(any_of("precisions?", "精度"))
-A_PRIORI = cue(r"\s*(?:(?:hyper)?priors?|a priori)\b")
 BUGS = re.compile("BUGS|JAGS|NIMBLE")
 
 # Laws in prose
@@ -670,25 +656,6 @@ BUGS = re.compile("BUGS|JAGS|NIMBLE")
 PRIOR_BEFORE = cue(
     r"\b(?:(?:hyper)?priors?|likelihood)(?: distribution| density)?(?: is| are)?[\s:]*$"
 )
-DRAWN_BETWEEN = cue(
-    r"\s*(?:(?:is|are|be) (?:(?:drawn|sampled|generated) "
-    r"(?:independently |i\.?i\.?d\.? )?from|distributed as)"
-    r"|follows?|ha(?:s|ve) (?:the |a )?prior)\s*"
-)
-_SLOT_ROLE = "mean|rate|shape|scale|(?:co)?variance|probability|precision"
-_DRAWS = (
-    r"an?|and|i\.?i\.?d\.?|independent(?:ly)?,?|identically distributed|each"
-    r"|(?:draws?|drawn|samples?|sampled) from|follows?"
-)
-NAMED_AFTER = cue(
-    rf"\s*(?:(?:is|are|be|has(?= an? [\w -]+ (?:factor|prior|distribution))) )?"
-    rf"(?:(?:{_DRAWS}) )*([a-z -]+?)"
-    r"(?: distributed| prior| law| distribution| density| (?:random )?variables?|( factor))?,? "
-    rf"(?:each )?with (?:an? )?(?:success )?({_SLOT_ROLE})\s*"
-)
-FACTOR_BEFORE = cue(r"\b(?:an?|the) ((?:inverse[- ])?\w+) factor\s*$")
-PRIOR_FOR = cue(r"\bprior (?:distribution )?(?:on|for|over) (?:[a-z]+ ){0,3}⟦⟧ is (?:an? |the )?$")
-AND_ROLE = cue(rf"\s*and ({_SLOT_ROLE})(?: matrix)?\s*")
 UNSURE = cue(
     any_of(r"posterior|given|conditional\w*|then|so|hence|thus|under|if|not|approx\w+|marginal\w*")
 )
@@ -724,8 +691,6 @@ TOTAL_AFTER = cue(
     r"|(?:sum|total)(?: of (?:the |all )+(?:observations|counts|data|values|measurements))?)"
     r"(?: in the (?:sample|data)| observed)?(?=[.,;]| and )"
 )
-HAS_BETWEEN = cue(r"\s*(?:has|have|gets?|is given) (?:an?|the)\s*")
-PRIOR_AFTER = cue(r"\s*(?:hyper)?prior\b")
 _OF = r"(?:(?:is|are|be|for|denotes?) )?the (?:\w+ )?"
 _SPREAD = r"(?:co)?variance(?: matrix)?"
 MOMENTS_OF = (

@@ -373,7 +373,8 @@ def _meant(reader: Reader, node: t.Node, subjects: Sequence[str]) -> list[str] |
         return found
     for entry in reader.definitions(key)[:1]:
         if len(parts := items(getattr(entry.value, "body", entry.value))) > 1:  # θ = (μ, σ²)
-            return [reader.key(x) or "" for x in parts]
+            own = [reader.key(x) or "" for x in parts]
+            return own if model.symbols.issuperset(own) else None
     inside = [x.name for x in reader.term(node).free if x.name in model.symbols]
     if not reader.definitions(key) or not inside:
         return [] if reader.scope.declares(key) and not model.descendants(subjects) else None

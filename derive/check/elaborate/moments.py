@@ -14,7 +14,7 @@ from derive.bayes.moments import fisher, innermost_first, peak, total
 from derive.bayes.rules import OUTCOMES
 from derive.check import cues
 from derive.check.assumptions import Assumption, Support, Weight
-from derive.check.elaborate import densities, factors, filters, laws, premises
+from derive.check.elaborate import densities, factors, filters, independent, laws, premises
 from derive.check.elaborate.abstraction import outside
 from derive.check.elaborate.reader import Reader, shaped
 from derive.check.errors import NotRead
@@ -72,6 +72,7 @@ def moment(reader: Reader, kind: str, body: t.Node, below: t.Node | None) -> Ter
     below = below or (None if given else _chain_law(reader))
     under_q = None if given else _of_pair(reader, arguments, below)
     under_q = under_q or factors.operator(reader, arguments, below, given)
+    under_q = under_q or (None if below else independent.operator(reader, arguments, given))
     if (
         kind == "mean"
         and not (below or under_q)

@@ -275,6 +275,8 @@ class Reader:
             return self.typed(key, family)  # it says more: the domain of the entries
         if found := plain or family:
             return self.typed(key, found)
+        if any(x.last == t.Symbol(key) for own in self.scope.families.values() for x in own.ranges):
+            return Var(key, "natural")  # as it is where it is a size
         guess = self._narrowed(Var(key))
         self.notes.types[guess] = Assumption(f"{key}: real", basis=Support.DEFAULT)
         self.notes.untyped.add(guess)

@@ -93,7 +93,9 @@ def _by_names(
     named = {_ROLES.get(role := word(spell(name)), role): value for name, value in pairs}
     plain = [x for x in arguments if not isinstance(x, t.Relation)]
     for form in law.forms if named and not law.spread else ():
-        found = [named[x] for roles in form.roles[len(plain) :] for x in roles if x in named]
+        found = [
+            named[x] for roles in form.roles[len(plain) :] for x in map(word, roles) if x in named
+        ]
         if len(plain) + len(found) == len(arguments):
             return form, (*plain, *found)
     return None, arguments

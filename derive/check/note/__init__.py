@@ -17,6 +17,7 @@ from derive.check.note.draft import Draft
 from derive.check.page import Page
 from derive.check.page.definitions import Definition
 from derive.check.page.model import StatedModel
+from derive.check.page.phrases import with_worded_laws
 from derive.check.readings import reader_for
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -24,7 +25,7 @@ from derive.terms import Index, Stack, unfold
 
 # Each puts one way of writing a model into the plain one: a `~` line for each variable or family.
 _RESTATEMENTS = (
-    *(worded.priors, worded.uniform, worded.roles, members.shared_ranges),
+    *(worded.priors, worded.roles, members.shared_ranges),
     *(symbols.words, symbols.index_maps, symbols.arms, symbols.labels_first, symbols.epsilons),
     *(links.sigmoids, forms.products, forms.one_hot, forms.transitions, links.chances),
     *(links.conditional_chances, forms.noises, links.solved, links.transformed, links.kernels),
@@ -37,7 +38,7 @@ _RESTATEMENTS = (
 
 
 def restated(document: t.Document) -> t.Document:
-    draft = Draft(document)
+    draft = Draft(with_worded_laws(document))
     for restatement in _RESTATEMENTS:
         draft = restatement(draft)
     return draft.document

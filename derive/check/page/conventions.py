@@ -19,6 +19,7 @@ from derive.check.notation import habits
 from derive.check.notation.laws import Written, written, written_product
 from derive.check.notation.names import SIM, call_of, calls_in, density_of, name_of, unbold
 from derive.check.notation.spelling import moment_named
+from derive.check.page.phrases import DESCRIBED
 from derive.check.page.places import Place, Places
 from derive.check.page.sentences import Sentence
 from derive.check.page.supports import stated_ends
@@ -183,6 +184,8 @@ class Conventions:
         """A law whose form is shown settles it for its family, until another one does."""
         if len(law.law.forms) == 1 or (law.form and law.law.family.support == "real"):
             return  # an sd is named because the other normal laws have variances
+        if any(link.note == DESCRIBED for link in place.links):
+            return
         running = self._forms[place.section, law.law]
         possible = _possible(law, stated=True)
         forms = (law.form,) if law.form else self._by_prose(law, place, possible)

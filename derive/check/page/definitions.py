@@ -236,7 +236,7 @@ class Definitions:
     def _found(self, place: Place, start: int) -> Iterator[Definition]:
         """A chain defines its head by each member in turn, or else a symbol new in a later one."""
         *names, value = place.members
-        if place.is_lone and as_law(*place.members):
+        if place.is_lone and (as_law(*place.members) or place.gives_members_moment):
             return
         if _is_factorisation(place):
             yield Definition("q(", names[0], names[0], value, place, place.links[0], start)

@@ -35,10 +35,11 @@ from derive.check.notation.names import (
     unbold,
     variable_name,
 )
-from derive.check.notation.spelling import LINKS
+from derive.check.notation.spelling import LINKS, moment_named
 from derive.check.page.roles import Role, role
 from derive.check.page.scope import SymbolTable
 from derive.check.page.sentences import Sentence, Wording, sentences, slots, wordings
+from derive.check.vocabulary import contrast
 from derive.syntax import spell
 from derive.syntax import tree as t
 
@@ -207,6 +208,18 @@ class Place:
         return (
             self.is_inline and self.is_lone and all(isinstance(x, t.Symbol) for x in self.members)
         )
+
+    @property
+    def gives_members_moment(self) -> bool:
+        """Whether it says what each member of an independent sample has, as E[Xᵢ] = μ does."""
+        call, words = call_of(self.head), self.wording.sentence.text
+        if not (call and self.is_lone and self.is_inline and self.links[0].sign == "="):
+            return False
+        member = name_of(call.bracket.body)
+        is_each = member and len(member.parts) == 1 and spell(member.parts[0]) in self.indices
+        is_said = cues.INDEPENDENT.search(words) and not contrast(words)
+        is_own = not any(calls_in(self.members[1])) and self.role is not Role.QUOTED
+        return bool(is_each and is_said and is_own and moment_named(spell(call.head)))
 
     @property
     def is_formula(self) -> bool:

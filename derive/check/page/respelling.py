@@ -48,6 +48,7 @@ from derive.check.notation.spelling import is_divergence, word
 from derive.check.notation.times import Time, timed
 from derive.check.page.branches import with_joined_branches
 from derive.check.page.events import with_spoken_chances, with_spoken_conditions
+from derive.check.page.phrases import with_worded_laws
 from derive.check.page.spoken import with_spoken_laws
 from derive.check.page.supports import with_open_ranges
 from derive.syntax import spell
@@ -58,6 +59,7 @@ _I = t.Symbol("i")
 
 def respelled(document: t.Document) -> tuple[t.Document, Callable[[t.Node], t.Node]]:
     """The document, and what respells a formula as those in it were."""
+    document = with_worded_laws(document)
     for step in (with_open_ranges, with_spoken_laws, with_spoken_chances, with_spoken_conditions):
         document = step(document)
     document = with_joined_branches(document)
