@@ -76,6 +76,7 @@ CONDITIONAL = cue(
     )
     + _FILLER
 )
+ASSUMING = cue(any_of(r"(?:assum|suppos|impos|requir)\w+", "假设|假定"))
 SUPPOSING = cue(any_of("if|when|whenever", "如果|若|当"))
 AT = cue(any_of("at|about|around|near") + r"\s*$")
 IF = cue(any_of("if|iff|when|whenever|unless", "当") + _FILLER + "|^if [^⟦]*$|(?:如果|若)[^⟦]*$")
@@ -87,8 +88,10 @@ YIELDING = cue(
 LIFTED = cue(
     any_of(
         r"(?:drop|relax|lift|remov|abandon|giv\w+ up|without"
-        r"|no longer)\w* (?:\w+ ){0,2}(?:requir|assum|conditi|restrict|hypothes|constraint)\w*",
-        "去掉|不再[要假]|放弃",
+        r"|no longer)\w* (?:\w+ ){0,2}(?:requir|assum|conditi|restrict|hypothes|constraint)\w*"
+        r"|(?:assum|suppos|restrict|hypothes)\w+ (?:\w+ ){0,3}(?:dropp|relax|lift|abandon|reject)ed"
+        r"|a contradiction",
+        "去掉|不再[要假]|放弃|矛盾",
     )
     + "[^.。]*$"
 )
@@ -169,6 +172,26 @@ RENEWING = cue(
         "now|new|next|from (?:here|now) on|henceforth|reuse|redefine\\w*|switch\\w*",
         "现在|下面|改|重新",
     )
+)
+# A remark is about the model or the data, or else about the working.
+SUBJECT_MATTER = cue(
+    any_of(
+        r"(?:assum|suppos|observ|independen)\w+|priors?|likelihoods?|data|samples?|trials?|counts?"
+        r"|success\w*|failures?|means?|variances?|(?:take|consider) [^.,]* case",
+        "假[设定]|已知|观[测察]|独立|先验|似然|数据|样本|均值|方差",
+    )
+)
+WORKING = cue(
+    any_of(
+        r"(?:deriv|comput|calculat|multipl|combin|appl|conjuga|complet|expand|collect|recogni[sz]"
+        r"|integrat|imput|depend|involv|substitut|simplif|proportional)\w*|find|show|bayes|kernel"
+        r"|sampler|algorithm|step|posterior|before the first",
+        "推导|计算|相乘|共轭|贝叶斯|积分|后验",
+    )
+)
+GIVEN_IN_WORDS = cue(
+    r"\W*(?:(?:after|having|once)(?! (?:\w+ing|some|a little|a bit)\b(?<!observing)(?<!seeing))"
+    r"|knowing)\b(?=[^⟦⟪]*,)|\W*(?:已知|观[测察]到)(?=[^，]*[^⟧ ]，)"
 )
 # These turn from one case, model or person to another.
 SWITCHING = cue(
@@ -386,7 +409,9 @@ VARYING = cue(
     r"|that depend on)) (?:the \w+ )?((?:⟦\d+⟧(?:, | and |, and )?)+)"
 )
 HEREAFTER = cue(r"\bin this (?:section|example|part|exercise)")
-TRANSFORMED = cue(r"weighted|(?<=of the )(?:log\w*|squares|absolute|reciprocals|ranks)")
+TRANSFORMED = cue(
+    r"weighted|(?<=of the )(?:log\w*|squares|absolute|reciprocals|ranks|remaining|other|first|last)"
+)
 USUAL_STATISTIC = cue(
     any_of(
         r"(?:sample|empirical|arithmetic) (?:mean|average|(?:co)?variance|standard|corr)\w*"

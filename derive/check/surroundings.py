@@ -53,7 +53,7 @@ def unread(reading: Reading) -> str | None:
     if is_arithmetic and not any(cues.OTHER_NUMERALS.search(x.text) for x in near):
         return None
     laws = [x.place for x in reading.page.model(place).factors if _is_used(x.place, notes)]
-    if said := _since(reading, laws) or _of_symbols(reading, near):
+    if said := _since(reading, laws) or _remarked(reading, laws) or _of_symbols(reading, near):
         return f'"{said}"'
     if reused := [word for x in near if laws for word in cues.REUSED.findall(x.text)]:
         return f'"{cues.SLOT.sub("…", reused[0])}"'
@@ -175,6 +175,35 @@ def _since(reading: Reading, laws: Sequence[Place]) -> str | None:
     words = [word for x in near for word in vocabulary.eventful(x.text)]
     is_open = is_open and place.passage not in page.mentions.independent
     return words[0] if is_open and words[1:] else None
+
+
+def _remarked(reading: Reading, laws: Sequence[Place]) -> str | None:
+    """The word by which the text speaks of the model or the data after the last law, in no formula.
+    That may change either, unless it is about the working or about how a law is written."""
+    page, place = reading.page, reading.place
+    near = page.places.around(place.wording.sentence)
+    own = (page.places[k] for x in near for k in x.slots if k != place.position)
+    laws = [*laws, *(x for x in own if x.gives_members_moment and _is_used(x, reading.notes))]
+    if not laws:
+        return None
+    last, drawn = max(x.position for x in laws), {key for x in laws for key in x.mentioned}
+    for sentence in (x for x in near if x.position > last):
+        if sentence is place.wording.sentence:
+            is_given = any(sides_of(x)[1] for x in place.nodes)
+            said = None if is_given else cues.GIVEN_IN_WORDS.match(place.wording.lead)
+        elif any(page.places[k].links for k in sentence.slots):
+            continue
+        elif sentence.slots:
+            is_about = any(page.places[k].mentioned <= drawn for k in sentence.slots)
+            said = cues.RENEWING.search(sentence.text) if is_about else None
+        elif page.conventions.is_taken_whole(sentence, laws):
+            continue
+        else:
+            is_working = cues.WORKING.search(sentence.text)
+            said = (cues.ASSUMING if is_working else cues.SUBJECT_MATTER).search(sentence.text)
+        if said:
+            return said[0].strip()
+    return None
 
 
 def _of_symbols(reading: Reading, near: Sequence[Sentence]) -> str | None:

@@ -360,8 +360,10 @@ def _stands(reader: Reader, equation: Equation, node: t.Node) -> bool:
     is_case = own.role.is_supposed and own.role is not Role.STANDING
     is_value = name_of(equation.pattern) and not any(names_in(equation.value))
     entries = (reader.page.definitions.by_link.get(x) for x in equation.links)
-    is_case |= place.is_short and any(x and x.is_special for x in entries)
-    if (is_case or is_value) and reader.page.reach(own, place) is not Support.STATED:
+    values = (x for x in entries if x and x.is_special and place.is_short)
+    bases = [reader.page.value_holds(x, place, reader.goal) for x in values]
+    bases += [reader.page.reach(own, place)] if bases or is_case or is_value else []
+    if any(x is not Support.STATED for x in bases):
         return False
     keys = own.keys([equation.pattern]) if own.formula else ()
     is_renewed = any(reader.page.mentions.is_renewed(x, own, place) for x in keys)
@@ -417,7 +419,7 @@ def _applied(reader: Reader, call: Application) -> Term:
     if (
         name
         and name.base in (r"\Gamma", r"\psi", r"\Psi", r"\mathrm{B}", "B")
-        and not reader.owns(name.key)
+        and not (reader.owns(name.key) or reader.definitions(name.key + "("))
     ):
         values = [reader.term(x) for x in call.arguments]
         if (

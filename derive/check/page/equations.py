@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 
-from derive.check import cues
 from derive.check.notation.names import (
     EQUALS,
     SIM,
@@ -110,15 +109,6 @@ class Equations:
             )
             for equation in (*_equations(place), *_named_terms(places, place)) if is_stated else ():
                 self._by_head[place.section, _head(equation.pattern)].append(equation)
-
-        for sentence in places.sentences:
-            for match in cues.MOMENTS_SAID.finditer(sentence.text):
-                x, *moments = (places[int(k)] for k in match.groups() if k)
-                for head, place in zip(("E", "Var"), moments, strict=False):
-                    call = Application(t.Word(head), t.Bracket("[", x.head))
-                    said = Equation(call, place.head, _variables(call, call, x), place, ())
-                    if not (x.links or place.links):
-                        self._by_head[x.section, _head(call)].append(said)
         for known in self._by_head.values():
             known.sort(key=lambda x: x.place.position)
 

@@ -108,10 +108,17 @@ _EXPLAINED = cue(rf",? with (?:\w+ )?(?:⟦|{'|'.join(cues.ROLES.values())})")
 _WITHIN = cue(
     any_of(
         "of|in|on|at|by|to|from|between|with|for|over|under|about|than|given|minus|plus|times"
-        "|log|squared?|inverse|neither|nor"
+        "|log|squared?|inverse|neither|nor|twice|thrice|half|double"
     )
     + r" (?:(?:the|an?|each|its) )?(?:(?!the |an? |let |that |and |if |where )[a-z-]+ ){0,2}$"
-    r"|[-/]$|(?:对数|平方|倒数|给定.*)\s*$"
+    r"|\b(?:of|between) ⟦\d+⟧ and $|[-/]$|(?:对数|平方|倒数|给定.*|⟧ ?[^ ，,；且则而]{1,2})\s*$"
+)
+# What stands before the subject may pick a case, or report what others hold.
+_FRAMING = cue(
+    r"^\W*(?:on|at|for|if|when|unless)\b[^⟦,]+,|\btrue or false"
+    r"|[时后][，,]|(?:若|如果)[^⟦]+则|[以认]为"
+    r"|(?<!suppose)(?<!\bso)(?<!such)(?<!know)(?<!note)(?<!recall)(?<!meaning)(?<!follows)"
+    r"(?<!^assume)(?<!we assume)(?<!and assume)(?<!assuming)(?<!assumed) that (?!is\b)"
 )
 _LISTING = cue(r"⟧(?:,|,? and| ?[、和与]) ?$")
 # Earlier in the sentence, these may make it the law of some case, or no law at all.
@@ -155,10 +162,10 @@ def _parts(match: re.Match[str]) -> Mapping[str, str] | None:
     if not (_END.match(rest) or (is_written and _EXPLAINED.match(rest))):
         return None
     is_one = said["verb"].endswith("s") or said["verb"] == "comes from"
-    if slots(said["subjects"])[1:] if is_one else _LISTING.search(lead):
+    if slots(said["subjects"])[1:] if is_one else _LISTING.search(lead) and not said["opening"]:
         return None
     is_first = match[0].startswith("⟦") or said["whose"] or said["posterior"]
-    is_qualified = _QUALIFYING.search(lead) and said["kind"] != "factor"
+    is_qualified = (_QUALIFYING.search(lead) or _FRAMING.search(lead)) and said["kind"] != "factor"
     if (is_first and _WITHIN.search(lead)) or is_qualified or cues.MIXED.search(lead):
         return None
     said["given"] += said["also"]

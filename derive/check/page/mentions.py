@@ -139,11 +139,11 @@ class Mentions:
             for x in places.sentences
             if cues.DROPPING.search(x.text) and cues.THROUGHOUT.search(x.text)
         }
-        self.general = [
-            x.position
-            for x in places.sentences
-            if cues.GENERAL.search(x.text) or cues.LIFTED.search(x.text.rstrip(".。"))
+        self._lifted = [
+            x.position for x in places.sentences if cues.LIFTED.search(x.text.rstrip(".。"))
         ]
+        general = (x.position for x in places.sentences if cues.GENERAL.search(x.text))
+        self.general = sorted([*general, *self._lifted])
         self._own: dict[tuple[Sentence, str], list[Mention]] = defaultdict(list)
         self._rising: dict[tuple[int, str], list[Mention]] = defaultdict(list)  # in a section
         self.introduced: dict[tuple[int, t.Node], int] = {}  # notation of its own, by section
@@ -317,7 +317,11 @@ class Mentions:
         )
 
     def is_renewed(self, key: str, since: Place, place: Place) -> bool:
-        """Whether a later passage has said in words what the symbol is now."""
+        """Whether a later passage has said in words what the symbol is now, or the text has
+        dropped an assumption since this one was made."""
+        first, last = (bisect_right(self._lifted, x.position) for x in (since, place))
+        if first < last and cues.ASSUMING.search(since.wording.lead):
+            return True
         said = (self.places[k] for k in self._renewed.get((place.section, key), ())[-20:])
         return any(x.passage > since.passage and x.position <= place.position for x in said)
 

@@ -202,7 +202,9 @@ class Page:
         between = [x for x in near if x.position > value.place.position]
         is_passing = value.place.role is not Role.STANDING and goal and names_in(goal)
         if not place.shares_sentence(value.place) and any(
-            (is_passing and x.grade >= Grade.UNKNOWN) or cues.NEW_PROBLEM.match(x.text)
+            (x.grade >= Grade.UNKNOWN and is_passing)
+            or (x.grade is Grade.RESTRICTING and not x.slots)
+            or cues.NEW_PROBLEM.match(x.text)
             for x in between
         ):
             return basis and Support.RIVAL  # the text may have left that case

@@ -78,9 +78,9 @@ class _Phrase:
         if self.host is None or not self.formulas[self.host].statements:
             return None
         at = self.formulas[self.host].statements[0]
-        if self.said["moments"]:
-            return (self.host, found) if (found := tuple(self._moments(at))) else None
         law, note = self._law()
+        if not law and (self.said["moments"] or self._is_by_moments()):
+            return (self.host, found) if (found := tuple(self._moments(at))) else None
         if not (law and (left := self._left(law))):
             return None
         *chain, last = left.members
@@ -94,6 +94,12 @@ class _Phrase:
         members = *chain, replace(last, span=at.span), law
         rivals = ((),) * len(members)
         return self.host, (t.Calculation(members, (*left.links, link), at.lead, rivals=rivals),)
+
+    def _is_by_moments(self) -> bool:
+        """Whether a family with no such form is given by its moments, which then still hold."""
+        said, law = self.said, SPELLED.get(grammar.family(self.said["family"]))
+        is_plain = not (said["given"] or said["whose"] or said["kind"] == "factor")
+        return bool(law and self.subjects and is_plain and not _is_of_a_normal(law))
 
     def _left(self, law: t.Node) -> t.Calculation | None:
         """What the law is of, with its conditions, and with the list that it names if it does."""
@@ -234,14 +240,19 @@ def _by_roles(law: WrittenLaw, roles: Sequence[str], values: Sequence[t.Node]) -
         for form in law.forms
     ]
     fitting = [(form, order) for form, order in fitting if sorted(order) == [*range(law.arity)]]
-    is_moment = {"mean", "variance", "sd"} & {*roles} and law.name.endswith(("-normal", " normal"))
-    if not fitting or len(values) != law.arity or is_moment:  # of x, or of the normal behind it?
+    is_moment = {"mean", "variance", "sd"} & {*roles} and _is_of_a_normal(law)
+    if not fitting or len(values) != law.arity or is_moment:
         return []
     (_, order), *others = fitting
     if len(law.forms) == 1 or (others and all(x.counts for x, _ in fitting)):
         return [values[k] for k in order]
     named = [t.Relation(("=",), (t.Word(roles[k]), values[k])) for k in order]
     return [] if others else [*named]
+
+
+def _is_of_a_normal(law: WrittenLaw) -> bool:
+    """Whether its "mean" may be that of the normal law behind it."""
+    return law.name.endswith(("-normal", " normal"))
 
 
 def _condition(formula: t.Formula) -> t.Node | None:
