@@ -237,7 +237,16 @@ MOVING = cue(
 )
 COMPARATIVE = cue(
     any_of(
-        r"(?:less|greater|larger|smaller|bigger) than|below (?:one|zero|\d)|exceeds?", "[大小]于"
+        r"(?:less|greater|larger|smaller|bigger) than|below (?:one|zero|\d)"
+        r"|exceeds?",
+        "[大小介]于",
+    )
+)
+BOUNDING = cue(
+    any_of(
+        r"between|below|under|above|over|at (?:most|least)|(?<!non-)negative|small|large|heavy"
+        r"|fraction|up to",
+        "[不超]过|之间|负",
     )
 )
 WHOLE = cue(any_of("whole numbers?|integers?|discrete|equally likely", "整数|离散"))
@@ -375,6 +384,7 @@ INTRODUCED = cue(
     r"(?:write|writing) ⟦(\d+)⟧ for|(?:denote by|is called) ⟦(\d+)⟧"
     r"|⟦(\d+)⟧ ?(?:always |here |will )?(?:denotes?|stands? for|means|表示|代表)"
 )
+NAMING = cue(any_of(r"denot\w+|call\w*|writ\w+|stands? for|defin\w+|let|is|be", "记|表示|称|是|为"))
 SAID_TO_BE = cue(
     r"⟦(\d+)⟧ ?" + any_of("is|are|be|denotes?|stands? for|means|represents?", "是|为|表示|代表")
 )

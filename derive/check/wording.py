@@ -65,9 +65,12 @@ def proved(reading: Reading, theorem: Theorem) -> Outcome:
         return Outcome("unchecked", message, reading=reading)
     near = reading.page.places.around(reading.place.wording.sentence)
     is_open = reading.place.is_short and not reading.page.is_declared(reading.place)
-    compared = next(filter(None, (cues.COMPARATIVE.search(x.text) for x in near)), None)
-    if bounds and is_open and compared:
-        message = f'it holds where {" and ".join(bounds)}, but "{compared[0]}" may rule that out'
+    names = {x.name for fact in narrowing for x in fact.difference.free}
+    told = (x for key in sorted(names) for x in reading.page.mentions.sentences(key, reading.place))
+    words = [word for x in near for word in cues.COMPARATIVE.findall(x.text)]
+    words += (word for x in told if x in near for word in cues.BOUNDING.findall(x.text))
+    if bounds and is_open and words:
+        message = f'it holds where {" and ".join(bounds)}, but "{words[0]}" may rule that out'
         return Outcome("unchecked", message, reading=reading)
     cited = f", by {', '.join(theorem.cites)}" if theorem.cites else ""
     message = _relation(reading, holds=True) + cited + conventions(reading)

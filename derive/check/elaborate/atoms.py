@@ -367,7 +367,8 @@ def _stands(reader: Reader, equation: Equation, node: t.Node) -> bool:
         return False
     keys = own.keys([equation.pattern]) if own.formula else ()
     is_renewed = any(reader.page.mentions.is_renewed(x, own, place) for x in keys)
-    if is_renewed or (own.is_alias and own.passage != place.passage):
+    is_renewed |= any(own.position < reader.page.definitions.renewed_at(x, place) for x in keys)
+    if is_renewed:
         return False
     is_same = equation.links and {call_of(x) or x for x in place.members} >= {
         equation.pattern,

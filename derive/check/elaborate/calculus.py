@@ -413,7 +413,9 @@ def _dependent(reader: Reader, variable: t.Node) -> list[t.Node]:
     bodies = (x.body for x in nodes if x.variables == (variable,) and x.body != variable)
     keys = {x: key for x in bodies if name_of(x) and (key := reader.key(x)) == spell(x)}
     found = [x for x, key in keys.items() if key and reader.meaning(key) is None]
-    return found if found and name_of(variable) and reader.term(variable).is_scalar else []
+    if not (found and name_of(variable) and (point := reader.term(variable)).is_scalar):
+        return []
+    return [x for x in found if keys[x] not in {y.name for y in point.free}]
 
 
 def _chained(reader: Reader, body: t.Node, variable: t.Node, moving: Sequence[t.Node]) -> Term:

@@ -124,11 +124,15 @@ class Definitions:
         self._fixed: dict[tuple[int, str], int] = {}  # by a given equation that defines nothing
         self._drawn: dict[tuple[int, str], list[Place]] = defaultdict(list)
         self._headed: set[tuple[int, str]] = set()  # in a passage
-        self._varied: set[tuple[int, str]] = set()
+        self._varied: dict[tuple[int, str], set[str]] = defaultdict(set)  # and what moves with it
+        self._updated: dict[tuple[int, str], list[int]] = defaultdict(list)  # in a section
         for place in places:
             for node in place.nodes:
                 if isinstance(node, t.DerivativeSign):
-                    self._varied |= {(place.passage, x) for x in place.keys(node.variables)}
+                    for key in place.keys(node.variables):
+                        self._varied[place.passage, key].update(place.keys([node.body]))
+            for key in place.keys([place.head]) if place.is_update else ():
+                self._updated[place.section, key].append(place.position)
             law = as_law(*place.members) if place.is_lone else None
             for key in place.keys(sides_of(law[0])[0] if law else place.subjects):
                 self._drawn[place.section, key].append(place)
@@ -206,17 +210,20 @@ class Definitions:
     def earlier(self, key: str, place: Place) -> list[Definition]:
         """The last few that may still hold, the latest first."""
         entries, at = self._around(key, place)
-        found: list[Definition] = []
+        found, start = list[Definition](), self.renewed_at(key, place)
         for entry in reversed(entries[max(0, at - MOST) : at]):
-            if entry.place.position < place.scope.declared_at(key) or self._is_redrawn(
-                entry, place
-            ):
+            if entry.place.position < start or self._is_redrawn(entry, place):
                 break
             is_last = found and (found[-1].is_given or not found[-1].is_special)
             if is_last and found[-1].place is not entry.place and found[-1].replaces(entry):
                 break
             found.append(entry)
         return found
+
+    def renewed_at(self, key: str, place: Place) -> float:
+        """Where the symbol was last declared, or updated as in n = n + 1."""
+        updates = self._updated.get((place.section, key), [])
+        return max([place.scope.declared_at(key), *updates[: bisect_left(updates, place.position)]])
 
     def _is_redrawn(self, entry: Definition, place: Place) -> bool:
         """Whether blocks were named for one law, and a later passage has given another."""
@@ -273,7 +280,8 @@ class Definitions:
                     x for x in (key, *place.mentions(right)) if (place.passage, x) in self._varied
                 }
                 is_plain = all(is_reserved(name.base) for _, name in names_in(right))
-                is_case = (is_plain and place.is_lone and link.sign == "=") or key in varied
+                is_case = is_plain and place.is_lone and link.sign == "="
+                is_case |= key in varied and not self._varied[place.passage, key] & place.mentioned
                 is_case |= place.is_inline and bool(cues.IF.search(place.wording.lead))
                 is_case |= place.is_point
                 is_case |= place.is_inline and place.is_lone and _are_siblings(left, right)

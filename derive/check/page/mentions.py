@@ -43,6 +43,7 @@ from derive.syntax import spell
 from derive.syntax import tree as t
 
 _COMPARING = (*SIGNS, "<", ">", r"\le", r"\ge", r"\ne")
+_BUILT_IN = frozenset(map(t.Symbol, ("e", "E", "B", r"\pi", r"\Gamma", r"\psi", r"\Psi", r"\Phi")))
 Pair = tuple[t.Node, t.Node, tuple[t.Node, ...]]  # two variables, and what is given
 
 
@@ -100,6 +101,12 @@ def _negated(sentence: Sentence) -> set[int]:
     last = [*cues.NEGATING.finditer(sentence.text)][-1]
     near = cues.CLAUSE_END.split(sentence.text[last.end() :])[0]
     return set(map(int, cues.SLOT.findall(sentence.text[: last.start()] + near)))
+
+
+def _is_usual(sentence: Sentence) -> bool:
+    """Whether it names what a built-in letter usually means."""
+    words = cues.NOT_THAT.sub("", sentence.text)
+    return any(x.search(words) for x in (cues.BUILT_IN, cues.NORMAL_DENSITY, cues.CUMULATIVE))
 
 
 def _is_standard(node: t.Node) -> bool:
@@ -318,9 +325,11 @@ class Mentions:
 
     def is_renewed(self, key: str, since: Place, place: Place) -> bool:
         """Whether a later passage has said in words what the symbol is now, or the text has
-        dropped an assumption since this one was made."""
-        first, last = (bisect_right(self._lifted, x.position) for x in (since, place))
-        if first < last and cues.ASSUMING.search(since.wording.lead):
+        left the case that was assumed there."""
+        ends = self.general if since.is_alias else self._lifted
+        first, last = (bisect_right(ends, x.position) for x in (since, place))
+        is_left = first < last or (since.is_alias and since.passage != place.passage)
+        if is_left and (since.is_alias or cues.ASSUMING.search(since.wording.lead)):
             return True
         said = (self.places[k] for k in self._renewed.get((place.section, key), ())[-20:])
         return any(x.passage > since.passage and x.position <= place.position for x in said)
@@ -501,6 +510,12 @@ class Mentions:
                 )
                 if is_meant and not (place.links or is_usual):
                     self.introduced.setdefault((place.section, node), place.position)
+        for place in (self.places[k] for k in sentence.slots if not self.places[k].links):
+            call = call_of(place.head)
+            node = call.head if call else place.head
+            is_named = call and call.bracket.kind == "(" and cues.NAMING.search(sentence.text)
+            if node in _BUILT_IN and (is_named or not call) and not _is_usual(sentence):
+                self.introduced.setdefault((place.section, node), place.position)
         heads = (self.places[k] for k in sentence.slots)
         given = [letter_of(key) for x in heads for key in x.keys(sides_of(x.head)[1])]
         for total, _ in self._spoken(map(int, cues.NORMALISER.findall(sentence.text))):

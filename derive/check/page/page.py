@@ -200,7 +200,8 @@ class Page:
             return basis and Support.RIVAL  # the text has spoken of the symbol again
         near = self.places.around(place.wording.sentence) if place.is_short and goal else []
         between = [x for x in near if x.position > value.place.position]
-        is_passing = value.place.role is not Role.STANDING and goal and names_in(goal)
+        is_passing = bool(value.place.role is not Role.STANDING and goal and names_in(goal))
+        is_passing |= bool(self.definitions.earlier(value.key, value.place))  # one of two
         if not place.shares_sentence(value.place) and any(
             (x.grade >= Grade.UNKNOWN and is_passing)
             or (x.grade is Grade.RESTRICTING and not x.slots)

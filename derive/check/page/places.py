@@ -108,12 +108,13 @@ class Place:
     @property
     def is_update(self) -> bool:
         """Whether it has the look of an assignment, such as n = n + 1."""
-        head, value = self.members[0], self.members[-1]
-        if not (
-            self.is_lone and name_of(head) and self.links[0].sign == "=" and head in value.walk()
-        ):
+        head, value, signs = self.head, self.members[-1], [x.sign for x in self.links]
+        if signs not in (["="], [":="], [r"\gets"]) or not name_of(head):
             return False
-        return isinstance(value, t.Addition) or not all(map(self.scope.declares, self.keys([head])))
+        is_open = isinstance(value, t.Addition) or not all(
+            map(self.scope.declares, self.keys([head]))
+        )
+        return signs == [r"\gets"] or (head in value.walk() and (is_open or signs == [":="]))
 
     @property
     def range(self) -> t.Range | None:
@@ -204,10 +205,9 @@ class Place:
 
     @property
     def is_alias(self) -> bool:
-        """Whether it equates two letters in passing, as m = n does."""
-        return (
-            self.is_inline and self.is_lone and all(isinstance(x, t.Symbol) for x in self.members)
-        )
+        """Whether it only equates two letters, as m = n does."""
+        is_passing = self.formula and self.is_lone and (self.is_inline or self.links[0].sign == "=")
+        return bool(is_passing) and all(isinstance(x, t.Symbol) for x in self.members)
 
     @property
     def gives_members_moment(self) -> bool:
