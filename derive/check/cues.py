@@ -170,7 +170,7 @@ REUSED = cue(
 RENEWING = cue(
     any_of(
         "now|new|next|from (?:here|now) on|henceforth|reuse|redefine\\w*|switch\\w*",
-        "现在|下面|改|重新",
+        "现在|现将|下面|改|重新",
     )
 )
 # A remark is about the model or the data, or else about the working.
@@ -189,6 +189,13 @@ WORKING = cue(
         "推导|计算|相乘|共轭|贝叶斯|积分|后验",
     )
 )
+INSTEAD = cue(any_of("instead|rest of|hereafter|again", "以下|今后"))
+PICKING = cue(
+    r"\W*(?:for|in(?! terms| other)|when|if|at|under)\b[^⟦⟪,]*,"
+    r"|[^⟦⟪]*\b(?:first|earlier|original|former)\b"
+)
+MULTIPLE = cue(r"\s*(?:[万亿千百%]|(?:hundred|thousand|[mb]illion|per ?cent)\b)")
+LETTERS = cue(r"\b(?:letters|symbols|quantities) (?:\w+ ){0,2}(?:are|denote|stand)\b")
 GIVEN_IN_WORDS = cue(
     r"\W*(?:(?:after|having|once)(?! (?:\w+ing|some|a little|a bit)\b(?<!observing)(?<!seeing))"
     r"|knowing)\b(?=[^⟦⟪]*,)|\W*(?:已知|观[测察]到)(?=[^，]*[^⟧ ]，)"
@@ -244,9 +251,9 @@ COMPARATIVE = cue(
 )
 BOUNDING = cue(
     any_of(
-        r"between|below|under|above|over|at (?:most|least)|(?<!non-)negative|small|large|heavy"
-        r"|fraction|up to",
-        "[不超]过|之间|负",
+        r"(?:between|below|under|above|over|reach\w*) (?:zero|one|two|\d[\d.]*)(?! \w+s\b)|at most"
+        r"|small|heavy|fraction|single degree|half of",
+        "[不超]过|之间",
     )
 )
 WHOLE = cue(any_of("whole numbers?|integers?|discrete|equally likely", "整数|离散"))
@@ -365,10 +372,10 @@ PROPERTIES = (
     (r"probability\s*$|概率\s*$", "probability"),
     (r"\bbinary|\bindicator|one-hot|二值|指示变量", "binary"),
     (r"\bsquare\b|invertible|non-?singular|方阵|可逆", "square"),
-    (r"\bdesign\b|rectangular|\btall\b|设计矩阵", "oblong"),
+    (r"\bdesign\b|rectangular|\btall\b|ortho\w+ (?:columns|rows)|设计矩阵", "oblong"),
     (r"orthogonal|orthonormal|idempotent|diagonal|triangular|projection|rotation|permutation|"
      r"unitary|正交|幂等|对角|三角|投影", "special"),
-    (r"orthogonal(?! proj| to)|正交矩?阵", "orthogonal"),
+    (r"orthogonal(?! proj| to| col| rows)|正交矩?阵", "orthogonal"),
     (r"idempotent|幂等", "idempotent"),
     (r"\bunit\b|normali[sz]ed|orthonormal|单位向量", "unit"),
     (r"cent(?:e|r)r?ed\b|zero[- ]mean|中心化|零均值", "centred"),
@@ -381,7 +388,7 @@ SQUARE = re.compile("square|方阵")
 # A symbol that the text introduces with a meaning of its own
 
 INTRODUCED = cue(
-    r"(?:write|writing) ⟦(\d+)⟧ for|(?:denote by|is called) ⟦(\d+)⟧"
+    r"(?:write|writing) ⟦(\d+)⟧ for|(?:denote by|is called) ⟦(\d+)⟧|\bby ⟦(\d+)⟧ (?:we|I) mean"
     r"|⟦(\d+)⟧ ?(?:always |here |will )?(?:denotes?|stands? for|means|表示|代表)"
 )
 NAMING = cue(any_of(r"denot\w+|call\w*|writ\w+|stands? for|defin\w+|let|is|be", "记|表示|称|是|为"))
@@ -399,6 +406,12 @@ BUILT_IN = cue(
         r"|standard normal (?:\w+ )?(?:distribution function|[cp]df|density)",
         "单位|自然|伽马|贝塔|期望|方差|示性|指示",
     )
+)
+GAUSSIAN = cue(any_of(r"normal|gaussian|probit|tobit", "正态|高斯") + r"|⟦\d+⟧\W*$")
+NORM = re.compile(r"\s*(?:\\left)?(?:\\\||\\l?Vert|\|\|)")
+EUCLIDEAN = cue(any_of("euclidean|frobenius|usual", "欧"))
+COMPUTED = cue(
+    any_of(r"sum|divided|times|largest|maxim\w+|weighted|scaled|minus|plus|per", "和|除")
 )
 SPECIAL_FUNCTION = cue(r"⟧ (?:is|denotes) the (?:di|tri)?gamma function")
 OPERATION = cue(
@@ -790,6 +803,7 @@ ROLE_OF_BOTH = cue(rf"(⟦\d+⟧) and (⟦\d+⟧) (?:are|be|denote) (?:both )?(?
 ROLES_BEFORE = cue(rf"({_ROLE}) and ({_ROLE}){_NOUN} (⟦\d+⟧) and (⟦\d+⟧)")
 NOT_THAT = cue(r"(?:\bnot|rather than|instead of|而非|不是)[^,.;，。；⟦]*")
 NOT_ROLE = cue(rf"(?:\bnot|rather than|instead of|而非|不是)\s*(?:(?:the|an?|its|by) )*{_ROLE}")
+ROLE_FIRST = cue(rf"({_ROLE}){_NOUN} (?:(?:comes|goes|is \w+) )?first\b")
 ARGUMENT_OF = cue(r"(?<=argument) of ⟦\d+⟧|(?<=parameter) of ⟦\d+⟧")
 PARAMETRISED = cue(
     any_of(
@@ -813,7 +827,7 @@ OTHER_FORM = cue(
 )
 CHINESE_LAWS = {"正态": "normal", "高斯": "normal", "指数分布": "exponential", "伽马": "gamma"}
 COUNTED = cue(
-    r"(?:counts?|counting|number of) (?:only )?(?:the )?(failures|trials|tosses|flips|attempts"
+    r"(?:counts?|counting|number of) (?:only |all )?(?:the )?(failures|trials|tosses|flips|attempts"
     r"|tries|rolls|draws|successes(?= before))|(失败|试验)的?次数"
 )
 COUNTED_WORDS = {"failures": "failures", "失败": "failures", "successes": "successes"}  # or trials
@@ -865,7 +879,7 @@ THAT_IS = cue(r"\s*|\W*(?:i\.?e|that is|namely)\W*")
 OTHER_ARITHMETIC = cue(
     any_of(
         r"base|mod(?:ulo)?|degrees|binary|approx\w*|roughly|about|units?|per ?cent|nearest"
-        r"|round\w*|significant",
+        r"|round\w*|significant|thousands|decimal comma",
         "约|近似|进制",
     )
 )
@@ -901,7 +915,7 @@ FOREIGN = cue(
 )
 SIGNED = cue(
     any_of(
-        r"signs?|(?<!non-)negative(?! log)|non-?zero|any (?:\w+ )?real"
+        r"signs?|(?<!non-)negative(?! log)|non-?zero|any (?!positive)(?:\w+ )?real"
         r"|(?<!non-)singular|rank.deficient|(?:sum|add up) to zero",
         "符号|正负|非零",
     )

@@ -119,7 +119,7 @@ def of_role(reading: Reading) -> Iterator[Doubt]:
         yield Doubt("it may only give chances their values", Weight.TOTAL)
     if (
         not place.is_lone
-        or place.links[0].sign != "="
+        or not (place.links[0].sign == "=" or place.is_update)
         or notes.settles & {*place.mentions(place.head)}
     ):
         return

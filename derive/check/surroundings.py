@@ -1,5 +1,6 @@
 """Whether the prose around a short statement lets it be taken as it is read."""
 
+import re
 from collections.abc import Sequence
 from functools import reduce
 from itertools import chain
@@ -40,6 +41,9 @@ def unread(reading: Reading) -> str | None:
     near = reading.page.places.around(place.wording.sentence)
     if said := next(filter(None, (_recast(reading, x, is_declared) for x in near)), None):
         return f'"{said}"'
+    stated = [x for x in reading.page.places[place.passage : place.position] if _is_used(x, notes)]
+    if not any(map(place.scope.declares, place.mentioned)) and (said := _revised(reading, stated)):
+        return f'"{said}"'
     if is_declared and place.mentioned - place.indices:
         return None
     is_arithmetic = not (
@@ -61,7 +65,6 @@ def unread(reading: Reading) -> str | None:
     if against := next(filter(None, (vocabulary.contrast(x.text) for x in remarks)), None):
         return f'"{against[0]}"'
     is_modelled = bool(laws) and (reading.is_update or _is_of_a_model(place, laws))
-    stated = [x for x in reading.page.places[place.passage : place.position] if _is_used(x, notes)]
     is_settled = any(x.is_convention and x.basis is Support.STATED for x in notes.used)
     is_taken = reading.page.conventions.is_taken_whole
     rest = [x for x in near if not (is_settled and is_taken(x, laws))]
@@ -195,7 +198,7 @@ def _remarked(reading: Reading, laws: Sequence[Place]) -> str | None:
             continue
         elif sentence.slots:
             is_about = any(page.places[k].mentioned <= drawn for k in sentence.slots)
-            said = cues.RENEWING.search(sentence.text) if is_about else None
+            said = _is_anew(sentence.text) if is_about else None
         elif page.conventions.is_taken_whole(sentence, laws):
             continue
         else:
@@ -203,6 +206,41 @@ def _remarked(reading: Reading, laws: Sequence[Place]) -> str | None:
             said = (cues.ASSUMING if is_working else cues.SUBJECT_MATTER).search(sentence.text)
         if said:
             return said[0].strip()
+    return None
+
+
+def _is_anew(words: str) -> re.Match[str] | None:
+    return cues.RENEWING.search(words) or cues.INSTEAD.search(words)
+
+
+def _revised(reading: Reading, stated: Sequence[Place]) -> str | None:
+    """The word by which the text may change a value or a formula that is used, in no formula."""
+    page, place = reading.page, reading.place
+    entries = [
+        x for own in stated for link in own.links if (x := page.definitions.by_link.get(link))
+    ]
+    values = [x for x in entries if x.is_special]
+    if said := next(
+        filter(None, (cues.MULTIPLE.match(x.place.wording.tail) for x in values)), None
+    ):
+        return said[0].strip()
+    for sentence in page.places.around(place.wording.sentence):
+        own = [page.places[k] for k in sentence.slots]
+        earlier = [x for x in entries if x.place.position < sentence.position]
+        named = {key for x in own for key in x.keys([x.head])}
+        is_value = any(x.is_special for x in earlier)
+        if sentence is place.wording.sentence:
+            lead = cues.SLOT.split(sentence.text)[0]
+            is_other = cues.PICKING.match(lead) or (_is_anew(lead) and vocabulary.eventful(lead))
+            is_told = is_value and is_other and place is own[0]
+        elif any(x.links for x in own):
+            continue
+        elif own:
+            is_told = _is_anew(sentence.text) and any(x.key.rstrip("(") in named for x in earlier)
+        else:
+            is_told = is_value and not cues.WORKING.search(sentence.text)
+        if is_told:
+            return " ".join(cues.SLOT.sub("…", sentence.text).split()[:4])
     return None
 
 
@@ -242,18 +280,24 @@ def _recast(reading: Reading, sentence: Sentence, is_declared: bool) -> str | No
     place, types = reading.place, reading.notes.types
     shown = [reading.page.places[k] for k in sentence.slots if k != place.position]
     functions = {x.name for x in place.nodes if isinstance(x, t.Apply)} - {"exp"}
-    if sentence.grade >= Grade.UNKNOWN and (
+    if (sentence.grade >= Grade.UNKNOWN or cues.COMPUTED.search(sentence.text)) and (
         named := [x.statement.span.text for x in shown if word(x.statement.span.text) in functions]
     ):
         return named[0]
+    has_norm = any(isinstance(x, t.Bracket) and x.kind == "||" for x in place.nodes)
+    if has_norm and not cues.EUCLIDEAN.search(sentence.text):
+        norms = [x.statement.span.text for x in shown if not x.links and cues.NORM.match(x.rows)]
+        if norms and (sentence.unfamiliar or cues.COMPUTED.search(sentence.text)):
+            return norms[0]
     is_about = any(not x.links and x.mentioned & place.mentioned for x in shown)
+    is_about |= bool(cues.LETTERS.search(sentence.text) or (not shown and _is_anew(sentence.text)))
     if is_declared or not is_about:
         return None
     is_sized = any(x.domain == "natural" for x in reading.notes.guessed)
     if is_sized and (more := cues.ONE_MORE.search(sentence.text)):
         return more[0]
     is_narrow = any(
-        x.domain in ("positive", "spd") and any(x.name in y.mentioned for y in shown)
+        x.domain in ("positive", "spd") and (not shown or any(x.name in y.mentioned for y in shown))
         for x in reading.notes.guessed
     )
     if said := cues.FOREIGN.search(sentence.text) or (

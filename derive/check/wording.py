@@ -63,14 +63,9 @@ def proved(reading: Reading, theorem: Theorem) -> Outcome:
     if bounds and said and reading.place.is_short:
         message = f'it holds where {" and ".join(bounds)}, but the text says "{said[0]}"'
         return Outcome("unchecked", message, reading=reading)
-    near = reading.page.places.around(reading.place.wording.sentence)
-    is_open = reading.place.is_short and not reading.page.is_declared(reading.place)
     names = {x.name for fact in narrowing for x in fact.difference.free}
-    told = (x for key in sorted(names) for x in reading.page.mentions.sentences(key, reading.place))
-    words = [word for x in near for word in cues.COMPARATIVE.findall(x.text)]
-    words += (word for x in told if x in near for word in cues.BOUNDING.findall(x.text))
-    if bounds and is_open and words:
-        message = f'it holds where {" and ".join(bounds)}, but "{words[0]}" may rule that out'
+    if bounds and (word := _ruling_out(reading, names)):
+        message = f'it holds where {" and ".join(bounds)}, but "{word}" may rule that out'
         return Outcome("unchecked", message, reading=reading)
     cited = f", by {', '.join(theorem.cites)}" if theorem.cites else ""
     message = _relation(reading, holds=True) + cited + conventions(reading)
@@ -82,8 +77,27 @@ def proved(reading: Reading, theorem: Theorem) -> Outcome:
     )
 
 
+def _ruling_out(reading: Reading, names: set[str]) -> str | None:
+    """A word by which the text may bound these symbols, or a law's parameters."""
+    page, place = reading.page, reading.place
+    if not place.is_short or page.is_declared(place):
+        return None
+    told = {x for key in names for x in page.mentions.sentences(key, place)}
+    told |= {x.place.wording.sentence for x in page.model(place).factors if x.parents & names}
+    near = page.places.around(place.wording.sentence)
+    found = (
+        cues.COMPARATIVE.search(x.text) or (x in told and cues.BOUNDING.search(x.text))
+        for x in near
+    )
+    return next((x[0] for x in found if x), None)
+
+
 def undecided(reading: Reading, decision: Undecided) -> Outcome:
     assert reading.claim
+    tried = {x.name for x in reading.notes.types}
+    if decision.is_tested and (word := _ruling_out(reading, tried)):
+        message = f'it held where it was tried, but "{word}" may rule those points out'
+        return Outcome("unchecked", message, reading=reading)
     if decision.is_tested:
         return Outcome(
             "tested", decision.reason, _assumptions(reading, *reading.claim.facts), reading=reading

@@ -15,7 +15,7 @@ TRIALS = Path(__file__).with_name("trials")
 # The most pages that are misjudged, and the fewest that are caught and that are proved.
 BOUNDS = {
     "first": (0, 31, 25),
-    "second": (0, 19, 12),
+    "second": (0, 19, 11),
     "third": (2, 2, 7),
     "fourth": (0, 9, 0),
     "fifth": (0, 12, 5),
@@ -27,7 +27,7 @@ BOUNDS = {
     "eleventh": (0, 20, 6),
     "twelfth": (0, 11, 5),
     "thirteenth": (0, 4, 3),
-    "fourteenth": (3, 3, 4),
+    "fourteenth": (2, 3, 4),
     "chains": (0, 0, 18),
     "habits": (0, 22, 26),
     "more-habits": (0, 22, 23),
@@ -48,7 +48,7 @@ BOUNDS = {
     "seventh-updates": (0, 47, 51),
     "eighth-updates": (0, 33, 33),
     "ninth-updates": (0, 34, 38),
-    "tenth-updates": (0, 18, 23),
+    "tenth-updates": (0, 18, 22),
     "eleventh-updates": (0, 41, 43),
     "cases": (2, 10, 12),
     "worded": (4, 22, 31),
@@ -58,6 +58,9 @@ BOUNDS = {
     "named": (0, 13, 26),
     "nineteenth": (0, 9, 20),
     "laws-in-words": (0, 4, 9),
+    "laws-and-shapes": (0, 14, 17),
+    "twentieth": (0, 7, 12),
+    "values-and-names": (0, 5, 9),
 }
 
 

@@ -51,6 +51,8 @@ class Prose:
         beside = map(int, cues.SLOT.findall(cues.SENTENCE_END.split(after)[0]))
         if any(lone_in(self.formulas[k]) == t.Negative(t.Numeral(1)) for k in beside):
             phrases = [cues.TYPING.sub("", x) for x in phrases]  # it is coded ±1
+        if cues.PART_OF.search(before):  # its columns are orthogonal
+            phrases = [x.replace("orthogonal", "") for x in phrases]
         for phrase in phrases:
             if cues.LIFTED.search(before):  # all that it names is taken back
                 phrase = "general " + " ".join(re.findall("square|matri\\w+|vector", phrase))

@@ -160,7 +160,7 @@ class Typing:
             against.update(set(trial.squared))
             trial.squared.clear()
         slipped = [key for key in suspects if against[key] == 1 and key not in evidence.squares]
-        square = {"square", "symmetric", "positive", "special"}
+        square = {"square", "symmetric", "positive"}
         said = {key for key in evidence.nodes if "oblong" in self.stated[key]} | evidence.designs
         oblong = {
             key for key in said if not self.stated[key] & square and key not in evidence.sizes

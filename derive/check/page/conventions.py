@@ -151,6 +151,11 @@ class Conventions:
                 self._unclear.setdefault((section, law), sentence.position)
         if not roles:
             return
+        for first in map(_role, cues.ROLE_FIRST.findall(text)):
+            for law in laws_named(text) or LAWS.values():
+                places = {k for form in law.forms for k, x in enumerate(form.roles) if first in x}
+                if places and 0 not in places and law.family.support != "spd":
+                    self._unclear.setdefault((section, law), sentence.position)
         text = cues.ROLES_BEFORE.sub(r"\1 \3, \2 \4", cues.ROLES_AFTER.sub(r"\3 \1, \4 \2", text))
         text = cues.ROLE_OF_BOTH.sub(r"\3 \1, \3 \2", text)
         pairs = [(match[2], match[1]) for match in cues.ROLE_BEFORE.finditer(text)]

@@ -103,10 +103,15 @@ def _negated(sentence: Sentence) -> set[int]:
     return set(map(int, cues.SLOT.findall(sentence.text[: last.start()] + near)))
 
 
-def _is_usual(sentence: Sentence) -> bool:
+def _is_usual(letter: t.Node, sentence: Sentence) -> bool:
     """Whether it names what a built-in letter usually means."""
     words = cues.NOT_THAT.sub("", sentence.text)
-    return any(x.search(words) for x in (cues.BUILT_IN, cues.NORMAL_DENSITY, cues.CUMULATIVE))
+    return bool((cues.GAUSSIAN if letter == t.Symbol(r"\Phi") else cues.BUILT_IN).search(words))
+
+
+def _is_just(name: re.Pattern[str], words: str) -> bool:
+    """Whether they say that and nothing more, as "the trace divided by n" does."""
+    return bool(name.search(words)) and not cues.COMPUTED.search(words)
 
 
 def _is_standard(node: t.Node) -> bool:
@@ -506,7 +511,7 @@ class Mentions:
                 is_usual = (
                     cues.NORMAL_DENSITY.search(rest)
                     or cues.BUILT_IN.search(words)
-                    or (cues.OPERATION.search(words) and node != t.Symbol("e"))
+                    or (_is_just(cues.OPERATION, words) and node != t.Symbol("e"))
                 )
                 if is_meant and not (place.links or is_usual):
                     self.introduced.setdefault((place.section, node), place.position)
@@ -514,7 +519,7 @@ class Mentions:
             call = call_of(place.head)
             node = call.head if call else place.head
             is_named = call and call.bracket.kind == "(" and cues.NAMING.search(sentence.text)
-            if node in _BUILT_IN and (is_named or not call) and not _is_usual(sentence):
+            if node in _BUILT_IN and (is_named or not call) and not _is_usual(node, sentence):
                 self.introduced.setdefault((place.section, node), place.position)
         heads = (self.places[k] for k in sentence.slots)
         given = [letter_of(key) for x in heads for key in x.keys(sides_of(x.head)[1])]

@@ -1,0 +1,63 @@
+"""Values, letters and conventions that the text goes on to change."""
+
+import pytest
+
+from tests.check.pages import last
+
+
+@pytest.mark.parametrize(
+    ("start", "remark", "claim"),
+    [
+        ("Let $n = 4$. ", "Then set $n := n + 1$.", "2 n = 8"),
+        ("Let $v = 8$. ", "Now halve the prior variance.", "v^2 = 64"),
+        ("Let $v = 8$. ", "The second study doubles it.", r"\frac{1}{v} = \frac{1}{8}"),
+        ("Let $s = 2$. Let $s = 5$. ", "In the first example,", r"\frac{1}{s^2} = \frac{1}{25}"),
+        ("The loss is $L(d) = d^2$. ", "From now on $L$ is the absolute error.", "L(3) = 9"),
+        (r"Assume $\beta > 0$. ", "We now turn to a negative slope.", r"|\beta| = \beta"),
+        ("", "Here $e$ is the residual.", r"\log e = 1"),
+        ("", r"Let $\Gamma(k)$ denote the autocovariance.", r"\Gamma(4) = 6"),
+        (
+            r"Let $\beta \in \mathbb{R}^p$. ",
+            r"Here $\|\cdot\|$ is the sum of the absolute values.",
+            r"\|\beta\|^2 = \beta^\top \beta",
+        ),
+    ],
+)
+def test_a_remark_that_changes_a_symbol_ends_the_proof(start, remark, claim):
+    assert last(start or "Then", claim) == "proved"
+    assert last(start + remark, claim) in ("unchecked", "definition")
+
+
+@pytest.mark.parametrize("sign", [":=", r"\leftarrow"])
+def test_an_update_is_no_claim(sign):
+    assert last("Let $n = 4$. Then", f"n {sign} n + 1") not in ("proved", "refuted")
+
+
+def test_a_value_with_a_multiplier_in_words_is_not_that_number():
+    assert last("Let $N = 3$.", "N^2 = 9") == "proved"
+    assert last("Let $N = 3$ million.", "N^2 = 9") != "proved"
+
+
+@pytest.mark.parametrize(("first", "verdict"), [("shape", "proved"), ("rate", "unchecked")])
+def test_parameters_in_another_order_are_not_read_in_the_usual_one(first, verdict):
+    second = ({"shape", "rate"} - {first}).pop()
+    prose = rf"We list the {first} first and the {second} second. Let $x \sim \mathrm{{Ga}}(2, 6)$."
+    assert last(prose, r"E[x] = \frac{1}{3}") == verdict
+
+
+def test_orthonormal_columns_do_not_make_a_matrix_square():
+    prose = r"The matrix $Q$ %s. We have $Q^\top Q = I$, and"
+    assert last(prose % "is orthogonal", r"Q Q^\top = I") == "proved"
+    assert last(prose % "has orthonormal columns", r"Q Q^\top = I") == "unchecked"
+
+
+def test_a_stated_separator_of_thousands_raises_no_alarm():
+    claim = r"4 \times (2.500 - 500) = 8.000"
+    assert last("Then", claim) == "refuted"
+    assert last("A dot separates thousands.", claim) == "unchecked"
+
+
+@pytest.mark.parametrize(("slope", "verdict"), [("v^2", "proved"), ("v^3", "refuted")])
+def test_the_jacobian_of_a_defined_variable_is_checked(slope, verdict):
+    claim = rf"\left| \frac{{d\tau}}{{dv}} \right| = \frac{{1}}{{{slope}}}"
+    assert last(r"Let $v > 0$ and $\tau = 1/v$. Then", claim) == verdict
