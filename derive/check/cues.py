@@ -127,7 +127,7 @@ QUOTED = cue(
         r"|tempt\w+|(?:wrongly|incorrectly|mistakenly|erroneously|naively)"
         r"|(?:not true|false|wrong|incorrect|not the case|not follow) (?:in general )?(?:that|to)"
         r"|for (?:the sake of |a )?contradiction|is it true|whether|(?:cannot|not"
-        r"|never) \w+ that"
+        r"|never) \w+ that|(?<!we )(?<!one )(?<!you )would (?:have|need|require|mean)"
         r"|(?:not|n't|never|cannot) (?:write|have|say)|(?:wrong|incorrect|false) (?:formula"
         r"|identity|claim)",
         "(?:常见|典型)的?错误|误[以认]?[为写]|错误地|反证|是否|不能写成",
@@ -252,8 +252,8 @@ COMPARATIVE = cue(
 BOUNDING = cue(
     any_of(
         r"(?:between|below|under|above|over|reach\w*) (?:zero|one|two|\d[\d.]*)(?! \w+s\b)|at most"
-        r"|small|heavy|fraction|single degree|half of",
-        "[不超]过|之间",
+        r"|small|heavy|fraction|single degree|half of|twice the|times (?:the|as)",
+        "[不超]过|之间|倍",
     )
 )
 WHOLE = cue(any_of("whole numbers?|integers?|discrete|equally likely", "整数|离散"))
@@ -407,8 +407,12 @@ BUILT_IN = cue(
         "单位|自然|伽马|贝塔|期望|方差|示性|指示",
     )
 )
-GAUSSIAN = cue(any_of(r"normal|gaussian|probit|tobit", "正态|高斯") + r"|⟦\d+⟧\W*$")
+GAUSSIAN = cue(any_of(r"(?<!no )normal|gaussian|probit|tobit", "正态|高斯") + r"|⟦\d+⟧\W*$")
 NORM = re.compile(r"\s*(?:\\left)?(?:\\\||\\l?Vert|\|\|)")
+BRACKETS = cue(
+    r"\b(?:brackets|braces|parentheses|bars) (?:\w+ )?(?:denote|mean|stand|are)|括号表示"
+)
+VALUE = cue(any_of("zero|one|unity", "零") + r"|\d")
 EUCLIDEAN = cue(any_of("euclidean|frobenius|usual", "欧"))
 COMPUTED = cue(
     any_of(r"sum|divided|times|largest|maxim\w+|weighted|scaled|minus|plus|per", "和|除")

@@ -230,6 +230,7 @@ def of_prose(reading: Reading) -> Iterator[Doubt]:
             ):
                 continue
             if weight := _WEIGHTS[how][x.sentence not in setting][x.grade - 1]:
+                weight = _FIRM if how == "free" and cues.VALUE.search(x.word) else weight
                 where = f"{unicode(key)} at line {page.places[x.position].line}"
                 yield Doubt(f'what "{x.word}" says of {where} was not understood', weight)
     yield from _of_any_law(reading)

@@ -8,19 +8,23 @@ from itertools import chain
 from derive.check import cues, vocabulary
 from derive.check.assumptions import Assumption, Notes, Support
 from derive.check.elaborate.atoms import SCALARS
+from derive.check.elaborate.claims import Equality
 from derive.check.elaborate.laws import is_spelled_as_usual
 from derive.check.infer.lexicon import is_capital
 from derive.check.infer.usage import domain_of
 from derive.check.notation.names import (
     SIM,
+    calls_in,
     density_of,
     letters,
     name_of,
     sides_of,
 )
-from derive.check.notation.spelling import word
+from derive.check.notation.spelling import moment_named, word
 from derive.check.page import Place
 from derive.check.page.conventions import laws_in
+from derive.check.page.definitions import Definition
+from derive.check.page.roles import Role
 from derive.check.page.sentences import Sentence
 from derive.check.readings import Reading, reader_for
 from derive.check.vocabulary import Grade
@@ -28,7 +32,7 @@ from derive.syntax import spell
 from derive.syntax import tree as t
 
 
-def unread(reading: Reading) -> str | None:
+def unread(reading: Reading, may_define: bool = False) -> str | None:
     """The words by which a statement that stands alone may mean something else than it was read to.
 
     A few count against one that rests on a law, a value, a habit or a narrow type. Against plain
@@ -44,7 +48,8 @@ def unread(reading: Reading) -> str | None:
     stated = [x for x in reading.page.places[place.passage : place.position] if _is_used(x, notes)]
     if not any(map(place.scope.declares, place.mentioned)) and (said := _revised(reading, stated)):
         return f'"{said}"'
-    if is_declared and place.mentioned - place.indices:
+    has_value = any(x.is_special for x in _entries(reading, stated))
+    if (may_define and not has_value) or (is_declared and place.mentioned - place.indices):
         return None
     is_arithmetic = not (
         place.mentioned
@@ -201,6 +206,8 @@ def _remarked(reading: Reading, laws: Sequence[Place]) -> str | None:
             said = _is_anew(sentence.text) if is_about else None
         elif page.conventions.is_taken_whole(sentence, laws):
             continue
+        elif sentence.text.lstrip().startswith("Given") and sides_of(place.head)[1]:
+            continue  # it tells of the condition that the bar shows
         else:
             is_working = cues.WORKING.search(sentence.text)
             said = (cues.ASSUMING if is_working else cues.SUBJECT_MATTER).search(sentence.text)
@@ -213,12 +220,21 @@ def _is_anew(words: str) -> re.Match[str] | None:
     return cues.RENEWING.search(words) or cues.INSTEAD.search(words)
 
 
+def _is_introduced(place: Place) -> bool:
+    found = cues.INTRODUCED.finditer(place.wording.sentence.text)
+    return any(int(x[x.lastindex or 0]) == place.position for x in found)
+
+
+def _entries(reading: Reading, stated: Sequence[Place]) -> list[Definition]:
+    links = (link for place in stated for link in place.links)
+    return list(filter(None, map(reading.page.definitions.by_link.get, links)))
+
+
 def _revised(reading: Reading, stated: Sequence[Place]) -> str | None:
     """The word by which the text may change a value or a formula that is used, in no formula."""
-    page, place = reading.page, reading.place
-    entries = [
-        x for own in stated for link in own.links if (x := page.definitions.by_link.get(link))
-    ]
+    page, place, entries = reading.page, reading.place, _entries(reading, stated)
+    if quoted := [x.place for x in entries if x.place.role is Role.QUOTED]:
+        return " ".join(cues.SLOT.sub("…", quoted[0].wording.lead).split()[-4:])
     values = [x for x in entries if x.is_special]
     if said := next(
         filter(None, (cues.MULTIPLE.match(x.place.wording.tail) for x in values)), None
@@ -227,16 +243,15 @@ def _revised(reading: Reading, stated: Sequence[Place]) -> str | None:
     for sentence in page.places.around(place.wording.sentence):
         own = [page.places[k] for k in sentence.slots]
         earlier = [x for x in entries if x.place.position < sentence.position]
-        named = {key for x in own for key in x.keys([x.head])}
+        anew = [x for x in own if not x.links and (_is_anew(sentence.text) or _is_introduced(x))]
+        named = {key for x in anew for key in x.keys([x.head])}
         is_value = any(x.is_special for x in earlier)
         if sentence is place.wording.sentence:
             lead = cues.SLOT.split(sentence.text)[0]
             is_other = cues.PICKING.match(lead) or (_is_anew(lead) and vocabulary.eventful(lead))
             is_told = is_value and is_other and place is own[0]
-        elif any(x.links for x in own):
-            continue
         elif own:
-            is_told = _is_anew(sentence.text) and any(x.key.rstrip("(") in named for x in earlier)
+            is_told = any(x.key.rstrip("(") in named for x in earlier)
         else:
             is_told = is_value and not cues.WORKING.search(sentence.text)
         if is_told:
@@ -284,6 +299,18 @@ def _recast(reading: Reading, sentence: Sentence, is_declared: bool) -> str | No
         named := [x.statement.span.text for x in shown if word(x.statement.span.text) in functions]
     ):
         return named[0]
+    calls = [x for member in place.members for x in calls_in(member)]
+    for head in {x.head for x in shown if not x.links} & {x.head for x in calls}:
+        is_factor = any(x.name in place.keys([head]) for x in reading.notes.guessed)
+        is_applied = any(x.head == head and name_of(x.bracket.body) for x in calls)
+        is_applied &= isinstance(reading.build, Equality)
+        is_moment = moment_named(spell(head)) and vocabulary.eventful(sentence.text)
+        is_defined = reading.page.definitions.earlier(f"{spell(head)}(", place)
+        if is_applied if is_factor else is_moment and not is_defined:
+            return spell(head)
+    is_usual = cues.BUILT_IN.search(sentence.text) or cues.AVERAGE.search(sentence.text)
+    if (brackets := cues.BRACKETS.search(sentence.text)) and not is_usual:
+        return brackets[0]
     has_norm = any(isinstance(x, t.Bracket) and x.kind == "||" for x in place.nodes)
     if has_norm and not cues.EUCLIDEAN.search(sentence.text):
         norms = [x.statement.span.text for x in shown if not x.links and cues.NORM.match(x.rows)]

@@ -56,7 +56,7 @@ def judge(page: Page, place: Place, build: Build, *doubts: Doubt) -> Outcome:
         message = f'what "{said}" means for the model was not understood'
         return Outcome("unchecked", message, reading=reading)
     is_claim = outcome.holds and not isinstance(build, Readable)
-    if is_claim and outcome.reading and (words := unread(outcome.reading)):
+    if is_claim and outcome.reading and (words := unread(outcome.reading, NO_CLAIM in doubts)):
         message = f"it holds as read, but the text around it was not understood ({words})"
         return Outcome("unchecked", message, wanted=wording.declarations(outcome.reading))
     return outcome

@@ -4,6 +4,8 @@ import pytest
 
 from tests.check.pages import last
 
+VAR = r"\operatorname{Var}(x) = 1"
+
 
 @pytest.mark.parametrize(
     ("start", "remark", "claim"),
@@ -14,6 +16,9 @@ from tests.check.pages import last
         ("Let $s = 2$. Let $s = 5$. ", "In the first example,", r"\frac{1}{s^2} = \frac{1}{25}"),
         ("The loss is $L(d) = d^2$. ", "From now on $L$ is the absolute error.", "L(3) = 9"),
         (r"Assume $\beta > 0$. ", "We now turn to a negative slope.", r"|\beta| = \beta"),
+        ("Let $S = a + b$. ", "From now on $S$ stands for half that, and $a > 0$.", "S - a = b"),
+        (r"Let $x \sim N(0, 1)$. ", r"Below, $\operatorname{Var}$ refers to updated beliefs.", VAR),
+        ("Let $n = 3$. ", "Square brackets denote the integer part.", "[n / 2] = 1.5"),
         ("", "Here $e$ is the residual.", r"\log e = 1"),
         ("", r"Let $\Gamma(k)$ denote the autocovariance.", r"\Gamma(4) = 6"),
         (
@@ -61,3 +66,42 @@ def test_a_stated_separator_of_thousands_raises_no_alarm():
 def test_the_jacobian_of_a_defined_variable_is_checked(slope, verdict):
     claim = rf"\left| \frac{{d\tau}}{{dv}} \right| = \frac{{1}}{{{slope}}}"
     assert last(r"Let $v > 0$ and $\tau = 1/v$. Then", claim) == verdict
+
+
+@pytest.mark.parametrize("words", ["A balanced design would have", "It is not true that"])
+def test_an_equation_that_is_not_meant_defines_nothing(words):
+    claim = r"\frac{m a + n b}{m + n} = \frac{a + b}{2}"
+    assert last("Let $m = n$.", claim) == "proved"
+    assert last(f"{words} $m = n$.", claim) != "proved"
+
+
+def test_a_letter_before_a_lone_name_in_brackets_is_no_factor():
+    prose = "Let $g$ be the map which sends a real number to a probability."
+    assert last(prose, "g(a + b) = g(a) + g(b)") == "unchecked"
+
+
+def test_a_symbol_whose_values_are_given_in_words_is_not_free():
+    claim = r"(z \beta)^2 = z \beta^2"
+    assert last("Let $z$ be real.", claim) == "refuted"
+    assert last("Let $z$ be coded as one for yes and zero for no.", claim) != "refuted"
+
+
+def test_naming_the_members_of_a_vector_is_no_update():
+    prose = r"Let $s = x^\top x$. Write $x = (x_1, \dots, x_d)$. Then"
+    assert last(prose, r"2 s = 2 x^\top x") == "proved"
+
+
+def test_a_passing_mention_of_gamma_does_not_take_it_from_the_section():
+    lead = r"The term with $\Gamma$s is a constant. " + "Recall $a$. " * 8
+    assert last(lead, r"\Gamma(4) = 6") == "proved"
+
+
+@pytest.mark.parametrize(
+    ("words", "verdict"),
+    [
+        ("the standard normal cdf", "proved"),
+        ("the cdf of an exponential; no normal law appears", "unchecked"),
+    ],
+)
+def test_phi_is_the_normal_cdf_only_if_the_text_says_so(words, verdict):
+    assert last(rf"Let $\Phi$ be {words}.", r"\Phi(-x) = 1 - \Phi(x)") == verdict

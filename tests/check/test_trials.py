@@ -37,7 +37,7 @@ BOUNDS = {
     "third-updates": (0, 26, 26),
     "qualified": (0, 0, 3),
     "fifteenth": (1, 26, 16),
-    "fourth-habits": (0, 40, 40),
+    "fourth-habits": (0, 39, 40),
     "fourth-updates": (0, 37, 36),
     "fifth-habits": (1, 37, 38),
     "fifth-updates": (0, 37, 38),
@@ -48,7 +48,7 @@ BOUNDS = {
     "seventh-updates": (0, 47, 51),
     "eighth-updates": (0, 33, 33),
     "ninth-updates": (0, 34, 38),
-    "tenth-updates": (0, 18, 22),
+    "tenth-updates": (0, 18, 23),
     "eleventh-updates": (0, 41, 43),
     "cases": (2, 10, 12),
     "worded": (4, 22, 31),
@@ -61,6 +61,7 @@ BOUNDS = {
     "laws-and-shapes": (0, 14, 17),
     "twentieth": (0, 7, 12),
     "values-and-names": (0, 5, 9),
+    "twenty-first": (0, 4, 7),
 }
 
 

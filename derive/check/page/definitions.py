@@ -131,7 +131,7 @@ class Definitions:
                 if isinstance(node, t.DerivativeSign):
                     for key in place.keys(node.variables):
                         self._varied[place.passage, key].update(place.keys([node.body]))
-            for key in place.keys([place.head]) if place.is_update else ():
+            for key in place.keys([place.head]) if place.is_assignment else ():
                 self._updated[place.section, key].append(place.position)
             law = as_law(*place.members) if place.is_lone else None
             for key in place.keys(sides_of(law[0])[0] if law else place.subjects):

@@ -159,6 +159,7 @@ class Mentions:
         self._own: dict[tuple[Sentence, str], list[Mention]] = defaultdict(list)
         self._rising: dict[tuple[int, str], list[Mention]] = defaultdict(list)  # in a section
         self.introduced: dict[tuple[int, t.Node], int] = {}  # notation of its own, by section
+        self._singled: dict[tuple[int, t.Node], list[int]] = defaultdict(list)  # by passage
         self.tied: set[tuple[int, str, str]] = set()  # one symbol described by another, by passage
         self.independent = {x.passage for x in places.sentences if cues.INDEPENDENT.search(x.text)}
         updates = ((x.position, cues.POSTERIOR.search(x.text)) for x in places.sentences)
@@ -497,7 +498,10 @@ class Mentions:
 
     def is_own(self, node: t.Node, place: Place) -> bool:
         """Whether the text has given this notation a meaning that is not the built-in one."""
-        return self.introduced.get((place.section, node), inf) <= place.position + 3
+        is_near = any(
+            0 < place.position - x < 6 for x in self._singled.get((place.passage, node), ())
+        )
+        return is_near or self.introduced.get((place.section, node), inf) <= place.position + 3
 
     def _note_meanings(self, sentence: Sentence) -> None:
         for cue in (cues.INTRODUCED, cues.DESCRIBED):
@@ -519,8 +523,12 @@ class Mentions:
             call = call_of(place.head)
             node = call.head if call else place.head
             is_named = call and call.bracket.kind == "(" and cues.NAMING.search(sentence.text)
-            if node in _BUILT_IN and (is_named or not call) and not _is_usual(node, sentence):
+            if node not in _BUILT_IN or _is_usual(node, sentence):
+                continue
+            if is_named:
                 self.introduced.setdefault((place.section, node), place.position)
+            elif not call:
+                self._singled[place.passage, node].append(place.position)
         heads = (self.places[k] for k in sentence.slots)
         given = [letter_of(key) for x in heads for key in x.keys(sides_of(x.head)[1])]
         for total, _ in self._spoken(map(int, cues.NORMALISER.findall(sentence.text))):

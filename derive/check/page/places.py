@@ -117,6 +117,14 @@ class Place:
         return signs == [r"\gets"] or (head in value.walk() and (is_open or signs == [":="]))
 
     @property
+    def is_assignment(self) -> bool:
+        """Whether it is an update from the symbol's old value, and not from its members."""
+        value = self.members[-1]
+        is_called = any(x.head == self.head for x in calls_in(value))
+        is_held = any(name == name_of(self.head) for _, name in names_in(value))
+        return self.is_update and (self.links[0].sign == r"\gets" or (is_held and not is_called))
+
+    @property
     def range(self) -> t.Range | None:
         return _range(self.statement)
 
