@@ -94,7 +94,7 @@ def total(body: Term, variable: Var, facts: Sequence[Fact]) -> Simplified:
         last = ONE if variable.domain == "binary" else trials[0] if len(trials) == 1 else INFINITY
         index = Index(variable.name, last, int(variable.domain == "natural"))
         return Simplified(Sum(substitute(body, {variable: index}), index), ())
-    return _closed(_bounded(body, variable, facts), tuple(facts))
+    return closed(_bounded(body, variable, facts), tuple(facts))
 
 
 def _bounded(body: Term, x: Var, facts: Sequence[Fact]) -> Term:
@@ -126,7 +126,8 @@ def _bounded(body: Term, x: Var, facts: Sequence[Fact]) -> Term:
 
 
 @budget.cached(256)
-def _closed(integral: Term, facts: tuple[Fact, ...]) -> Simplified:
+def closed(integral: Term, facts: tuple[Fact, ...]) -> Simplified:
+    """An integral or a series worked out, or as it is where the algebra can't."""
     try:
         return algebra.simplify(integral, facts)
     except algebra.OutOfReach:

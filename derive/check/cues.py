@@ -165,7 +165,7 @@ CONTRAST = cue(
 NEGATING = cue(any_of(r"only|no|not|never|\w+n't|cannot|without"))
 REUSED = cue(
     r"\b(?:call|writ|denot)\w* [^.]{0,40}⟧ (?:too|again|as well)\b|\b(?:reus|overload)\w+"
-    r"|\bsame (?:letters|symbols|names)"
+    r"|\bsame (?:letter|symbol|name)"
 )
 RENEWING = cue(
     any_of(
@@ -194,6 +194,7 @@ PICKING = cue(
     r"\W*(?:for|in(?! terms| other)|when|if|at|under)\b[^⟦⟪,]*,"
     r"|[^⟦⟪]*\b(?:first|earlier|original|former)\b"
 )
+BUT = cue(r"\W*(?:but|whereas|while|however|although|yet|但|而)")
 MULTIPLE = cue(r"\s*(?:[万亿千百%]|(?:hundred|thousand|[mb]illion|per ?cent)\b)")
 LETTERS = cue(r"\b(?:letters|symbols|quantities) (?:\w+ ){0,2}(?:are|denote|stand)\b")
 GIVEN_IN_WORDS = cue(
@@ -413,6 +414,7 @@ BRACKETS = cue(
     r"\b(?:brackets|braces|parentheses|bars) (?:\w+ )?(?:denote|mean|stand|are)|括号表示"
 )
 VALUE = cue(any_of("zero|one|unity", "零") + r"|\d")
+NO_POWER = cue(any_of("superscripts?|not (?:an? )?(?:power|exponent)s?", "上标"))
 EUCLIDEAN = cue(any_of("euclidean|frobenius|usual", "欧"))
 COMPUTED = cue(
     any_of(r"sum|divided|times|largest|maxim\w+|weighted|scaled|minus|plus|per", "和|除")
@@ -488,6 +490,8 @@ INDEPENDENT_PAIR = (
     cue(rf"⟦(\d+)⟧ and ⟦(\d+)⟧ (?:are|be) (?:conditionally |two )?independent{_GIVEN}"),
     cue(rf"⟦(\d+)⟧ (?:is|be) (?:conditionally )?independent of[^⟦.]{{0,20}}⟦(\d+)⟧{_GIVEN}"),
 )
+GIVEN_FIRST = cue(r"\b(?:given|conditional(?:ly)? on) (?:the \w+ )?⟦(\d+)⟧,[^⟦]*$")
+CONDITIONED = cue(any_of(r"given|condition\w+|once|known|fixed|within|for each"))
 INDEPENDENT = cue(any_of(r"independen\w+|iid|uncorrelated", "独立"))
 ARTICLE = cue(r"\b(?:the|an?|our)\b|[\u4e00-\u9fff]")
 
@@ -776,10 +780,10 @@ ROLES = {
     "(?:co)?variances?|精度|方差的倒数",
     "inverse scale": "inverse[- ]scales?",
     "variance": "(?:co)?variances?|协?方差",
-    "sd": "standard deviations?|sd|标准差",
+    "sd": "standard deviations?|sd|square root of (?:the|its) variance|标准差",
     "mean": "means?|expectation|expected (?:value|life\\w*|\\w*time)|均值|期望|平均",
-    "rate": "rates?|速?率",
-    "scale": "scales?|尺度",
+    "rate": "rates?|(?:inverse|reciprocal) of (?:the|its) (?:scale|mean)|速?率",
+    "scale": "scales?|(?:inverse|reciprocal) of (?:the|its) rate|尺度",
     "shape": "shapes?|形状",
     "location": "location|位置",
     "df": "degrees of freedom|自由度",
@@ -805,7 +809,7 @@ ROLES_AFTER = cue(
 )
 ROLE_OF_BOTH = cue(rf"(⟦\d+⟧) and (⟦\d+⟧) (?:are|be|denote) (?:both )?(?:the )?({_ROLE})(?! and)")
 ROLES_BEFORE = cue(rf"({_ROLE}) and ({_ROLE}){_NOUN} (⟦\d+⟧) and (⟦\d+⟧)")
-NOT_THAT = cue(r"(?:\bnot|rather than|instead of|而非|不是)[^,.;，。；⟦]*")
+NOT_THAT = cue(r"(?:\bnot|rather than|instead of|而非|不再?(?:是|表示|指|代表))[^,.;，。；⟦]*")
 NOT_ROLE = cue(rf"(?:\bnot|rather than|instead of|而非|不是)\s*(?:(?:the|an?|its|by) )*{_ROLE}")
 ROLE_FIRST = cue(rf"({_ROLE}){_NOUN} (?:(?:comes|goes|is \w+) )?first\b")
 ARGUMENT_OF = cue(r"(?<=argument) of ⟦\d+⟧|(?<=parameter) of ⟦\d+⟧")
@@ -820,13 +824,15 @@ PARAMETRISED = cue(
         "参数化|第二个参数",
     )
 )
+AS_A_RULE = cue(any_of("every|all|laws|distributions|always|throughout|written", "所有|一律|均"))
 OTHER_AUTHORS = cue(r"\b(?:some|other|many|older) (?:authors|(?:text)?books|texts|people|packages)")
 # A sentence with one of these and a law's name says how that law is to be read.
 OTHER_FORM = cue(
     any_of(
         r"arguments?|(?:information|canonical) form|(?:first|second) kind|type (?:II|2)"
+        r"|(?:natural|canonical) parameters?"
         r"|index (?:\w+ ){0,2}by",
-        "括号[里内中]",
+        "括号[里内中]|[写放]在[前后]",
     )
 )
 CHINESE_LAWS = {"正态": "normal", "高斯": "normal", "指数分布": "exponential", "伽马": "gamma"}

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import reduce
+from functools import partial, reduce
 
 from derive import budget, monomials
 from derive.bayes.proving import Prover
@@ -173,7 +173,8 @@ def _varying(claim: Claim) -> Term:
 
 def _one_sided(reading: Reading, claim: Claim) -> Iterator[Doubt]:
     notes, place = reading.notes, reading.place
-    if lone := one_sided(claim, notes)[:3]:
+    is_general = partial(reading.page.mentions.is_general, place=place)
+    if lone := [x for x in one_sided(claim, notes) if not is_general(x.name)][:3]:
         wanted = tuple(f"given {x.name} = ..." for x in lone)
         yield Doubt(f"{', '.join(map(text, lone))} may stand for something", Weight.SLIGHT, wanted)
     own = (

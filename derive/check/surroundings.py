@@ -236,24 +236,23 @@ def _revised(reading: Reading, stated: Sequence[Place]) -> str | None:
     if quoted := [x.place for x in entries if x.place.role is Role.QUOTED]:
         return " ".join(cues.SLOT.sub("…", quoted[0].wording.lead).split()[-4:])
     values = [x for x in entries if x.is_special]
-    if said := next(
-        filter(None, (cues.MULTIPLE.match(x.place.wording.tail) for x in values)), None
-    ):
-        return said[0].strip()
+    for tail in (x.place.wording.tail for x in values):
+        if said := cues.MULTIPLE.match(tail) or cues.BUT.match(tail):
+            return said[0].strip(" ,，")
     for sentence in page.places.around(place.wording.sentence):
         own = [page.places[k] for k in sentence.slots]
         earlier = [x for x in entries if x.place.position < sentence.position]
         anew = [x for x in own if not x.links and (_is_anew(sentence.text) or _is_introduced(x))]
         named = {key for x in anew for key in x.keys([x.head])}
         is_value = any(x.is_special for x in earlier)
+        is_told = any(x.key.rstrip("(") in named for x in earlier)
         if sentence is place.wording.sentence:
             lead = cues.SLOT.split(sentence.text)[0]
             is_other = cues.PICKING.match(lead) or (_is_anew(lead) and vocabulary.eventful(lead))
-            is_told = is_value and is_other and place is own[0]
-        elif own:
-            is_told = any(x.key.rstrip("(") in named for x in earlier)
-        else:
+            is_told |= bool(is_value and is_other and place is own[0])
+        elif not own:
             is_told = is_value and not cues.WORKING.search(sentence.text)
+            is_told |= bool(earlier and cues.REUSED.search(sentence.text))
         if is_told:
             return " ".join(cues.SLOT.sub("…", sentence.text).split()[:4])
     return None
@@ -311,6 +310,11 @@ def _recast(reading: Reading, sentence: Sentence, is_declared: bool) -> str | No
     is_usual = cues.BUILT_IN.search(sentence.text) or cues.AVERAGE.search(sentence.text)
     if (brackets := cues.BRACKETS.search(sentence.text)) and not is_usual:
         return brackets[0]
+    powers = (x.exponent for x in place.nodes if isinstance(x, t.Superscript))
+    if any(isinstance(x, t.Numeral) for x in powers) and (
+        said := cues.NO_POWER.search(sentence.text)
+    ):
+        return said[0]
     has_norm = any(isinstance(x, t.Bracket) and x.kind == "||" for x in place.nodes)
     if has_norm and not cues.EUCLIDEAN.search(sentence.text):
         norms = [x.statement.span.text for x in shown if not x.links and cues.NORM.match(x.rows)]
@@ -327,10 +331,10 @@ def _recast(reading: Reading, sentence: Sentence, is_declared: bool) -> str | No
         x.domain in ("positive", "spd") and (not shown or any(x.name in y.mentioned for y in shown))
         for x in reading.notes.guessed
     )
-    if said := cues.FOREIGN.search(sentence.text) or (
+    if other := cues.FOREIGN.search(sentence.text) or (
         is_narrow and cues.SIGNED.search(sentence.text)
     ):
-        return said[0]
+        return other[0]
     if (
         len(types) > 1
         and all(x.is_scalar for x in types)

@@ -17,11 +17,13 @@ _PROPERTY = (
     r"symmetric|square|commute|ortho\w+|idempotent|diagonal|triangular|invertible"
     r"|(?:positive )?definite"
     r"|(?:of )?unit \w+|zero|cent(?:e|r)r?ed|standardi[sz]ed|normali[sz]ed|equal|small"
+    r"|(?:sum|add)(?: up)? to (?:one|1)|have (?:mean zero|zero mean)"
 )
+_DENIED = rf"{DENYING}(?: necessarily| an?| be| been| even| yet)* (?:{_PROPERTY})"
 # Phrases that restrict nothing, though a word of theirs might, such as a property that is denied.
 _UNDERSTOOD = cue(
     any_of(
-        rf"{DENYING}(?: necessarily| an?| be| been| even| yet)* (?:{_PROPERTY})"
+        rf"{_DENIED}"
         r"|equals?(?: to)?(?=\W*$|\s*⟪)|the same (?:way|prior|size|shape|length|dimensions?|order)"
         r"|degrees of freedom|identically distributed|unit[- ]variance|(?:zero|0|⟧) otherwise"
         r"|is one if|approximat(?:e|ing) (?:posterior|distribution|density)"
@@ -337,6 +339,11 @@ def specialising(words: str) -> list[str]:
 
 def is_of_the_trade(word: str) -> bool:
     return not _TRADE.isdisjoint(_stems(word.lower()))
+
+
+def denies(words: str) -> bool:
+    """Whether they say that something lacks a property."""
+    return bool(re.search(_DENIED, words))
 
 
 def contrast(words: str) -> re.Match[str] | None:

@@ -105,3 +105,40 @@ def test_a_passing_mention_of_gamma_does_not_take_it_from_the_section():
 )
 def test_phi_is_the_normal_cdf_only_if_the_text_says_so(words, verdict):
     assert last(rf"Let $\Phi$ be {words}.", r"\Phi(-x) = 1 - \Phi(x)") == verdict
+
+
+def test_a_condition_that_leads_its_sentence_qualifies_the_independence():
+    prose = r"Given $\phi$, the new point $z$ is independent of the data $D$."
+    form = r"p(z \mid D) = \int p(z \mid \phi) \, p(\phi%s) \, d\phi"
+    assert last(prose, form % r" \mid D") == "proved"
+    assert last(prose, form % "") not in ("proved", "tested")
+
+
+@pytest.mark.parametrize(
+    ("words", "right", "wrong"),
+    [
+        ("Every gamma law is written with shape and scale.", "a b", "a / b"),
+        ("Here $a$ is the shape and $b$ is the reciprocal of the scale.", "a / b", "a b"),
+    ],
+)
+def test_a_form_is_taken_from_the_words(words, right, wrong):
+    prose = rf"{words} Let $x \sim \mathrm{{Gamma}}(a, b)$."
+    assert last(prose, f"E[x] = {right}") == "proved"
+    assert last(prose, f"E[x] = {wrong}") not in ("proved", "tested")
+
+
+def test_a_law_with_one_form_may_be_given_another():
+    law = r"Let $z \sim \mathrm{Bernoulli}(\eta)$"
+    assert last(f"{law}.", r"E[z] = \eta") == "proved"
+    assert last(rf"{law} with natural parameter $\eta$.", r"E[z] = \eta") == "unchecked"
+
+
+@pytest.mark.parametrize(
+    ("prose", "claim"),
+    [
+        ("The square matrix $R$ is not orthogonal.", "(R f)^T (R f) = f^T f"),
+        ("For arbitrary $m$ and $k$,", r"\frac{m u + k v}{m + k} = \frac{u + v}{2}"),
+    ],
+)
+def test_a_symbol_that_is_called_general_stands_for_nothing_else(prose, claim):
+    assert last(prose, claim) == "refuted"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import cast
 
 from derive.check.assumptions import Assumption, Support
@@ -334,8 +335,15 @@ def density_for(
     def joint(nodes: Sequence[t.Node]) -> Term:
         for a, b, known in independent:
             if {*nodes} == {a, b, *known}:
-                reader.notes.use(f"{unicode(spell(a))} and {unicode(spell(b))} as independent")
+                first, second, *held = (unicode(spell(x)) for x in (a, b, *known))
+                reader.notes.use(
+                    f"{first} and {second} as independent{' given ' * bool(held)}{', '.join(held)}"
+                )
                 return joint([a, *known]) * joint([b, *known]) / joint(known)
+            summed = [x for x in variables if x.node in known]
+            if {*nodes} == {a, b} and len(summed) == len(known):
+                whole = partial(density_for, head=head, subjects=[a, b, *known], given=())
+                return over(reader, summed, whole)
         inside = [x for x in variables if x.node in nodes]
         rest = (
             signature(reader, x) for x in dict.fromkeys(nodes) if all(x != y.node for y in inside)

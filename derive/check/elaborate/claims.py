@@ -8,12 +8,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from derive.bayes import ModelError, affine
-from derive.bayes.family import domain_facts, product_over
-from derive.bayes.proving import Prover
+from derive.bayes.family import product_over
 from derive.check import cues
 from derive.check.assumptions import Assumption, Support, Weight
-from derive.check.elaborate import atoms, densities, laws, parameters, premises, subscripts
+from derive.check.elaborate import (
+    atoms,
+    densities,
+    expressions,
+    laws,
+    parameters,
+    subscripts,
+)
 from derive.check.elaborate.orders import is_optimum, optimum, same_optimum
 from derive.check.elaborate.reader import Reader
 from derive.check.elaborate.sizeless import compared
@@ -44,8 +49,6 @@ from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
     At,
-    Block,
-    Call,
     Derivative,
     Index,
     Indicator,
@@ -65,7 +68,6 @@ _DROPPED = (
     Assumption("a constant term dropped", "dropped"),
     Assumption("a constant factor dropped", "dropped"),
 )
-_CONTINUOUS = ("real", "positive", "probability")
 
 
 @dataclass(frozen=True)
@@ -196,9 +198,8 @@ class Follows:
         subjects = tuple(_recast(reader, x) for x in subjects)
         are_variables = all(map(variable_name, subjects))
         if not (are_variables and densities.ask(reader, subjects, given)):
-            if len(subjects) == 1 and (claim := self._affine(reader, subjects[0], given)):
-                return claim
-            if len(subjects) == 1 and (claim := self._mapped(reader, subjects[0], given)):
+            named = written(self.right, drawn=True) if len(subjects) == 1 else None
+            if named and (claim := expressions.follows(reader, subjects[0], given, named)):
                 return claim
             if not are_variables:
                 raise NotRead("the law of this expression is out of reach")
@@ -214,71 +215,6 @@ class Follows:
         varying = frozenset(reader.key(node) or "" for node in subjects)
         truth = densities.of(changed(reader, varying=varying), subjects, given)
         return Claim(truth, "propto", value, variables=variables_of(reader, subjects))
-
-    def _mapped(self, reader: Reader, subject: t.Node, given: Sequence[t.Node]) -> Claim | None:
-        """That a function of one variable, one to one, has the density on the right."""
-        named, model = written(self.right, drawn=True), reader.model
-        if not (named and model.factors) or (support := laws.support(named)) not in _CONTINUOUS:
-            return None
-        own = {x.name for x in quantities(reader.term(subject))} - {*reader.place.keys(given)}
-        nodes = [model.of[x].subject(x) for x in own if x in model.of]
-        if len(nodes) != 1 or names_in(nodes[0])[0][1].key not in own:
-            return None
-        inner, x = reader.under(nodes[0])
-        u, value = Var(r"\xi", support), inner.term(subject)
-        is_plain = x.is_scalar and value.is_scalar and x.domain in _CONTINUOUS
-        if not (is_plain and densities.ask(reader, nodes, given)):
-            return None
-        if (back := densities.inverse_of(x, unfold(value), u)) is None:
-            return None
-        ((_, law),) = laws.distributions(reader, named, [u])
-        truth = densities.of(reader.holding(nodes[0], back), nodes, given)
-        prover = Prover(premises.so_far(reader))
-        if not all(map(prover.knows, domain_facts(back, x.domain))):
-            return None
-        since = model.of[reader.key(nodes[0]) or ""].place
-        if not given and (said := reader.page.mentions.posterior_since(since, reader.place)):
-            reader.notes.doubt(f'it may be given data ("{said}")', Weight.BLIND)
-        for key in sorted(own - model.symbols):
-            reader.notes.doubt(f"{unicode(key)} may be random too", Weight.SLIGHT)
-        reader.notes.explained.add(u.name)
-        return Claim(truth * Call("abs", Derivative(back, u)), "=", law.at(u))
-
-    def _affine(self, reader: Reader, subject: t.Node, given: Sequence[t.Node]) -> Claim | None:
-        """That the subject's mean and covariance are those of the normal law on the right."""
-        named, model = written(self.right, drawn=True), reader.model
-        if named is None or not model.factors or named.law.name != "normal":
-            return None
-        ((point, law),) = laws.distributions(reader, named, [value := reader.term(subject)])
-        own = {x.name for x in quantities(value, *law.arguments)}
-        others = [x for x in given if reader.key(x) not in own - model.of.keys()]
-        if (fixed := densities.conditions(reader, others, ())) is None:
-            raise NotRead(
-                "what stands right of the bar is not all part of the model", self.left.span
-            )
-        known = {*fixed, *(x.name for x in quantities(*law.arguments))}
-        random = {
-            x: model.of[x.name]
-            for x in quantities(value)
-            if x.name in model.of and x.name not in known
-        }
-        parents = {key for factor in random.values() for key in factor.parents}
-        is_posterior = known.intersection(model.descendants(x.name for x in random))
-        if not random or (parents - known) & set(model.of) or is_posterior or point is not value:
-            return None
-        densities.note_factors(reader, list(random.values()))
-        densities.doubt_independence(reader, [x.name for x in random])
-        pairs = {x: laws.of_factor(reader, factor) for x, factor in random.items()}
-        try:
-            if any(len(each) != 1 for each in pairs.values()):
-                raise ModelError("the law of this expression is out of reach")
-            *moments, needs = affine.moments(
-                value, {x: each[0] for x, each in pairs.items()}, premises.given(reader)
-            )
-        except ModelError as error:
-            raise NotRead(str(error)) from None
-        reader.notes.conditions += needs
-        return Claim(Block([moments]), "=", Block([law.arguments]))
 
 
 @dataclass(frozen=True)

@@ -108,7 +108,7 @@ def _may_count(first: str, last: str) -> bool:
 def _form(reader: Reader, written: Written, place: Place) -> Form:
     """The form that is stated or agreed on, or else the default. The others are its rivals."""
     law, notes = written.law, reader.notes
-    if len(law.forms) == 1:
+    if len(law.forms) == 1 and reader.page.conventions.forms(written, place).forms:
         return law.forms[0]
     if form := written.form or _form_by_mean(reader, written, place):
         if form is not law.forms[0]:

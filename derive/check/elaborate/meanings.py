@@ -83,6 +83,8 @@ def chosen(reader: Reader, key: str) -> list[Definition]:
     for entry in reversed({(x.left, x.value): x for x in reader.definitions(key)[::-1]}.values()):
         is_ahead = entry.start > place.position
         is_over = not entry.is_given and page.mentions.is_renewed(key, entry.place, place)
+        if is_over and entry.is_special and not page.reach(entry.place, place):
+            continue  # the text has gone back to the general case
         is_update = entry.place.wording.is_maximising and key in reader.model.parents
         if entry.link in page.fallen or (is_ahead and (entry.is_moving or is_update)) or is_over:
             rivals.append(entry)

@@ -10,7 +10,7 @@ from derive import budget
 from derive.bayes import ModelError, Normal, expectations
 from derive.bayes.expectations import Random
 from derive.bayes.family import domain_facts
-from derive.bayes.moments import fisher, innermost_first, peak, total
+from derive.bayes.moments import closed, fisher, innermost_first, peak, total
 from derive.bayes.rules import OUTCOMES
 from derive.check import cues
 from derive.check.assumptions import Assumption, Support, Weight
@@ -528,4 +528,7 @@ def _total(reader: Reader, value: Term, variables: Sequence[Var]) -> Term:
         except ModelError as error:
             raise NotRead(str(error)) from None
         reader.notes.need(conditions)
+        if variables[1:] and variable.domain == "count":  # or the series would nest
+            value, conditions = closed(value, tuple(facts))
+            reader.notes.need(conditions)
     return value

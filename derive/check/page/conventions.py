@@ -172,10 +172,16 @@ class Conventions:
                 own.update([_role(words)] if where is sentence else ())
         loose = cues.ROLE_AFTER.sub(" ", cues.ROLE_BEFORE.sub(" ", text))
         self._beside[sentence] = roles = set(map(_role, cues.ROLE.findall(loose)))
-        if cues.PARAMETRISED.search(loose) and roles and cues.OTHER_AUTHORS.search(loose):
+        is_rule = cues.AS_A_RULE.search(loose) and "unknown" not in loose
+        forms = (form.roles for law in laws_named(text) for form in law.forms if is_rule)
+        is_form = roles and (
+            cues.PARAMETRISED.search(loose)
+            or any(len(x) == len(roles) > 1 and all(map(roles.intersection, x)) for x in forms)
+        )
+        if is_form and cues.OTHER_AUTHORS.search(loose):
             for law in laws_named(text):
                 self._unclear.setdefault((section, law), sentence.position)
-        elif cues.PARAMETRISED.search(loose) and roles:
+        elif is_form:
             self._loose[sentence] = roles
             named = laws_named(text)
             is_local = any(self.places[k].subjects for k in sentence.slots)

@@ -183,9 +183,10 @@ class Mentions:
         self._pairs: dict[int, list[tuple[Sentence, Pair]]] = defaultdict(list)
         for sentence, pattern in product(places.sentences, cues.INDEPENDENT_PAIR):
             if (match := pattern.search(sentence.text)) and not vocabulary.contrast(sentence.text):
-                a, b, *given = (places[int(k)].head for k in match.groups() if k)
+                first = cues.GIVEN_FIRST.findall(sentence.text[: match.start()])
+                a, b, *given = (places[int(k)].head for k in (*match.groups(), *first) if k)
                 pair = a, b, tuple(x for each in given for x in items(each))
-                if given or "given" not in sentence.text:
+                if given or not cues.CONDITIONED.search(sentence.text):
                     self._pairs[sentence.passage].append((sentence, pair))
         self._one_hot = {
             (place.section, unbold(name.base))
@@ -242,6 +243,13 @@ class Mentions:
     def sentences(self, key: str, place: Place) -> list[Sentence]:
         """The first few of the passage that speak of the symbol."""
         return self._sentences.get((place.passage, letter_of(key)), [])[:8]
+
+    def is_general(self, key: str, place: Place) -> bool:
+        """Whether the text says no more of the symbol than that it is arbitrary, or not special."""
+        said = self.sentences(key, place)
+        is_free = any(cues.GENERAL.search(x.text) or vocabulary.denies(x.text) for x in said)
+        near = self.places.around(place.wording.sentence)
+        return is_free and all(x.grade is Grade.PLAIN for x in (*said, *near))
 
     def against(self, key: str, since: Place, place: Place, renewed: bool = False) -> str | None:
         """The word by which the text may take back or qualify what it had stated of a symbol.

@@ -223,7 +223,7 @@ class Models:
         """The link as a factor, if it is about variables that can be drawn."""
         place, (points, given) = law.place, sides_of(law.left)
         points = self._parts(place, points[0]) if len(points) == 1 else points
-        subjects = tuple(filter(None, (self._drawn_by(place, x, len(points) == 1) for x in points)))
+        subjects = tuple(filter(None, (self._drawn_by(law, x, len(points) == 1) for x in points)))
         labels = place.keys([event[0] for event in map(event_of, given) if event])
         is_case = any(isinstance(x, t.Bracket) for x in given) or self._model.of.keys() & labels
         if len(subjects) != len(points) or is_case:
@@ -270,10 +270,13 @@ class Models:
                     )
         return found
 
-    def _drawn_by(self, place: Place, point: t.Node, is_alone: bool) -> t.Node | None:
-        """What a law of the point draws: itself, or the y in a residual y − Xβ."""
+    def _drawn_by(self, law: LawLink, point: t.Node, is_alone: bool) -> t.Node | None:
+        """What a law of the point draws: itself, or the y in a residual y − Xβ. The m of
+        m + Lz ∼ N(m, LLᵀ) is not drawn, since the law holds it."""
+        place, held = law.place, set(law.place.mentions(law.right))
         if is_alone and isinstance(point, t.Addition):
             is_new = self._model.of.keys().isdisjoint(place.keys(point.terms[:1]))
+            is_new &= law.sign != SIM or held.isdisjoint(place.keys(point.terms[:1]))
             point = point.terms[0] if is_new or point.span is NOWHERE else point
         if not (name := variable_name(point)):
             return None
