@@ -10,10 +10,10 @@ from derive.bayes.tasks import TASKS, Task
 from derive.check.elaborate.claims import less_constant, subjects_of
 from derive.check.elaborate.reader import Reader
 from derive.check.errors import UNREAD
-from derive.check.notation.names import SIM, has_density, variable_name
+from derive.check.notation.names import SIM, has_density, has_mean, variable_name
 from derive.check.outcome import Outcome
 from derive.check.page import Page, Place
-from derive.check.page.approximations import has_mean, q_call
+from derive.check.page.approximations import q_call
 from derive.check.readings import reader_for
 from derive.syntax import spell
 from derive.syntax import tree as t

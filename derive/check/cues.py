@@ -273,7 +273,8 @@ DENSITY = cue(any_of("density|kernel|pdf|pmf|mass function", "密度"))
 GENERAL = cue(
     any_of(
         r"for (?:any|all|every|general|arbitrary)|in general|generally|general case|arbitrary"
-        r"|whatever(?! does| is not)|whichever|regardless|in (?:any|every|all)",
+        r"|whatever(?! does| is not)|whichever|regardless|in (?:any|every|all)"
+        r"|^any(?= \w+$)|(?:have|allows?|takes?) any",
         "任意|一般|无论",
     )
 )
@@ -483,7 +484,8 @@ JOINTLY_NORMAL = cue(
     rf" variances {_TWO},? and covariance ⟦(\d+)⟧"
 )
 CONSTANT = cue(any_of(r"constants?|fixed|known|non-?random|deterministic|numbers?", "常数|已知"))
-FIXED = cue(any_of("fixed|constant|non-?random|deterministic") + r"(?: \w+)? ⟦(\d+)⟧")
+_FIXED = any_of("fixed|constant|non-?random|deterministic")
+FIXED = cue(rf"{_FIXED}(?: \w+)? ⟦(\d+)⟧|⟦(\d+)⟧ (?:(?:is|be) )?(?:an? )?{_FIXED}")
 RANDOM = cue(any_of("random|poisson|binomial|geometric|drawn|coin", "随机"))
 _GIVEN = r"(?:[^⟦.]{0,20}given[^⟦.]{0,20}⟦(\d+)⟧)?"
 INDEPENDENT_PAIR = (
@@ -784,7 +786,7 @@ ROLES = {
     "mean": "means?|expectation|expected (?:value|life\\w*|\\w*time)|均值|期望|平均",
     "rate": "rates?|(?:inverse|reciprocal) of (?:the|its) (?:scale|mean)|速?率",
     "scale": "scales?|(?:inverse|reciprocal) of (?:the|its) rate|尺度",
-    "shape": "shapes?|形状",
+    "shape": "shapes?|tail index|形状",
     "location": "location|位置",
     "df": "degrees of freedom|自由度",
     "dispersion": "(?:over)?dispersion",
@@ -948,7 +950,8 @@ LAW_NAME = cue(
 SPELLING_OUT = cue(
     any_of(
         r"writes?(?! the [\w-]+ (?:prior|likelihood))|written|(?<=⟧ )means"
-        r"|(?:this|which|that) means|lists|paramet(?:e?ri[sz]\w+)|index(?:ed)?|is the law|as in"
+        r"|(?:this|which|that) means|lists|paramet(?:e?ri[sz]\w+)|(?<!tail )index(?:ed)?"
+        r"|is the law|as in"
         r"|(?:first|the) argument|(?:scale|shape|rate) first|(?:survival|hazard) function"
         r"|includ\w+|width|(?:has|with) (?:a )?mean (?:of )?\d+",
         "记作|参数",

@@ -58,6 +58,8 @@ _WEIGHTS = {
     "defined": ((_NO, _NO, _SLIGHT), (_NO, _NO, _SLIGHT)),
     "free": ((_SLIGHT, _SLIGHT, _SLIGHT), (_SLIGHT, _SLIGHT, _SLIGHT)),
 }
+# A lone statement may rest on what was just said of a declared symbol, in its sentence or the last.
+_BESIDE_DECLARED = {(True, Grade.UNKNOWN): _SLIGHT, (False, Grade.RESTRICTING): _SLIGHT}
 
 
 def doubts(reading: Reading) -> list[Doubt]:
@@ -220,7 +222,7 @@ def _standing(reading: Reading, claim: Claim) -> dict[str, str]:
 def of_prose(reading: Reading) -> Iterator[Doubt]:
     assert reading.claim
     page, place, standing = reading.page, reading.place, _standing(reading, reading.claim)
-    setting = place.wording.sentence.setting
+    setting, near = place.wording.sentence.setting, page.places.around(place.wording.sentence, 2)
     for key, how in standing.items():
         for x in page.mentions.of(key, place) if _may_matter(reading, key) else ():
             if reading.notes.is_derived and not _is_strange((x := x.beside()).grade, x.word):
@@ -230,7 +232,10 @@ def of_prose(reading: Reading) -> Iterator[Doubt]:
                 reading.notes.is_derived or (typed and typed.line.kind == "binary")
             ):
                 continue
-            if weight := _WEIGHTS[how][x.sentence not in setting][x.grade - 1]:
+            weight = _WEIGHTS[how][x.sentence not in setting][x.grade - 1]
+            if how == "declared" and place.is_lone and x.sentence in near:
+                weight = weight or _BESIDE_DECLARED.get((x.sentence in setting, x.grade))
+            if weight:
                 weight = _FIRM if how == "free" and cues.VALUE.search(x.word) else weight
                 where = f"{unicode(key)} at line {page.places[x.position].line}"
                 yield Doubt(f'what "{x.word}" says of {where} was not understood', weight)

@@ -24,6 +24,7 @@ from derive.check.notation.names import (
     call_of,
     calls_in,
     density_of,
+    has_mean,
     name_of,
     names_in,
     sides_of,
@@ -32,7 +33,6 @@ from derive.check.notation.names import (
 from derive.check.notation.spelling import is_summary, moment_named
 from derive.check.outcome import Outcome
 from derive.check.page import Page, Place
-from derive.check.page.approximations import has_mean
 from derive.check.page.definitions import Definition
 from derive.check.page.modelling import LawLink
 from derive.check.page.posteriors import conditions

@@ -25,6 +25,7 @@ from derive.check.notation.names import (
     density_of,
     event_of,
     has_density,
+    has_mean,
     is_greek,
     letters,
     name_of,
@@ -39,7 +40,6 @@ from derive.check.outcome import Outcome
 from derive.check.page import Page, Place
 from derive.check.page.approximations import (
     Approximant,
-    has_mean,
     is_q,
     is_starred,
     q_call,

@@ -19,7 +19,10 @@ _PROPERTY = (
     r"|(?:of )?unit \w+|zero|cent(?:e|r)r?ed|standardi[sz]ed|normali[sz]ed|equal|small"
     r"|(?:sum|add)(?: up)? to (?:one|1)|have (?:mean zero|zero mean)"
 )
-_DENIED = rf"{DENYING}(?: necessarily| an?| be| been| even| yet)* (?:{_PROPERTY})"
+_DENIED = (
+    rf"{DENYING}(?:(?: necessarily| an?| be| been| even| yet)*"
+    rf"| (?:assume|require)d? (?:[^,.;]{{1,50}} (?:is|are|to be)|to be)) (?:{_PROPERTY})"
+)
 # Phrases that restrict nothing, though a word of theirs might, such as a property that is denied.
 _UNDERSTOOD = cue(
     any_of(
@@ -51,7 +54,8 @@ _UNDERSTOOD = cue(
 _RESTRICTING = cue(
     any_of(
         r"zeros?|unit[ys]?|vanish\w*|equal|same|identical|either|(?:sums?|adds?) (?:up )?to"
-        r"|(?:is|are|of|to|be|or|mean|average|equals|exactly|than|exceeds) (?:-?\d[\d.]*|one)"
+        r"|(?:is|are|of|to|be|or|mean|average|length|norm|trace|equals|exactly|than|exceeds)"
+        r" (?:-?\d[\d.]*|one)"
         r"|ortho\w+|idempotent|diagonal|triangular|skew|antisym\w+|symmetry|project\w+|commut\w+"
         r"|rotation|permutation|stochastic|cent(?:e|r)r?ed|standardi[sz]ed|normali[sz]ed|weighted"
         r"|constrain\w+|restrict\w+|\w*correlat(?<!uncorrelat)(?!ion ⟦)\w+|depend\w*|function of"
@@ -150,8 +154,8 @@ _PLAIN = set(
     bayesian be because become been before begin being below bernoulli beta between binomial both
     bracket but by calculate calculation call can cancel carry case chain change check choose claim
     clear clearly coefficient collect column combine come common complete component compute
-    computation conclude conditional conjugate consequently consider constant contain continue
-    convenient coordinate correct covariance cross cyclic data define definite definition
+    computation conclude conditional conjugacy conjugate consequently consider constant contain
+    continue convenient coordinate correct covariance cross cyclic data define definite definition
     denominator denote density derivation derivative derive design determinant determine difference
     differentiate differentiation dimension dimensional direct directly dirichlet distribute
     distribution divide division do does done draw each easily easy eg element elementary end enter

@@ -26,6 +26,19 @@ NORMAL = r"Let $X \sim N(\mu, \sigma^2)$. "
         (r"设 $X$ 服从参数为 $\lambda$ 的泊松分布。", r"E[X^2] = \lambda^2 %s \lambda", "+", "-"),
         (r"Let $X \sim \mathrm{Bin}(n, p)$.", r"\mathrm{Var}(X) = n p (1 %s p)", "-", "+"),
         (SAMPLE, r"\mathrm{Var}(\bar X) = \sigma^2 / %s", "n", "n^2"),
+        (
+            r"Let $m \sim N(0, 1)$. The $y_1, \dots, y_n$ are independent $N(m, 1)$ given $m$.",
+            r"E[m \mid y] = \frac{n \bar y}{n %s 1}",
+            "+",
+            "-",
+        ),
+        (
+            r"Let $z \sim N(0, S)$, and let $c$ be a fixed vector.",
+            r"\mathrm{Var}(c^T z) = c^T %s c",
+            "S",
+            "S^{-1}",
+        ),
+        (r"The error is $$E_D(w) = (t - w x)^2$$", r"\frac{dE_D}{dw} = 2 (w x %s t) x", "-", "+"),
         (SAMPLE, r"E\left[\sum_{i=1}^n (X_i - \bar X)^2\right] = (n %s 1) \sigma^2", "-", "+"),
         (
             COIN + "Now multiply the prior by the likelihood.",

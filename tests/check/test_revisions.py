@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.check.pages import last
+from tests.check.pages import last, verdicts
 
 VAR = r"\operatorname{Var}(x) = 1"
 
@@ -142,3 +142,16 @@ def test_a_law_with_one_form_may_be_given_another():
 )
 def test_a_symbol_that_is_called_general_stands_for_nothing_else(prose, claim):
     assert last(prose, claim) == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("declared", "prose", "claim"),
+    [
+        ("u: vector(d)", "The direction $u$ has length one.", "(I - u u^T) u = 0"),
+        ("H: matrix(d, d)", "A reflection $H$ undoes itself, so", "(I + H)^2 = 2 (I + H)"),
+        ("h: positive", "After a divergence the sampler overwrites its step:", "h = h / 2"),
+    ],
+)
+def test_a_declared_symbol_may_be_described_further(declared, prose, claim):
+    assert verdicts(declared, claim) == ["refuted"]
+    assert verdicts(declared, f">{prose}", claim) == ["unchecked"]

@@ -388,8 +388,9 @@ def _random(reader: Reader, arguments: Sequence[t.Node], given: Sequence[t.Node]
     ]
     unsure = [x for x in variables if x.name not in model.symbols | reader.notes.explained]
     said = (each for x in unsure for each in reader.page.mentions.sentences(x.name, reader.place))
-    slots = (reader.page.places[int(k)] for each in said for k in cues.FIXED.findall(each.text))
-    fixed = {key for place in slots for key in place.keys([place.head])}
+    named = (x[1] or x[2] for each in said for x in cues.FIXED.finditer(each.text))
+    slots = [reader.page.places[int(k)] for k in named]
+    fixed = {key for place in slots for key in place.keys([_callee(place.head)])}
     unsure = [x for x in unsure if x.name not in fixed]
     for x in (x for x in unsure if (reader.place.passage, x.name) in reader.page.models.drawn):
         if reader.page.models.drawn[reader.place.passage, x.name] < reader.place.position:
@@ -425,6 +426,10 @@ def _random(reader: Reader, arguments: Sequence[t.Node], given: Sequence[t.Node]
         )
         found.append(forms.pop() if is_lone else own)
     return found
+
+
+def _callee(node: t.Node) -> t.Node:
+    return call.head if (call := call_of(node)) else node
 
 
 def _holds_others(reader: Reader, arguments: Sequence[t.Node], node: t.Node) -> bool:

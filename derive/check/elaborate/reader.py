@@ -11,9 +11,9 @@ from derive import budget
 from derive.check.assumptions import IMAGINARY, Assumption, Notes, Support, Weight
 from derive.check.elaborate.abstraction import Abstraction
 from derive.check.errors import Malformed, NotRead
-from derive.check.notation.names import Name, name_of, names_in, variable_name
+from derive.check.notation.names import Name, has_mean, name_of, names_in, variable_name
 from derive.check.page import Page, Place
-from derive.check.page.approximations import Approximant, has_mean
+from derive.check.page.approximations import Approximant
 from derive.check.page.definitions import Definition
 from derive.check.page.model import StatedModel
 from derive.check.page.scope import SymbolTable, Typed

@@ -12,8 +12,7 @@ from derive.check.assumptions import Assumption, Support
 from derive.check.elaborate import meanings, parameters
 from derive.check.elaborate.reader import Reader, shaped
 from derive.check.errors import Malformed, NotRead
-from derive.check.notation.names import Name, capital, is_listing, items, letters
-from derive.check.page.approximations import has_mean
+from derive.check.notation.names import Name, capital, has_mean, is_listing, items, letters
 from derive.check.page.places import NEAR
 from derive.records import changed
 from derive.syntax import spell

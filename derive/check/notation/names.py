@@ -354,6 +354,11 @@ def is_operator(node: t.Node) -> bool:
     return name is not None and moment_named(name.base) is not None
 
 
+def has_mean(node: t.Node) -> bool:
+    is_angled = any(isinstance(x, t.Bracket) and x.kind == "<" for x in node.walk())
+    return is_angled or any(moment_named(name.base) for _, name in names_in(node))
+
+
 def has_density(node: t.Node) -> bool:
     return any(map(density_of, calls_in(node)))
 

@@ -19,6 +19,7 @@ from derive.check.notation.names import (
     calls_in,
     density_of,
     event_of,
+    has_mean,
     is_density,
     letters,
     name_of,
@@ -28,7 +29,7 @@ from derive.check.notation.names import (
     unbold,
     variable_name,
 )
-from derive.check.notation.spelling import is_reserved, moment_named
+from derive.check.notation.spelling import is_reserved
 from derive.check.page.modelling import Models
 from derive.check.page.places import NEAR, Place, Places
 from derive.check.page.roles import Role
@@ -77,11 +78,6 @@ def _name(q: t.Node) -> str:
 
 def is_starred(q: t.Node) -> bool:
     return _name(q) != spell(q)
-
-
-def has_mean(node: t.Node) -> bool:
-    is_angled = any(isinstance(x, t.Bracket) and x.kind == "<" for x in node.walk())
-    return is_angled or any(moment_named(name.base) for _, name in names_in(node))
 
 
 def is_q(node: t.Node) -> bool:

@@ -184,11 +184,12 @@ class Conventions:
         elif is_form:
             self._loose[sentence] = roles
             named = laws_named(text)
+            named = {x for x in named if _has_roles(x, roles)} or named
             is_local = any(self.places[k].subjects for k in sentence.slots)
             for law in named or (() if is_local else LAWS.values()):
                 self._general[section, law].append((sentence.position, roles))
             for law in named if len(named) == 1 and not is_local else ():
-                if not any(roles <= {*chain(*form.roles)} for form in law.forms):
+                if not _has_roles(law, roles):
                     self._unclear.setdefault((section, law), sentence.position)
 
     def _settle(self, law: Written, place: Place) -> None:
@@ -244,6 +245,10 @@ class Conventions:
         if counted and any(form.counts for form in forms):
             forms = tuple(form for form in forms if form.counts == counted[0])
         return forms
+
+
+def _has_roles(law: WrittenLaw, roles: set[str]) -> bool:
+    return any(roles <= {*chain(*form.roles)} for form in law.forms)
 
 
 def _is_onward(sentence: Sentence) -> bool:

@@ -16,6 +16,7 @@ from derive.check import cues
 from derive.check.notation.names import (
     EQUALS,
     SIM,
+    Application,
     Name,
     as_law,
     blocks_of,
@@ -23,6 +24,7 @@ from derive.check.notation.names import (
     calls_in,
     density_of,
     has_density,
+    has_mean,
     is_listing,
     is_zero,
     name_of,
@@ -111,6 +113,15 @@ def _is_unsettled(key: str, place: Place) -> bool:
     """Whether a symbol is one that an implicit definition may be about: σₙ, but not a size."""
     typed = place.scope.plain.get(key)
     return typed is None or (typed.line.kind != "natural" and ("_" in key or not typed.is_declared))
+
+
+def _keeps(place: Place, call: Application) -> bool:
+    """Whether the call's value holds its arguments, as that of E_D(w) = w² does and no mean can."""
+    value, own = place.members[-1], {*place.keys(call.arguments)}
+    bound = (x.below for x in value.walk() if isinstance(x, t.Big) and x.below)
+    is_averaged = has_mean(value) or any(isinstance(x, t.IntegralSign) for x in value.walk())
+    is_averaged |= has_density(value) or any(own.intersection(place.mentions(x)) for x in bound)
+    return place.is_lone and not is_averaged and own.issubset(place.mentions(value))
 
 
 class Definitions:
@@ -333,7 +344,10 @@ class Definitions:
             return None
         is_random = any(self._law(key, place) for key in place.keys(call.arguments))
         if name.base == "E" and (
-            call.bracket.kind != "(" or name.parts or call.is_conditional or is_random
+            call.bracket.kind != "("
+            or (name.parts and not _keeps(place, call))
+            or call.is_conditional
+            or is_random
         ):
             return None
         is_factor = name.key == "q" and is_random  # though a variable is named q too

@@ -73,7 +73,8 @@ _PHRASES = tuple(map(cue, (
     # X is normal with mean μ and variance σ². In "X ~ Poisson(λ)" the sign may be in X's formula.
     rf"(?:{_WHOSE}{_NOUNS}|{_GIVEN}(?P<opening>let |suppose (?:that )?)?(?:the )?{_NOUNS})?"
     rf"{_SUBJECTS}(?:,? given (?P<also>{_SLOTS}),?)?"
-    rf"(?: {_VERB} |(?P<open>) ?(?=[a-z-]+ ?[(⟦])){_LAW}{_WITH}",
+    rf"(?: {_VERB} |(?P<open>) ?(?=[a-z-]+ ?[(⟦])){_LAW}{_WITH}"
+    rf"(?:,? given (?P<last>{_SLOTS}))?",
     # with τ exponential with rate λ
     rf"\b(?P<opening>with )(?P<subjects>{_SLOT}) {_FAMILY}(?<!s)(?: distributed)? with {_NAMED}",
     # the posterior is Beta(a, b)
@@ -168,7 +169,7 @@ def _parts(match: re.Match[str]) -> Mapping[str, str] | None:
     is_qualified = (_QUALIFYING.search(lead) or _FRAMING.search(lead)) and said["kind"] != "factor"
     if (is_first and _WITHIN.search(lead)) or is_qualified or cues.MIXED.search(lead):
         return None
-    said["given"] += said["also"]
+    said["given"] += said["also"] + said["last"]
     said["whole"], said["open"] = match[0], "~" * (groups.get("open") is not None)
     return said
 

@@ -111,9 +111,8 @@ class Place:
         head, value, signs = self.head, self.members[-1], [x.sign for x in self.links]
         if signs not in (["="], [":="], [r"\gets"]) or not name_of(head):
             return False
-        is_open = isinstance(value, t.Addition) or not all(
-            map(self.scope.declares, self.keys([head]))
-        )
+        is_told = isinstance(value, t.Addition) or self.wording.sentence.unfamiliar
+        is_open = bool(is_told) or not all(map(self.scope.declares, self.keys([head])))
         return signs == [r"\gets"] or (head in value.walk() and (is_open or signs == [":="]))
 
     @property
