@@ -274,7 +274,7 @@ GENERAL = cue(
     any_of(
         r"for (?:any|all|every|general|arbitrary)|in general|generally|general case|arbitrary"
         r"|whatever(?! does| is not)|whichever|regardless|in (?:any|every|all)"
-        r"|^any(?= \w+$)|(?:have|allows?|takes?) any",
+        r"|^any(?= \w+$)|(?:have|allows?|takes?|^with) any",
         "任意|一般|无论",
     )
 )
@@ -416,6 +416,7 @@ BRACKETS = cue(
 )
 VALUE = cue(any_of("zero|one|unity", "零") + r"|\d")
 NO_POWER = cue(any_of("superscripts?|not (?:an? )?(?:power|exponent)s?", "上标"))
+MORE_THAN = cue(r"\b(?:more|fewer)\b(?=[^.,]{1,40} than)")
 EUCLIDEAN = cue(any_of("euclidean|frobenius|usual", "欧"))
 COMPUTED = cue(
     any_of(r"sum|divided|times|largest|maxim\w+|weighted|scaled|minus|plus|per", "和|除")
@@ -494,6 +495,11 @@ INDEPENDENT_PAIR = (
 )
 GIVEN_FIRST = cue(r"\b(?:given|conditional(?:ly)? on) (?:the \w+ )?⟦(\d+)⟧,[^⟦]*$")
 CONDITIONED = cue(any_of(r"given|condition\w+|once|known|fixed|within|for each"))
+# The first leaves some of the variables tied, and the second may speak of other things than these.
+PAIRWISE = cue(any_of(r"pairwise independent|any two|independent (?:increments|pairs)", "两两独立"))
+INDEPENDENT_OF = cue(r"independent (?:of|from)\b")
+OF_THE_DATA = cue(any_of(r"sample|estimat\w+|mle|its|their|empirical|observed", "样本|估计"))
+FAILING = cue(any_of(r"fails?|false|provided|unless|depends on"))
 INDEPENDENT = cue(any_of(r"independen\w+|iid|uncorrelated", "独立"))
 ARTICLE = cue(r"\b(?:the|an?|our)\b|[\u4e00-\u9fff]")
 
@@ -792,6 +798,7 @@ ROLES = {
     "dispersion": "(?:over)?dispersion",
     "concentration": "concentration",
     "minimum": "minimum|最小值",
+    "geometric": "geometric (?:mean|standard deviation)",
     "median": "medians?|中位数",
     "mode": "modes?|众数",
     "success chance": "(?:probability|chance) of (?:a )?success|success probability|成功的?概率",

@@ -93,12 +93,13 @@ def unread(reading: Reading, may_define: bool = False) -> str | None:
     capitals = [
         x
         for x in notes.types
-        if x.name[0].isupper() and reading.page.mentions.sentences(x.name, place)
+        if is_capital(x.name) and reading.page.mentions.sentences(x.name, place)
         if x.name not in place.divisors
     ]
     if said := _as_scalars(reading, near):
         return f'"{said}"'
-    is_array = len(capitals) > 1 and any(
+    has_rate = any(isinstance(x, t.DerivativeSign) for x in place.members[-1].walk())
+    is_array = len(capitals) + has_rate > 1 and any(
         x.is_scalar and x in notes.guessed for x in capitals
     )  # may not commute
     leans = any(_is_fragile(reading, x) for x in notes.used) or (is_narrow and not is_explicit)
@@ -235,7 +236,7 @@ def _revised(reading: Reading, stated: Sequence[Place]) -> str | None:
     page, place, entries = reading.page, reading.place, _entries(reading, stated)
     if quoted := [x.place for x in entries if x.place.role is Role.QUOTED]:
         return " ".join(cues.SLOT.sub("…", quoted[0].wording.lead).split()[-4:])
-    values = [x for x in entries if x.is_special]
+    values = [x for x in entries if x.is_special or (x.place.is_inline and name_of(x.value))]
     for tail in (x.place.wording.tail for x in values):
         if said := cues.MULTIPLE.match(tail) or cues.BUT.match(tail):
             return said[0].strip(" ,，")
@@ -244,11 +245,12 @@ def _revised(reading: Reading, stated: Sequence[Place]) -> str | None:
         earlier = [x for x in entries if x.place.position < sentence.position]
         anew = [x for x in own if not x.links and (_is_anew(sentence.text) or _is_introduced(x))]
         named = {key for x in anew for key in x.keys([x.head])}
-        is_value = any(x.is_special for x in earlier)
+        is_value = any(x in values for x in earlier)
         is_told = any(x.key.rstrip("(") in named for x in earlier)
         if sentence is place.wording.sentence:
             lead = cues.SLOT.split(sentence.text)[0]
-            is_other = cues.PICKING.match(lead) or (_is_anew(lead) and vocabulary.eventful(lead))
+            is_turning = _is_anew(lead) or vocabulary.contrast(lead)
+            is_other = cues.PICKING.match(lead) or (is_turning and vocabulary.eventful(lead))
             is_told |= bool(is_value and is_other and place is own[0])
         elif not own:
             is_told = is_value and not cues.WORKING.search(sentence.text)
@@ -310,6 +312,11 @@ def _recast(reading: Reading, sentence: Sentence, is_declared: bool) -> str | No
     is_usual = cues.BUILT_IN.search(sentence.text) or cues.AVERAGE.search(sentence.text)
     if (brackets := cues.BRACKETS.search(sentence.text)) and not is_usual:
         return brackets[0]
+    is_shaped = any(not x.is_scalar for x in reading.notes.guessed)
+    if is_shaped and shown[1:] and (more := cues.MORE_THAN.search(sentence.text)):
+        return more[0]
+    if _has_open_sum(place) and (listing := next(filter(_starts_elsewhere, shown), None)):
+        return listing.statement.span.text
     powers = (x.exponent for x in place.nodes if isinstance(x, t.Superscript))
     if any(isinstance(x, t.Numeral) for x in powers) and (
         said := cues.NO_POWER.search(sentence.text)
@@ -343,6 +350,19 @@ def _recast(reading: Reading, sentence: Sentence, is_declared: bool) -> str | No
         spaces = (x.statement.span.text for x in shown if (found := domain_of(x.head)) and found[1])
         return next(chain(cues.ARRAYS.findall(sentence.text), spaces), None)
     return None
+
+
+def _has_open_sum(place: Place) -> bool:
+    """Whether it has a sum or a mean with no limits, which is taken to start at 1."""
+    is_barred = any(x.startswith(r"\bar") for x in place.mentioned)
+    return is_barred or any(isinstance(x, t.Big) and not x.above for x in place.nodes)
+
+
+def _starts_elsewhere(place: Place) -> bool:
+    """Whether it lists members from another than the first, as x₀, …, xₙ does."""
+    firsts = (x.items[0] for x in place.nodes if isinstance(x, t.Series) and t.Dots() in x.items)
+    starts = (x.index for x in firsts if isinstance(x, t.Subscript))
+    return any(isinstance(x, t.Numeral) and x.value != 1 for x in starts)
 
 
 def is_lawful(notes: Notes) -> bool:

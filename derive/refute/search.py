@@ -225,6 +225,8 @@ def _sizes(comparison: Comparison, effort: Effort) -> Iterator[dict[terms.Var, i
     """Mostly sizes that all differ, since an error can hide where two are equal or one is 1."""
     sampler = comparison.sampler
     random, n = sampler.random, len(sampler.sizes)
+    shaping = points.sizes_in(*(y for x in sampler.variables if x.args for y in (x, *x.args)))
+    counts = [x for x in sampler.sizes if x.domain == "count" and x not in shaping]  # may be 0
     for turn in count():
         if comparison.is_costly:
             sizes = [random.randint(1, 2 + (turn > 8)) if turn > 1 else 2 - turn for _ in range(n)]
@@ -236,4 +238,5 @@ def _sizes(comparison: Comparison, effort: Effort) -> Iterator[dict[terms.Var, i
         else:
             sizes = [effort.sizes[(turn + k) % max(3, min(n, 4))] for k in range(n)]
             random.shuffle(sizes)
-        yield dict(zip(sampler.sizes, sizes, strict=True))
+        found = dict(zip(sampler.sizes, sizes, strict=True))
+        yield found | dict.fromkeys(counts, 0) if turn % 4 == 3 else found

@@ -33,10 +33,10 @@ NORMAL = r"Let $X \sim N(\mu, \sigma^2)$. "
             "-",
         ),
         (
-            r"Let $z \sim N(0, S)$, and let $c$ be a fixed vector.",
+            r"Let $z \sim N(0, \Sigma)$, and let $c$ be a fixed vector.",
             r"\mathrm{Var}(c^T z) = c^T %s c",
-            "S",
-            "S^{-1}",
+            r"\Sigma",
+            r"\Sigma^{-1}",
         ),
         (r"The error is $$E_D(w) = (t - w x)^2$$", r"\frac{dE_D}{dw} = 2 (w x %s t) x", "-", "+"),
         (SAMPLE, r"E\left[\sum_{i=1}^n (X_i - \bar X)^2\right] = (n %s 1) \sigma^2", "-", "+"),

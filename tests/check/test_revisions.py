@@ -155,3 +155,8 @@ def test_a_symbol_that_is_called_general_stands_for_nothing_else(prose, claim):
 def test_a_declared_symbol_may_be_described_further(declared, prose, claim):
     assert verdicts(declared, claim) == ["refuted"]
     assert verdicts(declared, f">{prose}", claim) == ["unchecked"]
+
+
+@pytest.mark.parametrize(("domain", "verdict"), [("count", "refuted"), ("natural", "proved")])
+def test_a_count_that_ends_a_sum_may_be_zero(domain, verdict):
+    assert verdicts(f"m: {domain}", r"\sum_{j=0}^m (-1)^j \binom{m}{j} = 0") == [verdict]

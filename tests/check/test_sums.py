@@ -55,3 +55,21 @@ def test_it_is_proved_and_its_slip_refuted(prose, form, right, slip):
 )
 def test_terms_that_are_not_independent_or_not_positive_get_no_verdict(prose, claim):
     assert last(prose, claim) == "unchecked"
+
+
+@pytest.mark.parametrize(
+    ("prose", "claim"),
+    [
+        (POISSONS.replace(" be independent", ""), r"U + V \sim \mathrm{Poisson}(a + b)"),
+        (POISSONS + " We hold the total fixed.", r"U + V \sim \mathrm{Poisson}(a + b)"),
+        (COINS + " When successes are rare,", r"S \sim \mathrm{Poisson}(n p)"),
+        (WAITS, r"\hat\lambda \sum_{i=1}^n y_i \sim \mathrm{Gamma}(n, \lambda / \hat\lambda)"),
+        (r"Let $z \sim N(0, 1)$ and let $s$ be its sign.", r"s z \sim N(0, s^2)"),
+        (
+            r"Let $X_0, \dots, X_n \sim \mathrm{Poisson}(a)$ be iid.",
+            r"\sum_i X_i \sim \mathrm{Poisson}(n a)",
+        ),
+    ],
+)
+def test_what_the_words_leave_open_about_the_terms_gets_no_verdict(prose, claim):
+    assert last(prose, claim) == "unchecked"

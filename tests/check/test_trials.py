@@ -61,11 +61,13 @@ BOUNDS = {
     "laws-and-shapes": (0, 14, 17),
     "twentieth": (0, 7, 12),
     "values-and-names": (0, 5, 9),
-    "twenty-first": (0, 4, 7),
+    "twenty-first": (0, 4, 6),
     "twenty-second": (0, 4, 6),
     "twenty-third": (3, 28, 10),
     "eighth-habits": (0, 23, 26),
     "twenty-fourth": (1, 32, 9),
+    "sums": (0, 1, 4),
+    "twenty-fifth": (0, 15, 5),
 }
 
 

@@ -411,6 +411,9 @@ def doubt_independence(reader: Reader, keys: Sequence[str]) -> None:
     """Variables with laws of their own are independent, unless the text may be tying them."""
     factors, mentions = {reader.model.of[key] for key in keys}, reader.page.mentions
     roots = [x for x in factors if x.parents.isdisjoint(reader.model.of) and x.place.formula]
+    near = reader.page.places.around(reader.place.wording.sentence) if roots[1:] else []
+    for said in filter(None, (cues.PAIRWISE.search(x.text) for x in near)):
+        reader.notes.doubt(f'"{said[0]}" may leave the variables tied', Weight.BLIND)
     if len(roots) < 2 or reader.place.passage in mentions.independent:
         return
     grades = (x.place.wording.sentence.graded for x in roots)

@@ -9,12 +9,15 @@ from derive.bayes.expectations import Random
 from derive.bayes.family import Law, domain_facts, plates_of
 from derive.bayes.moments import closed
 from derive.bayes.proving import Prover
+from derive.check import cues, vocabulary
 from derive.check.assumptions import Weight
 from derive.check.elaborate import densities, laws, premises
 from derive.check.elaborate.reader import Reader
 from derive.check.errors import NotRead
 from derive.check.notation.laws import Written
-from derive.check.notation.names import names_in
+from derive.check.notation.names import names_in, sides_of
+from derive.check.page.model import Factor
+from derive.check.vocabulary import Grade
 from derive.syntax import tree as t
 from derive.terms import (
     INTEGERS,
@@ -71,6 +74,14 @@ def _drawn(reader: Reader, value: Term, given: Given, law: Law) -> Drawn | None:
         return None
     densities.note_factors(reader, list(random.values()))
     densities.doubt_independence(reader, [x.name for x in random])
+    mentions, place = reader.page.mentions, reader.place
+    for key in sorted({x.name for x in quantities(value)} - model.symbols):
+        told = (x.text for x in mentions.sentences(key, place))
+        if key.startswith((r"\hat", r"\bar")) or any(map(cues.OF_THE_DATA.search, told)):
+            reader.notes.doubt(f"{unicode(key)} may be random too", Weight.BLIND)
+    for factor in random.values() if not given else ():
+        if said := mentions.posterior_since(factor.place, place):
+            reader.notes.doubt(f'it may be given data ("{said}")', Weight.BLIND)
     pairs = {x: laws.of_factor(reader, factor) for x, factor in random.items()}
     if any(len(each) != 1 for each in pairs.values()):
         raise NotRead(_OUT_OF_REACH)
@@ -167,9 +178,34 @@ def _summed(reader: Reader, subject: t.Node, given: Given, named: Written) -> Cl
             raise NotRead(_OUT_OF_REACH)
         return of_law(own.substituted(dict(zip(plates, over, strict=True))), scale)
 
-    if any(x.name not in model.symbols for x in quantities(value)):
-        reader.notes.doubt("a weight in it may be random too", Weight.SLIGHT)
+    _doubt_words(
+        reader,
+        [model.of[x.name] for x in drawn],
+        is_one=len(unused) == 1 and not any(x.plates for x in unused),
+    )
     claim = Claim(of(value, ONE, ()), "=", of_law(law, ONE))
     reader.notes.explained.add(u.name)
     reader.notes.use(f"the two laws compared by {'E[ξˣ]' if is_whole else 'E[exp(−ξx)]'}")
     return claim
+
+
+def _doubt_words(reader: Reader, factors: Sequence[Factor], is_one: bool) -> None:
+    """The law of a sum is often given as an approximation, or of terms that a story ties together.
+    So the terms must be called independent where they are drawn, and nothing else be said."""
+    page, place = reader.page, reader.place
+    for factor in () if is_one else factors:
+        words = factor.place.wording.sentence.text + factor.place.rows
+        is_said = cues.INDEPENDENT.search(cues.INDEPENDENT_OF.sub("", words).replace(".", ""))
+        if factor.place.formula and not (is_said or sides_of(factor.place.head)[1]):
+            reader.notes.doubt("its terms are not said to be independent", Weight.BLIND)
+    first = min(x.place.wording.sentence.position for x in factors)
+    near = page.places.around(place.wording.sentence, 6) if not page.is_declared(place) else []
+    for sentence in (x for x in near if x.position >= first):
+        said = vocabulary.eventful(sentence.text)
+        if sentence.grade is Grade.RESTRICTING:
+            said.append(sentence.graded[1])
+        if sentence.position > first and not sentence.slots:
+            said.append(" ".join(sentence.text.split()[:4]))
+        if said:
+            words = f'what "{said[0]}" means for the sum is not understood'
+            reader.notes.doubt(words, Weight.BLIND)

@@ -425,6 +425,9 @@ class Mentions:
         """Those that the passage has called independent. An "if" ends with its sentence, and all
         else where the text turns to the general case."""
         since = max(self.general[: bisect_right(self.general, place.position)], default=0)
+        near = self.places.around(place.wording.sentence)
+        if any(cues.FAILING.search(x.text) for x in near):
+            return []
         return [
             pair
             for said, pair in self._pairs.get(place.passage, ())
