@@ -5,6 +5,7 @@ assumptions, cues, vocabulary   what is taken for granted; the patterns and word
 notation, infer, page           spellings; guessed types; all that is known of a document, frozen
 elaborate, readings             from a link to its claim, under the default reading and its rivals
 decide, repair                  a theorem or a counterexample; the edit that would mend a link
+revisions, redefinitions        words that change a law or a value; words that change a notation
 cases, surroundings             prose that makes a statement a case, or changes what it means
 grounds, written, rounding      doubts about a reading; readings with atoms; decimals
 account, outcome, wording       remarks that may change a model; a link's result, and its message

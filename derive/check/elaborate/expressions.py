@@ -132,7 +132,7 @@ def _mapped(reader: Reader, subject: t.Node, given: Given, named: Written) -> Cl
 
 def _summed(reader: Reader, subject: t.Node, given: Given, named: Written) -> Claim | None:
     """That a sum of independent terms, none negative, has the law's Laplace transform E[exp(−ux)].
-    That transform, for all u > 0, determines a law on [0, ∞) (Feller, 1971, XIII.1)."""
+    That transform, for all u > 0, determines a law on [0, ∞)."""
     support, model = laws.support(named), reader.model
     if support not in _NOT_NEGATIVE or not (value := unfold(reader.term(subject))).is_scalar:
         return None
