@@ -72,8 +72,9 @@ def _of_marks(reading: Reading, sentence: Sentence, shown: Sequence[Place]) -> s
 def _of_sizes(reading: Reading, sentence: Sentence, shown: Sequence[Place]) -> str | None:
     """It sets apart sizes that may have been taken as equal, or starts a list elsewhere."""
     place = reading.place
-    is_shaped = any(not x.is_scalar for x in reading.notes.guessed)
-    if is_shaped and shown[1:] and (more := cues.MORE_THAN.search(sentence.text)):
+    arrays = {x.name for x in reading.notes.guessed if not x.is_scalar}
+    compared = arrays.intersection(key for x in shown if not x.links for key in x.mentioned)
+    if len(compared) > 1 and (more := cues.MORE_THAN.search(sentence.text)):
         return more[0]
     if _has_open_sum(place) and (listing := next(filter(_starts_elsewhere, shown), None)):
         return listing.statement.span.text

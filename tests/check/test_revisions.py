@@ -160,3 +160,8 @@ def test_a_declared_symbol_may_be_described_further(declared, prose, claim):
 @pytest.mark.parametrize(("domain", "verdict"), [("count", "refuted"), ("natural", "proved")])
 def test_a_count_that_ends_a_sum_may_be_zero(domain, verdict):
     assert verdicts(f"m: {domain}", r"\sum_{j=0}^m (-1)^j \binom{m}{j} = 0") == [verdict]
+
+
+def test_a_letter_that_was_called_by_its_usual_name_keeps_that_meaning():
+    prose = r"Let $\Phi$ be the standard normal cdf. Note that $\Phi$ can be written in two ways."
+    assert last(prose, r"\Phi(-x) = 1 - \Phi(x)") == "proved"

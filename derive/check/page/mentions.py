@@ -159,6 +159,7 @@ class Mentions:
         self._own: dict[tuple[Sentence, str], list[Mention]] = defaultdict(list)
         self._rising: dict[tuple[int, str], list[Mention]] = defaultdict(list)  # in a section
         self.introduced: dict[tuple[int, t.Node], int] = {}  # notation of its own, by section
+        self._usual: set[tuple[int, t.Node]] = set()  # called by its usual name, by section
         self._singled: dict[tuple[int, t.Node], list[int]] = defaultdict(list)  # by passage
         self.tied: set[tuple[int, str, str]] = set()  # one symbol described by another, by passage
         self.independent = {x.passage for x in places.sentences if cues.INDEPENDENT.search(x.text)}
@@ -534,11 +535,14 @@ class Mentions:
             call = call_of(place.head)
             node = call.head if call else place.head
             is_named = call and call.bracket.kind == "(" and cues.NAMING.search(sentence.text)
-            if node not in _BUILT_IN or _is_usual(node, sentence):
+            if node not in _BUILT_IN:
                 continue
-            if is_named:
+            is_known = (place.section, node) in self._usual
+            if _is_usual(node, sentence):
+                self._usual.add((place.section, node))
+            elif is_named:
                 self.introduced.setdefault((place.section, node), place.position)
-            elif not call:
+            elif not (call or (is_known and not cues.RENEWING.search(sentence.text))):
                 self._singled[place.passage, node].append(place.position)
         heads = (self.places[k] for k in sentence.slots)
         given = [letter_of(key) for x in heads for key in x.keys(sides_of(x.head)[1])]
