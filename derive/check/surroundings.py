@@ -36,11 +36,15 @@ def unread(reading: Reading, may_define: bool = False) -> str | None:
     near = reading.page.places.around(place.wording.sentence)
     if said := next(filter(None, (recast(reading, x, is_declared) for x in near)), None):
         return f'"{said}"'
+    has_declared = any(map(place.scope.declares, place.mentioned))
+    is_known = is_declared and place.mentioned - place.indices
+    if has_declared and is_known:
+        return None  # before the walk through the passage, which is costly
     stated = [x for x in reading.page.places[place.passage : place.position] if is_used(x, notes)]
-    if not any(map(place.scope.declares, place.mentioned)) and (said := revised(reading, stated)):
+    if not has_declared and (said := revised(reading, stated)):
         return f'"{said}"'
     has_value = any(x.is_special for x in definitions_at(reading, stated))
-    if (may_define and not has_value) or (is_declared and place.mentioned - place.indices):
+    if is_known or (may_define and not has_value):
         return None
     is_arithmetic = not (
         place.mentioned

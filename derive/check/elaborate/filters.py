@@ -19,7 +19,7 @@ from derive.check.elaborate.chains import SHIFTS, Conditions, MarkovChain
 from derive.check.elaborate.reader import Reader
 from derive.check.notation.laws import Written
 from derive.check.notation.names import (
-    call_of,
+    callee,
     name_of,
     names_in,
     replaced,
@@ -48,7 +48,7 @@ def symbols(step: StepLaw, others: Sequence[StepLaw]) -> dict[str, t.Node]:
     for node in step.law.parameters if not step.value else ():
         if isinstance(node, t.Juxtaposition) and spell(node.factors[-1]) in IDENTITIES:
             node = t.Juxtaposition(node.factors[:-1]) if node.factors[2:] else node.factors[0]
-        node = call.head if (call := call_of(node)) else node
+        node = callee(node)
         if (name := variable_name(node)) and name.key not in known and name.base not in IDENTITIES:
             found[name.key] = node if name_of(node) else node.children[0]
     return found

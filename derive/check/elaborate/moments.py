@@ -24,6 +24,7 @@ from derive.check.notation.names import (
     Application,
     Name,
     call_of,
+    callee,
     conditioned,
     density_of,
     is_greek,
@@ -390,7 +391,7 @@ def _random(reader: Reader, arguments: Sequence[t.Node], given: Sequence[t.Node]
     said = (each for x in unsure for each in reader.page.mentions.sentences(x.name, reader.place))
     named = (x[1] or x[2] for each in said for x in cues.FIXED.finditer(each.text))
     slots = [reader.page.places[int(k)] for k in named]
-    fixed = {key for place in slots for key in place.keys([_callee(place.head)])}
+    fixed = {key for place in slots for key in place.keys([callee(place.head)])}
     unsure = [x for x in unsure if x.name not in fixed]
     for x in (x for x in unsure if (reader.place.passage, x.name) in reader.page.models.drawn):
         if reader.page.models.drawn[reader.place.passage, x.name] < reader.place.position:
@@ -426,10 +427,6 @@ def _random(reader: Reader, arguments: Sequence[t.Node], given: Sequence[t.Node]
         )
         found.append(forms.pop() if is_lone else own)
     return found
-
-
-def _callee(node: t.Node) -> t.Node:
-    return call.head if (call := call_of(node)) else node
 
 
 def _holds_others(reader: Reader, arguments: Sequence[t.Node], node: t.Node) -> bool:

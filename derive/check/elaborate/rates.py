@@ -12,7 +12,7 @@ from derive.check.errors import NotRead
 from derive.check.notation.names import (
     Application,
     Name,
-    call_of,
+    callee,
     is_operator,
     letters,
     name_of,
@@ -108,7 +108,7 @@ def _hides(reader: Reader, node: t.Node, variable: t.Node) -> bool:
     place, own = reader.place, name_of(variable)
     assert own
     derived = (x for x in place.nodes if isinstance(x, t.DerivativeSign))
-    bodies = (call.head if (call := call_of(x.body)) else x.body for x in derived)
+    bodies = (callee(x.body) for x in derived)
     functions = {name.base for x in bodies if (name := name_of(x))}
     contained = [
         x for _, name in names_in(node) for x in reader.page.definitions.within(name, place)

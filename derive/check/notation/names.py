@@ -354,6 +354,11 @@ def is_operator(node: t.Node) -> bool:
     return name is not None and moment_named(name.base) is not None
 
 
+def callee(node: t.Node) -> t.Node:
+    """The f of f(x). Any other node is its own."""
+    return call.head if (call := call_of(node)) else node
+
+
 def has_mean(node: t.Node) -> bool:
     is_angled = any(isinstance(x, t.Bracket) and x.kind == "<" for x in node.walk())
     return is_angled or any(moment_named(name.base) for _, name in names_in(node))

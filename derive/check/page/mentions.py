@@ -21,6 +21,7 @@ from derive.check.notation.names import (
     SIGNS,
     SIM,
     call_of,
+    callee,
     calls_in,
     is_density,
     items,
@@ -519,8 +520,7 @@ class Mentions:
         for cue in (cues.INTRODUCED, cues.DESCRIBED):
             for match in cue.finditer(sentence.text):
                 place = self.places[int(match[match.lastindex or 0])]
-                call = call_of(place.head)
-                node = call.head if call else place.head
+                node = callee(place.head)
                 is_meant = cue is cues.INTRODUCED or isinstance(node, t.Symbol)
                 rest = cues.NOT_THAT.sub("", sentence.text[match.end() :])
                 words = cues.CLAUSE_END.split(rest)[0]

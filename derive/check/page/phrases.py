@@ -18,6 +18,7 @@ from derive.check.notation.names import (
     ORDERS,
     SIM,
     call_of,
+    callee,
     conditioned,
     density_of,
     is_greek,
@@ -167,7 +168,7 @@ class _Phrase:
         if said["formula"]:
             node = lone_in(self.formulas[grammar.slots(said["formula"])[0]])
             found = node and written(node, drawn=True)
-            head = node and name_of(call.head if (call := call_of(node)) else node)
+            head = node and name_of(callee(node))
             is_letter = head and len(word(head.base)) == 1 and word(head.base) != "n"
             is_other = is_letter and not (said["each"] or said["kind"] or said["verb"] == "~")
             return (node if found and not (found.points or is_other) else None), ""
