@@ -21,6 +21,7 @@ from derive.check.notation.names import (
     name_of,
     names_in,
     operands,
+    sides_of,
     variable_name,
 )
 from derive.check.notation.spelling import moment_named
@@ -58,7 +59,8 @@ def _of_sentence(reading: Reading, sentence: Sentence) -> Iterator[str]:
         return  # what it says of the other symbols is in the objective
     said = vocabulary.qualifying(sentence.text, reading.is_update, is_summed_up)
     said = [x for x in said if x.partition(" ")[0] not in reading.notes.accounted]
-    if not reading.notes.is_derived:  # laws that are written out in full say the rest themselves
+    is_remark = drawn and not sentence.slots and sides_of(place.head)[1]
+    if not (reading.notes.is_derived or is_remark):  # laws that are written out say the rest
         said = [x for x in said if cues.CUTTING.match(x)]
     if any(x.subjects or any(laws_in(x)) for x in places):
         said = [x for x in said if not x.endswith("prior")]  # it is the one that is written

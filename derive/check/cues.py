@@ -27,7 +27,8 @@ MARKUP = re.compile(
 ABBREVIATION = cue(r"\b(?:i\.i\.d|i\.e|e\.g|w\.r\.t|s\.t|[pc]\.d\.f|eqs?|eqn|cf|resp|vs|et al)\.")
 HEADING = re.compile(r"^(?:#{1,6} |\\(?:(?:sub)*section|chapter)\*?\{)(.*)$", re.MULTILINE)
 SENTENCE_END = re.compile(
-    r"(?<=[.!?])\s+|(?<=[。！？])|(?<!⟫)[ \t]*\n\s*\n(?!\s*⟪)|\n(?=\s*(?:[-+]|\d+\.) )"
+    r"(?<=[.!?])\s+|(?<=\.\))\s+(?=[A-Z])|(?<=[。！？])"
+    r"|(?<!⟫)[ \t]*\n\s*\n(?!\s*⟪)|\n(?=\s*(?:[-+]|\d+\.) )"
     r"|(?<=⟫)\s+(?=[A-Z]|(?!其中|这里|式中)[\u4e00-\u9fff])"
 )
 CLAUSE_END = cue(
@@ -269,12 +270,12 @@ CUMULATIVE = cue(
 VARIANCE = cue(any_of("variances?", "方差"))
 OTHER_V = cue(r"(?:variance|value|lyapunov|link|utility) functions?|potential|volume of|bellman")
 SIGMOID = cue("sigmoid|logistic (?:function|regression)")
-DENSITY = cue(any_of("density|kernel|pdf|pmf|mass function", "密度"))
+DENSITY = cue(any_of("density|kernel|pdf|pmf|(?<!point )mass(?:es)?", "密度"))
 GENERAL = cue(
     any_of(
-        r"for (?:any|all|every|general|arbitrary)|in general|generally|general case|arbitrary"
+        r"for (?:all|general)|(?:for|at) (?:any|every)|in general|generally|general case|arbitrary"
         r"|whatever(?! does| is not)|whichever|regardless|in (?:any|every|all)"
-        r"|^any(?= \w+$)|(?:have|allows?|takes?|^with) any",
+        r"|^any(?= \w+$| number of)|(?:have|allows?|takes?|^with) any",
         "任意|一般|无论",
     )
 )
@@ -314,6 +315,7 @@ COPULA = re.compile(
     + r"\s*(?:,?(?= (?:an?|any|some|the) )|\(|（|:|：|(?=\b(?:need|may|does|do) not)|"
     + any_of(
         r"is(?:n't)?|are|be|(?:can|may) (?:be|have|take)|being|denotes?|represents?|has"
+        r"|(?:forms?|makes? up)(?= an? )"
         r"|of(?= (?:size|dim|shape|length|order))",
         "都?是|均?为|表示|代表|的(?=维|大小|形状)|(?=不|并不|并非|未必|对称|正定|可逆)",
     )
@@ -327,7 +329,9 @@ PREDICATE_END = re.compile(
         "(?<!far )from|over|at|under|as|containing|of(?! (?:size|dim|shape|length|order))"
     )
 )
-DENIED_AFTER = re.compile(r"(?: an? (?:\w+ )?⟦\d+⟧)?[^.;⟦]{0,60}?,? (?:but |and )?(not [a-z ]+)")
+DENIED_AFTER = re.compile(
+    r"(?: an? (?:\w+ )?⟦\d+⟧)?[^.;⟦]{0,60}?,? (?:but |and )?((?:not|neither) [a-z ]+)"
+)
 # The words that stand by one slot, as its noun phrase or its predicate.
 BESIDE = (
     r"(?:[a-z-]+ |[\u4e00-\u9fff]{1,2}){0,3}(?:⟦\d+⟧(?:,| and|, and) )*⟦?slot⟧"
@@ -351,10 +355,19 @@ KINDS = (
     ),
     (r"scalars?|real numbers?|标量|实数", "scalar"),
 )
-DENYING = r"(?:\b(?:not|neither|nor|never|no longer|far from|fails? to)|n't)"
+DENYING = (
+    r"(?:\b(?:not|neither|nor|never|no longer|far from|fails? to|anything but|by no means|hardly"
+    r"|cannot)|n't)"
+)
+# What follows one of these is not promised.
+NOT_ASSUMING = (
+    rf"(?:{DENYING} (?:\w+ly )?(?:assum|suppos|requir|tak|need|insist|expect|know|ask|demand)\w*"
+    r"|\b(?:nothing|no one|nobody) \w+s|\bno (?:reason|guarantee|need))"
+)
+UNPROMISED = cue(rf"(?:{NOT_ASSUMING}|[不未](?:假[定设]|要求))[^,.;:，。]*$")
 # The property that follows is denied, or is not promised.
 NEGATION = cue(
-    rf"{DENYING}(?: (?:an?|be|necessarily|always|assumed|need))* "
+    rf"{DENYING}(?: (?:an?|be|is|of them|necessarily|always|assumed|need))* "
     r"(?:positive )?\w+|\b(?:non|un|skew|anti)-?\s?(?:symmetric|square)|\basymmetric"
     r"|(?:不|非|未必|反)(?:一定|必|是|为)*(?:对称|正定|方阵|正数?)"
 )
@@ -471,7 +484,8 @@ JEFFREYS = cue(r"\bjeffreys?(?:'s?)? (?:prior|rule)|杰弗里斯")
 ENTROPY = cue(any_of("entropy|entropies|mutual information", "熵|互信息"))
 RESPECTING = cue(any_of("with respect to|wrt"))
 RESPECT = cue(
-    r"(?:with respect to|wrt|taken in|gradients? in|derivatives? in|对|关于)\s*(?:the \w+ )?⟦(\d+)⟧"
+    r"(?:with respect to|wrt|taken in|(?:gradient|derivative)s?(?: (?:below|here|are|is|all))* in"
+    r"|对|关于)\s*(?:the (?:⟦\d+⟧-)?\w+ )?⟦(\d+)⟧"
 )
 MOMENTS_SAID = cue(
     r"(?:(?<! of )|(?<=distribution of )|(?<=law of )|(?<=each of )|(?<=marginal of ))"
@@ -487,6 +501,8 @@ JOINTLY_NORMAL = cue(
 CONSTANT = cue(any_of(r"constants?|fixed|known|non-?random|deterministic|numbers?", "常数|已知"))
 _FIXED = any_of("fixed|constant|non-?random|deterministic")
 FIXED = cue(rf"{_FIXED}(?: \w+)? ⟦(\d+)⟧|⟦(\d+)⟧ (?:(?:is|be) )?(?:an? )?{_FIXED}")
+_MADE = r"(?:estimat(?:e|or)|sample (?:mean|average|variance)|result|outcome)"
+MADE = cue(rf"{_MADE} ⟦(\d+)⟧|⟦(\d+)⟧ (?:is|be) (?:the|an?|our) (?:\w+ )?{_MADE}")  # of the data
 RANDOM = cue(any_of("random|poisson|binomial|geometric|drawn|coin", "随机"))
 _GIVEN = r"(?:[^⟦.]{0,20}given[^⟦.]{0,20}⟦(\d+)⟧)?"
 INDEPENDENT_PAIR = (
@@ -789,7 +805,7 @@ ROLES = {
     "inverse scale": "inverse[- ]scales?",
     "variance": "(?:co)?variances?|协?方差",
     "sd": "standard deviations?|sd|square root of (?:the|its) variance|标准差",
-    "mean": "means?|expectation|expected (?:value|life\\w*|\\w*time)|均值|期望|平均",
+    "mean": "means?|average|expectation|expected (?:value|life\\w*|\\w*time)|均值|期望|平均",
     "rate": "rates?|(?:inverse|reciprocal) of (?:the|its) (?:scale|mean)|速?率",
     "scale": "scales?|(?:inverse|reciprocal) of (?:the|its) rate|尺度",
     "shape": "shapes?|tail index|形状",
@@ -810,7 +826,7 @@ _NOUN = r"(?:\s*(?:parameters?|matrix|vector|参数|矩阵))?"
 ROLE = cue(_ROLE)
 ROLE_BEFORE = cue(rf"({_ROLE}){_NOUN}\s*(?:is|为|是)?\s*⟦(\d+)⟧")
 ROLE_AFTER = cue(
-    rf"⟦(\d+)⟧\s*(?:(?:is|be|denotes?|as|,|\()?\s*(?:the|an?|its) (?:(?!not )\w+ )??|(?:是|为"
+    rf"⟦(\d+)⟧\s*(?:(?:is|be|denotes?|as|,|\()?\s*(?:the|an?|its|their) (?:(?!not )\w+ )??|(?:是|为"
     rf"|表示)\w{{0,2}}?)({_ROLE})"
 )  # fmt: skip
 ROLES_AFTER = cue(
@@ -880,7 +896,7 @@ ALTERED = cue(
 )
 DEPENDENT = cue(
     any_of(
-        r"(?:not|n't) (?:\w+ )?independent|dependent(?! variable)|(?<!not )(?:auto"
+        rf"\w*{DENYING} (?:\w+ ){{0,2}}independent|dependent(?! variable)|(?<!not )(?:auto"
         r"|cross-)?correlat\w+"
         r"|have covariance|covariance between|jointly \w+,? with (?:a )?covariance",
         "(?<!不)相关|不独立|不是独立|并非.{0,2}独立",
@@ -961,7 +977,7 @@ SPELLING_OUT = cue(
         r"|is the law|as in"
         r"|(?:first|the) argument|(?:scale|shape|rate) first|(?:survival|hazard) function"
         r"|includ\w+|width|(?:has|with) (?:a )?mean (?:of )?\d+",
-        "记作|参数",
+        "记作|(?<!形状)(?<!速率)(?<!尺度)(?<!位置)参数",
     )
 )
 # A sentence with such a word may be giving some notation a meaning.

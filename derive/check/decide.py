@@ -116,6 +116,11 @@ def fails_at_once(claim: Claim) -> bool:
     return bool(refute(claim, shrink=False).counterexample)
 
 
+def holds_at_once(claim: Claim) -> bool:
+    trial = refute(claim, shrink=False)
+    return bool(trial.agreed) and not trial.counterexample
+
+
 def fails_apart(claim: Claim, other: Claim) -> bool:
     """Whether it fails even where each array is 1×1, and the other false claim holds there."""
     sizes = {n for x in other.free for side in x.shape for n in side.free}

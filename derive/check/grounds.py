@@ -153,8 +153,9 @@ def _objectives(claim: Claim, notes: Notes) -> Iterator[Doubt]:
 def one_sided(claim: Claim, notes: Notes) -> list[Var]:
     """Undeclared symbols that stand on one side only: any of them may be short for something."""
     lone: list[Var] = []
-    slopes = (x for x in subterms(claim.left) if isinstance(x, Derivative))
+    slopes = [x for x in subterms(claim.left) if isinstance(x, Derivative)]
     spent = {x.name for x in quantities(*definitions(*slopes))}  # a derivative may remove them
+    spent |= {x.variable.name for x in slopes if x.body.depends_on(x.variable)}
     for side, other in ((claim.right, claim.left), (_varying(claim), claim.right)):
         known = {x.name for x in other.free} | notes.explained | spent
         loose = (x for x in side.free if isinstance(x, Index) and notes.types)

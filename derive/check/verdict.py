@@ -4,8 +4,9 @@
 2. Nothing is proved or refuted about what was not understood.
 3. A link that fails, but holds under a rival reading, is `unchecked` and names that reading.
 4. Else a link that fails is an alarm if it is grounded, or if it is a near miss: one small edit
-   makes it hold. Where the text says something of a symbol that was not understood, only a near
-   miss within a chain counts. What is supposed, quoted or assigned is never an alarm.
+   makes it hold, or just what the text denies would. Where the text says something of a symbol
+   that was not understood, only a near miss within a chain counts, or such a denial. What is
+   supposed, quoted or assigned is never an alarm.
 5. A step that is true by accident keeps its verdict, and names the sign that looks miscopied.
 """
 
@@ -22,7 +23,16 @@ from derive.algebra import Theorem
 from derive.check import cases, cues, grounds, wording
 from derive.check.account import special_case, unaccounted
 from derive.check.assumptions import IMAGINARY, NO_CLAIM, Doubt, Weight
-from derive.check.decide import Refuted, Undecided, decide, fails_at_once, glance, seems_true
+from derive.check.decide import (
+    Refuted,
+    Undecided,
+    decide,
+    fails_at_once,
+    glance,
+    holds_at_once,
+    seems_true,
+)
+from derive.check.elaborate import properties
 from derive.check.elaborate.claims import ANY_LAW, Equality
 from derive.check.elaborate.orders import Inequality
 from derive.check.elaborate.premises import EQUATIONS
@@ -32,7 +42,7 @@ from derive.check.finding import Repair, Verdict
 from derive.check.outcome import Outcome
 from derive.check.page import Page, Place
 from derive.check.page.roles import Role
-from derive.check.readings import Build, Readable, Reading, read
+from derive.check.readings import Build, Readable, Reading, read, reader_for
 from derive.check.repair import is_reshaped, near_miss, wrong_sign
 from derive.check.rounding import rounding
 from derive.check.surroundings import unread
@@ -261,10 +271,12 @@ def _failed(reading: Reading, decision: Refuted | None, doubts: Sequence[Doubt])
     doubt = max(doubts, key=lambda doubt: doubt.weight, default=None)
     counts = doubt and doubt.weight <= _limit(reading.place)
     is_order = isinstance(reading.build, Inequality)
+    is_open = decision and reading.place.is_short and not (doubt and doubt.weight > Weight.FIRM)
+    needed = _withheld(reading) if is_open and not is_order else None
     ways = (reading.taking(x) for x in reading.notes.offered if x.topic == "objective")
     misses = (near_miss(x, grounds.is_determined(x)) for x in chain([reading], ways))
-    repair = next(filter(None, misses), None) if counts and not is_order else None
-    is_alarm = repair or not doubt
+    repair = next(filter(None, misses), None) if counts and not (is_order or needed) else None
+    is_alarm = (repair or not doubt) and not needed
     # What is no alarm anyway is worth only the search for a convention.
     for rival in (
         () if NO_CLAIM in doubts else reading.rivals(conventions=not (is_alarm or is_order))
@@ -273,9 +285,20 @@ def _failed(reading: Reading, decision: Refuted | None, doubts: Sequence[Doubt])
         holds = True if not rival.claim.free and rounding(rival) else seems_true(rival.claim)
         if holds or (holds is None and decision is None):
             return wording.rival(reading, rival, is_sure=bool(holds))
-    if doubt and not repair:
+    if doubt and not (repair or needed):
         return wording.doubted(reading, doubt)
-    return replace(wording.faulty(reading, decision), repair=repair)
+    found = replace(wording.faulty(reading, decision), repair=repair)
+    return found.noting(f"it would hold if {needed}") if needed else found
+
+
+def _withheld(reading: Reading) -> str | None:
+    """What the text denies or has gone on from, if that, and no other property, makes it hold."""
+    assert reading.claim
+    reader = reader_for(reading.page, reading.place, reading.notes.taken)
+    for words, claim, others in properties.withheld(reader, reading.claim):
+        if holds_at_once(claim) and not any(map(holds_at_once, others)):
+            return words
+    return None
 
 
 def _shapes_in_doubt(reading: Reading) -> Doubt | None:

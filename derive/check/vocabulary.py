@@ -32,6 +32,7 @@ _UNDERSTOOD = cue(
         r"|is one if|approximat(?:e|ing) (?:posterior|distribution|density)"
         r"|(?:variational|field|factori[sz]ed) approximation|the approximation(?= ⟦)"
         r"|factori[sz]es as(?= [⟦⟪])"
+        r"|of one(?= (?:size|shape|length|order|dimension|part|block)\b)|up to and including"
         r"|no need (?:for|to)|(?:real|positive) numbers?(?! of)"
         r"|no (?:further|more) information|(?:terms|deviations|residuals) sum to zero"
         r"|between (?:zero|0) and (?:one|1)|(?:never|not) (?:stor|sampl|instantiat)\w+|needs only"
@@ -90,7 +91,7 @@ _ROUTINE = cue(
         r"|(?:derivative|gradient|it|this)\b[^.]{0,60}\b(?:to zero|vanish\w*)"
         r"|(?:sums?|adds?) (?:up )?to (?:one|1)"
         r"|drop\w* (?:\w+ ){0,2}(?:terms|constants?)|(?:not|n't) depend|free of|binary|indicators?"
-        r"|one-hot|integers?|(?:draw|imput|sampl)\w+ the missing"
+        r"|one-hot|integers?|(?:draw|imput|sampl)\w+ the missing|as missing data"
         r"|zero[- ]mean|mean zero|digamma|trigamma|add\w* (?:\w+ ){0,2}noise|truncated stick"
         r"|replac\w+ [\w' ]{0,30}(?:factor|estimate)"
         r"|(?:which|this|it|term|bound|update|loss) (?:\w+ ){0,3}becomes"
@@ -101,7 +102,7 @@ _ROUTINE = cue(
 _ALTERING = cue(
     any_of(
         r"instead|replac\w+|extend\w*|modif\w+|no longer|becomes?|special|truncat\w+|tilted"
-        r"|(?<!still )missing"
+        r"|(?<!still )missing|raised to"
         r"|restrict\w+|only (?:when|if)|colou?red|(?<!un)(?<!not )correlat\w+|dependen\w+"
         r"|also depends"
         r"|complex|(?:be|are) the marginals|under the prior|infinity|(?<!detection )limit",
@@ -143,7 +144,7 @@ _HEADLINE = set(
     approximate backward bound closed collapse current digamma divergence drawn emission filter
     forward gain gibbs hidden item kalman kullback lagrange leibler lower markov mixture multiplier
     optimal predict prediction process recursion variational word
-    algorithm class solution label treat effect family reading forecast
+    algorithm class exposure solution label treat effect family reading forecast
     adjacent consecutive correction cycle measurement neighbor neighbour pairwise successive
     """.split()  # noqa: SIM905
 )
@@ -241,6 +242,7 @@ _COMMON = set(
     too top toss track train transform transformation treat try type typical typically uncertainty
     underlying understand unique univariate unit until upon upper valid variation variational
     various vary version very via view weak weighted whether why within without word yes zero
+    exposure lifetime
     accuracy complement complexity contrast criterion down ease effective jeffrey
     kronecker null notation parallel pooled subset transposition unequal wise
     """.split()  # noqa: SIM905

@@ -33,8 +33,9 @@ def pair(tokens: Tokens, depth: int = 0) -> Tokens:
             reason = f"{token.span.text} is never closed"
             done[at] = Token(reason, token.span, "unknown" if meant else "fault")
 
-    for token in tokens:
-        if token.kind == "relation" and done and done[-1].kind in ("row", "&"):
+    for k, token in enumerate(tokens):
+        is_aligned = token.kind == "relation" and done and done[-1].kind in ("row", "&")
+        if is_aligned and not _closes_first(tokens, k, len(opened)):
             while opened:
                 abandon()
         if token.kind == "open":
@@ -67,6 +68,15 @@ def pair(tokens: Tokens, depth: int = 0) -> Tokens:
     while opened:
         abandon()
     return _bars(done)
+
+
+def _closes_first(tokens: Tokens, at: int, depth: int) -> bool:
+    """Whether the open brackets close before the row ends, as in P(X &= 1)."""
+    for token in tokens[at : at + 200] if depth else ():
+        depth += (token.kind == "open") - (token.kind == "close")
+        if token.kind == "row" or not depth:
+            break
+    return not depth
 
 
 def _bracket(kind: str, left: Token, inside: Tokens, right: Token) -> Token:

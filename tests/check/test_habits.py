@@ -311,3 +311,76 @@ def test_no_constant_is_dropped_from_a_multiple_of_a_symbol():
     form = r"2a &= x - b \\ &= x %s (x - a)/2"
     found = [last(prose, rf"\begin{{aligned}} {form % x} \end{{aligned}}") for x in "-+"]
     assert found == ["proved", "refuted"]
+
+
+@pytest.mark.parametrize(
+    ("prose", "form", "right", "wrong"),
+    [
+        (
+            r"Let $\phi \sim Beta(2, 6)$ and $y \mid \phi \sim Binomial(15, \phi)$. Then",
+            r"\phi \mid y = 4 \sim Beta(6, %s)",
+            "17",
+            "21",
+        ),
+        (
+            r"Let $c_1, \dots, c_T \sim Poisson(\nu)$ be independent, with mean $\bar{c}$. Then",
+            r"E[\bar{c}^2] = \nu^2 + \nu / %s",
+            "T",
+            "T^2",
+        ),
+        (
+            r"Let $s_k = e^{a_k} / \sum_{l=1}^K e^{a_l}$. Then",
+            r"\frac{\partial \log s_k}{\partial a_j} = \delta_{jk} %s s_j",
+            "-",
+            "+",
+        ),
+        (
+            r"Let $g \sim N(0, Q^{-1})$ have precision matrix $Q$.",
+            r"Cov(H g) = H %s H^T",
+            "Q^{-1}",
+            "Q",
+        ),
+        (
+            r"Let $A$ be a matrix. All gradients below are in the $d$-vector $s$.",
+            r"\nabla (s^T A^T A s) = %s A^T A s",
+            "2",
+            "3",
+        ),
+        (
+            r"Let $T \sim Exp(\theta)$, where $\theta$ is the average lifetime.",
+            r"P(T > \theta) = e^{-%s}",
+            "1",
+            r"\theta^2",
+        ),
+        (r"For the $d \times d$ Gram matrix $K$,", r"\det(3 K) = 3%s \det K", "^d", ""),
+        ("Each herd has its own factor.", r"\prod_{j=1}^m c h_j = c%s \prod_{j=1}^m h_j", "^m", ""),
+        ("The variance is", r"\frac{1}{1/c + r/w} = \frac{c w}{%s}", "w + r c", "c + r w"),
+    ],
+)
+def test_a_line_is_proved_and_its_slip_is_refuted(prose, form, right, wrong):
+    assert [last(prose, form % x) for x in (right, wrong)] == ["proved", "refuted"]
+
+
+def test_an_alignment_mark_within_brackets_cuts_no_statement():
+    row = r"\begin{aligned} P(X &= 1 \mid p) &= p \end{aligned}"
+    assert verdicts("", r"X \mid p \sim Bernoulli(p)", row) == ["definition", "proved"]
+
+
+def test_a_hyperbolic_function_of_a_vector_is_taken_entry_by_entry():
+    formula = r"z^T \tanh(z) = \sum_{j=1}^k z_j \tanh(z_j)"
+    assert verdicts("z: vector(k)", formula) == ["tested"]
+
+
+@pytest.mark.parametrize(
+    ("prose", "formula"),
+    [
+        (
+            r"$M \sim Poisson(2)$ and $N \sim Poisson(3)$ are far from independent.",
+            "Var(M - N) = 5",
+        ),
+        (r"$N \sim Geometric(g)$ has mass $(1 - g) g^k$, and", "E[N] = g / (1 - g)"),
+        (r"Let $T \sim Exp(\theta)$, where $\theta$ is the typical lifetime.", r"E[T] = 1/\theta"),
+    ],
+)
+def test_words_that_may_change_a_law_leave_its_moments_unchecked(prose, formula):
+    assert last(prose, formula) == "unchecked"

@@ -147,7 +147,11 @@ def test_a_symbol_that_is_called_general_stands_for_nothing_else(prose, claim):
 @pytest.mark.parametrize(
     ("declared", "prose", "claim"),
     [
-        ("u: vector(d)", "The direction $u$ has length one.", "(I - u u^T) u = 0"),
+        (
+            "u: vector(d)",
+            "The direction $u$ lies on the sphere of radius one.",
+            "(I - u u^T) u = 0",
+        ),
         ("H: matrix(d, d)", "A reflection $H$ undoes itself, so", "(I + H)^2 = 2 (I + H)"),
         ("h: positive", "After a divergence the sampler overwrites its step:", "h = h / 2"),
     ],

@@ -151,6 +151,9 @@ def _is_differential(reader: Reader, factors: Sequence[t.Node]) -> bool:
     )
     is_applied = any(x.head == t.Symbol("d") for y in reader.place.members for x in calls_in(y))
     is_size = typed and typed.line.kind == "natural" and not (typed.guessed and is_applied)
+    is_bare |= any(  # as in exp(−dθ)
+        isinstance(x, t.Superscript) and t.Symbol("d") in x.exponent.walk() for x in nodes
+    )
     is_free = not (is_bare or is_size or reader.owns("d"))
     return (
         is_free

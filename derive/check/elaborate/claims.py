@@ -196,6 +196,7 @@ class Follows:
         if self.sign != SIM or call_of(self.left):
             return Equality(self.left, self.sign, self.right)(reader)
         subjects = tuple(_recast(reader, x) for x in subjects)
+        given = tuple(map(_observed, given))
         are_variables = all(map(variable_name, subjects))
         if not (are_variables and densities.ask(reader, subjects, given)):
             named = written(self.right, drawn=True) if len(subjects) == 1 else None
@@ -260,6 +261,13 @@ class OneParameter:
         ):
             raise NotRead("more than that parameter has changed")
         return compared(*new[self.k][1:])
+
+
+def _observed(node: t.Node) -> t.Node:
+    """The y = 4 of θ | y = 4, as it would stand in p(θ | y = 4)."""
+    event = event_of(node)
+    is_datum = event and isinstance(event[0], t.Symbol) and isinstance(event[1], t.Numeral)
+    return node.body if is_datum and isinstance(node, t.Bracket) else node
 
 
 def _recast(reader: Reader, node: t.Node) -> t.Node:

@@ -405,12 +405,22 @@ def scalar(reader: Reader, name: str, argument: Term) -> Term:
 
 
 def elementary(reader: Reader, node: t.Apply) -> Term:
-    name, _, base = node.name.partition("_")
+    name = node.name
     if name == "binom" and len(counts := items(node.arguments[1])) > 1:
         return _multinomial(reader, node.arguments[0], counts)
     arguments = filled("stack", node.arguments) if name == "diag" else node.arguments
     values = [settled(reader.term(argument)) for argument in arguments]
+    return _elementary(reader, node, values)
+
+
+def _elementary(reader: Reader, node: t.Apply, values: Sequence[Term]) -> Term:
+    name, _, base = node.name.partition("_")
     match name, values:
+        case "tan" | "sinh" | "cosh" | "tanh" | "erf" | "logit", [x] if (
+            x.shape[0] is not ONE is x.shape[1]
+        ):
+            k = fresh(Index("k", x.shape[0]), x)
+            return Stack(_elementary(reader, node, [x[k]]), k)
         case "log", [x] if base:
             return log(x) / (
                 1 if base == "e" else log(int(base) if base.isdigit() else reader.whole(base))

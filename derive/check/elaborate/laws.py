@@ -47,6 +47,7 @@ from derive.terms import (
     multiply,
 )
 from derive.terms.nodes import need_scalars
+from derive.terms.printing.names import unicode
 
 Pairs = list[tuple[Term, Law]]
 
@@ -123,6 +124,9 @@ def _form(reader: Reader, written: Written, place: Place) -> Form:
         raise NotRead(
             f"what line {place.line} says of the {law.name} law's parameters is not understood"
         )
+    for key in place.keys(written.parameters) if law.arity == 1 and not shown.is_stated else ():
+        if said := reader.page.mentions.described(key, place):
+            notes.doubt(f'what "{said}" says of {unicode(key)} was not understood', Weight.BLIND)
     options = [habits.of_form(law, form) for form in shown.forms]
     k = 0 if settled else notes.choose(*options[1:])
 

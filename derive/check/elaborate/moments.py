@@ -357,7 +357,9 @@ def _doubt_constants(reader: Reader, keys: Iterable[str], is_strict: bool = Fals
     for key in keys:
         own = reader.page.mentions.sentences(key, reader.place)
         said = [x.text for x in own if not (is_strict and x.slots[1:])]
-        if any(map(cues.RANDOM.search, said)) and not any(map(cues.CONSTANT.search, said)):
+        made = (reader.page.places[int(x[1] or x[2])] for y in said for x in cues.MADE.finditer(y))
+        is_random = any(map(cues.RANDOM.search, said)) or any(key in x.mentioned for x in made)
+        if is_random and not any(map(cues.CONSTANT.search, said)):
             reader.notes.doubt(f"{key} may be random too", Weight.BLIND)
 
 
@@ -396,8 +398,10 @@ def _random(reader: Reader, arguments: Sequence[t.Node], given: Sequence[t.Node]
     for x in (x for x in unsure if (reader.place.passage, x.name) in reader.page.models.drawn):
         if reader.page.models.drawn[reader.place.passage, x.name] < reader.place.position:
             reader.notes.doubt(f"{x} had a law, which a later one has replaced", Weight.BLIND)
-    if keys and unsure:
-        reader.notes.doubt(f"{unsure[0]} may be random too")
+    place = reader.place  # what stands outside every mean too is taken for a constant
+    shown = {place.key(x) for member in place.members for x in outside(member)}
+    for x in [x for x in unsure if x.name not in shown][:1] if keys else ():
+        reader.notes.doubt(f"{x} may be random too")
     sums = (x for node in arguments for x in node.walk() if isinstance(x, t.Big))
     sizes = [y for x in sums if x.above for y in letters(x.above)]
     _doubt_constants(reader, [*(x.name for x in unsure), *sizes] if keys else (), is_strict=True)

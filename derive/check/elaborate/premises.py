@@ -9,7 +9,7 @@ from typing import Literal, cast
 
 from derive.bayes.proving import Prover
 from derive.check.assumptions import Assumption, Notes, Support, Weight
-from derive.check.elaborate import laws
+from derive.check.elaborate import laws, properties
 from derive.check.elaborate.reader import Reader
 from derive.check.elaborate.sizeless import compared
 from derive.check.errors import UNREAD, NotRead
@@ -46,6 +46,7 @@ def facts_for(reader: Reader, claim: Claim) -> tuple[Fact, ...]:
     names = {x.name for x in claim.free}
     facts = [*claim.facts, *given(reader), *reader.notes.conditions, *_supports(reader, names)]
     facts += _supposed(reader, claim, names)
+    facts += properties.stated(reader, claim) if reader.place.is_short else ()
     match [x for x in claim.free if isinstance(x, Index)]:
         case [i, j]:
             ways = [(f"{i} ≠ {j}", r"\ne"), (f"{i} = {j}", "=")]

@@ -39,6 +39,7 @@ class Evidence:
     ranges: Counter[tuple[Key, int, t.Node, t.Node]] = field(default_factory=Counter)
     indices: dict[str, tuple[t.Node, t.Node] | None] = field(default_factory=dict)
     loose: dict[tuple[Key, int], str] = field(default_factory=dict)
+    axes: list[tuple[str, Key, int]] = field(default_factory=list)  # each use of a loose index
     dimensions: list[tuple[str, tuple[Key, ...]]] = field(default_factory=list)  # d in (2π)ᵈ
     counted: list[tuple[str, tuple[Key, ...]]] = field(default_factory=list)  # "the p weights w"
     bounds: list[tuple[t.Node, t.Node]] = field(default_factory=list)  # n ≥ y in a binomial

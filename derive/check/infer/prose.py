@@ -54,7 +54,8 @@ class Prose:
         if cues.PART_OF.search(before):  # its columns are orthogonal
             phrases = [x.replace("orthogonal", "") for x in phrases]
         for phrase in phrases:
-            if cues.LIFTED.search(before):  # all that it names is taken back
+            if cues.LIFTED.search(before) or cues.UNPROMISED.search(before):
+                # all that it names is taken back
                 phrase = "general " + " ".join(re.findall("square|matri\\w+|vector", phrase))
             self._apply(phrase, nodes, usage)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from fractions import Fraction
@@ -70,6 +71,7 @@ class Skeletons(ABC):
                 self.found.ranges[key, axis, each.first, each.last] += 1
             elif index in self.lexicon.indices:
                 self.found.loose.setdefault((key, axis), index)
+                self.found.axes.append((index, key, axis))
                 self.found.indices.setdefault(index, None)
         return key
 
@@ -140,7 +142,7 @@ class Skeletons(ABC):
                 if (
                     isinstance(after, t.Subscript)
                     and len(name.parts) == 1
-                    and spell(after.index) in "nNm"
+                    and re.fullmatch("[nmA-Z]", spell(after.index))
                 ):
                     self.found.nodes.setdefault(key, t.Subscript(after.base, t.Symbol("i")))
                     self.found.used.add(key)

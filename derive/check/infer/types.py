@@ -92,7 +92,8 @@ class Typing:
         return self.kinds.get(key, "scalar")
 
     def _family_range(self, index: str) -> tuple[t.Node, t.Node] | None:
-        places = (place for place, loose in self.evidence.loose.items() if loose == index)
+        places = [place for place, loose in self.evidence.loose.items() if loose == index]
+        places += ((key, axis) for loose, key, axis in self.evidence.axes if loose == index)
         return next((self.ranges[place] for place in places if place in self.ranges), None)
 
     def _usual_range(self, index: str) -> tuple[t.Node, t.Node]:

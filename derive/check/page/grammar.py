@@ -32,7 +32,7 @@ _NOUNS = r"(?:(?!(?:of|the|and|given|is|are|mean|mode|variance) )[a-z-]+ ){0,3}?
 _ROLE = (
     r"(?:(?:an?|the|(?:un)?known|common|fixed) )*"
     rf"(?:({'|'.join(reversed(_ROLES.values()))})(?: parameter| matrix| vector)?"
-    rf"(?: of| equal to|为)? ?({_VALUE})"
+    rf"(?: of| equal to|(?<=whose mean) is|(?<=whose rate) is|为)? ?({_VALUE})"
     rf"(?:(?: and | ?[、和] ?)({_VALUE})(?! (?:degree|trials|mean|variance|is |are |be |ha[sv])))?"
     rf"|({_VALUE}) (mean|variance|degrees? of freedom|trials))"
 )
@@ -56,7 +56,7 @@ _LAW = (
     rf"{_FAMILY}(?: ?(?P<bracket>\([^()]{{1,60}}\)|{_SLOT}))?)(?:[ -]{_KIND})?"
 )
 _WITH = (
-    rf"(?:,? (?:each )?with {_NAMED}"
+    rf"(?:,? (?:(?:each )?with|whose(?= (?:mean|rate) is)) {_NAMED}"
     rf"| (?:on|over) (?:the (?:interval )?)?(?P<interval>{_SLOT}|[(\[][^()\[\]]{{1,40}}[)\]]))?"
 )
 _GIVEN = rf"\b(?:given|conditional(?:ly)? on) (?:(?:the|its|that) {_NOUNS})?(?P<given>{_SLOTS}), "

@@ -23,6 +23,7 @@ from derive.check.notation.names import (
 )
 from derive.check.notation.rewriting import told_apart
 from derive.check.notation.spelling import moment_named
+from derive.check.page import properties
 from derive.check.page.approximations import Approximations
 from derive.check.page.conventions import Conventions
 from derive.check.page.definitions import Definition, Definitions
@@ -188,6 +189,9 @@ class Page:
     def value_holds(self, value: Definition, place: Place, goal: t.Node | None) -> Support | None:
         """The same for a special value. It also holds where it is put in to reach the goal."""
         basis = self.reach(value.place, place)
+        freed = [] if basis else properties.opened(self.places, value.place, place)
+        if freed and all(keys and value.key not in keys for keys in freed):
+            return Support.RIVAL  # what it calls arbitrary is something else
         is_put_in = goal is not None and value.key not in place.mentions(goal)
         if value.place.is_point and not is_put_in:
             return basis and Support.RIVAL  # the goal is still in that symbol

@@ -391,6 +391,11 @@ class Places(list[Place]):
         worded = (x for x in near if cues.SLOT.sub("", x.text).strip(" ,.") and not x.is_heading)
         return [x for x in worded if x.passage == sentence.passage][-count:]
 
+    def sentences_between(self, first: Place, last: Place) -> list[Sentence]:
+        """Those of the two and, if they are few, all between."""
+        start, end = (self._order.get(x.wording.sentence, -1) for x in (first, last))
+        return self.sentences[start : end + 1] if start >= 0 and end - start < NEAR else []
+
     def sentences_after(self, sentence: Sentence) -> list[Sentence]:
         """The next sentence of the passage, if it has no law of its own."""
         found = self._next.get(sentence)

@@ -11,7 +11,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
+from typing import TypeGuard
 
 from derive.check.notation.names import (
     call_of,
@@ -34,7 +35,7 @@ from derive.check.repair.member import (
 )
 from derive.syntax import spell
 from derive.syntax import tree as t
-from derive.terms import SCALAR
+from derive.terms import SCALAR, latex
 
 
 def edits(member: Member) -> list[Edit]:
@@ -96,7 +97,7 @@ def slips(member: Member) -> Iterator[Edit]:
             found.append(
                 splice(2.2, node.items[0].span.start, node.items[1].span.end, rf"{q} \| {p}")
             )
-        for term in terms if member.is_slot(node) and len(terms) > 1 else ():
+        for term in terms if member.is_slot(node) and (terms[1:] or factors_of(node)[2:]) else ():
             first = factors_of(term)[0]
             if isinstance(first, t.Numeral):
                 found += [
@@ -105,6 +106,13 @@ def slips(member: Member) -> Iterator[Edit]:
             elif not isinstance(first, t.Quotient):
                 found.append(member.put(2.2, first, f"2 {first.span.text}"))
         yield from (edit._replace(cost=edit.cost + member.trust(node)) for edit in found)
+
+
+def lapses(member: Member) -> Iterator[Edit]:
+    """Fainter near misses, which a size of 1 or two equal values would explain as well."""
+    for node in member.nodes:
+        if not any(isinstance(x, t.Subscript) and name_of(x) for x in member.ancestors(node)):
+            yield from (*_unrepeated(member, node), *_swapped(member, node))
 
 
 def signs(member: Member) -> Iterator[Edit]:
@@ -122,6 +130,43 @@ def _shifted(member: Member, node: t.Node) -> Iterator[Edit]:
         yield from (splice(2.5, before.span.end, one.span.end) for before, one in ones)
         if not ones and node not in member.there:
             yield from (member.put(2.7, node, f"{node.span.text} {x} 1") for x in "-+")
+
+
+def _unrepeated(member: Member, node: t.Node) -> Iterator[Edit]:
+    """What comes out of a determinant or a product once for each row or factor, taken just once."""
+    if member.shape(node) != SCALAR or not any(node is x for x in _parts(member.root)):
+        return
+    counts = [x.above.span.text for x in member.others if _is_product(x) and x.above]
+    bodies = (x.children[0] for x in member.others if _is_determinant(x))
+    counts += (latex(shape[0]) for shape in map(member.shape, bodies) if shape and shape != SCALAR)
+    text = node.span.text if name_of(node) or isinstance(node, t.Numeral | t.Bracket) else None
+    for count in dict.fromkeys(counts):
+        if isinstance(node, t.Apply) and node.name == "log":
+            yield member.put(2.6, node, f"{count} {node.span.text}")
+        elif text:
+            yield member.put(2.6, node, f"{text}^{{{count}}}")
+
+
+def _parts(root: t.Node) -> Iterator[t.Node]:
+    """The factors of its terms, and those above a line."""
+    for factor in (x for term in terms_of(root) for x in factors_of(term)):
+        yield from factors_of(factor.children[0]) if isinstance(factor, t.Quotient) else [factor]
+
+
+def _is_product(node: t.Node) -> TypeGuard[t.Big]:
+    return isinstance(node, t.Big) and node.operator == "prod"
+
+
+def _is_determinant(node: t.Node) -> bool:
+    return getattr(node, "kind", "") == "|" or (isinstance(node, t.Apply) and node.name == "det")
+
+
+def _swapped(member: Member, node: t.Node) -> Iterator[Edit]:
+    """Two scalars that have changed places between the terms of a new sum."""
+    if isinstance(node, t.Addition) and len(node.terms) == 2 and node not in member.there:
+        for a, b in product(*([x for x, _ in names_in(term)][:3] for term in node.terms)):
+            if a != b and member.shape(a) == member.shape(b) == SCALAR:
+                yield member.exchange(2.8, (a, b), (b, a))
 
 
 def _stray(member: Member, node: t.Node) -> Iterator[Edit]:
@@ -147,7 +192,7 @@ def _miscopied(member: Member, node: t.Node) -> Iterator[Edit]:
 
 
 def _crossed(member: Member, node: t.Node) -> Iterator[Edit]:
-    """A fraction upside down, or one factor of each part on the wrong side of the line."""
+    """A fraction upside down, or two parts on the wrong sides of its line or of a bar."""
     match node:
         case t.Quotient(top, bottom) if not isinstance(top, t.Numeral):
             yield member.exchange(2, (top, bottom), (bottom, top))
@@ -155,6 +200,8 @@ def _crossed(member: Member, node: t.Node) -> Iterator[Edit]:
             for call in calls if call_of(bottom) and len(calls) > 1 else ():
                 whole = replace(call, span=call.head.span.to(call.bracket.span))
                 yield member.exchange(2.2, (whole, bottom), (bottom, whole))
+        case t.Series("|", (a, b)) if name_of(a) and name_of(b) and node not in member.there:
+            yield member.exchange(2.8, (a, b), (b, a))
         case t.Big("argmax" | "argmin" as operator) if found := re.search(
             "max|min", node.span.text
         ):

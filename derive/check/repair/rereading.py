@@ -12,6 +12,7 @@ from derive.check.elaborate import premises
 from derive.check.elaborate.reader import Reader
 from derive.check.errors import UNREAD
 from derive.check.readings import Build, Reading, read, reader_for
+from derive.check.vocabulary import Grade
 from derive.syntax import Span
 from derive.syntax import tree as t
 from derive.terms import Term
@@ -23,7 +24,7 @@ class Rereader:
 
     def __init__(self, reading: Reading, link: Any) -> None:
         self.page, self.place, self.link = reading.page, reading.place, link
-        self._taken = reading.notes.taken
+        self._taken, self.has_formulas = reading.notes.taken, bool(reading.notes.defined)
         reader = replace(reader_for(self.page, self.place, self._taken), goal=link.right)
         self._node, self._known = reader.rules.node, dict[Hashable, Term]()
         self._reader = replace(reader, rules=reader.rules._replace(node=self._remembered))
@@ -31,6 +32,13 @@ class Rereader:
         self.fault: Span | None = getattr(reading.error, "span", None)
         self.claim = reading.claim if link is reading.build else self.read(link)
         self._facts = self.claim.facts if self.claim else tuple(premises.given(reader))
+
+    @property
+    def is_amid_story(self) -> bool:
+        """Whether more was not understood than a few words that lead up to the link."""
+        own = self.place.wording.sentence
+        near = self.page.places.around(own, 2)
+        return any(x.grade >= (Grade.RESTRICTING if x is own else Grade.UNKNOWN) for x in near)
 
     def _remembered(self, reader: Reader, node: t.Node) -> Term:
         """Each subtree is read once, and so the notes are not whole."""

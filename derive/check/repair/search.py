@@ -19,7 +19,7 @@ from derive.check.finding import Repair
 from derive.check.notation.names import calls_in, is_operator, name_of, names_in, unsigned
 from derive.check.notation.spelling import moment_named
 from derive.check.readings import Build, Reading
-from derive.check.repair.edits import edits, signs, slips, turns, typos
+from derive.check.repair.edits import edits, lapses, signs, slips, turns, typos
 from derive.check.repair.member import (
     LONGEST_PIECE,
     TOKEN,
@@ -132,7 +132,10 @@ class _Search:
         sides = (1, 0) if place.head is self.members[0] and not place.is_lone else (1,)
         tried = [(side, x) for side in sides for x in sorted(slips(self._member(side)))]
         if place.is_lone and self.members[0].children:
-            tried += ((0, x) for x in sorted(slips(self._member(0))) if x.toggle == "transpose")
+            toggles = ("transpose", "sign") if self.reading.has_formulas else ("transpose",)
+            tried += ((0, x) for x in sorted(slips(self._member(0))) if x.toggle in toggles)
+        if not (place.is_lone and self.reading.is_amid_story):
+            tried += ((1, x) for x in sorted(lapses(self._member(1))))
         tried[:0] = (
             (side, x)
             for side in (1, 0)
