@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.check import cues, vocabulary
+from derive.check import cases, cues, vocabulary
 from derive.check.elaborate.claims import Equality, Follows
 from derive.check.elaborate.factors import INDEPENDENT
 from derive.check.elaborate.markov import Markovian
@@ -32,7 +32,6 @@ from derive.check.page.places import NEAR
 from derive.check.page.sentences import Sentence
 from derive.check.readings import Reading
 from derive.syntax import tree as t
-from derive.terms.isolate import quantities
 
 FARTHEST = 8  # sentences back that a remark still counts
 
@@ -79,8 +78,9 @@ def _of_sentence(reading: Reading, sentence: Sentence) -> Iterator[str]:
 def special_case(reading: Reading) -> str | None:
     """A word that may give a value to a parameter which the page's side of a claim lacks."""
     claim, place = reading.claim, reading.place
-    lacks = claim and {*quantities(claim.left)} - {*quantities(claim.right)}
-    if not (_is_worked_out(reading) and (lacks or isinstance(reading.build, Markovian))):
+    if not (claim and _is_worked_out(reading)):
+        return None
+    if not (isinstance(reading.build, Markovian) or cases.lacking(reading, claim)):
         return None
     near = reading.page.places.around(place.wording.sentence, 2)
     remarks = (

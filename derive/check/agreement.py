@@ -10,9 +10,10 @@ from derive.check.assumptions import Assumption, Support
 from derive.check.blame import Judged, within_budget
 from derive.check.decide import seems_true
 from derive.check.notation.laws import written
-from derive.check.notation.names import density_of
+from derive.check.notation.names import density_of, name_of
 from derive.check.page import Page
 from derive.check.readings import Reading
+from derive.syntax import tree as t
 
 VOTES = 3  # so that each link has two others to speak for its reading
 
@@ -52,5 +53,7 @@ def _writes_density(page: Page, each: Judged) -> bool:
     """Whether it spells out the density of a law, as an author does to say which one is meant."""
     place = each.place
     is_early = place.position < page.models.first_posterior.get(page.model(place).start, inf)
-    is_own = written(place.head) or (density_of(place.head) and is_early)
+    events = (x for x in place.subjects if isinstance(x, t.Relation))
+    is_whole = all(x.signs == ("=",) and name_of(x.members[1]) for x in events)  # unlike P(T > 5)
+    is_own = written(place.head) or (density_of(place.head) and is_early and is_whole)
     return each.link is place.links[0] and bool(is_own)

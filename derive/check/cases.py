@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
+from derive import budget
 from derive.check import cues, vocabulary
 from derive.check.assumptions import Doubt, Weight
+from derive.check.elaborate import engine
 from derive.check.elaborate.claims import Equality, Follows
 from derive.check.notation.names import call_of, has_density, items, sides_of
 from derive.check.page import Page, Place
@@ -14,9 +17,11 @@ from derive.check.page.conventions import laws_named
 from derive.check.page.places import NEAR
 from derive.check.readings import Reading
 from derive.syntax import tree as t
-from derive.terms import At, Number, subterms, unfold
+from derive.terms import At, Number, Var, subterms, unfold
 from derive.terms.claim import Claim
 from derive.terms.isolate import quantities
+
+PLAIN_WORK = 100_000
 
 
 def doubts(reading: Reading, claim: Claim) -> Iterator[Doubt]:
@@ -30,7 +35,7 @@ def doubts(reading: Reading, claim: Claim) -> Iterator[Doubt]:
         used = {x.link for x in reading.notes.used}
         is_held = any(used.intersection(x.links) for x in again)
         yield from of_second(page, place, is_held)
-    lacks = {*quantities(claim.left)} - {*quantities(claim.right)}
+    lacks = lacking(reading, claim)
     is_result = call_of(place.head) or place.subjects or reading.notes.settles
     picked = (x for x in subterms(claim.right) if isinstance(x, At))
     is_one = any(isinstance(x.indices[0], Number) for x in picked)  # y₁ of all the yᵢ
@@ -52,6 +57,17 @@ def doubts(reading: Reading, claim: Claim) -> Iterator[Doubt]:
         is_update = [x.sign for x in other.links] == [r"\gets"]
         if is_update and place.mentioned.intersection(other.keys([other.head])):
             yield Doubt(f"line {other.line} gives its symbols new values", Weight.TOTAL)
+
+
+def lacking(reading: Reading, claim: Claim) -> set[Var]:
+    """The symbols that the page's side lacks, and that a case may have given a value. One that
+    drops out of the other side has none, nor one that its sentence only calls known."""
+    found = {*quantities(claim.left)} - {*quantities(claim.right)}
+    with suppress(budget.Exhausted), budget.limit(PLAIN_WORK):
+        found &= {*quantities(engine.plain(claim.left))} if found else set()
+    slots = (x[1] or x[2] for x in cues.KNOWN.finditer(reading.place.wording.lead))
+    known = {key for k in slots for key in reading.page.places[int(k)].mentioned}
+    return {x for x in found if x.name not in known}
 
 
 def _of_numbers(page: Page, place: Place) -> Iterator[Doubt]:

@@ -275,7 +275,7 @@ GENERAL = cue(
     any_of(
         r"for (?:all|general)|(?:for|at) (?:any|every)|in general|generally|general case|arbitrary"
         r"|whatever(?! does| is not)|whichever|regardless|in (?:any|every|all)"
-        r"|^any(?= \w+$| number of)|(?:have|allows?|takes?|^with) any",
+        r"|^any(?= \w+$| number of)|(?:have|allows?|takes?|be|^with) any",
         "任意|一般|无论",
     )
 )
@@ -357,7 +357,7 @@ KINDS = (
 )
 DENYING = (
     r"(?:\b(?:not|neither|nor|never|no longer|far from|fails? to|anything but|by no means|hardly"
-    r"|cannot)|n't)"
+    r"|cannot|rather than|instead of|as opposed to)|n't)"
 )
 # What follows one of these is not promised.
 NOT_ASSUMING = (
@@ -499,6 +499,7 @@ JOINTLY_NORMAL = cue(
     rf" variances {_TWO},? and covariance ⟦(\d+)⟧"
 )
 CONSTANT = cue(any_of(r"constants?|fixed|known|non-?random|deterministic|numbers?", "常数|已知"))
+KNOWN = cue(r"\bknown (?:\w+ )?⟦(\d+)⟧(?=,)|⟦(\d+)⟧ known(?=,)")
 _FIXED = any_of("fixed|constant|non-?random|deterministic")
 FIXED = cue(rf"{_FIXED}(?: \w+)? ⟦(\d+)⟧|⟦(\d+)⟧ (?:(?:is|be) )?(?:an? )?{_FIXED}")
 _MADE = r"(?:estimat(?:e|or)|sample (?:mean|average|variance)|result|outcome)"
@@ -571,7 +572,9 @@ OTHER_LIKELIHOOD = cue(
 )
 LIKELIHOOD_NAME = re.compile(r"[lL]|\\ell|\\mathcal\{L\}")
 NORMALISING = cue(r"normali[sz](?:er|ing|ation)|partition function|归一化")
-SUBSCRIPT_DERIVATIVE = cue(r"subscripts? [^.]*derivatives?")
+SUBSCRIPT_DERIVATIVE = cue(
+    r"subscripts? [^.]*derivatives?|derivatives? (?:as|by|with) (?:a )?subscript"
+)
 MOST_PROBABLE = cue(any_of("(?-i:MAP)|maximum a[- ]posteriori|posterior mode", "最大后验"))
 M_STEP = cue(any_of(r"M[- ]steps?|re-?estimat\w+", "M ?步"))
 MAXIMISING = cue(
@@ -733,6 +736,7 @@ BUGS = re.compile("BUGS|JAGS|NIMBLE")
 
 # Laws in prose
 
+FAMILY_BEFORE = cue(r"\b(?:an?|the|two|three|of) ([a-z]{4,}) densit(?:y|ies)\s*$")
 PRIOR_BEFORE = cue(
     r"\b(?:(?:hyper)?priors?|likelihood)(?: distribution| density)?(?: is| are)?[\s:]*$"
 )
@@ -832,7 +836,9 @@ ROLE_AFTER = cue(
 ROLES_AFTER = cue(
     rf"(⟦\d+⟧) and (⟦\d+⟧) (?:are|be|denote) (?:the )?({_ROLE}) and (?:the )?({_ROLE})"
 )
-ROLE_OF_BOTH = cue(rf"(⟦\d+⟧) and (⟦\d+⟧) (?:are|be|denote) (?:both )?(?:the )?({_ROLE})(?! and)")
+ROLE_OF_BOTH = cue(
+    rf"(⟦\d+⟧) and (⟦\d+⟧) (?:are|be|denote) (?:both |the |scalar |known )*({_ROLE})(?! and)"
+)
 ROLES_BEFORE = cue(rf"({_ROLE}) and ({_ROLE}){_NOUN} (⟦\d+⟧) and (⟦\d+⟧)")
 NOT_THAT = cue(r"(?:\bnot|rather than|instead of|而非|不再?(?:是|表示|指|代表))[^,.;，。；⟦]*")
 NOT_ROLE = cue(rf"(?:\bnot|rather than|instead of|而非|不是)\s*(?:(?:the|an?|its|by) )*{_ROLE}")
@@ -864,15 +870,20 @@ CHINESE_LAWS = {"正态": "normal", "高斯": "normal", "指数分布": "exponen
 COUNTED = cue(
     r"(?:counts?|counting|number of) (?:only |all )?(?:the )?(failures|trials|tosses|flips|attempts"
     r"|tries|rolls|draws|successes(?= before))|(失败|试验)的?次数"
+    r"|number of \w+ (up to and including)"
 )
 COUNTED_WORDS = {"failures": "failures", "失败": "failures", "successes": "successes"}  # or trials
+BASE = cue(r"base[- ]⟦(\d+)⟧")
 HABITS = (
     (
         cue(r"numerator[- ]layout|gradients? (?:is|are|as) (?:an? )?row|分子布局"),
         "numerator layout",
     ),
-    (cue(r"denominator[- ]layout|分母布局"), "denominator layout"),
-    (cue(r"natural log|\bnats\b|自然对数"), "log base e"),
+    (
+        cue(r"denominator[- ]layout|gradient[^.]{0,60} same (?:layout|shape) as|分母布局"),
+        "denominator layout",
+    ),
+    (cue(r"natural log|\bnats\b|base[- ]e\b|自然对数"), "log base e"),
     (cue(r"base[- ](?:2|two)\b|\bin bits\b|以\s*2\s*为底"), "log base 2"),
     (cue(r"base[- ](?:10|ten)\b|common logarithm|以\s*10\s*为底"), "log base 10"),
 )
@@ -913,7 +924,7 @@ THAT_IS = cue(r"\s*|\W*(?:i\.?e|that is|namely)\W*")
 # What else a line of bare numbers may be.
 OTHER_ARITHMETIC = cue(
     any_of(
-        r"base|mod(?:ulo)?|degrees|binary|approx\w*|roughly|about|units?|per ?cent|nearest"
+        r"base|mod(?:ulo)?|degrees|binary|approx\w*|roughly|about|units|per ?cent|nearest"
         r"|round\w*|significant|thousands|decimal comma",
         "约|近似|进制",
     )

@@ -26,6 +26,7 @@ from derive.check.notation.spelling import moment_named
 from derive.check.page import Place
 from derive.check.page.conventions import laws_named
 from derive.check.page.mentions import letter_of
+from derive.check.page.phrases import MOMENT
 from derive.check.page.roles import Role
 from derive.check.readings import Reading
 from derive.check.surroundings import is_lawful, unread
@@ -115,7 +116,8 @@ def of_role(reading: Reading) -> Iterator[Doubt]:
         yield Doubt("the text does not claim it", Weight.TOTAL)
     yield from _objectives(reading.claim, notes) if reading.claim else ()
     if words := unread(reading):
-        weight = Weight.TOTAL if place.is_inline or is_lawful(notes) else Weight.SLIGHT
+        is_frail = is_lawful(notes) or any(x.link and x.link.note == MOMENT for x in notes.used)
+        weight = Weight.TOTAL if place.is_inline or is_frail else Weight.SLIGHT
         yield Doubt(f"the text around it was not understood ({words})", weight)
     if place.is_inline and all(map(is_density, place.members[:-1])) and not place.is_lone:
         yield Doubt("it may only give chances their values", Weight.TOTAL)
@@ -228,6 +230,8 @@ def of_prose(reading: Reading) -> Iterator[Doubt]:
         for x in page.mentions.of(key, place) if _may_matter(reading, key) else ():
             if reading.notes.is_derived and not _is_strange((x := x.beside()).grade, x.word):
                 continue
+            if not (x := x.less(reading.notes.accounted)).grade:
+                continue
             typed = place.scope.typed(key)
             if cues.TYPING.fullmatch(x.word) and (
                 reading.notes.is_derived or (typed and typed.line.kind == "binary")
@@ -258,6 +262,8 @@ def of_prose(reading: Reading) -> Iterator[Doubt]:
         )
         other = next(filter(None, others), cues.SCALED.search(place.rows))
         grade, said = (Grade.RESTRICTING, other[0]) if other else (Grade.PLAIN, "")
+    if said in reading.notes.accounted and "free" not in kinds:
+        return
     if reading.notes.is_derived and cues.OPTIMISING.fullmatch(said):
         return  # it says what the formula is for
     if grade is Grade.UNKNOWN and not any(x.unfamiliar for x in setting):

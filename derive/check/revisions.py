@@ -52,7 +52,9 @@ def switched(reading: Reading, laws: Sequence[Place]) -> str | None:
             return words[0]
     model = page.model(place)
     roots = [x for x in model.factors if x.place in laws and x.parents.isdisjoint(model.of)]
-    is_open = roots[1:] and not any(model.descendants(x.variables) for x in roots)
+    is_open = len({x.place for x in roots}) > 1 and not any(
+        model.descendants(x.variables) for x in roots
+    )
     words = [word for x in near for word in vocabulary.eventful(x.text)]
     is_open = is_open and place.passage not in page.mentions.independent
     return words[0] if is_open and words[1:] else None
@@ -63,8 +65,6 @@ def remarked(reading: Reading, laws: Sequence[Place]) -> str | None:
     That may change either, unless it is about the working or about how a law is written."""
     page, place = reading.page, reading.place
     near = page.places.around(place.wording.sentence)
-    own = (page.places[k] for x in near for k in x.slots if k != place.position)
-    laws = [*laws, *(x for x in own if x.gives_members_moment and is_used(x, reading.notes))]
     if not laws:
         return None
     last, drawn = max(x.position for x in laws), {key for x in laws for key in x.mentioned}

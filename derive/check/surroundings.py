@@ -57,7 +57,8 @@ def unread(reading: Reading, may_define: bool = False) -> str | None:
     if is_arithmetic and not any(cues.OTHER_NUMERALS.search(x.text) for x in near):
         return None
     laws = [x.place for x in reading.page.model(place).factors if is_used(x.place, notes)]
-    if said := switched(reading, laws) or remarked(reading, laws) or of_symbols(reading, near):
+    told = [*laws, *(x for x in stated if x.gives_members_moment)]
+    if said := switched(reading, told) or remarked(reading, told) or of_symbols(reading, near):
         return f'"{said}"'
     if reused := [word for x in near if laws for word in cues.REUSED.findall(x.text)]:
         return f'"{cues.SLOT.sub("…", reused[0])}"'

@@ -33,6 +33,7 @@ _UNDERSTOOD = cue(
         r"|(?:variational|field|factori[sz]ed) approximation|the approximation(?= ⟦)"
         r"|factori[sz]es as(?= [⟦⟪])"
         r"|of one(?= (?:size|shape|length|order|dimension|part|block)\b)|up to and including"
+        r"|not all (?:zero|equal)"
         r"|no need (?:for|to)|(?:real|positive) numbers?(?! of)"
         r"|no (?:further|more) information|(?:terms|deviations|residuals) sum to zero"
         r"|between (?:zero|0) and (?:one|1)|(?:never|not) (?:stor|sampl|instantiat)\w+|needs only"

@@ -72,7 +72,8 @@ def pair(tokens: Tokens, depth: int = 0) -> Tokens:
 
 def _closes_first(tokens: Tokens, at: int, depth: int) -> bool:
     """Whether the open brackets close before the row ends, as in P(X &= 1)."""
-    for token in tokens[at : at + 200] if depth else ():
+    is_new_row = any(x.kind == "row" for x in tokens[max(0, at - 2) : at])
+    for token in tokens[at : at + 200] if depth and not is_new_row else ():
         depth += (token.kind == "open") - (token.kind == "close")
         if token.kind == "row" or not depth:
             break

@@ -354,6 +354,25 @@ def test_no_constant_is_dropped_from_a_multiple_of_a_symbol():
         ),
         (r"For the $d \times d$ Gram matrix $K$,", r"\det(3 K) = 3%s \det K", "^d", ""),
         ("Each herd has its own factor.", r"\prod_{j=1}^m c h_j = c%s \prod_{j=1}^m h_j", "^m", ""),
+        (
+            r"The symmetric $C \in \mathbb{R}^{k \times k}$ has the eigendecomposition "
+            r"$$C = Q D Q^T = \sum_{j=1}^k d_j q_j q_j^T$$ Hence",
+            r"\mathrm{tr}(C^2) = %s",
+            r"\sum_{j=1}^k d_j^2",
+            r"\left(\sum_{j=1}^k d_j\right)^2",
+        ),
+        (
+            r"The prior is the beta density $p(\theta \mid a, b)$. Then",
+            r"\theta p(\theta \mid a, b) = \frac{a}{a + b} p(\theta \mid a %s 1, b)",
+            "+",
+            "-",
+        ),
+        (
+            r"$\theta \sim Gamma(a, b)$ and $y \mid \theta \sim Pois(w \theta)$. With $w$ known,",
+            r"\theta \mid y \sim Gamma(a + y, b + %s)",
+            "w",
+            "1",
+        ),
         ("The variance is", r"\frac{1}{1/c + r/w} = \frac{c w}{%s}", "w + r c", "c + r w"),
     ],
 )
@@ -379,8 +398,20 @@ def test_a_hyperbolic_function_of_a_vector_is_taken_entry_by_entry():
             "Var(M - N) = 5",
         ),
         (r"$N \sim Geometric(g)$ has mass $(1 - g) g^k$, and", "E[N] = g / (1 - g)"),
+        (r"The wait is $T \sim Exponential(h)$.", "P(T > 5) = e^{-5/h}"),
         (r"Let $T \sim Exp(\theta)$, where $\theta$ is the typical lifetime.", r"E[T] = 1/\theta"),
     ],
 )
 def test_words_that_may_change_a_law_leave_its_moments_unchecked(prose, formula):
     assert last(prose, formula) == "unchecked"
+
+
+def test_a_few_leading_eigenvectors_make_no_whole_decomposition():
+    prose = r"The leading eigenvectors give $C \in \mathbb{R}^{k \times k}$ as "
+    prose += r"$$C = \sum_{j=1}^m d_j q_j q_j^T$$"
+    assert last(prose, r"\sum_{j=1}^m q_j q_j^T = I") != "proved"
+
+
+def test_a_lone_identity_on_half_the_line_is_not_proved_of_a_real_number():
+    (found,) = findings("w: real", r"\exp(3 \log w) = |w|^3")
+    assert found.message == "it holds only where w > 0, and w is declared real"

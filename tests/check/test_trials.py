@@ -14,7 +14,7 @@ from derive.check import check_text
 TRIALS = Path(__file__).with_name("trials")
 # The most pages that are misjudged, and the fewest that are caught and that are proved.
 BOUNDS = {
-    "first": (0, 32, 25),
+    "first": (0, 33, 25),
     "second": (0, 20, 11),
     "third": (2, 3, 7),
     "fourth": (0, 10, 0),
@@ -30,7 +30,7 @@ BOUNDS = {
     "fourteenth": (2, 3, 4),
     "chains": (0, 0, 18),
     "habits": (0, 23, 26),
-    "more-habits": (0, 23, 23),
+    "more-habits": (0, 24, 23),
     "third-habits": (0, 20, 24),
     "updates": (0, 72, 81),
     "more-updates": (0, 63, 70),
@@ -41,7 +41,7 @@ BOUNDS = {
     "fourth-updates": (0, 37, 36),
     "fifth-habits": (1, 37, 38),
     "fifth-updates": (0, 37, 38),
-    "sixteenth": (0, 33, 25),
+    "sixteenth": (0, 34, 25),
     "sixth-habits": (0, 29, 26),
     "sixth-updates": (0, 27, 33),
     "ordinary": (1, 6, 11),
@@ -52,13 +52,13 @@ BOUNDS = {
     "eleventh-updates": (0, 41, 43),
     "cases": (2, 10, 12),
     "worded": (4, 22, 31),
-    "seventeenth": (0, 9, 14),
+    "seventeenth": (0, 9, 15),
     "seventh-habits": (0, 13, 12),
     "eighteenth": (1, 9, 9),
     "named": (0, 15, 26),
     "nineteenth": (0, 9, 20),
     "laws-in-words": (0, 4, 9),
-    "laws-and-shapes": (0, 14, 17),
+    "laws-and-shapes": (0, 15, 17),
     "twentieth": (0, 7, 12),
     "values-and-names": (0, 6, 9),
     "twenty-first": (0, 4, 6),
@@ -68,15 +68,18 @@ BOUNDS = {
     "twenty-fourth": (1, 40, 10),
     "sums": (0, 1, 4),
     "twenty-fifth": (0, 22, 5),
-    "ninth-habits": (0, 30, 36),
+    "ninth-habits": (0, 33, 39),
     "twenty-sixth": (0, 47, 14),
     "properties": (12, 3, 6),
+    "tenth-habits": (0, 34, 34),
+    "twenty-seventh": (0, 46, 17),
 }
 
 
 def outcome(case):
     text = case["text"].rstrip()
     findings = check_text(text, repairs=False).findings
+    assert not any("the checker failed" in x.message for x in findings), case["id"]
     last = {x.verdict for x in findings if x.line == text.count("\n") + 1}
     if any(x.is_faulty for x in findings):
         return "misjudged" if case["true"] else "caught"

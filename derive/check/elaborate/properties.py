@@ -44,7 +44,7 @@ def withheld(reader: Reader, claim: Claim) -> Iterator[tuple[str, Claim, list[Cl
         named = _named(claim, said)
         for fact in _facts(said.name, named, claim):
             own = [x for x in named if fact.difference.depends_on(x) and not x.is_scalar]
-            own = [] if said.name == "commuting" else own
+            own = [] if said.name in ("commuting", "definite") else own
             others = (x for name in _OF_MATRICES for x in _facts(name, own, claim) if x != fact)
             yield f"{fact}, which line {said.line} denies", having(fact), [*map(having, others)]
     variables = [x for x in claim.free if x.is_scalar and not isinstance(x, Index)]
@@ -85,7 +85,7 @@ def _of_one(name: str, x: Var, claim: Claim) -> list[Fact]:
             return [Fact(x.T * x, "=", identity(rows))]
         case ("idempotent", True | "scalar") | ("binary", "scalar"):
             return [Fact(x * x, "=", x)]
-        case "positive", "scalar":
+        case ("positive", "scalar") | ("definite", True):
             return [x > 0]
         case "total" | "normalised", "vector":
             return [Fact(Sum(x[k], k), "=", ONE)]

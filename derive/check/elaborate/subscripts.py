@@ -9,7 +9,7 @@ from itertools import chain, repeat
 from derive import terms
 from derive.check import cues
 from derive.check.assumptions import Assumption, Support
-from derive.check.elaborate import meanings, parameters
+from derive.check.elaborate import meanings, parameters, spectra
 from derive.check.elaborate.reader import Reader, shaped
 from derive.check.errors import Malformed, NotRead
 from derive.check.notation.names import Name, capital, has_mean, is_listing, items, letters
@@ -42,6 +42,8 @@ def symbol(reader: Reader, name: Name) -> Term:
         return symbol(reader, bare).T
     if (listed := _of_list(reader, name)) is not None:
         return listed
+    if reader.page.spectra and (part := spectra.part(reader, name, indices)) is not None:
+        return part
     contained = [letter for part in name.parts for letter in letters(part)]
     is_summed = any(isinstance(reader.bound.get(letter), Index) for letter in contained)
     if (

@@ -93,6 +93,25 @@ def rewritten(document: t.Document, rule: Rule) -> t.Document:
     return document.map(statement)
 
 
+def pairwise_rule(join: Callable[[t.Node, t.Node], t.Node | None]) -> Rule:
+    """The rule that puts one factor in place of each two that can be joined."""
+
+    def rule(node: t.Node) -> t.Node | None:
+        factors = list(node.factors) if isinstance(node, t.Juxtaposition) else []
+        for k in reversed(range(len(factors) - 1)):
+            if own := join(*factors[k : k + 2]):
+                factors[k : k + 2] = [own]
+        return with_factors(node, factors)
+
+    return rule
+
+
+def with_factors(node: t.Node, factors: Sequence[t.Node]) -> t.Node | None:
+    if len(factors) in (0, len(node.children)):
+        return None
+    return t.Juxtaposition(tuple(factors), span=node.span) if factors[1:] else factors[0]
+
+
 def stating(
     left: t.Node, sign: str, right: t.Node, at: t.Calculation, note: str = ""
 ) -> t.Calculation:

@@ -18,10 +18,9 @@ from derive.check.notation.names import (
     unsigned,
     variable_name,
 )
-from derive.check.notation.rewriting import called, series, stating
+from derive.check.notation.rewriting import called, pairwise_rule, series, stating
 from derive.check.notation.spelling import LINKS
 from derive.check.note.draft import Draft, arguments_of, as_draw, times
-from derive.check.page.respelling import pairwise_rule
 from derive.syntax import tree as t
 from derive.terms.printing import identifier
 

@@ -137,11 +137,12 @@ class Conventions:
     def _read(self, sentence: Sentence, section: int) -> None:
         text = cues.SLOT.sub(lambda x: _legend(self.places[int(x[1])]) or x[0], sentence.text)
         text = cues.ARGUMENT_OF.sub("", cues.NOT_ROLE.sub(" ", text))
+        spelled = cues.BASE.sub(lambda x: f"base {spell(self.places[int(x[1])].head)}", text)
         for cue, name in cues.HABITS:
-            if cue.search(text):
+            if cue.search(spelled):
                 self._said[section] += [(sentence.position, habit) for habit in habits.named(name)]
         if counted := cues.COUNTED.search(text):
-            what = cues.COUNTED_WORDS.get((counted[1] or counted[2]).lower(), "trials")
+            what = cues.COUNTED_WORDS.get(counted[counted.lastindex or 0].lower(), "trials")
             self._counted[sentence.passage].append((sentence.position, what))
         roles = {*map(_role, cues.ROLE.findall(text))}
         is_plain = roles and cues.PARAMETRISED.search(text) and not vocabulary.contrast(text)

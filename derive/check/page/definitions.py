@@ -347,7 +347,7 @@ class Definitions:
             call.bracket.kind != "("
             or (name.parts and not _keeps(place, call))
             or call.is_conditional
-            or is_random
+            or (is_random and not name.parts)
         ):
             return None
         is_factor = name.key == "q" and is_random  # though a variable is named q too

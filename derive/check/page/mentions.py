@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import permutations, product
 from math import inf
 
@@ -64,6 +65,15 @@ class Mention:
         near = self.beside()
         is_over = self.sentence.passage != place.passage and near.grade < Grade.RESTRICTING
         return replace(near, grade=Grade.PLAIN) if is_over else near
+
+    def less(self, words: Collection[str]) -> Mention:
+        """Without the words, or the formula, that a reading has taken in."""
+        if self.word not in words:
+            return self
+        text = "" if not self.word.isalpha() else self.clause or self.sentence.text
+        own = sorted(words, key=len, reverse=True)
+        grade, word = vocabulary.graded(reduce(lambda rest, x: rest.replace(x, " "), own, text))
+        return replace(self, grade=grade, word=word)
 
     def beside(self) -> Mention:
         """By just the words that stand by the symbol."""

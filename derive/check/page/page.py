@@ -36,6 +36,7 @@ from derive.check.page.posteriors import chain_rule, conditions
 from derive.check.page.respelling import respelled
 from derive.check.page.roles import Role
 from derive.check.page.sequences import Sequences
+from derive.check.page.spectra import Spectrum, spectra
 from derive.check.vocabulary import Grade
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -64,6 +65,7 @@ class Page:
     respell: Callable[[t.Node], t.Node]
     labels: Mapping[int, list[tuple[str, Place]]]  # the P of "P: x ~ ...", by section
     apart: frozenset[str]  # letters that are one thing plain, and another bold
+    spectra: Mapping[int, list[Spectrum]]  # by passage
     unproved: frozenset[t.Link] = frozenset()
     fallen: frozenset[t.Link] = frozenset()
     contested: frozenset[t.Link] = frozenset()
@@ -101,6 +103,7 @@ class Page:
             respell,
             labels,
             told_apart(document),
+            spectra(places),
         )
 
     def is_declared(self, place: Place, *more: str) -> bool:

@@ -21,6 +21,7 @@ _WORDS = {
     "idempotent": ("idempotent|projection(?: matrix)?", "幂等"),
     "commuting": ("commute|commuting", "可?交换"),
     "positive": ("(?:positive|non-?negative)(?![ -](?:def|semi))", "正数?(?![定交态])|非负"),
+    "definite": ("positive[ -](?:semi-? ?)?definite", "半?正定"),
     "binary": ("binary", "二值"),
     "total": ("(?:sums?|adds?)(?: up)? to (?:one|1|unity)", "之?和为[一1]"),
     "normalised": ("normali[sz]ed", "归一化?"),
@@ -45,7 +46,8 @@ _STATED = cue(
     r"^\W*(?:(?:since|because|as|here|suppose|assume|let|that|both|all|the|由于|因为|设)\s*)*"
     r"(?P<name>[^⟦.,;:]{0,40}?)(?P<slots>⟦\d+⟧(?:(?: and |\s*[和与]\s*)⟦\d+⟧)?)"
     rf"(?: (?:is|are|be|been|ha(?:s|ve)|an?|of))*\s*(?:是|已经?)?(?:{_PROPERTY})"
-    r"(?=\s*(?:[.。]?$|[,，:]?\s*(?:⟪|(?:and )?(?:so|hence|then|thus|we)\b|因此|所以|则)))"
+    r"(?=\s*(?:[.。]?$|[,，:]?\s*(?:⟪|(?:and )?(?:so|hence|then|thus|therefore|we)\b"
+    r"|因此|所以|则)))"
 )
 # Before a symbol, these make the subject something else: "the squares of the weights w".
 _WITHIN = cue(
@@ -133,7 +135,9 @@ def claimed_for(places: Places, value: Place, place: Place) -> Iterator[set[str]
         is_back = words.intersection(vocabulary.eventful(rest)) or cues.SWITCHING.search(rest)
         is_qualified = vocabulary.contrast(text) or cues.CASE.search(rest)
         if not (is_back or is_qualified or vocabulary.graded(rest)[0] is Grade.RESTRICTING):
-            yield _about(places, said)
+            noun = cues.SLOT.sub("", value.wording.lead).lower().split()[-1:]
+            is_named = noun and noun == said["about"].lower().split()[-1:]
+            yield {*value.keys([value.head])} if is_named else _about(places, said)
 
 
 def _about(places: Places, said: re.Match[str]) -> set[str]:

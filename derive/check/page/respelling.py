@@ -40,16 +40,18 @@ from derive.check.notation.rewriting import (
     linked_in,
     members_in,
     nodes_in,
+    pairwise_rule,
     rewritten,
     told_apart,
     visitor,
+    with_factors,
 )
 from derive.check.notation.spelling import is_divergence, word
 from derive.check.notation.times import Time, timed
 from derive.check.page.branches import with_joined_branches
 from derive.check.page.events import with_spoken_chances, with_spoken_conditions
 from derive.check.page.phrases import with_worded_laws
-from derive.check.page.spoken import with_spoken_laws
+from derive.check.page.spoken import of_named_densities, with_spoken_laws
 from derive.check.page.supports import with_open_ranges
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -68,6 +70,7 @@ def respelled(document: t.Document) -> tuple[t.Document, Callable[[t.Node], t.No
         _slopes,
         _fonts,
         _parametrised,
+        of_named_densities,
         _variances,
         _joined,
         _responsibilities,
@@ -230,7 +233,7 @@ def joining(runs: Collection[tuple[str, ...]]) -> Rule:
                 first, last = factors[k], factors[k + len(run) - 1]
                 name = t.Word("".join(run).replace(r"\Delta", "Δ"), span=first.span.to(last.span))
                 factors[k : k + len(run)] = [_restemmed(last, name)]
-        return _with_factors(node, factors)
+        return with_factors(node, factors)
 
     return rule
 
@@ -387,25 +390,6 @@ def _features(document: t.Document) -> Rule | None:
         return None
 
     return pairwise_rule(member) if own else None
-
-
-def pairwise_rule(join: Callable[[t.Node, t.Node], t.Node | None]) -> Rule:
-    """The rule that puts one factor in place of each two that can be joined."""
-
-    def rule(node: t.Node) -> t.Node | None:
-        factors = list(node.factors) if isinstance(node, t.Juxtaposition) else []
-        for k in reversed(range(len(factors) - 1)):
-            if own := join(*factors[k : k + 2]):
-                factors[k : k + 2] = [own]
-        return _with_factors(node, factors)
-
-    return rule
-
-
-def _with_factors(node: t.Node, factors: Sequence[t.Node]) -> t.Node | None:
-    if len(factors) in (0, len(node.children)):
-        return None
-    return t.Juxtaposition(tuple(factors), span=node.span) if factors[1:] else factors[0]
 
 
 def _totals(document: t.Document) -> Rule | None:

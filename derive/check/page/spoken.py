@@ -12,12 +12,15 @@ from derive.check.notation.names import (
     SIM,
     call_of,
     conditioned,
+    density_of,
     is_density,
     is_greek,
+    items,
+    name_of,
     sides_of,
     variable_name,
 )
-from derive.check.notation.rewriting import called, linked_in, lone_in, stating
+from derive.check.notation.rewriting import Rule, called, linked_in, lone_in, pairwise_rule, stating
 from derive.syntax import tree as t
 
 _Q = t.Symbol("q")
@@ -33,6 +36,28 @@ def with_spoken_laws(document: t.Document) -> t.Document:
         if law := law or _under_q(item, found[max(0, k - 4) : k], after):
             found[k] = replace(item, statements=(law,))
     return replace(document, items=tuple(found))
+
+
+def of_named_densities(document: t.Document) -> Rule | None:
+    """p(θ | a + 1, b) as Beta(θ | a + 1, b), after "the beta density p(θ | a, b)"."""
+    named = []
+    for formula in document.formulas:
+        said = cues.FAMILY_BEFORE.search(formula.before[-60:])
+        call = call_of(node) if (node := lone_in(formula)) and density_of(node) else None
+        law = said and call and written(t.Juxtaposition((t.Word(said[1].title()), call.bracket)))
+        if said and call and law and law.points and all(map(name_of, law.parameters)):
+            named.append((call, t.Word(said[1].title())))
+
+    def density(head: t.Node, after: t.Node) -> t.Node | None:
+        for call, name in named if isinstance(after, t.Bracket) else ():
+            old, new = call.arguments, items(after.children[0], ",;|")
+            is_alike = head == call.head and len(old) == len(new) and old[0] == new[0]
+            if is_alike and all(a in b.walk() for a, b in zip(old, new, strict=True)):
+                span = head.span.to(after.span)
+                return t.Juxtaposition((replace(name, span=head.span), after), span=span)
+        return None
+
+    return pairwise_rule(density) if named else None
 
 
 def _density(formula: t.Formula, before: object) -> t.Calculation | None:

@@ -112,7 +112,17 @@ def lapses(member: Member) -> Iterator[Edit]:
     """Fainter near misses, which a size of 1 or two equal values would explain as well."""
     for node in member.nodes:
         if not any(isinstance(x, t.Subscript) and name_of(x) for x in member.ancestors(node)):
-            yield from (*_unrepeated(member, node), *_swapped(member, node))
+            yield from (*_unrepeated(member, node), *_swapped(member, node), *_off(member, node))
+
+
+def _off(member: Member, node: t.Node) -> Iterator[Edit]:
+    """A power that is off by one from the limit of a sum, or a root for its reciprocal."""
+    limits = {x.above for x in member.others if isinstance(x, t.Big)}
+    if isinstance(node, t.Superscript) and node.exponent in limits:
+        text = node.exponent.span.text
+        yield from (member.put(2.8, node.exponent, f"{text} {sign} 1") for sign in "+-")
+    if isinstance(node, t.Apply) and node.name == "sqrt" and member.is_slot(node):
+        yield member.put(2.8, node, f"1 / {node.span.text}")
 
 
 def signs(member: Member) -> Iterator[Edit]:
