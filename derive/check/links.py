@@ -97,6 +97,8 @@ def defining(page: Page, entry: Definition, step: Equality) -> Outcome:
     earlier = [x for x in page.definitions.earlier(entry.key, place) if _arity(x) == _arity(entry)]
     earlier = [x for x in earlier if x.link not in page.fallen] or earlier
     same = next((x for x in earlier if (x.left, x.value) == (entry.left, entry.value)), None)
+    if _is_factored(page, entry):
+        earlier = []
     if earlier and not same and (second := _second(page, entry, earlier[0], step)):
         return second
     fault = judge(
@@ -121,6 +123,14 @@ def defining(page: Page, entry: Definition, step: Equality) -> Outcome:
         if fault.is_faulty
         else Outcome("definition", message, fails=is_fallen, replaces=replaced)
     )
+
+
+def _is_factored(page: Page, entry: Definition) -> bool:
+    """Whether it gives factors to a matrix, as K = LLᵀ does, and so leaves its formula standing."""
+    place, value = entry.place, entry.value
+    firsts = {page.places.first_use[place.passage, key] for key in place.mentions(value)}
+    is_turned = any(isinstance(x, t.Transposed | t.Prime) for x in value.children)
+    return is_turned and isinstance(value, t.Juxtaposition) and firsts == {(place.position, 1)}
 
 
 def _determined(page: Page, entry: Definition, step: Equality) -> Outcome | None:

@@ -39,7 +39,8 @@ def _of_functions(reading: Reading, sentence: Sentence, shown: Sequence[Place]) 
     ):
         return named[0]
     calls = [x for member in place.members for x in calls_in(member)]
-    for head in {x.head for x in shown if not x.links} & {x.head for x in calls}:
+    heads = {x.head for x in calls}
+    for head in (x.head for x in shown if not x.links and x.head in heads):
         is_factor = any(x.name in place.keys([head]) for x in reading.notes.guessed)
         is_applied = any(x.head == head and name_of(x.bracket.body) for x in calls)
         is_applied &= isinstance(reading.build, Equality)

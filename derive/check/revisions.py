@@ -56,7 +56,7 @@ def switched(reading: Reading, laws: Sequence[Place]) -> str | None:
         model.descendants(x.variables) for x in roots
     )
     words = [word for x in near for word in vocabulary.eventful(x.text)]
-    is_open = is_open and place.passage not in page.mentions.independent
+    is_open = is_open and place.passage not in page.topics.independent
     return words[0] if is_open and words[1:] else None
 
 

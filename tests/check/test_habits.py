@@ -415,3 +415,20 @@ def test_a_few_leading_eigenvectors_make_no_whole_decomposition():
 def test_a_lone_identity_on_half_the_line_is_not_proved_of_a_real_number():
     (found,) = findings("w: real", r"\exp(3 \log w) = |w|^3")
     assert found.message == "it holds only where w > 0, and w is declared real"
+
+
+def test_a_list_of_facts_about_a_defined_matrix_solves_no_equation():
+    prose = r">Let $C = U \Lambda U^T$ be the eigendecomposition, with $U$ orthogonal."
+    facts = r"\det C = \prod_{i=1}^n \lambda_i", r"C^2 = U \Lambda^2 U^T"
+    assert verdicts("", prose, *facts) == ["definition", "unchecked", "proved"]
+
+
+def test_a_factorisation_leaves_a_formula_standing():
+    chain = r"K (J - K) = s K"
+    assert verdicts("", "J = K + s I", ">Factor", "J = L L^T", ">Then", chain)[-1] == "proved"
+
+
+def test_a_derivation_may_rest_on_a_one_hot_label():
+    rows = r"L &= \sum_{k=1}^K y_k (a_k - c) \\", r"&= \sum_{k=1}^K y_k a_k %s c"
+    form = "\n".join([r"\begin{aligned}", *rows, r"\end{aligned}"])
+    assert [last("For a one-hot $y$,", form % x) for x in "-+"] == ["proved", "refuted"]

@@ -113,7 +113,7 @@ class Abstraction:
         bare = {x for x, _ in named if id(x) not in heads}
         bare |= {x.head for x in calls if page.places.is_factor(x, place)}
         informing = (
-            x for x in calls if spell(x.head) in ENTROPIES and page.mentions.has_entropy(place)
+            x for x in calls if spell(x.head) in ENTROPIES and page.topics.has_entropy(place)
         )
         measured = [
             x for call in informing for x in call.arguments if spell(x)[-1].isupper() and name_of(x)

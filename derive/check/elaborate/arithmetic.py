@@ -48,7 +48,7 @@ LARGEST_EXPONENT = 1000
 
 
 def elaborate(reader: Reader, node: t.Node) -> Term:
-    if reader.page.mentions.is_own(node, reader.place) and _is_notation(reader, node):
+    if reader.page.notation.is_own(node, reader.place) and _is_notation(reader, node):
         reader.notes.doubt(
             words := f"the text gives {spell(node)} a meaning of its own", Weight.BLIND
         )
@@ -353,7 +353,7 @@ def _is_euler(reader: Reader, exponent: t.Node) -> bool:
     """Whether e under this exponent is the constant, though the page may have an e of its own."""
     if not reader.owns("e"):
         return True
-    is_said = reader.scope.declares("e") or reader.page.mentions.is_own(t.Symbol("e"), reader.place)
+    is_said = reader.scope.declares("e") or reader.page.notation.is_own(t.Symbol("e"), reader.place)
     is_variable = is_said and reader.whole("e").is_scalar
     if not is_variable and name_of(exponent) and reader.place.is_short and reader.definitions("e"):
         reader.notes.doubt("e may be the page's own, or Euler's number", Weight.BLIND)

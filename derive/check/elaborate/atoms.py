@@ -146,7 +146,7 @@ def elaborate(reader: Reader, node: t.Node) -> Term:
 
 
 def _read(reader: Reader, node: t.Node) -> Term:
-    if reader.page.mentions.is_own(node, reader.place) and not name_of(node):
+    if reader.page.notation.is_own(node, reader.place) and not name_of(node):
         raise NotRead("the text gives it a meaning of its own")
     match node:
         case t.Juxtaposition(factors):
@@ -457,7 +457,7 @@ def _is_written_out(reader: Reader, node: t.Node) -> bool:
 
 def _information(reader: Reader, letter: str, body: t.Node) -> Term | None:
     """H(q), H(X, Y | Z) and I(X; Y), where the text speaks of entropy or information."""
-    if not reader.page.mentions.has_entropy(reader.place):
+    if not reader.page.topics.has_entropy(reader.place):
         return None
     if is_density(law := with_point(state_of(reader), body)):
         return mean(reader, law, (), lambda at: -log(at.term(law)))

@@ -109,7 +109,7 @@ def _over_corners(reader: Reader, node: t.Big) -> Term | None:
     if not (found := one_hot(node, INDEX)) or not node.below:
         return None
     (product, body), words = found, f"{unicode(spell(node.below))} as one-hot"
-    is_said = reader.page.mentions.is_one_hot(node.below, reader.place)
+    is_said = reader.page.topics.is_one_hot(node.below, reader.place)
     habit = Assumption(words, t.Dots(), Support.DEFAULT) if is_said else Assumption(words, words)
     if not reader.notes.choose(habit):
         return None
@@ -163,7 +163,7 @@ def mean(
     words, arguments = signature(reader, t.Series("|", (below or t.Symbol("E"), *given)))
     named = {name.key for x in variables for _, name in names_in(x)}
     kept = (state.constant - named).union(name.key for x in given for _, name in names_in(x))
-    for a, b, known in reader.page.mentions.pairs(reader.place) if not (below or given) else ():
+    for a, b, known in reader.page.topics.pairs(reader.place) if not (below or given) else ():
         contained = {
             x.key
             for member in reader.place.members
@@ -325,11 +325,11 @@ def density_for(
         | {*subjects}
         | {x.node for x, _ in state.moving if x.node in state.measured or x.values}
     )
-    is_proper = name and not name.marks and not reader.page.mentions.is_improper(reader.place, head)
+    is_proper = name and not name.marks and not reader.page.topics.is_improper(reader.place, head)
     variables = [x for x, _ in state.moving if x.node in contained and is_proper]
 
     independent = (
-        reader.page.mentions.pairs(reader.place) if head in (t.Symbol("p"), t.Symbol("P")) else []
+        reader.page.topics.pairs(reader.place) if head in (t.Symbol("p"), t.Symbol("P")) else []
     )
 
     def joint(nodes: Sequence[t.Node]) -> Term:

@@ -324,7 +324,7 @@ def derivative(reader: Reader, node: t.DerivativeSign) -> Term:
     """The derivatives in turn. That of f(μ̂) in μ is the one of f(μ), taken at μ̂."""
     if not node.variables and (own := _argument(reader, node.body)):
         node = replace(node, variables=(own,))
-    if not node.variables and (said := reader.page.mentions.respected(reader.place)):
+    if not node.variables and (said := reader.page.topics.respected(reader.place)):
         node = replace(node, variables=(said,))
     if not node.variables and (own := _only_parameter(reader, node.body)):
         reader.notes.use(f"the gradient in {unicode(spell(own))}", Support.DEFAULT)

@@ -171,7 +171,7 @@ class Equality:
         if self.sign in (PROPTO, SIM):
             return "propto"
         said = [*(x.text for x in place.wording.sentence.setting), *cues.REMARK.findall(place.rows)]
-        is_dropping = place.passage in reader.page.mentions.dropping
+        is_dropping = place.passage in reader.page.topics.dropping
         is_dropping = is_dropping or any(map(cues.DROPPING.search, said))
         *scale, last = (
             place.head.factors if isinstance(place.head, t.Juxtaposition) else [place.head]

@@ -151,7 +151,7 @@ class CountTable:
         return Index(self.letters[role], self.sizes[role])
 
     def _size(self, reader: Reader, role: str, blocks: list[DirichletBlock]) -> Var:
-        said = self.page.mentions.counted(cues.COUNTED_KINDS[role], self.place)
+        said = self.page.topics.counted(cues.COUNTED_KINDS[role], self.place)
         lists = (x.prior.written[0].parameters[0] for x in blocks if x.axes[-1] == role)
         parts = [y for x in lists for y in x.walk()]
         ends = [y.above for y in parts if isinstance(y, t.Big)]

@@ -96,7 +96,7 @@ def of(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]) -> T
     ):
         return moved
     if (
-        reader.page.mentions.is_improper(reader.place)
+        reader.page.topics.is_improper(reader.place)
         and (reader.place.is_lone or t.Numeral(1) in reader.place.members)
         and not reader.varying
     ):
@@ -122,7 +122,7 @@ def bounded(
             event
             and event[1] in (t.Numeral(0), t.Numeral(1))
             and reader.key(event[0]) not in reader.model.of
-        ) and (cut := reader.page.mentions.threshold(reader.key(event[0]) or "", reader.place)):
+        ) and (cut := reader.page.topics.threshold(reader.key(event[0]) or "", reader.place)):
             own = cut if event[1] == t.Numeral(1) else replace(cut, signs=(ORDERS[cut.signs[0]],))
         own = (event and _censored(reader, *event)) or own
         is_bound = isinstance(own, t.Relation) and own.signs[0] in ORDERS and len(own.signs) == 1
@@ -362,7 +362,7 @@ def _meant(reader: Reader, node: t.Node, subjects: Sequence[str]) -> list[str] |
     found, key = model.meant(node, reader.place, subjects), reader.key(node) or ""
     if found == [key] and key not in model.of and reader.definitions(key):
         return [key, *(x.name for x in reader.term(node).free if x.name in model.of)]
-    cut = reader.page.mentions.threshold(unbold(key), reader.place) if found is None else None
+    cut = reader.page.topics.threshold(unbold(key), reader.place) if found is None else None
     if cut and (reader.key(cut.members[0]) or "") in map(
         unbold, reader.place.keys(sides_of(reader.place.head)[1])
     ):
@@ -386,7 +386,7 @@ def _meant(reader: Reader, node: t.Node, subjects: Sequence[str]) -> list[str] |
 
 def note_factors(reader: Reader, factors: Sequence[Factor]) -> None:
     stated = [x for x in factors if x.place.formula]
-    if word := stated and reader.page.mentions.remodelled(stated, reader.place):
+    if word := stated and reader.page.alterations.remodelled(stated, reader.place):
         reader.notes.doubt(f'the text may have gone on to another model ("{word}")', Weight.SLIGHT)
     if lines := sorted({x.place.line for x in factors if x.is_result}):
         reader.notes.giver = f"line {' with line '.join(map(str, lines))}"
@@ -409,12 +409,12 @@ def note_factors(reader: Reader, factors: Sequence[Factor]) -> None:
 
 def doubt_independence(reader: Reader, keys: Sequence[str]) -> None:
     """Variables with laws of their own are independent, unless the text may be tying them."""
-    factors, mentions = {reader.model.of[key] for key in keys}, reader.page.mentions
+    factors = {reader.model.of[key] for key in keys}
     roots = [x for x in factors if x.parents.isdisjoint(reader.model.of) and x.place.formula]
     near = reader.page.places.around(reader.place.wording.sentence) if roots[1:] else []
     for said in filter(None, (cues.PAIRWISE.search(x.text) for x in near)):
         reader.notes.doubt(f'"{said[0]}" may leave the variables tied', Weight.BLIND)
-    if len(roots) < 2 or reader.place.passage in mentions.independent:
+    if len(roots) < 2 or reader.place.passage in reader.page.topics.independent:
         return
     grades = (x.place.wording.sentence.graded for x in roots)
     ties = [word for grade, word in grades if grade is Grade.RESTRICTING]

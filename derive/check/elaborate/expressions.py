@@ -188,7 +188,7 @@ def _summed(reader: Reader, subject: t.Node, given: Given, named: Written) -> Cl
 def _doubt_data(reader: Reader, factors: Iterable[Factor], given: Given) -> None:
     """A law with no bar may be a posterior, once the text has gone on to data."""
     for factor in () if given else factors:
-        if said := reader.page.mentions.posterior_since(factor.place, reader.place):
+        if said := reader.page.alterations.posterior_since(factor.place, reader.place):
             reader.notes.doubt(f'it may be given data ("{said}")', Weight.BLIND)
 
 

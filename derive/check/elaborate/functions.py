@@ -183,16 +183,14 @@ def _is_application(reader: Reader, call: Application) -> bool:
     if reader.definitions(name.key + "(") or name.key + "(" in reader.unfolding:
         return True
     is_information = name.base in INFORMATION and is_greek(body)
-    if _link(reader, name.key) or (
-        is_information and reader.page.mentions.has_fisher(reader.place)
-    ):
+    if _link(reader, name.key) or (is_information and reader.page.topics.has_fisher(reader.place)):
         return True
     is_lone = variable_name(body) is not None and call.bracket.kind == "("
     if density_of(call) or (is_lone and q_call(call) and reader.key(body) in reader.model.of):
         typed = reader.scope.plain.get(name.key)
         return (is_lone and not (typed and typed.line.sizes and name.key == "P")) or typed is None
     if (
-        reader.page.mentions.is_own(call.head, reader.place)
+        reader.page.notation.is_own(call.head, reader.place)
         and _is_applied(reader, call.head)
         and not reader.scope.declares(name.key)
         and not reader.page.places.is_factor(call, reader.place)
@@ -242,7 +240,7 @@ def applied(reader: Reader, call: Application) -> Term:
         return laws.density(reader, law)
     if is_divergence(spell(call.head)):
         return moments.divergence(reader, items(call.bracket.body, "||,"))
-    is_taken = name and not name.parts and reader.page.mentions.is_own(call.head, reader.place)
+    is_taken = name and not name.parts and reader.page.notation.is_own(call.head, reader.place)
     if name and not is_taken and (kind := moment_named(name.base)):
         below = call.head.index if isinstance(call.head, t.Subscript) else None
         return moments.moment(reader, kind, call.bracket.body, below)
@@ -257,7 +255,7 @@ def applied(reader: Reader, call: Application) -> Term:
             raise NotRead(f"the function {spell(call.head)} is not known", call.span)
         return applied(reader, replace(call, head=call.head.base)) ** raised
     is_own = (
-        reader.page.mentions.is_own(call.head, reader.place)
+        reader.page.notation.is_own(call.head, reader.place)
         if len(arguments) > 1
         else reader.owns(name.key)
     )
@@ -364,9 +362,9 @@ def special(reader: Reader, name: Name, primes: int, arguments: Sequence[Term]) 
     if not primes and len(arguments) == 1 and arguments[0].is_scalar:
         if link := _link(reader, name.key):
             return terms.Call(link, *arguments)
-        if name.key == r"\Phi" and reader.page.mentions.has_cdf(reader.place):
+        if name.key == r"\Phi" and reader.page.topics.has_cdf(reader.place):
             return terms.Phi(arguments[0])
-        if name.key in (r"\phi", r"\varphi") and reader.page.mentions.has_normal_density(
+        if name.key in (r"\phi", r"\varphi") and reader.page.topics.has_normal_density(
             reader.place
         ):
             return Normal(0, 1).at(arguments[0])
@@ -383,7 +381,7 @@ def _link(reader: Reader, key: str) -> str | None:
     """Φ or σ, where the model makes a chance of it and it is no variable."""
     is_free = key not in reader.model.of and not reader.scope.declares(key)
     is_link = (reader.place.section, key) in reader.page.places.links
-    is_said = key == r"\sigma" and reader.place.passage in reader.page.mentions.sigmoids
+    is_said = key == r"\sigma" and reader.place.passage in reader.page.topics.sigmoids
     is_said &= not (
         reader.owns(key) or reader.definitions(key + "(") or key in reader.model.symbols
     )

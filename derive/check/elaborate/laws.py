@@ -273,7 +273,7 @@ def of_factor(reader: Reader, factor: Factor) -> Pairs:
             against = None
         elif not (against or is_usual) and any(_is_open(page, x) for x in spelled):
             against = "density"
-        altered = page.mentions.altered(key, factor.place, place)
+        altered = page.alterations.altered(key, factor.place, place)
         is_latent = altered == "censored" and altered in reader.notes.accounted
         if words := (not is_latent and altered) or against:
             reader.notes.doubt(

@@ -139,7 +139,7 @@ def information(reader: Reader, name: Name, parameter: t.Node) -> Term | None:
     """Fisher's, −E[∂² log p], where the text speaks of it and one law holds the parameter."""
     key, label = reader.key(parameter), "".join(map(spell, name.parts))
     own = [x for x in reader.model.factors if key in x.parents and x.exact]
-    is_meant = label in ("", "1", "n") and reader.page.mentions.has_fisher(reader.place)
+    is_meant = label in ("", "1", "n") and reader.page.topics.has_fisher(reader.place)
     if not is_meant or len(own) != 1 or len(own[0].subjects) != 1:
         return None
     families = (x.law.family for x in own[0].written)
@@ -373,7 +373,7 @@ def _data(reader: Reader, subjects: Sequence[t.Node]) -> tuple[t.Node, ...]:
         is_after = bool(cues.POSTERIOR.search(words))
     is_open = not data or (reader.place.is_short and not is_after and not cues.PRIOR.search(words))
     if is_open and (
-        said := reader.page.mentions.posterior_since(
+        said := reader.page.alterations.posterior_since(
             model.of[reader.key(subjects[0]) or ""].place, reader.place
         )
     ):

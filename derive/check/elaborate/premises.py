@@ -46,7 +46,10 @@ def facts_for(reader: Reader, claim: Claim) -> tuple[Fact, ...]:
     names = {x.name for x in claim.free}
     facts = [*claim.facts, *given(reader), *reader.notes.conditions, *_supports(reader, names)]
     facts += _supposed(reader, claim, names)
-    facts += properties.stated(reader, claim) if reader.place.is_short else ()
+    if (said := [*properties.stated(reader, claim)]) and reader.notes.choose(EQUATIONS):
+        reader.notes.used.pop(EQUATIONS)
+        reader.notes.premises |= {x: Assumption(f"{x}, as the text says") for x in said}
+        facts += said
     match [x for x in claim.free if isinstance(x, Index)]:
         case [i, j]:
             ways = [(f"{i} ≠ {j}", r"\ne"), (f"{i} = {j}", "=")]

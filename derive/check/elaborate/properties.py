@@ -6,30 +6,31 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
+from typing import cast
 
-from derive.check.assumptions import Assumption, Support
 from derive.check.elaborate.reader import Reader
 from derive.check.errors import UNREAD
 from derive.check.notation.names import name_of
 from derive.check.page import properties
 from derive.check.page.mentions import letter_of
+from derive.syntax import tree as t
 from derive.terms import ONE, ZERO, Fact, Index, Sum, Var, identity, substitute
 from derive.terms.claim import Claim
 from derive.terms.isolate import quantities
 
 _OF_MATRICES = ("symmetric", "orthogonal", "idempotent", "skew")
 _STATED = ("total", "centred", "unit", "commuting")  # the others are types
-_AS_SAID = Assumption("the properties that the text states", "properties", Support.DEFAULT)
 
 
 def stated(reader: Reader, claim: Claim) -> Iterator[Fact]:
-    """Equations make points hard to find, so these come in only for a link that needs them."""
-    for said in properties.stated(reader.page.places, reader.place):
-        for fact in _facts(said.name, _named(claim, said), claim) if said.name in _STATED else ():
-            if reader.notes.choose(_AS_SAID):
-                reader.notes.used.pop(_AS_SAID)
-                reader.notes.premises[fact] = Assumption(f"{fact} (line {said.line})")
-                yield fact
+    """What the text says of the claim's variables."""
+    page, place = reader.page, reader.place
+    hot = (x.name for x in claim.free if page.topics.is_one_hot(t.Symbol(x.name), place))
+    labels = [] if place.is_short else [properties.Said("total", (x,), 0) for x in hot]
+    if (mark := ("properties", place)) not in page.memo:
+        page.memo[mark] = list(properties.stated(page.places, place))
+    for said in (*cast(list[properties.Said], page.memo[mark]), *labels):
+        yield from _facts(said.name, _named(claim, said), claim) if said.name in _STATED else ()
 
 
 def withheld(reader: Reader, claim: Claim) -> Iterator[tuple[str, Claim, list[Claim]]]:

@@ -132,7 +132,7 @@ class Reader:
             is_typed
             or (key == r"\pi" and self.place.has_chance)
             or (key == "e" and t.Symbol(r"\hat{e}") in self.page.places.written)
-            or self.page.mentions.is_own(t.Symbol(key), self.place)
+            or self.page.notation.is_own(t.Symbol(key), self.place)
             or key in self.bound
             or key in self.model.of
             or bool(self.definitions(key))

@@ -26,12 +26,12 @@ def part(reader: Reader, name: Name, indices: Indices) -> Term | None:
         return None
     if any(x.place.position > own.place.position for x in reader.definitions(name.base)):
         return None
-    n, whole = reader.size(own.size), own.place.scope.plain[spell(own.place.head)]
+    n, whole = reader.size(own.size), own.place.scope.plain.get(spell(own.place.head))
     basis = Var(own.basis or own.vectors, "real", n, n)
-    is_definite = whole.line.kind == "spd" and not whole.guessed
+    is_definite = whole and whole.line.kind == "spd" and not whole.guessed
     values = Var(own.values, "positive" if is_definite else "real", n, 1)
     notes.conditions.append(Fact(basis.T * basis, "=", identity(n)))
-    notes.use(f"the {unicode(own.vectors)} of line {own.place.line} as orthonormal eigenvectors")
+    notes.use(f"the {unicode(basis.name)} of line {own.place.line} as orthonormal eigenvectors")
     notes.explained |= {basis.name, values.name}
     notes.accounted |= own.words
     if not is_member:

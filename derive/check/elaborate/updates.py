@@ -76,7 +76,7 @@ def expected(reader: Reader, keys: Sequence[str]) -> Term:
     """The terms of the log joint that hold these variables, averaged over all others with a q."""
     if (mark := ("expected", *keys)) in reader.notes.memo:
         return reader.notes.memo[mark]  # type: ignore[return-value]
-    model, mentions = reader.model, reader.page.mentions
+    model, topics = reader.model, reader.page.topics
     contained = {*keys, *(x for key in keys for x in model.starts(key, reader.place))}
     own = [x for x in model.factors if contained & {*x.variables, *x.parents} and not x.is_foreseen]
     if not any(x.parents & {*keys} or x.variables[1:] for x in own):
@@ -88,7 +88,7 @@ def expected(reader: Reader, keys: Sequence[str]) -> Term:
     joint = log(multiply(*(laws.joint(outer, x) for x in own)))
     unknowns = [x for x in quantities(joint) if x.name in keys]
     for x in (x for x in unknowns if x.name not in model.of and x.domain in ("natural", "binary")):
-        if not mentions.is_uniform(x.name, reader.place):
+        if not topics.is_uniform(x.name, reader.place):
             raise NotRead(f"no law is stated for {x}")
         reader.notes.use(f"{x} as uniform")
         reader.notes.accounted.update(("equal", "equally"))

@@ -5,48 +5,34 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import permutations, product
-from math import inf
 
-from derive.bayes.notation import SPELLED, WrittenLaw
 from derive.check import cues, vocabulary
 from derive.check.infer.lexicon import as_relation, range_of
 from derive.check.infer.usage import domain_of
-from derive.check.notation.laws import written
 from derive.check.notation.names import (
-    EQUALS,
-    ORDERS,
     SIGNS,
     SIM,
     call_of,
-    callee,
     calls_in,
     is_density,
     items,
     listed,
-    name_of,
     names_in,
     sides_of,
     unbold,
     variable_name,
 )
-from derive.check.notation.spelling import INDICATORS
-from derive.check.page.conventions import laws_in, laws_named
-from derive.check.page.model import Factor
 from derive.check.page.modelling import Models
-from derive.check.page.places import NEAR, Place, Places
+from derive.check.page.places import Place, Places
 from derive.check.page.sentences import Sentence
-from derive.check.page.supports import is_narrowed
 from derive.check.vocabulary import Grade
-from derive.syntax import spell
 from derive.syntax import tree as t
 
 _COMPARING = (*SIGNS, "<", ">", r"\le", r"\ge", r"\ne")
-_BUILT_IN = frozenset(map(t.Symbol, ("e", "E", "B", r"\pi", r"\Gamma", r"\psi", r"\Psi", r"\Phi")))
-Pair = tuple[t.Node, t.Node, tuple[t.Node, ...]]  # two variables, and what is given
 
 
 @dataclass(frozen=True)
@@ -98,15 +84,6 @@ def _is_value(place: Place) -> bool:
     return place.is_lone and place.links[0].sign == "=" and not names_in(place.members[1])
 
 
-def _laws_named(sentence: Sentence) -> Iterator[tuple[str, WrittenLaw | None]]:
-    if sentence.is_heading:
-        yield from ((word, None) for word in cues.NEW_PROBLEM.findall(sentence.text))
-    elif cues.MODELLING.search(sentence.text) and not cues.POSTERIOR.search(sentence.text):
-        yield from ((word, None) for word in cues.FLAT.findall(sentence.text))
-        words = re.findall(r"\b[a-z]{4,}\b(?! link| family| function)", sentence.text.lower())
-        yield from ((x, SPELLED[x]) for x in words if x in SPELLED)
-
-
 def _negated(sentence: Sentence) -> set[int]:
     """The statements that a "not" or an "only" may be about: those up to the end of its clause."""
     last = [*cues.NEGATING.finditer(sentence.text)][-1]
@@ -114,54 +91,10 @@ def _negated(sentence: Sentence) -> set[int]:
     return set(map(int, cues.SLOT.findall(sentence.text[: last.start()] + near)))
 
 
-def _is_usual(letter: t.Node, sentence: Sentence) -> bool:
-    """Whether it names what a built-in letter usually means."""
-    words = cues.NOT_THAT.sub("", sentence.text)
-    return bool((cues.GAUSSIAN if letter == t.Symbol(r"\Phi") else cues.BUILT_IN).search(words))
-
-
-def _is_just(name: re.Pattern[str], words: str) -> bool:
-    """Whether they say that and nothing more, as "the trace divided by n" does."""
-    return bool(name.search(words)) and not cues.COMPUTED.search(words)
-
-
-def _is_standard(node: t.Node) -> bool:
-    law = written(node)
-    return bool(law and (law.law.name, *map(spell, law.parameters)) == ("normal", "0", "1"))
-
-
-def _shows_one_hot(place: Place) -> bool:
-    """Whether it shows that just one entry is 1, if each is 0 or 1."""
-    is_sum = isinstance(place.head, t.Big) and name_of(place.head.body)
-    is_drawn = any(x.law.name == "categorical" for x in laws_in(place))
-    is_said = place.is_inline and cues.ONE_HOT.search(place.wording.sentence.text)
-    return bool((is_sum and place.members[-1] == t.Numeral(1)) or is_drawn or is_said)
-
-
-def _totalled(place: Place) -> Iterator[t.Node]:
-    """The π of Z = ∫ π(θ) dθ, and that of π(θ) = p(θ)ᵝ or p(θ) eᶠ, which has no normaliser."""
-    if place.is_lone and (call := call_of(place.head)) and place.links[0].sign in EQUALS:
-        value = place.members[1]
-        is_scaled = any(isinstance(x, t.Quotient | t.Infix | t.Negative) for x in value.walk())
-        is_tilted = any(isinstance(x, t.Superscript | t.Apply) for x in (value, *value.children))
-        if is_tilted and not is_scaled and any(map(is_density, calls_in(value))):
-            yield call.head
-    for name, total in permutations(place.members[:2] if place.links else (), 2):
-        if isinstance(total, t.IntegralSign | t.Big) and name_of(name):
-            call = call_of(total.body)
-            own = total.variable if isinstance(total, t.IntegralSign) else total.below
-            yield from [call.head] if call and call.bracket.body == own else ()
-
-
 class Mentions:
     def __init__(self, places: Places, models: Models) -> None:
         self.places, self._models = places, models
         self.headings = {x.passage: x for x in places.sentences if x.is_heading}
-        self.dropping = {
-            x.passage
-            for x in places.sentences
-            if cues.DROPPING.search(x.text) and cues.THROUGHOUT.search(x.text)
-        }
         self._lifted = [
             x.position for x in places.sentences if cues.LIFTED.search(x.text.rstrip(".。"))
         ]
@@ -169,47 +102,11 @@ class Mentions:
         self.general = sorted([*general, *self._lifted])
         self._own: dict[tuple[Sentence, str], list[Mention]] = defaultdict(list)
         self._rising: dict[tuple[int, str], list[Mention]] = defaultdict(list)  # in a section
-        self.introduced: dict[tuple[int, t.Node], int] = {}  # notation of its own, by section
-        self._usual: set[tuple[int, t.Node]] = set()  # called by its usual name, by section
-        self._singled: dict[tuple[int, t.Node], list[int]] = defaultdict(list)  # by passage
         self.tied: set[tuple[int, str, str]] = set()  # one symbol described by another, by passage
-        self.independent = {x.passage for x in places.sentences if cues.INDEPENDENT.search(x.text)}
-        updates = ((x.position, cues.POSTERIOR.search(x.text)) for x in places.sentences)
-        self._updates = [(-1, ""), *((at, said[0]) for at, said in updates if said)]
         self._sentences: dict[tuple[int, str], list[Sentence]] = defaultdict(list)
         self._contested: dict[tuple[int, str], list[Mention]] = defaultdict(list)  # in a section
-        self._improper = {x.passage for x in places.sentences if cues.IMPROPER.search(x.text)}
-        self._totals = {(x.section, head) for x in places for head in _totalled(x)}
-        self._respected: dict[int, list[int]] = defaultdict(list)
-        for sentence in places.sentences:
-            self._respected[sentence.passage] += map(int, cues.RESPECT.findall(sentence.text))
-        said = (x for x in places.sentences if x.slots and cues.ENTROPY.search(x.text))
-        self._entropies = {places[x.slots[0]].section for x in said}
-        said = (x for x in places.sentences if x.slots and cues.CUMULATIVE.search(x.text))
-        self._cumulative = {places[x.slots[0]].section for x in said}
-        self._cumulative |= {
-            x.section for x in places for y in laws_in(x) if y.law.name == "normal"
-        }
-        said = (x for x in places.sentences if cues.SIGMOID.search(x.text))
-        self.sigmoids = {x.passage for x in said}
-        self._pairs: dict[int, list[tuple[Sentence, Pair]]] = defaultdict(list)
-        for sentence, pattern in product(places.sentences, cues.INDEPENDENT_PAIR):
-            if (match := pattern.search(sentence.text)) and not vocabulary.contrast(sentence.text):
-                first = cues.GIVEN_FIRST.findall(sentence.text[: match.start()])
-                a, b, *given = (places[int(k)].head for k in (*match.groups(), *first) if k)
-                pair = a, b, tuple(x for each in given for x in items(each))
-                if given or not cues.CONDITIONED.search(sentence.text):
-                    self._pairs[sentence.passage].append((sentence, pair))
-        self._one_hot = {
-            (place.section, unbold(name.base))
-            for place in places
-            if _shows_one_hot(place)
-            for _, name in names_in(place.head)
-        }
-        self._modelling = [(x.position, *said) for x in places.sentences for said in _laws_named(x)]
         self._renewed: dict[tuple[int, str], list[int]] = defaultdict(list)  # in a section
         self._described: dict[tuple[int, str], str] = {}  # in a passage
-        self._altered: dict[tuple[int, str], tuple[str, int]] = {}  # and from where on
         for sentence in places.sentences:
             for key, mention in self._found(sentence):
                 self._own[sentence, key] = sorted(
@@ -228,9 +125,8 @@ class Mentions:
                 if sentence.grade is Grade.RESTRICTING:  # in any clause
                     self._own[sentence, key][2:] = [Mention(*sentence.graded, sentence, k)]
                 self._sentences[sentence.passage, key].append(sentence)
-            self._note_laws(sentence)
             self._note_doubts(sentence)
-            self._note_meanings(sentence)
+            self._note_ties(sentence)
 
     def of(self, key: str, place: Place) -> list[Mention]:
         """The mentions in the place's own sentence, and the weightiest earlier ones."""
@@ -334,21 +230,6 @@ class Mentions:
                     said = Mention(Grade.UNKNOWN, unread, sentence, place.position)
                     self._contested[place.section, letter_of(key)].append(said)
 
-    def posterior_since(self, law: Place, place: Place) -> str | None:
-        """The word by which the text has gone on from a law to data that update it."""
-        found = self._updates[bisect_right(self._updates, place.position, key=lambda x: x[0]) - 1]
-        return found[1] if found[0] > law.position else None
-
-    def remodelled(self, factors: Sequence[Factor], place: Place) -> str | None:
-        """The word by which the prose may have put another model in place of these factors."""
-        general = self.general[: bisect_right(self.general, place.position)][-1:]
-        since = max(*general, *(x.place.position for x in factors), -1)
-        own = {law.law for x in self._models.before[place.position].factors for law in x.written}
-        at = [bisect_right(self._modelling, k, key=lambda x: x[0]) for k in (since, place.position)]
-        return next(
-            (word for _, word, law in self._modelling[slice(*at)][-20:] if law not in own), None
-        )
-
     def is_renewed(self, key: str, since: Place, place: Place) -> bool:
         """Whether a later passage has said in words what the symbol is now, or the text has
         left the case that was assumed there."""
@@ -363,94 +244,6 @@ class Mentions:
     def described(self, key: str, place: Place) -> str | None:
         """The word by which the text says what a symbol is, other than by its usual name."""
         return self._described.get((place.passage, letter_of(key)))
-
-    def is_improper(self, place: Place, head: t.Node | None = None) -> bool:
-        """Whether the passage speaks of a density that need not integrate to 1, or the page gives
-        a name to the total of this one."""
-        is_marked = head == t.Symbol(r"\tilde{p}")
-        return place.passage in self._improper or is_marked or (place.section, head) in self._totals
-
-    def respected(self, place: Place) -> t.Node | None:
-        """The variable in which the text last said that it differentiates."""
-        earlier = [x for x in self._respected.get(place.passage, ()) if x <= place.position]
-        return self.places[earlier[-1]].head if earlier else None
-
-    def is_one_hot(self, node: t.Node, place: Place) -> bool:
-        name = name_of(node)
-        return name is not None and (place.section, unbold(name.base)) in self._one_hot
-
-    def is_uniform(self, key: str, place: Place) -> bool:
-        """Whether the text says that a label takes its values with equal chances."""
-        return any(cues.UNIFORM.search(x.text) for x in self.sentences(key, place))
-
-    def counted(self, cue: re.Pattern[str], place: Place) -> t.Node | None:
-        """The symbol that the section last gave as the number of some things."""
-        earlier = (
-            x for x in self.places.sentences if place.section <= x.position <= place.position + 3
-        )
-        found = [
-            self.places[int(m[m.lastindex or 0])] for x in earlier for m in cue.finditer(x.text)
-        ]
-        return next((x.head for x in found[::-1] if not x.links and name_of(x.head)), None)
-
-    def threshold(self, key: str, place: Place) -> t.Relation | None:
-        """The zᵢ > 0 that makes a binary yᵢ one."""
-        for own in self.places[place.passage : place.position][-NEAR:]:
-            call = (
-                call_of(own.members[-1]) if own.is_lone and own.keys([own.head]) == [key] else None
-            )
-            if (
-                call
-                and spell(call.head) in INDICATORS
-                and isinstance(call.bracket.body, t.Relation)
-            ):
-                return call.bracket.body if call.bracket.body.signs[0] in ORDERS else None
-        for sentence in self.sentences(key, place):
-            for match in cues.THRESHOLD.finditer(sentence.text):
-                own, event = (self.places[int(match[k])] for k in (1, 3))
-                is_one = match[2] or own.members[1:] == (t.Numeral(1),)
-                if (
-                    is_one
-                    and own.keys([own.head]) == [key]
-                    and event.is_lone
-                    and event.links[0].sign in ORDERS
-                ):
-                    return as_relation(event.statement)
-        return None
-
-    def has_normal_density(self, place: Place) -> bool:
-        own = self.sentences(r"\phi", place) + self.sentences(r"\varphi", place)
-        said = filter(None, (cues.NORMAL_DENSITY.search(x.text) for x in own))
-        return any(not x[1] or _is_standard(self.places[int(x[1])].head) for x in said)
-
-    def has_fisher(self, place: Place) -> bool:
-        near = self.places.around(place.wording.sentence)
-        return any(cues.FISHER.search(x.text) or cues.JEFFREYS.search(x.text) for x in near)
-
-    def has_cdf(self, place: Place) -> bool:
-        return place.section in self._cumulative
-
-    def has_entropy(self, place: Place) -> bool:
-        return place.section in self._entropies
-
-    def pairs(self, place: Place) -> list[Pair]:
-        """Those that the passage has called independent. An "if" ends with its sentence, and all
-        else where the text turns to the general case."""
-        since = max(self.general[: bisect_right(self.general, place.position)], default=0)
-        near = self.places.around(place.wording.sentence)
-        if any(cues.FAILING.search(x.text) for x in near):
-            return []
-        return [
-            pair
-            for said, pair in self._pairs.get(place.passage, ())
-            if said in place.wording.sentence.setting
-            or (since <= said.position <= place.position and not cues.SUPPOSING.match(said.text))
-        ]
-
-    def altered(self, key: str, law: Place, place: Place) -> str | None:
-        """The words by which the law of a variable is not just the one that is named there."""
-        words, start = self._altered.get((law.passage, key), (None, 0))
-        return words if start <= place.position else None
 
     def _spoken(self, positions: Iterable[int]) -> Iterator[tuple[str, int]]:
         """The symbols that the statements put into a sentence as its subjects."""
@@ -519,41 +312,7 @@ class Mentions:
         is_new = len(keys) > 1 and firsts == {(place.position, 1)}
         return keys if is_new and all(unbold(key).lstrip("\\")[0].isupper() for key in keys) else ()
 
-    def is_own(self, node: t.Node, place: Place) -> bool:
-        """Whether the text has given this notation a meaning that is not the built-in one."""
-        is_near = any(
-            0 < place.position - x < 6 for x in self._singled.get((place.passage, node), ())
-        )
-        return is_near or self.introduced.get((place.section, node), inf) <= place.position + 3
-
-    def _note_meanings(self, sentence: Sentence) -> None:
-        for cue in (cues.INTRODUCED, cues.DESCRIBED):
-            for match in cue.finditer(sentence.text):
-                place = self.places[int(match[match.lastindex or 0])]
-                node = callee(place.head)
-                is_meant = cue is cues.INTRODUCED or isinstance(node, t.Symbol)
-                rest = cues.NOT_THAT.sub("", sentence.text[match.end() :])
-                words = cues.CLAUSE_END.split(rest)[0]
-                is_usual = (
-                    cues.NORMAL_DENSITY.search(rest)
-                    or cues.BUILT_IN.search(words)
-                    or (_is_just(cues.OPERATION, words) and node != t.Symbol("e"))
-                )
-                if is_meant and not (place.links or is_usual):
-                    self.introduced.setdefault((place.section, node), place.position)
-        for place in (self.places[k] for k in sentence.slots if not self.places[k].links):
-            call = call_of(place.head)
-            node = call.head if call else place.head
-            is_named = call and call.bracket.kind == "(" and cues.NAMING.search(sentence.text)
-            if node not in _BUILT_IN:
-                continue
-            is_known = (place.section, node) in self._usual
-            if _is_usual(node, sentence):
-                self._usual.add((place.section, node))
-            elif is_named:
-                self.introduced.setdefault((place.section, node), place.position)
-            elif not (call or (is_known and not cues.RENEWING.search(sentence.text))):
-                self._singled[place.passage, node].append(place.position)
+    def _note_ties(self, sentence: Sentence) -> None:
         heads = (self.places[k] for k in sentence.slots)
         given = [letter_of(key) for x in heads for key in x.keys(sides_of(x.head)[1])]
         for total, _ in self._spoken(map(int, cues.NORMALISER.findall(sentence.text))):
@@ -564,69 +323,3 @@ class Mentions:
         for match in cues.TIED.finditer(sentence.text):
             first, second = (self._spoken([int(slot)]) for slot in match.groups())
             self.tied |= {(sentence.passage, a, b) for (a, _), (b, _) in product(first, second)}
-
-    def _note_laws(self, sentence: Sentence) -> None:
-        self._note_cases(sentence)
-        altered = cues.ALTERED.search(sentence.text)
-        if not (said := altered or cues.DEPENDENT.search(sentence.text)):
-            return
-        named = (x.law.name.lower() for k in sentence.slots for x in laws_in(self.places[k]))
-        is_recast = said[0].startswith("half-") and bool(cues.REPRESENTED.search(sentence.text))
-        given = (x for k in sentence.slots for x in sides_of(self.places[k].head)[1])
-        is_recast = is_recast or (
-            said[0] == "truncated"
-            and any(isinstance(getattr(x, "body", x), t.Relation) for x in given)
-        )
-        after = sentence.text[said.end() :].split()[:1]
-        shown = {x.law for k in sentence.slots for x in laws_in(self.places[k])}
-        if altered and shown and (own := laws_named("".join(after))) and own.isdisjoint(shown):
-            return  # it qualifies another family
-        if said[0].lower() in named or is_recast:  # the laws that are written make it up
-            return
-        slots = sentence.slots or (sentence.earlier.slots if sentence.earlier else [])
-        held = {int(k) for k in cues.HELD_KNOWN.findall(sentence.text)}
-        places = [self.places[k] for k in slots if k not in held or self.places[k].links]
-        keys = {
-            x
-            for place in places
-            for x in place.keys(place.subjects or ([] if place.links else items(place.head)))
-        }
-        model = self._models.before[slots[-1] + 1] if slots else None
-        if not altered and cues.THE_DATA.search(sentence.text):
-            model = self._models.before[min(sentence.position, len(self.places))]
-            keys = keys & model.of.keys() or model.of.keys() - model.parents
-        if not altered and model and any(model.of[x].parents & keys for x in keys if x in model.of):
-            return  # the model has that dependence
-        first = self._models.first_posterior.get(model.start, inf) if model else inf
-        if not altered and first < sentence.position:
-            return  # it is the posterior's
-        if (
-            altered
-            or (model and not any(map(model.descendants, ([key] for key in keys))))
-            or len(keys) > 1
-        ):
-            start = -1 if altered else sentence.position - 2
-            for key in keys:
-                self._altered.setdefault((sentence.passage, key), (said[0], start))
-
-    def _note_cases(self, sentence: Sentence) -> None:
-        """Neither law is the whole of one that has two cases, or of a pair that has a ρ beside."""
-        own = [self.places[k] for k in sentence.slots]
-        laws = [x for x in own if x.subjects and any(laws_in(x))]
-        held = {key for x in laws for key in x.mentioned}
-        is_tied = laws[1:] and any(x.links and spell(x.head) == r"\rho" for x in own)
-        for law in laws:
-            for key in law.keys(law.subjects) if is_narrowed(self.places, law) else ():
-                words = cues.SLOT.split(law.wording.tail)[0].strip(" ,.") or "its stated values"
-                self._altered.setdefault((sentence.passage, key), (words, law.position))
-            said = cues.IN_A_CASE.search(sentence.text)
-            earlier = self.places[max(0, law.position - 3) : law.position] if said else ()
-            is_second = any(
-                x.head == law.head and x.members != law.members and any(laws_in(x))
-                for x in earlier
-                if x.is_inline and cues.IN_A_CASE.search(x.wording.sentence.text)
-            )
-            if is_second or (is_tied and r"\rho" not in held):
-                words = said[0] if said and is_second else "ρ"
-                for key in law.keys(law.subjects):
-                    self._altered.setdefault((sentence.passage, key), (words, law.position))

@@ -24,6 +24,7 @@ from derive.check.notation.names import (
 from derive.check.notation.rewriting import told_apart
 from derive.check.notation.spelling import moment_named
 from derive.check.page import properties
+from derive.check.page.alterations import Alterations
 from derive.check.page.approximations import Approximations
 from derive.check.page.conventions import Conventions
 from derive.check.page.definitions import Definition, Definitions
@@ -31,12 +32,14 @@ from derive.check.page.equations import Equations
 from derive.check.page.mentions import Mentions
 from derive.check.page.model import StatedModel
 from derive.check.page.modelling import Models
+from derive.check.page.ownership import OwnNotation
 from derive.check.page.places import Place, Places
 from derive.check.page.posteriors import chain_rule, conditions
 from derive.check.page.respelling import respelled
 from derive.check.page.roles import Role
 from derive.check.page.sequences import Sequences
 from derive.check.page.spectra import Spectrum, spectra
+from derive.check.page.topics import Topics
 from derive.check.vocabulary import Grade
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -58,6 +61,9 @@ class Page:
     models: Models
     conventions: Conventions
     mentions: Mentions
+    notation: OwnNotation
+    alterations: Alterations
+    topics: Topics
     equations: Equations
     averaged: Mapping[int, set[str]]  # what stands alone in an expectation, by passage
     approximations: Approximations
@@ -96,6 +102,9 @@ class Page:
             models,
             Conventions(places),
             mentions,
+            OwnNotation(places),
+            Alterations(places, models, mentions.general),
+            Topics(places, mentions),
             Equations(places),
             averaged,
             Approximations(places, models),

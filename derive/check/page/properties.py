@@ -15,6 +15,7 @@ from derive.check.page.sentences import Sentence
 from derive.check.vocabulary import Grade
 from derive.syntax import tree as t
 
+FARTHEST = 8  # sentences
 _WORDS = {
     "symmetric": ("symmetric", "对称"),
     "orthogonal": ("orthogonal(?! to)", "正交"),
@@ -79,17 +80,19 @@ class Said:
     """`letters` are the symbols that it is about, or none if it names none."""
 
     name: str
-    words: str
     letters: tuple[str, ...]
     line: int
 
 
 def stated(places: Places, place: Place) -> Iterator[Said]:
-    """What the place's sentence, or the one before it, says in so many words and no more."""
-    near = places.around(place.wording.sentence, 2)
+    """What the text says in so many words. For a statement on its own, that is the last that it
+    says. A derivation may rest on any of the last few sentences, unless one takes it back."""
+    near = places.around(place.wording.sentence, 2 if place.is_short else FARTHEST)
     for k, sentence in enumerate(near):
-        said = _STATED.search(sentence.text)
-        if said and not _WITHIN.search(said["name"]) and _only_connects(said, near[k + 1 :]):
+        if not (said := _STATED.search(sentence.text)) or _WITHIN.search(said["name"]):
+            continue
+        is_back = any(_DENIED.search(x.text) or cues.GENERAL.search(x.text) for x in near[k + 1 :])
+        if _only_connects(said, near[k + 1 :]) or not (place.is_short or is_back):
             slots = [places[int(x)] for x in cues.SLOT.findall(said["slots"])]
             is_whole = not any(x.links or t.Dots() in x.nodes for x in slots)  # of w₀, …, wₙ too
             is_of_a_law = said["centred"] and not _DONE.search(said[0])
@@ -147,7 +150,7 @@ def _about(places: Places, said: re.Match[str]) -> set[str]:
 
 def _said(match: re.Match[str], letters: tuple[str, ...], line: int) -> Said:
     name = next(x for x in _WORDS if match[x])
-    return Said(name, match[name], letters, line)
+    return Said(name, letters, line)
 
 
 def _letters(slots: Sequence[Place]) -> tuple[str, ...]:

@@ -116,6 +116,12 @@ def run_from(definitions: Definitions, start: Place) -> Run | None:
             break
         head, right = next(iter(place.keys([place.head])), ""), place.mentions(place.members[1])
         is_unknown = is_like(head, unknowns)
+        if (
+            is_unknown
+            and not keys
+            and any(not x.is_special for x in definitions.earlier(head, start))
+        ):
+            break  # these are facts about what has a formula
         # "h′(x) = 0, so μ = …" gives the solution a name of its own.
         is_named = keys and len(equations) == 1 and place.formula is start.formula
         is_solved = head and not any(is_like(key, [head]) for key in right)

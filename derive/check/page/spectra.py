@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from derive.check import vocabulary
 from derive.check.cues import any_of, cue
-from derive.check.notation.names import name_of
+from derive.check.notation.names import name_of, unbold
 from derive.check.page.places import Place, Places
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -14,6 +14,7 @@ from derive.syntax import tree as t
 _SAID = cue(
     any_of(r"eigen\w+|spectral|diagonali[sz]\w+|(?:ortho(?:normal|gonal))", "特征[值向分]|谱分解")
 )
+_ORTHOGONAL = cue(r"⟧ (?:is |an )*orthogonal\b(?! col)|\borthogonal (?:matrix )?⟦|正交矩阵")
 _OTHER = cue(
     any_of(
         r"leading|largest|top|dominant|truncat\w+|rank|approx\w+|generali[sz]ed|complex|scaled"
@@ -26,7 +27,7 @@ _OTHER = cue(
 @dataclass(frozen=True)
 class Spectrum:
     """`vectors` and `values` are the letters of the qⱼ and the dⱼ, and `words` those of the text
-    that say no more than that. With no product written, Q and D have no letters."""
+    that say no more than that. What the page does not write has no letter."""
 
     place: Place
     size: t.Node
@@ -38,7 +39,7 @@ class Spectrum:
 
 
 def spectra(places: Places) -> dict[int, list[Spectrum]]:
-    """By passage. Each is of a matrix whose stated size is the number of terms."""
+    """By passage. Each is whole, and not of a few leading terms."""
     found: dict[int, list[Spectrum]] = {}
     for place in places:
         is_chain = place.formula and [x.sign for x in place.links] in (["="], ["=", "="])
@@ -48,28 +49,48 @@ def spectra(places: Places) -> dict[int, list[Spectrum]]:
 
 
 def _spectrum(places: Places, place: Place) -> Spectrum | None:
-    head, *middle, total = place.members
-    match total:
+    head, *forms = place.members
+    whole, summed = _product(forms[0]), _sum(forms[-1])
+    text = " ".join(x.text for x in places.around(place.wording.sentence, 2))
+    words = {*_SAID.findall(text)} if whole or summed else set()
+    if len(forms) != bool(whole) + bool(summed) or all(x.startswith("ortho") for x in words):
+        return None
+    if summed:  # as many terms as the matrix is said to have rows
+        size, letters, typed = summed[0], summed[1:], place.scope.plain.get(spell(head))
+        is_full = bool(typed and {*typed.line.sizes} == {size} and typed.line.kind != "vector")
+    else:
+        assert whole
+        typed, letters = place.scope.plain.get(whole[0]), (_small(whole[0]), _small(whole[1]))
+        is_full = bool(typed and typed.line.sizes and _ORTHOGONAL.search(text))
+        size = typed.line.sizes[0] if typed and is_full else head
+    every = [*letters, *(whole or ())]
+    is_other = _OTHER.search(text) or vocabulary.contrast(text) or len({*every}) < len(every)
+    if not is_full or is_other or any(map(place.scope.declares, every)):
+        return None
+    said = frozenset({*words, "decomposition", "diagonal", place.statement.span.text})
+    vectors = letters[0] if summed or letters[0] in ("u", "v") else ""  # a pⱼ is something else
+    return Spectrum(place, size, vectors, letters[1], said, *(whole or ()))
+
+
+def _small(letter: str) -> str:
+    return unbold(letter).lower()
+
+
+def _product(node: t.Node) -> tuple[str, str] | None:
+    """The Q and the D of Q D Qᵀ."""
+    match node:
+        case t.Juxtaposition((t.Symbol(q), t.Symbol(d), t.Transposed(again) | t.Prime(again))):
+            return (q, d) if again == t.Symbol(q) else None
+    return None
+
+
+def _sum(node: t.Node) -> tuple[t.Node, str, str] | None:
+    """The number of terms, the q and the d of Σⱼ dⱼ qⱼ qⱼᵀ."""
+    match node:
         case t.Big(
             "sum", t.Relation(("=",), (j, t.Numeral(1))), t.Node() as size, t.Juxtaposition(factors)
-        ) if len(factors) == 3 and isinstance(factors[2], t.Transposed):
-            vector = factors[2].base
-        case _:
-            return None
-    names = [name_of(x) for x in (vector, *(x for x in factors[:2] if x != vector))]
-    letters = [x.base for x in names if x and x.parts == (j,) and not x.marks]
-    match middle:
-        case [t.Juxtaposition((t.Symbol(q), t.Symbol(d), t.Transposed(t.Symbol(again))))]:
-            letters += [q, d] if q == again else []
-    typed = place.scope.plain.get(spell(head))
-    is_full = typed and {*typed.line.sizes} == {size} and typed.line.kind != "vector"
-    if len(names) != 2 or len({*letters}) != 2 + 2 * len(middle) or not is_full:
-        return None
-    text = " ".join(x.text for x in places.around(place.wording.sentence, 2))
-    words = {*_SAID.findall(text)}
-    is_named = any(not x.startswith("ortho") for x in words)
-    is_other = _OTHER.search(text) or vocabulary.contrast(text)
-    if not is_named or is_other or any(map(place.scope.declares, letters)):
-        return None
-    said = frozenset({*words, "decomposition", place.statement.span.text})
-    return Spectrum(place, size, letters[0], letters[1], said, *letters[2:])
+        ) if len(factors) == 3 and isinstance(last := factors[2], t.Transposed | t.Prime):
+            names = [name_of(x) for x in (last.base, *(x for x in factors[:2] if x != last.base))]
+            letters = [x.base for x in names if x and x.parts == (j,) and not x.marks]
+            return (size, letters[0], letters[1]) if len(names) == len(letters) == 2 else None
+    return None
