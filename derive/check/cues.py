@@ -166,7 +166,7 @@ CONTRAST = cue(
 NEGATING = cue(any_of(r"only|no|not|never|\w+n't|cannot|without"))
 REUSED = cue(
     r"\b(?:call|writ|denot)\w* [^.]{0,40}⟧ (?:too|again|as well)\b|\b(?:reus|overload)\w+"
-    r"|\bsame (?:letter|symbol|name)"
+    r"|\bsame (?:letter|symbol|name)|\bkeep\w* the (?:same )?(?:name|notation)"
 )
 RENEWING = cue(
     any_of(
@@ -966,6 +966,7 @@ SIGNED = cue(
         "符号|正负|非零",
     )
 )
+GENERAL_ARRAYS = cue(r"\b(?:square|general|two) matrices")
 ARRAYS = cue(
     any_of(
         r"rotations?|reflections?|permutations?|operators?|(?:linear )?(?:maps|transformations)"

@@ -31,9 +31,12 @@ def unread(reading: Reading, may_define: bool = False) -> str | None:
     """
     place, notes = reading.place, reading.notes
     is_declared = reading.page.is_declared(place, *(x.name for x in notes.types))
-    if not place.is_short or place.formula is None or reading.page.is_set(place):
+    if place.formula is None or reading.page.is_set(place):
         return None
     near = reading.page.places.around(place.wording.sentence)
+    if not place.is_short:
+        is_general = any(cues.GENERAL_ARRAYS.search(x.text) for x in near[-1:])
+        return f'"{said}"' if is_general and (said := as_scalars(reading, near)) else None
     if said := next(filter(None, (recast(reading, x, is_declared) for x in near)), None):
         return f'"{said}"'
     has_declared = any(map(place.scope.declares, place.mentioned))
@@ -60,7 +63,9 @@ def unread(reading: Reading, may_define: bool = False) -> str | None:
     told = [*laws, *(x for x in stated if x.gives_members_moment)]
     if said := switched(reading, told) or remarked(reading, told) or of_symbols(reading, near):
         return f'"{said}"'
-    if reused := [word for x in near if laws for word in cues.REUSED.findall(x.text)]:
+    about = {x for key in place.mentioned for x in reading.page.mentions.sentences(key, place)}
+    reusing = (x for x in near if laws or x in about)
+    if reused := [word for x in reusing for word in cues.REUSED.findall(x.text)]:
         return f'"{cues.SLOT.sub("…", reused[0])}"'
     remarks = (x for x in near if laws and not x.slots and x.grade >= Grade.UNKNOWN)
     if against := next(filter(None, (vocabulary.contrast(x.text) for x in remarks)), None):

@@ -14,7 +14,7 @@ from derive.check.errors import NotRead
 from derive.check.finding import Counterexample, Repair
 from derive.check.outcome import Outcome
 from derive.check.readings import Reading
-from derive.terms import ZERO, Fact, Index, Term, Var, text
+from derive.terms import Fact, Index, Term, text
 from derive.terms.isolate import quantities
 from derive.terms.printing.names import unicode
 
@@ -67,9 +67,6 @@ def proved(reading: Reading, theorem: Theorem) -> Outcome:
     if bounds and (word := _ruling_out(reading, names)):
         message = f'it holds where {" and ".join(bounds)}, but "{word}" may rule that out'
         return Outcome("unchecked", message, reading=reading)
-    if (half := _half_line(reading, theorem)) is not None:
-        message = f"it holds only where {half}, and {half.left} is declared real"
-        return Outcome("unchecked", message, reading=reading)
     cited = f", by {', '.join(theorem.cites)}" if theorem.cites else ""
     message = _relation(reading, holds=True) + cited + conventions(reading)
     return Outcome(
@@ -78,17 +75,6 @@ def proved(reading: Reading, theorem: Theorem) -> Outcome:
         _assumptions(reading, *theorem.claim.facts, *theorem.conditions),
         reading=reading,
     )
-
-
-def _half_line(reading: Reading, theorem: Theorem) -> Fact | None:
-    """The w > 0 that a statement on its own needs, though w is declared real."""
-    place = reading.place
-    for fact in theorem.conditions if place.is_lone and not place.has_box else ():
-        typed = place.scope.plain.get(fact.left.name) if isinstance(fact.left, Var) else None
-        is_sign = fact.right is ZERO and fact.relation != "!="
-        if is_sign and typed and typed.is_declared and typed.line.kind == "real":
-            return fact
-    return None
 
 
 def _ruling_out(reading: Reading, names: set[str]) -> str | None:

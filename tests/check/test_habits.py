@@ -412,11 +412,6 @@ def test_a_few_leading_eigenvectors_make_no_whole_decomposition():
     assert last(prose, r"\sum_{j=1}^m q_j q_j^T = I") != "proved"
 
 
-def test_a_lone_identity_on_half_the_line_is_not_proved_of_a_real_number():
-    (found,) = findings("w: real", r"\exp(3 \log w) = |w|^3")
-    assert found.message == "it holds only where w > 0, and w is declared real"
-
-
 def test_a_list_of_facts_about_a_defined_matrix_solves_no_equation():
     prose = r">Let $C = U \Lambda U^T$ be the eigendecomposition, with $U$ orthogonal."
     facts = r"\det C = \prod_{i=1}^n \lambda_i", r"C^2 = U \Lambda^2 U^T"

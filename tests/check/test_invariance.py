@@ -41,8 +41,9 @@ def test_declaring_an_unrelated_symbol_changes_no_verdict(page, kind):
 
 
 @quick
-@given(st.sampled_from(PAGES), st.sampled_from(UNRELATED), st.sampled_from(UNRELATED))
-def test_an_unrelated_passage_changes_no_verdict(page, before, after):
+@given(st.randoms(use_true_random=True))
+def test_an_unrelated_passage_changes_no_verdict(rng):
+    page, before, after = map(rng.choice, (PAGES, UNRELATED, UNRELATED))
     assume(not re.search(r"\\[xX]i|\\zeta", page))
     page = f"# Here\n\n{page}"
     around = f"# Before\n\n{before}\n\n{page}\n\n# After\n\n{after}"

@@ -78,3 +78,18 @@ def test_a_property_of_something_else_is_no_premise(prose):
 
 def test_centred_random_variables_need_not_add_up_to_zero():
     assert last("The $x_i$ have mean zero.", r"\sum_{i=1}^n (x_i + c) = n c") != "proved"
+
+
+@pytest.mark.parametrize(
+    "more",
+    [r"Let $\lambda_j$ be the eigenvalues of another matrix.", "Its eigenvalues are scaled."],
+)
+def test_what_is_said_of_eigenvalues_after_their_decomposition_leaves_it_unread(more):
+    prose = r"The $n \times n$ matrix $C$ has the eigendecomposition $C = U \Lambda U^T$, with $U$ "
+    prose, trace = prose + "orthogonal. ", r"\mathrm{tr}(C) = \sum_{j=1}^n \lambda_j"
+    assert [last(prose + x, trace) for x in ("", more)] == ["proved", "unchecked"]
+
+
+def test_a_total_is_no_premise_for_a_part():
+    prose = "Let $m < n$. The weights $w_i$ sum to one."
+    assert last(prose, r"\sum_{i=1}^m c w_i = c") != "proved"

@@ -72,7 +72,8 @@ BOUNDS = {
     "twenty-sixth": (0, 47, 14),
     "properties": (12, 3, 6),
     "tenth-habits": (0, 34, 34),
-    "twenty-seventh": (0, 46, 17),
+    "twenty-seventh": (1, 46, 17),
+    "spectra": (0, 2, 3),
 }
 
 

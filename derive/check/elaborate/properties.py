@@ -13,8 +13,8 @@ from derive.check.errors import UNREAD
 from derive.check.notation.names import name_of
 from derive.check.page import properties
 from derive.check.page.mentions import letter_of
-from derive.syntax import tree as t
-from derive.terms import ONE, ZERO, Fact, Index, Sum, Var, identity, substitute
+from derive.check.page.places import NEAR
+from derive.terms import ONE, ZERO, Fact, Index, Number, Sum, Var, identity, substitute
 from derive.terms.claim import Claim
 from derive.terms.isolate import quantities
 
@@ -25,12 +25,18 @@ _STATED = ("total", "centred", "unit", "commuting")  # the others are types
 def stated(reader: Reader, claim: Claim) -> Iterator[Fact]:
     """What the text says of the claim's variables."""
     page, place = reader.page, reader.place
-    hot = (x.name for x in claim.free if page.topics.is_one_hot(t.Symbol(x.name), place))
-    labels = [] if place.is_short else [properties.Said("total", (x,), 0) for x in hot]
     if (mark := ("properties", place)) not in page.memo:
         page.memo[mark] = list(properties.stated(page.places, place))
-    for said in (*cast(list[properties.Said], page.memo[mark]), *labels):
-        yield from _facts(said.name, _named(claim, said), claim) if said.name in _STATED else ()
+    for said in cast(list[properties.Said], page.memo[mark]):
+        whole = [x for x in _named(claim, said) if not _may_be_part(reader, x)]
+        yield from _facts(said.name, whole, claim) if said.name in _STATED else ()
+
+
+def _may_be_part(reader: Reader, x: Var) -> bool:
+    """Whether the members that the claim has may be just some, as K − 1 or m < n of them are."""
+    size, place = x.shape[0], reader.place
+    bounds = (y for y in reader.page.places[place.passage : place.position][-NEAR:] if y.is_bound)
+    return not isinstance(size, Var | Number) or any(str(size) in y.mentioned for y in bounds)
 
 
 def withheld(reader: Reader, claim: Claim) -> Iterator[tuple[str, Claim, list[Claim]]]:

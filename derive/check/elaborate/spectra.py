@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from derive.check.elaborate.reader import Reader
 from derive.check.notation.names import Name
+from derive.check.page.spectra import is_left_at_that
 from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import Basis, Diag, Fact, Term, Var, identity
@@ -25,6 +26,8 @@ def part(reader: Reader, name: Name, indices: Indices) -> Term | None:
     if not (is_member or name.key in (own.basis, own.diagonal)):
         return None
     if any(x.place.position > own.place.position for x in reader.definitions(name.base)):
+        return None
+    if not is_left_at_that(reader.page.places, own, place):
         return None
     n, whole = reader.size(own.size), own.place.scope.plain.get(spell(own.place.head))
     basis = Var(own.basis or own.vectors, "real", n, n)

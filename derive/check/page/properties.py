@@ -15,7 +15,6 @@ from derive.check.page.sentences import Sentence
 from derive.check.vocabulary import Grade
 from derive.syntax import tree as t
 
-FARTHEST = 8  # sentences
 _WORDS = {
     "symmetric": ("symmetric", "对称"),
     "orthogonal": ("orthogonal(?! to)", "正交"),
@@ -50,6 +49,7 @@ _STATED = cue(
     r"(?=\s*(?:[.。]?$|[,，:]?\s*(?:⟪|(?:and )?(?:so|hence|then|thus|therefore|we)\b"
     r"|因此|所以|则)))"
 )
+_ONE_HOT = cue(r"^(?:for|with) an? one-hot (?:\w+ )?⟦(\d+)⟧,?(?: the [a-z ]{1,40} is)?\W*$")
 # Before a symbol, these make the subject something else: "the squares of the weights w".
 _WITHIN = cue(
     any_of(
@@ -85,14 +85,14 @@ class Said:
 
 
 def stated(places: Places, place: Place) -> Iterator[Said]:
-    """What the text says in so many words. For a statement on its own, that is the last that it
-    says. A derivation may rest on any of the last few sentences, unless one takes it back."""
-    near = places.around(place.wording.sentence, 2 if place.is_short else FARTHEST)
+    """What the place's sentence, or the one before it, says in so many words and no more."""
+    near = places.around(place.wording.sentence, 2)
+    for k in _ONE_HOT.findall(place.wording.lead):
+        if letters := _letters([places[int(k)]]):
+            yield Said("total", letters, place.line)
     for k, sentence in enumerate(near):
-        if not (said := _STATED.search(sentence.text)) or _WITHIN.search(said["name"]):
-            continue
-        is_back = any(_DENIED.search(x.text) or cues.GENERAL.search(x.text) for x in near[k + 1 :])
-        if _only_connects(said, near[k + 1 :]) or not (place.is_short or is_back):
+        said = _STATED.search(sentence.text)
+        if said and not _WITHIN.search(said["name"]) and _only_connects(said, near[k + 1 :]):
             slots = [places[int(x)] for x in cues.SLOT.findall(said["slots"])]
             is_whole = not any(x.links or t.Dots() in x.nodes for x in slots)  # of w₀, …, wₙ too
             is_of_a_law = said["centred"] and not _DONE.search(said[0])

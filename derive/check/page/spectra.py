@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from derive.check import vocabulary
 from derive.check.cues import any_of, cue
-from derive.check.notation.names import name_of, unbold
+from derive.check.notation.names import name_of, names_in, unbold
 from derive.check.page.places import Place, Places
 from derive.syntax import spell
 from derive.syntax import tree as t
 
+FARTHEST = 20  # sentences
 _SAID = cue(
     any_of(r"eigen\w+|spectral|diagonali[sz]\w+|(?:ortho(?:normal|gonal))", "特征[值向分]|谱分解")
 )
@@ -18,7 +19,7 @@ _ORTHOGONAL = cue(r"⟧ (?:is |an )*orthogonal\b(?! col)|\borthogonal (?:matrix 
 _OTHER = cue(
     any_of(
         r"leading|largest|top|dominant|truncat\w+|rank|approx\w+|generali[sz]ed|complex|scaled"
-        r"|un-?normali[sz]ed|non-?zero|metric|inner product|kernel pca|weighted",
+        r"|un-?normali[sz]ed|non-?zero|metric|inner product|kernel pca|weighted|rows?|singular",
         "近似|广义|截断|最大",
     )
 )
@@ -36,6 +37,18 @@ class Spectrum:
     words: frozenset[str]
     basis: str = ""
     diagonal: str = ""
+
+
+def is_left_at_that(places: Places, own: Spectrum, place: Place) -> bool:
+    """Whether no other sentence up to the place speaks of its letters, or of eigenvectors."""
+    letters, first = {own.vectors, own.values, own.basis, own.diagonal}, own.place.wording.sentence
+    for sentence in places.around(place.wording.sentence, FARTHEST):
+        shown = (places[k] for k in sentence.slots if not places[k].links)
+        names = {name.base for x in shown for _, name in names_in(x.head)}
+        is_later = sentence.position > own.place.position and _SAID.search(sentence.text)
+        if sentence is not first and (is_later or names & letters):
+            return False
+    return True
 
 
 def spectra(places: Places) -> dict[int, list[Spectrum]]:
@@ -65,6 +78,8 @@ def _spectrum(places: Places, place: Place) -> Spectrum | None:
         size = typed.line.sizes[0] if typed and is_full else head
     every = [*letters, *(whole or ())]
     is_other = _OTHER.search(text) or vocabulary.contrast(text) or len({*every}) < len(every)
+    beside = (places[k] for k in place.wording.sentence.slots)
+    is_other = is_other or any(x.is_formula and len(x.mentioned) > 1 for x in beside)
     if not is_full or is_other or any(map(place.scope.declares, every)):
         return None
     said = frozenset({*words, "decomposition", "diagonal", place.statement.span.text})

@@ -41,8 +41,13 @@ def with_spoken_laws(document: t.Document) -> t.Document:
 def of_named_densities(document: t.Document) -> Rule | None:
     """p(θ | a + 1, b) as Beta(θ | a + 1, b), after "the beta density p(θ | a, b)"."""
     named = []
-    for formula in document.formulas:
+    for k, formula in enumerate(document.formulas):
         said = cues.FAMILY_BEFORE.search(formula.before[-60:])
+        later = (x.after for x in document.formulas[k:]) if said else ()
+        if any(
+            cue.search(x) for x in later for cue in (cues.ROLE, cues.LAW_NAME, cues.PARAMETRISED)
+        ):
+            continue  # the text may go on to say how that density is written, or to another
         call = call_of(node) if (node := lone_in(formula)) and density_of(node) else None
         law = said and call and written(t.Juxtaposition((t.Word(said[1].title()), call.bracket)))
         if said and call and law and law.points and all(map(name_of, law.parameters)):
