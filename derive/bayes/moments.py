@@ -22,10 +22,12 @@ from derive.terms import (
     Term,
     Var,
     exp,
+    fresh,
     log,
     multiply,
     substitute,
     subterms,
+    unfold,
 )
 from derive.terms.isolate import isolate
 
@@ -138,7 +140,8 @@ def peak(objective: Term, x: Var, facts: Sequence[Fact]) -> Simplified | None:
     """Where a function of a scalar stops rising and starts to fall, and the conditions that it
     does.
 
-    Its slope, times what keeps the edges of the domain out of the denominator, must be a line.
+    Its slope, times what keeps the edges of the domain out of the denominator, must be a line, in
+    x or in log x.
     """
     edges: dict[str, list[Term]] = {
         "real": [ONE],
@@ -153,6 +156,10 @@ def peak(objective: Term, x: Var, facts: Sequence[Fact]) -> Simplified | None:
             if not (slope.depends_on(x) or start.depends_on(x)):
                 at = -start / slope
                 return Simplified(at, (-slope > 0, *domain_facts(at, x.domain)))
+    if x.domain == "positive" and x.is_scalar:
+        u = fresh(Var("u"), objective)
+        if found := peak(substitute(unfold(objective), {x: exp(u)}), u, facts):
+            return Simplified(exp(found.value), found.conditions)
     return None
 
 

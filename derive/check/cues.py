@@ -77,6 +77,10 @@ CONDITIONAL = cue(
     )
     + _FILLER
 )
+AS_A_LAW = cue(  # of all such things, and no condition on these
+    r"(?!let|suppose|assume|if|the|our|these|both|some|given|when)(?:[a-z]+ ){0,3}"
+    r"(?:matrices|vectors|numbers|reals|variables) ⟦\d+⟧ and ⟦\d+⟧ (?:satisfy|obey) "
+)
 ASSUMING = cue(any_of(r"(?:assum|suppos|impos|requir)\w+", "假设|假定"))
 SUPPOSING = cue(any_of("if|when|whenever", "如果|若|当"))
 AT = cue(any_of("at|about|around|near") + r"\s*$")
@@ -397,6 +401,7 @@ PROPERTIES = (
     (r"identity|单位矩?阵", "identity"),
     (r"sample (?:(?:co)?variance|standard dev|correlation)|样本(?:协?方差|标准差|相关)", "sample"),
 )  # fmt: skip
+LOGGED = cue(r"\blog(?:it|arithmic)?[ -](?!normal|linear|gaussian|concave)|对数")
 CROSSED = re.compile("cov|协")
 SQUARE = re.compile("square|方阵")
 
@@ -736,7 +741,10 @@ BUGS = re.compile("BUGS|JAGS|NIMBLE")
 
 # Laws in prose
 
-FAMILY_BEFORE = cue(r"\b(?:an?|the|two|three|of) ([a-z]{4,}) densit(?:y|ies)\s*$")
+FAMILY_BEFORE = cue(
+    r"(?<!inverse)(?<!log)(?<!ed)(?<!half)(?<!variate)(?<!prime)(?<!central)(?<!skew) ([a-z]{4,})"
+    r" densit(?:y|ies)\s*$"
+)
 PRIOR_BEFORE = cue(
     r"\b(?:(?:hyper)?priors?|likelihood)(?: distribution| density)?(?: is| are)?[\s:]*$"
 )
@@ -873,6 +881,7 @@ COUNTED = cue(
     r"|number of \w+ (up to and including)"
 )
 COUNTED_WORDS = {"failures": "failures", "失败": "failures", "successes": "successes"}  # or trials
+OTHER_BASE = cue(r"\bbase\b|\bbits\b|decibel|(?:common|decimal|binary) log|为底")
 BASE = cue(r"base[- ]⟦(\d+)⟧")
 HABITS = (
     (

@@ -248,7 +248,8 @@ def of_prose(reading: Reading) -> Iterator[Doubt]:
     yield from _of_bounds(reading)
     yield from _of_data(reading, reading.claim)
     remarks = (x for x in cues.REMARK.findall(place.rows) if cues.REMARK_WORDS.search(x))
-    grade, said = max([*(x.graded for x in setting), *map(vocabulary.graded, remarks)])
+    told = (x.graded for x in setting if not page.conventions.is_taken_whole(x, [place]))
+    grade, said = max([(Grade.PLAIN, ""), *told, *map(vocabulary.graded, remarks)])
     if (
         heading := page.mentions.headings.get(place.passage)
     ) and heading.grade is Grade.RESTRICTING:

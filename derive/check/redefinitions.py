@@ -149,6 +149,10 @@ def as_scalars(reading: Reading, near: Sequence[Sentence]) -> str | None:
     capitals = [
         x for x in notes.guessed if x.is_scalar and x.domain != "natural" and is_capital(x.name)
     ]
-    is_flat = len(capitals) > 1 or SCALARS in notes.used
+    place = reading.place
+    raised = (x.base for x in place.nodes if isinstance(x, t.Superscript))
+    is_inverted = {x.name for x in capitals}.intersection(place.keys(raised)) - place.divisors
+    is_beside = is_inverted and any(not x.is_scalar for x in notes.guessed)
+    is_flat = len(capitals) > 1 or is_beside or SCALARS in notes.used
     said = (cues.ARRAYS.search(x.text) for x in near[-1:] if is_flat and not notes.is_derived)
     return next((x[0] for x in said if x), None)

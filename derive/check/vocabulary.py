@@ -3,7 +3,7 @@
 import re
 from enum import IntEnum
 
-from derive.check.cues import CONTRAST, DENYING, NOT_ROLE, any_of, cue
+from derive.check.cues import CONTRAST, DENYING, NOT_ROLE, VALUE, any_of, cue
 
 
 class Grade(IntEnum):
@@ -278,14 +278,14 @@ _ENDINGS = re.compile(r"(ies|ied|ying|es|s|ed|d|ing|ly)$")
 
 
 def graded(words: str) -> tuple[Grade, str]:
-    """The grade, and the first word that has it.
+    """The grade, and the first word that has it. One that gives a value goes before the others.
 
     >>> graded("Expanding the square gives")[0].name, graded("for small h")
     ('PLAIN', (<Grade.RESTRICTING: 3>, 'small'))
     """
     words = _UNDERSTOOD.sub(" ", words)
-    if found := _RESTRICTING.search(words):
-        return Grade.RESTRICTING, found[0]
+    if found := [x[0] for x in _RESTRICTING.finditer(words)]:
+        return Grade.RESTRICTING, next(filter(VALUE.search, found), found[0])
     named = [(Grade.NAMING, word) for word in _NAMING_CHINESE.findall(words)]
     rest = re.findall(
         r"[^\W\d_]+", _PLAIN_CHINESE.sub(" ", _NAMING_CHINESE.sub(" ", words)).lower()

@@ -352,6 +352,14 @@ def test_no_constant_is_dropped_from_a_multiple_of_a_symbol():
             "1",
             r"\theta^2",
         ),
+        (r"Let $\ln Y \sim N(a, s^2)$. Then", r"\text{Mode}(Y) = \exp(a %s s^2)", "-", "+"),
+        (r"Let $\ln Y \sim N(a, s^2)$. Then", r"E[Y] = \exp(a + s^2 / %s)", "2", "4"),
+        (
+            r"Each of the counts $y_i$ is drawn from a Poisson law whose mean is $r$. Then",
+            r"E[y_i^2] = r %s r^2",
+            "+",
+            "-",
+        ),
         (r"For the $d \times d$ Gram matrix $K$,", r"\det(3 K) = 3%s \det K", "^d", ""),
         ("Each herd has its own factor.", r"\prod_{j=1}^m c h_j = c%s \prod_{j=1}^m h_j", "^m", ""),
         (
@@ -427,3 +435,20 @@ def test_a_derivation_may_rest_on_a_one_hot_label():
     rows = r"L &= \sum_{k=1}^K y_k (a_k - c) \\", r"&= \sum_{k=1}^K y_k a_k %s c"
     form = "\n".join([r"\begin{aligned}", *rows, r"\end{aligned}"])
     assert [last("For a one-hot $y$,", form % x) for x in "-+"] == ["proved", "refuted"]
+
+
+@pytest.mark.parametrize(
+    ("prose", "formula"),
+    [
+        (r"The log variance $v$ is free.", r"\sqrt{v^2} = v"),
+        (r"Logs are to base 2. Let $\log Y \sim N(0, s^2)$.", "E[Y] = e^{s^2/2}"),
+        ("The sandwich covariance matrix is", "H^{-1} J H^{-1} = J H^{-2}"),
+        ("Square matrices $P$ and $Q$ satisfy $P Q = Q P$, so", "P Q P = P^2 Q"),
+    ],
+)
+def test_no_proof_rests_on_a_type_or_a_premise_that_the_text_does_not_give(prose, formula):
+    assert last(prose, formula) != "proved"
+
+
+def test_any_word_that_gives_a_value_keeps_a_near_miss_from_an_alarm():
+    assert last("A dropout mask $m$ is one or else zero, hence", "(m h)^2 = m h^2") == "unchecked"

@@ -118,6 +118,8 @@ class Prose:
             sizes = {"matrix": sizes * 2, "row": (t.Numeral(1), *sizes)}.get(kind or "", sizes)
         denied, affirmed = cues.NEGATION.findall(words), cues.NEGATION.sub(" ", words)
         said = {name for pattern, name in cues.PROPERTIES if re.search(pattern, affirmed)}
+        if cues.LOGGED.search(affirmed):
+            said -= {"positive", "probability"} if not cues.SIGN.search(affirmed) else set()
         if cues.CROSSED.search(words) and not (sizes or kind):
             said.discard("positive")
         said |= {"oblong" if cues.SQUARE.search(denial) else "general" for denial in denied}

@@ -121,7 +121,11 @@ def _keeps(place: Place, call: Application) -> bool:
     bound = (x.below for x in value.walk() if isinstance(x, t.Big) and x.below)
     is_averaged = has_mean(value) or any(isinstance(x, t.IntegralSign) for x in value.walk())
     is_averaged |= has_density(value) or any(own.intersection(place.mentions(x)) for x in bound)
-    return place.is_lone and not is_averaged and own.issubset(place.mentions(value))
+    return (
+        place.is_lone
+        and not is_averaged
+        and {*map(unbold, own)} <= {*map(unbold, place.mentions(value))}
+    )
 
 
 class Definitions:

@@ -32,7 +32,7 @@ _NOUNS = r"(?:(?!(?:of|the|and|given|is|are|mean|mode|variance) )[a-z-]+ ){0,3}?
 _ROLE = (
     r"(?:(?:an?|the|(?:un)?known|common|fixed) )*"
     rf"(?:({'|'.join(reversed(_ROLES.values()))})(?: parameter| matrix| vector)?"
-    rf"(?: of| equal to|(?<=whose mean) is|(?<=whose rate) is|为)? ?({_VALUE})"
+    rf"(?: of| equal to|(?<=mean) is|(?<=rate) is|为)? ?({_VALUE})"
     rf"(?:(?: and | ?[、和] ?)({_VALUE})(?! (?:degree|trials|mean|variance|is |are |be |ha[sv])))?"
     rf"|({_VALUE}) (mean|variance|degrees? of freedom|trials))"
 )
@@ -114,6 +114,7 @@ _WITHIN = cue(
     + r" (?:(?:the|an?|each|its) )?(?:(?!the |an? |let |that |and |if |where )[a-z-]+ ){0,2}$"
     r"|\b(?:of|between) ⟦\d+⟧ and $|[-/]$|(?:对数|平方|倒数|给定.*|⟧ ?[^ ，,；且则而]{1,2})\s*$"
 )
+_EACH_OF = cue(r"^\W*(?:each|all) of the [a-z]+s $")
 # What stands before the subject may pick a case, or report what others hold.
 _FRAMING = cue(
     r"^\W*(?:on|at|for|if|when|unless)\b[^⟦,]+,|\btrue or false"
@@ -167,7 +168,8 @@ def _parts(match: re.Match[str]) -> Mapping[str, str] | None:
         return None
     is_first = match[0].startswith("⟦") or said["whose"] or said["posterior"]
     is_qualified = (_QUALIFYING.search(lead) or _FRAMING.search(lead)) and said["kind"] != "factor"
-    if (is_first and _WITHIN.search(lead)) or is_qualified or cues.MIXED.search(lead):
+    is_part = is_first and _WITHIN.search(lead) and not _EACH_OF.search(lead)
+    if is_part or is_qualified or cues.MIXED.search(lead):
         return None
     said["given"] += said["also"] + said["last"]
     said["whole"], said["open"] = match[0], "~" * (groups.get("open") is not None)

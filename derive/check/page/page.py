@@ -201,7 +201,11 @@ class Page:
     def value_holds(self, value: Definition, place: Place, goal: t.Node | None) -> Support | None:
         """The same for a special value. It also holds where it is put in to reach the goal."""
         basis = self.reach(value.place, place)
-        freed = [] if basis else properties.opened(self.places, value.place, place)
+        freed = (
+            []
+            if basis or not place.is_short
+            else properties.opened(self.places, value.place, place)
+        )
         if freed and all(keys and value.key not in keys for keys in freed):
             return Support.RIVAL  # what it calls arbitrary is something else
         is_put_in = goal is not None and value.key not in place.mentions(goal)

@@ -36,6 +36,7 @@ from derive.check.notation.names import (
 )
 from derive.check.notation.rewriting import (
     Rule,
+    called,
     declared_in,
     linked_in,
     members_in,
@@ -64,7 +65,7 @@ def respelled(document: t.Document) -> tuple[t.Document, Callable[[t.Node], t.No
     document = with_worded_laws(document)
     for step in (with_open_ranges, with_spoken_laws, with_spoken_chances, with_spoken_conditions):
         document = step(document)
-    document = with_joined_branches(document)
+    document = _with_lognormals(with_joined_branches(document))
     declared, visits = declared_in(document), []
     for rule in (
         _slopes,
@@ -97,6 +98,29 @@ def _changed(document: t.Document, rule: Rule) -> Iterator[str]:
     """The letters that a rule rewrites. What is declared stays as it is written."""
     nodes = nodes_in(document)
     return (letter for x in nodes if rule(x) for letter in letters(x))
+
+
+def _with_lognormals(document: t.Document) -> t.Document:
+    """log Y ~ N(μ, σ²) as a log-normal law of Y, where nothing else gives Y a law or a value."""
+    heads = (x.members[0] for x in linked_in(document))
+    stated = (x for x in heads if not call_of(x) or is_density(x))
+    subjects = Counter(
+        y.lower() for x in stated for each in sides_of(x)[0] for y in letters(each)[:1]
+    )
+
+    def statement(old: t.Calculation) -> t.Calculation:
+        match old.members, old.links:
+            case (t.Apply("log", (x,)), value), (t.Link(r"\sim"),) if name_of(x):
+                law = written(value, drawn=True)
+                is_square = law and spell(law.parameters[-1]).endswith("^2")
+                is_new = [subjects[y.lower()] for y in letters(x)[:1]] == [1]
+                if law and law.law.name == "normal" and is_square and is_new and not law.points:
+                    new = replace(called("LogNormal", *law.parameters), span=value.span)
+                    return replace(old, members=(x, new), head=None, rivals=((), ()))
+        return old
+
+    is_other = any(cues.OTHER_BASE.search(x.before + x.after) for x in document.formulas)
+    return document if is_other else document.map(statement)
 
 
 def _slopes(document: t.Document) -> Rule | None:

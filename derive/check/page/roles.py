@@ -42,7 +42,7 @@ def role(statement: t.Calculation, formula: t.Formula, wording: Wording, before:
             if cues.YIELDING.match(wording.tail) and not formula.display
             else Role.STANDING
         )
-    if cues.CONDITIONAL.search(between):
+    if cues.CONDITIONAL.search(between) and not cues.AS_A_LAW.fullmatch(wording.lead):
         return Role.CASE
     is_inline = not formula.display or bool(statement.lead)
     if is_inline and cues.PASSING.search(between):
