@@ -73,8 +73,10 @@ class Prover:
         return table
 
     def refutes(self, fact: Fact) -> bool:
-        """Whether a strict inequality is proved false, or divides by zero."""
+        """Whether an inequality is proved false, or divides by zero."""
         difference = tidy(fact.difference)
+        if difference is ZERO:
+            return fact.relation not in (">=", "=")
         if ZERO**-1 in subterms(difference):
             return True
         if not difference.is_scalar:

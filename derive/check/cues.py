@@ -271,6 +271,8 @@ AVERAGE = cue(any_of("means?|averages?|variance", "均值|平均|方差"))
 CUMULATIVE = cue(
     any_of(r"cdf|probit|(?:cumulative|distribution) function|cumulative distribution", "分布函数")
 )
+COVARIANCE = cue(r"\bcovariance\b(?! matri| ⟦)|协方差(?!矩?阵)")
+UNIT_VARIANCE = cue("unit[- ]variance")
 VARIANCE = cue(any_of("variances?", "方差"))
 OTHER_V = cue(r"(?:variance|value|lyapunov|link|utility) functions?|potential|volume of|bellman")
 SIGMOID = cue("sigmoid|logistic (?:function|regression)")
@@ -838,8 +840,8 @@ _NOUN = r"(?:\s*(?:parameters?|matrix|vector|参数|矩阵))?"
 ROLE = cue(_ROLE)
 ROLE_BEFORE = cue(rf"({_ROLE}){_NOUN}\s*(?:is|为|是)?\s*⟦(\d+)⟧")
 ROLE_AFTER = cue(
-    rf"⟦(\d+)⟧\s*(?:(?:is|be|denotes?|as|,|\()?\s*(?:the|an?|its|their) (?:(?!not )\w+ )??|(?:是|为"
-    rf"|表示)\w{{0,2}}?)({_ROLE})"
+    rf"⟦(\d+)⟧\s*(?:(?:is|be(?:ing)?|denotes?|as|,|\()?\s*(?:the|an?|its|their) (?:(?!not )\w+ )??"
+    rf"|(?:是|为|表示)\w{{0,2}}?)({_ROLE})"
 )  # fmt: skip
 ROLES_AFTER = cue(
     rf"(⟦\d+⟧) and (⟦\d+⟧) (?:are|be|denote) (?:the )?({_ROLE}) and (?:the )?({_ROLE})"
@@ -850,6 +852,7 @@ ROLE_OF_BOTH = cue(
 ROLES_BEFORE = cue(rf"({_ROLE}) and ({_ROLE}){_NOUN} (⟦\d+⟧) and (⟦\d+⟧)")
 NOT_THAT = cue(r"(?:\bnot|rather than|instead of|而非|不再?(?:是|表示|指|代表))[^,.;，。；⟦]*")
 NOT_ROLE = cue(rf"(?:\bnot|rather than|instead of|而非|不是)\s*(?:(?:the|an?|its|by) )*{_ROLE}")
+OF_A_ROLE = cue(rf"\blog(?:it|arithm)?(?: of (?:the|its))?[ -]{_ROLE}")  # which is not that role
 ROLE_FIRST = cue(rf"({_ROLE}){_NOUN} (?:(?:comes|goes|is \w+) )?first\b")
 ARGUMENT_OF = cue(r"(?<=argument) of ⟦\d+⟧|(?<=parameter) of ⟦\d+⟧")
 PARAMETRISED = cue(

@@ -287,7 +287,8 @@ def _of_any_law(reading: Reading) -> Iterator[Doubt]:
     is_lawful = reading.notes.is_derived or any(x.link for x in reading.notes.used)
     for key in () if is_lawful else held - reading.page.model(reading.place).symbols:
         for sentence in reading.page.mentions.sentences(key, reading.place):
-            if laws_named(sentence.text) or cues.SYMMETRIC.search(sentence.text):
+            is_shaped = any(x.search(sentence.text) for x in (cues.SYMMETRIC, cues.UNIT_VARIANCE))
+            if is_shaped or laws_named(sentence.text):
                 yield Doubt(f"what the text says of {unicode(key)}'s law is not read", Weight.TOTAL)
 
 

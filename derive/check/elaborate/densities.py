@@ -27,6 +27,7 @@ from derive.check.notation.names import (
     conditioned,
     density_of,
     event_of,
+    has_density,
     is_hatted,
     is_operator,
     items,
@@ -76,6 +77,8 @@ def of(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]) -> T
     if bounds and not reader.opaque and ask(reader, subjects, kept):
         return _truncated(reader, subjects[0], kept, bounds)
     if not reader.opaque and (found := _of_events(reader, subjects, given)) is not None:
+        return found
+    if not reader.opaque and (found := _of_count(reader, subjects, given)) is not None:
         return found
     if not reader.opaque:
         subjects, inner = _samples(reader, subjects), _setting(reader, given)
@@ -237,6 +240,31 @@ def _of_events(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Nod
     note_factors(reader, question.factors)
     reader.notes.is_derived = True
     return substitute(value, values)
+
+
+def _of_count(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]) -> Term | None:
+    """The chance that one count is a given number: its density there."""
+    match [event_of(x) for x in subjects]:
+        case [(t.Symbol(key) as count, t.Numeral() as number)] if key not in reader.bound:
+            factor = reader.model.of.get(key)
+        case _:
+            return None
+    if not (factor and factor.subjects == (count,) and ask(reader, [count], given)):
+        return None
+    if [x.law.family.support in INTEGERS for x in factor.written] != [True]:
+        return None
+    inner, x = changed(reader, varying=frozenset()).under(count)
+    notes, start = reader.notes, len(reader.notes.conditions)
+    if not x.is_scalar or number.value % 1 or reader.model.descendants([key]):
+        return None
+    if said := reader.page.alterations.posterior_since(factor.place, reader.place):
+        notes.doubt(f'the text speaks of "{said}", so it may be given data', Weight.BLIND)
+    if reader.goal and has_density(reader.goal):
+        notes.doubt("it may be an equation for a parameter", Weight.TOTAL)
+    ((point, _),), at = laws.of_factor(inner, factor), {x: Number(number.value)}
+    density = of(inner, [count], given)
+    notes.conditions[start:] = [y.substituted(at) for y in (*notes.conditions[start:], point >= 0)]
+    return substitute(density, at)
 
 
 def _is_outside(value: Term, domain: str) -> bool:
@@ -418,6 +446,8 @@ def doubt_independence(reader: Reader, keys: Sequence[str]) -> None:
         return
     grades = (x.place.wording.sentence.graded for x in roots)
     ties = [word for grade, word in grades if grade is Grade.RESTRICTING]
+    told = [x.place.wording.sentence for x in roots]
+    ties += (word for x in told if told.count(x) > 1 for word in cues.COVARIANCE.findall(x.text))
     page, place = reader.page, reader.place
     for other in page.places[place.passage : place.position][-NEAR:]:
         is_joint = sum(not other.mentioned.isdisjoint(x.variables) for x in roots) > 1

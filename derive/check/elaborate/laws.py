@@ -124,9 +124,11 @@ def _form(reader: Reader, written: Written, place: Place) -> Form:
         raise NotRead(
             f"what line {place.line} says of the {law.name} law's parameters is not understood"
         )
-    for key in place.keys(written.parameters) if law.arity == 1 and not shown.is_stated else ():
-        if said := reader.page.mentions.described(key, place):
-            notes.doubt(f'what "{said}" says of {unicode(key)} was not understood', Weight.BLIND)
+    is_open = law.arity == 1 and len({x.roles[0][0] for x in shown.forms}) > 1  # a rate or a mean
+    for key in place.keys(written.parameters) if is_open and not shown.is_stated else ():
+        for said in reader.page.mentions.of(key, place)[:1]:
+            words = f'what "{said.word}" says of {unicode(key)} was not understood'
+            notes.doubt(words, Weight.BLIND)
     options = [habits.of_form(law, form) for form in shown.forms]
     k = 0 if settled else notes.choose(*options[1:])
 

@@ -146,7 +146,7 @@ class Conventions:
             self._counted[sentence.passage].append((sentence.position, what))
         roles = {*map(_role, cues.ROLE.findall(text))}
         is_plain = roles and cues.PARAMETRISED.search(text) and not vocabulary.contrast(text)
-        if cues.OTHER_FORM.search(text) and not is_plain:
+        if cues.OTHER_FORM.search(text) and (not is_plain or cues.OF_A_ROLE.search(text)):
             shown = (x.law for k in sentence.slots for x in laws_in(self.places[k]))
             for law in laws_named(text) or {*shown}:
                 self._unclear.setdefault((section, law), sentence.position)
