@@ -1,4 +1,4 @@
-"""Every pattern that reads prose, in English and in Chinese.
+"""The patterns that read prose, in English and in Chinese. Those of a grammar stand with it.
 
 In the text that is searched, an inline formula is ⟦number⟧ and a displayed one ⟪number⟫. No pattern
 here excuses a link. A cue gives a statement a role, gives a symbol a type, or shows that the text
@@ -853,6 +853,7 @@ ROLES_BEFORE = cue(rf"({_ROLE}) and ({_ROLE}){_NOUN} (⟦\d+⟧) and (⟦\d+⟧)
 NOT_THAT = cue(r"(?:\bnot|rather than|instead of|而非|不再?(?:是|表示|指|代表))[^,.;，。；⟦]*")
 NOT_ROLE = cue(rf"(?:\bnot|rather than|instead of|而非|不是)\s*(?:(?:the|an?|its|by) )*{_ROLE}")
 OF_A_ROLE = cue(rf"\blog(?:it|arithm)?(?: of (?:the|its))?[ -]{_ROLE}")  # which is not that role
+OF_THE_LOG = cue(r"\blog(?!-?normal)|\bln\b|underlying|对数(?!正态)")
 ROLE_FIRST = cue(rf"({_ROLE}){_NOUN} (?:(?:comes|goes|is \w+) )?first\b")
 ARGUMENT_OF = cue(r"(?<=argument) of ⟦\d+⟧|(?<=parameter) of ⟦\d+⟧")
 PARAMETRISED = cue(
@@ -872,7 +873,7 @@ OTHER_AUTHORS = cue(r"\b(?:some|other|many|older) (?:authors|(?:text)?books|text
 OTHER_FORM = cue(
     any_of(
         r"arguments?|(?:information|canonical) form|(?:first|second) kind|type (?:II|2)"
-        r"|(?:natural|canonical) parameters?"
+        r"|(?:natural|canonical) parameters?|parameter (?:here )?is (?:here )?the (?:log\w*|odds)"
         r"|index (?:\w+ ){0,2}by",
         "括号[里内中]|[写放]在[前后]",
     )

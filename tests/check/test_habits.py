@@ -417,6 +417,8 @@ def test_a_hyperbolic_function_of_a_vector_is_taken_entry_by_entry():
             r"The Poisson is indexed by its natural parameter, the log rate. Let $y \sim Pois(h)$.",
             "P(y = 0) = e^{-e^h}",
         ),
+        (r"The parameter of $z \sim Bernoulli(h)$ is the log odds.", "E[z] = 1/(1 + e^{-h})"),
+        (r"Let $R \sim LogNormal(m, s)$ have mean $m$ and sd $s$.", "E[R^2] = m^2 + s^2"),
         (r"The wait is $T \sim Exponential(h)$.", "P(T > 5) = e^{-5/h}"),
         (r"Let $T \sim Exp(\theta)$, where $\theta$ is the typical lifetime.", r"E[T] = 1/\theta"),
     ],

@@ -77,6 +77,7 @@ BOUNDS = {
     "eleventh-habits": (0, 33, 34),
     "twenty-eighth": (1, 42, 12),
     "twenty-ninth": (0, 42, 13),
+    "thirtieth": (0, 42, 13),
 }
 
 

@@ -216,11 +216,18 @@ class Conventions:
         self._own[place.position, law] = found
         running.append((place.position, found))
 
+    def _speaks_of_log(self, sentence: Sentence) -> bool:
+        shown = (self.places[k].statement.span.text for k in sentence.slots)
+        return any(map(cues.OF_THE_LOG.search, (sentence.text, *shown)))
+
     def _by_prose(self, law: Written, place: Place, forms: tuple[Form, ...]) -> tuple[Form, ...]:
         sentence = place.wording.sentence
         known = {word for form in forms for role in form.roles for word in role}
         for k, node in enumerate(law.parameters[: len(forms[0].roles)]):
             own, where = self._roles.get((place.passage, node), (set(), None))
+            is_moment = "mean" in own and law.law.name == "log-normal"
+            if where and is_moment and not self._speaks_of_log(where):
+                return ()  # it may be the variable's own mean, and not that of its logarithm
             if own & known or (where is sentence and law.law.family.support != "spd"):
                 # The two parameters of a law of matrices are told apart by their shapes.
                 at = [0, 1] if law.law.family.support == "spd" else [k]

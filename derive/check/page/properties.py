@@ -54,7 +54,7 @@ _ONE_HOT = cue(r"^(?:for|with) an? one-hot (?:\w+ )?⟦(\d+)⟧,?(?: the [a-z ]{
 _WITHIN = cue(
     any_of(
         r"of|in|on|for|if|when|unless|whether|that|is|are|squared?|absolute|log|exponent\w+|each"
-        r"|scaled|inverse|neither|nor|only|no|not|would|were|were to",
+        r"|scaled|inverse|neither|nor|only|no|not|would|were",
         "的|若|如果|平方|对数",
     )
 )
@@ -112,8 +112,8 @@ def denied(places: Places, place: Place) -> Iterator[Said]:
             continue
         slots = [places[int(x)] for x in cues.SLOT.findall(lead)]
         letters = _letters([x for x in slots if not x.links][-2:])
-        found = _said(said, letters, places[sentence.position].line)
-        yield found if found.name == "commuting" else _said(said, letters[-1:], found.line)
+        letters = letters if said["commuting"] else letters[-1:]
+        yield _said(said, letters, places[sentence.position].line)
 
 
 def opened(places: Places, value: Place, place: Place) -> list[set[str]]:
@@ -144,6 +144,7 @@ def claimed_for(places: Places, value: Place, place: Place) -> Iterator[set[str]
 
 
 def _about(places: Places, said: re.Match[str]) -> set[str]:
+    """The symbols that it names. A "p-value" is something, and no symbol."""
     slots = (places[int(x)] for x in re.findall(r"⟦(\d+)⟧(?!-)", said["about"]))
     return {key for x in slots for key in x.mentioned} or {*re.findall("⟧-", said["about"])}
 
