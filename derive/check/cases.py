@@ -35,14 +35,14 @@ def doubts(reading: Reading, claim: Claim) -> Iterator[Doubt]:
         used = {x.link for x in reading.notes.used}
         is_held = any(used.intersection(x.links) for x in again)
         yield from of_second(page, place, is_held)
-    lacks = lacking(reading, claim)
     is_result = call_of(place.head) or place.subjects or reading.notes.settles
-    picked = (x for x in subterms(claim.right) if isinstance(x, At))
-    is_one = any(isinstance(x.indices[0], Number) for x in picked)  # y₁ of all the yᵢ
-    if (lacks or is_one or not claim.free) and is_result:
-        yield from _doubts(cues.OPENING_CASE.search(place.wording.lead))
-        yield from _of_numbers(page, place) if lacks and not place.mentions(link.right) else ()
     if is_result:
+        lacks = lacking(reading, claim)
+        picked = (x for x in subterms(claim.right) if isinstance(x, At))
+        is_one = any(isinstance(x.indices[0], Number) for x in picked)  # y₁ of all the yᵢ
+        if lacks or is_one or not claim.free:
+            yield from _doubts(cues.OPENING_CASE.search(place.wording.lead))
+            yield from _of_numbers(page, place) if lacks and not place.mentions(link.right) else ()
         yield from _doubts(cues.OTHER_PRIOR.search(_lead(place)))
     after = page.places[place.position + 1 : place.position + 3] if place.is_inline else ()
     for other in (x for x in after if x.links and not x.is_inline and x.head == place.head):

@@ -97,7 +97,7 @@ def defining(page: Page, entry: Definition, step: Equality) -> Outcome:
     earlier = [x for x in page.definitions.earlier(entry.key, place) if _arity(x) == _arity(entry)]
     earlier = [x for x in earlier if x.link not in page.fallen] or earlier
     same = next((x for x in earlier if (x.left, x.value) == (entry.left, entry.value)), None)
-    if _is_factored(page, entry):
+    if earlier and _is_factored(page, entry):
         earlier = []
     if earlier and not same and (second := _second(page, entry, earlier[0], step)):
         return second

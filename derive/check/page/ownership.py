@@ -61,8 +61,7 @@ class OwnNotation:
                 if is_meant and not (place.links or is_usual):
                     self._introduced.setdefault((place.section, node), place.position)
         for place in (self.places[k] for k in sentence.slots if not self.places[k].links):
-            call = call_of(place.head)
-            node = call.head if call else place.head
+            call, node = call_of(place.head), callee(place.head)
             is_named = call and call.bracket.kind == "(" and cues.NAMING.search(sentence.text)
             if node not in _BUILT_IN:
                 continue
