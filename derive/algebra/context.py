@@ -91,7 +91,7 @@ class Letter:
     flipped: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass
 class WordSum:
     shape: Shape
     words: dict[Word, Scalar]

@@ -5,6 +5,7 @@ if the difference of its sides is one of them, times a power of the total weight
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from derive.algebra.prove import Proof, prove_equal, prove_fact
 from derive.algebra.series import factors_of
@@ -46,12 +47,11 @@ def prove_at_least(left: Term, right: Term, facts: Sequence[Fact]) -> Proof | No
         if proof and not any(x.difference.depends_on(index) for x in proof.conditions):
             return proof
     difference = left - right
-    for name, gap, scale in dict.fromkeys(_gaps(difference, facts)) if left.is_scalar else ():
-        for power in (0, -1, -2, 1) if scale is not ONE else (0,):
-            if {*gap.free} <= {*difference.free} and (
-                proof := prove_equal(difference, gap * scale**power, facts)
-            ):
-                return Proof(proof.conditions, (*proof.used, name))
+    gaps = dict.fromkeys(_gaps(difference, facts) if left.is_scalar else ())
+    for power, (name, gap, scale) in product((0, -1, -2, 1), gaps):
+        is_apt = {*gap.free} <= {*difference.free} and not (power and scale is ONE)
+        if is_apt and (proof := prove_equal(difference, gap * scale**power, facts)):
+            return Proof(proof.conditions, (*proof.used, name))
     return None
 
 

@@ -4,8 +4,9 @@ A term may be positive by its form: a sum of squares, XᵀAX for a definite A. A
 nonnegative if its terms are, after some positive multiples of known inequalities are taken off.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from enum import IntEnum
+from functools import lru_cache
 from itertools import product
 
 from derive import budget, terms
@@ -292,12 +293,21 @@ def _search(ctx: Context, p: Polynomial, depth: int) -> Sign:
 
 def _take_squares(ctx: Context, p: Polynomial) -> None:
     """Make bounds of the terms in p's variables that have a sign by their form."""
-    free = {x for atom in atoms_of(p) for x in ctx.atoms[atom].term.free} if ctx.squares else ()
+    own = (_unknowns(ctx.atoms[atom].term) for atom in atoms_of(p) if ctx.squares)
+    unknowns = frozenset().union(*own)
     for term in ctx.squares[:]:
-        if term in ctx.squares and all(v in free or is_integer(v) for v in term.free):
+        if term in ctx.squares and _unknowns(term) <= unknowns:
             ctx.squares.remove(term)
             if (found := _by_form(ctx, term)) and not (square := ctx.scalar(term)).bottom:
                 ctx.bounds.append((square.top, found == POSITIVE))
+
+
+@lru_cache(maxsize=4096)
+def _unknowns(term: Term) -> frozenset[Hashable]:
+    """Its variables and arbitrary functions, but for those that are whole numbers."""
+    functions = (x for x in terms.subterms(term) if isinstance(x, terms.Atom))
+    own = (x for x in (*term.free, *functions) if not is_integer(x))
+    return frozenset(x if isinstance(x, Var) else x.label for x in own)
 
 
 def _bounds(ctx: Context, p: Polynomial) -> Iterator[tuple[Polynomial, bool]]:

@@ -11,6 +11,7 @@ What remains is a moment: a new atom or letter. An entry xᵢ is eᵢᵀx, and �
 
 from collections.abc import Iterator
 
+from derive import budget
 from derive.algebra.conditions import indexed
 from derive.algebra.context import Context, Word, WordSum, domain_of
 from derive.algebra.readback import matrix_term, scalar_term, word_term
@@ -45,9 +46,11 @@ from derive.terms import (
 )
 
 LONGEST_WRITTEN_OUT = 24
+WALK_WORK = 10  # on each part of a summand, which is searched and rebuilt several times
 
 
 def summation(ctx: Context, term: Sum) -> WordSum:
+    budget.spend(WALK_WORK * len([*subterms(term)]))
     if (shifted := _on_usual_range(ctx, term)) is not None:
         return ctx.normal(shifted)
     index = ctx.index_for(term.index, term)

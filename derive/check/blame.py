@@ -387,12 +387,9 @@ class Blame:
             )
         is_tainted = is_carried or (id(step.left) in self._tainted and outcome.holds)
         self._tainted |= {id(step.right)} if is_tainted else set()
-        if (
-            has_failed
-            and not outcome.is_faulty
-            and link is place.links[0]
-            and link in page.definitions.by_link
-        ):
+        is_law = link in page.models.links and not outcome.rivals
+        is_definition = link is place.links[0] and link in page.definitions.by_link
+        if has_failed and not outcome.is_faulty and (is_law or is_definition):
             page = replace(page, contested=page.contested | {link})
         if outcome.replaces:
             page = replace(page, fallen=page.fallen.union(outcome.replaces))

@@ -12,7 +12,14 @@ from typing import TypeAlias
 from derive import algebra, budget
 from derive import refute as evaluator
 from derive.algebra import Theorem
-from derive.refute import NO_POINT, refute, refute_divergent, refute_outside, why_undefined
+from derive.refute import (
+    NO_POINT,
+    TOO_COSTLY,
+    refute,
+    refute_divergent,
+    refute_outside,
+    why_undefined,
+)
 from derive.terms import ONE, Atom, Density, Derivative, Fact, Integral, Unknown, Var, subterms
 from derive.terms.claim import Claim
 
@@ -54,6 +61,10 @@ def decide(claim: Claim) -> Decision:
     trial = refute(claim, thorough=thorough, shrink=False)
     if trial.counterexample:
         return Refuted(claim, trial.counterexample, thorough)
+    is_beyond = not trial.agreed and trial.reason == TOO_COSTLY
+    closed = algebra.with_closed_integrals(claim) if is_beyond else None
+    if closed and (example := refute(closed, shrink=False).counterexample):
+        return Refuted(closed, example)
     if (theorem := prove(claim)) and (decision := _applied(claim, theorem)):
         return decision
     if trial.reason != NO_POINT:
@@ -102,6 +113,8 @@ def has_stray(claim: Claim) -> bool:
 
 def seems_true(claim: Claim) -> bool | None:
     """Whether it holds at every point that is tried. None if it has a value at none of them."""
+    if sum(isinstance(x, Integral) for x in subterms(claim.left, claim.right)) > 1:
+        claim = algebra.with_closed_integrals(claim) or claim  # which is far quicker
     trial = refute(claim, shrink=False)
     if not (trial.counterexample or trial.agreed) and (
         closed := algebra.with_closed_integrals(claim)

@@ -4,6 +4,7 @@ Only this package says "refuted". It rewrites nothing, and shares no code with t
 """
 
 from derive.refute.comparison import Witness
+from derive.refute.evaluation import TOO_COSTLY
 from derive.refute.numbers import Inconclusive, Undefined
 from derive.refute.search import (
     NO_POINT,
@@ -21,6 +22,7 @@ from derive.terms.claim import Claim
 
 __all__ = [
     "NO_POINT",
+    "TOO_COSTLY",
     "Claim",
     "Inconclusive",
     "Sieve",

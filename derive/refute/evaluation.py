@@ -35,6 +35,7 @@ from derive.terms import INFINITY, INTEGERS, ONE, Index, Term, Var
 BITS = 200
 LARGEST_SIZE = 2000
 SERIES_TERMS = 400
+TOO_COSTLY = "it takes too much work to evaluate"
 
 
 @dataclass
@@ -47,7 +48,7 @@ class Budget:
     def spend(self, work: float) -> None:
         if work > self.left:
             self.ran_out = True
-            raise Inconclusive("it takes too much work to evaluate")
+            raise Inconclusive(TOO_COSTLY)
         self.left -= work
         spend(work)
 
@@ -83,11 +84,14 @@ class Environment:
             except Unreal as error:
                 error.term = error.term or term
                 raise
-            if isinstance(value, Array) == term.is_scalar:
-                value = value.entries[0] if term.is_scalar else matrix(value)
-            own = entries(value)
-            self._spend(len(own))
-            if max(map(length, own)) > LONGEST_RATIONAL:
+            if term.is_scalar:
+                value = value.entries[0] if isinstance(value, Array) else value
+                count, longest = 1, length(value)
+            else:
+                value = matrix(value)
+                count, longest = len(value.entries), max(map(length, value.entries))
+            self.budget.spend(10 + count * self.cost)
+            if longest > LONGEST_RATIONAL:
                 raise Inconclusive("a number grows too large")
             self.known[term] = value
         return value
@@ -133,9 +137,11 @@ class Environment:
                     raise Inconclusive(f"{term.name} is used without its index")
                 return self._whole(term)
             case terms.Number():
-                return term.value.numerator if term.value.denominator == 1 else term.value
+                return x.numerator if (x := term.value).denominator == 1 else x
             case terms.Times():
                 return reduce(self._multiply, map(self, args))
+            case terms.At():
+                return self._at(term)
             case terms.Plus():
                 return reduce(matrices.add, map(self, args))
             case terms.Over():
@@ -144,8 +150,6 @@ class Environment:
                 base, exponent = matrix(self(args[0])), self(args[1])
                 is_count = term.is_scalar and all(v.domain in INTEGERS for v in args[1].free)
                 return 1 if is_count and exponent == 0 else self._power(base, exponent)  # 0⁰ too
-            case terms.At():
-                return self._at(term)
             case terms.Abbreviation():
                 return self(term.value)
             case terms.Call():
@@ -230,10 +234,8 @@ class Environment:
 
     def _places(self, at: terms.At, whole: Array) -> range:
         """Where a member or an entry lies among the entries of the whole."""
-        axes = zip((*at.plates, *at.base.shape), whole.sizes, strict=True)
-        sizes = [
-            size for k, (axis, size) in enumerate(axes) if k < len(at.plates) or axis is not ONE
-        ]
+        *sizes, rows, columns = whole.sizes
+        sizes += (columns,) if at.base.shape[0] is ONE else (rows, columns)
         start, step = 0, len(whole.entries)
         for index, size in zip(at.indices, sizes, strict=False):
             step //= size

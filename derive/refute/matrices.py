@@ -9,13 +9,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from operator import mul
 from typing import Any, TypeAlias
 
 import mpmath
 
+from derive.records import record
 from derive.refute.numbers import (
     Extended,
     Inconclusive,
@@ -30,7 +30,7 @@ from derive.refute.numbers import (
 Value: TypeAlias = Any  # a Scalar for a term that is a scalar at every size, and else an Array
 
 
-@dataclass(frozen=True)
+@record
 class Array:
     """Entries in row order. The last two sizes are rows and columns, and any before are plates."""
 
@@ -90,9 +90,11 @@ def add(a: Value, b: Value) -> Value:
 def multiply(a: Value, b: Value) -> Value:
     """The product. Whatever has one entry scales the other."""
     if len(entries(a)) == 1 and isinstance(b, Array):
-        return Array(b.sizes, [entries(a)[0] * x for x in b.entries])
+        (scale,) = entries(a)
+        return Array(b.sizes, [scale * x for x in b.entries])
     if len(entries(b)) == 1:
-        return like(a, [x * entries(b)[0] for x in entries(a)])
+        (scale,) = entries(b)
+        return like(a, [x * scale for x in entries(a)])
     (a, p), (b, q) = _cleared(a), _cleared(b)
     columns = b.columns
     product = [sum(map(mul, row, column)) for row in a.rows for column in columns]
@@ -101,7 +103,8 @@ def multiply(a: Value, b: Value) -> Value:
 
 def _cleared(a: Array) -> tuple[Array, int]:
     """The matrix times its common denominator, since integers are far quicker than fractions."""
-    if any(isinstance(x, Extended) for x in a.entries):
+    kinds = set(map(type, a.entries))
+    if Fraction not in kinds or not kinds <= {int, bool, Fraction}:
         return a, 1
     common = math.lcm(*(x.denominator for x in a.entries))
     return Array(a.sizes, [x.numerator * (common // x.denominator) for x in a.entries]), common

@@ -10,6 +10,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from mpmath import libmp
@@ -81,6 +82,18 @@ class Extended:
         return -self + other
 
 
+# Points are made of a few small numbers, so the same values are asked for again and again.
+@lru_cache(maxsize=4096)
+def _ends(numerator: int, denominator: int, bits: int) -> tuple[Any, Any]:
+    low = libmp.from_rational(numerator, denominator, bits, libmp.round_floor)
+    return low, libmp.from_rational(numerator, denominator, bits, libmp.round_ceiling)
+
+
+@lru_cache(maxsize=4096)
+def _enclosed(function: str, *arguments: Any) -> tuple[Any, Any]:
+    return getattr(libmpi, f"mpi_{function}")(*arguments)
+
+
 @dataclass(eq=False)
 class Interval(Extended):
     """A real between two of mpmath's raw floats, each operation rounded outwards to `bits`."""
@@ -91,11 +104,7 @@ class Interval(Extended):
 
     @classmethod
     def of(cls, x: Scalar, bits: int) -> Interval:
-        if isinstance(x, Interval):
-            return x
-        low = libmp.from_rational(x.numerator, x.denominator, bits, libmp.round_floor)
-        high = libmp.from_rational(x.numerator, x.denominator, bits, libmp.round_ceiling)
-        return cls((low, high), bits)
+        return x if isinstance(x, Interval) else cls(_ends(x.numerator, x.denominator, bits), bits)
 
     @property
     def middle(self) -> Any:
@@ -127,8 +136,11 @@ class Interval(Extended):
             raise Unreal(f"a negative number has no {'logarithm' if name == 'log' else 'root'}")
         if name in ("power", "log", "polygamma") and side != 1:
             raise Inconclusive("a value could not be told from zero")
+        if name == "power" and parameter.denominator == 2:
+            root = _enclosed("sqrt", ends, bits + 30)
+            return Interval(libmpi.mpi_pow_int(root, parameter.numerator, bits), bits)
         if name == "power":
-            return Interval(libmpi.mpi_pow(ends, self.of(parameter, bits).ends, bits), bits)
+            return Interval(_enclosed("pow", ends, self.of(parameter, bits).ends, bits), bits)
         if name != "log" and magnitude(self) > (6 if name == "gamma" and side != 1 else 40):
             raise Inconclusive(f"the argument of {name} is too large")
         if name in ("gamma", "polygamma"):
@@ -137,7 +149,7 @@ class Interval(Extended):
             first, last = (libmp.mpf_psi(parameter, end, bits + 20) for end in ends)
             value = Interval((last, first) if parameter % 2 else (first, last), bits)
             return value.widened(value * Fraction(1, 2**bits))
-        ends = getattr(libmpi, f"mpi_{name}")(ends, bits)
+        ends = _enclosed(name, ends, bits)
         if libmp.finf in ends or libmp.fninf in ends:
             raise Inconclusive("a value could not be told from a pole of Γ")
         return Interval(ends, bits)
@@ -241,7 +253,7 @@ def reciprocal(x: Scalar) -> Scalar:
 def sign(x: Scalar) -> int | None:
     """The sign of a rational or an interval, or None where it is not certain."""
     if not isinstance(x, Extended):
-        return (x > 0) - (x < 0)
+        return (x.numerator > 0) - (x.numerator < 0)
     if not isinstance(x, Interval):
         raise Inconclusive("a sign is needed of something that varies")
     # mpmath's functions may be out by a last bit, so zero must be a whole width away.
@@ -266,11 +278,12 @@ def approximately(x: Scalar) -> float:
 
 def length(x: Scalar) -> int:
     """The bits that it takes to write a rational, or the exponent of an interval."""
+    if not isinstance(x, Extended):
+        top, bottom = x.as_integer_ratio()
+        return top.bit_length() + bottom.bit_length()
     if isinstance(x, Dual):
         return max(length(x.value), length(x.slope))
-    if isinstance(x, Extended):
-        return x.ends[0][2].bit_length() if isinstance(x, Interval) else 0
-    return x.numerator.bit_length() + x.denominator.bit_length()
+    return x.ends[0][2].bit_length() if isinstance(x, Interval) else 0
 
 
 def integer(x: Scalar, what: str) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 
 from derive.records import record
 from derive.syntax.source import Span
@@ -69,7 +70,12 @@ def tokenize(span: Span, text: str | None = None) -> Tokens:
 def _tokens(text: str, span: Span) -> Tokens:
     if len(text) > 1 and _TEMPLATE.match(text):
         return [Token(f"{span.text} is filled in when the page is built", span, "unknown")]
-    return [Token(piece, span) for piece in _plain(text)]
+    return [Token(piece, span) for piece in _pieces(text)]
+
+
+@lru_cache(maxsize=1024)
+def _pieces(text: str) -> tuple[str, ...]:
+    return tuple(_plain(text))
 
 
 def _plain(text: str) -> Iterator[str]:

@@ -7,9 +7,9 @@ Terms are interned, so equal terms are one object and comparing or hashing them 
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol, Self, TypeAlias, get_args
 from weakref import WeakValueDictionary
 
@@ -72,7 +72,18 @@ class ShapeError(ValueError):
 
 
 _interned: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
-_recent: deque[Term] = deque(maxlen=20_000)  # kept alive, since most are soon made again
+
+
+@lru_cache(maxsize=30_000)  # which keeps them alive, since most are soon made again
+def _made(cls: Any, label: Any, parts: tuple[Term, ...]) -> Any:
+    term = _interned.get(key := (cls, label, parts))
+    if term is None:
+        term = Expr.__new__(cls, *parts)
+        term.label, term.args = label, parts
+        term.shape = rows, columns = term._shape()
+        term.is_scalar = rows is columns and rows.label == 1 and not rows.args
+        _interned[key] = term
+    return term
 
 
 class Term(Expr):
@@ -87,22 +98,16 @@ class Term(Expr):
     label: Any
     shape: Shape
     is_scalar: bool
-    args: tuple[Term, ...]
+    args: tuple[Term, ...] = ()  # in place of sympy's property, which is slow
 
     @classmethod
     def of(cls, label: Any, *args: Like) -> Self:
         """The node of this class with that label and those subterms, its shape checked."""
-        parts = tuple([arg if isinstance(arg, Term) else Term.builders.lift(arg) for arg in args])
-        key = (cls, label, parts)
-        term = _interned.get(key)
-        if term is None:
-            term = Expr.__new__(cls, *parts)
-            term.label = label
-            term.shape = rows, columns = term._shape()
-            term.is_scalar = rows is columns and rows.label == 1 and not rows.args
-            _interned[key] = term
-            _recent.append(term)
-        return term
+        for arg in args:
+            if not isinstance(arg, Term):
+                args = tuple(map(Term.builders.lift, args))
+                break
+        return _made(cls, label, args)  # type: ignore[arg-type]
 
     def _shape(self) -> Shape:
         raise NotImplementedError

@@ -32,7 +32,9 @@ def lift(value: object) -> Term:
     """A term from a term or a number. A float is read as the decimal that it prints as."""
     if isinstance(value, Term):
         return value
-    if isinstance(value, (int, Fraction, Rational)):
+    if type(value) is int:
+        return _number(value, 1)
+    if isinstance(value, (Fraction, Rational)):
         return _number(int(value.numerator), int(value.denominator))
     if isinstance(value, float | sympy.Float):
         return Number(Fraction(repr(float(value))))
@@ -47,7 +49,12 @@ def _number(numerator: int, denominator: int) -> Number:
 
 def add(*summands: Like) -> Term:
     """The flat sum, less its zeros. A scalar 0 fits any shape."""
-    flat = [p for s in map(lift, summands) for p in (s.args if isinstance(s, Plus) else (s,))]
+    return _sum(tuple(map(lift, summands)))
+
+
+@lru_cache(maxsize=1 << 13)
+def _sum(summands: tuple[Term, ...]) -> Term:
+    flat = [p for s in summands for p in (s.args if isinstance(s, Plus) else (s,))]
     flat = [part for part in flat if part is not ZERO]
     numbers = [part.value for part in flat if isinstance(part, Number)]
     if len(numbers) == len(flat):

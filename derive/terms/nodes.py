@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Literal, Self
 
+from derive.records import cached_property
 from derive.terms.base import (
     RELATIONS,
     Fact,
@@ -125,7 +126,7 @@ class At(Term):
     def plates(self) -> tuple[Term, ...]:
         return self.base.plates if isinstance(self.base, Var) else ()
 
-    @property
+    @cached_property
     def axes(self) -> tuple[Term, ...]:
         """The sizes that the indices run over."""
         return (*self.plates, *(size for size in self.base.shape if size is not ONE))

@@ -1,6 +1,7 @@
 """Walk over terms and substitute into them, without capturing a bound variable."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from derive.terms.base import Like, Term, Var
@@ -13,7 +14,12 @@ V = TypeVar("V", bound=Var)
 
 def subterms(*roots: Term) -> Iterator[Term]:
     """Each distinct subterm once, after its own subterms."""
-    return iter(_gathered(roots, {}))
+    return iter(_listed(roots))
+
+
+@lru_cache(maxsize=512)
+def _listed(roots: tuple[Term, ...]) -> tuple[Term, ...]:
+    return tuple(_gathered(roots, {}))
 
 
 # The recursions of this module are no closures, each of which would be garbage in a cycle.

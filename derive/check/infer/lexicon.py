@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Container, Iterable
 from dataclasses import replace
+from functools import cache
 from itertools import pairwise
 
 from derive.check.infer.evidence import Key
@@ -25,6 +26,7 @@ from derive.syntax import tree as t
 ONE = t.Numeral(1)
 
 
+@cache
 def letter(name: str) -> str:
     r"""The letter in a name.
 
@@ -39,6 +41,7 @@ def is_capital(name: str) -> bool:
     return letter(name).lstrip("\\")[:1].isupper()
 
 
+@cache
 def unaccented(name: str) -> str:
     r"""`\hat{\beta}_0` and `\beta_0^{*}` are both of the kind of `\beta_0`."""
     name = re.sub(r"^\\(?:hat|tilde|check)\{(.*?)\}(?=$|[_^'])", r"\1", name)

@@ -12,6 +12,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
 from itertools import pairwise
 
 from derive.check.infer.evidence import Key, Kind, Skeleton
@@ -81,6 +82,25 @@ def _designs(skeleton: Skeleton) -> Iterator[Key]:
             yield from _designs(part)
 
 
+class _Costed:
+    """A skeleton, with what each search asks of it again."""
+
+    def __init__(self, skeleton: Skeleton) -> None:
+        keys = list(keys_in(skeleton))
+        self.skeleton, self.keys, self.weight = skeleton, list(dict.fromkeys(keys)), len(keys)
+        self.is_algebraic = is_linear_algebra(skeleton)
+        self.designs, self.arrays = list(_designs(skeleton)), list(_under(skeleton))
+        self._costs: dict[tuple[Kind, ...], float] = {}
+
+    def cost(self, kinds: Mapping[Key, Kind]) -> float:
+        if (own := tuple(map(kinds.__getitem__, self.keys))) not in self._costs:
+            self._costs[own] = ShapeCost(kinds).of(self.skeleton)
+        return self._costs[own]
+
+
+_costed = lru_cache(maxsize=1024)(_Costed)
+
+
 class Search:
     """Kinds of least cost, found by changing one symbol, or one group of symbols, at a time."""
 
@@ -91,12 +111,12 @@ class Search:
         earlier: Mapping[Key, Kind],
         mentioned: Iterable[Key] = (),
     ) -> None:
-        self.skeletons = [s for s in dict.fromkeys(skeletons) if any(keys_in(s))]
+        self.skeletons = [x for x in map(_costed, dict.fromkeys(skeletons)) if x.keys]
         self.uses: dict[Key, list[int]] = {key: [] for key in (*mentioned, *stated)}
         for k, skeleton in enumerate(self.skeletons):
-            for key in dict.fromkeys(keys_in(skeleton)):
+            for key in skeleton.keys:
                 self.uses.setdefault(key, []).append(k)
-        algebraic = [is_linear_algebra(skeleton) for skeleton in self.skeletons]
+        algebraic = [skeleton.is_algebraic for skeleton in self.skeletons]
         around = 0.5 * any(algebraic)
         self.priors = {
             key: habit(key, any(algebraic[k] for k in uses) or around)
@@ -112,16 +132,14 @@ class Search:
             if key.indices and Key(key.name, key.indices + 1) in self.uses:
                 prior["scalar"] += 2.5  # a row or a column of the xᵢⱼ
             self.kin[_stem(key)].append(key)
-        for key in {key for skeleton in self.skeletons for key in _designs(skeleton)}:
+        for key in {key for skeleton in self.skeletons for key in skeleton.designs}:
             for kind in ("vector", "row"):  # which would hide a slip in the order of a product
                 self.priors[key][kind] += 2 * MISFIT
         self.kinds = {key: min(KINDS, key=prior.__getitem__) for key, prior in self.priors.items()}
-        for key in (key for skeleton in self.skeletons for key in _under(skeleton)):
+        for key in (key for skeleton in self.skeletons for key in skeleton.arrays):
             self.kinds[key] = min(KINDS, key=lambda k: self.priors[key][k] + 9 * (k == "scalar"))
-        self.fit = ShapeCost(self.kinds)
-        self.weights = [sum(1 for _ in keys_in(skeleton)) for skeleton in self.skeletons]
-        self.budget = EFFORT * sum(self.weights)
-        self.costs = [self.fit.of(skeleton) for skeleton in self.skeletons]
+        self.budget = EFFORT * sum(skeleton.weight for skeleton in self.skeletons)
+        self.costs = [skeleton.cost(self.kinds) for skeleton in self.skeletons]
 
     @property
     def cost(self) -> float:
@@ -135,7 +153,7 @@ class Search:
     def run(self, start: Mapping[Key, Kind] | None = None) -> Search:
         if start:
             self.kinds.update({key: kind for key, kind in start.items() if key in self.kinds})
-            self.costs = [self.fit.of(skeleton) for skeleton in self.skeletons]
+            self.costs = [skeleton.cost(self.kinds) for skeleton in self.skeletons]
         groups = [[key] for key in self.kinds] + [kin for kin in self.kin.values() if len(kin) > 1]
         for sweep in range(6):
             changed = [self.attempt(group, kind) for group in groups for kind in KINDS]
@@ -149,7 +167,7 @@ class Search:
         """Symbols of one kind in a formula that costs something, which may have to move as one."""
         found: dict[tuple[Key, ...], None] = {}
         for skeleton, cost in zip(self.skeletons, self.costs, strict=True):
-            keys = list(dict.fromkeys(keys_in(skeleton))) if cost else []
+            keys = skeleton.keys if cost else []
             for kind in KINDS:
                 alike = [key for key in keys if self.kinds[key] == kind]
                 found[tuple(alike)] = None
@@ -178,9 +196,9 @@ class Search:
         for k in touched:
             if gain <= 0:
                 break
-            costs[k] = self.fit.of(self.skeletons[k])
+            costs[k] = self.skeletons[k].cost(self.kinds)
             gain -= costs[k]
-            self.budget -= self.weights[k]
+            self.budget -= self.skeletons[k].weight
         if gain <= 0:
             self.kinds.update(old)
             return False
@@ -212,6 +230,7 @@ def best_kinds(
     return best
 
 
+@cache
 def _stem(key: Key) -> str:
     name = re.sub(r"^\\bar\{(.*)\}", r"\1", key.name.partition("_")[0])
     return unaccented(name) + ("_" if key.indices or name != key.name.partition("_")[0] else "")

@@ -9,7 +9,7 @@ from functools import cache
 from itertools import chain, pairwise
 
 from derive.check.notation.spelling import moment_named
-from derive.records import cached_property, changed, record
+from derive.records import cached_property, record
 from derive.syntax import Span, spell
 from derive.syntax import tree as t
 from derive.terms.printing.names import unicode
@@ -43,7 +43,11 @@ class Name:
 
     def stem(self, labels: int) -> str:
         """The name with only its first so many parts."""
-        return changed(self, parts=self.parts[:labels]).key
+        return self._stems[min(labels, len(self.parts))]
+
+    @cached_property
+    def _stems(self) -> list[str]:
+        return [Name(self.base, self.parts[:k], self.marks).key for k in range(len(self.parts) + 1)]
 
     def labels(self, indices: Container[str]) -> int:
         """How many parts come before the first that holds one of these indices."""
@@ -305,6 +309,7 @@ class Application(t.Node):
         return isinstance(self.bracket.body, t.Series) and self.bracket.body.separator == "|"
 
 
+@t.per_node
 def call_of(node: t.Node) -> Application | None:
     """The node as a head and one bracket, whether or not it means an application."""
     match node:
@@ -323,6 +328,7 @@ def calls_in(node: t.Node) -> tuple[Application, ...]:
     return (*filter(None, own), *chain.from_iterable(map(calls_in, node.children)))
 
 
+@t.per_node
 def density_of(node: t.Node) -> Application | None:
     """The node as an unnamed density, such as p(μ | y)."""
     call = node if isinstance(node, Application) else call_of(node)
@@ -336,6 +342,7 @@ def density_of(node: t.Node) -> Application | None:
     return call if name.base == "f" and conditioned(call.bracket.body)[1] else None
 
 
+@t.per_node
 def is_density(node: t.Node) -> bool:
     """Whether it has the look of one under any law, as q(z), p_θ(x | z) and p*(θ | y) have."""
     call = node if isinstance(node, Application) else call_of(node)
@@ -364,6 +371,7 @@ def has_mean(node: t.Node) -> bool:
     return is_angled or any(moment_named(name.base) for _, name in names_in(node))
 
 
+@t.per_node
 def has_density(node: t.Node) -> bool:
     return any(map(density_of, calls_in(node)))
 

@@ -40,6 +40,8 @@ class OwnNotation:
 
     def is_own(self, node: t.Node, place: Place) -> bool:
         """Whether the text has given this notation a meaning that is not the built-in one."""
+        if not (self._singled or self._introduced):
+            return False
         is_near = any(
             0 < place.position - x < 6 for x in self._singled.get((place.passage, node), ())
         )

@@ -52,7 +52,7 @@ FARTHEST = 60  # statements back that a premise may stand
 @dataclass(frozen=True)
 class Page:
     """`unproved` are the earlier links that are no identities, and `fallen` those of them that
-    failed. A `contested` definition differs from the one before, and may or may not be meant to.
+    failed. A `contested` definition or law failed too, but the fault may lie in its ground.
     `adopted` are the conventions that the links of a passage agree on. `trusting` is a place
     at which the page's results stand in for its model. `memo` only saves work."""
 
@@ -148,7 +148,9 @@ class Page:
             for at in (start, place.position)
         )
         latest = {(x.variables, conditions(x.place)): x for x in results[first:last]}.values()
-        standing = [x for x in latest if not self.has_failed(x.place)]
+        standing = [
+            x for x in latest if x.place.links[-1] in self.contested or not self.has_failed(x.place)
+        ]
         standing.sort(key=lambda x: -x.place.position)
         factors = chain_rule(standing, place, asked, new)
         own = place, StatedModel(factors, model.start)

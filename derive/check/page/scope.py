@@ -123,9 +123,9 @@ class SymbolTable:
 
     def transposed(self, name: Name) -> Name | None:
         """The xᵢ of x′ᵢ, if that is a declared vector or matrix and x′ᵢ has no type of its own."""
-        bare = replace(name, marks=name.marks.removesuffix("'"))
-        if bare == name or self.declares(self.key(name, self.ranges)):
+        if not name.marks.endswith("'") or self.declares(self.key(name, self.ranges)):
             return None
+        bare = replace(name, marks=name.marks[:-1])
         typed = self.plain.get(bare.key) or self.families.get(bare.family({*self.ranges, "i", "j"}))
         return bare if typed and typed.is_declared and typed.line.sizes else None
 
@@ -134,10 +134,8 @@ class SymbolTable:
 
     def declared_at(self, key: str) -> int:
         """Where the author last gave the name a type, or −1."""
-        return max(
-            (table[key].position for table in (self.plain, self.families) if key in table),
-            default=-1,
-        )
+        plain, family = self.plain.get(key), self.families.get(key)
+        return max(plain.position if plain else -1, family.position if family else -1)
 
     def declares(self, key: str) -> bool:
         return self.declared_at(key) >= 0

@@ -11,12 +11,13 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import count, islice, pairwise
+from typing import cast
 
 from derive import algebra, budget
 from derive.check.decide import Undecided, glance, has_stray, seems_true
 from derive.check.elaborate.claims import Equality
 from derive.check.finding import Repair
-from derive.check.notation.names import calls_in, is_operator, name_of, names_in, unsigned
+from derive.check.notation.names import is_operator, name_of, names_in, unsigned
 from derive.check.notation.spelling import moment_named
 from derive.check.readings import Build, Reading
 from derive.check.repair.edits import edits, lapses, signs, slips, turns, typos
@@ -215,7 +216,10 @@ class _Search:
     def _parsed(self, text: str) -> t.Node:
         budget.spend(CHARACTER_WORK * (40 + len(text)))
         formula = self.reading.place.formula
-        return self.reading.page.respell(expression(text, formula.macros if formula else None))
+        page, macros = self.reading.page, formula.macros if formula else None
+        if (mark := ("parsed", text, id(macros))) not in page.memo:
+            page.memo[mark] = page.respell(expression(text, macros))
+        return cast(t.Node, page.memo[mark])
 
     def _in_part(self, node: t.Node, change: Change) -> t.Node | None:
         """The node with just the term that holds the change parsed anew. That is much quicker,
@@ -377,9 +381,13 @@ def _sums(*members: t.Node) -> Counter[frozenset[t.Node]]:
     )
 
 
-def _operators(member: t.Node) -> set[str]:
-    names = (name_of(call.head) for call in calls_in(member))
-    return {name.base for name in names if name and moment_named(name.base)}
+@t.per_node
+def _operators(node: t.Node) -> set[str]:
+    """The E, Var and Cov that are applied in it."""
+    factors = node.factors if isinstance(node, t.Juxtaposition) else ()
+    heads = (a for a, b in pairwise(factors) if isinstance(b, t.Bracket | t.Superscript))
+    own = {name.base for name in map(name_of, heads) if name and moment_named(name.base)}
+    return own.union(*map(_operators, node.children))
 
 
 def _as_repair(source: Source, change: Change, whole: bool) -> Repair | None:

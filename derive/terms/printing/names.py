@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 _LOWER = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
@@ -113,6 +114,7 @@ def script(sign: str, content: str) -> str:
     return sign + (content if len(content) == 1 else f"({content})")
 
 
+@lru_cache(maxsize=4096)
 def unicode(source: str, upright: bool = False) -> str:
     r"""A name in Unicode.
 
