@@ -7,6 +7,7 @@ conditions hold and both sides have a value. Without one the evaluator looks muc
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import TypeAlias
 
 from derive import algebra, budget
@@ -14,7 +15,6 @@ from derive import refute as evaluator
 from derive.algebra import Theorem
 from derive.refute import (
     NO_POINT,
-    TOO_COSTLY,
     refute,
     refute_divergent,
     refute_outside,
@@ -61,16 +61,16 @@ def decide(claim: Claim) -> Decision:
     trial = refute(claim, thorough=thorough, shrink=False)
     if trial.counterexample:
         return Refuted(claim, trial.counterexample, thorough)
-    is_beyond = not trial.agreed and trial.reason == TOO_COSTLY
-    closed = algebra.with_closed_integrals(claim) if is_beyond else None
+    # Quadrature reaches three dimensions and some ten digits, and a closed form has no limit.
+    closed_form = cache(partial(algebra.with_closed_integrals, claim))
+    closed = None if trial.agreed else closed_form()
     if closed and (example := refute(closed, shrink=False).counterexample):
         return Refuted(closed, example)
     if (theorem := prove(claim)) and (decision := _applied(claim, theorem)):
         return decision
     if trial.reason != NO_POINT:
         trial = refute(claim, thorough=True, shrink=False)
-    if not trial.counterexample and (closed := algebra.with_closed_integrals(claim)):
-        # Quadrature reaches three dimensions and some ten digits, and a closed form has no limit.
+    if not trial.counterexample and (closed := closed_form()):
         second = refute(closed, thorough=True, shrink=False)
         if second.counterexample or not trial.agreed:
             claim, trial = closed, second

@@ -4,7 +4,6 @@ Only this package says "refuted". It rewrites nothing, and shares no code with t
 """
 
 from derive.refute.comparison import Witness
-from derive.refute.evaluation import TOO_COSTLY
 from derive.refute.numbers import Inconclusive, Undefined
 from derive.refute.search import (
     NO_POINT,
@@ -22,7 +21,6 @@ from derive.terms.claim import Claim
 
 __all__ = [
     "NO_POINT",
-    "TOO_COSTLY",
     "Claim",
     "Inconclusive",
     "Sieve",

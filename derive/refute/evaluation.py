@@ -19,6 +19,7 @@ from derive.refute.numbers import (
     Divergent,
     Dual,
     Extended,
+    Immoderate,
     Inconclusive,
     Interval,
     Scalar,
@@ -35,7 +36,6 @@ from derive.terms import INFINITY, INTEGERS, ONE, Index, Term, Var
 BITS = 200
 LARGEST_SIZE = 2000
 SERIES_TERMS = 400
-TOO_COSTLY = "it takes too much work to evaluate"
 
 
 @dataclass
@@ -48,7 +48,7 @@ class Budget:
     def spend(self, work: float) -> None:
         if work > self.left:
             self.ran_out = True
-            raise Inconclusive(TOO_COSTLY)
+            raise Inconclusive("it takes too much work to evaluate")
         self.left -= work
         spend(work)
 
@@ -293,7 +293,7 @@ class Environment:
     def need_moderate_constants(self, term: Term) -> None:
         """A far-off or narrow peak could fall between the points of a series or a quadrature."""
         if any(abs(magnitude(x)) > 7 for x in self.constants(term)):
-            raise Inconclusive("an integral or a series holds a very large or small number")
+            raise Immoderate("an integral or a series holds a very large or small number")
 
     def _derivative(self, term: terms.Derivative) -> Value:
         point = self._whole(term.point)

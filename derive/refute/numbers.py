@@ -40,6 +40,10 @@ class Inconclusive(ArithmeticError):
     """The term may have a value here, but it could not be computed with a known error."""
 
 
+class Immoderate(Inconclusive):
+    """A constant in the term is to blame, so no other point would do better."""
+
+
 class Divergent(Inconclusive):
     """An integrand, or the terms of a series, still grow where they were last seen."""
 

@@ -18,7 +18,14 @@ from derive import terms
 from derive.refute import points
 from derive.refute.comparison import Comparison, Witness, is_improper
 from derive.refute.evaluation import BITS, Budget, Environment
-from derive.refute.numbers import Divergent, Extended, Inconclusive, Undefined, magnitude
+from derive.refute.numbers import (
+    Divergent,
+    Extended,
+    Immoderate,
+    Inconclusive,
+    Undefined,
+    magnitude,
+)
 from derive.refute.points import Pool
 from derive.refute.shrinking import shrunk
 from derive.terms import Fact
@@ -112,7 +119,7 @@ def _trial(comparison: Comparison, effort: Effort, shrink: bool) -> Trial:
                 by_sign.setdefault(comparison.ratio_sign(scope), scope)
         except (Undefined, Inconclusive) as error:
             reasons[str(error)] += 1
-            if reasons.total() > 3 * wanted + 20 and not agreed:
+            if isinstance(error, Immoderate) or (reasons.total() > 3 * wanted + 20 and not agreed):
                 break
             continue
         agreed, spent = agreed + 1, spent + before - scope.budget.left
@@ -142,6 +149,8 @@ def why_undefined(claim: Claim, *, strict: bool = False) -> str | None:
         general = all(scope.values[size] > 1 for size in comparison.sampler.sizes)
         try:
             comparison.crossed(scope)
+        except Immoderate as error:
+            return str(error)
         except Undefined as error:
             reason, singular = str(error), singular or general
         except Inconclusive as error:

@@ -38,6 +38,7 @@ from derive.terms import (
     Trace,
     add,
     identity,
+    lift,
     multiply,
     power,
     sqrt,
@@ -54,8 +55,10 @@ def elaborate(reader: Reader, node: t.Node) -> Term:
         )
         raise NotRead(words, node.span)
     match node:
+        case t.Symbol() | t.Word() | t.Accent() | t.Subscript() | t.Superscript():
+            return _named(reader, node)
         case t.Numeral(value):
-            return Number(value)
+            return lift(value)
         case t.Unreadable(reason, malformed, at):
             raise Malformed(reason, at) if malformed else NotRead(reason, at)
         case t.UnknownMacro(name):
@@ -117,8 +120,6 @@ def elaborate(reader: Reader, node: t.Node) -> Term:
             raise NotRead("a list can't be read as a value", node.span)
         case t.Prime(base):
             return _prime(reader, node, base)
-        case t.Symbol() | t.Word() | t.Accent() | t.Subscript() | t.Superscript():
-            return _named(reader, node)
         case t.Infix(sign):
             raise NotRead(f"{sign} is out of reach", node.span)
     raise NotRead(f"{spell(node)} can't be read as a value", node.span)
@@ -166,7 +167,7 @@ def _is_differential(reader: Reader, factors: Sequence[t.Node]) -> bool:
 def _named(reader: Reader, node: t.Node) -> Term:
     if node == t.BLANK:
         raise NotRead("a blank is still to be filled in", node.span)
-    if node in (t.Symbol(r"\top"), t.Symbol(r"\intercal")):
+    if isinstance(node, t.Symbol) and node.name in (r"\top", r"\intercal"):
         raise Malformed(f"{spell(node)} is no transpose without a ^ before it", node.span)
     name = name_of(node)
     if name:

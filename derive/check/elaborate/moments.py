@@ -49,6 +49,7 @@ from derive.terms import (
     At,
     Density,
     Index,
+    Integral,
     Over,
     Sum,
     Term,
@@ -475,6 +476,9 @@ def average(
         weight = laws.density(changed(inner, point=tuple(subjects)), law)
     elif subjects and densities.ask(inner, subjects, densities.bounded(inner, subjects, given)[0]):
         weight = densities.of(inner, subjects, given)
+        match weight:
+            case Over(args=(_, Integral(body=Integral()))):  # the engine has failed on these
+                raise NotRead("the posterior that this mean is under has no closed form")
     else:
         raise NotRead("no law is known to take the expectation under")
     poles = (x.args[1] for x in subterms(of(inner)) if isinstance(x, Over))
