@@ -58,14 +58,15 @@ def decide(claim: Claim) -> Decision:
     ['Theorem', 'Refuted']
     """
     thorough = claim.relation in ("!=", ">", ">=")  # they fail at the edges
+    # Quadrature reaches three dimensions and some ten digits, and a closed form has no limit.
+    closed_form = cache(partial(algebra.with_closed_integrals, claim))
+    if _has_multiple_integral(claim) and (refuted := _refuted(closed_form())):
+        return refuted
     trial = refute(claim, thorough=thorough, shrink=False)
     if trial.counterexample:
         return Refuted(claim, trial.counterexample, thorough)
-    # Quadrature reaches three dimensions and some ten digits, and a closed form has no limit.
-    closed_form = cache(partial(algebra.with_closed_integrals, claim))
-    closed = None if trial.agreed else closed_form()
-    if closed and (example := refute(closed, shrink=False).counterexample):
-        return Refuted(closed, example)
+    if not trial.agreed and (refuted := _refuted(closed_form())):
+        return refuted
     if (theorem := prove(claim)) and (decision := _applied(claim, theorem)):
         return decision
     if trial.reason != NO_POINT:
@@ -83,6 +84,17 @@ def decide(claim: Claim) -> Decision:
     return Undecided(
         "no proof was found, and it held at every point that was tried", is_tested=True
     )
+
+
+def _refuted(claim: Claim | None) -> Refuted | None:
+    example = claim and refute(claim, shrink=False).counterexample
+    return Refuted(claim, example) if claim and example else None
+
+
+def _has_multiple_integral(claim: Claim) -> bool:
+    """Whether quadrature would take far longer than the algebra."""
+    parts = subterms(claim.left, claim.right)
+    return any(isinstance(x, Integral) and isinstance(x.body, Integral) for x in parts)
 
 
 def glance(claim: Claim) -> Decision:
@@ -113,8 +125,8 @@ def has_stray(claim: Claim) -> bool:
 
 def seems_true(claim: Claim) -> bool | None:
     """Whether it holds at every point that is tried. None if it has a value at none of them."""
-    if sum(isinstance(x, Integral) for x in subterms(claim.left, claim.right)) > 1:
-        claim = algebra.with_closed_integrals(claim) or claim  # which is far quicker
+    if _has_multiple_integral(claim):
+        claim = algebra.with_closed_integrals(claim) or claim
     trial = refute(claim, shrink=False)
     if not (trial.counterexample or trial.agreed) and (
         closed := algebra.with_closed_integrals(claim)
@@ -126,7 +138,7 @@ def seems_true(claim: Claim) -> bool | None:
 
 
 def fails_at_once(claim: Claim) -> bool:
-    return bool(refute(claim, shrink=False).counterexample)
+    return bool(_refuted(claim))
 
 
 def holds_at_once(claim: Claim) -> bool:

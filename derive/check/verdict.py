@@ -277,10 +277,10 @@ def _failed(reading: Reading, decision: Refuted | None, doubts: Sequence[Doubt])
     misses = (near_miss(x, grounds.is_determined(x)) for x in chain([reading], ways))
     repair = next(filter(None, misses), None) if counts and not (is_order or needed) else None
     is_alarm = (repair or not doubt) and not needed
+    is_misspelt = isinstance(reading.error, Malformed) and not (reading.error.parts or doubt)
     # What is no alarm anyway is worth only the search for a convention.
-    for rival in (
-        () if NO_CLAIM in doubts else reading.rivals(conventions=not (is_alarm or is_order))
-    ):
+    rivals = reading.rivals(conventions=not (is_alarm or is_order))
+    for rival in () if is_misspelt or NO_CLAIM in doubts else rivals:
         assert rival.claim
         holds = True if not rival.claim.free and rounding(rival) else seems_true(rival.claim)
         if holds or (holds is None and decision is None):
