@@ -11,13 +11,13 @@ from derive.check import cues, vocabulary
 from derive.check.assumptions import Doubt, Weight
 from derive.check.elaborate import engine
 from derive.check.elaborate.claims import Equality, Follows
-from derive.check.notation.names import call_of, has_density, items, sides_of
+from derive.check.notation.names import call_of, density_of, has_density, items, sides_of
 from derive.check.page import Page, Place
 from derive.check.page.conventions import laws_named
 from derive.check.page.places import NEAR
 from derive.check.readings import Reading
 from derive.syntax import tree as t
-from derive.terms import At, Number, Var, subterms, unfold
+from derive.terms import ZERO, At, Number, Var, subterms, unfold
 from derive.terms.claim import Claim
 from derive.terms.isolate import quantities
 
@@ -35,6 +35,8 @@ def doubts(reading: Reading, claim: Claim) -> Iterator[Doubt]:
         used = {x.link for x in reading.notes.used}
         is_held = any(used.intersection(x.links) for x in again)
         yield from of_second(page, place, is_held)
+    if density_of(place.head) and claim.right is ZERO and claim.free:
+        yield Doubt("it may be meant outside the support")
     is_result = call_of(place.head) or place.subjects or reading.notes.settles
     if is_result:
         lacks = lacking(reading, claim)
@@ -42,7 +44,7 @@ def doubts(reading: Reading, claim: Claim) -> Iterator[Doubt]:
         is_one = any(isinstance(x.indices[0], Number) for x in picked)  # y₁ of all the yᵢ
         if lacks or is_one or not claim.free:
             yield from _doubts(cues.OPENING_CASE.search(place.wording.lead))
-            yield from _of_numbers(page, place) if lacks and not place.mentions(link.right) else ()
+            yield from _of_numbers(reading) if lacks and not place.mentions(link.right) else ()
         yield from _doubts(cues.OTHER_PRIOR.search(_lead(place)))
     after = page.places[place.position + 1 : place.position + 3] if place.is_inline else ()
     for other in (x for x in after if x.links and not x.is_inline and x.head == place.head):
@@ -70,11 +72,14 @@ def lacking(reading: Reading, claim: Claim) -> set[Var]:
     return {x for x in found if x.name not in known}
 
 
-def _of_numbers(page: Page, place: Place) -> Iterator[Doubt]:
-    """Data that are given as numbers may have been put in."""
+def _of_numbers(reading: Reading) -> Iterator[Doubt]:
+    """Data that are given as numbers may have been put in, where this reading has not done so."""
+    page, place, notes = reading.page, reading.place, reading.notes
+    used = {x.link for x in (*notes.used, *notes.premises.values())}
     for sentence in page.places.around(place.wording.sentence):
-        for other in (page.places[k] for k in sentence.slots if k < place.position):
-            if other.is_inline and all(isinstance(x, t.Numeral) for x in items(other.members[-1])):
+        earlier = (page.places[k] for k in sentence.slots if k < place.position)
+        for other in (x for x in earlier if x.is_inline and used.isdisjoint(x.links)):
+            if all(isinstance(x, t.Numeral) for x in items(other.members[-1])):
                 yield Doubt(f"the numbers of line {other.line} may have been put in")
 
 

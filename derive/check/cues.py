@@ -271,6 +271,11 @@ AVERAGE = cue(any_of("means?|averages?|variance", "均值|平均|方差"))
 CUMULATIVE = cue(
     any_of(r"cdf|probit|(?:cumulative|distribution) function|cumulative distribution", "分布函数")
 )
+DISTRIBUTION_FUNCTION = cue(
+    r"(?<!empirical )(?<!complementary )(?<!inverse )"
+    r"\b(?:cdf|(?:cumulative )?distribution function)|(?<!经验)分布函数"
+)
+GENERATING = cue(r"(?<!factorial )(?<!log )(?<!log-)\b(?:mgf|moment[- ]generating)|矩母函数")
 COVARIANCE = cue(r"\bcovariance\b(?! matri| ⟦)|协方差(?!矩?阵)")
 UNIT_VARIANCE = cue("unit[- ]variance")
 VARIANCE = cue(any_of("variances?", "方差"))
@@ -410,7 +415,8 @@ SQUARE = re.compile("square|方阵")
 # A symbol that the text introduces with a meaning of its own
 
 INTRODUCED = cue(
-    r"(?:write|writing) ⟦(\d+)⟧ for|(?:denote by|is called) ⟦(\d+)⟧|\bby ⟦(\d+)⟧ (?:we|I) mean"
+    r"(?:write|writing) ⟦(\d+)⟧ for|(?:denote by|is called) ⟦(\d+)⟧"
+    r"|\bby ⟦(\d+)⟧ (?:we|I|one) (?:\w+ ){0,2}(?:mean|denote|understand)s?"
     r"|⟦(\d+)⟧ ?(?:always |here |will )?(?:denotes?|stands? for|means|表示|代表)"
 )
 NAMING = cue(any_of(r"denot\w+|call\w*|writ\w+|stands? for|defin\w+|let|is|be", "记|表示|称|是|为"))

@@ -8,7 +8,8 @@ from math import isclose
 from typing import Literal
 
 from derive.check.elaborate.claims import Equality, Follows
-from derive.check.notation.names import call_of, names_in, result_of
+from derive.check.notation.laws import written_product
+from derive.check.notation.names import call_of, names_in, result_of, unsigned
 from derive.check.notation.spelling import is_summary
 from derive.check.readings import Reading, read
 from derive.refute import Claim, Inconclusive, Sieve, Undefined
@@ -37,6 +38,8 @@ def rounding(reading: Reading) -> Claim | Literal["possible"] | None:
     if not (claim.free or result):
         own = {*decimals, *_rounded_wholes(link, claim)}
         decimals = [x for x in numbers if x in own]
+    wholes = _whole_parameters(link) if claim.free else []
+    decimals += wholes
     if any(_unit(x) * 10**MOST_DIGITS < x.value for x in decimals):
         return None
     if (
@@ -49,8 +52,10 @@ def rounding(reading: Reading) -> Claim | Literal["possible"] | None:
         gaps, slack = _gaps(sieve, reading), dict[int, list[float]]()
         for number in decimals:
             left, right = (_nudged(side, number) for side in (link.left, link.right))
-            other = read(reading.page, reading.place, replace(link, left=left, right=right))
+            nudged = replace(link, left=left, right=right)
+            other = read(reading.page, reading.place, nudged, reading.notes.taken)
             slack[id(number)] = [abs(a - b) for a, b in zip(gaps, _gaps(sieve, other), strict=True)]
+        slack |= {id(x): [y / 2 for y in slack[id(x)]] for x in wholes}  # off by one is a slip
         if (
             result
             and not claim.free
@@ -64,6 +69,13 @@ def rounding(reading: Reading) -> Claim | Literal["possible"] | None:
         if all(abs(gap) < sum(each[k] for each in slack.values()) for k, gap in enumerate(gaps)):
             return "possible"
     return None
+
+
+def _whole_parameters(link: Equality | Follows) -> list[t.Numeral]:
+    """The 118 of N(118, 26.5), which may be rounded too. That of Beta(118, 12) counts something."""
+    laws = written_product(link.right, drawn=isinstance(link, Follows))
+    own = (unsigned(x) for law in laws if law.law.family.support == "real" for x in law.parameters)
+    return [x for x in own if isinstance(x, t.Numeral) and _unit(x) == 1 and x.value >= 10]
 
 
 def _rounded_wholes(link: Equality | Follows, claim: Claim) -> set[t.Node]:
@@ -101,7 +113,7 @@ def is_close(claim: Claim) -> bool:
 def _gaps(sieve: Sieve, reading: Reading) -> list[float]:
     if reading.claim is None or not sieve.covers(reading.claim):
         raise Inconclusive("it can't be read with another number")
-    return [left - right for left, right in sieve.compared(reading.claim)]
+    return sieve.gaps(reading.claim)
 
 
 def _unit(number: t.Numeral) -> Fraction:

@@ -35,6 +35,7 @@ from derive.check.notation.names import (
     unlinked,
     variable_name,
 )
+from derive.check.notation.rewriting import called
 from derive.check.notation.spelling import moment_named, word
 from derive.check.outcome import Outcome
 from derive.check.page import Page, Place
@@ -454,6 +455,31 @@ def _of_normaliser(page: Page, place: Place, step: Equality) -> Iterator[tuple[B
             yield claim, True, f"the density of line {factor.place.line}"
 
 
+def _of_function(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, bool, str]]:
+    """F(x) or M(t), where the text calls it the distribution function or the moment generating
+    function, and its subscript or the model leaves one variable that it can be of."""
+    call, model = call_of(step.left), page.model(place)
+    name = call and name_of(call.head)
+    near = " ".join(x.text for x in page.places.around(place.wording.sentence, 2))
+    if not (call and name and len(call.arguments) == 1 and step.sign == "=") or name.marks:
+        return
+    own = name.parts or [x for factor in model.factors for x in factor.subjects]
+    factor = model.of.get(spell(own[0])) if len(own) == 1 else None
+    is_new = not page.definitions.earlier(f"{name.key}(", place) and name_of(call.arguments[0])
+    if not (factor and is_new and place.is_near(factor.place)) or place.role.is_supposed:
+        return
+    x, at, words = own[0], call.arguments[0], f"the law at line {factor.place.line}"
+    if has_mean(step.right) or has_density(step.right):
+        return  # it says what the function is
+    if name.base == "F" and cues.DISTRIBUTION_FUNCTION.search(near):
+        left = called(t.Symbol("P"), t.Relation((r"\le",), (x, at)))
+    elif name.base in ("M", "m") and cues.GENERATING.search(near):
+        left = called(t.Symbol(r"\mathbb{E}"), t.Apply("exp", (t.Juxtaposition((at, x)),)))
+    else:
+        return
+    yield Equality(replace(left, span=step.left.span), "=", step.right), True, words
+
+
 def _of_subscript(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, bool, str]]:
     """The L_xy of a function L(x, y), where the text says that subscripts are derivatives."""
     name, near = name_of(step.left), page.places.around(place.wording.sentence)
@@ -477,5 +503,5 @@ def _is_told_more(page: Page, start: int, place: Place) -> bool:
 
 _KINDS = (
     *(_of_q, _of_moment, _of_mixture, _of_chain, _of_maximum, _of_estimate, _of_jeffreys),
-    *(_of_likelihood, _of_normaliser, _of_subscript),
+    *(_of_likelihood, _of_normaliser, _of_function, _of_subscript),
 )

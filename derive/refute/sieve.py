@@ -10,8 +10,8 @@ from operator import itemgetter
 from typing import TypeVar
 
 from derive.refute.comparison import Comparison, sides
-from derive.refute.evaluation import Environment
-from derive.refute.numbers import Inconclusive, Undefined, approximately
+from derive.refute.evaluation import BITS, Environment
+from derive.refute.numbers import Inconclusive, Undefined, apply, approximately, reciprocal
 from derive.refute.search import QUICK, THOROUGH, explore
 from derive.terms import Term
 from derive.terms.claim import Claim
@@ -58,6 +58,15 @@ class Sieve:
         pairs = [self._at(point, comparison.crossed) for point in self.points]
         total = sum if claim.relation == "=" else itemgetter(-1)
         return [(approximately(total(left)), approximately(total(right))) for left, right in pairs]
+
+    def gaps(self, claim: Claim) -> list[float]:
+        """How far the claim is from holding at each point. For ∝ that is the logarithm of a ratio,
+        since densities far out in their tails are too small to subtract."""
+        if claim.relation != "propto":
+            return [left - right for left, right in self.compared(claim)]
+        pairs = [self._at(point, self._variant(claim).crossed) for point in self.points]
+        ratios = (left[-1] * reciprocal(right[-1]) for left, right in pairs)
+        return [approximately(apply("log", ratio, BITS)) for ratio in ratios]
 
     def values(self, scalar: Term) -> list[float]:
         return [approximately(self._at(point, lambda at: at(scalar))) for point in self.points]

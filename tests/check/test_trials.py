@@ -78,6 +78,8 @@ BOUNDS = {
     "twenty-eighth": (1, 42, 12),
     "twenty-ninth": (0, 42, 13),
     "thirtieth": (0, 42, 13),
+    "thirty-first": (0, 8, 2),
+    "coursework": (0, 25, 27),
 }
 
 

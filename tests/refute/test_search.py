@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from derive import terms
+from derive import budget, terms
 from derive.refute import Claim, Sieve, refute, why_undefined
 from derive.terms import Det, Integral, Probability, ShapeError, Sum, Trace, Unknown, exp
 from tests.refute.claims import INTEGRALS, MEANINGLESS, STEPS, I, equal, given, proportional, tiny
@@ -107,3 +107,9 @@ def test_shrinking_stops_when_its_work_is_spent():
     many = terms.add(*(terms.Var(f"x_{k}") for k in range(1500)))
     values = refute(equal(many, 1)).counterexample.values
     assert len(values) == 1500 and sum(value != "0" for value in values.values()) > 500
+
+
+def test_an_integral_with_an_extreme_constant_is_given_up_at_the_first_point():
+    with budget.limit(2_000):
+        trial = refute(equal(Integral(exp(-((x - 10**9) ** 2) - y**2), x), y), thorough=True)
+    assert trial.counterexample is None and "very large or small" in trial.reason

@@ -52,6 +52,7 @@ from derive.terms import (
     At,
     Call,
     Derivative,
+    Fact,
     Index,
     Indicator,
     Integral,
@@ -194,8 +195,11 @@ def _of_events(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Nod
     if not (values or question.hidden) or len(values) < sum(v is not None for _, v in nodes):
         return None
     for point, value in values.items():
-        if _is_outside(value, getattr(getattr(point, "base", point), "domain", "real")):
+        domain = getattr(getattr(point, "base", point), "domain", "real")
+        if _is_outside(value, domain):
             raise NotRead(f"{value} is no value of {point}")
+        if domain == "binary" and isinstance(value, Var) and value.domain != domain:
+            reader.notes.conditions.append(Fact(value**2, "=", value))
     at, keys = reader.term(own[0]), [reader.key(x) or "" for x in own]
     drawn = [x for x, _ in nodes if reader.key(x) in model.of and isinstance(x, t.Subscript)]
     places = at.indices if isinstance(at, At) else ()
@@ -243,9 +247,9 @@ def _of_events(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Nod
 
 
 def _of_count(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]) -> Term | None:
-    """The chance that one count is a given number: its density there."""
+    """The chance that one count is a given whole number: its density there."""
     match [event_of(x) for x in subjects]:
-        case [(t.Symbol(key) as count, t.Numeral() as number)] if key not in reader.bound:
+        case [(t.Symbol(key) as count, number)] if key not in reader.bound:
             factor = reader.model.of.get(key)
         case _:
             return None
@@ -255,16 +259,29 @@ def _of_count(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node
         return None
     inner, x = changed(reader, varying=frozenset()).under(count)
     notes, start = reader.notes, len(reader.notes.conditions)
-    if not x.is_scalar or number.value % 1 or reader.model.descendants([key]):
+    value = reader.term(number)
+    is_whole = value.value % 1 == 0 if isinstance(value, Number) else _is_count(reader, value)
+    if not (x.is_scalar and is_whole) or reader.model.descendants([key]):
         return None
-    if said := reader.page.alterations.posterior_since(factor.place, reader.place):
-        notes.doubt(f'the text speaks of "{said}", so it may be given data', Weight.BLIND)
+    doubt_data(reader, factor)
     if reader.goal and has_density(reader.goal):
         notes.doubt("it may be an equation for a parameter", Weight.TOTAL)
-    ((point, _),), at = laws.of_factor(inner, factor), {x: Number(number.value)}
+    ((point, _),), at = laws.of_factor(inner, factor), {x: value}
     density = of(inner, [count], given)
     notes.conditions[start:] = [y.substituted(at) for y in (*notes.conditions[start:], point >= 0)]
+    notes.explained.update(y.name for y in value.free)
     return substitute(density, at)
+
+
+def _is_count(reader: Reader, value: Term) -> bool:
+    is_whole = isinstance(value, Var) and value.is_scalar and value.domain in INTEGERS
+    return is_whole and all(x.name not in reader.model.of for x in value.free)
+
+
+def doubt_data(reader: Reader, factor: Factor) -> None:
+    """A law with no bar may be a posterior, once the text has gone on to data."""
+    if said := reader.page.alterations.posterior_since(factor.place, reader.place):
+        reader.notes.doubt(f'the text speaks of "{said}", so it may be given data', Weight.BLIND)
 
 
 def _is_outside(value: Term, domain: str) -> bool:

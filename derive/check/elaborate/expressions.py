@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from derive.bayes import ModelError, affine, expectations
 from derive.bayes.expectations import Random
@@ -79,7 +79,8 @@ def _drawn(reader: Reader, value: Term, given: Given, law: Law) -> Drawn | None:
         told = (x.text for x in mentions.sentences(key, place))
         if key.startswith((r"\hat", r"\bar")) or any(map(cues.OF_THE_DATA.search, told)):
             reader.notes.doubt(f"{unicode(key)} may be random too", Weight.BLIND)
-    _doubt_data(reader, random.values(), given)
+    for factor in () if given else random.values():
+        densities.doubt_data(reader, factor)
     pairs = {x: laws.of_factor(reader, factor) for x, factor in random.items()}
     if any(len(each) != 1 for each in pairs.values()):
         raise NotRead(_OUT_OF_REACH)
@@ -119,7 +120,8 @@ def _mapped(reader: Reader, subject: t.Node, given: Given, named: Written) -> Cl
     prover = Prover(premises.so_far(reader))
     if not all(map(prover.knows, domain_facts(back, x.domain))):
         return None
-    _doubt_data(reader, [model.of[reader.key(nodes[0]) or ""]], given)
+    if not given:
+        densities.doubt_data(reader, model.of[reader.key(nodes[0]) or ""])
     for key in sorted(own - model.symbols):
         reader.notes.doubt(f"{unicode(key)} may be random too", Weight.SLIGHT)
     reader.notes.explained.add(u.name)
@@ -183,13 +185,6 @@ def _summed(reader: Reader, subject: t.Node, given: Given, named: Written) -> Cl
     reader.notes.explained.add(u.name)
     reader.notes.use(f"the two laws compared by {'E[ξˣ]' if is_whole else 'E[exp(−ξx)]'}")
     return claim
-
-
-def _doubt_data(reader: Reader, factors: Iterable[Factor], given: Given) -> None:
-    """A law with no bar may be a posterior, once the text has gone on to data."""
-    for factor in () if given else factors:
-        if said := reader.page.alterations.posterior_since(factor.place, reader.place):
-            reader.notes.doubt(f'it may be given data ("{said}")', Weight.BLIND)
 
 
 def _doubt_words(reader: Reader, factors: Sequence[Factor], is_one: bool) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
@@ -393,13 +393,17 @@ def scalar(reader: Reader, name: str, argument: Term) -> Term:
     is an outer product, and else a function that is not known."""
     rows, columns = argument.shape
     if rows is not ONE and columns is ONE:
-        k = fresh(Index("k", rows), argument)
-        return Stack(terms.Call(name, argument[k]), k)
+        return _entrywise(argument, lambda entry: terms.Call(name, entry))
     if not argument.is_scalar and not any(
         x.shape[0] is not ONE is x.shape[1] for x in terms.subterms(argument)
     ):
         raise NotRead(f"{name} of a matrix is out of reach")
     return terms.Call(name, settled(argument))
+
+
+def _entrywise(vector: Term, function: Callable[[Term], Term]) -> Term:
+    k = fresh(Index("k", vector.shape[0]), vector)
+    return Stack(function(vector[k]), k)
 
 
 def elementary(reader: Reader, node: t.Apply) -> Term:
@@ -417,8 +421,7 @@ def _elementary(reader: Reader, node: t.Apply, values: Sequence[Term]) -> Term:
         case "tan" | "sinh" | "cosh" | "tanh" | "erf" | "logit", [x] if (
             x.shape[0] is not ONE is x.shape[1]
         ):
-            k = fresh(Index("k", x.shape[0]), x)
-            return Stack(_elementary(reader, node, [x[k]]), k)
+            return _entrywise(x, lambda entry: _elementary(reader, node, [entry]))
         case "log", [x] if base:
             return log(x) / (
                 1 if base == "e" else log(int(base) if base.isdigit() else reader.whole(base))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import reduce
 
 from derive import budget
-from derive.bayes import ModelError, Normal, expectations
+from derive.bayes import ModelError, Normal, expectations, tidy
 from derive.bayes.expectations import Random
 from derive.bayes.family import domain_facts
 from derive.bayes.moments import closed, fisher, innermost_first, peak, total
@@ -46,6 +46,7 @@ from derive.syntax import spell
 from derive.syntax import tree as t
 from derive.terms import (
     INTEGERS,
+    ZERO,
     At,
     Density,
     Index,
@@ -373,12 +374,8 @@ def _data(reader: Reader, subjects: Sequence[t.Node]) -> tuple[t.Node, ...]:
     if bool(cues.PRIOR.search(words)) != bool(cues.POSTERIOR.search(words)):
         is_after = bool(cues.POSTERIOR.search(words))
     is_open = not data or (reader.place.is_short and not is_after and not cues.PRIOR.search(words))
-    if is_open and (
-        said := reader.page.alterations.posterior_since(
-            model.of[reader.key(subjects[0]) or ""].place, reader.place
-        )
-    ):
-        reader.notes.doubt(f'the text speaks of "{said}", so it may be given data', Weight.BLIND)
+    if is_open:
+        densities.doubt_data(reader, model.of[reader.key(subjects[0]) or ""])
     other = f"the expectation under the {'prior' if is_after else 'posterior'}"
     is_other = data and reader.notes.rival(other, "posterior")
     return tuple(map(t.Symbol, data)) if is_after != bool(is_other) else ()
@@ -490,6 +487,15 @@ def average(
     value = substitute(of(inner) * weight, members)
     if value.depends_on(*(member.base for member in members)):
         raise NotRead("an expectation over several members is out of reach")
+    own = [x.point for x in subterms(substitute(weight, members)) if isinstance(x, Density)]
+    for k, x in enumerate(variables):  # a count of trials starts at the successes wanted
+        is_count = x.domain in INTEGERS and x.is_scalar
+        starts = [*{tidy(x - point) for point in own if is_count and point.depends_on(x)}]
+        if starts[1:] or any(start.depends_on(x) for start in starts):
+            raise NotRead(f"the least value of {x} is not known")
+        if starts and starts[0] is not ZERO:
+            variables[k] = Var(x.name, "count")
+            value = substitute(value, {x: variables[k] + starts[0]})
     return _total(reader, value, variables)
 
 

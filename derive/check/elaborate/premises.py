@@ -20,7 +20,20 @@ from derive.check.page.mentions import letter_of
 from derive.records import changed
 from derive.syntax import spell
 from derive.syntax import tree as t
-from derive.terms import ONE, At, Fact, Index, Sum, Term, Times, latex, subterms, text
+from derive.terms import (
+    INFINITY,
+    ONE,
+    At,
+    Fact,
+    Index,
+    Sum,
+    Term,
+    Times,
+    Var,
+    latex,
+    subterms,
+    text,
+)
 from derive.terms.claim import Claim
 from derive.terms.isolate import quantities
 
@@ -108,7 +121,14 @@ def relations(reader: Reader, statement: t.Calculation) -> list[Fact]:
         for left, right in ((a, b) for a in items(sides[0]) for b in items(sides[1])):
             claim = compared(aside.term(left), aside.term(right))
             facts.append(Fact(claim.left, _SIGNS[link.sign], claim.right))
-    return facts
+    return [x for x in facts if not _says_finite(x)]
+
+
+def _says_finite(fact: Fact) -> bool:
+    """Whether it is x < ∞ or x > −∞, for a variable, which is finite anyway."""
+    is_endless = fact.left is INFINITY or fact.right is -INFINITY
+    is_plain = any(isinstance(x, Var) for x in (fact.left, fact.right))
+    return is_endless and is_plain and fact.relation == ">"
 
 
 def given(reader: Reader) -> list[Fact]:

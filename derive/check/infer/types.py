@@ -298,7 +298,7 @@ class Typing:
             found |= {"probability"} if "simplex" in found else set()
             if domain := next((d for d in _NARROWEST_FIRST if d in found), None):
                 is_drawn = self.evidence.supports.get(key) == "count"
-                if is_drawn and (domain == "natural" or (domain == "count" and key.indices)):
+                if is_drawn and domain in ("natural", "count"):
                     return "count", True  # though it is a number of trials, or is called n
                 if domain == "count" and letter(key.name) in "nN":
                     domain = "natural"

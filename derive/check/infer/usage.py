@@ -14,6 +14,8 @@ from derive.check.notation.names import (
     at_labels,
     call_of,
     conditioned,
+    density_of,
+    event_of,
     is_density,
     is_listing,
     items,
@@ -30,6 +32,7 @@ from derive.syntax import tree as t
 
 _SETS = dict.fromkeys((r"\mathbb{R}", r"\mathbf{R}", "R", r"\mathcal{R}"), "signed")
 _SETS |= {r"\mathbb{N}": "natural", r"\mathbb{S}": "symmetric"}
+_COUNTS = (r"\mathbb{N}_0", r"\mathbb{Z}_{\ge 0}")
 _EQUATING = ("=", ":=", "=:", r"\approx", r"\gets", r"\propto")
 _TWO_PI = t.Juxtaposition((t.Numeral(2), t.Symbol(r"\pi")))
 
@@ -45,6 +48,8 @@ def shape_in(node: t.Node) -> tuple[t.Node, ...]:
 def domain_of(space: t.Node) -> tuple[str, tuple[t.Node, ...]] | None:
     """The domain and the sizes that a set stands for, if it is a type."""
     sizes: tuple[t.Node, ...] = ()
+    if spell(space) in _COUNTS:
+        return "count", ()
     is_positive = "+" in spell(space).replace(" + ", "") or ">" in spell(space)
     while isinstance(space, t.Superscript | t.Subscript):
         if isinstance(space, t.Superscript) and space.exponent != t.Symbol("+"):
@@ -107,6 +112,10 @@ class Usage(Skeletons):
                 self.drawn(conditioned(drawn[0])[0], drawn[1])
             elif is_density(members[0]) and self.law_of(members[1]):
                 members = at_labels(*members)
+        for event in sides_of(members[0])[0] if density_of(members[0]) else ():
+            match event_of(event):
+                case t.Symbol(), t.Symbol("j" | "k" | "m" | "r") as value:  # P(Y = k)
+                    self.mark(value, "count")
         if len(members) == 2 and is_listing(members[1]) and statement.links[0].sign == "=":
             self.found.defined.update(filter(None, [self.key(members[0])]))
             self.skeleton(members[1])

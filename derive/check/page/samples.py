@@ -10,8 +10,10 @@ from derive.check.notation.names import (
     calls_in,
     conditioned,
     density_of,
+    event_of,
     is_hatted,
     letters,
+    listed,
     name_of,
     sides_of,
     unbold,
@@ -65,6 +67,7 @@ def for_sample(factor: Factor, formula: t.Node, place: Place) -> Factor:
 def _members(nodes: tuple[t.Node, ...], place: Place) -> list[t.Node]:
     """Plain letters, and members xⱼ. A list x₁, …, xₙ has one that stands for all."""
     last = nodes[nodes.index(t.Dots()) + 1] if t.Dots() in nodes[:-1] else None
+    nodes = tuple(listed([x])[0] if event_of(x) else x for x in nodes)  # X = x
     if isinstance(last, t.Subscript):
         typed = place.scope.families.get(spell(last.base))
         return [typed.node] if typed and len(typed.ranges) == 1 else []

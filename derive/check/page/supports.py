@@ -7,8 +7,8 @@ from math import inf
 from derive.check import cues
 from derive.check.infer.usage import domain_of
 from derive.check.notation.laws import written
-from derive.check.notation.names import ORDERS, SIM, items, name_of
-from derive.check.notation.rewriting import stating, with_formulas
+from derive.check.notation.names import ORDERS, SIM, items, letters, name_of
+from derive.check.notation.rewriting import nodes_in, stating, with_formulas
 from derive.check.page.places import Place, Places
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -16,18 +16,24 @@ from derive.syntax import tree as t
 Ends = tuple[float | None, float | None]
 _ENDLESS = {r"\infty": inf, r"-\infty": -inf}
 _WHOLE = t.Symbol(r"\mathbb{N}")
+_COUNTS = t.Subscript(_WHOLE, t.Numeral(0))
 
 
 def with_open_ranges(document: t.Document) -> t.Document:
-    """k ∈ ℕ and k ≥ 2, of k = 2, 3, …."""
+    """k ∈ ℕ and k ≥ 2, of k = 2, 3, …. So too y ∈ ℕ₀ and y ≤ n, of y = 0, 1, …, n, where that
+    letter is a value and no index."""
+    indices = {x for node in nodes_in(document) for x in _indices(node)}
 
     def restated(old: t.Calculation) -> tuple[t.Calculation, ...]:
         is_said = [link.sign for link in old.links] in (["="], [r"\in"])
-        first = _start(old.members[1]) if is_said and isinstance(old.members[0], t.Symbol) else 0
-        if not first:
+        if not (is_said and isinstance(x := old.members[0], t.Symbol)):
             return (old,)
-        whole = stating(old.members[0], r"\in", _WHOLE, old)
-        return whole, stating(old.members[0], r"\ge", t.Numeral(first), old)
+        first, last = _run(old.members[1]) or (None, None)
+        if first is None or ((last or not first) and x.name in indices):
+            return (old,)
+        found = [stating(x, r"\in", _WHOLE if first else _COUNTS, old)]
+        found += [stating(x, r"\ge", t.Numeral(first), old)] if first else []
+        return (*found, stating(x, r"\le", last, old)) if last else tuple(found)
 
     return with_formulas(
         document,
@@ -38,12 +44,27 @@ def with_open_ranges(document: t.Document) -> t.Document:
     )
 
 
-def _start(node: t.Node) -> int | None:
-    """The 2 of 2, 3, …."""
-    *listed, last = items(node.body if isinstance(node, t.Bracket) and node.kind == "{" else node)
-    values = [x.value for x in listed if isinstance(x, t.Numeral) and x.value.denominator == 1]
-    is_run = len(values) == len(listed) > 1 and all(b == a + 1 for a, b in pairwise(values))
-    return int(values[0]) if is_run and last == t.Dots() else None
+def _indices(node: t.Node) -> list[str]:
+    """The letters that stand below a name or an operator, or in brackets above a name."""
+    match node:
+        case (
+            t.Subscript(_, part)
+            | t.Big(_, t.Node() as part)
+            | t.Superscript(_, t.Bracket() as part)
+        ):
+            return letters(part)
+    return []
+
+
+def _run(node: t.Node) -> tuple[int, t.Node | None] | None:
+    """The ends of 2, 3, … or of 0, 1, …, n."""
+    listed = items(node.body if isinstance(node, t.Bracket) and node.kind == "{" else node)
+    if t.Dots() not in listed[-2:]:
+        return None
+    first, last = listed[: (k := listed.index(t.Dots()))], listed[k + 1 :]
+    values = [x.value for x in first if isinstance(x, t.Numeral) and x.value.denominator == 1]
+    is_run = len(values) == len(first) > 1 and all(b == a + 1 for a, b in pairwise(values))
+    return (int(values[0]), last[0] if last else None) if is_run and not last[1:] else None
 
 
 def narrows(words: str) -> bool:
@@ -63,7 +84,8 @@ def stated_ends(places: Places, law: Place) -> Ends | None:
     after = [places[k] for k in law.wording.sentence.slots if law.position < k <= law.position + 2]
     if not (after and (said := cues.SUPPORTED.fullmatch(cues.SLOT.split(law.wording.tail)[0]))):
         return None
-    next_ = after[-1] if after[0].members[1:] == (_WHOLE,) else after[0]  # its bound comes next
+    is_whole = after[0].members[1:] in ((_WHOLE,), (_COUNTS,))
+    next_ = after[-1] if is_whole else after[0]  # its bound comes next
     if not next_.links:
         return _ends(next_.head) if said[1] else None
     if next_.links[0].sign == r"\in" and next_.head in law.subjects:
@@ -95,7 +117,7 @@ def is_narrowed(places: Places, law: Place) -> bool:
 
 def _ends(values: t.Node) -> Ends | None:
     if not isinstance(values, t.Bracket):
-        return (0, inf) if domain_of(values) == ("positive", ()) else None
+        return (0, inf) if domain_of(values) in (("positive", ()), ("count", ())) else None
     listed = items(values.children[0])
     return _number(listed[0]), inf if listed[-1] == t.Dots() else _number(listed[-1])
 
