@@ -58,7 +58,7 @@ BOUNDS = {
     "named": (0, 15, 26),
     "nineteenth": (0, 9, 20),
     "laws-in-words": (0, 4, 9),
-    "laws-and-shapes": (0, 15, 17),
+    "laws-and-shapes": (0, 16, 17),
     "twentieth": (0, 7, 12),
     "values-and-names": (0, 6, 9),
     "twenty-first": (0, 4, 6),
