@@ -276,6 +276,11 @@ DISTRIBUTION_FUNCTION = cue(
     r"\b(?:cdf|(?:cumulative )?distribution function)|(?<!经验)分布函数"
 )
 GENERATING = cue(r"(?<!factorial )(?<!log )(?<!log-)\b(?:mgf|moment[- ]generating)|矩母函数")
+HAVING = cue(  # from a variable to its function
+    r"⟦(\d+)⟧[ ,.，。]*"
+    r"(?:(?:and|which|so|then|it|its|has|the|a|with|let ⟦\d+⟧ (?:be|denote)),? |的)*$"
+)
+BELONGING = cue(r"(?: functions?)?(?: ⟦\d+⟧)? of ⟦(\d+)⟧")
 COVARIANCE = cue(r"\bcovariance\b(?! matri| ⟦)|协方差(?!矩?阵)")
 UNIT_VARIANCE = cue("unit[- ]variance")
 VARIANCE = cue(any_of("variances?", "方差"))
@@ -889,6 +894,7 @@ COUNTED = cue(
     r"(?:counts?|counting|number of) (?:only |all )?(?:the )?(failures|trials|tosses|flips|attempts"
     r"|tries|rolls|draws|successes(?= before))|(失败|试验)的?次数"
     r"|number of \w+ (up to and including)"
+    r"|the (toss|trial|flip|roll|attempt|draw|index|position|time) (?:of|(?:on|at) which) the first"
 )
 COUNTED_WORDS = {"failures": "failures", "失败": "failures", "successes": "successes"}  # or trials
 OTHER_BASE = cue(r"\bbase\b|\bbits\b|decibel|(?:common|decimal|binary) log|为底")

@@ -457,7 +457,7 @@ def _of_normaliser(page: Page, place: Place, step: Equality) -> Iterator[tuple[B
 
 def _of_function(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, bool, str]]:
     """F(x) or M(t), where the text calls it the distribution function or the moment generating
-    function, and its subscript or the model leaves one variable that it can be of."""
+    function, and its subscript or the words say that it is that of a variable with a law."""
     call, model = call_of(step.left), page.model(place)
     name = call and name_of(call.head)
     near = " ".join(x.text for x in page.places.around(place.wording.sentence, 2))
@@ -471,13 +471,17 @@ def _of_function(page: Page, place: Place, step: Equality) -> Iterator[tuple[Bui
     x, at, words = own[0], call.arguments[0], f"the law at line {factor.place.line}"
     if has_mean(step.right) or has_density(step.right):
         return  # it says what the function is
-    if name.base == "F" and cues.DISTRIBUTION_FUNCTION.search(near):
+    if name.base == "F" and (said := cues.DISTRIBUTION_FUNCTION.search(near)):
         left = called(t.Symbol("P"), t.Relation((r"\le",), (x, at)))
-    elif name.base in ("M", "m") and cues.GENERATING.search(near):
+    elif name.base in ("M", "m") and (said := cues.GENERATING.search(near)):
         left = called(t.Symbol(r"\mathbb{E}"), t.Apply("exp", (t.Juxtaposition((at, x)),)))
     else:
         return
-    yield Equality(replace(left, span=step.left.span), "=", step.right), True, words
+    owner = cues.BELONGING.match(near, said.end()) or (
+        not near.startswith(" of ", said.end()) and cues.HAVING.search(near, 0, said.start())
+    )
+    if name.parts or (owner and page.places[int(owner[1])].head == x):
+        yield Equality(replace(left, span=step.left.span), "=", step.right), True, words
 
 
 def _of_subscript(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, bool, str]]:

@@ -64,3 +64,23 @@ def test_a_whole_parameter_may_be_rounded_but_not_be_off_by_more():
     prose = r"Let $\mu \sim N(100, 225)$ and $x \mid \mu \sim N(\mu, 30)$. We observe $x = 120$."
     found = [last(prose, rf"\mu \mid x \sim N({mean}, 26.5)") for mean in (118, 116)]
     assert found == ["unchecked", "refuted"]  # the mean is 117.6
+
+
+@pytest.mark.parametrize(
+    ("prose", "formula"),
+    [
+        (POISSON + r" Let $M$ be the mgf of $Y - \lambda$.", r"M(t) = \exp(\lambda (e^t - 1))"),
+        (BINOMIAL + " The sample proportion has the mgf", "M(t) = (1 - p + p e^t)^n"),
+        (BINOMIAL + " Put $Z = 2 X$. Its mgf is", "M(t) = (1 - p + p e^t)^n"),
+        (BERNOULLI, r"P(X = k) = p^k (1-p)^{1-k}, \quad k = 0, 1, 2, \dots"),
+        (GEOMETRIC, r"P(X = k) = p (1-p)^{k-1}, \quad k = 0, 1, 2, \dots"),
+        (GEOMETRIC, r"P(X = k) = p (1-p)^k, \quad k = 1, 2, \dots"),
+    ],
+)
+def test_a_formula_that_is_right_for_another_variable_or_range_is_not_proved(prose, formula):
+    assert last(prose, formula) in ("definition", "unchecked", "refuted")
+
+
+def test_a_negative_binomial_of_mu_is_given_by_its_mean():
+    prose, form = r"Let $Y \sim \mathrm{NB}(\mu, \phi)$.", r"P(Y = 0) = (\frac{@}{\phi + \mu})^\phi"
+    assert [last(prose, form.replace("@", x)) for x in (r"\phi", r"\mu")] == ["proved", "refuted"]

@@ -80,6 +80,7 @@ BOUNDS = {
     "thirtieth": (0, 42, 13),
     "thirty-first": (0, 8, 2),
     "coursework": (0, 25, 27),
+    "masses": (0, 5, 2),
 }
 
 

@@ -43,6 +43,7 @@ from derive.check.notation.names import (
 from derive.check.notation.spelling import MODEL_LABELS
 from derive.check.page.model import Factor
 from derive.check.page.places import NEAR
+from derive.check.page.supports import ends_beside
 from derive.check.vocabulary import Grade, lasting
 from derive.records import changed
 from derive.syntax import spell
@@ -63,6 +64,7 @@ from derive.terms import (
     Unknown,
     Var,
     fresh,
+    lift,
     multiply,
     substitute,
 )
@@ -107,10 +109,8 @@ def of(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]) -> T
         reader.notes.doubt(
             "the text speaks of a density that need not integrate to 1", Weight.BLIND
         )
-    subject = spell(subjects[0])
-    reader.notes.unknown[f"the law of {unicode(subject)}"] = (
-        rf"given {subject.partition(' = ')[0]} \sim ..."
-    )
+    subject = spell(getattr(subjects[0], "members", subjects)[0])  # the z of z ≠ k
+    reader.notes.unknown[f"the law of {unicode(subject)}"] = rf"given {subject} \sim ..."
     conditions = [_variable(reader, node) for node in _random(reader, given)]
     return rules.conditional([_variable(reader, node) for node in subjects], conditions)
 
@@ -200,6 +200,8 @@ def _of_events(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Nod
             raise NotRead(f"{value} is no value of {point}")
         if domain == "binary" and isinstance(value, Var) and value.domain != domain:
             reader.notes.conditions.append(Fact(value**2, "=", value))
+            if ends_beside(reader.page.places, reader.place) not in (None, (0, 1)):
+                reader.notes.doubt(f"the range of {value} is not that of the law", Weight.BLIND)
     at, keys = reader.term(own[0]), [reader.key(x) or "" for x in own]
     drawn = [x for x, _ in nodes if reader.key(x) in model.of and isinstance(x, t.Subscript)]
     places = at.indices if isinstance(at, At) else ()
@@ -267,6 +269,9 @@ def _of_count(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node
     if reader.goal and has_density(reader.goal):
         notes.doubt("it may be an equation for a parameter", Weight.TOTAL)
     ((point, _),), at = laws.of_factor(inner, factor), {x: value}
+    ends = ends_beside(reader.page.places, reader.place)
+    if ends and ends[0] is not None and tidy(x - point) is not lift(int(ends[0])):
+        notes.doubt(f"the range of {value} is not that of the law", Weight.BLIND)
     density = of(inner, [count], given)
     notes.conditions[start:] = [y.substituted(at) for y in (*notes.conditions[start:], point >= 0)]
     notes.explained.update(y.name for y in value.free)

@@ -22,7 +22,7 @@ from derive.check.notation.spelling import moment_named
 from derive.check.page.phrases import DESCRIBED
 from derive.check.page.places import Place, Places
 from derive.check.page.sentences import Sentence
-from derive.check.page.supports import stated_ends
+from derive.check.page.supports import ends_beside, stated_ends
 from derive.syntax import spell
 from derive.syntax import tree as t
 
@@ -248,8 +248,12 @@ class Conventions:
         counted = [
             x for at, x in self._counted.get(place.passage, ()) if abs(at - place.position) < 5
         ]
-        if law.law.name == "geometric" and (ends := stated_ends(self.places, place)):
-            counted = ["trials" if ends[0] == 1 else "failures"]
+        if law.law.name == "geometric":
+            after = self.places[place.position + 1 : place.position + 5]
+            masses = (ends_beside(self.places, x) for x in after if x.mentioned & place.mentioned)
+            ends = stated_ends(self.places, place)
+            if ends := ends or (None if counted else next(filter(None, masses), None)):
+                counted = ["trials" if ends[0] == 1 else "failures"]
         if counted and any(form.counts for form in forms):
             forms = tuple(form for form in forms if form.counts == counted[0])
         return forms
@@ -292,6 +296,10 @@ def _possible(law: Written, stated: bool = False) -> tuple[Form, ...]:
 
 def _by_symbols(law: Written, place: Place) -> tuple[Form, ...]:
     """σ² and Σ are variances, and ν counts degrees of freedom. Other symbols only hint."""
+    if law.law.family.support == "count" and spell(law.parameters[0]) == r"\mu":  # NB(μ, φ)
+        by_mean = [x for x in law.law.forms if "mean" in x.roles[0] and not x.rival]
+        if by_mean and spell(law.parameters[-1]) != "p":
+            return tuple(by_mean)
     possible = forms = _possible(law)
     likely: Sequence[Form] = [x for x in possible if law.is_from_r and "sd" in x.roles[-1]]
     for k, node in enumerate(law.parameters[: len(possible[0].roles)]):

@@ -7,7 +7,16 @@ from math import inf
 from derive.check import cues
 from derive.check.infer.usage import domain_of
 from derive.check.notation.laws import written
-from derive.check.notation.names import ORDERS, SIM, items, letters, name_of
+from derive.check.notation.names import (
+    ORDERS,
+    SIM,
+    density_of,
+    event_of,
+    items,
+    letters,
+    name_of,
+    sides_of,
+)
 from derive.check.notation.rewriting import nodes_in, stating, with_formulas
 from derive.check.page.places import Place, Places
 from derive.syntax import spell
@@ -101,6 +110,19 @@ def stated_ends(places: Places, law: Place) -> Ends | None:
             low = _number(small)
             ends = low if low is None else low + (is_count and link.sign in "<>"), ends[1]
     return None if ends == (-inf, inf) else ends
+
+
+def ends_beside(places: Places, mass: Place) -> Ends | None:
+    """The ends of the k = 0, 1, … that follows a formula for P(X = k)."""
+    events = map(event_of, sides_of(mass.head)[0] if density_of(mass.head) else ())
+    values = [x[1] for x in events if x]
+    after = places[mass.position + 1 : mass.position + 4]
+    own = (x for x in after if x.links and x.head in values and x.shares_sentence(mass))
+    said = {x.links[0].sign: x.members[1] for x in own}
+    if said.get(r"\in") not in (_WHOLE, _COUNTS):
+        return None
+    low = said.get(r"\ge", t.Numeral(int(said[r"\in"] == _WHOLE)))
+    return _number(low), _number(said[r"\le"]) if r"\le" in said else inf
 
 
 def is_narrowed(places: Places, law: Place) -> bool:
