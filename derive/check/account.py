@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 from derive.check import cases, cues, vocabulary
 from derive.check.elaborate.claims import Equality, Follows
+from derive.check.elaborate.events import OfEvents
 from derive.check.elaborate.factors import INDEPENDENT
 from derive.check.elaborate.markov import Markovian
 from derive.check.elaborate.maxima import Maximiser
@@ -39,7 +40,7 @@ FARTHEST = 8  # sentences back that a remark still counts
 def unaccounted(reading: Reading) -> str | None:
     """The first word or formula that may make the model another."""
     place = reading.place
-    if not _is_worked_out(reading):
+    if isinstance(reading.build, OfEvents) or not _is_worked_out(reading):
         return None
     near = reading.page.places.around(place.wording.sentence, FARTHEST)
     return next((x for sentence in near for x in _of_sentence(reading, sentence)), None)

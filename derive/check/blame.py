@@ -17,6 +17,7 @@ from derive import budget
 from derive.check import boxes, cases, grounds, links, solving, stated, wording
 from derive.check.assumptions import NO_CLAIM, Assumption, Doubt
 from derive.check.decide import fails_apart
+from derive.check.elaborate import events
 from derive.check.elaborate.atoms import AS_WRITTEN
 from derive.check.elaborate.claims import Equality, Follows
 from derive.check.elaborate.orders import Inequality
@@ -39,6 +40,7 @@ from derive.check.outcome import Outcome
 from derive.check.page import Page, Place
 from derive.check.page.phrases import MOMENT
 from derive.check.page.runs import run_from
+from derive.check.readings import reader_for
 from derive.check.repair import earlier_slip, mend, near_miss
 from derive.check.rounding import is_numeric
 from derive.check.verdict import judge
@@ -152,7 +154,8 @@ class Blame:
                     self._note(judged, step)
                     yield judged
                 elif link.sign == r"\approx" and is_numeric(*place.members[k : k + 2]):
-                    step = Equality(place.members[k], "=", place.members[k + 1])
+                    kind = events.OfEvents if events.is_about_events(self.page, place) else Equality
+                    step = kind(place.members[k], "=", place.members[k + 1])
                     yield Judged(
                         place,
                         link,
@@ -231,6 +234,10 @@ class Blame:
         page, entry = self.page, self.page.definitions.by_link.get(link)
         if self._is_hypothesis(place):
             return Outcome("definition", f"states {unicode(spell(step.left))}")
+        if step.sign == "=" and events.is_about_events(page, place):
+            if events.is_given(reader_for(page, place), step):
+                return Outcome("definition", "gives a chance its value")
+            return self._step(place, events.OfEvents(step.left, step.sign, step.right))
         is_solved = link in self._solved and self._solved[link].verdict != "unchecked"
         if not is_solved and (update := stated.outcome(page, place, step)):
             return update

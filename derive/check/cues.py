@@ -281,6 +281,24 @@ HAVING = cue(  # from a variable to its function
     r"(?:(?:and|which|so|then|it|its|has|the|a|with|let ⟦\d+⟧ (?:be|denote)),? |的)*$"
 )
 BELONGING = cue(r"(?: functions?)?(?: ⟦\d+⟧)? of ⟦(\d+)⟧")
+_TWO_EVENTS = (
+    r"(?:(?:let|suppose|assume|if|since|as|because|that|the|two|events|hypotheses) )*"
+    r"⟦(\d+)⟧ and ⟦(\d+)⟧ (?:are|be) (?:two )?(?:{})(?: events)?(?=[,.]| with ⟦| ⟦)"
+)
+INDEPENDENT_EVENTS = cue(_TWO_EVENTS.format("independent"))
+DISJOINT_EVENTS = cue(_TWO_EVENTS.format("disjoint|mutually exclusive"))
+ANY_EVENTS = cue(
+    r"\b(?:any|all|arbitrary)(?: two| three| arbitrary)? events(?:(?:,| and| with)? ⟦\d+⟧)*"
+    r"(?:[,.:]| we have|(?<=⟧)\s*$)|任意的?(?:两个|三个)?事件"
+)
+TIED_EVENTS = cue(r"independen|disjoint|exclusi|partition|compatib|独立|互斥|不相容")
+NARROWED_EVENTS = cue(any_of(r"which|whose|where|such|provided|impl\w+|first|second|latter|former"))
+TO_PLACES = cue(any_of(r"round\w*|places|decimals?|about|approximately|roughly", "约"))
+AMOUNT = cue(
+    r"\d+|"
+    + any_of(r"twice|doubl\w+|tripl\w+|half|halv\w+|times (?:as|more)|\w+fold|certain", "倍|半")
+)
+COMPLEMENTARY = cue(any_of(r"complement\w*|negation|opposite", "补集|对立"))
 COVARIANCE = cue(r"\bcovariance\b(?! matri| ⟦)|协方差(?!矩?阵)")
 UNIT_VARIANCE = cue("unit[- ]variance")
 VARIANCE = cue(any_of("variances?", "方差"))

@@ -8,6 +8,7 @@ from math import isclose
 from typing import Literal
 
 from derive.check.elaborate.claims import Equality, Follows
+from derive.check.notation.events import chance_of
 from derive.check.notation.laws import written_product
 from derive.check.notation.names import call_of, names_in, result_of, unsigned
 from derive.check.notation.spelling import is_summary
@@ -89,14 +90,14 @@ def _rounded_wholes(link: Equality | Follows, claim: Claim) -> set[t.Node]:
 
 
 def is_numeric(left: t.Node, right: t.Node) -> bool:
-    """Whether it is arithmetic or a moment, with a result of two digits or more."""
+    """Whether it is arithmetic, a moment or a chance, with a result of two digits or more."""
     result = result_of(right)
     is_plain = (
         all(name.key in ("e", r"\pi", r"\Phi") for _, name in names_in(left)) and left.children
     )
     is_moment = (call := call_of(left)) and is_summary(spell(call.head))
     return bool(
-        (is_plain or is_moment)
+        (is_plain or is_moment or chance_of(left))
         and result
         and result.value >= 10 * _unit(result)
         and _unit(result) < 1

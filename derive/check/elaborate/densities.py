@@ -109,7 +109,8 @@ def of(reader: Reader, subjects: Sequence[t.Node], given: Sequence[t.Node]) -> T
         reader.notes.doubt(
             "the text speaks of a density that need not integrate to 1", Weight.BLIND
         )
-    subject = spell(getattr(subjects[0], "members", subjects)[0])  # the z of z ≠ k
+    sides = subjects[0].members if isinstance(subjects[0], t.Relation) else subjects[:1]
+    subject = spell(sides[len(sides) > 2])  # the z of z ≠ k, or of a < z < b
     reader.notes.unknown[f"the law of {unicode(subject)}"] = rf"given {subject} \sim ..."
     conditions = [_variable(reader, node) for node in _random(reader, given)]
     return rules.conditional([_variable(reader, node) for node in subjects], conditions)
