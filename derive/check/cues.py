@@ -298,6 +298,7 @@ AMOUNT = cue(
     r"\d+|"
     + any_of(r"twice|doubl\w+|tripl\w+|half|halv\w+|times (?:as|more)|\w+fold|certain", "倍|半")
 )
+MEASURE = cue(r"probability (?:measure|function)|概率测度")
 COMPLEMENTARY = cue(any_of(r"complement\w*|negation|opposite", "补集|对立"))
 COVARIANCE = cue(r"\bcovariance\b(?! matri| ⟦)|协方差(?!矩?阵)")
 UNIT_VARIANCE = cue("unit[- ]variance")

@@ -75,3 +75,7 @@ def test_a_chance_agrees_with_a_count_of_outcomes(seed):
     value = share(lambda a, b: a, lambda a, b: a or not b)
     claims = (rf"P(A \mid A \cup B^c) = {x}" for x in (value, value / 2))
     assert [findings("", prose, x)[-1].verdict for x in claims] == ["proved", "refuted"]
+
+
+def test_a_matrix_p_before_a_product_is_no_chance():
+    assert last("Let $P$, $A$ and $B$ be square matrices.", "P (A B) = P (B A)") != "proved"

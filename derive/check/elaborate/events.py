@@ -21,7 +21,14 @@ from derive.check.errors import UNREAD, NotRead
 from derive.check.notation.events import chance_of, chances_in
 from derive.check.notation.names import Application
 from derive.check.page import Page, Place
-from derive.check.page.chances import before, changes, is_of_any, own_marks, said_of_two
+from derive.check.page.chances import (
+    before,
+    changes,
+    has_other_p,
+    is_of_any,
+    own_marks,
+    said_of_two,
+)
 from derive.check.page.roles import Role
 from derive.syntax import tree as t
 from derive.terms import Number, Term, Var, add, lift, multiply
@@ -39,6 +46,8 @@ def is_about_events(page: Page, place: Place) -> bool:
     names = {x for chance in own for x in chance.names}
     drawn = {key for x in page.model(place).factors if x.drawn for key in x.variables}
     if names & drawn or any(map(place.scope.declares, names)) or len(names) > MOST_EVENTS:
+        return False
+    if has_other_p(page.places, place):
         return False
     shown = (
         chance

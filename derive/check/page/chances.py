@@ -7,13 +7,23 @@ from collections.abc import Collection, Iterator, Sequence
 
 from derive.check import cues, vocabulary
 from derive.check.notation.events import marked
-from derive.check.notation.names import result_of
+from derive.check.notation.names import calls_in, result_of
 from derive.check.page.places import NEAR, Place, Places
 from derive.syntax import spell
+from derive.syntax import tree as t
 
 
 def before(places: Places, place: Place) -> Sequence[Place]:
     return places[max(place.passage, place.position - NEAR) : place.position]
+
+
+def has_other_p(places: Places, place: Place) -> bool:
+    """Whether P is a matrix or the like, so that P(AB) is a product."""
+    letter = t.Symbol("P")
+    calls = [x for member in place.members for x in calls_in(member) if x.head == letter]
+    named = (x.wording.sentence.text for x in before(places, place) if x.head == letter)
+    is_bare = place.nodes.count(letter) > len(calls) or place.scope.declares("P")
+    return is_bare or not all(map(cues.MEASURE.search, named))
 
 
 def said_of_two(places: Places, place: Place, cue: re.Pattern[str]) -> list[str]:
