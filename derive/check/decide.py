@@ -5,6 +5,7 @@ conditions hold and both sides have a value. Without one the evaluator looks muc
 """
 
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -23,6 +24,7 @@ from derive.refute import (
 from derive.terms import ONE, Atom, Density, Derivative, Fact, Integral, Unknown, Var, subterms
 from derive.terms.claim import Claim
 
+CLOSING_WORK = 250_000
 PROOF_WORK = 1_500_000
 BLIND_WORK = 100_000  # where the evaluator could not say that the claim seems true
 
@@ -60,12 +62,13 @@ def decide(claim: Claim) -> Decision:
     thorough = claim.relation in ("!=", ">", ">=")  # they fail at the edges
     # Quadrature reaches three dimensions and some ten digits, and a closed form has no limit.
     closed_form = cache(partial(algebra.with_closed_integrals, claim))
-    if _has_multiple_integral(claim) and (refuted := _refuted(closed_form())):
+    is_multiple = _has_multiple_integral(claim)
+    if is_multiple and (refuted := _soon_refuted(closed_form)):
         return refuted
     trial = refute(claim, thorough=thorough, shrink=False)
     if trial.counterexample:
         return Refuted(claim, trial.counterexample, thorough)
-    if not trial.agreed and (refuted := _refuted(closed_form())):
+    if not (trial.agreed or is_multiple) and (refuted := _soon_refuted(closed_form)):
         return refuted
     if (theorem := prove(claim)) and (decision := _applied(claim, theorem)):
         return decision
@@ -89,6 +92,13 @@ def decide(claim: Claim) -> Decision:
 def _refuted(claim: Claim | None) -> Refuted | None:
     example = claim and refute(claim, shrink=False).counterexample
     return Refuted(claim, example) if claim and example else None
+
+
+def _soon_refuted(form: Callable[[], Claim | None]) -> Refuted | None:
+    """With so little work that a proof keeps its share."""
+    with suppress(budget.Exhausted), budget.limit(CLOSING_WORK):
+        return _refuted(form())
+    return None
 
 
 def _has_multiple_integral(claim: Claim) -> bool:
