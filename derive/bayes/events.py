@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 Way = frozenset[str]  # the events that happen
-Form = dict[Way, Fraction]  # a sum of weights
+Weighted = dict[Way, Fraction]  # a sum of weights
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Event:
 
 
 @dataclass(frozen=True)
-class Chance:
+class EventChance:
     of: tuple[Event, ...]
     given: tuple[Event, ...]
 
@@ -52,16 +52,16 @@ class Space:
 
     >>> a, b = Event("A"), Event("B")
     >>> space = Space([frozenset(x) for x in ("", "A", "B", "AB")])
-    >>> space.take(Chance((a,), ()), Fraction(1, 2))
-    >>> space.take(Chance((b,), (a,)), Fraction(1, 3))
-    >>> space.value(Chance((a, b), ())), space.value(Chance((b,), ()))
+    >>> space.take(EventChance((a,), ()), Fraction(1, 2))
+    >>> space.take(EventChance((b,), (a,)), Fraction(1, 3))
+    >>> space.value(EventChance((a, b), ())), space.value(EventChance((b,), ()))
     (Fraction(1, 6), None)
     """
 
     ways: list[Way]
-    solved: dict[Way, Form] = field(default_factory=dict)
+    solved: dict[Way, Weighted] = field(default_factory=dict)
 
-    def forms(self, chance: Chance) -> tuple[Form, Form]:
+    def forms(self, chance: EventChance) -> tuple[Weighted, Weighted]:
         """Its numerator and its denominator."""
         below = [x for x in self.ways if all(event.holds(x) for event in chance.given)]
         above = [x for x in below if all(event.holds(x) for event in chance.of)]
@@ -69,12 +69,12 @@ class Space:
             dict.fromkeys(below, Fraction(1))
         )
 
-    def value(self, chance: Chance) -> Fraction | None:
+    def value(self, chance: EventChance) -> Fraction | None:
         above, below = self.forms(chance)
         ratios = {above.get(x, 0) / below[x] for x in below}
         return ratios.pop() if len(ratios) == 1 and above.keys() <= below.keys() else None
 
-    def take(self, chance: Chance, value: Fraction) -> None:
+    def take(self, chance: EventChance, value: Fraction) -> None:
         above, below = self.forms(chance)
         gap = self._sum({x: above.get(x, 0) - value * below.get(x, 0) for x in above | below})
         if not gap:
@@ -83,8 +83,8 @@ class Space:
         self.solved[way] = {x: -y / scale for x, y in gap.items()}
         self.solved = {x: self._sum(form) for x, form in self.solved.items()}
 
-    def _sum(self, form: Form) -> Form:
-        found: Form = {}
+    def _sum(self, form: Weighted) -> Weighted:
+        found: Weighted = {}
         for way, times in form.items():
             for free, part in self.solved.get(way, {way: Fraction(1)}).items():
                 found[free] = found.get(free, 0) + times * part

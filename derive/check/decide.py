@@ -14,13 +14,7 @@ from typing import TypeAlias
 from derive import algebra, budget
 from derive import refute as evaluator
 from derive.algebra import Theorem
-from derive.refute import (
-    NO_POINT,
-    refute,
-    refute_divergent,
-    refute_outside,
-    why_undefined,
-)
+from derive.refute import NO_POINT, refute, refute_divergent, refute_outside, why_undefined
 from derive.terms import ONE, Atom, Density, Derivative, Fact, Integral, Unknown, Var, subterms
 from derive.terms.claim import Claim
 

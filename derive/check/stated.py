@@ -458,11 +458,11 @@ def _of_normaliser(page: Page, place: Place, step: Equality) -> Iterator[tuple[B
 def _of_function(page: Page, place: Place, step: Equality) -> Iterator[tuple[Build, bool, str]]:
     """F(x) or M(t), where the text calls it the distribution function or the moment generating
     function, and its subscript or the words say that it is that of a variable with a law."""
-    call, model = call_of(step.left), page.model(place)
+    call = call_of(step.left)
     name = call and name_of(call.head)
-    near = " ".join(x.text for x in page.places.around(place.wording.sentence, 2))
     if not (call and name and len(call.arguments) == 1 and step.sign == "=") or name.marks:
         return
+    model = page.model(place)
     own = name.parts or [x for factor in model.factors for x in factor.subjects]
     factor = model.of.get(spell(own[0])) if len(own) == 1 else None
     is_new = not page.definitions.earlier(f"{name.key}(", place) and name_of(call.arguments[0])
@@ -471,6 +471,7 @@ def _of_function(page: Page, place: Place, step: Equality) -> Iterator[tuple[Bui
     x, at, words = own[0], call.arguments[0], f"the law at line {factor.place.line}"
     if has_mean(step.right) or has_density(step.right):
         return  # it says what the function is
+    near = " ".join(x.text for x in page.places.around(place.wording.sentence, 2))
     if name.base == "F" and (said := cues.DISTRIBUTION_FUNCTION.search(near)):
         left = called(t.Symbol("P"), t.Relation((r"\le",), (x, at)))
     elif name.base in ("M", "m") and (said := cues.GENERATING.search(near)):

@@ -12,7 +12,7 @@ from itertools import combinations, permutations
 from math import isclose
 
 from derive.bayes import tidy
-from derive.bayes.events import Chance, Event, Form, Space, Way
+from derive.bayes.events import Event, EventChance, Space, Way, Weighted
 from derive.check import cues
 from derive.check.assumptions import Assumption, Support, Weight
 from derive.check.elaborate.claims import Equality, compared
@@ -59,7 +59,7 @@ def is_about_events(page: Page, place: Place) -> bool:
 
 
 @lru_cache(maxsize=64)  # a chain asks at each link
-def _chances(place: Place) -> tuple[Chance, ...]:
+def _chances(place: Place) -> tuple[EventChance, ...]:
     found = [x for member in place.members for x in chances_in(member)]
     return tuple(dict.fromkeys(filter(None, found))) if all(found) else ()
 
@@ -86,8 +86,8 @@ class OfEvents(Equality):
         _take(reader, space, numbers)
         pair = _said(reader, cues.INDEPENDENT_EVENTS, names)
         for a, b in permutations(map(Event, pair), 2):
-            if (own := space.value(Chance((a,), ()))) is not None:
-                space.take(Chance((a,), (b,)), own)
+            if (own := space.value(EventChance((a,), ()))) is not None:
+                space.take(EventChance((a,), (b,)), own)
         for mark in own_marks(reader.page.places, [*numbers, reader.place], reader.place):
             notes.doubt(f"{mark} may be no complement", Weight.BLIND)
         weights = _weights(reader, names, space, {*pair} == {*names})
@@ -127,12 +127,13 @@ class OfEvents(Equality):
 def is_given(reader: Reader, step: Equality) -> bool:
     """Whether it gives a chance its number, which the earlier ones leave open."""
     place = reader.place
+    if step.left is not place.head or not _is_stated(place):
+        return False
     is_after = any(x.is_inline and _is_stated(x) for x in before(reader.page.places, place))
     near = reader.page.places.around(place.wording.sentence, 2)
     is_tied = any(cues.TIED_EVENTS.search(x.text) for x in near)
     is_claimed = cues.CONCLUDING.search(place.wording.lead) or is_after or is_tied
-    is_result = is_claimed and not (place.is_inline or place.role.is_supposed)
-    if step.left is not place.head or not _is_stated(place) or is_result:
+    if is_claimed and not (place.is_inline or place.role.is_supposed):
         return False
     with suppress(*UNREAD):
         return bool(OfEvents(step.left, "=", step.right)(reader).left.free)
@@ -189,7 +190,7 @@ def _numbers(reader: Reader, told: Sequence[Place]) -> Iterator[tuple[Place, Fra
 
 def _take(reader: Reader, space: Space, numbers: Mapping[Place, Fraction]) -> None:
     """A second number for a chance may open another example, and so may the words between."""
-    notes, taken = reader.notes, set[Chance]()
+    notes, taken = reader.notes, set[EventChance]()
     for other, value in numbers.items():
         chance = chance_of(other.head)
         assert chance
@@ -207,7 +208,7 @@ def _take(reader: Reader, space: Space, numbers: Mapping[Place, Fraction]) -> No
 
 
 def _ways(
-    reader: Reader, names: Sequence[str], numbers: Mapping[Chance | None, Fraction]
+    reader: Reader, names: Sequence[str], numbers: Mapping[EventChance | None, Fraction]
 ) -> list[Way]:
     """Events that are each a condition, and whose chances add up to 1, part the possibilities."""
     ways = [frozenset(x) for k in range(len(names) + 1) for x in combinations(names, k)]
@@ -257,5 +258,5 @@ def _is_general(reader: Reader) -> bool:
     return is_of_any(reader.page.places, reader.place)
 
 
-def _total(form: Form, weights: Mapping[Way, Term]) -> Term:
+def _total(form: Weighted, weights: Mapping[Way, Term]) -> Term:
     return add(*(lift(times) * weights[way] for way, times in form.items()))

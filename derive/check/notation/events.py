@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from derive.bayes.events import Chance, Event
+from derive.bayes.events import Event, EventChance
 from derive.check.notation.names import Application, call_of, calls_in, conditioned, name_of
 from derive.syntax import spell
 from derive.syntax import tree as t
@@ -16,16 +16,16 @@ _COMPLEMENT = re.compile(r"(\\math\w+\{)?[cC]\}?|\\complement")
 _BARRED = re.compile(r"\\bar\{([A-Z])\}(_\{?\w\}?)?")
 
 
-def chance_of(node: t.Node) -> Chance | None:
+def chance_of(node: t.Node) -> EventChance | None:
     call = node if isinstance(node, Application) else call_of(node)
     if not (call and _is_chance(call)):
         return None
     of, given = (tuple(map(_event, side)) for side in conditioned(call.bracket.body))
     is_read = of and all((*of, *given))
-    return Chance(tuple(filter(None, of)), tuple(filter(None, given))) if is_read else None
+    return EventChance(tuple(filter(None, of)), tuple(filter(None, given))) if is_read else None
 
 
-def chances_in(node: t.Node) -> list[Chance | None]:
+def chances_in(node: t.Node) -> list[EventChance | None]:
     """None stands for a chance of something else."""
     return [chance_of(x) for x in calls_in(node) if _is_chance(x)]
 
